@@ -1,0 +1,7 @@
+/* The engine that needs no GPU: OpenMP threads, and vector instructions chosen at run time. */
+#pragma once
+
+#include "graph/engine.h"
+
+/* A `budget` of 0 means half of the host's memory. Returns NULL with `err` set on failure. */
+struct engine *cpu_engine_open(uint64_t budget, struct error *err);

@@ -1,0 +1,18 @@
+/* A count of host bytes in use under a limit. Any thread. Linux grants almost any malloc and
+ * kills the process later, so everything that grows with a user's input is counted here first. */
+#pragma once
+
+#include "graph/error.h"
+
+struct budget {
+    uint64_t limit;
+    uint64_t used; /* Shared between threads: use the functions below. */
+};
+
+/* `what` starts the message of the refusal: "reading this graph". */
+bool budget_take(struct budget *budget, uint64_t bytes, const char *what, struct error *err);
+void budget_give(struct budget *budget, uint64_t bytes);
+uint64_t budget_used(const struct budget *budget);
+
+/* The memory this process can have: the machine's, or its control group's if that is less. */
+uint64_t host_memory_bytes(void);

@@ -1,0 +1,85 @@
+/* What the server asks of the GPU or the CPU.
+ *
+ * Work runs on a lane: a CUDA stream, or a thread's OpenMP team. One thread uses a lane at a time,
+ * and a call returns only when its work has ended, so a job may move to another lane between
+ * calls. A long call polls `lane->control` and fails with its reason when the job is stopped.
+ * Everything a call allocates on the engine is counted in its budget and with control_hold(). */
+#pragma once
+
+#include "graph/control.h"
+#include "graph/edges.h"
+#include "graph/forms.h"
+#include "graph/generator.h"
+#include "graph/triangles.h"
+
+/* Engines embed these three as the first member of their own structs. */
+
+struct engine {
+    const struct engine_ops *ops;
+    const char *name;      /* "gpu" or "cpu". */
+    char device[256];      /* The card's name, or the threads and vector instructions in use. */
+    uint64_t device_bytes; /* All the memory that the device has. */
+    int default_lanes;
+};
+
+struct lane {
+    struct engine *engine;
+    struct control *control; /* Of the job being served; the caller sets it before each call. */
+};
+
+/* A simple graph: immutable, so any number of jobs may read it at once. */
+struct graph {
+    uint32_t vertices;
+    uint64_t edges; /* An undirected edge counts once. */
+    bool directed;
+    uint64_t loops_dropped, repeats_merged;
+    uint64_t bytes; /* Of the engine's budget, without derived forms. */
+    struct forms forms;
+};
+
+struct engine_memory {
+    uint64_t used;     /* Handed out. */
+    uint64_t reserved; /* Taken from the device or the system; at least `used`. */
+    uint64_t budget;
+    uint64_t peak;   /* The most that `used` has been. */
+    uint64_t blocks; /* Allocations now live. */
+};
+
+/* A *_bytes function bounds what the call or job can add to `used` at any moment. Those, `memory`
+ * and `healthy` never block, and may be called on any thread. */
+struct engine_ops {
+    /* After every graph and lane is gone. */
+    void (*close)(struct engine *engine);
+    struct engine_memory (*memory)(struct engine *engine);
+    /* False for good once a device fault has made every job fail. */
+    bool (*healthy)(struct engine *engine);
+    /* Gives back to the system the memory that has lain idle since the previous call. */
+    void (*trim)(struct lane *lane);
+
+    struct lane *(*lane_open)(struct engine *engine, struct error *err);
+    void (*lane_close)(struct lane *lane);
+
+    uint64_t (*build_bytes)(struct engine *engine, const struct edge_list *edges);
+    struct graph *(*build)(struct lane *lane, const struct edge_list *edges, struct error *err);
+    uint64_t (*generate_bytes)(struct engine *engine, const struct generator *generator);
+    struct graph *(*generate)(struct lane *lane, const struct generator *generator,
+                              struct error *err);
+    /* With its forms. Any thread, once no job uses the graph. */
+    void (*graph_free)(struct engine *engine, struct graph *graph);
+
+    /* Counts the forms that the query needs unless the graph has them already. */
+    uint64_t (*triangles_bytes)(struct engine *engine, struct graph *graph,
+                                const struct triangle_query *query);
+    /* Gets the forms, settles the automatic choices and divides the work into units. */
+    struct triangle_run *(*triangles_prepare)(struct lane *lane, struct graph *graph,
+                                              const struct triangle_query *query,
+                                              struct error *err);
+    /* One slice: does units from `*next` on, for a few milliseconds but at least one, never past
+     * `end`, and advances `*next`. Requires *next < end <= run->units. */
+    bool (*triangles_run)(struct lane *lane, struct triangle_run *run, uint64_t *next, uint64_t end,
+                          struct error *err);
+    /* Once, after every unit has run. Fills the arrays that the caller has put in `rows`. */
+    bool (*triangles_rows)(struct lane *lane, struct triangle_run *run, struct triangle_rows *rows,
+                           struct error *err);
+    void (*triangles_free)(struct lane *lane, struct triangle_run *run);
+};

@@ -1,0 +1,90 @@
+# Two flavours share the sources: $(BUILD) is the product, and $(CHECKED) has ASan and UBSan and
+# runs the CUDA code on the emulator in tests/simt.
+CHECKED := $(BUILD)/checked
+
+CFLAGS ?= -O3 -g
+WARNINGS := -Wall -Wextra -Werror -Wshadow
+CPPFLAGS += -I. -D_GNU_SOURCE
+# Without fused multiply-add, generated graphs are the same on every processor.
+C_DIALECT := -std=c11 -fopenmp -ffp-contract=off
+SIMT_DIALECT := -x c++ -std=c++17 -ffp-contract=off -Itests/simt/include -Wno-unknown-pragmas \
+	-Wno-missing-field-initializers
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+NEWEST_ARCH := $(lastword $(CUDA_ARCH))
+NVCCFLAGS += -std=c++17 -O3 -lineinfo -fmad=false -Werror all-warnings \
+	-Xcompiler -Wall,-Wextra,-Werror,-Wno-missing-field-initializers \
+	$(foreach arch,$(CUDA_ARCH),-gencode arch=compute_$(arch),code=sm_$(arch)) \
+	-gencode arch=compute_$(NEWEST_ARCH),code=compute_$(NEWEST_ARCH)
+
+ARCHIVE_LIBS ?= -larchive
+SYSTEM_LIBS := -fopenmp -pthread -lm
+
+sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cu' -o -name '*.cpp'))
+objects = $(patsubst %,$(1)/obj/%.o,$(2))
+
+READ_SOURCES := $(call sources,graph/read) $(wildcard graph/ids*.c)
+GRAPH_SOURCES := $(filter-out $(READ_SOURCES),$(call sources,graph))
+CPU_SOURCES := $(call sources,cpu)
+PROTOCOL_SOURCES := $(call sources,protocol)
+SERVER_SOURCES := $(call sources,server)
+LIBRARY_SOURCES := $(wildcard client/lib/*.c)
+GQCTL_SOURCES := $(wildcard client/gqctl/*.c)
+CUDA_SOURCES := $(filter-out gpu/absent.c,$(call sources,gpu))
+# The emulator brings its own versions of the two files that call CUB and the driver.
+SIMT_SOURCES := $(filter-out gpu/sort/primitives.cu gpu/memory/mapping.cu,$(CUDA_SOURCES)) \
+	$(call sources,tests/simt)
+
+ifeq ($(NVCC),)
+GPU_SOURCES := gpu/absent.c
+else
+GPU_SOURCES := $(CUDA_SOURCES)
+CUDA_LIBS := -L$(dir $(realpath $(NVCC)))../lib64 -lcudart_static -lstdc++ -ldl -lrt
+endif
+
+# The rules of one flavour: its directory, flags, GPU sources and GPU libraries.
+define flavour
+$(1)/obj/%.c.o: %.c
+	@mkdir -p $$(@D)
+	$$(CC) $$(CPPFLAGS) $$(C_DIALECT) $$(WARNINGS) $(2) -MMD -MP -c $$< -o $$@
+
+$(1)/%.a:
+	@rm -f $$@
+	$$(AR) qcs $$@ $$^
+
+$(1)/graph.a: $(call objects,$(1),$(GRAPH_SOURCES))
+$(1)/read.a: $(call objects,$(1),$(READ_SOURCES))
+$(1)/cpu.a: $(call objects,$(1),$(CPU_SOURCES))
+$(1)/gpu.a: $(call objects,$(1),$(3))
+$(1)/protocol.a: $(call objects,$(1),$(PROTOCOL_SOURCES))
+$(1)/server.a: $(call objects,$(1),$(filter-out server/main.c,$(SERVER_SOURCES)))
+$(1)/libgqd.a: $(call objects,$(1),$(LIBRARY_SOURCES) $(PROTOCOL_SOURCES))
+
+$(1)/gqd: $(1)/obj/server/main.c.o $(patsubst %,$(1)/%.a,server protocol gpu cpu read graph)
+	$$(CC) $(2) $$(LDFLAGS) $$^ -o $$@ -luv -ljansson $$(ARCHIVE_LIBS) $(4) $$(SYSTEM_LIBS)
+
+$(1)/gqctl: $(call objects,$(1),$(GQCTL_SOURCES)) $(1)/libgqd.a
+	$$(CC) $(2) $$(LDFLAGS) $$^ -o $$@ -ljansson -lm
+endef
+
+$(eval $(call flavour,$(BUILD),$$(CFLAGS),$(GPU_SOURCES),$$(CUDA_LIBS)))
+$(eval $(call flavour,$(CHECKED),$$(SANITIZE),$(SIMT_SOURCES),-lstdc++))
+
+$(BUILD)/obj/%.cu.o: %.cu
+	@mkdir -p $(@D)
+	$(NVCC) $(CPPFLAGS) $(NVCCFLAGS) -MMD -MP -c $< -o $@
+
+$(CHECKED)/obj/%.o: %
+	@mkdir -p $(@D)
+	$(CXX) $(CPPFLAGS) $(SIMT_DIALECT) $(WARNINGS) $(SANITIZE) -MMD -MP -c $< -o $@
+
+BENCH_PROGRAMS := $(BUILD)/bench/clients $(BUILD)/bench/edges $(if $(NVCC),$(BUILD)/bench/pool)
+
+$(BUILD)/bench/pool: $(BUILD)/obj/bench/pool.cu.o $(BUILD)/gpu.a $(BUILD)/graph.a
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) $^ -o $@ $(CUDA_LIBS) $(SYSTEM_LIBS)
+
+$(BUILD)/bench/%: $(BUILD)/obj/bench/%.c.o $(BUILD)/libgqd.a $(BUILD)/graph.a
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) $^ -o $@ -ljansson $(SYSTEM_LIBS)
+
+-include $(shell find $(BUILD)/obj $(CHECKED)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,36 @@
+CODE_DIRECTORIES := bench client cpu gpu graph protocol server tests
+COMPILED := $(call sources,$(CODE_DIRECTORIES))
+HEADERS := $(shell find $(CODE_DIRECTORIES) -name '*.h' -o -name '*.cuh')
+# clang-tidy reads CUDA through the emulator's headers, which have no CUB, driver or CUDA allocator.
+TIDIED := $(filter-out gpu/sort/primitives.cu gpu/memory/mapping.cu bench/pool.cu,$(COMPILED))
+TOOLS := $(BUILD)/venv/bin
+
+.PHONY: lint format tidy
+
+lint:
+	@scripts/install-packages build test lint
+	@$(MAKE) $(TOOLS)/ruff
+	@$(TOOLS)/clang-format --dry-run --Werror $(COMPILED) $(HEADERS)
+	$(TOOLS)/ruff format --check
+	$(TOOLS)/ruff check
+	$(TOOLS)/mypy bench
+	@$(MAKE) -k -j$(JOBS) tidy
+
+format: $(TOOLS)/ruff
+	@$(TOOLS)/clang-format -i $(COMPILED) $(HEADERS)
+	$(TOOLS)/ruff check --quiet --fix-only
+	$(TOOLS)/ruff format
+
+tidy: $(addprefix tidy/,$(TIDIED))
+
+tidy/%.c:
+	clang-tidy --quiet $*.c -- $(CPPFLAGS) $(C_DIALECT) -fno-caret-diagnostics
+
+tidy/%:
+	clang-tidy --quiet $* -- $(CPPFLAGS) $(SIMT_DIALECT) -fno-caret-diagnostics
+
+# Formatters change their minds between releases, so the versions are fixed.
+$(TOOLS)/ruff: mk/lint.mk
+	$(PYTHON) -m venv $(BUILD)/venv
+	$(TOOLS)/pip install --quiet ruff==0.14.0 mypy==1.18.2 clang-format==14.0.6
+	@touch $@

@@ -1,0 +1,162 @@
+#include "protocol/methods.h"
+
+#include <string.h>
+
+#define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+enum { MAX_TIMEOUT_MS = INT32_MAX };
+
+static const char graph_help[] = "The graph's name.";
+static const char replace_help[] =
+    "Replace a graph of this name. The old one stays if the new one fails. Default false.";
+static const char job_help[] = "The job's number.";
+
+static const struct param load_params[] = {
+    {"graph", PARAM_NAME, .required = true, .help = graph_help},
+    {"edges", PARAM_EDGES, .help = "Pairs of ids, or the descriptor of a file. Give this or path."},
+    {"path", PARAM_STRING, .help = "A file for the daemon to open; for its own user only."},
+    {"format", PARAM_STRING, .choices = CHOICES("edgelist", "csv", "mtx"),
+     .help = "Found from the content by default."},
+    {"directed", PARAM_BOOLEAN,
+     .help = "Keep each edge's direction. Default false, unless the format declares direction."},
+    {"header", PARAM_BOOLEAN,
+     .help = "Whether the first row names the columns. Found from the content by default."},
+    {"separator", PARAM_STRING,
+     .help = "One character, tab or whitespace. Found from the content by default."},
+    {"columns", PARAM_COLUMNS,
+     .help = "The source and target columns, by header name or by position from 0."},
+    {"replace", PARAM_BOOLEAN, .help = replace_help},
+    {0},
+};
+
+static const struct param generate_params[] = {
+    {"graph", PARAM_NAME, .required = true, .help = graph_help},
+    {"kind", PARAM_STRING, .required = true, .choices = CHOICES("kron", "rgg"),
+     .help = "A Graph500 Kronecker graph, or a random geometric graph in the unit square."},
+    {"scale", PARAM_INTEGER, .required = true, .min = 2, .max = 30,
+     .help = "The graph has 2^scale vertices."},
+    {"density", PARAM_INTEGER, .min = 1, .max = 4096,
+     .help = "Edges drawn per vertex (kron) or the mean degree (rgg). Default 16."},
+    {"replace", PARAM_BOOLEAN, .help = replace_help},
+    {0},
+};
+
+static const struct param graph_params[] = {
+    {"graph", PARAM_NAME, .required = true, .help = graph_help},
+    {0},
+};
+
+static const struct param triangles_params[] = {
+    {"graph", PARAM_NAME, .required = true, .help = graph_help},
+    {"per", PARAM_STRING, .choices = CHOICES("vertex", "edge"),
+     .help = "Also give a row for each vertex or edge, most triangles first."},
+    {"strategy", PARAM_STRING, .choices = CHOICES("auto", "one-phase", "two-phase", "bitmap"),
+     .help = "How to intersect the lists. Changes the time, never the answer. Default auto."},
+    {"orientation", PARAM_STRING, .choices = CHOICES("auto", "id", "degree"),
+     .help = "The vertex order that gives each edge a direction. Default auto."},
+    {0},
+};
+
+static const struct param job_number_params[] = {
+    {"job", PARAM_INTEGER, .required = true, .min = 0, .max = INT64_MAX, .help = job_help},
+    {0},
+};
+
+static const struct param wait_params[] = {
+    {"job", PARAM_INTEGER, .required = true, .min = 0, .max = INT64_MAX, .help = job_help},
+    {"timeout_ms", PARAM_INTEGER, .min = 1, .max = MAX_TIMEOUT_MS,
+     .help = "Fail with timeout after waiting this long. The job carries on."},
+    {"progress", PARAM_BOOLEAN, .help = "Send job.progress notifications while waiting."},
+    {0},
+};
+
+static const struct param table_params[] = {
+    {"top", PARAM_INTEGER, .min = 0, .max = INT64_MAX,
+     .help = "Give at most this many rows. Default all."},
+    {"offset", PARAM_INTEGER, .min = 0, .max = INT64_MAX, .help = "Skip this many rows first."},
+    {"output", PARAM_OUTPUT,
+     .help = "Write the rows to this descriptor, or path (the daemon's own user only)."},
+    {"output_format", PARAM_STRING, .choices = CHOICES("csv", "jsonl", "npy"),
+     .help = "Default csv, unless the output's name ends in .jsonl or .npy."},
+    {0},
+};
+
+static const struct param job_params[] = {
+    {"timeout_ms", PARAM_INTEGER, .min = 1, .max = MAX_TIMEOUT_MS,
+     .help = "Stop the job this long after it arrives, time in the queue included."},
+    {"priority", PARAM_INTEGER, .min = -100, .max = 100, .help = "Higher runs first. Default 0."},
+    {"progress", PARAM_BOOLEAN, .help = "Send job.progress notifications."},
+    {"async", PARAM_BOOLEAN, .help = "Reply at once with job; the job outlives the connection."},
+    {"estimate", PARAM_BOOLEAN, .help = "Reply with the memory needed, and do not run."},
+    {0},
+};
+
+static const struct param request_params[] = {
+    {"fds", PARAM_INTEGER, .min = 0, .max = MAX_REQUEST_FDS,
+     .help = "How many of the connection's queued descriptors this request takes."},
+    {0},
+};
+
+const struct method methods[METHOD_COUNT] = {
+    {METHOD_SERVER_INFO, "server.info", "Describe the daemon.",
+     .result = "version, engine, engine_reason, healthy, devices, workers, limits"},
+    {METHOD_SERVER_STATS, "server.stats", "Show memory, jobs and queues.",
+     .result = "memory, jobs, queues, graphs, connections, uptime_ms"},
+    {METHOD_RPC_DISCOVER, "rpc.discover", "Describe every method.",
+     .result = "an OpenRPC document"},
+    {METHOD_GRAPH_LOAD, "graph.load", "Load a graph from a file or from inline edges.",
+     .result = "as graph.info, with loops_dropped, repeats_merged, format, header, separator",
+     .params = load_params, .is_job = true, .changes_graph = true},
+    {METHOD_GRAPH_GENERATE, "graph.generate", "Make a synthetic graph, the same every time.",
+     .result = "as graph.info, with loops_dropped, repeats_merged", .params = generate_params,
+     .is_job = true, .changes_graph = true},
+    {METHOD_GRAPH_INFO, "graph.info", "Describe a graph.",
+     .result = "graph, version, vertices, edges, directed, bytes, derived_bytes, owner",
+     .params = graph_params},
+    {METHOD_GRAPH_LIST, "graph.list", "List the graphs by name.",
+     .result = "graphs, each as graph.info"},
+    {METHOD_GRAPH_DROP, "graph.drop", "Forget a graph. Jobs that are using it finish first.",
+     .result = "as graph.info, with dropped", .params = graph_params, .changes_graph = true},
+    {METHOD_TRIANGLES, "triangles", "Count triangles exactly, ignoring direction.",
+     .result = "triangles, strategy, orientation; with per, total_rows and rows of "
+               "{vertex, triangles, clustering} or {source, target, triangles}",
+     .params = triangles_params, .is_job = true, .has_table = true},
+    {METHOD_JOB_LIST, "job.list", "List your unfinished jobs and kept async results.",
+     .result = "jobs, each as job.status without its result"},
+    {METHOD_JOB_STATUS, "job.status", "Describe a job.",
+     .result = "job, method, graph, state, priority, elapsed_ms, progress; result or error once "
+               "it has ended",
+     .params = job_number_params},
+    {METHOD_JOB_WAIT, "job.wait", "Wait for a job to end.", .result = "as job.status",
+     .params = wait_params},
+    {METHOD_JOB_CANCEL, "job.cancel", "Stop a job, and reply once it has stopped.",
+     .result = "as job.status", .params = job_number_params},
+};
+
+const struct method *method_find(const char *name)
+{
+    for (size_t i = 0; i < METHOD_COUNT; i++)
+        if (strcmp(methods[i].name, name) == 0)
+            return &methods[i];
+    return NULL;
+}
+
+const struct param *method_param_at(const struct method *method, size_t index)
+{
+    const struct param *lists[] = {method->params, method->has_table ? table_params : NULL,
+                                   method->is_job ? job_params : NULL, request_params};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+        for (const struct param *param = lists[i]; param && param->name; param++)
+            if (index-- == 0)
+                return param;
+    return NULL;
+}
+
+const struct param *method_param(const struct method *method, const char *name)
+{
+    const struct param *param;
+    for (size_t i = 0; (param = method_param_at(method, i)); i++)
+        if (strcmp(param->name, name) == 0)
+            break;
+    return param;
+}

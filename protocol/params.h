@@ -1,0 +1,19 @@
+/* Checks a request's parameters against the method table, and reads them afterwards. */
+#pragma once
+
+#include "protocol/methods.h"
+
+#include <jansson.h>
+
+/* `params` is an object, or NULL for none. On failure `why` names the parameter, what was given
+ * and what is wanted. A null value counts as absent. A {"fd": N} must have N below `fds`. The time
+ * taken does not grow with the length of an array. */
+bool params_check(const struct method *method, const json_t *params, char *why, size_t why_size);
+
+/* For checked parameters. Each gives NULL or the fallback for an absent or null one. */
+json_t *param_value(const json_t *params, const char *name);
+const char *param_string(const json_t *params, const char *name);
+int64_t param_integer(const json_t *params, const char *name, int64_t fallback);
+bool param_flag(const json_t *params, const char *name);
+/* The N of {"fd": N}, or -1 if the parameter is anything else. */
+int param_descriptor(const json_t *params, const char *name);
