@@ -1,0 +1,291 @@
+#include "protocol/params.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { SHOWN_BYTES = 48 }; /* Of a user's text, once escaped. */
+
+/* A sentence under construction, in the caller's buffer. It stays valid UTF-8 when it is cut. */
+struct sentence {
+    char *text;
+    size_t size, length;
+};
+
+static bool is_continuation(char byte)
+{
+    return ((unsigned char)byte & 0xc0) == 0x80;
+}
+
+static void say_bytes(struct sentence *why, const char *bytes, size_t length)
+{
+    if (why->length >= why->size)
+        return;
+    size_t room = why->size - why->length - 1;
+    bool cut = length > room;
+    if (cut)
+        for (length = room; length > 0 && is_continuation(bytes[length]);)
+            length--;
+    memcpy(why->text + why->length, bytes, length);
+    why->text[why->length + length] = '\0';
+    why->length = cut ? why->size : why->length + length;
+}
+
+__attribute__((format(printf, 2, 3))) static void say(struct sentence *why, const char *format, ...)
+{
+    char piece[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(piece, sizeof piece, format, arguments);
+    va_end(arguments);
+    say_bytes(why, piece, strlen(piece));
+}
+
+/* The C0 or C1 control character that starts `text`, or -1. */
+static int control_at(const char *text)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    if (bytes[0] < 0x20 || bytes[0] == 0x7f)
+        return bytes[0];
+    return bytes[0] == 0xc2 && bytes[1] < 0xa0 ? bytes[1] : -1;
+}
+
+/* `text` is valid UTF-8, as everything from jansson is. */
+static void say_quoted(struct sentence *why, const char *text, size_t length)
+{
+    say(why, "'");
+    size_t at = 0, stop = why->length + SHOWN_BYTES;
+    while (at < length && why->length < stop && why->length < why->size) {
+        size_t size = 1;
+        while (at + size < length && is_continuation(text[at + size]))
+            size++;
+        int control = control_at(text + at);
+        if (control >= 0)
+            say(why, "\\x%02x", control);
+        else
+            say_bytes(why, text + at, size);
+        at += size;
+    }
+    say(why, at < length ? "...'" : "'");
+}
+
+static void say_given(struct sentence *why, const json_t *value)
+{
+    if (json_is_string(value)) {
+        say(why, "the string ");
+        say_quoted(why, json_string_value(value), json_string_length(value));
+    } else if (json_is_integer(value)) {
+        say(why, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    } else if (json_is_real(value)) {
+        say(why, "%.15g", json_real_value(value));
+    } else if (json_is_array(value)) {
+        say(why, "an array of length %zu", json_array_size(value));
+    } else if (json_is_object(value)) {
+        say(why, "an object of another form");
+    } else {
+        say(why, json_is_null(value) ? "null" : json_is_true(value) ? "true" : "false");
+    }
+}
+
+static void say_wanted(struct sentence *why, const struct param *param)
+{
+    switch (param->type) {
+    case PARAM_BOOLEAN:
+        say(why, "true or false");
+        break;
+    case PARAM_INTEGER:
+        say(why, "an integer from %" PRId64 " to %" PRId64, param->min, param->max);
+        break;
+    case PARAM_STRING:
+        say(why, param->choices ? "one of " : "a string that is not empty");
+        for (size_t i = 0; param->choices && param->choices[i]; i++)
+            say(why, "%s'%s'", i ? ", " : "", param->choices[i]);
+        break;
+    case PARAM_NAME:
+        say(why, "a string of 1 to %d bytes without control characters", MAX_NAME_BYTES);
+        break;
+    case PARAM_COLUMNS:
+        say(why, "an array of two header names or positions from 0");
+        break;
+    case PARAM_EDGES:
+        say(why, "an array of pairs of ids, or a descriptor such as {\"fd\": 0}");
+        break;
+    case PARAM_OUTPUT:
+        say(why, "a path, or a descriptor such as {\"fd\": 0}");
+        break;
+    }
+}
+
+static bool whole_number(const json_t *value, int64_t *number)
+{
+    if (json_is_integer(value)) {
+        *number = json_integer_value(value);
+        return true;
+    }
+    double real = json_real_value(value);
+    if (!json_is_real(value) || real < -0x1p63 || real >= 0x1p63)
+        return false;
+    *number = (int64_t)real;
+    return (double)*number == real;
+}
+
+/* A NUL inside would make C read a shorter string than was checked. */
+static bool is_text(const json_t *value)
+{
+    size_t length = json_string_length(value);
+    return length > 0 && strlen(json_string_value(value)) == length;
+}
+
+static bool is_choice(const json_t *value, const char *const *choices)
+{
+    while (*choices && strcmp(*choices, json_string_value(value)) != 0)
+        choices++;
+    return *choices != NULL;
+}
+
+static bool is_name(const json_t *value)
+{
+    if (json_string_length(value) > MAX_NAME_BYTES || !is_text(value))
+        return false;
+    for (const char *at = json_string_value(value); *at; at++)
+        if (control_at(at) >= 0)
+            return false;
+    return true;
+}
+
+static bool is_index(const json_t *value)
+{
+    return json_is_integer(value) && json_integer_value(value) >= 0 &&
+           json_integer_value(value) <= INT32_MAX;
+}
+
+static bool is_column(const json_t *value)
+{
+    return is_text(value) || is_index(value);
+}
+
+static int descriptor_index(const json_t *value)
+{
+    const json_t *index = json_object_get(value, "fd");
+    return json_object_size(value) == 1 && is_index(index) ? (int)json_integer_value(index) : -1;
+}
+
+static bool has_type(const struct param *param, const json_t *value)
+{
+    int64_t number;
+    switch (param->type) {
+    case PARAM_BOOLEAN:
+        return json_is_boolean(value);
+    case PARAM_INTEGER:
+        return whole_number(value, &number) && number >= param->min && number <= param->max;
+    case PARAM_STRING:
+        return is_text(value) && (!param->choices || is_choice(value, param->choices));
+    case PARAM_NAME:
+        return is_name(value);
+    case PARAM_COLUMNS:
+        return json_array_size(value) == 2 && is_column(json_array_get(value, 0)) &&
+               is_column(json_array_get(value, 1));
+    case PARAM_EDGES:
+        return json_is_array(value) || descriptor_index(value) >= 0;
+    case PARAM_OUTPUT:
+        return is_text(value) || descriptor_index(value) >= 0;
+    }
+    return false;
+}
+
+static bool check_value(const struct param *param, const json_t *value, struct sentence *why)
+{
+    if (value ? has_type(param, value) : !param->required)
+        return true;
+    say(why, "parameter '%s' %s ", param->name, value ? "must be" : "is missing; it must be");
+    say_wanted(why, param);
+    if (!value)
+        return false;
+    say(why, "; got ");
+    if (param->type == PARAM_COLUMNS && json_array_size(value) == 2) {
+        const json_t *first = json_array_get(value, 0);
+        say_given(why, is_column(first) ? json_array_get(value, 1) : first);
+        say(why, " as a column");
+    } else {
+        say_given(why, value);
+    }
+    return false;
+}
+
+static bool check_known(const struct method *method, const char *name, struct sentence *why)
+{
+    if (method_param(method, name))
+        return true;
+    say(why, "unknown parameter ");
+    say_quoted(why, name, strlen(name));
+    say(why, "; %s takes ", method->name);
+    const struct param *param;
+    for (size_t i = 0; (param = method_param_at(method, i)); i++)
+        say(why, "%s%s", i ? ", " : "", param->name);
+    return false;
+}
+
+static bool check_descriptor(const struct param *param, const json_t *params, struct sentence *why)
+{
+    int index = param_descriptor(params, param->name);
+    int64_t count = param_integer(params, "fds", 0);
+    if (index < count)
+        return true;
+    say(why,
+        "parameter '%s' refers to descriptor %d, but 'fds' is %" PRId64
+        "; send the descriptors with the request, give their number as 'fds' and count from 0",
+        param->name, index, count);
+    return false;
+}
+
+bool params_check(const struct method *method, const json_t *params, char *why, size_t why_size)
+{
+    struct sentence sentence = {.size = why_size};
+    sentence.text = why;
+    if (params && !json_is_object(params)) {
+        say(&sentence, "'params' must be an object, with parameters by name; got ");
+        say_given(&sentence, params);
+        return false;
+    }
+    /* Names come first: a misspelt one explains a missing one. jansson's iterators lack const. */
+    json_t *object = (json_t *)params;
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+        if (!check_known(method, json_object_iter_key(at), &sentence))
+            return false;
+    const struct param *param;
+    for (size_t i = 0; (param = method_param_at(method, i)); i++)
+        if (!check_value(param, param_value(params, param->name), &sentence))
+            return false;
+    for (size_t i = 0; (param = method_param_at(method, i)); i++)
+        if (!check_descriptor(param, params, &sentence))
+            return false;
+    return true;
+}
+
+json_t *param_value(const json_t *params, const char *name)
+{
+    json_t *value = json_object_get(params, name);
+    return json_is_null(value) ? NULL : value;
+}
+
+const char *param_string(const json_t *params, const char *name)
+{
+    return json_string_value(param_value(params, name));
+}
+
+int64_t param_integer(const json_t *params, const char *name, int64_t fallback)
+{
+    int64_t number;
+    return whole_number(param_value(params, name), &number) ? number : fallback;
+}
+
+bool param_flag(const json_t *params, const char *name)
+{
+    return json_is_true(param_value(params, name));
+}
+
+int param_descriptor(const json_t *params, const char *name)
+{
+    return descriptor_index(param_value(params, name));
+}
