@@ -1,0 +1,77 @@
+/* A blocking client for gqd. Link with libgqd.a and jansson.
+ *
+ * A handle is one connection, for one thread at a time; handles share nothing. The library never
+ * prints and never raises SIGPIPE, and it carries on after a signal. A `timeout_ms` bounds the
+ * whole function; a negative one means no limit. Arguments stay the caller's, descriptors included.
+ */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct gqd;
+
+/* An unconnected handle, or NULL if memory is short. */
+struct gqd *gqd_new(void);
+
+/* Hangs up, which cancels the connection's jobs except the async ones. Accepts NULL. */
+void gqd_free(struct gqd *gqd);
+
+/* Drops any earlier connection and its unread messages. A NULL `socket_path` means $GQD_SOCKET,
+ * else $XDG_RUNTIME_DIR/gqd.sock if that exists, else /run/gqd/gqd.sock. */
+bool gqd_connect(struct gqd *gqd, const char *socket_path, int timeout_ms);
+
+/* Gets the params of a job.progress notification, and returns false to cancel the call. It must
+ * not use the handle. */
+typedef bool gqd_progress_fn(const json_t *progress, void *context);
+
+/* Sends a request as gqd_send() does and returns its result, a new reference, or NULL.
+ * With `on_progress`, it asks for progress if the method reports any. Messages about other requests
+ * are kept for gqd_receive(). A call that is cancelled or runs out of time hangs up, so that the
+ * job stops; after a refusal the connection carries on. */
+json_t *gqd_call(struct gqd *gqd, const char *method, const json_t *params, const int *fds,
+                 size_t fd_count, gqd_progress_fn *on_progress, void *context, int timeout_ms);
+
+/* Sends a request and returns its id, which is positive, or -1. `params` is an object or NULL, and
+ * refers to fds[i] as {"fd": i}; the parameter `fds` is added here. What the daemon writes
+ * meanwhile is kept in memory, so any number of requests may be sent before the first
+ * gqd_receive(). A failure part of the way through a request hangs up. */
+json_int_t gqd_send(struct gqd *gqd, const char *method, const json_t *params, const int *fds,
+                    size_t fd_count, int timeout_ms);
+
+/* Sends `line` unchecked, and then a line feed. */
+bool gqd_send_line(struct gqd *gqd, const char *line, size_t length, int timeout_ms);
+
+/* Says that no more requests follow. The daemon answers those it has and then hangs up. */
+bool gqd_finish(struct gqd *gqd);
+
+/* The next whole message as a new reference: a reply (an error reply too), a batch of replies or a
+ * notification. Otherwise NULL; running out of time here leaves the connection as it was. */
+json_t *gqd_receive(struct gqd *gqd, int timeout_ms);
+
+/* Why the last function to fail did so. Each value lasts until the handle is next used.
+ * The kind is the daemon's error.data.kind, such as "not_found", or comes from the library:
+ *   "cannot_connect"
+ *   "disconnected"    there is no connection, or no longer
+ *   "deadline"        `timeout_ms` passed (the daemon's own limit gives "timeout")
+ *   "bad_reply"       the peer does not speak the protocol
+ *   "cancelled", "invalid_params" and "out_of_memory", meaning what the daemon's do */
+const char *gqd_error_kind(const struct gqd *gqd);
+const char *gqd_error_message(const struct gqd *gqd);
+/* The daemon's error.data, borrowed; NULL for an error of the library's. */
+const json_t *gqd_error_data(const struct gqd *gqd);
+
+/* Sees each line sent or received, without its line feed. It must not use the handle. */
+typedef void gqd_trace_fn(bool sent, const char *line, size_t length, void *context);
+
+/* NULL stops tracing. */
+void gqd_set_trace(struct gqd *gqd, gqd_trace_fn *trace, void *context);
+
+#ifdef __cplusplus
+}
+#endif

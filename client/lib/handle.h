@@ -1,0 +1,40 @@
+/* What the library's files share. Not for its users; the prefix only keeps the linker's names
+ * clear of theirs. */
+#pragma once
+
+#include "client/lib/gqd.h"
+#include "protocol/framing.h"
+
+#include <stdint.h>
+
+struct message {
+    struct message *next;
+    json_t *value;
+};
+
+struct gqd {
+    int socket; /* -1 without a connection. */
+    struct framer framer;
+    struct message *inbox, **inbox_end; /* Read but not yet taken, oldest first. */
+    json_int_t last_id;
+    gqd_trace_fn *trace;
+    void *trace_context;
+
+    json_t *refusal; /* The daemon's error object; if NULL, the next two say what failed. */
+    const char *error_kind;
+    char error_message[512];
+};
+
+/* Records an error of the library's and returns false. `kind` must be a literal. */
+bool gqd_fail(struct gqd *gqd, const char *kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+bool gqd_fail_no_memory(struct gqd *gqd);
+/* Records the daemon's error object, taking a reference of its own. */
+void gqd_refused(struct gqd *gqd, json_t *error);
+
+/* Closes the socket and keeps the inbox. Safe to repeat. */
+void gqd_hang_up(struct gqd *gqd);
+
+bool gqd_inbox_add(struct gqd *gqd, json_t *value); /* Takes `value` even on failure. */
+json_t *gqd_inbox_take(struct gqd *gqd, struct message **link);
+void gqd_inbox_clear(struct gqd *gqd);
