@@ -1,0 +1,109 @@
+/* Opens the card, and gathers the GPU's functions into the engine interface. */
+#include "gpu/graph/graph.cuh"
+#include "gpu/triangles/triangles.cuh"
+
+extern "C" {
+#include "gpu/gpu.h"
+}
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The rest is left for CUDA's own needs, and for whoever else uses the card. */
+static const double DEFAULT_SHARE_OF_FREE = 0.9;
+/* The hardware has eight work queues by default; more streams would wait on one another. */
+static const int DEFAULT_LANES = 8;
+
+static void close_engine(struct engine *base)
+{
+    pool_close(((struct gpu_engine *)base)->pool);
+    free(base);
+}
+
+static struct engine_memory memory(struct engine *base)
+{
+    return pool_statistics(((struct gpu_engine *)base)->pool);
+}
+
+static bool healthy(struct engine *base)
+{
+    return !__atomic_load_n(&((struct gpu_engine *)base)->faulted, __ATOMIC_RELAXED);
+}
+
+static void trim(struct lane *base)
+{
+    struct error ignored;
+    pool_trim(lane_begin(base, &ignored)->engine->pool);
+}
+
+static const struct engine_ops gpu_ops = {
+    .close = close_engine,
+    .memory = memory,
+    .healthy = healthy,
+    .trim = trim,
+    .lane_open = gpu_lane_open,
+    .lane_close = gpu_lane_close,
+    .build_bytes = gpu_build_bytes,
+    .build = gpu_build,
+    .generate_bytes = gpu_generate_bytes,
+    .generate = gpu_generate,
+    .graph_free = gpu_graph_free,
+    .triangles_bytes = gpu_triangles_bytes,
+    .triangles_prepare = gpu_triangles_prepare,
+    .triangles_run = gpu_triangles_run,
+    .triangles_rows = gpu_triangles_rows,
+    .triangles_free = gpu_triangles_free,
+};
+
+static __global__ void probe()
+{
+}
+
+static bool open_device(struct gpu_engine *engine, uint64_t *budget, struct error *err)
+{
+    /* Loading a kernel at its first launch would stall every other stream. */
+    setenv("CUDA_MODULE_LOADING", "EAGER", 0);
+
+    cudaDeviceProp device;
+    cudaFuncAttributes code;
+    size_t free_bytes, total_bytes;
+    int kilohertz;
+    cudaError_t status;
+    if ((status = cudaSetDevice(0)) || (status = cudaGetDeviceProperties(&device, 0)) ||
+        (status = cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, 0)) ||
+        (status = cudaFuncGetAttributes(&code, probe)) || /* Is there code for this card? */
+        (status = cudaMemGetInfo(&free_bytes, &total_bytes)))
+        return error_set(err, ERR_NOT_FOUND, "no usable GPU: %s",
+                         status == cudaErrorInsufficientDriver
+                             ? "the NVIDIA driver is absent, or older than this build's CUDA"
+                             : cudaGetErrorString(status));
+    if (*budget > total_bytes)
+        return error_set(err, ERR_INVALID_PARAMS,
+                         "the memory budget of %llu bytes is more than the card's %zu",
+                         (unsigned long long)*budget, total_bytes);
+    if (*budget == 0)
+        *budget = (uint64_t)((double)free_bytes * DEFAULT_SHARE_OF_FREE);
+
+    snprintf(engine->base.device, sizeof engine->base.device, "%s", device.name);
+    engine->base.device_bytes = total_bytes;
+    engine->multiprocessors = (uint32_t)device.multiProcessorCount;
+    engine->slice_cycles = (uint32_t)(engine->tuning.slice_us * (uint64_t)kilohertz / 1000);
+    return true;
+}
+
+struct engine *gpu_engine_open(uint64_t budget, const char *tuning, struct error *err)
+{
+    struct gpu_engine *engine = (struct gpu_engine *)calloc(1, sizeof *engine);
+    if (!engine) {
+        error_no_host_memory(err);
+        return NULL;
+    }
+    engine->base.ops = &gpu_ops;
+    engine->base.name = "gpu";
+    engine->base.default_lanes = DEFAULT_LANES;
+    if (tuning_parse(&engine->tuning, tuning, err) && open_device(engine, &budget, err) &&
+        (engine->pool = pool_open(budget, err)))
+        return &engine->base;
+    free(engine);
+    return NULL;
+}

@@ -1,0 +1,154 @@
+/* Raw edges to sorted lists. The arcs are sorted in passes over rising ranges of keys, so scratch
+ * stays bounded and the job can be stopped between passes. */
+#include "gpu/graph/graph.cuh"
+
+#include "gpu/graph/keys.cuh"
+#include "gpu/sort/primitives.cuh"
+
+#include <stdlib.h>
+
+/* A pass aims below its capacity, so that an uneven range seldom has to be gathered twice. */
+static const double PASS_FILL = 0.9;
+static const double MAX_RANGE_GROWTH = 8;
+
+static __global__ void count_loops(struct raw_edges raw, uint64_t *loops)
+{
+    uint64_t i = thread_index();
+    warp_add(loops, i < raw.count && raw.edges[i].source == raw.edges[i].target);
+}
+
+/* Counts the arcs with keys in [low, high), and stores as many as fit. */
+static __global__ void gather_arcs(struct raw_edges raw, int bits, uint64_t low, uint64_t high,
+                                   uint64_t capacity, uint64_t *keys, uint64_t *count)
+{
+    uint64_t i = thread_index();
+    struct edge edge = i < raw.count ? raw.edges[i] : (struct edge){0, 0};
+    uint64_t forward = arc_key(edge.source, edge.target, bits);
+    uint64_t backward = arc_key(edge.target, edge.source, bits);
+    bool loop = edge.source == edge.target;
+    bool keep_forward = !loop && low <= forward && forward < high;
+    bool keep_backward = !loop && !raw.directed && low <= backward && backward < high;
+
+    uint64_t place = block_append(count, (uint32_t)keep_forward + keep_backward);
+    if (keep_forward && place < capacity)
+        keys[place] = forward;
+    if (keep_backward && place + keep_forward < capacity)
+        keys[place + keep_forward] = backward;
+}
+
+static uint64_t raw_arcs(struct raw_edges raw)
+{
+    return raw.directed ? raw.count : 2 * raw.count;
+}
+
+/* The width of range that should fill a pass, given that `width` held `count` arcs. */
+static uint64_t next_width(uint64_t width, uint64_t count, uint64_t capacity, uint64_t key_end)
+{
+    double growth = smaller(PASS_FILL * (double)capacity / ((double)count + 1), MAX_RANGE_GROWTH);
+    return (uint64_t)smaller(larger((double)width * growth, 1.0), (double)key_end);
+}
+
+/* Fills the two arrays, and returns the number of arcs. */
+static uint64_t sort_in_passes(struct gpu_lane *lane, struct raw_edges raw, struct arrays *scratch,
+                               uint64_t *offsets, uint32_t *neighbours)
+{
+    int bits = vertex_bits(raw.vertices);
+    uint64_t capacity = smaller(raw_arcs(raw), lane->tuning->pass_arcs);
+    struct double_array<uint64_t> keys = double_array_add<uint64_t>(lane, scratch, capacity);
+    uint64_t *counter = arrays_add<uint64_t>(lane, scratch, 1);
+
+    /* The last range reaches the row after the last vertex, whose offset ends the array. */
+    uint64_t key_end = arc_key(raw.vertices, 0, bits) + 1, arcs = 0;
+    uint64_t width = raw_arcs(raw) == capacity
+                         ? key_end
+                         : next_width(key_end, raw_arcs(raw), capacity, key_end);
+    for (uint64_t low = 0; low < key_end && !lane->failed;) {
+        control_report(lane->base.control, "building", low >> bits, raw.vertices);
+        uint64_t high = smaller(low + width, key_end);
+        lane_zero(lane, counter, sizeof *counter);
+        launch_each(lane, gather_arcs, raw.count, raw, bits, low, high, capacity, keys.current,
+                    counter);
+        uint64_t count = lane_read(lane, counter);
+        width = next_width(high - low, count, capacity, key_end);
+        if (count > capacity && high - low > 1)
+            continue; /* A single key may overflow: all that is lost is repeats of it. */
+
+        count = smaller(count, capacity);
+        sort_keys(lane, &keys, count, 2 * bits);
+        count = drop_repeats(lane, &keys, count);
+        unpack_keys(lane, keys.current, count, bits, NULL, neighbours + arcs);
+        offsets_from_keys(lane, keys.current, count, bits, divide_up(low, UINT64_C(1) << bits),
+                          divide_up(high, UINT64_C(1) << bits), arcs, offsets);
+        arcs += count;
+        low = high;
+    }
+    return arcs;
+}
+
+uint64_t graph_from_edges_bytes(const struct tuning *tuning, struct raw_edges raw)
+{
+    uint64_t capacity = smaller(raw_arcs(raw), tuning->pass_arcs);
+    return raw.count * sizeof(struct edge) + raw_arcs(raw) * sizeof(uint32_t) +
+           ((uint64_t)raw.vertices + 1) * sizeof(uint64_t) + 2 * capacity * sizeof(uint64_t) +
+           primitive_scratch_bytes(capacity) + ARRAYS_SLACK_BYTES;
+}
+
+struct graph *graph_from_edges(struct gpu_lane *lane, struct raw_edges raw, struct arrays *scratch)
+{
+    struct arrays kept = {};
+    uint64_t *offsets = arrays_add<uint64_t>(lane, &kept, (uint64_t)raw.vertices + 1);
+    uint32_t *neighbours = arrays_add<uint32_t>(lane, &kept, raw_arcs(raw));
+    uint64_t *loop_counter = arrays_add_zeroed<uint64_t>(lane, scratch, 1);
+    launch_each(lane, count_loops, raw.count, raw, loop_counter);
+    uint64_t loops = lane_read(lane, loop_counter);
+    uint64_t arcs = sort_in_passes(lane, raw, scratch, offsets, neighbours);
+    arrays_shrink(lane, &kept, neighbours, arcs * sizeof *neighbours);
+    arrays_free(lane, scratch);
+
+    struct gpu_graph *graph = NULL;
+    if (lane_end(lane) && !(graph = (struct gpu_graph *)calloc(1, sizeof *graph)))
+        error_no_host_memory(lane->err);
+    if (!graph) {
+        arrays_free(lane, &kept);
+        lane_end(lane);
+        return NULL;
+    }
+    graph->arrays = kept;
+    graph->adjacency = {offsets, neighbours, arcs, raw.vertices, raw.directed};
+    graph->base.vertices = raw.vertices;
+    graph->base.edges = raw.directed ? arcs : arcs / 2;
+    graph->base.directed = raw.directed;
+    graph->base.loops_dropped = loops;
+    graph->base.repeats_merged = raw.count - loops - graph->base.edges;
+    graph->base.bytes = kept.bytes;
+    forms_init(&graph->base.forms);
+    return &graph->base;
+}
+
+uint64_t gpu_build_bytes(struct engine *engine, const struct edge_list *edges)
+{
+    return graph_from_edges_bytes(&((struct gpu_engine *)engine)->tuning,
+                                  {NULL, edges->count, edges->vertices, edges->directed});
+}
+
+struct graph *gpu_build(struct lane *base, const struct edge_list *edges, struct error *err)
+{
+    struct gpu_lane *lane = lane_begin(base, err);
+    struct arrays scratch = {};
+    struct edge *raw = arrays_add<struct edge>(lane, &scratch, edges->count);
+    uint64_t uploaded = 0;
+    for (size_t i = 0; i < edges->block_count && !lane->failed; i++) {
+        const struct edge_block *block = &edges->blocks[i];
+        lane_upload(lane, raw + uploaded, block->edges, block->count * sizeof *raw);
+        uploaded += block->count;
+    }
+    return graph_from_edges(lane, {raw, edges->count, edges->vertices, edges->directed}, &scratch);
+}
+
+void gpu_graph_free(struct engine *engine, struct graph *base)
+{
+    struct gpu_graph *graph = (struct gpu_graph *)base;
+    forms_destroy(&base->forms, engine);
+    arrays_free_idle(engine, &graph->arrays);
+    free(graph);
+}

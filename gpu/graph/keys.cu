@@ -1,0 +1,34 @@
+#include "gpu/graph/keys.cuh"
+
+static __global__ void find_offsets(const uint64_t *keys, uint64_t count, int bits,
+                                    uint64_t first_row, uint64_t end_row, uint64_t base,
+                                    uint64_t *offsets)
+{
+    uint64_t row = first_row + thread_index();
+    if (row < end_row)
+        offsets[row] = base + count_below(keys, count, row << bits);
+}
+
+void offsets_from_keys(struct gpu_lane *lane, const uint64_t *keys, uint64_t count, int bits,
+                       uint64_t first_row, uint64_t end_row, uint64_t base, uint64_t *offsets)
+{
+    launch_each(lane, find_offsets, end_row - first_row, keys, count, bits, first_row, end_row,
+                base, offsets);
+}
+
+static __global__ void unpack(const uint64_t *keys, uint64_t count, int bits, uint32_t *rows,
+                              uint32_t *columns)
+{
+    uint64_t i = thread_index();
+    if (i >= count)
+        return;
+    columns[i] = key_column(keys[i], bits);
+    if (rows)
+        rows[i] = key_row(keys[i], bits);
+}
+
+void unpack_keys(struct gpu_lane *lane, const uint64_t *keys, uint64_t count, int bits,
+                 uint32_t *rows, uint32_t *columns)
+{
+    launch_each(lane, unpack, count, keys, count, bits, rows, columns);
+}

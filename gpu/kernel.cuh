@@ -1,0 +1,81 @@
+/* Small pieces that kernels share. */
+#pragma once
+
+#include "gpu/lane.cuh"
+
+#define WHOLE_WARP 0xffffffffU
+
+static inline __device__ uint64_t thread_index()
+{
+    return (uint64_t)blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+static inline __device__ uint32_t warp_lane()
+{
+    return threadIdx.x % WARP_THREADS;
+}
+
+static inline __device__ uint64_t atomic_add(uint64_t *counter, uint64_t amount)
+{
+    return atomicAdd((unsigned long long *)counter, (unsigned long long)amount);
+}
+
+/* Adds every thread's `amount` with one atomic. All 32 threads of the warp must call it. */
+static inline __device__ void warp_add(uint64_t *counter, uint64_t amount)
+{
+    for (int distance = WARP_THREADS / 2; distance; distance /= 2)
+        amount += __shfl_xor_sync(WHOLE_WARP, amount, distance);
+    if (warp_lane() == 0 && amount)
+        atomic_add(counter, amount);
+}
+
+/* Gives each thread `wanted` consecutive places at the end of a growing array, and returns the
+ * first. Every thread of the block must call it, once in a kernel. */
+static inline __device__ uint64_t block_append(uint64_t *length, uint32_t wanted)
+{
+    __shared__ uint32_t block_wanted;
+    __shared__ uint64_t block_first;
+    if (threadIdx.x == 0)
+        block_wanted = 0;
+    __syncthreads();
+    uint32_t before = wanted ? atomicAdd(&block_wanted, wanted) : 0;
+    __syncthreads();
+    if (threadIdx.x == 0)
+        block_first = block_wanted ? atomic_add(length, block_wanted) : 0;
+    __syncthreads();
+    return block_first + before;
+}
+
+/* How many of the sorted values are below `key`. */
+template <class T, class Index>
+static inline __device__ Index count_below(const T *sorted, Index count, T key)
+{
+    Index low = 0;
+    while (count) {
+        Index half = count / 2;
+        bool below = sorted[low + half] < key;
+        low += below ? half + 1 : 0;
+        count = below ? count - half - 1 : half;
+    }
+    return low;
+}
+
+/* The row that holds `item`, where row r holds the items from starts[r] to before starts[r + 1]. */
+static inline __device__ uint32_t row_of(const uint64_t *starts, uint32_t rows, uint64_t item)
+{
+    return count_below(starts + 1, rows, item + 1);
+}
+
+/* Sorted vertex numbers. */
+struct span {
+    const uint32_t *ids;
+    uint32_t length;
+};
+
+#define NOT_FOUND 0xffffffffU
+
+static inline __device__ uint32_t span_find(struct span span, uint32_t id)
+{
+    uint32_t position = count_below(span.ids, span.length, id);
+    return position < span.length && span.ids[position] == id ? position : NOT_FOUND;
+}

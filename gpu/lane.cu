@@ -1,0 +1,139 @@
+#include "gpu/lane.cuh"
+
+#include "gpu/slice.cuh"
+
+#include <stdlib.h>
+
+/* A long copy is cut into pieces of some milliseconds, so that it can be stopped. */
+static const uint64_t COPY_PIECE_BYTES = 64 << 20;
+
+struct lane *gpu_lane_open(struct engine *engine, struct error *err)
+{
+    struct gpu_lane *lane = (struct gpu_lane *)calloc(1, sizeof *lane);
+    if (!lane) {
+        error_no_host_memory(err);
+        return NULL;
+    }
+    lane->base.engine = engine;
+    lane->engine = (struct gpu_engine *)engine;
+    lane->tuning = &lane->engine->tuning;
+    lane_begin(&lane->base, err);
+    lane_check(lane, cudaStreamCreateWithFlags(&lane->stream, cudaStreamNonBlocking));
+    lane_check(lane, cudaMallocHost((void **)&lane->mailbox, sizeof(struct slice_result)));
+    if (!lane->failed) {
+        lane->slice_state = pool_alloc(lane->engine->pool, sizeof(struct slice_state), err);
+        if (lane->slice_state) {
+            device_unpoison(lane->slice_state->address, sizeof(struct slice_state));
+            lane_zero(lane, (void *)lane->slice_state->address, sizeof(struct slice_state));
+        } else {
+            lane_fail(lane);
+        }
+    }
+    if (lane_end(lane))
+        return &lane->base;
+    gpu_lane_close(&lane->base);
+    return NULL;
+}
+
+void gpu_lane_close(struct lane *base)
+{
+    struct gpu_lane *lane = (struct gpu_lane *)base;
+    if (lane->slice_state)
+        pool_free(lane->engine->pool, NULL, lane->slice_state);
+    if (lane->stream)
+        cudaStreamDestroy(lane->stream);
+    cudaFreeHost(lane->mailbox);
+    free(lane);
+}
+
+struct gpu_lane *lane_begin(struct lane *base, struct error *err)
+{
+    /* Gives a new thread the device's context, which the pool's driver calls need. */
+    static __thread bool device_is_current;
+    if (!device_is_current)
+        device_is_current = cudaSetDevice(0) == cudaSuccess;
+
+    struct gpu_lane *lane = (struct gpu_lane *)base;
+    lane->err = err;
+    lane->failed = base->control && !control_check(base->control, err);
+    if (__atomic_load_n(&lane->engine->faulted, __ATOMIC_RELAXED)) {
+        error_set(err, ERR_DEVICE_FAULT, "the GPU had a fault in an earlier job; restart gqd");
+        lane->failed = true;
+    }
+    return lane;
+}
+
+void lane_fail(struct gpu_lane *lane)
+{
+    lane->failed = true;
+    if (lane->err->kind == ERR_DEVICE_FAULT)
+        __atomic_store_n(&lane->engine->faulted, true, __ATOMIC_RELAXED);
+}
+
+void lane_check(struct gpu_lane *lane, cudaError_t status)
+{
+    lane->queued = true;
+    if (status == cudaSuccess)
+        return;
+    cudaGetLastError(); /* Or the thread's next launch would report it again. */
+    if (status == cudaErrorMemoryAllocation)
+        error_set(lane->err, ERR_OUT_OF_MEMORY, "CUDA is out of memory; retry, or lower --memory");
+    else
+        error_set(lane->err, ERR_DEVICE_FAULT, "the GPU had a fault (%s); restart gqd",
+                  cudaGetErrorString(status));
+    lane_fail(lane);
+}
+
+bool lane_end(struct gpu_lane *lane)
+{
+    if (lane->queued)
+        lane_check(lane, cudaStreamSynchronize(lane->stream));
+    lane->queued = false;
+    pool_settle(lane->engine->pool, &lane->memory);
+    return !lane->failed;
+}
+
+bool lane_wait(struct gpu_lane *lane)
+{
+    if (lane_end(lane) && !control_check(lane->base.control, lane->err))
+        lane_fail(lane);
+    return !lane->failed;
+}
+
+void lane_zero(struct gpu_lane *lane, void *device, uint64_t bytes)
+{
+    if (!lane->failed && bytes)
+        lane_check(lane, cudaMemsetAsync(device, 0, bytes, lane->stream));
+}
+
+static void transfer(struct gpu_lane *lane, void *to, const void *from, uint64_t bytes,
+                     cudaMemcpyKind direction)
+{
+    lane_wait(lane);
+    double started = now_ms();
+    for (uint64_t done = 0; done < bytes && !lane->failed; done += COPY_PIECE_BYTES) {
+        lane_check(lane, cudaMemcpyAsync((char *)to + done, (const char *)from + done,
+                                         smaller(bytes - done, COPY_PIECE_BYTES), direction,
+                                         lane->stream));
+        lane_wait(lane);
+    }
+    lane->base.control->transfer_ms += now_ms() - started;
+}
+
+void lane_upload(struct gpu_lane *lane, void *device, const void *host, uint64_t bytes)
+{
+    transfer(lane, device, host, bytes, cudaMemcpyHostToDevice);
+}
+
+void lane_download(struct gpu_lane *lane, void *host, const void *device, uint64_t bytes)
+{
+    transfer(lane, host, device, bytes, cudaMemcpyDeviceToHost);
+}
+
+uint64_t lane_read(struct gpu_lane *lane, const uint64_t *device)
+{
+    if (!lane->failed)
+        lane_check(lane, cudaMemcpyAsync(lane->mailbox, device, sizeof *device,
+                                         cudaMemcpyDeviceToHost, lane->stream));
+    return lane_wait(lane) ? *lane->mailbox : 0;
+}

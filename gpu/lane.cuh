@@ -1,0 +1,109 @@
+/* A CUDA stream, and the host's side of working on it.
+ *
+ * Failure is sticky. Between lane_begin() and lane_end(), the first failure or stop request is
+ * recorded, and from then on launches and copies do nothing, allocations give NULL and reads give
+ * 0. So a sequence of steps needs no check after each, only before the host acts on a result. */
+#pragma once
+
+#include <cuda_runtime.h>
+
+extern "C" {
+#include "gpu/memory/pool.h"
+#include "gpu/tuning.h"
+#include "graph/engine.h"
+}
+
+/* Tell the emulator in tests/simt which bytes of the pool may be touched. */
+#ifdef __CUDACC__
+#define device_poison(address, bytes) ((void)0)
+#define device_unpoison(address, bytes) ((void)0)
+#endif
+
+enum { WARP_THREADS = 32, BLOCK_THREADS = 256 };
+
+struct gpu_engine {
+    struct engine base;
+    struct tuning tuning;
+    struct pool *pool;
+    uint32_t multiprocessors;
+    uint32_t slice_cycles;
+    bool faulted; /* Shared between threads. */
+};
+
+struct gpu_lane {
+    struct lane base;
+    struct gpu_engine *engine;
+    const struct tuning *tuning;
+    cudaStream_t stream;
+    struct pool_stream memory;
+
+    struct pool_block *slice_state; /* See slice.cuh. */
+    uint64_t *mailbox;              /* Pinned host memory that kernels can write. */
+
+    struct error *err;
+    bool failed;
+    bool queued; /* Something has been put on the stream since it was last waited for. */
+};
+
+struct lane *gpu_lane_open(struct engine *engine, struct error *err);
+void gpu_lane_close(struct lane *lane);
+
+struct gpu_lane *lane_begin(struct lane *lane, struct error *err);
+/* Waits for the stream. True if nothing has failed. */
+bool lane_end(struct gpu_lane *lane);
+
+/* Waits for the stream, and sees whether the job has been stopped. True if nothing has failed. */
+bool lane_wait(struct gpu_lane *lane);
+/* Records the status of a CUDA call that queued work. */
+void lane_check(struct gpu_lane *lane, cudaError_t status);
+/* Records a failure that the caller has just described in lane->err. */
+void lane_fail(struct gpu_lane *lane);
+
+void lane_zero(struct gpu_lane *lane, void *device, uint64_t bytes);
+/* These three wait. The first two count as transfer_ms. */
+void lane_upload(struct gpu_lane *lane, void *device, const void *host, uint64_t bytes);
+void lane_download(struct gpu_lane *lane, void *host, const void *device, uint64_t bytes);
+uint64_t lane_read(struct gpu_lane *lane, const uint64_t *device);
+
+static inline __host__ __device__ uint64_t divide_up(uint64_t count, uint64_t size)
+{
+    return (count + size - 1) / size;
+}
+
+template <class T> static inline __host__ __device__ T smaller(T a, T b)
+{
+    return a < b ? a : b;
+}
+
+template <class T> static inline __host__ __device__ T larger(T a, T b)
+{
+    return a > b ? a : b;
+}
+
+/* The bits needed for every value up to `largest`; at least 1. */
+static inline int bits_for(uint64_t largest)
+{
+    return 64 - __builtin_clzll(largest | 1);
+}
+
+template <class... Parameters, class... Arguments>
+static void launch(struct gpu_lane *lane, void (*kernel)(Parameters...), uint64_t blocks,
+                   uint32_t threads, Arguments... arguments)
+{
+    if (lane->failed || blocks == 0)
+        return;
+#ifdef __CUDACC__
+    kernel<<<(unsigned)blocks, threads, 0, lane->stream>>>(arguments...);
+#else
+    simt_launch((unsigned)blocks, threads, [&] { kernel(arguments...); });
+#endif
+    lane_check(lane, cudaGetLastError());
+}
+
+/* A thread for each of `count` items, and up to a block more; see thread_index(). */
+template <class... Parameters, class... Arguments>
+static void launch_each(struct gpu_lane *lane, void (*kernel)(Parameters...), uint64_t count,
+                        Arguments... arguments)
+{
+    launch(lane, kernel, divide_up(count, BLOCK_THREADS), BLOCK_THREADS, arguments...);
+}

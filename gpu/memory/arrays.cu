@@ -1,0 +1,85 @@
+#include "gpu/memory/arrays.cuh"
+
+#include <assert.h>
+
+static void attach(struct arrays *arrays, struct pool_block *block)
+{
+    assert(arrays->count < MAX_ARRAYS);
+    arrays->blocks[arrays->count++] = block;
+    arrays->bytes += block->bytes;
+}
+
+static struct pool_block *detach(struct arrays *arrays, const void *array)
+{
+    int i = 0;
+    while (i < arrays->count && arrays->blocks[i]->address != (uint64_t)array)
+        i++;
+    assert(i < arrays->count);
+    struct pool_block *block = arrays->blocks[i];
+    arrays->blocks[i] = arrays->blocks[--arrays->count];
+    arrays->bytes -= block->bytes;
+    return block;
+}
+
+void *arrays_add_bytes(struct gpu_lane *lane, struct arrays *arrays, uint64_t bytes)
+{
+    if (lane->failed)
+        return NULL;
+    struct pool_block *block = pool_reuse(lane->engine->pool, &lane->memory, bytes);
+    if (!block) {
+        /* Settling before growing keeps what the job takes from the pool within its estimate. */
+        if (lane->memory.freed_bytes && !lane_wait(lane))
+            return NULL;
+        if (!(block = pool_alloc(lane->engine->pool, bytes, lane->err))) {
+            lane_fail(lane);
+            return NULL;
+        }
+    }
+    control_hold(lane->base.control, (int64_t)block->bytes);
+    attach(arrays, block);
+    device_unpoison(block->address, bytes);
+    return (void *)block->address;
+}
+
+void arrays_remove(struct gpu_lane *lane, struct arrays *arrays, const void *array)
+{
+    if (!array)
+        return;
+    struct pool_block *block = detach(arrays, array);
+    control_hold(lane->base.control, -(int64_t)block->bytes);
+    device_poison(block->address, block->bytes);
+    pool_free(lane->engine->pool, &lane->memory, block);
+}
+
+void arrays_shrink(struct gpu_lane *lane, struct arrays *arrays, const void *array, uint64_t bytes)
+{
+    if (!array)
+        return;
+    struct pool_block *block = detach(arrays, array);
+    uint64_t before = block->bytes;
+    device_poison(block->address + bytes, before - bytes);
+    pool_shrink(lane->engine->pool, &lane->memory, block, bytes);
+    control_hold(lane->base.control, (int64_t)block->bytes - (int64_t)before);
+    attach(arrays, block);
+}
+
+void arrays_move(struct arrays *to, struct arrays *from, const void *array)
+{
+    if (array)
+        attach(to, detach(from, array));
+}
+
+void arrays_free(struct gpu_lane *lane, struct arrays *arrays)
+{
+    while (arrays->count)
+        arrays_remove(lane, arrays, (void *)arrays->blocks[0]->address);
+}
+
+void arrays_free_idle(struct engine *engine, struct arrays *arrays)
+{
+    while (arrays->count) {
+        struct pool_block *block = detach(arrays, (void *)arrays->blocks[0]->address);
+        device_poison(block->address, block->bytes);
+        pool_free(((struct gpu_engine *)engine)->pool, NULL, block);
+    }
+}

@@ -1,0 +1,59 @@
+/* A derived form (graph/forms.h) whose memory is a set of device arrays. */
+#pragma once
+
+#include "gpu/memory/arrays.cuh"
+
+#include <stdlib.h>
+
+/* What building a form takes: `kept` for as long as it lives, `scratch` more for a while. */
+struct form_cost {
+    uint64_t kept, scratch;
+};
+
+template <class View> struct gpu_form {
+    struct form base;
+    struct arrays arrays;
+    View view; /* What kernels are given. */
+};
+
+template <class View> static void gpu_form_free(struct engine *engine, struct form *form)
+{
+    arrays_free_idle(engine, &((struct gpu_form<View> *)form)->arrays);
+    free(form);
+}
+
+template <class View>
+static const View *gpu_form_peek(const struct graph *graph, enum form_kind kind)
+{
+    struct gpu_form<View> *form = (struct gpu_form<View> *)forms_peek(&graph->forms, kind);
+    return form ? &form->view : NULL;
+}
+
+/* The form's view, or NULL on failure. `build(arrays)` is called if the graph lacks the form: it
+ * adds what is to be kept to `arrays` and returns the view. */
+template <class View, class Build>
+static const View *gpu_form_get(struct gpu_lane *lane, struct graph *graph, enum form_kind kind,
+                                Build build)
+{
+    auto make = [&]() -> struct form * {
+        struct gpu_form<View> *form = (struct gpu_form<View> *)calloc(1, sizeof *form);
+        if (!form) {
+            error_no_host_memory(lane->err);
+            return NULL;
+        }
+        form->view = build(&form->arrays);
+        form->base.bytes = form->arrays.bytes;
+        form->base.free = gpu_form_free<View>;
+        if (lane_wait(lane))
+            return &form->base;
+        arrays_free(lane, &form->arrays);
+        free(form);
+        return NULL;
+    };
+    form_builder *call = [](void *context, struct error *) {
+        return (*(decltype(make) *)context)();
+    };
+    if (!lane->failed && !forms_get(&graph->forms, kind, call, &make, lane->base.control, lane->err))
+        lane_fail(lane);
+    return lane->failed ? NULL : gpu_form_peek<View>(graph, kind);
+}

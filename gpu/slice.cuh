@@ -1,0 +1,106 @@
+/* Long work in short launches. Blocks take numbered tasks from a counter until the slice's time is
+ * up, and the tasks done are always a prefix of the range. Between launches the host can stop the
+ * job, report progress, or let another job have the card. A kernel reads:
+ *
+ *     for (struct slice_cursor at = slice_begin(slice); slice_active(slice, at);
+ *          slice_advance(slice, &at))
+ *         found += work on task slice_task(slice, at), with the whole block;
+ *     slice_finish(slice, found);
+ */
+#pragma once
+
+#include "gpu/kernel.cuh"
+
+/* In device memory, and all zero between launches. */
+struct slice_state {
+    uint64_t found;
+    uint32_t tickets, blocks_finished;
+};
+
+/* The last block writes this straight to the host, which saves a copy. */
+struct slice_result {
+    uint64_t tasks_done, found;
+};
+
+struct slice {
+    uint64_t first;
+    uint32_t tasks, cycles;
+    struct slice_state *state;
+    struct slice_result *result;
+};
+
+struct slice_cursor {
+    uint32_t task, parity;
+    uint32_t started, upcoming; /* Thread 0 only. */
+};
+
+/* The ticket is drawn a task ahead, so that its round trip to memory is hidden. */
+static inline __device__ void slice_draw(const struct slice &slice, struct slice_cursor *at)
+{
+    at->upcoming = slice.tasks;
+    if (threadIdx.x == 0 && at->task < slice.tasks && gridDim.x < slice.tasks &&
+        (uint32_t)clock() - at->started < slice.cycles)
+        at->upcoming = gridDim.x + atomicAdd(&slice.state->tickets, 1U);
+}
+
+static inline __device__ struct slice_cursor slice_begin(const struct slice &slice)
+{
+    struct slice_cursor at = {blockIdx.x, 0, (uint32_t)clock(), 0};
+    slice_draw(slice, &at);
+    return at;
+}
+
+static inline __device__ bool slice_active(const struct slice &slice, struct slice_cursor at)
+{
+    return at.task < slice.tasks;
+}
+
+static inline __device__ uint64_t slice_task(const struct slice &slice, struct slice_cursor at)
+{
+    return slice.first + at.task;
+}
+
+/* Also a barrier for the block. Two slots in turn spare it a second one. */
+static inline __device__ void slice_advance(const struct slice &slice, struct slice_cursor *at)
+{
+    __shared__ uint32_t announced[2];
+    at->parity ^= 1;
+    if (threadIdx.x == 0)
+        announced[at->parity] = at->upcoming;
+    __syncthreads();
+    at->task = announced[at->parity];
+    slice_draw(slice, at);
+}
+
+static inline __device__ void slice_finish(const struct slice &slice, uint64_t found)
+{
+    struct slice_state *state = slice.state;
+    warp_add(&state->found, found);
+    __threadfence();
+    __syncthreads();
+    if (threadIdx.x == 0 && atomicAdd(&state->blocks_finished, 1U) == gridDim.x - 1) {
+        __threadfence();
+        slice.result->found = atomicExch((unsigned long long *)&state->found, 0ULL);
+        slice.result->tasks_done = smaller(gridDim.x + atomicExch(&state->tickets, 0U), slice.tasks);
+        state->blocks_finished = 0;
+    }
+}
+
+/* Runs one slice of the tasks [first, end), which must not be empty, and waits for it. */
+template <class... Parameters, class... Arguments>
+static struct slice_result slice_run(struct gpu_lane *lane,
+                                     void (*kernel)(struct slice, Parameters...), uint32_t threads,
+                                     uint64_t first, uint64_t end, Arguments... arguments)
+{
+    struct slice slice = {
+        first, (uint32_t)smaller<uint64_t>(end - first, INT32_MAX), lane->engine->slice_cycles,
+        (struct slice_state *)lane->slice_state->address, (struct slice_result *)lane->mailbox};
+    /* No more blocks than run at once: one that started late would stretch the slice. */
+    int resident = 1;
+    if (slice.tasks > lane->engine->multiprocessors)
+        lane_check(lane, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel,
+                                                                       (int)threads, 0));
+    launch(lane, kernel, smaller(slice.tasks, lane->engine->multiprocessors * (uint32_t)resident),
+           threads, slice, arguments...);
+    return lane_wait(lane) ? *slice.result : slice_result{0, 0};
+}

@@ -1,0 +1,88 @@
+#include "gpu/sort/primitives.cuh"
+
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
+#include <cub/device/device_select.cuh>
+#include <thrust/iterator/counting_iterator.h>
+
+/* CUB's functions are called twice: without scratch to learn its size, and then with it. */
+template <class Call> static void with_scratch(struct gpu_lane *lane, uint64_t count, Call call)
+{
+    if (lane->failed || count == 0)
+        return;
+    struct arrays scratch = {};
+    size_t bytes = 0;
+    lane_check(lane, call(NULL, bytes));
+    void *space = arrays_add_bytes(lane, &scratch, bytes);
+    if (space)
+        lane_check(lane, call(space, bytes));
+    arrays_free(lane, &scratch);
+}
+
+template <class Call> static uint64_t select(struct gpu_lane *lane, uint64_t count, Call call)
+{
+    uint64_t *kept = lane->mailbox;
+    *kept = 0;
+    with_scratch(lane, count, [&](void *space, size_t &bytes) { return call(space, bytes, kept); });
+    return lane_wait(lane) ? *kept : 0;
+}
+
+void sort_keys(struct gpu_lane *lane, struct double_array<uint64_t> *keys, uint64_t count, int bits)
+{
+    cub::DoubleBuffer<uint64_t> buffers(keys->current, keys->spare);
+    with_scratch(lane, count, [&](void *space, size_t &bytes) {
+        return cub::DeviceRadixSort::SortKeys(space, bytes, buffers, count, 0, bits, lane->stream);
+    });
+    *keys = {buffers.Current(), buffers.Alternate()};
+}
+
+template <class Key, class Value>
+static void sort_any_pairs(struct gpu_lane *lane, struct double_array<Key> *keys,
+                           struct double_array<Value> *values, uint64_t count, int bits)
+{
+    cub::DoubleBuffer<Key> key_buffers(keys->current, keys->spare);
+    cub::DoubleBuffer<Value> value_buffers(values->current, values->spare);
+    with_scratch(lane, count, [&](void *space, size_t &bytes) {
+        return cub::DeviceRadixSort::SortPairs(space, bytes, key_buffers, value_buffers, count, 0,
+                                               bits, lane->stream);
+    });
+    *keys = {key_buffers.Current(), key_buffers.Alternate()};
+    *values = {value_buffers.Current(), value_buffers.Alternate()};
+}
+
+void sort_pairs(struct gpu_lane *lane, struct double_array<uint32_t> *keys,
+                struct double_array<uint64_t> *values, uint64_t count, int bits)
+{
+    sort_any_pairs(lane, keys, values, count, bits);
+}
+
+void sort_pairs(struct gpu_lane *lane, struct double_array<uint64_t> *keys,
+                struct double_array<uint32_t> *values, uint64_t count, int bits)
+{
+    sort_any_pairs(lane, keys, values, count, bits);
+}
+
+void exclusive_sum(struct gpu_lane *lane, uint64_t *values, uint64_t count)
+{
+    with_scratch(lane, count, [&](void *space, size_t &bytes) {
+        return cub::DeviceScan::ExclusiveSum(space, bytes, values, values, count, lane->stream);
+    });
+}
+
+uint64_t drop_repeats(struct gpu_lane *lane, struct double_array<uint64_t> *sorted, uint64_t count)
+{
+    *sorted = {sorted->spare, sorted->current};
+    return select(lane, count, [&](void *space, size_t &bytes, uint64_t *kept) {
+        return cub::DeviceSelect::Unique(space, bytes, sorted->spare, sorted->current, kept,
+                                         (int64_t)count, lane->stream);
+    });
+}
+
+uint64_t flagged_indices(struct gpu_lane *lane, const uint8_t *flags, uint64_t count,
+                         uint64_t *indices)
+{
+    return select(lane, count, [&](void *space, size_t &bytes, uint64_t *kept) {
+        return cub::DeviceSelect::Flagged(space, bytes, thrust::counting_iterator<uint64_t>(0),
+                                          flags, indices, kept, (int64_t)count, lane->stream);
+    });
+}

@@ -1,0 +1,68 @@
+#include "gpu/triangles/bins.cuh"
+
+enum { NO_BIN = BINS };
+
+static __device__ uint32_t best_bin(const struct list_pair &lists, uint32_t merge_steps)
+{
+    if (lists.shorter.length == 0)
+        return NO_BIN;
+    if (lists.shorter.length + lists.longer.length <= merge_steps)
+        return 0;
+    return (uint32_t)__ffs((int)lanes_for_keys(lists.shorter.length)) - 1;
+}
+
+/* Advances each bin's cursor by its edges and, unless `listed` is NULL, stores them there. */
+static __global__ void deal_edges(struct dag dag, uint32_t merge_steps, uint64_t *cursors,
+                                  uint64_t *listed)
+{
+    __shared__ uint32_t sizes[BINS];
+    __shared__ uint64_t starts[BINS];
+    if (threadIdx.x < BINS)
+        sizes[threadIdx.x] = 0;
+    __syncthreads();
+
+    uint64_t edge = thread_index();
+    uint32_t bin = NO_BIN;
+    if (edge < dag.edges)
+        bin = best_bin(lists_of_edge(dag, edge), merge_steps);
+    uint32_t before = bin == NO_BIN ? 0 : atomicAdd(&sizes[bin], 1U);
+    __syncthreads();
+    if (threadIdx.x < BINS && sizes[threadIdx.x])
+        starts[threadIdx.x] = atomic_add(&cursors[threadIdx.x], sizes[threadIdx.x]);
+    __syncthreads();
+    if (listed && bin != NO_BIN)
+        listed[starts[bin] + before] = edge;
+}
+
+static __global__ void sizes_to_starts(uint64_t *cursors)
+{
+    uint64_t start = 0;
+    for (int bin = 0; bin < BINS; bin++) {
+        uint64_t size = cursors[bin];
+        cursors[bin] = start;
+        start += size;
+    }
+}
+
+uint64_t bins_bytes(uint64_t edges)
+{
+    return (edges + BINS) * sizeof(uint64_t);
+}
+
+void bins_fill(struct gpu_lane *lane, const struct dag *dag, struct arrays *arrays,
+               struct edge_batch batches[BINS])
+{
+    uint32_t merge_steps = (uint32_t)lane->tuning->merge_steps;
+    uint64_t *cursors = arrays_add_zeroed<uint64_t>(lane, arrays, BINS);
+    uint64_t *listed = arrays_add<uint64_t>(lane, arrays, dag->edges);
+    launch_each(lane, deal_edges, dag->edges, *dag, merge_steps, cursors, (uint64_t *)NULL);
+    launch(lane, sizes_to_starts, 1, 1, cursors);
+    launch_each(lane, deal_edges, dag->edges, *dag, merge_steps, cursors, listed);
+
+    uint64_t ends[BINS] = {};
+    lane_download(lane, ends, cursors, sizeof ends);
+    for (int bin = 0; bin < BINS; bin++) {
+        uint64_t start = bin ? ends[bin - 1] : 0;
+        batches[bin] = {listed, start, ends[bin] - start, 0, 1U << bin};
+    }
+}

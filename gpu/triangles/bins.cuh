@@ -1,0 +1,13 @@
+/* The first phase of the two-phase strategy: edges sorted into bins by their best method. */
+#pragma once
+
+#include "gpu/triangles/intersect.cuh"
+
+/* Bin b is for 2^b lanes an edge. */
+enum { BINS = 6 };
+
+uint64_t bins_bytes(uint64_t edges);
+
+/* Edges with an empty list go in no bin. The batches' edge lists are added to `arrays`. */
+void bins_fill(struct gpu_lane *lane, const struct dag *dag, struct arrays *arrays,
+               struct edge_batch batches[BINS]);

@@ -1,0 +1,197 @@
+#include "gpu/triangles/bitmap.cuh"
+
+#include "gpu/triangles/marks.cuh"
+
+/* The kernels wait on memory, so they are held to the registers that let a multiprocessor fill. */
+enum { RESIDENT_BLOCKS = 8 };
+
+static __device__ uint32_t source_of(const struct dag &dag, const struct bitmap_plan &plan,
+                                     struct visit visit)
+{
+    return row_of(plan.chunk_starts, dag.vertices, visit.first_chunk);
+}
+
+static __device__ uint32_t match_dense(const struct marks *marks, uint32_t index, uint4 chunk)
+{
+    uint4 marked = ((const uint4 *)marks->bits)[index];
+    return __popc(chunk.x & marked.x) + __popc(chunk.y & marked.y) + __popc(chunk.z & marked.z) +
+           __popc(chunk.w & marked.w);
+}
+
+/* Shifts the two marks' bits into the top of `hits`. A funnel shift takes its distance modulo 32
+ * and one bit from its upper word, which spares every mask. */
+static __device__ uint32_t shift_in_pair(const struct marks *marks, uint32_t pair, uint32_t hits)
+{
+    uint32_t low = marks->bits[pair >> 5 & (MARK_WORDS - 1)], high = marks->bits[pair >> 21];
+    hits = __funnelshift_r(hits, __funnelshift_r(low, 0, pair), 1);
+    return __funnelshift_r(hits, __funnelshift_r(high, 0, pair >> 16), 1);
+}
+
+static __device__ uint32_t match_head(const struct marks *marks, uint4 chunk)
+{
+    uint32_t hits = shift_in_pair(marks, chunk.x, 0);
+    hits = shift_in_pair(marks, chunk.y, hits);
+    hits = shift_in_pair(marks, chunk.z, hits);
+    return __popc(shift_in_pair(marks, chunk.w, hits));
+}
+
+static __device__ uint32_t match_tail(const struct marks *marks, const struct tail &tail,
+                                      uint4 chunk)
+{
+    return tail_has(marks, tail, chunk.x) + tail_has(marks, tail, chunk.y) +
+           tail_has(marks, tail, chunk.z) + tail_has(marks, tail, chunk.w);
+}
+
+/* A group of lanes for each visit, a chunk for each lane. */
+template <bool WITH_TAIL>
+static __device__ uint64_t stream_visits(const struct dag &dag, const struct bitmap_plan &plan,
+                                         const struct bitmap_task &task, const struct marks *marks,
+                                         const struct tail &tail)
+{
+    uint32_t lanes = 1U << task.lanes_log2, groups = blockDim.x >> task.lanes_log2;
+    const uint64_t *visits = plan.visits + task.first_visit;
+    uint64_t total = 0;
+    uint32_t i = threadIdx.x >> task.lanes_log2;
+    uint64_t upcoming = i < task.visits ? __ldcs(visits + i) : 0;
+    while (i < task.visits) {
+        struct visit visit = visit_unpack(upcoming);
+        if ((i += groups) < task.visits)
+            upcoming = __ldcs(visits + i);
+
+        const uint4 *chunks = plan.chunks + visit.first_chunk;
+        uint32_t head_end = visit.dense + visit.head, end = head_end, found = 0;
+        if (WITH_TAIL)
+            end = visit.tail < plan.tail_limit
+                      ? head_end + visit.tail
+                      : (uint32_t)plan.chunk_starts[source_of(dag, plan, visit) + 1] -
+                            visit.first_chunk;
+        for (uint32_t c = threadIdx.x & (lanes - 1); c < end; c += lanes) {
+            uint4 chunk = __ldg(chunks + c);
+            if (c < visit.dense)
+                found += match_dense(marks, c, chunk);
+            else if (!WITH_TAIL || c < head_end)
+                found += match_head(marks, chunk);
+            else
+                found += match_tail(marks, tail, chunk);
+        }
+        total += found;
+    }
+    return total;
+}
+
+static __global__ void __launch_bounds__(BLOCK_THREADS, RESIDENT_BLOCKS)
+    count_total(struct slice slice, struct dag dag, struct bitmap_plan plan)
+{
+    __shared__ struct marks marks;
+    uint64_t total = 0;
+    for (struct slice_cursor at = slice_begin(slice); slice_active(slice, at);
+         slice_advance(slice, &at)) {
+        struct bitmap_task task = plan.tasks[slice_task(slice, at)];
+        struct tail tail = marks_set(&marks, dag, plan, task);
+        total += tail.list.length ? stream_visits<true>(dag, plan, task, &marks, tail)
+                                  : stream_visits<false>(dag, plan, task, &marks, tail);
+    }
+    slice_finish(slice, total);
+}
+
+/* What crediting a triangle's side v->w needs: where w stands in v's list, and counters near at
+ * hand, since all of a task's triangles fall on that one list. */
+enum { NEAR_COUNTERS = 2048 };
+
+struct sides {
+    uint16_t first_in_word[MARK_WORDS]; /* Set only for words with a mark. */
+    uint32_t counters[NEAR_COUNTERS];
+};
+
+static __device__ void sides_begin(struct sides *sides, const uint32_t *list,
+                                   const struct bitmap_task &task)
+{
+    for (uint32_t i = threadIdx.x; i < task.head_length; i += blockDim.x)
+        if (i == 0 || mark_of(list[i]) / 32 != mark_of(list[i - 1]) / 32)
+            sides->first_in_word[mark_of(list[i]) / 32] = (uint16_t)i;
+    for (uint32_t i = threadIdx.x; i < smaller<uint32_t>(task.list_length, NEAR_COUNTERS);
+         i += blockDim.x)
+        sides->counters[i] = 0;
+}
+
+static __device__ uint32_t position_in_middle(const struct marks *marks, const struct sides *sides,
+                                              const struct bitmap_plan &plan,
+                                              const struct bitmap_task &task,
+                                              const struct tail &tail, uint32_t vertex)
+{
+    if (vertex >= plan.head_limit)
+        return tail_has(marks, tail, vertex) ? task.head_length + span_find(tail.list, vertex)
+                                             : NOT_FOUND;
+    uint32_t mark = mark_of(vertex);
+    if (!head_has(marks, mark))
+        return NOT_FOUND;
+    return sides->first_in_word[mark / 32] + __popc(marks->bits[mark / 32] & ((1U << mark % 32) - 1));
+}
+
+/* Crediting u->w needs w's place in u's list, which a packed list does not keep. So a warp streams
+ * the dag's own list, and its atomics fall on neighbouring counters. */
+static __global__ void __launch_bounds__(BLOCK_THREADS)
+    count_per_edge(struct slice slice, struct dag dag, struct bitmap_plan plan, uint32_t *per_edge)
+{
+    __shared__ struct marks marks;
+    __shared__ struct sides sides;
+    uint32_t warps = blockDim.x / WARP_THREADS;
+    uint64_t total = 0;
+    for (struct slice_cursor at = slice_begin(slice); slice_active(slice, at);
+         slice_advance(slice, &at)) {
+        struct bitmap_task task = plan.tasks[slice_task(slice, at)];
+        sides_begin(&sides, dag.targets + task.list_start, task);
+        struct tail tail = marks_set(&marks, dag, plan, task);
+
+        for (uint32_t round = threadIdx.x / WARP_THREADS; round < task.visits;
+             round += blockDim.x) {
+            /* Each lane looks up one visit's list; then the warp takes them in turn. */
+            uint32_t mine = round + warp_lane() * warps, length = 0;
+            uint64_t start = 0;
+            if (mine < task.visits) {
+                struct visit visit = visit_unpack(plan.visits[task.first_visit + mine]);
+                struct span list = successors(dag, source_of(dag, plan, visit));
+                start = (uint64_t)(list.ids - dag.targets);
+                length = count_below(list.ids, list.length, task.middle);
+            }
+            for (uint32_t turn = 0; turn < WARP_THREADS && round + turn * warps < task.visits;
+                 turn++) {
+                uint64_t first = __shfl_sync(WHOLE_WARP, start, (int)turn);
+                uint64_t edge = first + __shfl_sync(WHOLE_WARP, length, (int)turn);
+                uint32_t found = 0;
+                for (uint64_t side = first + warp_lane(); side < edge; side += WARP_THREADS) {
+                    uint32_t position =
+                        position_in_middle(&marks, &sides, plan, task, tail, dag.targets[side]);
+                    if (position == NOT_FOUND)
+                        continue;
+                    found++;
+                    atomicAdd(&per_edge[side], 1U);
+                    if (position < NEAR_COUNTERS)
+                        atomicAdd(&sides.counters[position], 1U);
+                    else
+                        atomicAdd(&per_edge[task.list_start + position], 1U);
+                }
+                total += found;
+                found = __reduce_add_sync(WHOLE_WARP, found);
+                if (found && warp_lane() == 0)
+                    atomicAdd(&per_edge[edge], found);
+            }
+        }
+        __syncthreads();
+        for (uint32_t i = threadIdx.x; i < smaller<uint32_t>(task.list_length, NEAR_COUNTERS);
+             i += blockDim.x)
+            if (sides.counters[i])
+                atomicAdd(&per_edge[task.list_start + i], sides.counters[i]);
+    }
+    slice_finish(slice, total);
+}
+
+struct slice_result bitmap_run(struct gpu_lane *lane, const struct dag *dag,
+                               const struct bitmap_plan *plan, uint64_t first, uint64_t end,
+                               uint32_t *per_edge)
+{
+    if (per_edge)
+        return slice_run(lane, count_per_edge, BLOCK_THREADS, first, end, *dag, *plan, per_edge);
+    return slice_run(lane, count_total, (uint32_t)lane->tuning->bitmap_warps * WARP_THREADS, first,
+                     end, *dag, *plan);
+}

@@ -1,0 +1,116 @@
+#include "gpu/triangles/dag.cuh"
+
+#include "gpu/graph/keys.cuh"
+#include "gpu/sort/primitives.cuh"
+#include "gpu/triangles/order.cuh"
+
+/* The statistics only steer a choice of kernel, so a sample of the edges will do. */
+static const uint64_t SAMPLED_EDGES = 1 << 16;
+
+static __global__ void invert_order(const uint32_t *vertex_at, uint32_t vertices, uint32_t *ranks)
+{
+    uint64_t rank = thread_index();
+    if (rank < vertices)
+        ranks[vertex_at[rank]] = (uint32_t)rank;
+}
+
+/* A thread for each arc, so that a hub costs no more than its share. */
+static __global__ void orient_arcs(struct adjacency graph, const uint32_t *ranks, int bits,
+                                   uint64_t *keys, uint64_t *count)
+{
+    uint64_t arc = thread_index();
+    uint32_t from = 0, to = 0;
+    if (arc < graph.arcs) {
+        from = row_of(graph.offsets, graph.vertices, arc);
+        to = graph.neighbours[arc];
+    }
+    bool keep = graph.directed ? from != to : from > to;
+    if (keep && ranks) {
+        from = ranks[from];
+        to = ranks[to];
+    }
+    uint64_t place = block_append(count, keep);
+    if (keep)
+        keys[place] = arc_key(larger(from, to), smaller(from, to), bits);
+}
+
+static __global__ void sample_shorter(struct dag dag, uint64_t samples, uint64_t *total)
+{
+    uint64_t i = thread_index();
+    warp_add(total, i < samples ? lists_of_edge(dag, i * dag.edges / samples).shorter.length : 0);
+}
+
+static __global__ void find_longest(struct dag dag, uint64_t *longest)
+{
+    uint64_t vertex = thread_index();
+    uint32_t length = vertex < dag.vertices ? successors(dag, (uint32_t)vertex).length : 0;
+    for (int distance = WARP_THREADS / 2; distance; distance /= 2)
+        length = larger(length, __shfl_xor_sync(WHOLE_WARP, length, distance));
+    if (warp_lane() == 0 && length > *longest)
+        atomicMax((unsigned long long *)longest, (unsigned long long)length);
+}
+
+static void measure(struct gpu_lane *lane, struct dag *dag, struct arrays *scratch)
+{
+    uint64_t samples = smaller(dag->edges, SAMPLED_EDGES);
+    uint64_t *total = arrays_add_zeroed<uint64_t>(lane, scratch, 1);
+    uint64_t *longest = arrays_add_zeroed<uint64_t>(lane, scratch, 1);
+    launch_each(lane, sample_shorter, samples, *dag, samples, total);
+    launch_each(lane, find_longest, dag->vertices, *dag, longest);
+    dag->mean_shorter = samples ? (uint32_t)(lane_read(lane, total) / samples) : 0;
+    dag->longest = (uint32_t)lane_read(lane, longest);
+}
+
+struct form_cost dag_cost(const struct graph *graph)
+{
+    uint64_t vertices = (uint64_t)graph->vertices + 1;
+    uint64_t sorting = vertices * sizeof(uint32_t) + 2 * graph->edges * sizeof(uint64_t) +
+                       primitive_scratch_bytes(graph->edges);
+    return {vertices * (sizeof(uint64_t) + sizeof(uint32_t)) +
+                2 * graph->edges * sizeof(uint32_t) + ARRAYS_SLACK_BYTES,
+            larger(sorting, order_scratch_bytes(graph->vertices))};
+}
+
+struct dag dag_build(struct gpu_lane *lane, const struct gpu_graph *graph,
+                     enum triangle_orientation orientation, struct arrays *kept)
+{
+    struct dag dag = {};
+    dag.vertices = dag.heavy = graph->base.vertices;
+    dag.edges = graph->base.edges;
+    /* What is kept is allocated first, so that the scratch leaves no holes below it. */
+    uint64_t *offsets = arrays_add<uint64_t>(lane, kept, (uint64_t)dag.vertices + 1);
+    uint32_t *sources = arrays_add<uint32_t>(lane, kept, dag.edges);
+    uint32_t *targets = arrays_add<uint32_t>(lane, kept, dag.edges);
+
+    struct arrays scratch = {};
+    uint32_t *ranks = NULL;
+    if (orientation == ORIENT_DEGREE) {
+        uint32_t *vertex_at = arrays_add<uint32_t>(lane, kept, dag.vertices);
+        dag.heavy = order_by_degree(lane, graph, vertex_at);
+        dag.vertex_at = vertex_at;
+        ranks = arrays_add<uint32_t>(lane, &scratch, dag.vertices);
+        launch_each(lane, invert_order, dag.vertices, vertex_at, dag.vertices, ranks);
+    }
+
+    int bits = vertex_bits(dag.vertices);
+    struct double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, dag.edges);
+    uint64_t *count = arrays_add_zeroed<uint64_t>(lane, &scratch, 1);
+    launch_each(lane, orient_arcs, graph->adjacency.arcs, graph->adjacency, ranks, bits,
+                keys.current, count);
+    lane_wait(lane);
+    sort_keys(lane, &keys, dag.edges, 2 * bits);
+    if (graph->base.directed) { /* Opposite arcs have become the same edge. */
+        dag.edges = drop_repeats(lane, &keys, dag.edges);
+        arrays_shrink(lane, kept, sources, dag.edges * sizeof *sources);
+        arrays_shrink(lane, kept, targets, dag.edges * sizeof *targets);
+    }
+    unpack_keys(lane, keys.current, dag.edges, bits, sources, targets);
+    offsets_from_keys(lane, keys.current, dag.edges, bits, 0, (uint64_t)dag.vertices + 1, 0,
+                      offsets);
+    dag.offsets = offsets;
+    dag.sources = sources;
+    dag.targets = targets;
+    measure(lane, &dag, &scratch);
+    arrays_free(lane, &scratch);
+    return dag;
+}

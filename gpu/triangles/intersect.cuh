@@ -1,0 +1,39 @@
+/* Triangles by intersecting each edge's two lists, after HyKernel (Almasri et al., HPEC 2021):
+ * one thread merges them, or a group of lanes searches the longer for the items of the shorter. */
+#pragma once
+
+#include "gpu/slice.cuh"
+#include "gpu/triangles/dag.cuh"
+
+/* Edges that get the same method. */
+struct edge_batch {
+    const uint64_t *listed; /* The edges are listed[first...], or if this is NULL, first... */
+    uint64_t first, count;
+    uint32_t min_target; /* Edges into earlier vertices are skipped. One lane only. */
+    uint32_t lanes;      /* For each edge: a power of two up to a warp. */
+};
+
+uint64_t batch_tasks(const struct edge_batch *batch);
+
+/* Runs a slice of the batch's tasks. `per_edge`, unless NULL, gains 1 at each side of each
+ * triangle found. */
+struct slice_result batch_run(struct gpu_lane *lane, const struct dag *dag,
+                              const struct edge_batch *batch, uint64_t first, uint64_t end,
+                              uint32_t *per_edge);
+
+/* Lanes for a search with this many keys. More would idle; fewer would scatter their loads. */
+static inline __host__ __device__ uint32_t lanes_for_keys(uint32_t keys)
+{
+    const uint32_t keys_per_lane = 4;
+    uint32_t lanes = 1;
+    while (lanes < WARP_THREADS && 2 * lanes * keys_per_lane <= keys)
+        lanes *= 2;
+    return lanes;
+}
+
+/* A merge steps through both lists; a search pays a logarithm for each item of the shorter. */
+static inline __device__ bool merge_is_cheaper(const struct list_pair &lists)
+{
+    const uint32_t typical_search_steps = 16;
+    return lists.longer.length / typical_search_steps <= lists.shorter.length;
+}

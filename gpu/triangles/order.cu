@@ -1,0 +1,144 @@
+#include "gpu/triangles/order.cuh"
+
+#include "gpu/sort/primitives.cuh"
+
+/* A light vertex's place is its cell, then its distance from the cell's seed. */
+enum { DISTANCE_BITS = 6, DISTANCE_MASK = (1 << DISTANCE_BITS) - 1 };
+/* Short of the two values below, which must not look like a distance. */
+enum { MAX_DISTANCE = DISTANCE_MASK - 2 };
+#define UNPLACED 0xffffffffU
+#define NOT_LIGHT 0xfffffffeU
+/* Asking whether the cells still grow means waiting for the card, so it is not done every step. */
+enum { STEPS_PER_CHECK = 8 };
+
+struct degree_totals {
+    uint64_t heavy_vertices, light_arcs;
+};
+
+static __global__ void count_out_arcs(struct adjacency graph, uint32_t *degrees)
+{
+    uint64_t vertex = thread_index();
+    if (vertex < graph.vertices)
+        degrees[vertex] = neighbours_of(graph, (uint32_t)vertex).length;
+}
+
+/* A pair of opposite arcs counts twice, which is close enough for an order. */
+static __global__ void add_in_arcs(struct adjacency graph, uint32_t *degrees)
+{
+    uint64_t arc = thread_index();
+    if (arc < graph.arcs)
+        atomicAdd(&degrees[graph.neighbours[arc]], 1U);
+}
+
+static __global__ void total_degrees(const uint32_t *degrees, uint32_t vertices,
+                                     uint32_t heavy_degree, struct degree_totals *totals)
+{
+    uint64_t vertex = thread_index();
+    uint32_t degree = vertex < vertices ? degrees[vertex] : 0;
+    warp_add(&totals->heavy_vertices, degree >= heavy_degree);
+    warp_add(&totals->light_arcs, degree < heavy_degree ? degree : 0);
+}
+
+/* One seed from each stretch of `cell_vertices` numbers, at a random point of it: a regular
+ * spacing would line the seeds up on a grid that is numbered row by row. */
+static __global__ void sow_seeds(const uint32_t *degrees, uint32_t vertices, uint32_t heavy_degree,
+                                 uint32_t cell_vertices, uint32_t *places)
+{
+    uint64_t vertex = thread_index();
+    if (vertex >= vertices)
+        return;
+    uint32_t cell = (uint32_t)vertex / cell_vertices;
+    bool seed = vertex % cell_vertices == (uint32_t)(generator_uniform(cell) * cell_vertices);
+    places[vertex] = degrees[vertex] >= heavy_degree ? NOT_LIGHT
+                     : seed                          ? cell << DISTANCE_BITS
+                                                     : UNPLACED;
+}
+
+/* One step of a breadth-first search from every seed at once. Which cell wins a vertex varies from
+ * run to run; any order gives the same answers. */
+static __global__ void grow_cells(struct adjacency graph, uint32_t distance, uint32_t *places,
+                                  uint64_t *reached)
+{
+    uint64_t vertex = thread_index();
+    uint32_t place = vertex < graph.vertices ? places[vertex] : UNPLACED;
+    if ((place & DISTANCE_MASK) != distance)
+        return;
+    *reached = distance;
+    struct span neighbours = neighbours_of(graph, (uint32_t)vertex);
+    for (uint32_t i = 0; i < neighbours.length; i++)
+        if (places[neighbours.ids[i]] == UNPLACED)
+            atomicCAS(&places[neighbours.ids[i]], UNPLACED, place + 1);
+}
+
+static uint32_t *place_in_cells(struct gpu_lane *lane, struct adjacency graph,
+                                const uint32_t *degrees, struct arrays *scratch)
+{
+    uint32_t *places = arrays_add<uint32_t>(lane, scratch, graph.vertices);
+    uint64_t *reached = arrays_add_zeroed<uint64_t>(lane, scratch, 1);
+    launch_each(lane, sow_seeds, graph.vertices, degrees, graph.vertices,
+                (uint32_t)lane->tuning->heavy_degree, (uint32_t)lane->tuning->cell_vertices, places);
+    for (uint32_t distance = 0; distance < MAX_DISTANCE; distance++) {
+        launch_each(lane, grow_cells, graph.vertices, graph, distance, places, reached);
+        if ((distance + 1) % STEPS_PER_CHECK == 0 && lane_read(lane, reached) < distance)
+            break;
+    }
+    return places;
+}
+
+enum { ORDER_KEY_BITS = 33 };
+
+static __global__ void make_order_keys(const uint32_t *degrees, const uint32_t *places,
+                                       uint32_t vertices, uint64_t *keys, uint32_t *values)
+{
+    uint64_t vertex = thread_index();
+    if (vertex >= vertices)
+        return;
+    bool by_place = places && places[vertex] != NOT_LIGHT;
+    keys[vertex] = by_place ? UINT64_C(1) << 32 | places[vertex] : ~degrees[vertex];
+    values[vertex] = (uint32_t)vertex;
+}
+
+static __global__ void copy_order(const uint32_t *from, uint32_t vertices, uint32_t *to)
+{
+    uint64_t i = thread_index();
+    if (i < vertices)
+        to[i] = from[i];
+}
+
+uint64_t order_scratch_bytes(uint32_t vertices)
+{
+    return (uint64_t)vertices * (3 * sizeof(uint32_t) + 2 * sizeof(uint64_t)) +
+           primitive_scratch_bytes(vertices);
+}
+
+uint32_t order_by_degree(struct gpu_lane *lane, const struct gpu_graph *graph, uint32_t *vertex_at)
+{
+    struct adjacency lists = graph->adjacency;
+    struct arrays scratch = {};
+    uint32_t *degrees = arrays_add<uint32_t>(lane, &scratch, lists.vertices);
+    struct degree_totals *totals = arrays_add_zeroed<struct degree_totals>(lane, &scratch, 1);
+    launch_each(lane, count_out_arcs, lists.vertices, lists, degrees);
+    if (lists.directed)
+        launch_each(lane, add_in_arcs, lists.arcs, lists, degrees);
+    launch_each(lane, total_degrees, lists.vertices, degrees, lists.vertices,
+                (uint32_t)lane->tuning->heavy_degree, totals);
+    uint64_t heavy = lane->failed ? 0 : lane_read(lane, &totals->heavy_vertices);
+    uint64_t light_arcs = lane->failed ? 0 : lane_read(lane, &totals->light_arcs);
+
+    /* Every edge has two ends, so this says that most ends are light. */
+    bool flat = light_arcs > graph->base.edges;
+    uint32_t *places = flat && graph->base.edges >= lane->tuning->cell_min_edges
+                           ? place_in_cells(lane, lists, degrees, &scratch)
+                           : NULL;
+
+    struct double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, lists.vertices);
+    struct double_array<uint32_t> order = {vertex_at,
+                                           arrays_add<uint32_t>(lane, &scratch, lists.vertices)};
+    launch_each(lane, make_order_keys, lists.vertices, degrees, places, lists.vertices,
+                keys.current, order.current);
+    sort_pairs(lane, &keys, &order, lists.vertices, ORDER_KEY_BITS);
+    if (order.current != vertex_at)
+        launch_each(lane, copy_order, lists.vertices, order.current, lists.vertices, vertex_at);
+    arrays_free(lane, &scratch);
+    return (uint32_t)heavy;
+}

@@ -1,0 +1,205 @@
+/* Sorts the visits and cuts them into tasks.
+ *
+ * Each packed list is streamed once for every heavy vertex in it. For that to come from the L2
+ * cache, the lists are cut into tiles, and all the hubs visit one tile before any goes on to the
+ * next. Other middle vertices have too few visits to pay for marking their list once a tile. */
+#include "gpu/triangles/plan.cuh"
+
+#include "gpu/sort/primitives.cuh"
+#include "gpu/triangles/pack.cuh"
+
+enum {
+    MAX_TILES = 64,
+    /* Reading a visit and starting on its list costs about as much as streaming a chunk or two. */
+    VISIT_OVERHEAD_CHUNKS = 2,
+    /* Enough tasks that all multiprocessors finish at nearly the same time. */
+    TASKS_PER_MULTIPROCESSOR = 256,
+    /* Tasks are not cut smaller than this share of the most, or marking would outweigh them. */
+    SMALLEST_TASK_DIVISOR = 16,
+    /* Bounds the task list, whatever the visits cost. */
+    MIN_MEAN_VISITS_PER_TASK = 8,
+};
+
+/* Visits sort by a key: tile * hubs + middle for a hub, and after all those, by middle. */
+struct visit_keys {
+    uint64_t tile_chunks;
+    uint32_t hubs;
+    uint32_t untiled; /* Added to a middle vertex that is no hub. */
+    uint32_t none;    /* For an edge that needs no visit: the last key. */
+};
+
+static __device__ uint32_t middle_of(struct visit_keys keys, uint32_t key)
+{
+    return key < keys.untiled + keys.hubs ? key % keys.hubs : key - keys.untiled;
+}
+
+static __global__ void make_visits(struct dag dag, struct bitmap_plan plan,
+                                   const struct list_layout *layouts, struct visit_keys scheme,
+                                   uint32_t *keys, uint64_t *visits)
+{
+    uint64_t edge = thread_index();
+    if (edge >= dag.edges)
+        return;
+    uint32_t source = dag.sources[edge], middle = dag.targets[edge];
+    uint32_t position = (uint32_t)(edge - dag.offsets[source]);
+    if (position == 0 || middle >= dag.heavy || successors(dag, middle).length == 0) {
+        keys[edge] = scheme.none;
+        visits[edge] = 0;
+        return;
+    }
+    struct visit visit = chunks_of_prefix(layouts[source], position, dag.targets[edge - 1]);
+    visit.first_chunk = (uint32_t)plan.chunk_starts[source];
+    visit.tail = smaller(visit.tail, plan.tail_limit);
+    uint32_t tile = (uint32_t)(visit.first_chunk / scheme.tile_chunks);
+    keys[edge] = middle + (middle < scheme.hubs ? tile * scheme.hubs : scheme.untiled);
+    visits[edge] = visit_pack(visit);
+}
+
+static __global__ void count_visits(const uint32_t *keys, uint64_t edges, uint32_t none,
+                                    uint64_t *count)
+{
+    *count = count_below(keys, edges, none);
+}
+
+static __global__ void cost_visits(const uint64_t *visits, uint64_t count, uint64_t *costs)
+{
+    uint64_t i = thread_index();
+    if (i > count)
+        return;
+    struct visit visit = visit_unpack(i < count ? visits[i] : 0);
+    costs[i] = visit.dense + visit.head + visit.tail + VISIT_OVERHEAD_CHUNKS;
+}
+
+static __global__ void flag_task_starts(const uint32_t *keys, const uint64_t *cost_before,
+                                        uint64_t count, uint64_t task_cost, uint8_t *flags)
+{
+    uint64_t i = thread_index();
+    if (i < count)
+        flags[i] = i == 0 || keys[i] != keys[i - 1] ||
+                   cost_before[i] / task_cost != cost_before[i - 1] / task_cost;
+}
+
+struct sorted_visits {
+    struct visit_keys scheme;
+    const uint32_t *keys;
+    const uint64_t *cost_before; /* [count + 1] */
+    uint64_t count;
+};
+
+static __global__ void make_tasks(struct dag dag, struct bitmap_plan plan,
+                                  struct sorted_visits sorted, const uint64_t *starts,
+                                  uint32_t lane_chunks, struct bitmap_task *tasks)
+{
+    uint64_t i = thread_index();
+    if (i >= plan.task_count)
+        return;
+    uint64_t first = starts[i], end = i + 1 < plan.task_count ? starts[i + 1] : sorted.count;
+    uint32_t middle = middle_of(sorted.scheme, sorted.keys[first]);
+    struct span list = successors(dag, middle);
+
+    uint64_t mean_chunks = (sorted.cost_before[end] - sorted.cost_before[first]) / (end - first) -
+                           VISIT_OVERHEAD_CHUNKS;
+    uint16_t lanes_log2 = 0;
+    while (1U << lanes_log2 < WARP_THREADS && lane_chunks << (lanes_log2 + 1) <= mean_chunks)
+        lanes_log2++;
+    tasks[i] = {first,
+                dag.offsets[middle],
+                (uint32_t)(end - first),
+                middle,
+                list.length,
+                (uint16_t)count_below(list.ids, list.length, plan.head_limit),
+                lanes_log2};
+}
+
+static uint64_t task_bound(const struct tuning *tuning, uint64_t vertices, uint64_t visits)
+{
+    uint64_t keys = vertices + MAX_TILES * smaller(vertices, tuning->head_limit);
+    return smaller(visits, keys + visits / MIN_MEAN_VISITS_PER_TASK + 1);
+}
+
+static uint64_t choose_task_cost(const struct gpu_lane *lane, uint64_t total_cost, uint64_t visits)
+{
+    uint64_t most = lane->tuning->task_chunks;
+    uint64_t balanced = total_cost / lane->engine->multiprocessors / TASKS_PER_MULTIPROCESSOR;
+    uint64_t cost = smaller(larger(balanced, divide_up(most, SMALLEST_TASK_DIVISOR)), most);
+    return larger(cost, divide_up(total_cost, visits / MIN_MEAN_VISITS_PER_TASK + 1));
+}
+
+/* `flags` is room for a byte a visit. */
+static void cut_tasks(struct gpu_lane *lane, const struct dag *dag, struct sorted_visits sorted,
+                      uint8_t *flags, struct bitmap_plan *plan, struct arrays *kept)
+{
+    if (lane->failed)
+        return;
+    uint64_t total_cost = lane_read(lane, sorted.cost_before + sorted.count);
+    launch_each(lane, flag_task_starts, sorted.count, sorted.keys, sorted.cost_before, sorted.count,
+                choose_task_cost(lane, total_cost, sorted.count), flags);
+
+    struct arrays scratch = {};
+    uint64_t *starts =
+        arrays_add<uint64_t>(lane, &scratch, task_bound(lane->tuning, dag->vertices, sorted.count));
+    plan->task_count = flagged_indices(lane, flags, sorted.count, starts);
+    struct bitmap_task *tasks = arrays_add<struct bitmap_task>(lane, kept, plan->task_count);
+    launch_each(lane, make_tasks, plan->task_count, *dag, *plan, sorted, starts,
+                (uint32_t)lane->tuning->lane_chunks, tasks);
+    plan->tasks = tasks;
+    arrays_free(lane, &scratch);
+}
+
+static struct visit_keys choose_keys(const struct tuning *tuning, const struct dag *dag,
+                                     uint64_t chunks)
+{
+    struct visit_keys scheme;
+    scheme.tile_chunks = larger(tuning->tile_bytes / sizeof(uint4), chunks / MAX_TILES + 1);
+    scheme.hubs = (uint32_t)smaller<uint64_t>(dag->heavy, tuning->head_limit);
+    scheme.untiled = (uint32_t)(chunks / scheme.tile_chunks) * scheme.hubs;
+    scheme.none = scheme.untiled + dag->heavy;
+    return scheme;
+}
+
+struct form_cost plan_cost(const struct tuning *tuning, const struct graph *graph)
+{
+    uint64_t rows = (uint64_t)graph->vertices + 1, edges = graph->edges + 1;
+    uint64_t tasks = task_bound(tuning, graph->vertices, edges);
+    return {pack_chunk_bound(graph) * sizeof(uint4) + (rows + edges) * sizeof(uint64_t) +
+                tasks * sizeof(struct bitmap_task) + ARRAYS_SLACK_BYTES,
+            rows * sizeof(struct list_layout) + edges * (2 * sizeof(uint32_t) + sizeof(uint64_t)) +
+                tasks * sizeof(uint64_t) + primitive_scratch_bytes(larger(rows, edges))};
+}
+
+struct bitmap_plan plan_build(struct gpu_lane *lane, const struct dag *dag, struct arrays *kept)
+{
+    struct bitmap_plan plan = {};
+    plan.head_limit = (uint32_t)lane->tuning->head_limit;
+    plan.tail_limit = (uint32_t)lane->tuning->tail_limit;
+    plan.table_limit = (uint32_t)lane->tuning->table_limit;
+    plan.first_light_edge = lane_read(lane, dag->offsets + dag->heavy);
+
+    struct arrays scratch = {};
+    struct list_layout *layouts = arrays_add<struct list_layout>(lane, &scratch, dag->vertices);
+    struct sorted_visits sorted;
+    sorted.scheme = choose_keys(lane->tuning, dag, pack_lists(lane, dag, &plan, layouts, kept));
+
+    struct double_array<uint64_t> visits =
+        double_array_add<uint64_t>(lane, &scratch, dag->edges + 1);
+    struct double_array<uint32_t> keys = double_array_add<uint32_t>(lane, &scratch, dag->edges);
+    uint64_t *counter = arrays_add<uint64_t>(lane, &scratch, 1);
+    launch_each(lane, make_visits, dag->edges, *dag, plan, layouts, sorted.scheme, keys.current,
+                visits.current);
+    lane_wait(lane);
+    sort_pairs(lane, &keys, &visits, dag->edges, bits_for(sorted.scheme.none));
+    launch(lane, count_visits, 1, 1, keys.current, dag->edges, sorted.scheme.none, counter);
+    sorted.count = lane_read(lane, counter);
+    sorted.keys = keys.current;
+    plan.visits = visits.current;
+    arrays_move(kept, &scratch, visits.current);
+    arrays_shrink(lane, kept, visits.current, sorted.count * sizeof(uint64_t));
+
+    /* The sort's spare arrays serve again, for the costs and the flags. */
+    launch_each(lane, cost_visits, sorted.count + 1, plan.visits, sorted.count, visits.spare);
+    exclusive_sum(lane, visits.spare, sorted.count + 1);
+    sorted.cost_before = visits.spare;
+    cut_tasks(lane, dag, sorted, (uint8_t *)keys.spare, &plan, kept);
+    arrays_free(lane, &scratch);
+    return plan;
+}

@@ -1,0 +1,174 @@
+/* Chooses a strategy, and lays its kernels' tasks end to end as the units of a run. */
+#include "gpu/triangles/triangles.cuh"
+
+#include "gpu/triangles/bins.cuh"
+#include "gpu/triangles/bitmap.cuh"
+#include "gpu/triangles/rows.cuh"
+
+/* HyKernel's rule: two phases pay on a large graph whose lists differ this much in length. */
+static const uint32_t TWO_PHASE_SKEW = 16;
+
+struct gpu_run {
+    struct triangle_run base;
+    const struct gpu_graph *graph;
+    const struct dag *dag;
+
+    /* The plan's tasks, if there is one, come first; then each batch's. */
+    const struct bitmap_plan *plan;
+    struct edge_batch batches[BINS];
+    int batch_count;
+
+    uint32_t *per_edge; /* NULL for PER_GRAPH. */
+    struct arrays arrays;
+};
+
+static enum triangle_orientation orientation_of(const struct triangle_query *query)
+{
+    return query->orientation == ORIENT_ID ? ORIENT_ID : ORIENT_DEGREE;
+}
+
+static enum form_kind dag_kind(const struct triangle_query *query)
+{
+    return query->orientation == ORIENT_ID ? FORM_DAG_BY_ID : FORM_DAG_BY_DEGREE;
+}
+
+static enum form_kind plan_kind(const struct triangle_query *query)
+{
+    return query->orientation == ORIENT_ID ? FORM_BITMAP_PLAN_BY_ID : FORM_BITMAP_PLAN_BY_DEGREE;
+}
+
+/* Without a dag to measure, gives the choice that would take the most memory. */
+static enum triangle_strategy strategy_of(const struct tuning *tuning,
+                                          const struct triangle_query *query, const struct dag *dag)
+{
+    if (query->strategy != STRATEGY_AUTO)
+        return query->strategy;
+    if (orientation_of(query) == ORIENT_DEGREE)
+        return !dag || dag->heavy ? STRATEGY_BITMAP : STRATEGY_ONE_PHASE;
+    if (!dag)
+        return STRATEGY_TWO_PHASE;
+    bool skewed = dag->longest > tuning->merge_steps &&
+                  dag->longest / TWO_PHASE_SKEW > dag->mean_shorter;
+    return skewed && dag->edges >= tuning->two_phase_edges ? STRATEGY_TWO_PHASE
+                                                           : STRATEGY_ONE_PHASE;
+}
+
+uint64_t gpu_triangles_bytes(struct engine *engine, struct graph *graph,
+                             const struct triangle_query *query)
+{
+    const struct tuning *tuning = &((struct gpu_engine *)engine)->tuning;
+    const struct dag *dag = gpu_form_peek<struct dag>(graph, dag_kind(query));
+    enum triangle_strategy strategy = strategy_of(tuning, query, dag);
+    struct form_cost orienting = {}, planning = {};
+    if (!dag)
+        orienting = dag_cost(graph);
+    if (strategy == STRATEGY_BITMAP && !forms_peek(&graph->forms, plan_kind(query)))
+        planning = plan_cost(tuning, graph);
+
+    uint64_t running = strategy == STRATEGY_TWO_PHASE ? bins_bytes(graph->edges) : 0;
+    if (query->per != PER_GRAPH)
+        running += graph->edges * sizeof(uint32_t) + rows_scratch_bytes(graph, query->per);
+    if (running)
+        running += ARRAYS_SLACK_BYTES;
+    return orienting.kept +
+           larger(orienting.scratch, planning.kept + larger(planning.scratch, running));
+}
+
+static void arrange_work(struct gpu_lane *lane, struct graph *graph, struct gpu_run *run)
+{
+    const struct dag *dag = run->dag;
+    run->batch_count = 1;
+    if (run->base.query.strategy == STRATEGY_BITMAP) {
+        run->plan = gpu_form_get<struct bitmap_plan>(
+            lane, graph, plan_kind(&run->base.query),
+            [&](struct arrays *kept) { return plan_build(lane, dag, kept); });
+        if (!run->plan)
+            return;
+        uint64_t first = run->plan->first_light_edge;
+        run->batches[0] = {NULL, first, dag->edges - first, dag->heavy, 1};
+        run->base.units = run->plan->task_count;
+    } else if (run->base.query.strategy == STRATEGY_TWO_PHASE) {
+        bins_fill(lane, dag, &run->arrays, run->batches);
+        run->batch_count = BINS;
+    } else {
+        bool short_lists = 2 * (uint64_t)dag->longest <= lane->tuning->merge_steps;
+        run->batches[0] = {NULL, 0, dag->edges, 0,
+                           short_lists ? 1 : lanes_for_keys(dag->mean_shorter)};
+    }
+    for (int i = 0; i < run->batch_count; i++)
+        run->base.units += batch_tasks(&run->batches[i]);
+}
+
+struct triangle_run *gpu_triangles_prepare(struct lane *base, struct graph *graph,
+                                           const struct triangle_query *query, struct error *err)
+{
+    struct gpu_run *run = (struct gpu_run *)calloc(1, sizeof *run);
+    if (!run) {
+        error_no_host_memory(err);
+        return NULL;
+    }
+    struct gpu_lane *lane = lane_begin(base, err);
+    run->graph = (const struct gpu_graph *)graph;
+    run->dag = gpu_form_get<struct dag>(lane, graph, dag_kind(query), [&](struct arrays *kept) {
+        return dag_build(lane, run->graph, orientation_of(query), kept);
+    });
+    if (run->dag) {
+        run->base.query = {strategy_of(lane->tuning, query, run->dag), orientation_of(query),
+                           query->per};
+        arrange_work(lane, graph, run);
+    }
+    if (run->dag && query->per != PER_GRAPH) {
+        run->base.total_rows = query->per == PER_VERTEX ? run->dag->vertices : run->dag->edges;
+        run->per_edge = arrays_add_zeroed<uint32_t>(lane, &run->arrays, run->dag->edges);
+    }
+    if (lane_end(lane))
+        return &run->base;
+    gpu_triangles_free(base, &run->base);
+    return NULL;
+}
+
+static struct slice_result run_slice(struct gpu_lane *lane, struct gpu_run *run, uint64_t first,
+                                     uint64_t end)
+{
+    uint64_t tasks = run->plan ? run->plan->task_count : 0;
+    if (first < tasks)
+        return bitmap_run(lane, run->dag, run->plan, first, smaller(end, tasks), run->per_edge);
+    for (const struct edge_batch *batch = run->batches;; batch++) {
+        first -= tasks;
+        end -= tasks;
+        tasks = batch_tasks(batch);
+        if (first < tasks)
+            return batch_run(lane, run->dag, batch, first, smaller(end, tasks), run->per_edge);
+    }
+}
+
+bool gpu_triangles_run(struct lane *base, struct triangle_run *run, uint64_t *next, uint64_t end,
+                       struct error *err)
+{
+    struct gpu_lane *lane = lane_begin(base, err);
+    struct slice_result result = run_slice(lane, (struct gpu_run *)run, *next, end);
+    *next += result.tasks_done;
+    run->triangles += result.found;
+    return lane_end(lane);
+}
+
+bool gpu_triangles_rows(struct lane *base, struct triangle_run *run_base,
+                        struct triangle_rows *rows, struct error *err)
+{
+    struct gpu_lane *lane = lane_begin(base, err);
+    struct gpu_run *run = (struct gpu_run *)run_base;
+    if (rows->count && run->base.query.per == PER_VERTEX)
+        rows_of_vertices(lane, run->dag, run->per_edge, run->base.triangles, rows);
+    else if (rows->count)
+        rows_of_edges(lane, &run->graph->adjacency, run->dag, run->per_edge, rows);
+    return lane_end(lane);
+}
+
+void gpu_triangles_free(struct lane *base, struct triangle_run *run)
+{
+    struct error ignored;
+    struct gpu_lane *lane = lane_begin(base, &ignored);
+    arrays_free(lane, &((struct gpu_run *)run)->arrays);
+    lane_end(lane);
+    free(run);
+}

@@ -1,0 +1,14 @@
+/* The triangle functions of the engine interface; see graph/engine.h. */
+#pragma once
+
+#include "gpu/lane.cuh"
+
+uint64_t gpu_triangles_bytes(struct engine *engine, struct graph *graph,
+                             const struct triangle_query *query);
+struct triangle_run *gpu_triangles_prepare(struct lane *lane, struct graph *graph,
+                                           const struct triangle_query *query, struct error *err);
+bool gpu_triangles_run(struct lane *lane, struct triangle_run *run, uint64_t *next, uint64_t end,
+                       struct error *err);
+bool gpu_triangles_rows(struct lane *lane, struct triangle_run *run, struct triangle_rows *rows,
+                        struct error *err);
+void gpu_triangles_free(struct lane *lane, struct triangle_run *run);

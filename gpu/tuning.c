@@ -1,0 +1,84 @@
+#include "gpu/tuning.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct threshold {
+    const char *name;
+    size_t offset;
+    uint64_t standard, min, max;
+};
+
+#define FIELD(name) #name, offsetof(struct tuning, name)
+
+static const struct threshold thresholds[] = {
+    /* How long a launch keeps taking work. Another job waits this long for the card. */
+    {FIELD(slice_us), 4000, 1, 100000},
+    /* Arcs sorted at once while building a graph, at 16 bytes of scratch each. */
+    {FIELD(pass_arcs), 1 << 27, 2, UINT64_C(1) << 31},
+    /* From this degree on, a vertex has enough edges to pay for a bitmap. */
+    {FIELD(heavy_degree), 48, 1, UINT32_MAX},
+    /* Light vertices are numbered in connected cells of about this size... */
+    {FIELD(cell_vertices), 1024, 1, 1 << 24},
+    /* ...once the graph's lists are too large to stay in the L2 cache. */
+    {FIELD(cell_min_edges), 1 << 22, 0, UINT64_MAX},
+    /* Below this many edges, sorting them into bins costs more launches than it saves. */
+    {FIELD(two_phase_edges), 1 << 19, 0, UINT64_MAX},
+    /* The longest merge left to a single thread. */
+    {FIELD(merge_steps), 64, 0, 1 << 20},
+    /* Vertices below this have a bit in the bitmap, and fit 16 bits in a packed list. */
+    {FIELD(head_limit), 65535, 1, 65535},
+    /* The most of a list's other vertices that go in the hash table: half its slots. */
+    {FIELD(table_limit), 512, 0, 512},
+    /* The largest count of tail chunks that a visit can hold. */
+    {FIELD(tail_limit), 4095, 1, 4095},
+    /* Packed lists are worked through in tiles of this size, which stay in the L2 cache. */
+    {FIELD(tile_bytes), 20 << 20, 16, UINT64_C(1) << 40},
+    /* The most chunks in a block's task: enough to pay for its bitmap, and well within a slice. */
+    {FIELD(task_chunks), 16384, 1, 1 << 24},
+    /* A visit gets as many lanes as leave each about this many chunks. */
+    {FIELD(lane_chunks), 2, 1, 1024},
+    /* Warps that share one bitmap. */
+    {FIELD(bitmap_warps), 4, 1, 8},
+};
+
+enum { THRESHOLD_COUNT = sizeof thresholds / sizeof *thresholds };
+
+static void set(struct tuning *tuning, const struct threshold *threshold, uint64_t value)
+{
+    memcpy((char *)tuning + threshold->offset, &value, sizeof value);
+}
+
+static const struct threshold *find(const char *name, size_t length)
+{
+    for (size_t i = 0; i < THRESHOLD_COUNT; i++)
+        if (strlen(thresholds[i].name) == length && memcmp(thresholds[i].name, name, length) == 0)
+            return &thresholds[i];
+    return NULL;
+}
+
+bool tuning_parse(struct tuning *tuning, const char *text, struct error *err)
+{
+    for (size_t i = 0; i < THRESHOLD_COUNT; i++)
+        set(tuning, &thresholds[i], thresholds[i].standard);
+
+    while (text && *text) {
+        size_t length = strcspn(text, "=,");
+        const struct threshold *threshold = find(text, length);
+        if (!threshold || text[length] != '=')
+            return error_set(err, ERR_INVALID_PARAMS, "%s is no tuning of the form name=value",
+                             quote(text, length).text);
+        const char *digits = text + length + 1;
+        char *end;
+        uint64_t value = strtoull(digits, &end, 10);
+        if (end == digits || (*end && *end != ',') || value < threshold->min ||
+            value > threshold->max)
+            return error_set(err, ERR_INVALID_PARAMS,
+                             "the tuning %s must be from %" PRIu64 " to %" PRIu64, threshold->name,
+                             threshold->min, threshold->max);
+        set(tuning, threshold, value);
+        text = *end ? end + 1 : end;
+    }
+    return true;
+}

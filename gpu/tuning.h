@@ -1,0 +1,25 @@
+/* The thresholds of the GPU engine. They change speed, never answers. Tests shrink them so that
+ * small graphs reach every kernel, and benchmarks sweep them. The defaults are in tuning.c. */
+#pragma once
+
+#include "graph/error.h"
+
+struct tuning {
+    uint64_t slice_us;
+    uint64_t pass_arcs;
+    uint64_t heavy_degree;
+    uint64_t cell_vertices;
+    uint64_t cell_min_edges;
+    uint64_t two_phase_edges;
+    uint64_t merge_steps;
+    uint64_t head_limit;
+    uint64_t table_limit;
+    uint64_t tail_limit;
+    uint64_t tile_bytes;
+    uint64_t task_chunks;
+    uint64_t lane_chunks;
+    uint64_t bitmap_warps;
+};
+
+/* The defaults, changed by `text`: NULL or "name=value,name=value". */
+bool tuning_parse(struct tuning *tuning, const char *text, struct error *err);

@@ -1,0 +1,170 @@
+/* As much of CUDA as gpu/ uses, for the host compiler. A kernel's threads are fibers, blocks run
+ * one after another, and a launch has ended when it returns. So this finds wrong logic, bad
+ * addresses and missing barriers, but says nothing of memory ordering or speed. */
+#pragma once
+
+#include <functional>
+#include <math.h>
+#include <pthread.h>
+#include <stdint.h>
+#include <string.h>
+#include <time.h>
+
+#define __global__
+#define __device__
+#define __host__
+#define __launch_bounds__(...)
+/* One block runs at a time, and ASan guards statics. */
+#define __shared__ static
+
+struct alignas(16) uint4 {
+    uint32_t x, y, z, w;
+};
+
+static inline uint4 make_uint4(uint32_t x, uint32_t y, uint32_t z, uint32_t w)
+{
+    return {x, y, z, w};
+}
+
+/* ---- Threads: fibers.cpp */
+
+struct simt_index {
+    unsigned x;
+};
+extern simt_index threadIdx, blockIdx, blockDim, gridDim;
+
+void simt_launch(unsigned blocks, unsigned threads, const std::function<void()> &kernel);
+void __syncthreads();
+/* Waits for the lanes in `mask`, and returns what each of them gave, by lane. */
+const uint64_t *simt_exchange(unsigned mask, uint64_t value);
+
+/* Advances with each reading, so that slices end. */
+uint32_t simt_clock();
+#define clock() simt_clock()
+
+static inline void __threadfence()
+{
+}
+
+static inline void __syncwarp(unsigned mask)
+{
+    simt_exchange(mask, 0);
+}
+
+template <class T> static inline T __shfl_sync(unsigned mask, T value, int lane)
+{
+    return (T)simt_exchange(mask, value)[lane];
+}
+
+template <class T> static inline T __shfl_xor_sync(unsigned mask, T value, int distance)
+{
+    return __shfl_sync(mask, value, (int)(threadIdx.x % 32) ^ distance);
+}
+
+static inline unsigned __reduce_add_sync(unsigned mask, unsigned value)
+{
+    const uint64_t *values = simt_exchange(mask, value);
+    unsigned sum = 0;
+    for (int lane = 0; lane < 32; lane++)
+        sum += mask >> lane & 1 ? (unsigned)values[lane] : 0;
+    return sum;
+}
+
+/* ---- Arithmetic and memory. Fibers switch only at barriers, so plain updates are atomic. */
+
+static inline int __popc(uint32_t bits)
+{
+    return __builtin_popcount(bits);
+}
+
+static inline int __ffs(int bits)
+{
+    return __builtin_ffs(bits);
+}
+
+static inline uint32_t __funnelshift_r(uint32_t low, uint32_t high, uint32_t distance)
+{
+    return (uint32_t)(((uint64_t)high << 32 | low) >> distance % 32);
+}
+
+template <class T> static inline T __ldg(const T *address)
+{
+    return *address;
+}
+#define __ldcs __ldg
+
+template <class T> static inline T atomicExch(T *address, T value)
+{
+    T old;
+    memcpy(&old, address, sizeof old);
+    memcpy(address, &value, sizeof value);
+    return old;
+}
+
+template <class T> static inline T atomicAdd(T *address, T value)
+{
+    return atomicExch(address, (T)(*address + value));
+}
+
+template <class T> static inline T atomicOr(T *address, T value)
+{
+    return atomicExch(address, (T)(*address | value));
+}
+
+template <class T> static inline T atomicMax(T *address, T value)
+{
+    return atomicExch(address, *address > value ? *address : value);
+}
+
+template <class T> static inline T atomicCAS(T *address, T expected, T value)
+{
+    return atomicExch(address, *address == expected ? value : *address);
+}
+
+/* ---- The runtime: runtime.cpp */
+
+enum cudaError_t {
+    cudaSuccess,
+    cudaErrorMemoryAllocation,
+    cudaErrorInsufficientDriver,
+    cudaErrorIllegalAddress,
+};
+enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost };
+enum { cudaStreamNonBlocking, cudaDevAttrClockRate };
+typedef struct simt_stream *cudaStream_t;
+
+struct cudaDeviceProp {
+    char name[256];
+    int multiProcessorCount;
+};
+
+struct cudaFuncAttributes {
+};
+
+cudaError_t cudaSetDevice(int device);
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device);
+cudaError_t cudaDeviceGetAttribute(int *value, int attribute, int device);
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, void (*kernel)());
+cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes);
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
+cudaError_t cudaStreamDestroy(cudaStream_t stream);
+cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+cudaError_t cudaMallocHost(void **pointer, size_t bytes);
+cudaError_t cudaFreeHost(void *pointer);
+cudaError_t cudaMemsetAsync(void *device, int value, size_t bytes, cudaStream_t stream);
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream);
+cudaError_t cudaGetLastError();
+const char *cudaGetErrorString(cudaError_t status);
+
+template <class Kernel>
+static inline cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Kernel, int,
+                                                                        size_t)
+{
+    *blocks = 1;
+    return cudaSuccess;
+}
+
+/* Unpoisoning also fills the bytes with rubbish, as a new block on a card holds. */
+void device_poison(uint64_t address, uint64_t bytes);
+void device_unpoison(uint64_t address, uint64_t bytes);

@@ -1,0 +1,90 @@
+/* gpu/sort/primitives.cuh on the C++ library. Like CUB, these take scratch from the pool, and
+ * leave their result in either array with rubbish in the other. */
+#include "gpu/sort/primitives.cuh"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+static bool take_scratch(struct gpu_lane *lane, uint64_t count)
+{
+    if (count == 0)
+        return false;
+    struct arrays scratch = {};
+    arrays_add_bytes(lane, &scratch, primitive_scratch_bytes(count) / 2);
+    arrays_free(lane, &scratch);
+    return !lane->failed;
+}
+
+template <class T>
+static void permute(struct double_array<T> *array, const std::vector<uint64_t> &order)
+{
+    for (uint64_t i = 0; i < order.size(); i++)
+        array->spare[i] = array->current[order[i]];
+    if (order.size() % 2)
+        std::copy_n(array->spare, order.size(), array->current);
+    else
+        std::swap(array->current, array->spare);
+    memset(array->spare, 0xa5, order.size() * sizeof(T));
+}
+
+template <class Key, class Value>
+static void sort_any(struct gpu_lane *lane, struct double_array<Key> *keys,
+                     struct double_array<Value> *values, uint64_t count, int bits)
+{
+    if (!take_scratch(lane, count))
+        return;
+    uint64_t mask = UINT64_MAX >> (64 - bits);
+    std::vector<uint64_t> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](uint64_t a, uint64_t b) {
+        return (keys->current[a] & mask) < (keys->current[b] & mask);
+    });
+    permute(keys, order);
+    if (values)
+        permute(values, order);
+}
+
+void sort_keys(struct gpu_lane *lane, struct double_array<uint64_t> *keys, uint64_t count, int bits)
+{
+    sort_any<uint64_t, uint32_t>(lane, keys, NULL, count, bits);
+}
+
+void sort_pairs(struct gpu_lane *lane, struct double_array<uint32_t> *keys,
+                struct double_array<uint64_t> *values, uint64_t count, int bits)
+{
+    sort_any(lane, keys, values, count, bits);
+}
+
+void sort_pairs(struct gpu_lane *lane, struct double_array<uint64_t> *keys,
+                struct double_array<uint32_t> *values, uint64_t count, int bits)
+{
+    sort_any(lane, keys, values, count, bits);
+}
+
+void exclusive_sum(struct gpu_lane *lane, uint64_t *values, uint64_t count)
+{
+    if (take_scratch(lane, count))
+        std::exclusive_scan(values, values + count, values, UINT64_C(0));
+}
+
+uint64_t drop_repeats(struct gpu_lane *lane, struct double_array<uint64_t> *sorted, uint64_t count)
+{
+    std::swap(sorted->current, sorted->spare);
+    uint64_t kept = 0;
+    if (take_scratch(lane, count))
+        kept = std::unique_copy(sorted->spare, sorted->spare + count, sorted->current) -
+               sorted->current;
+    return lane_wait(lane) ? kept : 0;
+}
+
+uint64_t flagged_indices(struct gpu_lane *lane, const uint8_t *flags, uint64_t count,
+                         uint64_t *indices)
+{
+    uint64_t kept = 0;
+    if (take_scratch(lane, count))
+        for (uint64_t i = 0; i < count; i++)
+            if (flags[i])
+                indices[kept++] = i;
+    return lane_wait(lane) ? kept : 0;
+}

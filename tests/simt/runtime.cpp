@@ -1,0 +1,147 @@
+/* The CUDA runtime and virtual memory calls, on host memory.
+ *
+ * SIMT_FAULT_FILE names a file whose existence is a device fault: from then on every wait fails,
+ * as it does on a card. SIMT_CARD_BYTES makes the card smaller than it claims to be, as if another
+ * process had taken the rest. */
+#include <cuda_runtime.h>
+
+extern "C" {
+#include "gpu/memory/mapping.h"
+}
+
+#include <atomic>
+#include <sanitizer/asan_interface.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static const size_t CLAIMED_BYTES = (size_t)2 << 30;
+/* With simt_clock(), makes the default slice about forty tasks long. */
+static const int KILOHERTZ = 1000;
+static const int MULTIPROCESSORS = 3;
+
+static std::atomic<bool> faulted;
+static std::atomic<uint64_t> mapped_bytes;
+
+cudaError_t cudaSetDevice(int)
+{
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int)
+{
+    *properties = {"SIMT emulator on the CPU, for tests", MULTIPROCESSORS};
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, int, int)
+{
+    *value = KILOHERTZ;
+    return cudaSuccess;
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *, void (*)())
+{
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes)
+{
+    *free_bytes = *total_bytes = CLAIMED_BYTES;
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned)
+{
+    return cudaMallocHost((void **)stream, 1);
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream)
+{
+    return cudaFreeHost(stream);
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t)
+{
+    const char *trigger = getenv("SIMT_FAULT_FILE");
+    if (trigger && access(trigger, F_OK) == 0)
+        faulted = true;
+    return cudaGetLastError();
+}
+
+cudaError_t cudaMallocHost(void **pointer, size_t bytes)
+{
+    return (*pointer = malloc(bytes)) ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+
+cudaError_t cudaFreeHost(void *pointer)
+{
+    free(pointer);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemsetAsync(void *device, int value, size_t bytes, cudaStream_t)
+{
+    memset(device, value, bytes);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind, cudaStream_t)
+{
+    memcpy(to, from, bytes);
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetLastError()
+{
+    return faulted ? cudaErrorIllegalAddress : cudaSuccess;
+}
+
+const char *cudaGetErrorString(cudaError_t)
+{
+    return "a simulated fault";
+}
+
+void device_poison(uint64_t address, uint64_t bytes)
+{
+    __asan_poison_memory_region((void *)address, bytes);
+}
+
+void device_unpoison(uint64_t address, uint64_t bytes)
+{
+    __asan_unpoison_memory_region((void *)address, bytes);
+    memset((void *)address, 0xa5, bytes);
+}
+
+bool mapping_reserve(uint64_t bytes, uint64_t *address, struct error *err)
+{
+    void *range = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    *address = (uint64_t)range;
+    return range != MAP_FAILED || error_no_host_memory(err);
+}
+
+void mapping_release(uint64_t address, uint64_t bytes)
+{
+    munmap((void *)address, bytes);
+}
+
+bool mapping_map(uint64_t address, uint64_t bytes, struct error *err)
+{
+    const char *card_bytes = getenv("SIMT_CARD_BYTES");
+    if (card_bytes && mapped_bytes + bytes > strtoull(card_bytes, NULL, 10))
+        return error_set(err, ERR_OUT_OF_MEMORY, "the emulated card is out of memory");
+    if (mprotect((void *)address, bytes, PROT_READ | PROT_WRITE) != 0)
+        return error_no_host_memory(err);
+    mapped_bytes += bytes;
+    device_poison(address, bytes);
+    return true;
+}
+
+void mapping_unmap(uint64_t address, uint64_t bytes)
+{
+    __asan_unpoison_memory_region((void *)address, bytes);
+    madvise((void *)address, bytes, MADV_DONTNEED);
+    mprotect((void *)address, bytes, PROT_NONE);
+    mapped_bytes -= bytes;
+}
