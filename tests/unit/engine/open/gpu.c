@@ -1,0 +1,42 @@
+#include "tests/unit/engine/open/open.h"
+
+#include "gpu/gpu.h"
+#include "tests/unit/suite.h"
+
+/* The checked build is the one that runs on the emulator. A card also gets the large graphs. */
+#ifdef __SANITIZE_ADDRESS__
+#define EMULATED true
+#define PASS_ARCS "3000"
+#else
+#define EMULATED false
+#define PASS_ARCS "30000"
+#endif
+
+/* Between them, these send graphs of a few hundred edges down every path. */
+static const char *const tunings[] = {
+    "",
+    /* Every part of a packed list, several tiles, tasks and passes, and slices cut short. */
+    "heavy_degree=4,head_limit=20,table_limit=6,tail_limit=3,tile_bytes=512,task_chunks=256,"
+    "merge_steps=4,two_phase_edges=0,slice_us=300,bitmap_warps=1,pass_arcs=" PASS_ARCS,
+    /* Light vertices in cells, and dense parts of more than one chunk. */
+    "heavy_degree=24,head_limit=200,cell_vertices=16,cell_min_edges=0,lane_chunks=1,"
+    "bitmap_warps=2",
+};
+
+bool test_engine_is_slow(void)
+{
+    return EMULATED;
+}
+
+int test_engine_variants(void)
+{
+    return sizeof tunings / sizeof *tunings;
+}
+
+struct engine *open_test_engine(int variant, uint64_t budget)
+{
+    struct error err;
+    struct engine *engine = gpu_engine_open(budget, tunings[variant], &err);
+    ck_assert_msg(engine, "%s", err.message);
+    return engine;
+}

@@ -1,0 +1,244 @@
+#include "tests/unit/engine/rig.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool rig_open_within(struct rig *rig, int variant, uint64_t budget)
+{
+    struct error err = {0};
+    *rig = (struct rig){.engine = open_test_engine(variant, budget), .turn = variant};
+    rig->ops = rig->engine->ops;
+    rig->lane = rig->ops->lane_open(rig->engine, &err);
+    if (!rig->lane) {
+        ck_assert_msg(err.kind == ERR_OUT_OF_MEMORY, "lane_open: %s", err.message);
+        rig->ops->close(rig->engine);
+        return false;
+    }
+    rig->lane->control = &rig->control;
+    rig->idle_bytes = rig_used(rig);
+    return true;
+}
+
+void rig_open(struct rig *rig, int variant)
+{
+    ck_assert(rig_open_within(rig, variant, 0));
+}
+
+void rig_close(struct rig *rig)
+{
+    ck_assert_uint_eq(rig_used(rig), rig->idle_bytes);
+    ck_assert(rig->ops->healthy(rig->engine));
+    rig->ops->lane_close(rig->lane);
+    rig->ops->close(rig->engine);
+}
+
+uint64_t rig_used(const struct rig *rig)
+{
+    return rig->ops->memory(rig->engine).used;
+}
+
+bool rig_is_card(const struct rig *rig)
+{
+    return strcmp(rig->engine->name, "gpu") == 0 && !test_engine_is_slow();
+}
+
+void add_for_each_variant(TCase *tests, const TTest *test)
+{
+    tcase_add_loop_test(tests, test, 0, test_engine_variants());
+}
+
+struct triangle_query nth_query(int index)
+{
+    if (index < FORCED_QUERIES)
+        return (struct triangle_query){STRATEGY_ONE_PHASE + index % 3, ORIENT_ID + index % 2,
+                                       (index + index / 6) % 3};
+    static const struct triangle_query automatic[] = {
+        {STRATEGY_AUTO, ORIENT_AUTO, 0},      {STRATEGY_AUTO, ORIENT_ID, 0},
+        {STRATEGY_AUTO, ORIENT_DEGREE, 0},    {STRATEGY_ONE_PHASE, ORIENT_AUTO, 0},
+        {STRATEGY_TWO_PHASE, ORIENT_AUTO, 0}, {STRATEGY_BITMAP, ORIENT_AUTO, 0},
+    };
+    struct triangle_query query = automatic[(index - FORCED_QUERIES) / 3];
+    query.per = index % 3;
+    return query;
+}
+
+struct label label_of(const struct oracle *oracle, struct triangle_query query)
+{
+    static const char *const strategies[] = {"auto", "one-phase", "two-phase", "bitmap"};
+    static const char *const orientations[] = {"auto", "id", "degree"};
+    static const char *const details[] = {"graph", "vertex", "edge"};
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%s (%s, by %s, per %s)", oracle->name,
+             strategies[query.strategy], orientations[query.orientation], details[query.per]);
+    return label;
+}
+
+/* Check records every assertion that passes, which is too slow for each row of a table. */
+static void expect_equal(const char *where, const char *what, uint64_t got, uint64_t expected)
+{
+    if (got != expected)
+        ck_abort_msg("%s: %s is %" PRIu64 ", not %" PRIu64, where, what, got, expected);
+}
+
+struct graph *try_build(struct lane *lane, const struct sample *sample, struct error *err)
+{
+    struct edge_block blocks[SAMPLE_BLOCKS];
+    struct edge_list list = sample_list(sample, blocks);
+    return lane->engine->ops->build(lane, &list, err);
+}
+
+bool try_units(struct lane *lane, struct triangle_run *run, uint64_t next, uint64_t end,
+               struct error *err)
+{
+    while (next < end) {
+        uint64_t before = next;
+        if (!lane->engine->ops->triangles_run(lane, run, &next, end, err))
+            return false;
+        if (next <= before || next > end)
+            ck_abort_msg("a slice of [%" PRIu64 ", %" PRIu64 ") ended at %" PRIu64, before, end,
+                         next);
+    }
+    return true;
+}
+
+static void check_vertex_rows(const char *where, const struct triangle_rows *rows,
+                              const struct oracle *oracle)
+{
+    for (uint64_t i = 0; i < rows->count; i++) {
+        struct vertex_row want = oracle->vertex_rows[rows->first + i];
+        if (rows->vertices[i] != want.vertex || rows->degrees[i] != want.degree ||
+            rows->vertex_triangles[i] != want.triangles)
+            ck_abort_msg("%s: row %" PRIu64 " is vertex %u of degree %u with %" PRIu64
+                         ", not %u of degree %u with %" PRIu64,
+                         where, rows->first + i, rows->vertices[i], rows->degrees[i],
+                         rows->vertex_triangles[i], want.vertex, want.degree, want.triangles);
+    }
+}
+
+static void check_edge_rows(const char *where, const struct triangle_rows *rows,
+                            const struct oracle *oracle)
+{
+    for (uint64_t i = 0; i < rows->count; i++) {
+        struct edge_row want = oracle->edge_rows[rows->first + i];
+        struct edge got = rows->edges[i];
+        if (got.source != want.edge.source || got.target != want.edge.target ||
+            rows->edge_triangles[i] != want.triangles)
+            ck_abort_msg("%s: row %" PRIu64 " is %u-%u with %u, not %u-%u with %u", where,
+                         rows->first + i, got.source, got.target, rows->edge_triangles[i],
+                         want.edge.source, want.edge.target, want.triangles);
+    }
+}
+
+/* Exactly sized, so that ASan sees a row too many, and filled, so that we see a row too few. */
+static void *column(uint64_t rows, size_t size)
+{
+    return rows ? memset(malloc(rows * size), 0xee, rows * size) : NULL;
+}
+
+bool try_results(struct lane *lane, struct triangle_run *run, const struct oracle *oracle,
+                 struct window window, struct error *err)
+{
+    struct label label = label_of(oracle, run->query);
+    enum triangle_detail per = run->query.per;
+    uint64_t total_rows = per == PER_VERTEX ? oracle->vertices
+                          : per == PER_EDGE ? oracle->pairs
+                                            : 0;
+    expect_equal(label.text, "the total", run->triangles, oracle->triangles);
+    expect_equal(label.text, "total_rows", run->total_rows, total_rows);
+    if (per == PER_GRAPH)
+        return true;
+
+    uint64_t rest = total_rows - window.first, count = window.count < rest ? window.count : rest;
+    struct triangle_rows rows = {.first = window.first, .count = count};
+    if (per == PER_VERTEX) {
+        rows.vertices = column(count, sizeof *rows.vertices);
+        rows.degrees = column(count, sizeof *rows.degrees);
+        rows.vertex_triangles = column(count, sizeof *rows.vertex_triangles);
+    } else {
+        rows.edges = column(count, sizeof *rows.edges);
+        rows.edge_triangles = column(count, sizeof *rows.edge_triangles);
+    }
+    bool ok = lane->engine->ops->triangles_rows(lane, run, &rows, err);
+    if (ok)
+        (per == PER_VERTEX ? check_vertex_rows : check_edge_rows)(label.text, &rows, oracle);
+    free(rows.vertices);
+    free(rows.degrees);
+    free(rows.vertex_triangles);
+    free(rows.edges);
+    free(rows.edge_triangles);
+    return ok;
+}
+
+static void check_settled(const char *where, struct triangle_query asked, struct triangle_query run)
+{
+    ck_assert_msg(run.strategy != STRATEGY_AUTO && run.orientation != ORIENT_AUTO,
+                  "%s: a choice was left open", where);
+    if (asked.strategy != STRATEGY_AUTO)
+        expect_equal(where, "the strategy", run.strategy, asked.strategy);
+    if (asked.orientation != ORIENT_AUTO)
+        expect_equal(where, "the orientation", run.orientation, asked.orientation);
+    expect_equal(where, "per", run.per, asked.per);
+}
+
+bool try_query(struct lane *lane, struct graph *graph, const struct oracle *oracle,
+               struct triangle_query query, struct window window, struct error *err)
+{
+    const struct engine_ops *ops = lane->engine->ops;
+    struct label label = label_of(oracle, query);
+    struct triangle_run *run = ops->triangles_prepare(lane, graph, &query, err);
+    if (!run)
+        return false;
+    check_settled(label.text, query, run->query);
+    expect_equal(label.text, "the total before any unit", run->triangles, 0);
+    bool ok =
+        try_units(lane, run, 0, run->units, err) && try_results(lane, run, oracle, window, err);
+    ops->triangles_free(lane, run);
+    return ok;
+}
+
+void check_facts(const struct graph *graph, const struct oracle *oracle)
+{
+    expect_equal(oracle->name, "vertices", graph->vertices, oracle->vertices);
+    expect_equal(oracle->name, "edges", graph->edges, oracle->edges);
+    expect_equal(oracle->name, "directed", graph->directed, oracle->directed);
+    expect_equal(oracle->name, "loops_dropped", graph->loops_dropped, oracle->loops);
+    expect_equal(oracle->name, "repeats_merged", graph->repeats_merged, oracle->repeats);
+}
+
+struct graph *build_checked(struct rig *rig, const struct sample *sample,
+                            const struct oracle *oracle)
+{
+    struct error err = {0};
+    struct graph *graph = try_build(rig->lane, sample, &err);
+    ck_assert_msg(graph, "%s: %s", sample->name, err.message);
+    check_facts(graph, oracle);
+    return graph;
+}
+
+void check_query(struct rig *rig, struct graph *graph, const struct oracle *oracle,
+                 struct triangle_query query, struct window window)
+{
+    struct error err = {0};
+    if (!try_query(rig->lane, graph, oracle, query, window, &err))
+        ck_abort_msg("%s: %s", label_of(oracle, query).text, err.message);
+}
+
+void check_queries(struct rig *rig, struct graph *graph, const struct oracle *oracle, int queries)
+{
+    for (int i = 0; i < queries; i++) {
+        int index = queries == ALL_QUERIES ? i : rig->turn++ % FORCED_QUERIES;
+        check_query(rig, graph, oracle, nth_query(index), WHOLE_TABLE);
+    }
+}
+
+void check_sample(struct rig *rig, struct sample sample, int queries)
+{
+    struct oracle oracle = oracle_of(&sample);
+    struct graph *graph = build_checked(rig, &sample, &oracle);
+    sample_free(&sample);
+    check_queries(rig, graph, &oracle, queries);
+    rig->ops->graph_free(rig->engine, graph);
+    oracle_free(&oracle);
+}

@@ -1,0 +1,221 @@
+/* What a scheduler does to a count: cuts it up, moves it, stops it and runs it beside others. */
+#include "tests/unit/engine/rig.h"
+
+#include <pthread.h>
+
+static struct lane *open_lane(struct rig *rig, struct control *control)
+{
+    struct error err = {0};
+    struct lane *lane = rig->ops->lane_open(rig->engine, &err);
+    ck_assert_msg(lane, "%s", err.message);
+    lane->control = control;
+    return lane;
+}
+
+static struct sample several_units(uint64_t seed)
+{
+    return test_engine_is_slow() ? sample_skewed(250, 2000, seed)
+                                 : sample_skewed(3000, 30000, seed);
+}
+
+/* Cuts [begin, end) at random, `depth` times over, and runs the pieces out of order. */
+static void run_in_pieces(struct lane *lanes[2], struct triangle_run *run, uint64_t begin,
+                          uint64_t end, int depth, uint64_t *state)
+{
+    if (depth == 0 || end - begin < 2) {
+        struct error err = {0};
+        struct lane *lane = lanes[0];
+        ck_assert_msg(try_units(lane, run, begin, end, &err), "%s", err.message);
+        lanes[0] = lanes[1];
+        lanes[1] = lane;
+        return;
+    }
+    uint64_t cut = begin + 1 + random_below(state, end - begin - 1);
+    bool upper_first = random_below(state, 2);
+    run_in_pieces(lanes, run, upper_first ? cut : begin, upper_first ? end : cut, depth - 1, state);
+    run_in_pieces(lanes, run, upper_first ? begin : cut, upper_first ? cut : end, depth - 1, state);
+}
+
+START_TEST(units_run_in_any_ranges_on_any_lane)
+{
+    struct rig rig;
+    rig_open(&rig, _i);
+    struct lane *second = open_lane(&rig, &rig.control), *lanes[] = {rig.lane, second};
+    struct sample sample = several_units(1);
+    struct oracle oracle = oracle_of(&sample);
+    struct graph *graph = build_checked(&rig, &sample, &oracle);
+    uint64_t state = 1 + _i;
+    for (int i = 0; i < FORCED_QUERIES; i++) {
+        struct error err = {0};
+        struct triangle_query query = nth_query(i);
+        struct triangle_run *run = rig.ops->triangles_prepare(lanes[0], graph, &query, &err);
+        ck_assert_msg(run, "%s", err.message);
+        run_in_pieces(lanes, run, 0, run->units, 3, &state);
+        ck_assert_msg(try_results(lanes[0], run, &oracle, WHOLE_TABLE, &err), "%s", err.message);
+        rig.ops->triangles_free(lanes[1], run);
+    }
+    rig.ops->graph_free(rig.engine, graph);
+    rig.ops->lane_close(second);
+    oracle_free(&oracle);
+    sample_free(&sample);
+    rig_close(&rig);
+}
+END_TEST
+
+START_TEST(runs_take_turns_on_one_lane)
+{
+    struct rig rig;
+    rig_open(&rig, _i);
+    struct error err = {0};
+    struct sample sample = several_units(2);
+    struct oracle oracle = oracle_of(&sample);
+    struct graph *graph = build_checked(&rig, &sample, &oracle);
+    struct triangle_run *runs[STRATEGIES];
+    for (int i = 0; i < STRATEGIES; i++) {
+        struct triangle_query query = nth_query(i);
+        runs[i] = rig.ops->triangles_prepare(rig.lane, graph, &query, &err);
+        ck_assert_msg(runs[i], "%s", err.message);
+    }
+    for (uint64_t third = 0; third < 3; third++)
+        for (int i = 0; i < STRATEGIES; i++)
+            ck_assert_msg(try_units(rig.lane, runs[i], runs[i]->units * third / 3,
+                                    runs[i]->units * (third + 1) / 3, &err),
+                          "%s", err.message);
+    for (int i = 0; i < STRATEGIES; i++) {
+        ck_assert_msg(try_results(rig.lane, runs[i], &oracle, WHOLE_TABLE, &err), "%s",
+                      err.message);
+        rig.ops->triangles_free(rig.lane, runs[i]);
+    }
+    rig.ops->graph_free(rig.engine, graph);
+    oracle_free(&oracle);
+    sample_free(&sample);
+    rig_close(&rig);
+}
+END_TEST
+
+START_TEST(a_run_may_be_abandoned)
+{
+    struct rig rig;
+    rig_open(&rig, _i);
+    struct sample sample = sample_skewed(200, 1200, 3);
+    struct oracle oracle = oracle_of(&sample);
+    struct graph *graph = build_checked(&rig, &sample, &oracle);
+    for (int i = 0; i < STRATEGIES; i++) {
+        struct error err = {0};
+        struct triangle_query query = nth_query(i);
+        struct triangle_run *run = rig.ops->triangles_prepare(rig.lane, graph, &query, &err);
+        ck_assert_msg(run && try_units(rig.lane, run, 0, (run->units + 1) / 2, &err), "%s",
+                      err.message);
+        ck_assert_uint_le(run->triangles, oracle.triangles);
+        rig.ops->triangles_free(rig.lane, run);
+        check_query(&rig, graph, &oracle, query, WHOLE_TABLE);
+    }
+    rig.ops->graph_free(rig.engine, graph);
+    oracle_free(&oracle);
+    sample_free(&sample);
+    rig_close(&rig);
+}
+END_TEST
+
+static void check_stopped(const void *result, struct error *err, enum error_kind why)
+{
+    ck_assert_ptr_null(result);
+    ck_assert_int_eq(err->kind, why);
+    *err = (struct error){0};
+}
+
+START_TEST(a_stopped_job_fails_with_its_reason)
+{
+    struct rig rig;
+    rig_open(&rig, _i);
+    struct sample sample = sample_skewed(100, 600, 4);
+    struct oracle oracle = oracle_of(&sample);
+    struct graph *graph = build_checked(&rig, &sample, &oracle);
+    for (enum error_kind why = ERR_CANCELLED; why <= ERR_TIMEOUT; why++) {
+        struct error err = {0};
+        rig.control = (struct control){0};
+        control_stop(&rig.control, why);
+        check_stopped(try_build(rig.lane, &sample, &err), &err, why);
+        for (enum generator_kind kind = GENERATOR_KRON; kind <= GENERATOR_RGG; kind++) {
+            struct generator generator = {kind, 7, 4};
+            check_stopped(rig.ops->generate(rig.lane, &generator, &err), &err, why);
+        }
+        for (int i = 0; i < ALL_QUERIES; i++) {
+            struct triangle_query query = nth_query(i);
+            check_stopped(rig.ops->triangles_prepare(rig.lane, graph, &query, &err), &err, why);
+        }
+        ck_assert_uint_eq(rig_used(&rig), rig.idle_bytes + graph->bytes);
+        ck_assert_uint_eq(control_held(&rig.control), 0);
+    }
+    rig.control = (struct control){0};
+    check_queries(&rig, graph, &oracle, STRATEGIES);
+    rig.ops->graph_free(rig.engine, graph);
+    oracle_free(&oracle);
+    sample_free(&sample);
+    rig_close(&rig);
+}
+END_TEST
+
+struct counter {
+    pthread_t thread;
+    pthread_barrier_t *start;
+    struct lane *lane;
+    struct control control;
+    struct graph *graph;
+    const struct oracle *oracle;
+    int first_query;
+    struct error err;
+};
+
+static void *count_on_thread(void *argument)
+{
+    struct counter *counter = argument;
+    pthread_barrier_wait(counter->start);
+    for (int i = 0; i < STRATEGIES && counter->err.kind == ERR_NONE; i++)
+        try_query(counter->lane, counter->graph, counter->oracle,
+                  nth_query((counter->first_query + i) % ALL_QUERIES), WHOLE_TABLE, &counter->err);
+    return NULL;
+}
+
+START_TEST(threads_count_one_fresh_graph_at_once)
+{
+    enum { THREADS = 4 };
+    /* The first two want the same forms at the same moment. */
+    static const int first_queries[THREADS] = {5, 11, 0, FORCED_QUERIES};
+    struct rig rig;
+    rig_open(&rig, _i);
+    struct sample sample = several_units(5);
+    struct oracle oracle = oracle_of(&sample);
+    struct graph *graph = build_checked(&rig, &sample, &oracle);
+    struct counter counters[THREADS];
+    pthread_barrier_t start;
+    pthread_barrier_init(&start, NULL, THREADS);
+    for (int i = 0; i < THREADS; i++) {
+        counters[i] = (struct counter){
+            .start = &start, .graph = graph, .oracle = &oracle, .first_query = first_queries[i]};
+        counters[i].lane = open_lane(&rig, &counters[i].control);
+        ck_assert_int_eq(pthread_create(&counters[i].thread, NULL, count_on_thread, &counters[i]),
+                         0);
+    }
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(counters[i].thread, NULL);
+    for (int i = 0; i < THREADS; i++) {
+        ck_assert_msg(counters[i].err.kind == ERR_NONE, "%s", counters[i].err.message);
+        rig.ops->lane_close(counters[i].lane);
+    }
+    pthread_barrier_destroy(&start);
+    rig.ops->graph_free(rig.engine, graph);
+    oracle_free(&oracle);
+    sample_free(&sample);
+    rig_close(&rig);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    add_for_each_variant(tests, units_run_in_any_ranges_on_any_lane);
+    add_for_each_variant(tests, runs_take_turns_on_one_lane);
+    add_for_each_variant(tests, a_run_may_be_abandoned);
+    add_for_each_variant(tests, a_stopped_job_fails_with_its_reason);
+    add_for_each_variant(tests, threads_count_one_fresh_graph_at_once);
+}
