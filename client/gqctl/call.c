@@ -1,0 +1,159 @@
+#include "client/gqctl/call.h"
+
+#include "client/gqctl/json_text.h"
+#include "client/gqctl/output.h"
+#include "client/gqctl/progress.h"
+#include "client/gqctl/render.h"
+#include "client/gqctl/request.h"
+#include "client/gqctl/signals.h"
+#include "protocol/params.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum {
+    SCREEN_ROWS = 20,
+    NO_TIMEOUT = -1, /* --max-time is a timer over the whole program. */
+};
+
+struct call {
+    const struct options *options;
+    struct request request;
+    struct output table;  /* Open if the daemon writes rows to a descriptor of ours. */
+    struct output result; /* Closed if the table has taken stdout. */
+    bool json;            /* Even on a terminal. */
+    size_t row_limit;
+};
+
+static const char *format_of(const char *path)
+{
+    const char *dot = strrchr(path, '.'), *extension = dot ? dot + 1 : "";
+    if (strcasecmp(extension, "jsonl") == 0 || strcasecmp(extension, "ndjson") == 0)
+        return "jsonl";
+    return strcasecmp(extension, "npy") == 0 ? "npy" : "csv";
+}
+
+static enum status send_table_to(struct call *call, const char *path)
+{
+    struct request *request = &call->request;
+    if (param_flag(request->params, "estimate")) /* No rows come, so the file must stay as it is. */
+        return STATUS_DONE;
+    enum status status = STATUS_DONE;
+    if (!param_value(request->params, "output_format"))
+        status = request_set(request, "output_format", json_string(format_of(path)));
+    if (status != STATUS_DONE)
+        return status;
+    /* Nobody will be here to rename the file, so the daemon must be the one to put it in place. */
+    if (param_flag(request->params, "async") && output_is_renamed(path))
+        return request_set_path(request, "output", path);
+    status = output_open(&call->table, path);
+    if (status != STATUS_DONE)
+        return status;
+    return request_set_descriptor(request, "output", fileno(call->table.stream));
+}
+
+static bool is_for_people(const struct call *call, FILE *stream)
+{
+    return !call->json && isatty(fileno(stream));
+}
+
+/* Decides where the table and the result go, and asks for no more rows than will be shown. */
+static enum status plan_outputs(struct call *call)
+{
+    const char *path = call->options->output;
+    struct request *request = &call->request;
+    bool has_table = request_has_table(request);
+    call->row_limit = param_value(request->params, "top") ? SIZE_MAX : SCREEN_ROWS;
+    if (path && has_table) {
+        enum status status = send_table_to(call, path);
+        bool has_stdout = call->table.stream == stdout;
+        return status != STATUS_DONE || has_stdout ? status : output_open(&call->result, NULL);
+    }
+    if (path) {
+        call->json = true;
+        return output_open(&call->result, path);
+    }
+    enum status status = output_open(&call->result, NULL);
+    /* An async job's rows are kept for whoever asks later. */
+    if (status == STATUS_DONE && has_table && is_for_people(call, stdout) &&
+        call->row_limit == SCREEN_ROWS && !param_flag(request->params, "async"))
+        return request_set(request, "top", json_integer(SCREEN_ROWS));
+    return status;
+}
+
+static bool wants_progress(const struct call *call)
+{
+    const struct options *options = call->options;
+    return isatty(STDOUT_FILENO) && isatty(STDERR_FILENO) && call->table.stream != stdout &&
+           !options->json && !options->silent && !options->verbose;
+}
+
+/* The daemon's write failed on our behalf, so end as that write would have ended us. */
+static void end_if_reader_left(const struct output *table)
+{
+    struct pollfd watched = {.fd = table->stream ? fileno(table->stream) : -1};
+    if (poll(&watched, 1, 0) > 0 && watched.revents & (POLLERR | POLLHUP))
+        raise(SIGPIPE);
+}
+
+static enum status show_result(const struct call *call, json_t *result)
+{
+    FILE *stream = call->result.stream;
+    if (!stream && call->options->silent)
+        return STATUS_DONE;
+    stream = stream ? stream : stderr;
+    if (is_for_people(call, stream))
+        return render_result(stream, result, call->row_limit) ? STATUS_DONE : fail_no_memory();
+    json_text_write(stream, result);
+    fputc('\n', stream);
+    return STATUS_DONE;
+}
+
+/* job.wait itself succeeds however the job ended, but a script wants to know. */
+static enum status check_awaited_job(const struct request *request, const json_t *result)
+{
+    const char *state = json_string_value(json_object_get(result, "state"));
+    if (request->method != &methods[METHOD_JOB_WAIT] || !state || strcmp(state, "done") == 0)
+        return STATUS_DONE;
+    const char *why =
+        json_string_value(json_object_get(json_object_get(result, "error"), "message"));
+    return fail(STATUS_FAILED, "the job ended as %s%s%s", state, why ? ": " : "", why ? why : "");
+}
+
+static enum status exchange(struct gqd *gqd, struct call *call)
+{
+    const struct request *request = &call->request;
+    if (!gqd_connect(gqd, call->options->socket_path, NO_TIMEOUT))
+        return fail_as_client(gqd, NULL);
+    struct progress_bar bar = progress_start();
+    json_t *result = gqd_call(gqd, request->name, request->params, request->fds, request->fd_count,
+                              wants_progress(call) ? progress_update : NULL, &bar, NO_TIMEOUT);
+    signals_limit_time(0, true);
+    progress_finish(&bar);
+    if (!result) {
+        end_if_reader_left(&call->table);
+        return fail_as_client(gqd, request->input_name);
+    }
+    enum status status = output_close(&call->table, STATUS_DONE);
+    if (status == STATUS_DONE)
+        status = show_result(call, result);
+    if (status == STATUS_DONE)
+        status = check_awaited_job(request, result);
+    json_decref(result);
+    return status;
+}
+
+enum status call_command(struct gqd *gqd, const struct options *options)
+{
+    struct call call = {.options = options, .json = options->json};
+    enum status status = request_parse(&call.request, options->words, options->word_count);
+    if (status == STATUS_DONE)
+        status = plan_outputs(&call);
+    if (status == STATUS_DONE)
+        status = exchange(gqd, &call);
+    request_free(&call.request);
+    return output_close(&call.result, output_close(&call.table, status));
+}

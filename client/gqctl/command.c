@@ -1,0 +1,71 @@
+#include "client/gqctl/command.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+/* A short name is the part after the dot, and goes to the first method that has it. These settle
+ * the cases where that is not the one people mean. */
+static const struct {
+    const char *name;
+    enum method_id method;
+} chosen_names[] = {
+    {"info", METHOD_GRAPH_INFO},
+    {"list", METHOD_GRAPH_LIST},
+    {"jobs", METHOD_JOB_LIST},
+};
+
+enum { CHOSEN_COUNT = sizeof chosen_names / sizeof *chosen_names };
+
+static const char *last_part(const struct method *method)
+{
+    const char *dot = strrchr(method->name, '.');
+    return dot ? dot + 1 : method->name;
+}
+
+const struct method *command_find(const char *name)
+{
+    const struct method *exact = method_find(name);
+    if (exact)
+        return exact;
+    for (size_t i = 0; i < CHOSEN_COUNT; i++)
+        if (strcmp(chosen_names[i].name, name) == 0)
+            return &methods[chosen_names[i].method];
+    for (size_t i = 0; i < METHOD_COUNT; i++)
+        if (strcmp(last_part(&methods[i]), name) == 0)
+            return &methods[i];
+    return NULL;
+}
+
+const char *command_name(const struct method *method)
+{
+    for (size_t i = 0; i < CHOSEN_COUNT; i++)
+        if (chosen_names[i].method == method->id)
+            return chosen_names[i].name;
+    return command_find(last_part(method)) == method ? last_part(method) : method->name;
+}
+
+const struct param *command_argument(const struct method *method, size_t index)
+{
+    const struct param *param;
+    for (size_t i = 0; (param = method_param_at(method, i)); i++)
+        if (param->required && index-- == 0)
+            return param;
+    param = method_param(method, "edges");
+    return index == 0 && param && !param->required ? param : NULL;
+}
+
+struct synopsis command_synopsis(const struct method *method)
+{
+    struct synopsis synopsis;
+    size_t name_length = snprintf(synopsis.text, sizeof synopsis.text, "%s", command_name(method));
+    const struct param *param;
+    for (size_t i = 0; (param = command_argument(method, i)); i++) {
+        size_t length = strlen(synopsis.text);
+        snprintf(synopsis.text + length, sizeof synopsis.text - length, " %s",
+                 param->type == PARAM_EDGES ? "file" : param->name);
+    }
+    for (char *at = synopsis.text + name_length; *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+    return synopsis;
+}

@@ -1,0 +1,21 @@
+/* How the method table appears on the command line. Names and arguments follow from the table, so
+ * a new method needs nothing here. */
+#pragma once
+
+#include "protocol/methods.h"
+
+/* The method with this full or short name, or NULL. */
+const struct method *command_find(const char *name);
+
+/* The short name, or the full one if there is no other. */
+const char *command_name(const struct method *method);
+
+/* The parameters that may be given without a key: the required ones, then a file of edges.
+ * NULL past the last. */
+const struct param *command_argument(const struct method *method, size_t index);
+
+/* Such as "load GRAPH FILE". */
+struct synopsis {
+    char text[128];
+};
+struct synopsis command_synopsis(const struct method *method);

@@ -1,0 +1,22 @@
+/* Where results go. A regular file is written beside its place and renamed into it, so it is always
+ * either the old file or the whole new one. Pipes and devices are written directly. */
+#pragma once
+
+#include "client/gqctl/status.h"
+
+/* A zeroed value is closed. */
+struct output {
+    FILE *stream;
+    const char *name;              /* For messages. */
+    char *temporary, *destination; /* NULL when written directly. */
+};
+
+/* NULL and "-" are stdout. Keeps the pointer. At most one output may be open on a regular file. */
+enum status output_open(struct output *output, const char *path);
+
+/* Whether output_open() would write `path` by renaming. */
+bool output_is_renamed(const char *path);
+
+/* Closes the output and returns `status`, or a failure of its own if a write failed.
+ * The file is put in place only if the status returned is STATUS_DONE. */
+enum status output_close(struct output *output, enum status status);

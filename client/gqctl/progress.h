@@ -1,0 +1,18 @@
+/* A progress bar on stderr, which must be a terminal. Quick jobs never show it. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+
+struct progress_bar {
+    double started; /* Seconds on the monotonic clock. */
+    bool drawn;
+};
+
+struct progress_bar progress_start(void);
+
+/* A gqd_progress_fn, whose context is the bar. */
+bool progress_update(const json_t *progress, void *context);
+
+/* Erases the bar. */
+void progress_finish(struct progress_bar *bar);

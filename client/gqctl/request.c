@@ -1,0 +1,232 @@
+#include "client/gqctl/request.h"
+
+#include "client/gqctl/command.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DIGITS "0123456789"
+
+enum { MAX_POSITION_DIGITS = 9 }; /* A longer number can only be a column's name. */
+
+enum status request_set(struct request *request, const char *key, json_t *value)
+{
+    return json_object_set_new(request->params, key, value) == 0 ? STATUS_DONE : fail_no_memory();
+}
+
+static enum status fail_encoding(const char *key, const char *text)
+{
+    return fail(STATUS_USAGE, "the value of %s, '%s', is not UTF-8", key, text);
+}
+
+static enum status set_string(struct request *request, const char *key, const char *text)
+{
+    json_t *value = json_string(text);
+    return value ? request_set(request, key, value) : fail_encoding(key, text);
+}
+
+static enum status set_json_or_string(struct request *request, const char *key, const char *text)
+{
+    json_t *value = json_loads(text, JSON_DECODE_ANY, NULL);
+    return value ? request_set(request, key, value) : set_string(request, key, text);
+}
+
+enum status request_set_path(struct request *request, const char *key, const char *path)
+{
+    if (path[0] == '/' || path[0] == '\0')
+        return set_string(request, key, path);
+    char *directory = getcwd(NULL, 0), *absolute;
+    if (!directory)
+        return fail(STATUS_USAGE, "cannot find the current directory: %s", strerror(errno));
+    int length = asprintf(&absolute, "%s/%s", directory, path);
+    free(directory);
+    if (length < 0)
+        return fail_no_memory();
+    enum status status = set_string(request, key, absolute);
+    free(absolute);
+    return status;
+}
+
+enum status request_set_descriptor(struct request *request, const char *key, int fd)
+{
+    if (request->fd_count == MAX_REQUEST_FDS)
+        return fail(STATUS_USAGE, "a request takes at most %d files", MAX_REQUEST_FDS);
+    int copy = dup(fd);
+    if (copy < 0)
+        return fail(STATUS_FAILED, "cannot pass %s: %s", key, strerror(errno));
+    request->fds[request->fd_count] = copy;
+    return request_set(request, key, json_pack("{si}", "fd", (int)request->fd_count++));
+}
+
+static enum status set_file(struct request *request, const char *key, const char *path)
+{
+    bool is_stdin = strcmp(path, "-") == 0;
+    request->input_name = is_stdin ? "standard input" : path;
+    int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_NOCTTY);
+    if (fd < 0)
+        return fail(STATUS_USAGE, "cannot open %s: %s", request->input_name, strerror(errno));
+    enum status status = request_set_descriptor(request, key, fd);
+    close(fd);
+    return status;
+}
+
+static enum status set_edges(struct request *request, const char *key, const char *text)
+{
+    if (text[0] == '@')
+        return set_file(request, key, text + 1);
+    json_error_t error;
+    json_t *value = json_loads(text, 0, &error);
+    if (!value)
+        return fail(STATUS_USAGE, "%s wants @FILE, or JSON such as [[1,2],[2,3]]: %s", key,
+                    error.text);
+    return request_set(request, key, value);
+}
+
+static enum status set_columns(struct request *request, const char *key, const char *text)
+{
+    if (text[0] == '[')
+        return set_json_or_string(request, key, text);
+    json_t *columns = json_array();
+    enum status status = request_set(request, key, columns);
+    for (const char *at = text; status == STATUS_DONE; at++) {
+        size_t length = strcspn(at, ",");
+        bool is_position =
+            length > 0 && length <= MAX_POSITION_DIGITS && strspn(at, DIGITS) == length;
+        json_t *column =
+            is_position ? json_integer(strtol(at, NULL, 10)) : json_stringn(at, length);
+        if (json_array_append_new(columns, column) != 0)
+            status = fail_encoding(key, text);
+        at += length;
+        if (*at == '\0')
+            break;
+    }
+    return status;
+}
+
+static enum status set_typed(struct request *request, const char *key, const char *text)
+{
+    if (json_object_get(request->params, key))
+        return fail(STATUS_USAGE, "%s is given twice", key);
+    const struct param *param = request->method ? method_param(request->method, key) : NULL;
+    if (!param)
+        return strcmp(key, "graph") == 0 ? set_string(request, key, text)
+                                         : set_json_or_string(request, key, text);
+    switch (param->type) {
+    case PARAM_BOOLEAN:
+    case PARAM_INTEGER:
+        break;
+    case PARAM_STRING:
+    case PARAM_NAME:
+        return strcmp(key, "path") == 0 ? request_set_path(request, key, text)
+                                        : set_string(request, key, text);
+    case PARAM_COLUMNS:
+        return set_columns(request, key, text);
+    case PARAM_EDGES:
+        return set_edges(request, key, text);
+    case PARAM_OUTPUT:
+        if (text[0] == '@' || strcmp(text, "-") == 0)
+            return fail(STATUS_USAGE, "%s wants a path; to pass a file, use -o FILE or -o -", key);
+        return request_set_path(request, key, text);
+    }
+    return set_json_or_string(request, key, text);
+}
+
+/* The length of KEY in KEY=VALUE, or 0 for any other word, such as ./year=2024/edges.csv. */
+static size_t key_length(const char *word)
+{
+    size_t length = strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-" DIGITS);
+    return word[length] == '=' ? length : 0;
+}
+
+static enum status take_keyed(struct request *request, const char *word)
+{
+    size_t length = key_length(word);
+    char *key = strndup(word, length);
+    enum status status = key ? set_typed(request, key, word + length + 1) : fail_no_memory();
+    free(key);
+    return status;
+}
+
+static const struct param *first_missing_argument(const struct request *request)
+{
+    const struct param *param;
+    for (size_t i = 0; (param = command_argument(request->method, i)); i++) {
+        bool by_path = param->type == PARAM_EDGES && json_object_get(request->params, "path");
+        if (!by_path && !json_object_get(request->params, param->name))
+            break;
+    }
+    return param;
+}
+
+static enum status fail_usage(const struct request *request, const char *problem, const char *word)
+{
+    return fail(STATUS_USAGE, "%s '%s'; usage: gqctl %s [KEY=VALUE]...", problem, word,
+                command_synopsis(request->method).text);
+}
+
+static enum status take_bare(struct request *request, const char *word)
+{
+    /* Most methods start with a graph; beyond that there is no guessing. */
+    if (!request->method)
+        return json_object_get(request->params, "graph")
+                   ? fail(STATUS_USAGE, "there is no command '%s'; see 'gqctl --help'",
+                          request->name)
+                   : set_string(request, "graph", word);
+    const struct param *param = first_missing_argument(request);
+    if (!param)
+        return fail_usage(request, "unexpected argument", word);
+    return param->type == PARAM_EDGES ? set_file(request, param->name, word)
+                                      : set_typed(request, param->name, word);
+}
+
+static bool has_unknown_key(const struct request *request)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (request->params, key, value)
+        if (!method_param(request->method, key))
+            return true;
+    return false;
+}
+
+/* A misspelt key may be the missing one, and the daemon's refusal says so better. */
+static enum status check_complete(const struct request *request)
+{
+    const struct param *missing = first_missing_argument(request);
+    return missing && !has_unknown_key(request) ? fail_usage(request, "missing", missing->name)
+                                                : STATUS_DONE;
+}
+
+enum status request_parse(struct request *request, const char *const *words, size_t word_count)
+{
+    const struct method *method = command_find(words[0]);
+    *request = (struct request){
+        .name = method ? method->name : words[0], .method = method, .params = json_object()};
+    enum status status = request->params ? STATUS_DONE : fail_no_memory();
+    /* Keys go first, so that bare words fill only the places they leave. */
+    for (size_t i = 1; i < word_count && status == STATUS_DONE; i++)
+        if (key_length(words[i]) > 0)
+            status = take_keyed(request, words[i]);
+    for (size_t i = 1; i < word_count && status == STATUS_DONE; i++)
+        if (key_length(words[i]) == 0)
+            status = take_bare(request, words[i]);
+    bool is_short_command = method && !strchr(words[0], '.');
+    return status == STATUS_DONE && is_short_command ? check_complete(request) : status;
+}
+
+void request_free(struct request *request)
+{
+    json_decref(request->params);
+    for (size_t i = 0; i < request->fd_count; i++)
+        close(request->fds[i]);
+}
+
+bool request_has_table(const struct request *request)
+{
+    const struct method *method = request->method;
+    return method && method->has_table && !json_object_get(request->params, "output") &&
+           (!method_param(method, "per") || json_object_get(request->params, "per"));
+}

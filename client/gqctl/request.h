@@ -1,0 +1,29 @@
+/* Turns a command's words into a request. Values are typed by the method table but not judged: what
+ * can be put in a request is left for the daemon to accept or refuse. */
+#pragma once
+
+#include "client/gqctl/status.h"
+#include "protocol/methods.h"
+
+struct request {
+    const char *name;
+    const struct method *method; /* NULL if it is not in the table: the daemon may be newer. */
+    json_t *params;
+    int fds[MAX_REQUEST_FDS]; /* Owned. */
+    size_t fd_count;
+    const char *input_name; /* Of the file passed, or NULL. */
+};
+
+/* Keeps pointers to `words`. `request` needs request_free() even after a failure. */
+enum status request_parse(struct request *request, const char *const *words, size_t word_count);
+void request_free(struct request *request);
+
+/* Takes `value`, and reports a NULL one as a shortage of memory. */
+enum status request_set(struct request *request, const char *key, json_t *value);
+/* Makes `path` absolute, since the daemon has another working directory. */
+enum status request_set_path(struct request *request, const char *key, const char *path);
+/* Passes a duplicate of `fd`. */
+enum status request_set_descriptor(struct request *request, const char *key, int fd);
+
+/* Whether the reply would hold rows. */
+bool request_has_table(const struct request *request);
