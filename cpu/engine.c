@@ -1,0 +1,98 @@
+/* Opens the engine and gathers its operations. */
+#include "cpu/cpu.h"
+
+#include "cpu/graph/generate.h"
+#include "cpu/graph/graph.h"
+#include "cpu/sets/kernels.h"
+#include "cpu/triangles/triangles.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* One job can fill every core. Further lanes let short jobs pass a long build. */
+enum { DEFAULT_LANES = 4 };
+
+static void close_engine(struct engine *engine)
+{
+    free(engine);
+}
+
+static struct engine_memory report_memory(struct engine *engine)
+{
+    return ledger_report(&cpu_engine_of(engine)->ledger);
+}
+
+static bool always_healthy(struct engine *engine)
+{
+    (void)engine;
+    return true;
+}
+
+static void trim(struct lane *lane)
+{
+    ledger_trim(&cpu_engine_of(lane->engine)->ledger);
+}
+
+/* OpenMP keeps a team for each calling thread, so a lane has no state of its own. */
+static struct lane *open_lane(struct engine *engine, struct error *err)
+{
+    struct lane *lane = malloc(sizeof *lane);
+    if (lane)
+        *lane = (struct lane){.engine = engine};
+    else
+        error_no_host_memory(err);
+    return lane;
+}
+
+static void close_lane(struct lane *lane)
+{
+    free(lane);
+}
+
+static const struct engine_ops cpu_ops = {
+    .close = close_engine,
+    .memory = report_memory,
+    .healthy = always_healthy,
+    .trim = trim,
+    .lane_open = open_lane,
+    .lane_close = close_lane,
+    .build_bytes = cpu_build_bytes,
+    .build = cpu_build,
+    .generate_bytes = cpu_generate_bytes,
+    .generate = cpu_generate,
+    .graph_free = cpu_graph_free,
+    .triangles_bytes = cpu_triangles_bytes,
+    .triangles_prepare = cpu_triangles_prepare,
+    .triangles_run = cpu_triangles_run,
+    .triangles_rows = cpu_triangles_rows,
+    .triangles_free = cpu_triangles_free,
+};
+
+struct engine *cpu_engine_open_tuned(uint64_t budget, const struct cpu_tuning *tuning,
+                                     struct error *err)
+{
+    struct cpu_engine *engine = malloc(sizeof *engine);
+    if (!engine) {
+        error_no_host_memory(err);
+        return NULL;
+    }
+    uint64_t host_bytes = host_memory_bytes();
+    *engine = (struct cpu_engine){
+        .base = {.ops = &cpu_ops,
+                 .name = "cpu",
+                 .device_bytes = host_bytes,
+                 .default_lanes = DEFAULT_LANES},
+        .tuning = *tuning,
+        .sets = set_kernels_up_to(tuning->vectors),
+        .ledger.budget.limit = budget ? budget : host_bytes / 2,
+    };
+    snprintf(engine->base.device, sizeof engine->base.device, "%u thread%s, %s", tuning->threads,
+             tuning->threads == 1 ? "" : "s", engine->sets->name);
+    return &engine->base;
+}
+
+struct engine *cpu_engine_open(uint64_t budget, struct error *err)
+{
+    struct cpu_tuning tuning = cpu_default_tuning();
+    return cpu_engine_open_tuned(budget, &tuning, err);
+}

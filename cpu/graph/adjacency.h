@@ -1,0 +1,26 @@
+/* A strictly rising list of vertices for each vertex. */
+#pragma once
+
+#include "cpu/runtime/arrays.h"
+#include "cpu/sets/span.h"
+
+struct adjacency {
+    uint32_t vertices;
+    uint32_t longest; /* Of the lists. */
+    uint64_t arcs;
+    uint64_t *offsets; /* [vertices + 1] */
+    uint32_t *targets; /* [arcs] */
+};
+
+static inline struct span list_of(const struct adjacency *adjacency, uint32_t vertex)
+{
+    uint64_t start = adjacency->offsets[vertex];
+    return (struct span){adjacency->targets + start, adjacency->offsets[vertex + 1] - start};
+}
+
+/* Making an adjacency takes three steps: add the offsets, put each list's length in them, and add
+ * the targets, which settles the offsets and leaves the lists to be filled. */
+uint64_t adjacency_bytes(uint32_t vertices, uint64_t arcs);
+bool adjacency_add_offsets(struct call *call, struct arrays *arrays, struct adjacency *adjacency,
+                           uint32_t vertices);
+bool adjacency_add_targets(struct call *call, struct arrays *arrays, struct adjacency *adjacency);

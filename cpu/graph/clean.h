@@ -1,0 +1,16 @@
+/* Turns loose edges into sorted lists without loops or repeats. */
+#pragma once
+
+#include "cpu/graph/adjacency.h"
+
+struct cleaned {
+    struct adjacency adjacency; /* An undirected edge is in the lists of both its ends. */
+    uint64_t edges, loops, repeats;
+};
+
+/* The peak, result included. Reads the sizes in `edges`, not the blocks. */
+uint64_t clean_edges_bytes(const struct cpu_tuning *tuning, const struct edge_list *edges);
+
+/* Adds the result's arrays to `kept`, on failure too. */
+bool clean_edges(struct call *call, struct arrays *kept, const struct edge_list *edges,
+                 struct cleaned *cleaned);

@@ -1,0 +1,7 @@
+/* The synthetic graphs of graph/generator.h. Both are operations of struct engine_ops. */
+#pragma once
+
+#include "graph/engine.h"
+
+uint64_t cpu_generate_bytes(struct engine *engine, const struct generator *generator);
+struct graph *cpu_generate(struct lane *lane, const struct generator *generator, struct error *err);

@@ -1,0 +1,38 @@
+/* Parallel loops: the only use of OpenMP in the engine.
+ *
+ * Threads take shares of a loop from one counter, and look for a stop request between shares. A
+ * loop of very few shares runs on the calling thread and starts no parallel region. Each function
+ * returns false if the call has failed, and may then have left shares undone. */
+#pragma once
+
+#include "cpu/runtime/arithmetic.h"
+#include "cpu/runtime/call.h"
+
+struct share {
+    uint64_t begin, end;
+    uint32_t thread; /* Below team_size(); no two shares run under one number at once. */
+};
+
+typedef void share_function(void *context, struct share share);
+
+/* The cores that this process may use, or OMP_NUM_THREADS. */
+uint32_t team_available_threads(void);
+
+/* The most threads that a loop of so many shares gets. */
+uint32_t team_size(const struct cpu_tuning *tuning, uint64_t shares);
+
+/* Covers [0, count) in shares of `share_size`. */
+bool team_for_shares(struct call *call, uint64_t count, uint64_t share_size, share_function *body,
+                     void *context);
+
+/* For items of one simple step each. */
+bool team_for(struct call *call, uint64_t count, share_function *body, void *context);
+
+/* For lists of uneven length: the shares of [0, lists) hold about equally many entries. */
+bool team_for_lists(struct call *call, const uint64_t *offsets, uint32_t lists,
+                    share_function *body, void *context);
+
+/* Runs units from `*next` on, one to a share, until a slice's time is up or `end` is reached.
+ * Exactly the units before the new `*next` are done, and there is at least one. */
+bool team_slice(struct call *call, uint64_t *next, uint64_t end, share_function *body,
+                void *context);

@@ -1,0 +1,30 @@
+/* Intersections of vertex sets, once for each level of vector instructions.
+ *
+ * All return the number of common ids, and read nothing outside their arguments. A `locate` also
+ * fills `matches` in rising order; it needs room for the smaller set plus MATCHES_SLACK. */
+#pragma once
+
+#include "cpu/sets/bitset.h"
+#include "cpu/tuning.h"
+
+enum { MATCHES_SLACK = 16 };
+
+struct set_kernels {
+    const char *name;
+    /* Binary search beats this merge once one list is this many times as long as the other. */
+    uint32_t search_ratio;
+
+    /* Two pointers, one moving along each list. */
+    uint32_t (*merge_count)(struct span a, struct span b);
+    uint32_t (*merge_locate)(struct span a, struct span b, struct matches matches);
+
+    /* Tests the bit of each id in `b`. */
+    uint32_t (*probe_count)(struct bitset a, struct span b);
+    uint32_t (*probe_locate)(struct bitset a, struct span b, struct matches matches);
+
+    /* Both arrays are aligned to a block. */
+    uint32_t (*and_count)(const uint32_t *a, const uint32_t *b, uint32_t blocks);
+};
+
+/* The best that this processor has, but no more than `level`. */
+const struct set_kernels *set_kernels_up_to(enum vector_level level);

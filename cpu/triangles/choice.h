@@ -1,0 +1,7 @@
+/* Settles the automatic parts of a query. */
+#pragma once
+
+#include "cpu/graph/graph.h"
+
+/* Looks only at the graph, never at its forms, so an estimate and the run always agree. */
+struct triangle_query settled_query(const struct cpu_graph *graph, struct triangle_query query);

@@ -1,0 +1,196 @@
+#include "cpu/triangles/dag.h"
+
+#include "cpu/graph/undirected.h"
+#include "cpu/runtime/team.h"
+#include "cpu/sort/list.h"
+#include "cpu/sort/records.h"
+
+#include <string.h>
+
+struct dag_source {
+    const struct cpu_graph *graph;
+    enum triangle_orientation orientation;
+};
+
+struct orienting {
+    struct adjacency graph; /* Undirected. */
+    struct dag *dag;
+
+    /* By degree only. */
+    struct records by_degree;
+    uint32_t *numbers; /* Ours for each of the graph's. */
+    uint32_t *buffers; /* [threads][buffer_length()] */
+};
+
+static enum form_kind kind_of(enum triangle_orientation orientation)
+{
+    return orientation == ORIENT_ID ? FORM_DAG_BY_ID : FORM_DAG_BY_DEGREE;
+}
+
+const struct dag *dag_peek(const struct cpu_graph *graph, enum triangle_orientation orientation)
+{
+    return (const struct dag *)forms_peek(&graph->base.forms, kind_of(orientation));
+}
+
+struct adjacency dag_bounds(const struct cpu_graph *graph, enum triangle_orientation orientation)
+{
+    uint64_t edges = graph->base.edges;
+    uint64_t longest =
+        graph->base.directed ? smaller(graph->base.vertices, edges) : graph->adjacency.longest;
+    /* A list of k has k vertices of degree k or more in it, and all degrees sum to 2 * edges. */
+    if (orientation == ORIENT_DEGREE)
+        longest = smaller(longest, (uint64_t)sqrt(2 * (double)edges));
+    return (struct adjacency){.vertices = graph->base.vertices, .longest = longest, .arcs = edges};
+}
+
+/* One more than the longest list, since an id is written before it is known to belong. */
+static uint64_t buffer_length(const struct adjacency *lists)
+{
+    return round_up((uint64_t)lists->longest + 1, CACHE_LINE / sizeof(uint32_t));
+}
+
+struct form_cost dag_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
+                          enum triangle_orientation orientation)
+{
+    struct adjacency bounds = dag_bounds(graph, orientation);
+    uint64_t per_vertex = array_bytes(bounds.vertices, sizeof(uint32_t));
+    struct form_cost cost = {
+        .kept = array_bytes(1, sizeof(struct dag)) + per_vertex +
+                adjacency_bytes(bounds.vertices, bounds.arcs),
+        .scratch = graph->base.directed ? undirected_bytes(tuning, &graph->adjacency) : 0,
+    };
+    if (orientation == ORIENT_DEGREE) {
+        cost.kept += per_vertex;
+        cost.scratch += per_vertex + records_bytes(tuning, bounds.vertices) +
+                        array_bytes(tuning->threads * buffer_length(&bounds), sizeof(uint32_t));
+    }
+    return cost;
+}
+
+static void note_degrees(void *context, struct share vertices)
+{
+    const struct orienting *orienting = context;
+    for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++)
+        orienting->dag->degrees[vertex] = list_of(&orienting->graph, vertex).length;
+}
+
+static void measure_by_id(void *context, struct share vertices)
+{
+    const struct orienting *orienting = context;
+    for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++)
+        orienting->dag->lists.offsets[vertex] =
+            span_count_below(list_of(&orienting->graph, vertex), vertex);
+}
+
+static void fill_by_id(void *context, struct share vertices)
+{
+    const struct orienting *orienting = context;
+    const struct adjacency *lists = &orienting->dag->lists;
+    for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++)
+        memcpy(lists->targets + lists->offsets[vertex], list_of(&orienting->graph, vertex).ids,
+               list_of(lists, vertex).length * sizeof *lists->targets);
+}
+
+static bool orient_by_id(struct call *call, struct orienting *orienting)
+{
+    struct dag *dag = orienting->dag;
+    const struct adjacency *graph = &orienting->graph;
+    return team_for(call, graph->vertices, measure_by_id, orienting) &&
+           adjacency_add_targets(call, &dag->form.arrays, &dag->lists) &&
+           team_for_lists(call, dag->lists.offsets, graph->vertices, fill_by_id, orienting);
+}
+
+static void key_by_falling_degree(void *context, struct share vertices)
+{
+    const struct orienting *orienting = context;
+    for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++)
+        orienting->by_degree.items[vertex] =
+            (struct record){orienting->graph.longest - orienting->dag->degrees[vertex], vertex};
+}
+
+static void assign_numbers(void *context, struct share numbers)
+{
+    const struct orienting *orienting = context;
+    for (uint32_t number = numbers.begin; number < numbers.end; number++) {
+        uint32_t vertex = orienting->by_degree.items[number].value;
+        orienting->dag->graph_vertices[number] = vertex;
+        orienting->numbers[vertex] = number;
+    }
+}
+
+static void measure_by_degree(void *context, struct share vertices)
+{
+    const struct orienting *orienting = context;
+    const uint32_t *numbers = orienting->numbers;
+    for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++) {
+        struct span neighbours = list_of(&orienting->graph, vertex);
+        uint32_t own = numbers[vertex], lower = 0;
+        for (uint32_t i = 0; i < neighbours.length; i++)
+            lower += numbers[neighbours.ids[i]] < own;
+        orienting->dag->lists.offsets[own] = lower;
+    }
+}
+
+static void fill_by_degree(void *context, struct share vertices)
+{
+    const struct orienting *orienting = context;
+    const struct adjacency *lists = &orienting->dag->lists;
+    const uint32_t *numbers = orienting->numbers;
+    uint32_t *buffer = orienting->buffers + vertices.thread * buffer_length(lists);
+    for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++) {
+        struct span neighbours = list_of(&orienting->graph, vertex);
+        uint32_t own = numbers[vertex], lower = 0;
+        uint32_t *list = lists->targets + lists->offsets[own];
+        for (uint32_t i = 0; i < neighbours.length; i++) {
+            uint32_t number = numbers[neighbours.ids[i]];
+            buffer[lower] = number;
+            lower += number < own;
+        }
+        list_sort(buffer, lower, own, list);
+        memcpy(list, buffer, lower * sizeof *list);
+    }
+}
+
+static bool orient_by_degree(struct call *call, struct arrays *scratch, struct orienting *orienting)
+{
+    struct dag *dag = orienting->dag;
+    const struct adjacency *graph = &orienting->graph;
+    dag->graph_vertices = arrays_add(call, &dag->form.arrays, graph->vertices, sizeof(uint32_t));
+    orienting->numbers = arrays_add(call, scratch, graph->vertices, sizeof(uint32_t));
+    orienting->by_degree = records_add(call, scratch, graph->vertices);
+    if (!team_for(call, graph->vertices, key_by_falling_degree, orienting) ||
+        !records_sort(call, &orienting->by_degree, graph->longest) ||
+        !team_for(call, graph->vertices, assign_numbers, orienting) ||
+        !team_for_lists(call, graph->offsets, graph->vertices, measure_by_degree, orienting) ||
+        !adjacency_add_targets(call, &dag->form.arrays, &dag->lists))
+        return false;
+    orienting->buffers = arrays_add(
+        call, scratch, call->tuning->threads * buffer_length(&dag->lists), sizeof(uint32_t));
+    return team_for_lists(call, graph->offsets, graph->vertices, fill_by_degree, orienting);
+}
+
+static bool fill_dag(struct call *call, struct cpu_form *form, const void *context)
+{
+    const struct dag_source *source = context;
+    const struct adjacency *graph = &source->graph->adjacency;
+    struct dag *dag = (struct dag *)form;
+    struct arrays scratch = {0};
+    struct orienting orienting = {.graph = *graph, .dag = dag};
+    if (source->graph->base.directed)
+        undirected_lists(call, &scratch, graph, &orienting.graph);
+    dag->degrees = arrays_add(call, &form->arrays, graph->vertices, sizeof *dag->degrees);
+    bool ok = team_for(call, graph->vertices, note_degrees, &orienting) &&
+              adjacency_add_offsets(call, &form->arrays, &dag->lists, graph->vertices) &&
+              (source->orientation == ORIENT_ID ? orient_by_id(call, &orienting)
+                                                : orient_by_degree(call, &scratch, &orienting));
+    arrays_free(call, &scratch);
+    return ok;
+}
+
+const struct dag *dag_get(struct call *call, struct cpu_graph *graph,
+                          enum triangle_orientation orientation)
+{
+    struct dag_source source = {graph, orientation};
+    struct form_recipe recipe = {kind_of(orientation), sizeof(struct dag), fill_dag, &source};
+    return cpu_form_get(call, &graph->base, recipe);
+}

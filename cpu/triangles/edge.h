@@ -1,0 +1,61 @@
+/* An edge of a dag, and the two lists that meet at it. */
+#pragma once
+
+#include "cpu/graph/adjacency.h"
+#include "cpu/sort/offsets.h"
+
+/* Edges ahead for which a walk asks for the target's list; its offset is asked for twice as early.
+ */
+enum { PREFETCH_EDGES = 8 };
+
+struct dag_edge {
+    uint32_t source, target;
+    struct span before; /* The source's list up to the target: the only part that can match. */
+    struct span below;  /* The target's list. */
+};
+
+static inline struct dag_edge edge_at(const struct adjacency *lists, uint32_t source,
+                                      uint32_t position)
+{
+    const uint32_t *ids = lists->targets + lists->offsets[source];
+    return (struct dag_edge){source, ids[position], {ids, position}, list_of(lists, ids[position])};
+}
+
+/* Goes through a range of edges in the order in which they are stored. */
+struct edge_walk {
+    const struct adjacency *lists;
+    uint64_t next, end;
+    uint32_t source;
+};
+
+static inline struct edge_walk walk_edges(const struct adjacency *lists, uint64_t begin,
+                                          uint64_t end)
+{
+    return (struct edge_walk){lists, begin, end,
+                              list_holding(lists->offsets, lists->vertices, begin)};
+}
+
+/* False at the end of the range. */
+static inline bool walk_next(struct edge_walk *walk, struct dag_edge *edge)
+{
+    const struct adjacency *lists = walk->lists;
+    if (walk->next == walk->end)
+        return false;
+    while (lists->offsets[walk->source + 1] <= walk->next)
+        walk->source++;
+    *edge = edge_at(lists, walk->source, walk->next - lists->offsets[walk->source]);
+    walk->next++;
+    return true;
+}
+
+/* For a walk that reads the targets' lists, which lie anywhere in memory. Forced inline because GCC
+ * takes a function that only prefetches for one without effect, and drops the call. */
+__attribute__((always_inline)) static inline void walk_prefetch(const struct edge_walk *walk)
+{
+    const struct adjacency *lists = walk->lists;
+    if (walk->next + 2 * PREFETCH_EDGES >= lists->arcs)
+        return;
+    const uint32_t *ahead = lists->targets + walk->next;
+    __builtin_prefetch(lists->offsets + ahead[2 * PREFETCH_EDGES]);
+    __builtin_prefetch(lists->targets + lists->offsets[ahead[PREFETCH_EDGES]]);
+}

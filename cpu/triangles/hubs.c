@@ -1,0 +1,63 @@
+#include "cpu/triangles/hubs.h"
+
+#include "cpu/runtime/team.h"
+
+struct row_filling {
+    const struct adjacency *lists;
+    const struct hub_rows *hubs;
+};
+
+static enum form_kind kind_of(enum triangle_orientation orientation)
+{
+    return orientation == ORIENT_ID ? FORM_BITMAP_PLAN_BY_ID : FORM_BITMAP_PLAN_BY_DEGREE;
+}
+
+uint64_t hub_rows_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
+                        enum triangle_orientation orientation)
+{
+    if (forms_peek(&graph->base.forms, kind_of(orientation)))
+        return 0;
+    uint64_t words =
+        smaller(hub_words_before(graph->base.vertices), tuning->hub_row_factor * graph->base.edges);
+    return array_bytes(1, sizeof(struct hub_rows)) + array_bytes(words, sizeof(uint32_t));
+}
+
+/* Takes one step of the staircase after another, until the rows of one would be too sparse. */
+static uint32_t count_hubs(const struct cpu_tuning *tuning, const struct adjacency *lists)
+{
+    uint32_t count = 0;
+    while (count < lists->vertices) {
+        uint32_t next = smaller(count + BLOCK_BITS, lists->vertices);
+        uint64_t row_words = hub_words_before(next) - hub_words_before(count);
+        if (row_words > tuning->hub_row_factor * (lists->offsets[next] - lists->offsets[count]))
+            break;
+        count = next;
+    }
+    return count;
+}
+
+static void fill_rows(void *context, struct share vertices)
+{
+    const struct row_filling *filling = context;
+    for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++)
+        bitset_fill((struct bitset){.words = hub_row(filling->hubs, vertex)},
+                    list_of(filling->lists, vertex));
+}
+
+static bool fill_hub_rows(struct call *call, struct cpu_form *form, const void *lists)
+{
+    struct hub_rows *hubs = (struct hub_rows *)form;
+    struct row_filling filling = {lists, hubs};
+    hubs->count = count_hubs(call->tuning, lists);
+    hubs->words =
+        arrays_add_zeroed(call, &form->arrays, hub_words_before(hubs->count), sizeof *hubs->words);
+    return team_for_lists(call, filling.lists->offsets, hubs->count, fill_rows, &filling);
+}
+
+const struct hub_rows *hub_rows_get(struct call *call, struct cpu_graph *graph,
+                                    enum triangle_orientation orientation, const struct dag *dag)
+{
+    struct form_recipe recipe = {kind_of(orientation), sizeof(struct hub_rows), fill_hub_rows,
+                                 &dag->lists};
+    return cpu_form_get(call, &graph->base, recipe);
+}

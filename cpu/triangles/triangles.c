@@ -1,0 +1,137 @@
+/* A unit is a fixed number of edges, not of vertices, so that one hub cannot hold up a slice. */
+#include "cpu/triangles/triangles.h"
+
+#include "cpu/runtime/team.h"
+#include "cpu/triangles/bitmap.h"
+#include "cpu/triangles/choice.h"
+#include "cpu/triangles/one_phase.h"
+#include "cpu/triangles/rows.h"
+#include "cpu/triangles/two_phase.h"
+
+/* The most list entries that a unit of more than one edge may read: a few milliseconds' worth. */
+enum { UNIT_ENTRIES = 1 << 22 };
+
+struct cpu_run {
+    struct triangle_run base;
+    const struct cpu_graph *graph;
+    const struct dag *dag;
+    const struct hub_rows *hubs;
+    struct bins bins;
+    uint64_t edges; /* The dag's, or those in the bins. */
+    uint64_t unit_edges;
+    struct counters counters;
+    struct arrays arrays; /* The run itself is the first of them. */
+};
+
+/* Rows of bits tell how many triangles there are, but not where they are in the lists. */
+static bool uses_hub_rows(struct triangle_query query)
+{
+    return query.strategy == STRATEGY_BITMAP && query.per == PER_GRAPH;
+}
+
+uint64_t cpu_triangles_bytes(struct engine *engine, struct graph *base,
+                             const struct triangle_query *asked)
+{
+    const struct cpu_tuning *tuning = &cpu_engine_of(engine)->tuning;
+    const struct cpu_graph *graph = (const struct cpu_graph *)base;
+    struct triangle_query query = settled_query(graph, *asked);
+    const struct dag *dag = dag_peek(graph, query.orientation);
+    struct adjacency sizes = dag ? dag->lists : dag_bounds(graph, query.orientation);
+    struct form_cost orienting =
+        dag ? (struct form_cost){0} : dag_cost(tuning, graph, query.orientation);
+
+    uint64_t running =
+        array_bytes(1, sizeof(struct cpu_run)) + counters_bytes(&sizes, query, tuning->threads);
+    if (uses_hub_rows(query))
+        running += hub_rows_bytes(tuning, graph, query.orientation);
+    if (query.strategy == STRATEGY_TWO_PHASE)
+        running += two_phase_bytes(tuning, sizes.arcs);
+    if (query.per == PER_VERTEX)
+        running += vertex_rows_bytes(tuning, sizes.vertices);
+    if (query.per == PER_EDGE)
+        running += edge_rows_bytes(tuning, sizes.arcs);
+    return orienting.kept + larger(orienting.scratch, running);
+}
+
+static bool arrange_work(struct call *call, struct cpu_graph *graph, struct cpu_run *run)
+{
+    struct triangle_query query = run->base.query;
+    const struct adjacency *lists = &run->dag->lists;
+    run->edges = lists->arcs;
+    if (uses_hub_rows(query))
+        run->hubs = hub_rows_get(call, graph, query.orientation, run->dag);
+    if (query.strategy == STRATEGY_TWO_PHASE &&
+        two_phase_sort(call, &run->arrays, lists, &run->bins))
+        run->edges = run->bins.starts[BIN_COUNT];
+
+    run->unit_edges =
+        smaller(divide_up(UNIT_ENTRIES, larger(lists->longest, 1)), call->tuning->unit_edges);
+    run->base.units = divide_up(run->edges, run->unit_edges);
+    run->base.total_rows = query.per == PER_VERTEX ? lists->vertices
+                           : query.per == PER_EDGE ? lists->arcs
+                                                   : 0;
+    return counters_add(call, &run->arrays, lists, query, team_size(call->tuning, run->base.units),
+                        &run->counters);
+}
+
+struct triangle_run *cpu_triangles_prepare(struct lane *lane, struct graph *base,
+                                           const struct triangle_query *asked, struct error *err)
+{
+    struct call call = call_on(lane, err);
+    struct cpu_graph *graph = (struct cpu_graph *)base;
+    struct triangle_query query = settled_query(graph, *asked);
+    const struct dag *dag = dag_get(&call, graph, query.orientation);
+    struct arrays arrays = {0};
+    struct cpu_run *run = arrays_add(&call, &arrays, 1, sizeof *run);
+    if (!run)
+        return NULL;
+    *run = (struct cpu_run){.base.query = query, .graph = graph, .dag = dag, .arrays = arrays};
+    if (arrange_work(&call, graph, run))
+        return &run->base;
+    arrays_free(&call, &run->arrays);
+    return NULL;
+}
+
+static void count_units(void *context, struct share units)
+{
+    const struct cpu_run *run = context;
+    struct counter *counter = &run->counters.each[units.thread];
+    uint64_t begin = units.begin * run->unit_edges;
+    uint64_t end = smaller(units.end * run->unit_edges, run->edges);
+    if (run->base.query.strategy == STRATEGY_BITMAP)
+        bitmap_count(counter, run->hubs, begin, end);
+    else if (run->base.query.strategy == STRATEGY_TWO_PHASE)
+        two_phase_count(counter, &run->bins, begin, end);
+    else
+        one_phase_count(counter, begin, end);
+}
+
+bool cpu_triangles_run(struct lane *lane, struct triangle_run *base, uint64_t *next, uint64_t end,
+                       struct error *err)
+{
+    struct call call = call_on(lane, err);
+    struct cpu_run *run = (struct cpu_run *)base;
+    bool ok = team_slice(&call, next, end, count_units, run);
+    base->triangles = counters_found(&run->counters);
+    return ok;
+}
+
+bool cpu_triangles_rows(struct lane *lane, struct triangle_run *base, struct triangle_rows *rows,
+                        struct error *err)
+{
+    if (rows->count == 0)
+        return true;
+    struct call call = call_on(lane, err);
+    const struct cpu_run *run = (const struct cpu_run *)base;
+    struct totals totals = run->counters.totals;
+    counters_finish(&run->counters);
+    return base->query.per == PER_VERTEX
+               ? vertex_rows_fill(&call, run->dag, totals.per_vertex, base->triangles, rows)
+               : edge_rows_fill(&call, run->graph, run->dag, totals.per_edge, rows);
+}
+
+void cpu_triangles_free(struct lane *lane, struct triangle_run *run)
+{
+    struct call call = call_on(lane, NULL);
+    arrays_free(&call, &((struct cpu_run *)run)->arrays);
+}

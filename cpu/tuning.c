@@ -1,0 +1,16 @@
+#include "cpu/tuning.h"
+
+#include "cpu/runtime/team.h"
+
+struct cpu_tuning cpu_default_tuning(void)
+{
+    return (struct cpu_tuning){
+        .threads = team_available_threads(),
+        .vectors = VECTORS_AVX512,
+        .slice_ms = 4,
+        /* Either takes tens of microseconds: far more than fetching it, far less than a slice. */
+        .grain = 16384,
+        .unit_edges = 1024,
+        .hub_row_factor = 2,
+    };
+}

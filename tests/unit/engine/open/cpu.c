@@ -1,0 +1,37 @@
+#include "tests/unit/engine/open/open.h"
+
+#include "cpu/cpu.h"
+#include "cpu/tuning.h"
+#include "tests/unit/suite.h"
+
+/* Variant 0 is the engine as shipped. These send small graphs down the other paths. */
+static const struct cpu_tuning tunings[] = {
+    /* Parallel regions everywhere, units that cut lists in two, and rows of bits for most. */
+    {.threads = 2,
+     .vectors = VECTORS_AVX2,
+     .slice_ms = 1,
+     .grain = 200,
+     .unit_edges = 37,
+     .hub_row_factor = 64},
+    /* Slices of one unit, and no rows of bits. */
+    {.threads = 1, .vectors = VECTORS_NONE, .grain = 50, .unit_edges = 100},
+};
+
+bool test_engine_is_slow(void)
+{
+    return false;
+}
+
+int test_engine_variants(void)
+{
+    return 1 + sizeof tunings / sizeof *tunings;
+}
+
+struct engine *open_test_engine(int variant, uint64_t budget)
+{
+    struct error err;
+    struct engine *engine = variant ? cpu_engine_open_tuned(budget, &tunings[variant - 1], &err)
+                                    : cpu_engine_open(budget, &err);
+    ck_assert_msg(engine, "%s", err.message);
+    return engine;
+}
