@@ -1,0 +1,153 @@
+#include "server/catalog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Where `name` is or would go. */
+static size_t position_of(const struct catalog *catalog, const char *name, bool *found)
+{
+    size_t low = 0, high = catalog->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(catalog->named[middle]->name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *found = low < catalog->count && strcmp(catalog->named[low]->name, name) == 0;
+    return low;
+}
+
+struct version *catalog_find(const struct catalog *catalog, const char *name, struct error *err)
+{
+    bool found;
+    size_t at = position_of(catalog, name, &found);
+    if (found)
+        return catalog->named[at];
+    error_set(err, ERR_NOT_FOUND, "there is no graph %s; load it, or see graph.list",
+              quote_string(name).text);
+    return NULL;
+}
+
+bool catalog_accepts(const struct catalog *catalog, const char *name, bool replace,
+                     struct error *err)
+{
+    bool found;
+    position_of(catalog, name, &found);
+    if (found && !replace)
+        return error_set(err, ERR_EXISTS,
+                         "there is a graph %s already; choose another name, or set replace=true",
+                         quote_string(name).text);
+    if (!found && catalog->count == MAX_GRAPHS)
+        return error_set(err, ERR_TOO_LARGE, "the daemon holds at most %d graphs; drop one",
+                         MAX_GRAPHS);
+    return true;
+}
+
+static void unname(struct catalog *catalog, size_t at)
+{
+    struct version *version = catalog->named[at];
+    memmove(catalog->named + at, catalog->named + at + 1,
+            (--catalog->count - at) * sizeof *catalog->named);
+    catalog->bytes -= version->graph->bytes;
+    catalog_release(catalog, version);
+}
+
+struct version *catalog_publish(struct catalog *catalog, const char *name, bool replace,
+                                uid_t owner, struct graph *graph, struct ids *ids,
+                                struct error *err)
+{
+    if (!catalog_accepts(catalog, name, replace, err))
+        return NULL;
+    struct version *version = malloc(sizeof *version + strlen(name) + 1);
+    if (!version) {
+        error_no_host_memory(err);
+        return NULL;
+    }
+    bool found;
+    size_t at = position_of(catalog, name, &found);
+    *version = (struct version){
+        .name = strcpy((char *)(version + 1), name),
+        .number = (found ? catalog->named[at]->number : catalog->highest_dropped) + 1,
+        .owner = owner,
+        .engine = catalog->engine,
+        .graph = graph,
+        .ids = ids,
+    };
+    if (found)
+        unname(catalog, at);
+    memmove(catalog->named + at + 1, catalog->named + at,
+            (catalog->count++ - at) * sizeof *catalog->named);
+    catalog->named[at] = catalog_hold(catalog, version);
+    catalog->bytes += graph->bytes;
+    return version;
+}
+
+void catalog_drop(struct catalog *catalog, struct version *version)
+{
+    bool found;
+    if (version->number > catalog->highest_dropped)
+        catalog->highest_dropped = version->number;
+    unname(catalog, position_of(catalog, version->name, &found));
+}
+
+struct version *catalog_hold(struct catalog *catalog, struct version *version)
+{
+    version->references++;
+    version->last_used = ++catalog->uses;
+    return version;
+}
+
+static void free_version(void *context)
+{
+    struct version *version = context;
+    version->engine->ops->graph_free(version->engine, version->graph);
+    ids_free(version->ids);
+    free(version);
+}
+
+void catalog_release(struct catalog *catalog, struct version *version)
+{
+    if (--version->references == 0)
+        chores_add(catalog->chores, free_version, NULL, version);
+}
+
+struct eviction {
+    struct engine *engine;
+    struct form *chain;
+};
+
+static void free_forms(void *context)
+{
+    struct eviction *eviction = context;
+    forms_free_chain(eviction->chain, eviction->engine);
+    free(eviction);
+}
+
+bool catalog_evict_forms(struct catalog *catalog, const struct version *spared)
+{
+    struct version *oldest = NULL;
+    for (size_t i = 0; i < catalog->count; i++) {
+        struct version *version = catalog->named[i];
+        if (version != spared && !version->running_jobs && forms_bytes(&version->graph->forms) &&
+            (!oldest || version->last_used < oldest->last_used))
+            oldest = version;
+    }
+    struct eviction *eviction = oldest ? calloc(1, sizeof *eviction) : NULL;
+    if (!eviction)
+        return false;
+    eviction->engine = catalog->engine;
+    forms_detach(&oldest->graph->forms, &eviction->chain);
+    chores_add(catalog->chores, free_forms, NULL, eviction);
+    return true;
+}
+
+json_t *version_describe(const struct version *version)
+{
+    const struct graph *graph = version->graph;
+    return json_pack("{ss sI sI sI sb sI sI sI}", "graph", version->name, "version",
+                     (json_int_t)version->number, "vertices", (json_int_t)graph->vertices, "edges",
+                     (json_int_t)graph->edges, "directed", graph->directed, "bytes",
+                     (json_int_t)graph->bytes, "derived_bytes",
+                     (json_int_t)forms_bytes(&graph->forms), "owner", (json_int_t)version->owner);
+}

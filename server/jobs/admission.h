@@ -1,0 +1,31 @@
+/* Lets a job at the engine only when the memory that it may take is there for it. Loop thread only.
+ *
+ * The first job in the queue is admitted if it fits. If not, derived forms are freed for it; then
+ * it waits for running jobs to end; and when nothing more can come free it is refused. Small jobs
+ * pass a waiting one, but only while it would have to wait without them too. */
+#pragma once
+
+#include "server/jobs/job.h"
+
+struct admission {
+    struct catalog *catalog;
+    /* Called with job->failed set if the job is refused. */
+    void (*on_decision)(struct job *job);
+    struct queue waiting;
+    TAILQ_HEAD(, job) promised; /* The admitted jobs that may take memory. */
+    size_t admitted, backfilled;
+    bool is_reviewing;
+};
+
+void admission_init(struct admission *admission, struct catalog *catalog,
+                    void (*on_decision)(struct job *job));
+
+/* The queue must have room: see queue_reserve(). */
+void admission_enter(struct admission *admission, struct job *job);
+/* For a waiting job, or an admitted one whose last step is over. Review afterwards. */
+void admission_leave(struct admission *admission, struct job *job);
+/* Call whenever memory may have come free. */
+void admission_review(struct admission *admission);
+
+/* What a job could have once every other had ended and all derived forms were freed. */
+uint64_t admission_ceiling(const struct admission *admission);

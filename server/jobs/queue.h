@@ -1,0 +1,39 @@
+/* Jobs by priority, and within a priority in turn among clients. Each job is stamped with its
+ * client's next turn, and a client that has been away rejoins at the present one, so a thousand
+ * jobs of one client delay another's by one. It takes no lock. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum queue_kind { QUEUE_ADMISSION, QUEUE_WORKERS, QUEUE_KINDS };
+
+/* A member of whatever is queued; in one queue at a time. */
+struct queue_entry {
+    int priority;
+    uint64_t turn, arrival;
+    size_t position; /* From 1; 0 if it is not queued. */
+};
+
+/* A zeroed value is empty. */
+struct queue {
+    struct queue_entry **heap;
+    size_t count, capacity;
+    uint64_t turn, arrivals;
+};
+
+/* Makes sure that queue_push() has room while at most `count` entries are queued. */
+bool queue_reserve(struct queue *queue, size_t count);
+void queue_free(struct queue *queue);
+
+/* `last_turn` is the client's, starts at 0, and is used with this queue alone. */
+void queue_push(struct queue *queue, struct queue_entry *entry, int priority, uint64_t *last_turn);
+
+/* Both give NULL if the queue is empty. */
+struct queue_entry *queue_first(const struct queue *queue);
+struct queue_entry *queue_pop(struct queue *queue);
+
+void queue_remove(struct queue *queue, struct queue_entry *entry);
+/* Moves a queued entry ahead of every priority. */
+void queue_hurry(struct queue *queue, struct queue_entry *entry);

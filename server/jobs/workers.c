@@ -1,0 +1,165 @@
+#include "server/jobs/workers.h"
+
+#include "server/rpc/client.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const double QUANTUM_MS = 2;
+/* Waking a thread costs more than a small count does, so one idle worker stays awake this long. */
+static const double SPIN_MS = 0.2;
+static const int LEAST_CORES_TO_SPIN = 8;
+
+struct worker {
+    struct workers *all;
+    struct lane *lane;
+    pthread_t thread;
+};
+
+/* With the lock held. */
+static void enqueue(struct workers *workers, struct job *job)
+{
+    queue_push(&workers->queue, &job->queued, job->priority,
+               &job->request->client->last_turn[QUEUE_WORKERS]);
+    if (control_stopped(&job->control))
+        queue_hurry(&workers->queue, &job->queued);
+    workers->has_work = true;
+}
+
+/* With the lock held, which it lets go meanwhile. */
+static void spin(struct workers *workers)
+{
+    workers->has_spinner = true;
+    pthread_mutex_unlock(&workers->lock);
+    for (double until = now_ms() + SPIN_MS; now_ms() < until;)
+        if (workers->has_work && pthread_mutex_trylock(&workers->lock) == 0)
+            goto locked;
+    pthread_mutex_lock(&workers->lock);
+locked:
+    workers->has_spinner = false;
+}
+
+/* With the lock held. NULL when it is time to stop. */
+static struct job *take_job(struct workers *workers)
+{
+    if (!workers->queue.count && workers->may_spin && !workers->has_spinner)
+        spin(workers);
+    while (!workers->queue.count && !workers->stopping)
+        pthread_cond_wait(&workers->wake, &workers->lock);
+    struct job *job = (struct job *)queue_pop(&workers->queue);
+    workers->has_work = workers->queue.count > 0;
+    return job;
+}
+
+static enum step run_quantum(struct job *job, struct lane *lane)
+{
+    job->has_started = true;
+    lane->control = &job->control;
+    double started = now_ms(), spent;
+    enum step step;
+    do {
+        step = job->type->step(job, lane);
+        spent = now_ms() - started;
+    } while (step == STEP_MORE && spent < QUANTUM_MS);
+    lane->control = NULL;
+    job->engine_ms += spent;
+    job->failed = step == STEP_FAILED;
+    return step;
+}
+
+static void *work(void *context)
+{
+    struct worker *worker = context;
+    struct workers *workers = worker->all;
+    pthread_mutex_lock(&workers->lock);
+    for (struct job *job; (job = take_job(workers));) {
+        workers->busy++;
+        pthread_mutex_unlock(&workers->lock);
+        bool has_more = run_quantum(job, worker->lane) == STEP_MORE;
+        if (!has_more)
+            returns_post(workers->returns, job);
+        pthread_mutex_lock(&workers->lock);
+        workers->busy--;
+        if (has_more)
+            enqueue(workers, job);
+    }
+    pthread_mutex_unlock(&workers->lock);
+    return NULL;
+}
+
+bool workers_start(struct workers *workers, struct engine *engine, int count,
+                   struct returns *returns, struct error *err)
+{
+    *workers = (struct workers){
+        .engine = engine,
+        .returns = returns,
+        .threads = calloc((size_t)count, sizeof *workers->threads),
+        .may_spin = (int)uv_available_parallelism() >= LEAST_CORES_TO_SPIN,
+    };
+    pthread_mutex_init(&workers->lock, NULL);
+    pthread_cond_init(&workers->wake, NULL);
+    if (!workers->threads)
+        return error_no_host_memory(err);
+    for (; workers->count < count; workers->count++) {
+        struct worker *worker = &workers->threads[workers->count];
+        worker->all = workers;
+        if (!(worker->lane = engine->ops->lane_open(engine, err)))
+            return false;
+        int status = pthread_create(&worker->thread, NULL, work, worker);
+        if (status != 0) {
+            engine->ops->lane_close(worker->lane);
+            return error_set(err, ERR_BUSY, "cannot start a worker: %s", strerror(status));
+        }
+    }
+    return true;
+}
+
+void workers_stop(struct workers *workers)
+{
+    pthread_mutex_lock(&workers->lock);
+    workers->stopping = true;
+    pthread_cond_broadcast(&workers->wake);
+    pthread_mutex_unlock(&workers->lock);
+    for (int i = 0; i < workers->count; i++) {
+        pthread_join(workers->threads[i].thread, NULL);
+        workers->engine->ops->lane_close(workers->threads[i].lane);
+    }
+    free(workers->threads);
+    queue_free(&workers->queue);
+}
+
+bool workers_reserve(struct workers *workers, size_t jobs)
+{
+    if (jobs <= workers->queue.capacity) /* Only this thread changes it. */
+        return true;
+    pthread_mutex_lock(&workers->lock);
+    bool ok = queue_reserve(&workers->queue, jobs);
+    pthread_mutex_unlock(&workers->lock);
+    return ok;
+}
+
+void workers_submit(struct workers *workers, struct job *job)
+{
+    pthread_mutex_lock(&workers->lock);
+    enqueue(workers, job);
+    bool spinner_takes_it = workers->has_spinner && workers->queue.count == 1;
+    pthread_mutex_unlock(&workers->lock);
+    if (!spinner_takes_it)
+        pthread_cond_signal(&workers->wake);
+}
+
+void workers_hurry(struct workers *workers, struct job *job)
+{
+    pthread_mutex_lock(&workers->lock);
+    if (job->queued.position)
+        queue_hurry(&workers->queue, &job->queued);
+    pthread_mutex_unlock(&workers->lock);
+}
+
+void workers_count(struct workers *workers, size_t *busy, size_t *queued)
+{
+    pthread_mutex_lock(&workers->lock);
+    *busy = workers->busy;
+    *queued = workers->queue.count;
+    pthread_mutex_unlock(&workers->lock);
+}

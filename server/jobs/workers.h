@@ -1,0 +1,36 @@
+/* The threads that run admitted jobs, each on its own lane of the engine. A worker keeps a job for
+ * a few milliseconds and then takes whichever is first in the queue, so a long job never keeps a
+ * short or urgent one waiting for more than a slice. Call these from the loop thread. */
+#pragma once
+
+#include "server/jobs/returns.h"
+
+struct workers {
+    struct engine *engine;
+    struct returns *returns;
+    struct worker *threads;
+    int count;
+    bool may_spin;
+
+    pthread_mutex_t lock;
+    pthread_cond_t wake;
+    struct queue queue;
+    size_t busy;
+    bool has_spinner, stopping;
+    _Atomic bool has_work; /* Mirrors the queue, for the spinner, which holds no lock. */
+};
+
+/* Call workers_stop() even if it fails. */
+bool workers_start(struct workers *workers, struct engine *engine, int count,
+                   struct returns *returns, struct error *err);
+/* After the last job has come back. */
+void workers_stop(struct workers *workers);
+
+/* Makes sure that `jobs` can be submitted at once. */
+bool workers_reserve(struct workers *workers, size_t jobs);
+/* Posts the job to `returns` after its last step. */
+void workers_submit(struct workers *workers, struct job *job);
+/* For a submitted job that has been stopped: lets it give back its memory without waiting. */
+void workers_hurry(struct workers *workers, struct job *job);
+
+void workers_count(struct workers *workers, size_t *busy, size_t *queued);

@@ -1,0 +1,60 @@
+#include "server/methods/creation.h"
+#include "server/methods/handlers.h"
+
+#include <string.h>
+
+enum { DEFAULT_DENSITY = 16 };
+
+struct generation {
+    struct creation made;
+    struct generator generator;
+};
+
+static bool begin(struct job *job)
+{
+    struct generation *generation = job->state;
+    const json_t *params = job->request->params;
+    generation->generator = (struct generator){
+        .kind = strcmp(param_string(params, "kind"), "kron") == 0 ? GENERATOR_KRON : GENERATOR_RGG,
+        .scale = (int)param_integer(params, "scale", 0),
+        .density = (int)param_integer(params, "density", DEFAULT_DENSITY),
+    };
+    return creation_begin(job, &generation->made);
+}
+
+static uint64_t bytes(struct job *job)
+{
+    struct generation *generation = job->state;
+    struct engine *engine = generation->made.engine;
+    return engine->ops->generate_bytes(engine, &generation->generator);
+}
+
+static enum step step(struct job *job, struct lane *lane)
+{
+    struct generation *generation = job->state;
+    struct creation *made = &generation->made;
+    if (!(made->ids = ids_range(0, 1U << generation->generator.scale)))
+        error_no_host_memory(&job->err);
+    else
+        made->graph = lane->engine->ops->generate(lane, &generation->generator, &job->err);
+    return made->graph ? STEP_DONE : STEP_FAILED;
+}
+
+static json_t *finish(struct job *job)
+{
+    return creation_publish(job, &((struct generation *)job->state)->made);
+}
+
+static void release(void *state)
+{
+    creation_release(&((struct generation *)state)->made);
+}
+
+const struct job_type generate_job = {
+    .state_bytes = sizeof(struct generation),
+    .begin = begin,
+    .bytes = bytes,
+    .step = step,
+    .finish = finish,
+    .release = release,
+};

@@ -1,0 +1,20 @@
+/* What each method does. A handler runs on the loop with checked parameters, and sees that its
+ * request is answered; a method that takes time is a job type. */
+#pragma once
+
+#include "server/jobs/job.h"
+
+void handle_server_info(struct request *request);
+void handle_server_stats(struct request *request);
+void handle_rpc_discover(struct request *request);
+
+void handle_graph_info(struct request *request);
+void handle_graph_list(struct request *request);
+void handle_graph_drop(struct request *request);
+
+void handle_job_list(struct request *request);
+void handle_job_status(struct request *request);
+void handle_job_wait(struct request *request);
+void handle_job_cancel(struct request *request);
+
+extern const struct job_type load_job, generate_job, triangles_job;

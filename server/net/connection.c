@@ -1,0 +1,223 @@
+/* The socket is polled directly. libuv's streams neither report descriptors that the kernel had
+ * to drop, nor see a hang-up while they are not reading. */
+#include "server/net/connection.h"
+
+#include "protocol/methods.h"
+#include "server/limits.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { VECTORS_PER_SEND = 64 };
+
+struct connection {
+    uv_poll_t poll;
+    int fd;
+    int watched_events;
+    void (*on_event)(void *owner);
+    void *owner;
+
+    struct framer framer;
+    bool wants_input, input_ended, lost_fds;
+    int fds[MAX_QUEUED_FDS];
+    size_t fd_count;
+
+    struct message unsent;
+    bool hung_up;
+};
+
+static void on_poll(uv_poll_t *poll, int status, int events);
+
+/* Asking for urgent data, which no client sends, keeps the socket watched for a hang-up: libuv
+ * reports one as whatever events were asked for. */
+static void watch(struct connection *connection)
+{
+    int events = connection->hung_up ? 0 : UV_PRIORITIZED;
+    if (connection->wants_input && !connection->input_ended)
+        events |= UV_READABLE;
+    if (connection->unsent.bytes)
+        events |= UV_WRITABLE;
+    if (events != connection->watched_events)
+        uv_poll_start(&connection->poll, events, on_poll);
+    connection->watched_events = events;
+}
+
+static void hang_up(struct connection *connection)
+{
+    connection->hung_up = true;
+    message_clear(&connection->unsent);
+    shutdown(connection->fd, SHUT_RDWR);
+}
+
+static void queue_fds(struct connection *connection, struct msghdr *header)
+{
+    connection->lost_fds |= (header->msg_flags & MSG_CTRUNC) != 0;
+    for (struct cmsghdr *part = CMSG_FIRSTHDR(header); part; part = CMSG_NXTHDR(header, part)) {
+        if (part->cmsg_level != SOL_SOCKET || part->cmsg_type != SCM_RIGHTS)
+            continue;
+        for (size_t at = 0; CMSG_LEN(at) < part->cmsg_len; at += sizeof(int)) {
+            int fd;
+            memcpy(&fd, CMSG_DATA(part) + at, sizeof fd);
+            if (connection->fd_count < MAX_QUEUED_FDS) {
+                connection->fds[connection->fd_count++] = fd;
+            } else {
+                close(fd);
+                connection->lost_fds = true;
+            }
+        }
+    }
+}
+
+static void receive(struct connection *connection)
+{
+    struct iovec space;
+    if (!(space.iov_base = framer_space(&connection->framer, &space.iov_len))) {
+        connection->input_ended = true;
+        framer_free(&connection->framer);
+        hang_up(connection);
+        return;
+    }
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(MAX_QUEUED_FDS * sizeof(int))];
+    struct msghdr header = {.msg_iov = &space,
+                            .msg_iovlen = 1,
+                            .msg_control = control,
+                            .msg_controllen = sizeof control};
+    ssize_t got = recvmsg(connection->fd, &header, MSG_CMSG_CLOEXEC);
+    if (got < 0 && (errno == EAGAIN || errno == EINTR))
+        return;
+    if (got > 0) {
+        queue_fds(connection, &header);
+        framer_filled(&connection->framer, (size_t)got);
+    }
+    if (connection->lost_fds)
+        framer_free(&connection->framer);
+    connection->input_ended = got <= 0 || connection->lost_fds;
+    connection->wants_input = false;
+}
+
+/* One call moves at most a socket's buffer, so a large reply cannot monopolise the loop. */
+static void send_some(struct connection *connection)
+{
+    struct iovec vectors[VECTORS_PER_SEND];
+    struct msghdr header = {.msg_iov = vectors};
+    header.msg_iovlen = message_peek(&connection->unsent, vectors, VECTORS_PER_SEND);
+    ssize_t sent = sendmsg(connection->fd, &header, MSG_NOSIGNAL);
+    if (sent >= 0)
+        message_consume(&connection->unsent, (size_t)sent);
+    else if (errno != EAGAIN && errno != EINTR)
+        hang_up(connection);
+}
+
+static void on_poll(uv_poll_t *poll, int status, int events)
+{
+    struct connection *connection = poll->data;
+    if (status < 0) { /* libuv has stopped watching. Reading takes the error off the socket. */
+        connection->watched_events = 0;
+        events = UV_READABLE | UV_PRIORITIZED;
+    }
+    if (events & UV_PRIORITIZED)
+        hang_up(connection);
+    if (events & UV_WRITABLE && connection->unsent.bytes)
+        send_some(connection);
+    if (events & UV_READABLE && connection->wants_input && !connection->input_ended)
+        receive(connection);
+    connection->on_event(connection->owner);
+    if (!uv_is_closing((uv_handle_t *)poll))
+        watch(connection);
+}
+
+struct connection *connection_open(uv_loop_t *loop, int fd, void (*on_event)(void *owner),
+                                   void *owner)
+{
+    struct connection *connection = calloc(1, sizeof *connection);
+    if (!connection || uv_poll_init(loop, &connection->poll, fd) != 0) {
+        free(connection);
+        close(fd);
+        return NULL;
+    }
+    connection->poll.data = connection;
+    connection->fd = fd;
+    connection->on_event = on_event;
+    connection->owner = owner;
+    connection->framer.limit = MAX_REQUEST_BYTES;
+    connection->wants_input = true;
+    watch(connection);
+    return connection;
+}
+
+static void on_closed(uv_handle_t *handle)
+{
+    free(handle->data);
+}
+
+void connection_close(struct connection *connection)
+{
+    uv_close((uv_handle_t *)&connection->poll, on_closed);
+    close(connection->fd);
+    while (connection->fd_count)
+        close(connection->fds[--connection->fd_count]);
+    framer_free(&connection->framer);
+    message_clear(&connection->unsent);
+}
+
+enum frame connection_next_line(struct connection *connection, const char **line, size_t *length)
+{
+    enum frame frame = framer_next(&connection->framer, connection->input_ended, line, length);
+    connection->wants_input = frame == FRAME_NONE;
+    if (connection->wants_input)
+        watch(connection);
+    return frame;
+}
+
+void connection_pause(struct connection *connection)
+{
+    connection->wants_input = false;
+    watch(connection);
+}
+
+bool connection_input_ended(const struct connection *connection)
+{
+    return connection->input_ended;
+}
+
+bool connection_lost_fds(const struct connection *connection)
+{
+    return connection->lost_fds;
+}
+
+size_t connection_queued_fds(const struct connection *connection)
+{
+    return connection->fd_count;
+}
+
+int connection_take_fd(struct connection *connection)
+{
+    int fd = connection->fds[0];
+    memmove(connection->fds, connection->fds + 1, --connection->fd_count * sizeof fd);
+    return fd;
+}
+
+void connection_send(struct connection *connection, struct message *message)
+{
+    bool was_waiting = connection->unsent.bytes > 0;
+    message_move(&connection->unsent, message);
+    if (connection->hung_up || connection->unsent.incomplete)
+        hang_up(connection);
+    else if (!was_waiting)
+        send_some(connection);
+    if (connection->unsent.bytes && !was_waiting)
+        watch(connection);
+}
+
+size_t connection_unsent_bytes(const struct connection *connection)
+{
+    return connection->unsent.bytes;
+}
+
+bool connection_hung_up(const struct connection *connection)
+{
+    return connection->hung_up;
+}

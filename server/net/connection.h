@@ -1,0 +1,38 @@
+/* Moves one client's bytes and descriptors, and knows nothing of what they mean. Loop thread only.
+ *
+ * It reads only when asked for a line that it lacks, so an owner that stops asking stops the
+ * client. After a hang-up, what the client had already sent can still be read. */
+#pragma once
+
+#include "protocol/framing.h"
+#include "server/net/message.h"
+
+#include <uv.h>
+
+struct connection;
+
+/* Takes `fd`, even on failure. `on_event` says that input has come, output has drained, or the
+ * client has hung up; it is never called from within one of the functions below. */
+struct connection *connection_open(uv_loop_t *loop, int fd, void (*on_event)(void *owner),
+                                   void *owner);
+/* Drops whatever is unsent. */
+void connection_close(struct connection *connection);
+
+/* A line stays valid until the next call. */
+enum frame connection_next_line(struct connection *connection, const char **line, size_t *length);
+/* Stops reading until the next connection_next_line(). */
+void connection_pause(struct connection *connection);
+/* No more bytes will come; lines may remain. */
+bool connection_input_ended(const struct connection *connection);
+/* The input was ended because descriptors were lost, after which none could be trusted. */
+bool connection_lost_fds(const struct connection *connection);
+
+size_t connection_queued_fds(const struct connection *connection);
+/* The oldest, which becomes the caller's. */
+int connection_take_fd(struct connection *connection);
+
+/* Leaves `message` empty. A failure shows as a hang-up. */
+void connection_send(struct connection *connection, struct message *message);
+size_t connection_unsent_bytes(const struct connection *connection);
+/* Nobody is listening any more, as against a client that has only stopped writing. */
+bool connection_hung_up(const struct connection *connection);

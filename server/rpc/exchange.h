@@ -1,0 +1,22 @@
+/* One line from a client and the one line that answers it: a request, or a batch of them. It
+ * owns the parsed JSON, which its requests borrow. Loop thread only. */
+#pragma once
+
+#include "server/rpc/request.h"
+
+/* Parses `line`, a long one off the loop, and sets client->current unless it is refused. `line`
+ * must stay valid for as long as exchange_is_parsing(). */
+void exchange_open(struct client *client, const char *line, size_t length);
+bool exchange_is_parsing(const struct exchange *exchange);
+/* Clears client->current with the last request. */
+void exchange_dispatch_next(struct exchange *exchange);
+
+/* An error that belongs to no request. */
+void exchange_refuse_line(struct client *client, enum rpc_code code, const struct error *err);
+
+/* Whether a reply of this size may still be added. */
+bool exchange_has_room(const struct exchange *exchange, size_t bytes);
+/* Once for each request. `reply` is empty for a notification, and is left empty. */
+void exchange_answer(struct exchange *exchange, struct message *reply);
+/* Once for each request, when it no longer reads its JSON. */
+void exchange_release(struct exchange *exchange);

@@ -1,0 +1,30 @@
+/* The JSON-RPC shapes of what the daemon sends. Functions that take a json_t take over the
+ * reference, and accept NULL as memory having run short. */
+#pragma once
+
+#include "protocol/codes.h"
+#include "server/net/message.h"
+
+#include <jansson.h>
+
+/* A result, and perhaps its rows, which are JSON text already. They become the member "rows" of
+ * the object that lies `depth` levels down the last members of `value`; it must not be empty. */
+struct result {
+    json_t *value;
+    struct text *rows; /* Borrowed. */
+    int depth;
+};
+
+/* `id` is borrowed. These add no line feed. */
+void reply_add_result(struct message *message, json_t *id, struct result result);
+void reply_add_error(struct message *message, json_t *id, enum rpc_code code,
+                     const struct error *err);
+void reply_add_notification(struct message *message, const char *method, json_t *params);
+
+enum rpc_code reply_code(const struct error *err);
+json_t *reply_error_object(enum rpc_code code, const struct error *err);
+
+/* An integer, or past 2^63 - 1 a decimal string. */
+json_t *reply_count(uint64_t count);
+/* To the microsecond. */
+json_t *reply_milliseconds(double ms);

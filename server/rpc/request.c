@@ -1,0 +1,107 @@
+#include "server/rpc/request.h"
+
+#include "server/rpc/client.h"
+#include "server/rpc/exchange.h"
+#include "server/server.h"
+
+#include <stdlib.h>
+
+struct request *request_new(struct client *client, struct exchange *exchange)
+{
+    struct request *request = malloc(sizeof *request);
+    if (request) {
+        *request =
+            (struct request){.server = client->server, .client = client, .exchange = exchange};
+        client->unanswered_requests++;
+    }
+    return request;
+}
+
+void request_take_fds(struct request *request, size_t count)
+{
+    struct connection *connection = request->client->connection;
+    while (request->fd_count < count && connection_queued_fds(connection))
+        request->fds[request->fd_count++] = connection_take_fd(connection);
+    request->client->unanswered_fds += request->fd_count;
+}
+
+void request_on_abandon(struct request *request, void (*on_abandon)(void *context), void *context)
+{
+    struct abandonable_requests *list = &request->client->abandonable;
+    if (request->on_abandon)
+        TAILQ_REMOVE(list, request, abandon_link);
+    request->on_abandon = on_abandon;
+    request->abandon_context = context;
+    if (on_abandon)
+        TAILQ_INSERT_TAIL(list, request, abandon_link);
+}
+
+void request_abandon(struct request *request)
+{
+    void (*on_abandon)(void *) = request->on_abandon;
+    void *context = request->abandon_context;
+    request_on_abandon(request, NULL, NULL);
+    on_abandon(context);
+}
+
+static void send_answer(struct request *request, struct message *reply)
+{
+    struct client *client = request->client;
+    request_on_abandon(request, NULL, NULL);
+    request->answered = true;
+    client->unanswered_requests--;
+    client->unanswered_fds -= request->fd_count;
+    exchange_answer(request->exchange, reply);
+    if (client->stalled)
+        client_wake(client);
+}
+
+void request_send_error(struct request *request, enum rpc_code code, const struct error *err)
+{
+    struct message reply = {0};
+    if (request->id)
+        reply_add_error(&reply, request->id, code, err);
+    send_answer(request, &reply);
+}
+
+void request_send_result(struct request *request, struct result result)
+{
+    struct message reply = {0};
+    if (request->id)
+        reply_add_result(&reply, request->id, result);
+    else
+        json_decref(result.value);
+    /* A request that changed something must be told so, and its reply is short. */
+    if (request->method->changes_graph || exchange_has_room(request->exchange, reply.bytes)) {
+        send_answer(request, &reply);
+        return;
+    }
+    struct error err;
+    message_clear(&reply);
+    error_set(&err, ERR_TOO_LARGE,
+              "the replies on one line take at most %d bytes; send this request by itself",
+              MAX_REPLY_BYTES);
+    request_send_error(request, RPC_REFUSED, &err);
+}
+
+void request_free(struct request *request)
+{
+    for (size_t i = 0; i < request->fd_count; i++)
+        if (request->fds[i] >= 0)
+            chores_close(&request->server->chores, request->fds[i]);
+    order_leave(&request->client->order, request);
+    exchange_release(request->exchange);
+    free(request);
+}
+
+void request_answer(struct request *request, json_t *result)
+{
+    request_send_result(request, (struct result){.value = result});
+    request_free(request);
+}
+
+void request_refuse(struct request *request, const struct error *err)
+{
+    request_send_error(request, reply_code(err), err);
+    request_free(request);
+}

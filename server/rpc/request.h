@@ -1,0 +1,49 @@
+/* A call, from its arrival until nothing needs it. Every request is answered exactly once, even a
+ * notification, whose answer goes nowhere. Loop thread only, except that a job's threads may read
+ * its parameters and use its descriptors. */
+#pragma once
+
+#include "protocol/params.h"
+#include "server/rpc/order.h"
+#include "server/rpc/reply.h"
+
+struct client;
+struct exchange;
+
+struct request {
+    struct server *server;
+    struct client *client;
+    struct exchange *exchange;
+    json_t *id; /* NULL for a notification. */
+    const struct method *method;
+    json_t *params;
+    int fds[MAX_REQUEST_FDS]; /* Whoever closes one early sets it to -1. */
+    size_t fd_count;
+
+    bool answered;
+    struct order_place place;
+    struct job *job; /* If the method is one. */
+
+    void (*on_abandon)(void *context);
+    void *abandon_context;
+    TAILQ_ENTRY(request) abandon_link;
+};
+
+/* NULL if memory is short. */
+struct request *request_new(struct client *client, struct exchange *exchange);
+/* Moves up to `count` descriptors from the connection's queue. */
+void request_take_fds(struct request *request, size_t count);
+
+/* These answer the request and leave it alive. */
+void request_send_result(struct request *request, struct result result);
+void request_send_error(struct request *request, enum rpc_code code, const struct error *err);
+/* Lets later requests on the same graph go ahead. */
+void request_free(struct request *request);
+
+/* These answer the request and free it. */
+void request_answer(struct request *request, json_t *result);
+void request_refuse(struct request *request, const struct error *err);
+
+/* `on_abandon` is called if the client hangs up before the answer. */
+void request_on_abandon(struct request *request, void (*on_abandon)(void *context), void *context);
+void request_abandon(struct request *request);

@@ -1,0 +1,24 @@
+/* Gets a job's table to its user, as `top`, `offset`, `output` and `output_format` ask. The reply
+ * holds the rows that `top` and `offset` select. With `output` the whole table goes there, and
+ * the reply has rows only if `top` asks for some. */
+#pragma once
+
+#include "server/jobs/job.h"
+#include "server/table/table.h"
+
+struct row_range {
+    uint64_t first, count;
+};
+
+/* On the loop: checks those parameters, and sets job->writes. Without a table it refuses them,
+ * advising `how_to_get_one`. */
+bool delivery_begin(struct job *job, bool has_table, const char *how_to_get_one);
+
+/* The rows that the job must produce. Fails if the reply would hold too many. */
+bool delivery_range(struct job *job, uint64_t total_rows, struct row_range *range);
+
+/* In the write stage. Row 0 of `table` is the first of that range. */
+bool delivery_write(struct job *job, const struct table *table, uint64_t total_rows);
+
+/* Adds `total_rows`, and `rows_written` if there was an output. */
+void delivery_describe(const struct job *job, uint64_t total_rows, json_t *result);

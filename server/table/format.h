@@ -1,0 +1,14 @@
+/* The bytes of a table in each format. The functions write at `at` and return the new end. */
+#pragma once
+
+#include "server/table/table.h"
+
+enum table_format { FORMAT_CSV, FORMAT_JSONL, FORMAT_NPY, FORMAT_JSON_ARRAY };
+
+/* The most that any one of the functions below writes. */
+size_t format_bound(const struct table *table);
+
+char *format_head(char *at, enum table_format format, const struct table *table);
+char *format_row(char *at, enum table_format format, const struct table *table, uint64_t row,
+                 bool is_first);
+char *format_tail(char *at, enum table_format format);
