@@ -1,0 +1,143 @@
+"""A real gqd in a directory of its own, and a bare JSON-RPC client for it."""
+
+import json
+import os
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / os.environ.get("GQD_BUILD", "build")
+GRAPHS = ROOT / os.environ.get("GQD_GRAPHS", "../shared/graphs")
+
+# Only ends a test that has hung; nothing is expected to come near it.
+PATIENCE_S = 120
+
+# "cpu" and "simt" run under ASan and UBSan, the latter with the CUDA code on the emulator.
+ENGINES = {
+    "cpu": (BUILD / "checked/gqd", "cpu"),
+    "simt": (BUILD / "checked/gqd", "gpu"),
+    "gpu": (BUILD / "gqd", "gpu"),
+}
+
+
+class Refusal(Exception):
+    """An error reply."""
+
+    def __init__(self, error):
+        super().__init__(error["message"])
+        self.code = error["code"]
+        self.message = error["message"]
+        self.data = error["data"]
+        self.kind = error["data"]["kind"]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_S
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.005)
+    return value
+
+
+class Client:
+    def __init__(self, socket_path):
+        self.socket = socket.socket(socket.AF_UNIX)
+        self.socket.connect(socket_path)
+        self.socket.settimeout(PATIENCE_S)
+        self.lines = self.socket.makefile("rb")
+        self.last_id = 0
+        self.replies = {}
+        self.notifications = []
+
+    def close(self):
+        self.lines.close()
+        self.socket.close()
+
+    def send_bytes(self, data, descriptors=()):
+        sent = socket.send_fds(self.socket, [data], descriptors) if descriptors else 0
+        if data[sent:]:
+            self.socket.sendall(data[sent:])
+
+    def send(self, method, descriptors=(), **params):
+        """Sends a request, with `fds` set if there are descriptors, and returns its id."""
+        self.last_id += 1
+        if descriptors:
+            params.setdefault("fds", len(descriptors))
+        request = {"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}
+        self.send_bytes(json.dumps(request).encode() + b"\n", descriptors)
+        return self.last_id
+
+    def receive(self):
+        """The next message, or None once the daemon has hung up."""
+        line = self.lines.readline()
+        return json.loads(line) if line else None
+
+    def result(self, request_id):
+        """Waits for this reply, and keeps whatever else comes first."""
+        while request_id not in self.replies:
+            message = self.receive()
+            assert message is not None, "the daemon hung up"
+            if "method" in message:
+                self.notifications.append(message)
+            else:
+                self.replies[message["id"]] = message
+        reply = self.replies.pop(request_id)
+        if "error" in reply:
+            raise Refusal(reply["error"])
+        return reply["result"]
+
+    def call(self, method, descriptors=(), **params):
+        return self.result(self.send(method, descriptors, **params))
+
+    def refusal(self, method, descriptors=(), **params):
+        try:
+            result = self.call(method, descriptors, **params)
+        except Refusal as refusal:
+            return refusal
+        raise AssertionError(f"{method} succeeded: {result}")
+
+    def load(self, graph, content, **params):
+        """Loads a file's bytes or text, by descriptor."""
+        with tempfile.TemporaryFile() as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.seek(0)
+            return self.call("graph.load", [file.fileno()], graph=graph, edges={"fd": 0}, **params)
+
+
+class Daemon:
+    def __init__(self, engine, flags=(), env=None):
+        program, engine_flag = ENGINES[engine]
+        self.engine = engine
+        self.directory = tempfile.TemporaryDirectory(prefix="gqd-")  # A socket's path is short.
+        self.socket_path = f"{self.directory.name}/gqd.sock"
+        self.log_path = Path(self.directory.name, "log")
+        self.clients = []
+        with self.log_path.open("wb") as log:
+            self.process = subprocess.Popen(
+                [program, "--socket", self.socket_path, "--engine", engine_flag, *flags],
+                stderr=log,
+                env=os.environ | (env or {}),
+            )
+        wait_until(lambda: "listening" in self.log() or self.process.poll() is not None)
+        assert self.process.poll() is None, self.log()
+
+    def log(self):
+        return self.log_path.read_text()
+
+    def connect(self):
+        self.clients.append(Client(self.socket_path))
+        return self.clients[-1]
+
+    def stop(self):
+        """Fails unless the daemon was still there and ends cleanly, with no sanitizer's report."""
+        try:
+            self.process.terminate()
+            assert self.process.wait(PATIENCE_S) == 0, self.log()
+        finally:
+            self.process.kill()
+            for client in self.clients:
+                client.close()
+            self.directory.cleanup()
