@@ -1,0 +1,122 @@
+#include "graph/read/collection.h"
+
+#include "graph/read/counted.h"
+
+/* Blocks double in size, so a small graph takes little and a large one gets whole huge pages. */
+enum { FIRST_BLOCK_BYTES = 4 << 10, LARGEST_BLOCK_BYTES = 4 << 20 };
+
+bool collection_init(struct collection *collection, struct budget *budget, struct control *control,
+                     struct error *err)
+{
+    *collection = (struct collection){.budget = budget, .control = control};
+    pthread_mutex_init(&collection->lock, NULL);
+    collection->dictionary = dictionary_new(budget, err);
+    return collection->dictionary != NULL;
+}
+
+void collection_free(struct collection *collection)
+{
+    edge_blocks_free(&collection->edges);
+    dictionary_free(collection->dictionary);
+    pthread_mutex_destroy(&collection->lock);
+}
+
+struct edge_list collection_take_edges(struct collection *collection)
+{
+    struct edge_list edges = collection->edges;
+    collection->edges = (struct edge_list){0};
+    return edges;
+}
+
+void edge_blocks_free(struct edge_list *edges)
+{
+    for (size_t i = 0; i < edges->block_count; i++)
+        counted_free(edges->blocks[i].edges);
+    counted_free(edges->blocks);
+    *edges = (struct edge_list){0};
+}
+
+static void finish_block(struct collector *collector)
+{
+    if (!collector->block)
+        return;
+    struct collection *collection = collector->into;
+    size_t count = (size_t)(collector->next - collector->block);
+    pthread_mutex_lock(&collection->lock);
+    collection->edges.blocks[collector->block_index].count = count;
+    collection->edges.count += count;
+    collection->integer_bits |= collector->integer_bits;
+    pthread_mutex_unlock(&collection->lock);
+    collector->block = collector->next = collector->end = NULL;
+}
+
+static bool list_block(struct collection *collection, struct edge *block, size_t *index,
+                       struct error *err)
+{
+    struct edge_list *edges = &collection->edges;
+    pthread_mutex_lock(&collection->lock);
+    struct edge_block *blocks = counted_grow(collection->budget, edges->blocks,
+                                             (edges->block_count + 1) * sizeof *blocks, err);
+    if (blocks) {
+        edges->blocks = blocks;
+        *index = edges->block_count++;
+        blocks[*index] = (struct edge_block){.edges = block};
+    }
+    pthread_mutex_unlock(&collection->lock);
+    return blocks != NULL;
+}
+
+bool collector_make_room(struct collector *collector, struct error *err)
+{
+    if (collector->next != collector->end)
+        return true;
+    size_t bytes = FIRST_BLOCK_BYTES;
+    if (collector->block) {
+        bytes = (size_t)((char *)collector->end - (char *)collector->block) + COUNTED_OVERHEAD;
+        bytes *= bytes < LARGEST_BLOCK_BYTES ? 2 : 1;
+    }
+    bytes -= COUNTED_OVERHEAD;
+    finish_block(collector);
+
+    struct edge *block = counted_alloc(collector->into->budget, bytes, err);
+    if (!block || !list_block(collector->into, block, &collector->block_index, err)) {
+        counted_free(block);
+        return false;
+    }
+    collector->block = collector->next = block;
+    collector->end = block + bytes / sizeof *block;
+    return true;
+}
+
+static bool set_token(struct collector *collector, struct id id, uint32_t *token, struct error *err)
+{
+    if (!id.name && id.integer >= 0 && id.integer < TOKEN_SERIAL) {
+        *token = (uint32_t)id.integer;
+        collector->integer_bits |= *token;
+        return true;
+    }
+    if (!collector->lookups)
+        collector->lookups = lookups_new(collector->into->dictionary, err);
+    return collector->lookups && lookups_add(collector->lookups, id, token, err);
+}
+
+bool collector_add(struct collector *collector, const struct id ends[2], struct error *err)
+{
+    if (!collector_make_room(collector, err))
+        return false;
+    struct edge *edge = collector->next++;
+    return set_token(collector, ends[0], &edge->source, err) &&
+           set_token(collector, ends[1], &edge->target, err);
+}
+
+bool collector_flush(struct collector *collector, struct error *err)
+{
+    return !collector->lookups || lookups_flush(collector->lookups, err);
+}
+
+void collector_close(struct collector *collector)
+{
+    finish_block(collector);
+    counted_free(collector->lookups);
+    collector->lookups = NULL;
+}

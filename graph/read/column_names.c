@@ -1,0 +1,117 @@
+#include "graph/read/column_names.h"
+
+#include "graph/read/sample.h"
+
+#include <string.h>
+
+enum { LONGEST_NAME = 40 };
+
+/* Lists of words, each followed by a space. Pairs are for the source and the target. */
+static const char *const plain_words[2] = {"source src from origin orig ",
+                                           "target tgt trg dst dest destination to "};
+static const char *const loose_words[2] = {
+    "start parent sender caller citing follower ",
+    "end child receiver recipient callee cited followee followed sink "};
+static const char *const number_words[2] = {"1 a ", "2 b "};
+static const char vertex_words[] = "id node vertex name label key code index user account address "
+                                   "ip airport station city page ";
+static const char edge_words[] = "id index idx row no key edge edgeid rowid unnamed0 weight count "
+                                 "value date time timestamp year type relation ";
+
+/* Lower case, without blanks and punctuation. Empty if it is too long to be a usual name. */
+struct simple_name {
+    char text[LONGEST_NAME + 1];
+};
+
+static struct simple_name simplify(struct field field)
+{
+    struct simple_name name = {0};
+    for (size_t in = 0, out = 0; field.length <= LONGEST_NAME && in < field.length; in++) {
+        char byte = field.text[in];
+        if (byte >= 'A' && byte <= 'Z')
+            name.text[out++] = (char)(byte - 'A' + 'a');
+        else if ((byte >= 'a' && byte <= 'z') || is_digit(byte) || byte & 0x80)
+            name.text[out++] = byte;
+    }
+    return name;
+}
+
+/* The length of the longest of `words` that `text` starts with. */
+static size_t leading_word(const char *text, const char *words)
+{
+    size_t longest = 0;
+    for (size_t length; *words; words += length + 1) {
+        length = strcspn(words, " ");
+        if (length > longest && strncmp(text, words, length) == 0)
+            longest = length;
+    }
+    return longest;
+}
+
+static bool is_one_of(const char *text, const char *words)
+{
+    return *text && leading_word(text, words) == strlen(text);
+}
+
+static const char *skip_vertex_words(const char *text)
+{
+    for (size_t length; (length = leading_word(text, vertex_words));)
+        text += length;
+    return text;
+}
+
+/* Whether it is one of `words` with nothing round it but words such as "node" and "id". */
+static bool is_built_on(const char *text, const char *words)
+{
+    text = skip_vertex_words(text);
+    size_t length = leading_word(text, words);
+    return length && !*skip_vertex_words(text + length);
+}
+
+static enum naming naming_of(const char *name, size_t end)
+{
+    if (is_one_of(name, plain_words[end]))
+        return NAMED_PLAINLY;
+    if (is_built_on(name, plain_words[end]))
+        return NAMED_AT_LENGTH;
+    if (is_built_on(name, loose_words[end]))
+        return NAMED_LOOSELY;
+    bool numbered = leading_word(name, vertex_words) && is_built_on(name, number_words[end]);
+    return numbered ? NAMED_BY_NUMBER : NAMED_NOT;
+}
+
+static void consider(struct named_column *best, enum naming naming, uint32_t position)
+{
+    if (naming > best->naming)
+        *best = (struct named_column){.naming = naming, .position = position};
+    else if (naming && naming == best->naming)
+        best->has_rival = true;
+}
+
+void find_usual_names(const struct row *header, struct named_column found[2])
+{
+    found[0] = found[1] = (struct named_column){0};
+    struct row row = row_again(header);
+    for (struct field field; row_next(&row, &field);) {
+        struct simple_name name = simplify(field);
+        for (size_t end = 0; name.text[0] && !is_digit(name.text[0]) && end < 2; end++)
+            consider(&found[end], naming_of(name.text, end), row.fields - 1);
+    }
+}
+
+struct named_column find_name(const struct row *header, const char *name)
+{
+    struct named_column found = {0};
+    struct row row = row_again(header);
+    for (struct field field; row_next(&row, &field);)
+        if (field_is_word(field, name))
+            consider(&found, memcmp(field.text, name, field.length) ? NAMED_LOOSELY : NAMED_PLAINLY,
+                     row.fields - 1);
+    return found;
+}
+
+bool names_no_vertex(struct field name)
+{
+    return name.length == 0 || field_is_word(name, "#") ||
+           is_one_of(simplify(name).text, edge_words);
+}

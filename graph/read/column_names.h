@@ -1,0 +1,29 @@
+/* What the names in a header say about its columns. */
+#pragma once
+
+#include "graph/read/read.h"
+#include "graph/read/row.h"
+
+/* From the least sure to the most. */
+enum naming {
+    NAMED_NOT,
+    NAMED_BY_NUMBER, /* node1, node2: they could as well be ids. */
+    NAMED_LOOSELY,   /* start, end; parent, child. */
+    NAMED_AT_LENGTH, /* FromNodeId, target_name. */
+    NAMED_PLAINLY,   /* source, to. */
+};
+
+struct named_column {
+    enum naming naming;
+    uint32_t position;
+    bool has_rival; /* Another column is named as well for this part. */
+};
+
+/* Finds the columns whose names are usual ones for the source and the target. */
+void find_usual_names(const struct row *header, struct named_column found[2]);
+
+/* Finds the column of this name, preferring one that has its letter case too. */
+struct named_column find_name(const struct row *header, const char *name);
+
+/* Whether a column of this name is about the edge or its row, and so holds no vertices. */
+bool names_no_vertex(struct field name);

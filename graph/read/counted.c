@@ -1,0 +1,70 @@
+#include "graph/read/counted.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+/* Large allocations get anonymous pages of their own. malloc would keep them in the arena of each
+ * thread that parsed, long after the budget has them back, and huge pages spare most faults. */
+enum { OWN_PAGES_BYTES = 1 << 20 };
+
+struct receipt {
+    struct budget *budget;
+    size_t total;
+};
+
+static struct receipt *receipt_of(void *memory)
+{
+    return (struct receipt *)((char *)memory - COUNTED_OVERHEAD);
+}
+
+static void *own_pages(size_t bytes)
+{
+    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+        return NULL;
+    madvise(pages, bytes, MADV_HUGEPAGE);
+    return pages;
+}
+
+void *counted_alloc(struct budget *budget, size_t bytes, struct error *err)
+{
+    size_t total = bytes + COUNTED_OVERHEAD;
+    if (!budget_take(budget, total, "reading this graph", err))
+        return NULL;
+    struct receipt *receipt = total < OWN_PAGES_BYTES ? calloc(1, total) : own_pages(total);
+    if (!receipt) {
+        budget_give(budget, total);
+        error_no_host_memory(err);
+        return NULL;
+    }
+    *receipt = (struct receipt){budget, total};
+    return (char *)receipt + COUNTED_OVERHEAD;
+}
+
+void *counted_grow(struct budget *budget, void *memory, size_t bytes, struct error *err)
+{
+    if (!memory)
+        return counted_alloc(budget, bytes, err);
+    size_t held = receipt_of(memory)->total - COUNTED_OVERHEAD;
+    if (bytes <= held)
+        return memory;
+    void *larger = counted_alloc(budget, bytes > 2 * held ? bytes : 2 * held, err);
+    if (larger) {
+        memcpy(larger, memory, held);
+        counted_free(memory);
+    }
+    return larger;
+}
+
+void counted_free(void *memory)
+{
+    if (!memory)
+        return;
+    struct receipt receipt = *receipt_of(memory);
+    if (receipt.total < OWN_PAGES_BYTES)
+        free(receipt_of(memory));
+    else
+        munmap(receipt_of(memory), receipt.total);
+    budget_give(receipt.budget, receipt.total);
+}

@@ -1,0 +1,17 @@
+/* Host memory that is counted in a budget for as long as it is held. Any thread. */
+#pragma once
+
+#include "graph/budget.h"
+
+/* What each allocation takes beyond the bytes asked for. */
+enum { COUNTED_OVERHEAD = 64 };
+
+/* Zeroed memory, or NULL with the reason in `err`. */
+void *counted_alloc(struct budget *budget, size_t bytes, struct error *err);
+
+/* Returns `memory`, which may be NULL, or a larger copy of it with room for `bytes`.
+ * On failure returns NULL and leaves `memory` as it was. */
+void *counted_grow(struct budget *budget, void *memory, size_t bytes, struct error *err);
+
+/* Accepts NULL. */
+void counted_free(void *memory);

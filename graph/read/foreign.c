@@ -1,0 +1,223 @@
+#include "graph/read/foreign.h"
+
+#include "graph/read/format.h"
+#include "graph/read/row.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { LEADING_FIELDS = 5 };
+
+/* A row split at blanks. */
+struct words {
+    struct field word[LEADING_FIELDS]; /* Empty where the row has no more. */
+    uint64_t count_in[LEADING_FIELDS];
+    uint32_t length;
+    bool all_counts;
+    uint64_t line;
+};
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncasecmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool refuse_binary(const struct lines *start, struct error *err)
+{
+    static const struct {
+        const char *magic, *name;
+    } signatures[] = {
+        {"\x93NUMPY", "a NumPy array (npy)"},      {"\x89HDF", "an HDF5 file"},
+        {"\xd0\xcf\x11\xe0", "an Excel workbook"}, {"PAR1\x15", "a Parquet file"},
+        {"7z\xbc\xaf", "a 7-Zip archive"},         {"\x04\x22\x4d\x18", "compressed with LZ4"},
+    };
+    const char *text = start->at;
+    size_t length = (size_t)(start->end - text);
+    for (size_t i = 0; length && i < sizeof signatures / sizeof *signatures; i++)
+        if (starts_with(text, signatures[i].magic))
+            return error_set(err, ERR_BAD_INPUT,
+                             "the input is %s, which cannot be read; save it as an edge list, CSV "
+                             "or Matrix Market",
+                             signatures[i].name);
+    bool has_mark = length > 2 && (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"));
+    bool alternates =
+        length > 4 && !text[0] == !text[2] && !text[1] == !text[3] && !text[0] != !text[1];
+    if (has_mark || alternates)
+        return error_set(err, ERR_BAD_INPUT,
+                         "the input is UTF-16 or UTF-32 text; save it as UTF-8, or convert it with "
+                         "iconv");
+    const char *nul = memchr(text, '\0', length);
+    return !nul || error_at_line(err, 1 + count_line_ends(text, (size_t)(nul - text)),
+                                 "there is a NUL byte, so the input is damaged or is not UTF-8 "
+                                 "text; give an edge list, CSV or Matrix Market file");
+}
+
+/* Takes the next row that has any words; `length` is 0 if there is none. */
+static struct words next_words(struct lines *lines)
+{
+    struct words words = {.all_counts = true};
+    while (words.length == 0 && lines->at < lines->end) {
+        struct row row = row_begin(lines, SEPARATOR_BLANKS);
+        for (struct field field; row_next(&row, &field); words.length++) {
+            uint64_t count;
+            words.all_counts &= field_to_count(field, &count);
+            if (words.length < LEADING_FIELDS) {
+                words.word[words.length] = field;
+                words.count_in[words.length] = count;
+            }
+        }
+        words.line = row.line;
+        *lines = row.rest;
+    }
+    return words;
+}
+
+/* "c" comments, then "p KIND VERTICES EDGES". */
+static bool is_dimacs(struct lines lines)
+{
+    struct words words;
+    do
+        words = next_words(&lines);
+    while (field_is_word(words.word[0], "c"));
+    return words.length == 4 && field_is_word(words.word[0], "p") &&
+           !field_is_number(words.word[1]) && field_is_number(words.word[2]) &&
+           field_is_number(words.word[3]);
+}
+
+/* "t VERTICES EDGES" or "t # NUMBER", then "v ID LABEL". */
+static bool is_tve(struct lines lines)
+{
+    struct words first = next_words(&lines), second = next_words(&lines);
+    return field_is_word(first.word[0], "t") &&
+           (first.length == 1 || (first.length == 3 && field_is_number(first.word[2]))) &&
+           field_is_word(second.word[0], "v") && second.length >= 3 &&
+           field_is_number(second.word[1]);
+}
+
+/* A count of vertices, then for each its degree and its neighbours. */
+static bool is_lad(struct lines lines)
+{
+    struct words first = next_words(&lines), second = next_words(&lines);
+    return first.length == 1 && first.all_counts && second.length > 0 && second.all_counts &&
+           second.count_in[0] == second.length - 1;
+}
+
+struct metis {
+    uint64_t vertices, edges;
+    uint64_t leading, stride; /* Numbers before a row's neighbours, and for each of them. */
+};
+
+/* Fails unless the row could be the adjacency list of `vertex`. */
+static bool count_neighbours(const struct metis *metis, struct row *row, uint64_t vertex,
+                             uint64_t *degree)
+{
+    *degree = 0;
+    for (struct field field; row_next(row, &field);) {
+        uint64_t value;
+        if (vertex > metis->vertices || !field_to_count(field, &value))
+            return false;
+        if (row->fields <= metis->leading || (row->fields - 1 - metis->leading) % metis->stride)
+            continue;
+        if (value == 0 || value > metis->vertices || value == vertex)
+            return false;
+        ++*degree;
+    }
+    return row->fields == 0 || row->fields == metis->leading + *degree * metis->stride;
+}
+
+/* "VERTICES EDGES [FLAGS [WEIGHTS]]", then a line of neighbours for each vertex. Nothing marks the
+ * format, so the lines must bear the first one out. */
+static bool is_metis(struct lines lines, bool complete)
+{
+    struct words first = next_words(&lines);
+    uint64_t flags = first.count_in[2], weights = first.length == 4 ? first.count_in[3] : 1;
+    if (!first.all_counts || first.length < 2 || first.length > 4 || first.count_in[1] == 0 ||
+        flags > 111 || flags % 10 > 1 || flags / 10 % 10 > 1)
+        return false;
+    struct metis metis = {first.count_in[0], first.count_in[1],
+                          flags / 100 + flags / 10 % 10 * weights, 1 + flags % 10};
+    uint64_t vertex = 0, ends = 0, listed = 0, highest_degree = 0;
+    while (lines.at < lines.end) {
+        struct row row = row_begin(&lines, SEPARATOR_BLANKS);
+        uint64_t degree;
+        vertex += !is_comment_mark(*line_content(&lines));
+        if (!count_neighbours(&metis, &row, vertex, &degree))
+            return false;
+        ends += degree;
+        listed += degree > 0;
+        highest_degree = degree > highest_degree ? degree : highest_degree;
+        lines = row.rest;
+    }
+    if (complete)
+        return ends == 2 * metis.edges && vertex + 1 >= metis.vertices;
+    /* Rows of one length are an edge list's, unless that length accounts for all the edges. */
+    return ends <= 2 * metis.edges &&
+           (ends != listed * highest_degree || highest_degree * metis.vertices == 2 * metis.edges);
+}
+
+/* Rows of whole numbers in many lengths. Two lengths are a column that is sometimes left out. */
+static bool is_adjacency_list(struct lines lines)
+{
+    uint64_t lengths = 0;
+    for (struct words words; (words = next_words(&lines)).length;) {
+        if (!words.all_counts)
+            return false;
+        if (words.length >= 2)
+            lengths |= UINT64_C(1) << words.length % 64;
+    }
+    return __builtin_popcountll(lengths) > 2;
+}
+
+static const char *markup_name(struct lines lines)
+{
+    struct words first = next_words(&lines), second = next_words(&lines);
+    if (first.length == 0)
+        return NULL;
+    const char *text = first.word[0].text;
+    if (starts_with(text, "<?xml") || starts_with(text, "<graphml") || starts_with(text, "<gexf"))
+        return "XML (GraphML or GEXF)";
+    if (starts_with(text, "<!doctype") || starts_with(text, "<html"))
+        return "a web page";
+    if (starts_with(text, "*vertices") || starts_with(text, "*network"))
+        return "a Pajek file";
+    if (starts_with(text, "nodedef>"))
+        return "a GDF file";
+    if ((*text == '{' || *text == '[') && (first.word[0].length == 1 || strchr("\"{[", text[1])))
+        return "JSON";
+    if (field_is_word(first.word[0], "creator") && field_is_word(second.word[0], "graph"))
+        return "a GML file";
+    if (starts_with(text, "graph") || starts_with(text, "digraph") || starts_with(text, "strict")) {
+        struct field last = first.word[first.length < LEADING_FIELDS ? first.length - 1 : 0];
+        if (field_is_word(last, "[") || field_is_word(second.word[0], "["))
+            return "a GML file";
+        if (last.length && last.text[last.length - 1] == '{')
+            return "a Graphviz DOT file";
+    }
+    return NULL;
+}
+
+static const char *foreign_name(const struct lines *sample, bool complete)
+{
+    return is_dimacs(*sample)            ? "a DIMACS file"
+           : is_tve(*sample)             ? "a tve file"
+           : is_lad(*sample)             ? "a LAD file"
+           : is_metis(*sample, complete) ? "a METIS file"
+           : is_adjacency_list(*sample)  ? "an adjacency list (its rows differ in length)"
+                                         : markup_name(*sample);
+}
+
+bool refuse_foreign_text(const struct lines *sample, bool complete, struct error *err)
+{
+    struct lines lines = *sample;
+    for (; lines.at < lines.end; lines_skip(&lines))
+        if (is_matrix_market_banner(&lines))
+            return error_at_line(err, lines.number,
+                                 "a Matrix Market banner must come first; remove the lines above");
+    const char *name = foreign_name(sample, complete);
+    lines = *sample;
+    return !name || error_at_line(err, next_words(&lines).line,
+                                  "this looks like %s, which cannot be read; convert it to an edge "
+                                  "list, CSV or Matrix Market, or give format=edgelist if each row "
+                                  "is an edge",
+                                  name);
+}

@@ -1,0 +1,80 @@
+#include "graph/read/head.h"
+
+#include "graph/read/counted.h"
+#include "graph/read/read.h"
+#include "graph/read/row.h"
+
+#include <string.h>
+
+enum { SAMPLE_BYTES = 64 << 10, SAMPLE_LINES = 4 };
+
+static bool is_fair_sample(const struct lines *lines)
+{
+    size_t length = (size_t)(lines->end - lines->at);
+    return length >= SAMPLE_BYTES / 2 && count_line_ends(lines->at, length) >= SAMPLE_LINES;
+}
+
+static bool read_more(struct head *head, struct error *err)
+{
+    if (head->buffer) {
+        head->length -= (size_t)(head->lines.at - head->buffer);
+        memmove(head->buffer, head->lines.at, head->length);
+    }
+    char *buffer = counted_grow(head->budget, head->buffer,
+                                head->length + SAMPLE_BYTES + 1 + LINES_PADDING, err);
+    if (!buffer)
+        return false;
+    head->buffer = buffer;
+    size_t got;
+    if (!source_read(head->source, head->offset, buffer + head->length, SAMPLE_BYTES, &got, err))
+        return false;
+    head->offset += got;
+    head->length += got;
+
+    size_t whole = whole_lines_length(buffer, head->length);
+    head->complete = got < SAMPLE_BYTES || head->length - whole > READ_MAX_LINE_BYTES + 1;
+    if (head->complete)
+        whole = head->length = close_last_line(buffer, head->length);
+    head->lines.at = buffer;
+    head->lines.end = buffer + whole;
+    return true;
+}
+
+bool head_fill(struct head *head, struct error *err)
+{
+    while (!head->complete && (!head->buffer || !is_fair_sample(&head->lines)))
+        if (!read_more(head, err))
+            return false;
+    return true;
+}
+
+static bool starts_with_row(const struct lines *lines)
+{
+    return lines->at < lines->end && !row_begin(lines, SEPARATOR_BLANKS).ended;
+}
+
+bool head_skip_comments(struct head *head, comment_test *keep, struct error *err)
+{
+    struct lines *lines = &head->lines;
+    for (;;) {
+        if (!head_fill(head, err))
+            return false;
+        /* The last line waits for the next round, since a row may follow it. */
+        for (size_t left = count_line_ends(lines->at, (size_t)(lines->end - lines->at));
+             left > (head->complete ? 0 : 1); left--) {
+            struct row row = row_begin(lines, SEPARATOR_BLANKS);
+            if (!row.ended || (keep && keep(lines)) || starts_with_row(&row.rest))
+                return head_fill(head, err);
+            if (!row_check(&row, err))
+                return false;
+            *lines = row.rest;
+        }
+        if (head->complete)
+            return true;
+    }
+}
+
+void head_free(struct head *head)
+{
+    counted_free(head->buffer);
+}

@@ -1,0 +1,21 @@
+/* Finds where a table's titles and header end and its edges begin. */
+#pragma once
+
+#include "graph/read/read.h"
+#include "graph/read/sample.h"
+
+/* The sample's first rows are `titles` titles, then the header if there is one, then edges. */
+struct preamble {
+    size_t titles;
+    bool has_header;
+    bool header_is_evident; /* It could not be an edge, here or further down. */
+};
+
+bool find_preamble(const struct sample *sample, const struct read_options *options,
+                   struct preamble *preamble, struct error *err);
+
+/* The first row that names the source and the target, in the usual words or as `columns` does;
+ * the sample's count if there is none. */
+size_t find_named_header(const struct sample *sample, const struct read_options *options);
+
+bool chooses_by_name(const struct read_options *options);

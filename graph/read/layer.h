@@ -1,0 +1,24 @@
+/* One wrapping of the input, taken off by libarchive: a compression, or an archive with one graph
+ * in it. Bytes that have no such wrapping pass through uncopied. One thread at a time. */
+#pragma once
+
+#include "graph/budget.h"
+
+/* Lends the next bytes until the following call. `*length` is 0 at the end, and from then on. */
+typedef bool block_reader(void *context, const void **bytes, size_t *length, struct error *err);
+
+enum layer_kind { LAYER_COMPRESSION, LAYER_ARCHIVE };
+
+struct layer;
+
+/* NULL on failure. */
+struct layer *layer_open(enum layer_kind kind, block_reader *read, void *context,
+                         struct budget *budget, struct error *err);
+void layer_close(struct layer *layer); /* Accepts NULL. */
+
+/* Whether there was a wrapping to take off. */
+bool layer_unwraps(const struct layer *layer);
+
+/* A block_reader. It reports the end only once the wrapping has proved whole and held nothing else
+ * that could be the graph. After a failure it gives that failure again. */
+bool layer_read(void *layer, const void **bytes, size_t *length, struct error *err);

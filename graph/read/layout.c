@@ -1,0 +1,202 @@
+#include "graph/read/layout.h"
+
+#include "graph/read/column_names.h"
+#include "graph/read/header.h"
+#include "graph/read/separator.h"
+
+#include <string.h>
+
+static bool use_chosen_columns(const struct row *header, const struct read_options *options,
+                               uint32_t columns[2], struct error *err)
+{
+    for (size_t end = 0; end < 2; end++) {
+        const char *name = options->columns[end].name;
+        columns[end] = options->columns[end].position;
+        if (!name)
+            continue;
+        if (!header)
+            return error_set(err, ERR_INVALID_PARAMS,
+                             "columns names %s, but the input has no header; give positions from 0",
+                             quote_string(name).text);
+        struct named_column found = find_name(header, name);
+        if (!found.naming || found.has_rival)
+            return error_at_line(err, header->line,
+                                 "%s column is named %s in %s; correct columns, or give positions "
+                                 "from 0",
+                                 found.naming ? "more than one" : "no", quote_string(name).text,
+                                 quote_line(header->start).text);
+        columns[end] = found.position;
+    }
+    return columns[0] != columns[1] ||
+           error_set(err, ERR_INVALID_PARAMS, "columns gives one column twice; choose two");
+}
+
+/* R writes a name for each row, which it numbers from 1, and none for that column. */
+static bool has_row_names(const struct sample *sample, const struct row *header)
+{
+    uint64_t number, expected = 1;
+    for (const struct row *row = header + 1; row < sample->rows + sample->count; row++)
+        if (row->width != header->width + 1 || !field_to_count(row_field(row, 0), &number) ||
+            (number != expected++ && !row_field(row, 0).quoted))
+            return false;
+    return expected > 1;
+}
+
+/* `columns` comes in as the first two. */
+static bool use_header_names(const struct sample *sample, const struct row *header,
+                             uint32_t columns[2], struct error *err)
+{
+    struct named_column found[2];
+    find_usual_names(header, found);
+    bool doubt = false;
+    if (sample->separator == SEPARATOR_BLANKS && header->width > sample->usual_width)
+        return true; /* The names hold blanks, so their places mean nothing. */
+    for (size_t end = 0; end < 2; end++) {
+        if (found[0].naming && found[1].naming) {
+            columns[end] = found[end].position;
+            doubt |= found[end].has_rival;
+        } else if (header->width > sample->margin + 2) {
+            doubt |= names_no_vertex(row_field(header, columns[end])) ||
+                     (found[end].naming > NAMED_LOOSELY && found[end].position != columns[end]);
+        }
+    }
+    return !doubt || error_at_line(err, header->line,
+                                   "the header %s does not tell which columns hold the source and "
+                                   "the target; give columns, by name or by position from 0",
+                                   quote_line(header->start).text);
+}
+
+/* The comment just above the first row, if it has a word for each column. */
+static bool find_commented_header(const struct sample *sample, struct row *header)
+{
+    struct lines lines = sample->lines;
+    if (sample->count == 0 || !is_comment_mark(*line_content(&lines)))
+        return false;
+    lines.at = line_content(&lines) + 1;
+    *header = row_measure(&lines, sample->separator);
+    return !header->fault && header->width == sample->usual_width;
+}
+
+static bool find_columns(const struct sample *sample, const struct row *header,
+                         const struct read_options *options, uint32_t columns[2], struct error *err)
+{
+    struct row comment;
+    bool has_comment = !header && find_commented_header(sample, &comment);
+    if (options->has_columns) {
+        if (!header && options->header != CHOICE_NO && sample->count > 0)
+            header = has_comment ? &comment : &sample->rows[0];
+        return use_chosen_columns(header, options, columns, err);
+    }
+    columns[0] = sample->margin;
+    columns[1] = sample->margin + 1;
+    if (header && has_row_names(sample, header))
+        return error_at_line(err, header->line,
+                             "the rows have one field more than the header %s, and may start with "
+                             "a row number; give columns as positions from 0",
+                             quote_line(header->start).text);
+    if (header)
+        return use_header_names(sample, header, columns, err);
+
+    struct named_column found[2] = {0};
+    if (has_comment && comment.width > 2)
+        find_usual_names(&comment, found);
+    for (size_t end = 0; found[0].naming && found[1].naming && end < 2; end++)
+        columns[end] = found[end].position;
+    return true;
+}
+
+static uint32_t narrowest_edge(const struct sample *sample, size_t first)
+{
+    uint32_t narrowest = UINT32_MAX;
+    for (const struct row *row = &sample->rows[first]; row < sample->rows + sample->count; row++) {
+        uint32_t width = sample->separator == SEPARATOR_BLANKS ? row->width : row->fields;
+        if (row->filled >= 2 && width < narrowest)
+            narrowest = width;
+    }
+    return narrowest;
+}
+
+/* If ids such as #hashtag are targets, then what looks like a comment may be an edge from one. */
+static bool check_comments(const struct sample *sample, const struct layout *layout,
+                           struct error *err)
+{
+    char mark = 0;
+    for (size_t i = layout->title_lines + layout->has_header; !mark && i < sample->count; i++) {
+        struct field target = row_field(&sample->rows[i], layout->columns[1]);
+        if (target.length > 1 && !target.quoted && is_comment_mark(target.text[0]))
+            mark = target.text[0];
+    }
+    for (struct lines lines = sample->lines; mark && lines.at < lines.end; lines_skip(&lines)) {
+        struct lines after = {line_content(&lines) + 1, lines.end, lines.number};
+        if (after.at[-1] == mark && !is_blank(*after.at) &&
+            row_measure(&after, sample->separator).width == sample->usual_width)
+            return error_at_line(err, lines.number,
+                                 "%s could be a comment or an edge, since other ids start with %c; "
+                                 "put such ids in double quotes, or a space after a comment's mark",
+                                 quote_line(lines.at).text, mark);
+    }
+    return true;
+}
+
+/* A square of zeros and ones, or as much of a large one as the sample holds. */
+static bool is_adjacency_matrix(const struct sample *sample, size_t first, bool complete)
+{
+    size_t rows = sample->count - first;
+    bool cut_short = !complete || sample->count == SAMPLE_ROWS;
+    if (rows < 3 || (cut_short ? rows > sample->usual_width : rows != sample->usual_width))
+        return false;
+    for (size_t i = first; i < sample->count; i++) {
+        struct row row = row_again(&sample->rows[i]);
+        for (struct field field; row_next(&row, &field);)
+            if (!field_is_word(field, "0") && !field_is_word(field, "1"))
+                return false;
+    }
+    return true;
+}
+
+static void keep_header_names(const struct row *header, struct layout *layout)
+{
+    for (size_t end = 0; end < 2; end++) {
+        struct field name = row_field(header, layout->columns[end]);
+        if (name.length > 0 && name.length < REPEATABLE_NAME_BYTES)
+            memcpy(layout->header_names[end], name.text, name.length);
+    }
+}
+
+bool find_layout(struct lines *lines, bool complete, const struct read_options *options,
+                 struct layout *layout, struct error *err)
+{
+    struct sample sample;
+    struct preamble preamble;
+    if (!sample_with_separator(&sample, lines, options, err) ||
+        !find_preamble(&sample, options, &preamble, err))
+        return false;
+    *layout = (struct layout){.separator = sample.separator,
+                              .separator_guessed = !options->separator,
+                              .has_header = preamble.has_header,
+                              .title_lines = preamble.titles};
+    const struct row *header = preamble.has_header ? &sample.rows[preamble.titles] : NULL;
+    size_t first_edge = preamble.titles + preamble.has_header;
+    if ((header && !row_check(header, err)) ||
+        !find_columns(&sample, header, options, layout->columns, err) ||
+        !check_comments(&sample, layout, err))
+        return false;
+    if (!options->format && !options->has_columns &&
+        is_adjacency_matrix(&sample, first_edge, complete))
+        return error_at_line(err, sample.rows[first_edge].line,
+                             "this looks like an adjacency matrix, which cannot be read; list its "
+                             "edges, or give format=edgelist if each row is an edge");
+
+    if (options->has_columns && !chooses_by_name(options)) {
+        layout->width = UINT32_MAX;
+    } else {
+        layout->width_is_strict = header && sample.separator != SEPARATOR_BLANKS;
+        layout->width =
+            layout->width_is_strict ? header->fields : narrowest_edge(&sample, first_edge);
+    }
+    if (header && preamble.header_is_evident)
+        keep_header_names(header, layout);
+    if (first_edge > 0)
+        *lines = sample.rows[first_edge - 1].rest;
+    return true;
+}

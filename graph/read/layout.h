@@ -1,0 +1,26 @@
+/* Everything that is decided about a table before its edges are read. */
+#pragma once
+
+#include "graph/read/read.h"
+#include "graph/read/row.h"
+
+enum { REPEATABLE_NAME_BYTES = 64 };
+
+struct layout {
+    char separator;
+    bool separator_guessed;
+    bool has_header;
+    uint64_t title_lines;
+
+    uint32_t columns[2]; /* Source and target. */
+    /* A row with more fields than this may have a separator inside an id. */
+    uint32_t width;
+    bool width_is_strict; /* No such row is to be trusted. */
+
+    /* A row with these for ids is the header of a file that was joined on. Empty if unknown. */
+    char header_names[2][REPEATABLE_NAME_BYTES];
+};
+
+/* Also moves `lines` past the titles and the header. `complete` says that nothing follows them. */
+bool find_layout(struct lines *lines, bool complete, const struct read_options *options,
+                 struct layout *layout, struct error *err);

@@ -1,0 +1,82 @@
+#include "graph/read/sample.h"
+
+struct row row_again(const struct row *row)
+{
+    return row_begin(&(struct lines){row->start, row->rest.end, row->line}, row->separator);
+}
+
+struct field row_field(const struct row *row, uint32_t column)
+{
+    struct row again = row_again(row);
+    for (struct field field; row_next(&again, &field);)
+        if (again.fields > column)
+            return field;
+    return (struct field){0};
+}
+
+int row_numbers(const struct row *row, const uint32_t columns[2])
+{
+    return field_is_number(row_field(row, columns[0])) +
+           field_is_number(row_field(row, columns[1]));
+}
+
+/* A tie goes to the later row, since titles come first. */
+static void find_usual_shape(struct sample *sample)
+{
+    size_t most = 0;
+    for (size_t i = sample->count; i-- > 0 && most <= i;) {
+        const struct row *row = &sample->rows[i];
+        size_t alike = 0;
+        for (size_t j = 0; j <= i; j++)
+            alike += sample->rows[j].width == row->width;
+        if (alike > most && row->filled >= 2) {
+            most = alike;
+            sample->usual_fields = row->fields;
+            sample->usual_width = row->width;
+        }
+    }
+}
+
+static uint32_t find_margin(const struct sample *sample)
+{
+    uint32_t margin = UINT32_MAX;
+    for (size_t i = 0; margin > 0 && i < sample->count; i++) {
+        struct row row = row_again(&sample->rows[i]);
+        for (struct field field; row.filled == 0 && row_next(&row, &field);)
+            continue;
+        if (sample->rows[i].filled >= 2 && row.fields - 1 < margin)
+            margin = row.fields - 1;
+    }
+    return margin == UINT32_MAX ? 0 : margin;
+}
+
+void sample_take(struct sample *sample, const struct lines *lines, char separator)
+{
+    sample->lines = *lines;
+    sample->separator = separator;
+    sample->count = sample->usual_fields = sample->usual_width = 0;
+    for (struct lines rest = *lines; rest.at < rest.end && sample->count < SAMPLE_ROWS;) {
+        struct row row = row_measure(&rest, separator);
+        if (row.filled > 0 || row.fault)
+            sample->rows[sample->count++] = row;
+        rest = row.rest;
+    }
+    find_usual_shape(sample);
+    sample->margin = find_margin(sample);
+}
+
+bool sample_recurs(const struct sample *sample, size_t index, const uint32_t columns[2])
+{
+    const struct row *row = &sample->rows[index];
+    struct field texts[2] = {row_field(row, columns[0]), row_field(row, columns[1])};
+    for (row++; row < sample->rows + sample->count; row++) {
+        struct field source = row_field(row, columns[0]), target = row_field(row, columns[1]);
+        if (fields_equal(source, texts[0]) && fields_equal(target, texts[1]))
+            continue; /* The header again, in files that were joined. */
+        for (size_t i = 0; i < 2; i++)
+            if (texts[i].length &&
+                (fields_equal(source, texts[i]) || fields_equal(target, texts[i])))
+                return true;
+    }
+    return false;
+}

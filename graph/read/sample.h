@@ -1,0 +1,30 @@
+/* The first rows of a table as one separator splits them: the evidence for every guess about it. */
+#pragma once
+
+#include "graph/read/row.h"
+
+enum { SAMPLE_ROWS = 200, MOST_TITLE_ROWS = 20 };
+
+struct sample {
+    struct lines lines;
+    char separator;
+    struct row rows[SAMPLE_ROWS]; /* Ended; without comments and rows that hold nothing. */
+    size_t count;
+    uint32_t usual_fields, usual_width; /* Of most rows. */
+    uint32_t margin;                    /* Leading columns that are empty in every row. */
+};
+
+void sample_take(struct sample *sample, const struct lines *lines, char separator);
+
+/* An ended row, ready to be read again. */
+struct row row_again(const struct row *row);
+
+/* Empty if the row has no such column. */
+struct field row_field(const struct row *row, uint32_t column);
+
+/* How many of the two columns hold numbers. */
+int row_numbers(const struct row *row, const uint32_t columns[2]);
+
+/* Whether the text in either column of row `index` is found in those columns further down, as ids
+ * are and the names of columns are not. */
+bool sample_recurs(const struct sample *sample, size_t index, const uint32_t columns[2]);

@@ -1,0 +1,133 @@
+#include "graph/read/separator.h"
+
+#include "graph/read/header.h"
+
+#include <string.h>
+
+enum { TABS, COMMAS, SEMICOLONS, BARS, BLANKS, CANDIDATES };
+static const char candidates[CANDIDATES] = {'\t', ',', ';', '|', SEPARATOR_BLANKS};
+
+/* Sums over rows, in which the first few count for less because they may be titles. */
+struct evidence {
+    uint64_t all;
+    uint64_t split;     /* Into two fields or more. */
+    uint64_t edge_like; /* Split in a way that chance would hardly give. */
+    uint64_t regular;   /* Split into the usual number of fields. */
+    bool has_header;
+};
+
+struct quoted separator_name(char separator)
+{
+    if (separator == '\t')
+        return (struct quoted){"tabs"};
+    return separator == SEPARATOR_BLANKS ? (struct quoted){"blanks"} : quote(&separator, 1);
+}
+
+static bool parse_separator(const char *given, char *separator, struct error *err)
+{
+    *separator = given[0];
+    if (strcmp(given, "tab") == 0 || strcmp(given, "\\t") == 0)
+        *separator = '\t';
+    else if (strcmp(given, "whitespace") == 0)
+        *separator = SEPARATOR_BLANKS;
+    else if (strlen(given) != 1 || *given & 0x80 || *given == '"' || is_line_end(*given) ||
+             is_digit(*given))
+        return error_set(
+            err, ERR_INVALID_PARAMS,
+            "separator %s cannot be used; give tab, whitespace, or one ASCII character "
+            "that is not a digit, a double quote or a line end",
+            quote_string(given).text);
+    return true;
+}
+
+/* Two numbers, or two ids and then what a comma would split: attributes or a decimal comma. */
+static bool is_edge_like(const struct row *row, uint32_t margin)
+{
+    if (row_numbers(row, (uint32_t[]){margin, margin + 1}) == 2)
+        return true;
+    struct field third = row_field(row, margin + 2);
+    return third.length && row->separator != ',' &&
+           (third.text[0] == '{' ||
+            (field_is_number(third) && memchr(third.text, ',', third.length)));
+}
+
+static struct evidence weigh(const struct sample *sample, const struct read_options *options)
+{
+    struct evidence evidence = {.has_header = find_named_header(sample, options) < sample->count};
+    for (size_t i = 0; i < sample->count; i++) {
+        const struct row *row = &sample->rows[i];
+        uint64_t weight = i < MOST_TITLE_ROWS ? i + 1 : MOST_TITLE_ROWS;
+        evidence.all += weight;
+        if (row->filled < 2 || row->fault)
+            continue;
+        evidence.split += weight;
+        evidence.edge_like += is_edge_like(row, sample->margin) ? weight : 0;
+        evidence.regular += row->fields == sample->usual_fields ? weight : 0;
+    }
+    if (evidence.edge_like * 2 <= evidence.split)
+        evidence.edge_like = 0;
+    return evidence;
+}
+
+/* Positive if `a` is the better reading, 0 if nothing tells. `a` comes later among the candidates.
+ * Ids often hold blanks and seldom hold tabs, which settles most ties. */
+static int compare(const struct evidence *evidence, size_t a, size_t b)
+{
+    const struct evidence *x = &evidence[a], *y = &evidence[b];
+    if (x->has_header != y->has_header)
+        return x->has_header ? 1 : -1;
+    if (x->edge_like != y->edge_like)
+        return x->edge_like > y->edge_like ? 1 : -1;
+    if (a == BLANKS) /* Tabs on some rows and spaces on others. */
+        return b == TABS && x->regular == x->all && y->split < y->all ? 1 : -1;
+    if (x->split != y->split)
+        return x->split > y->split ? 1 : -1;
+    if (b == TABS)
+        return -1;
+    return (x->regular > y->regular) - (x->regular < y->regular);
+}
+
+static bool choose(const struct evidence *evidence, char *separator, struct error *err)
+{
+    /* Blanks would close up an empty field of a regular TSV, and make an id of the next one. */
+    const struct evidence *tabs = &evidence[TABS];
+    bool regular_tabs = tabs->regular == tabs->all && tabs->edge_like;
+
+    uint64_t most_split = 1;
+    for (size_t i = 0; i < CANDIDATES; i++)
+        most_split = evidence[i].split > most_split ? evidence[i].split : most_split;
+    size_t best = CANDIDATES, rival = CANDIDATES;
+    for (size_t i = 0; i < CANDIDATES; i++) {
+        if (evidence[i].split * 2 < most_split || (i == BLANKS && regular_tabs))
+            continue;
+        int order = best == CANDIDATES ? 1 : compare(evidence, i, best);
+        if (order > 0) {
+            best = i;
+            rival = CANDIDATES;
+        } else if (order == 0) {
+            rival = i;
+        }
+    }
+    *separator = candidates[best == CANDIDATES ? BLANKS : best];
+    return rival == CANDIDATES ||
+           error_set(err, ERR_BAD_INPUT, "the rows could be split at %s or at %s; give separator",
+                     separator_name(*separator).text, separator_name(candidates[rival]).text);
+}
+
+bool sample_with_separator(struct sample *sample, const struct lines *lines,
+                           const struct read_options *options, struct error *err)
+{
+    struct evidence evidence[CANDIDATES] = {0};
+    for (size_t i = 0; !options->separator && i < CANDIDATES; i++) {
+        if (i == BLANKS || memchr(lines->at, candidates[i], (size_t)(lines->end - lines->at))) {
+            sample_take(sample, lines, candidates[i]);
+            evidence[i] = weigh(sample, options);
+        }
+    }
+    char separator;
+    if (options->separator ? !parse_separator(options->separator, &separator, err)
+                           : !choose(evidence, &separator, err))
+        return false;
+    sample_take(sample, lines, separator);
+    return true;
+}

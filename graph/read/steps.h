@@ -1,0 +1,11 @@
+/* A parallel loop that can fail and be cancelled. */
+#pragma once
+
+#include "graph/control.h"
+
+typedef bool step_function(void *context, size_t index, struct error *err);
+
+/* Calls `step` for each index below `count`, in any order, until one fails or the job is stopped.
+ * `items` is the work in all the steps together; where it is little, no thread is woken. */
+bool run_steps(step_function *step, void *context, size_t count, uint64_t items,
+               const struct control *control, struct error *err);

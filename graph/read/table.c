@@ -1,0 +1,209 @@
+/* Edge lists, CSV and TSV: a row for each edge, with its ids in two of the columns. */
+#include "graph/read/body.h"
+#include "graph/read/format.h"
+#include "graph/read/id_table.h"
+#include "graph/read/integer_rows.h"
+#include "graph/read/layout.h"
+#include "graph/read/numbering.h"
+#include "graph/read/separator.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char *const end_names[2] = {"source", "target"};
+
+struct edge_row {
+    struct row row;
+    struct field ends[2];
+    struct field surplus; /* The first field beyond the layout's width that is not empty. */
+};
+
+static struct edge_row split_edge(const struct layout *layout, const struct lines *lines)
+{
+    struct edge_row edge = {.row = row_begin(lines, layout->separator)};
+    for (struct field field; row_next(&edge.row, &field);) {
+        uint32_t column = edge.row.fields - 1;
+        if (column == layout->columns[0])
+            edge.ends[0] = field;
+        else if (column == layout->columns[1])
+            edge.ends[1] = field;
+        else if (column >= layout->width && edge.surplus.length == 0)
+            edge.surplus = field;
+    }
+    return edge;
+}
+
+/* A row of nothing but separators, though of another kind than the table's. */
+static bool is_only_separators(const struct edge_row *edge)
+{
+    const char *end = edge->row.start + strspn(edge->row.start, ",;| \t");
+    return is_line_end(*end);
+}
+
+static bool repeats_header(const struct layout *layout, const struct edge_row *edge)
+{
+    return layout->header_names[0][0] && field_is_word(edge->ends[0], layout->header_names[0]) &&
+           field_is_word(edge->ends[1], layout->header_names[1]);
+}
+
+static bool refuse_missing(const struct layout *layout, const struct edge_row *edge,
+                           struct error *err)
+{
+    size_t end = edge->ends[0].length ? 1 : 0;
+    const struct row *row = &edge->row;
+    if (row->fields > layout->columns[end])
+        return error_at_line(err, row->line,
+                             "the %s is empty in %s; fill it in, remove the row, or give columns",
+                             end_names[end], quote_line(row->start).text);
+    return error_at_line(err, row->line,
+                         "%s has %u field%s when split at %s, so it has no %s; correct the row, "
+                         "start it with # if it is a remark, or give separator or columns",
+                         quote_line(row->start).text, row->fields, row->fields == 1 ? "" : "s",
+                         separator_name(layout->separator).text, end_names[end]);
+}
+
+/* More fields than usual are harmless after two integers, or if they start as a weight does.
+ * Otherwise the likely cause is a separator inside an id. */
+static bool check_surplus(const struct layout *layout, const struct edge_row *edge,
+                          const struct id ends[2], struct error *err)
+{
+    struct field surplus = edge->surplus;
+    if (surplus.length == 0 ||
+        (!layout->width_is_strict &&
+         ((!ends[0].name && !ends[1].name) || field_is_number(surplus) || *surplus.text == '{')))
+        return true;
+    return error_at_line(
+        err, edge->row.line,
+        "%s has %u fields when split at %s, but %s %u; put ids that hold the "
+        "separator in double quotes, or give columns as positions to ignore the rest",
+        quote_line(edge->row.start).text, edge->row.width, separator_name(layout->separator).text,
+        layout->width_is_strict ? "the header has" : "other rows have", layout->width);
+}
+
+/* What a wrong guess at the separator would leave: an arrow, or "12," for 12. */
+static bool looks_badly_split(const struct layout *layout, struct field field)
+{
+    if (!layout->separator_guessed || field.quoted)
+        return false;
+    char last = field.text[field.length - 1];
+    bool blanks = layout->separator == SEPARATOR_BLANKS;
+    if (last == ',' || last == ';')
+        return blanks || field_is_number((struct field){field.text, field.length - 1, false});
+    return blanks && field.length <= 3 && strspn(field.text, "-<>=|:") >= field.length;
+}
+
+static bool check_name(const struct layout *layout, const struct edge_row *edge, size_t end,
+                       struct error *err)
+{
+    struct field field = edge->ends[end];
+    const char *fault = id_name_fault(field.text, field.length);
+    if (!fault && looks_badly_split(layout, field))
+        fault = "seems to hold a separator; give separator, and columns to skip an arrow";
+    return !fault || error_at_line(err, edge->row.line, "the %s %s %s", end_names[end],
+                                   quote_field(field).text, fault);
+}
+
+static bool parse_edge(const struct layout *layout, struct lines *lines,
+                       struct collector *collector, struct error *err)
+{
+    struct edge_row edge = split_edge(layout, lines);
+    *lines = edge.row.rest;
+    if (!row_check(&edge.row, err))
+        return false;
+    if (edge.row.filled == 0 || repeats_header(layout, &edge))
+        return true;
+    if (edge.ends[0].length == 0 || edge.ends[1].length == 0)
+        return is_only_separators(&edge) || refuse_missing(layout, &edge, err);
+
+    struct id ends[2];
+    for (size_t end = 0; end < 2; end++) {
+        field_unescape(&edge.ends[end]);
+        ends[end] = id_from_text(edge.ends[end].text, edge.ends[end].length);
+        if (ends[end].name && !check_name(layout, &edge, end, err))
+            return false;
+    }
+    return check_surplus(layout, &edge, ends, err) && collector_add(collector, ends, err);
+}
+
+static bool parse_edges(const void *context, struct lines *lines, struct collector *collector,
+                        struct error *err)
+{
+    const struct layout *layout = context;
+    bool ids_lead = layout->columns[0] == 0 && layout->columns[1] == 1;
+    struct integer_rows usual = {.separator = layout->separator,
+                                 .count = TOKEN_SERIAL,
+                                 .most_fields =
+                                     layout->width_is_strict ? layout->width : UINT32_MAX};
+    while (!ids_lead || take_integer_rows(&usual, lines, collector, err)) {
+        if (lines->at >= lines->end)
+            return true;
+        if (!parse_edge(layout, lines, collector, err))
+            break;
+    }
+    return false;
+}
+
+/* A first row of "VERTICES EDGES" or "ROWS COLUMNS ENTRIES", if that is what it is. */
+struct size_row {
+    uint64_t line, vertices, edges;
+};
+
+static struct size_row as_size_row(struct lines lines, char separator)
+{
+    while (lines.at < lines.end && row_begin(&lines, separator).ended)
+        lines_skip(&lines);
+    if (lines.at == lines.end)
+        return (struct size_row){0};
+    struct row row = row_begin(&lines, separator);
+    uint64_t counts[3];
+    for (struct field field; row_next(&row, &field);)
+        if (row.fields > 3 || !field_to_count(field, &counts[row.fields - 1]))
+            return (struct size_row){0};
+    if (row.fields < 2 || (row.fields == 3 && counts[0] != counts[1]))
+        return (struct size_row){0};
+    return (struct size_row){row.line, counts[0], counts[row.fields - 1]};
+}
+
+/* Only the whole table can tell. The first row was sizes if it counts the other rows, and no id
+ * but that count is above its vertices. Among a few edges this can happen by chance. */
+static bool check_size_row(struct size_row size, const struct edge_list *edges,
+                           const struct ids *ids, struct error *err)
+{
+    enum { FEWEST_EDGES = 16 };
+    if (size.edges < FEWEST_EDGES || size.edges + 1 != edges->count ||
+        size.edges <= size.vertices + 1 || ids_longest_name(ids) > 0)
+        return true;
+    uint32_t top = edges->vertices - 1;
+    top -= top > 0 && (uint64_t)ids_get(ids, top).integer == size.edges;
+    return (uint64_t)ids_get(ids, top).integer > size.vertices ||
+           error_at_line(err, size.line,
+                         "this row seems to give the sizes (%" PRIu64 " vertices, %" PRIu64
+                         " edges) and not an edge; give header=true to skip it, or header=false "
+                         "to keep it",
+                         size.vertices, size.edges);
+}
+
+bool read_table(struct head *head, const struct read_options *options,
+                struct collection *collection, struct read_result *result, struct error *err)
+{
+    struct layout layout;
+    if (!find_layout(&head->lines, head->complete, options, &layout, err))
+        return false;
+    struct size_row size = {0};
+    if (!layout.has_header && options->header == CHOICE_AUTO && !options->format)
+        size = as_size_row(head->lines, layout.separator);
+    if (!parse_body(head, layout.separator, parse_edges, &layout, collection, err) ||
+        !(result->ids = number_vertices(collection, err)) ||
+        !check_size_row(size, &collection->edges, result->ids, err))
+        return false;
+
+    collection->edges.directed = options->directed == CHOICE_YES;
+    bool bare =
+        layout.separator == SEPARATOR_BLANKS || (layout.separator == '\t' && !layout.has_header);
+    if (!result->format)
+        result->format = bare ? "edgelist" : "csv";
+    result->separator[0] = layout.separator;
+    result->header = layout.has_header;
+    result->title_lines = layout.title_lines;
+    return true;
+}
