@@ -81,7 +81,8 @@ static inline __device__ void slice_finish(const struct slice &slice, uint64_t f
     if (threadIdx.x == 0 && atomicAdd(&state->blocks_finished, 1U) == gridDim.x - 1) {
         __threadfence();
         slice.result->found = atomicExch((unsigned long long *)&state->found, 0ULL);
-        slice.result->tasks_done = smaller(gridDim.x + atomicExch(&state->tickets, 0U), slice.tasks);
+        slice.result->tasks_done =
+            smaller(gridDim.x + atomicExch(&state->tickets, 0U), slice.tasks);
         state->blocks_finished = 0;
     }
 }

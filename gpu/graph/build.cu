@@ -59,9 +59,8 @@ static uint64_t sort_in_passes(struct gpu_lane *lane, struct raw_edges raw, stru
 
     /* The last range reaches the row after the last vertex, whose offset ends the array. */
     uint64_t key_end = arc_key(raw.vertices, 0, bits) + 1, arcs = 0;
-    uint64_t width = raw_arcs(raw) == capacity
-                         ? key_end
-                         : next_width(key_end, raw_arcs(raw), capacity, key_end);
+    uint64_t width =
+        raw_arcs(raw) == capacity ? key_end : next_width(key_end, raw_arcs(raw), capacity, key_end);
     for (uint64_t low = 0; low < key_end && !lane->failed;) {
         control_report(lane->base.control, "building", low >> bits, raw.vertices);
         uint64_t high = smaller(low + width, key_end);

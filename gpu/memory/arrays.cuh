@@ -18,7 +18,8 @@ struct arrays {
 /* Uninitialised, and usable by work queued on the lane from now on. */
 void *arrays_add_bytes(struct gpu_lane *lane, struct arrays *arrays, uint64_t bytes);
 
-template <class T> static T *arrays_add(struct gpu_lane *lane, struct arrays *arrays, uint64_t count)
+template <class T>
+static T *arrays_add(struct gpu_lane *lane, struct arrays *arrays, uint64_t count)
 {
     return (T *)arrays_add_bytes(lane, arrays, count * sizeof(T));
 }

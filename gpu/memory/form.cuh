@@ -35,7 +35,8 @@ template <class View, class Build>
 static const View *gpu_form_get(struct gpu_lane *lane, struct graph *graph, enum form_kind kind,
                                 Build build)
 {
-    auto make = [&]() -> struct form * {
+    auto make = [&]() -> struct form *
+    {
         struct gpu_form<View> *form = (struct gpu_form<View> *)calloc(1, sizeof *form);
         if (!form) {
             error_no_host_memory(lane->err);
@@ -53,7 +54,8 @@ static const View *gpu_form_get(struct gpu_lane *lane, struct graph *graph, enum
     form_builder *call = [](void *context, struct error *) {
         return (*(decltype(make) *)context)();
     };
-    if (!lane->failed && !forms_get(&graph->forms, kind, call, &make, lane->base.control, lane->err))
+    if (!lane->failed &&
+        !forms_get(&graph->forms, kind, call, &make, lane->base.control, lane->err))
         lane_fail(lane);
     return lane->failed ? NULL : gpu_form_peek<View>(graph, kind);
 }

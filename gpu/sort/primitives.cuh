@@ -11,20 +11,21 @@ template <class T> struct double_array {
 
 template <class T>
 static struct double_array<T> double_array_add(struct gpu_lane *lane, struct arrays *arrays,
-                                               uint64_t count)
-{
+                                               uint64_t count) {
     T *current = arrays_add<T>(lane, arrays, count);
     return {current, arrays_add<T>(lane, arrays, count)};
 }
 
 /* Bounds the scratch that any of the functions below takes for `count` items. */
-static inline uint64_t primitive_scratch_bytes(uint64_t count)
+static inline uint64_t
+primitive_scratch_bytes(uint64_t count)
 {
     return count / 2 + (64 << 10);
 }
 
 /* Rising and stable, by the low `bits` bits of the keys. */
-void sort_keys(struct gpu_lane *lane, struct double_array<uint64_t> *keys, uint64_t count, int bits);
+void sort_keys(struct gpu_lane *lane, struct double_array<uint64_t> *keys, uint64_t count,
+               int bits);
 void sort_pairs(struct gpu_lane *lane, struct double_array<uint32_t> *keys,
                 struct double_array<uint64_t> *values, uint64_t count, int bits);
 void sort_pairs(struct gpu_lane *lane, struct double_array<uint64_t> *keys,

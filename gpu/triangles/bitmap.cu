@@ -125,7 +125,8 @@ static __device__ uint32_t position_in_middle(const struct marks *marks, const s
     uint32_t mark = mark_of(vertex);
     if (!head_has(marks, mark))
         return NOT_FOUND;
-    return sides->first_in_word[mark / 32] + __popc(marks->bits[mark / 32] & ((1U << mark % 32) - 1));
+    return sides->first_in_word[mark / 32] +
+           __popc(marks->bits[mark / 32] & ((1U << mark % 32) - 1));
 }
 
 /* Crediting u->w needs w's place in u's list, which a packed list does not keep. So a warp streams

@@ -66,8 +66,8 @@ struct form_cost dag_cost(const struct graph *graph)
     uint64_t vertices = (uint64_t)graph->vertices + 1;
     uint64_t sorting = vertices * sizeof(uint32_t) + 2 * graph->edges * sizeof(uint64_t) +
                        primitive_scratch_bytes(graph->edges);
-    return {vertices * (sizeof(uint64_t) + sizeof(uint32_t)) +
-                2 * graph->edges * sizeof(uint32_t) + ARRAYS_SLACK_BYTES,
+    return {vertices * (sizeof(uint64_t) + sizeof(uint32_t)) + 2 * graph->edges * sizeof(uint32_t) +
+                ARRAYS_SLACK_BYTES,
             larger(sorting, order_scratch_bytes(graph->vertices))};
 }
 

@@ -76,7 +76,8 @@ static uint32_t *place_in_cells(struct gpu_lane *lane, struct adjacency graph,
     uint32_t *places = arrays_add<uint32_t>(lane, scratch, graph.vertices);
     uint64_t *reached = arrays_add_zeroed<uint64_t>(lane, scratch, 1);
     launch_each(lane, sow_seeds, graph.vertices, degrees, graph.vertices,
-                (uint32_t)lane->tuning->heavy_degree, (uint32_t)lane->tuning->cell_vertices, places);
+                (uint32_t)lane->tuning->heavy_degree, (uint32_t)lane->tuning->cell_vertices,
+                places);
     for (uint32_t distance = 0; distance < MAX_DISTANCE; distance++) {
         launch_each(lane, grow_cells, graph.vertices, graph, distance, places, reached);
         if ((distance + 1) % STEPS_PER_CHECK == 0 && lane_read(lane, reached) < distance)
@@ -132,8 +133,9 @@ uint32_t order_by_degree(struct gpu_lane *lane, const struct gpu_graph *graph, u
                            : NULL;
 
     struct double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, lists.vertices);
-    struct double_array<uint32_t> order = {vertex_at,
-                                           arrays_add<uint32_t>(lane, &scratch, lists.vertices)};
+    struct double_array<uint32_t> order = {
+        vertex_at, arrays_add<uint32_t>(lane, &scratch, lists.vertices)
+    };
     launch_each(lane, make_order_keys, lists.vertices, degrees, places, lists.vertices,
                 keys.current, order.current);
     sort_pairs(lane, &keys, &order, lists.vertices, ORDER_KEY_BITS);

@@ -47,8 +47,8 @@ static enum triangle_strategy strategy_of(const struct tuning *tuning,
         return !dag || dag->heavy ? STRATEGY_BITMAP : STRATEGY_ONE_PHASE;
     if (!dag)
         return STRATEGY_TWO_PHASE;
-    bool skewed = dag->longest > tuning->merge_steps &&
-                  dag->longest / TWO_PHASE_SKEW > dag->mean_shorter;
+    bool skewed =
+        dag->longest > tuning->merge_steps && dag->longest / TWO_PHASE_SKEW > dag->mean_shorter;
     return skewed && dag->edges >= tuning->two_phase_edges ? STRATEGY_TWO_PHASE
                                                            : STRATEGY_ONE_PHASE;
 }

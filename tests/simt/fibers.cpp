@@ -73,7 +73,7 @@ fiber *idle_fiber()
 {
     if (idle_count)
         return idle[--idle_count];
-    fiber *made = &fibers[fiber_count++];
+    fiber *volatile made = &fibers[fiber_count++]; /* getcontext() may return twice. */
     getcontext(&made->context);
     made->stack = made->context.uc_stack.ss_sp = malloc(STACK_BYTES);
     made->stack_bytes = made->context.uc_stack.ss_size = STACK_BYTES;
