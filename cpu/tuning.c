@@ -11,6 +11,7 @@ struct cpu_tuning cpu_default_tuning(void)
         /* Either takes tens of microseconds: far more than fetching it, far less than a slice. */
         .grain = 16384,
         .unit_edges = 1024,
-        .hub_row_factor = 2,
+        /* On kron graphs of scale 18 and 20, 2 is slower and 8 no faster. */
+        .hub_row_factor = 4,
     };
 }

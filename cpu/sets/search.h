@@ -1,5 +1,4 @@
-/* Intersects a short list with a long one by binary search. Both return the number of common ids.
- */
+/* Intersects a short list with a long one by binary search. Both count the common ids. */
 #pragma once
 
 #include "cpu/sets/span.h"

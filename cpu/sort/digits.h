@@ -3,8 +3,8 @@
 
 #include "cpu/runtime/arithmetic.h"
 
-/* Wider digits would need more output lines than the first-level cache holds; narrower ones would
- * need more passes than clearing the counters saves. */
+/* A wider digit would write to more places at once than the caches hold; a narrower one would cost
+ * more in passes than it saves in counters. */
 enum { WIDEST_DIGIT = 11, NARROWEST_DIGIT = 6 };
 
 /* There should be about as many counters as items. */

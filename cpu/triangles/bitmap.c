@@ -12,14 +12,13 @@ void bitmap_count(struct counter *counter, const struct hub_rows *hubs, uint64_t
                   uint64_t end)
 {
     const struct set_kernels *sets = counter->sets;
-    uint32_t hub_count = hubs ? hubs->count : 0;
     struct dag_edge edge;
     for (struct edge_walk walk = walk_edges(counter->lists, begin, end); walk_next(&walk, &edge);) {
         walk_prefetch(&walk);
         if (edge.before.length == 0 || edge.below.length == 0)
             continue;
         counter_focus(counter, edge.source);
-        if (edge.target < hub_count)
+        if (hubs && edge.target < hubs->count)
             counter->found +=
                 sets->and_count(counter->marks.words, hub_row(hubs, edge.target),
                                 blocks_through(edge.before.ids[edge.before.length - 1]));

@@ -4,8 +4,7 @@
 #include "cpu/graph/adjacency.h"
 #include "cpu/sort/offsets.h"
 
-/* Edges ahead for which a walk asks for the target's list; its offset is asked for twice as early.
- */
+/* A target's list is fetched this many edges early, and its offset twice as many. */
 enum { PREFETCH_EDGES = 8 };
 
 struct dag_edge {

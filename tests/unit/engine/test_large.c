@@ -1,17 +1,23 @@
 /* Graphs that pass the limits of 16-bit vertex numbers, 32-bit counts and on-chip memory. */
 #include "tests/unit/engine/rig.h"
 
-/* A card runs every forced query. A sanitized CPU runs the automatic total and a few in rotation.
- */
-static void check_large(struct rig *rig, struct sample sample)
+/* The oracle is the slow part, so one serves every variant. A card runs every forced query; a
+ * sanitized CPU runs the automatic total and a few from `first_query` on. */
+static void check_large(struct sample sample, int first_query)
 {
     struct oracle oracle = oracle_of(&sample);
-    struct graph *graph = build_checked(rig, &sample, &oracle);
-    sample_free(&sample);
-    check_query(rig, graph, &oracle, (struct triangle_query){0}, WHOLE_TABLE);
-    check_queries(rig, graph, &oracle, rig_is_card(rig) ? FORCED_QUERIES : STRATEGIES);
-    rig->ops->graph_free(rig->engine, graph);
+    for (int variant = 0; variant < test_engine_variants(); variant++) {
+        struct rig rig;
+        rig_open(&rig, variant);
+        rig.turn += first_query;
+        struct graph *graph = build_checked(&rig, &sample, &oracle);
+        check_query(&rig, graph, &oracle, (struct triangle_query){0}, WHOLE_TABLE);
+        check_queries(&rig, graph, &oracle, rig_is_card(&rig) ? FORCED_QUERIES : STRATEGIES);
+        rig.ops->graph_free(rig.engine, graph);
+        rig_close(&rig);
+    }
     oracle_free(&oracle);
+    sample_free(&sample);
 }
 
 START_TEST(total_beyond_32_bits)
@@ -50,41 +56,29 @@ END_TEST
 START_TEST(huge_hubs)
 {
     enum { DEGREE = 300000 };
-    struct rig rig;
-    rig_open(&rig, _i);
-    check_large(&rig, sample_wheel(DEGREE, 0));
-    check_large(&rig, sample_wheel(DEGREE, DEGREE));
+    check_large(sample_wheel(DEGREE, 0), 0);
+    check_large(sample_wheel(DEGREE, DEGREE), 3);
     /* One edge lies in more than 2^16 triangles. */
-    check_large(&rig, sample_book(70000, 69998));
-    rig_close(&rig);
+    check_large(sample_book(70000, 69998), 6);
 }
 END_TEST
 
 START_TEST(many_vertices_of_high_degree)
 {
-    struct rig rig;
-    rig_open(&rig, _i);
-    check_large(&rig, shuffled(sample_ring(67000, 25), 1));
-    rig_close(&rig);
+    check_large(shuffled(sample_ring(67000, 25), 1), 0);
 }
 END_TEST
 
 START_TEST(flat_graph_of_a_million_edges)
 {
-    struct rig rig;
-    rig_open(&rig, _i);
-    check_large(&rig, shuffled(sample_ring(550000, 2), 2));
-    rig_close(&rig);
+    check_large(shuffled(sample_ring(550000, 2), 2), 9);
 }
 END_TEST
 
 START_TEST(skewed_directed_graph)
 {
-    struct rig rig;
-    rig_open(&rig, _i);
     struct generator kron = {GENERATOR_KRON, 17, 2};
-    check_large(&rig, untidy(sample_generated(&kron), true, 3));
-    rig_close(&rig);
+    check_large(untidy(sample_generated(&kron), true, 3), 12);
 }
 END_TEST
 
@@ -93,8 +87,8 @@ void add_tests(TCase *tests)
     if (test_engine_is_slow())
         return;
     add_for_each_variant(tests, total_beyond_32_bits);
-    add_for_each_variant(tests, huge_hubs);
-    add_for_each_variant(tests, many_vertices_of_high_degree);
-    add_for_each_variant(tests, flat_graph_of_a_million_edges);
-    add_for_each_variant(tests, skewed_directed_graph);
+    tcase_add_test(tests, huge_hubs);
+    tcase_add_test(tests, many_vertices_of_high_degree);
+    tcase_add_test(tests, flat_graph_of_a_million_edges);
+    tcase_add_test(tests, skewed_directed_graph);
 }

@@ -13,8 +13,8 @@ static const struct cpu_tuning tunings[] = {
      .grain = 200,
      .unit_edges = 37,
      .hub_row_factor = 64},
-    /* Slices of one unit, and no rows of bits. */
-    {.threads = 1, .vectors = VECTORS_NONE, .grain = 50, .unit_edges = 100},
+    /* Slices of one unit, and rows of bits for few. */
+    {.threads = 1, .vectors = VECTORS_NONE, .grain = 50, .unit_edges = 100, .hub_row_factor = 1},
 };
 
 bool test_engine_is_slow(void)

@@ -1,0 +1,21 @@
+/* An engine with one lane, and a call on it for testing the parts below the operations. */
+#pragma once
+
+#include "cpu/runtime/call.h"
+#include "tests/unit/suite.h"
+
+/* Points into itself, so it must not move. */
+struct fixture {
+    struct engine *engine;
+    struct lane *lane;
+    struct control control;
+    struct error err;
+    struct call call;
+};
+
+/* Three threads, and shares so small that a few hundred items occupy them all. */
+struct cpu_tuning crowded_tuning(void);
+
+void fixture_open(struct fixture *fixture, struct cpu_tuning tuning, uint64_t budget);
+/* Checks that all memory has come back. */
+void fixture_close(struct fixture *fixture);
