@@ -1,0 +1,1 @@
+"""Measures gqd, and prints the tables of docs/performance.md."""

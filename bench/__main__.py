@@ -1,0 +1,48 @@
+import argparse
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from bench import daemon, peers, report, service, triangles
+
+PARTS = ["triangles", "strategies", "wetric", "pool", "daemon", "cpu"]
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python3 -m bench", description="Measures gqd.")
+    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--wetric", type=Path, help="WeTriC's tc, to time beside the GPU engine")
+    parser.add_argument("--gap", type=Path, help="the GAP suite's tc, beside the CPU engine")
+    return parser.parse_args()
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    build = arguments.build
+    graphs = Path(os.environ.get("GQD_GRAPHS", "../shared/graphs"))
+    with daemon.start(build, "auto") as gqd:
+        info = gqd.call("server.info")
+    cores = len(os.sched_getaffinity(0))
+    print(f"gqd {info['version']} on {info['devices'][0]['name']}, with {cores} cores")
+
+    on_gpu: dict[str, Callable[[], None]] = {
+        "triangles": lambda: triangles.measure_totals(build),
+        "strategies": lambda: triangles.measure_strategies(build),
+        "wetric": lambda: peers.measure_wetric(build, arguments.wetric),
+        "pool": lambda: service.measure_pool(build),
+    }
+    anywhere: dict[str, Callable[[], None]] = {
+        "daemon": lambda: service.measure_daemon(build, info["engine"], graphs),
+        "cpu": lambda: peers.measure_cpu(build, arguments.gap),
+    }
+    for part in arguments.only:
+        if part in on_gpu and info["engine"] != "gpu":
+            report.skipped(part, f"there is {info['engine_reason']}")
+        elif part == "wetric" and not arguments.wetric:
+            report.skipped(part, "--wetric was not given")
+        else:
+            (on_gpu | anywhere)[part]()
+
+
+main()

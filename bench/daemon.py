@@ -1,0 +1,49 @@
+"""A private daemon for one part of the benchmark."""
+
+import contextlib
+import json
+import socket
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+
+class Daemon:
+    def __init__(self, socket_path: str) -> None:
+        self.socket_path = socket_path
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._socket.connect(socket_path)
+        self._lines = self._socket.makefile("rb")
+
+    def call(self, method: str, descriptors: Sequence[int] = (), **params: object) -> Any:
+        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        socket.send_fds(self._socket, [json.dumps(request).encode() + b"\n"], descriptors)
+        reply = json.loads(self._lines.readline())
+        if "error" in reply:
+            raise SystemExit(f"{method}: {reply['error']['message']}")
+        return reply["result"]
+
+    def load(self, graph: str, path: Path) -> Any:
+        with path.open("rb") as file:
+            return self.call(
+                "graph.load", [file.fileno()], graph=graph, edges={"fd": 0}, fds=1, replace=True
+            )
+
+
+@contextlib.contextmanager
+def start(build: Path, engine: str) -> Iterator[Daemon]:
+    with tempfile.TemporaryDirectory() as directory:
+        path = f"{directory}/gqd.sock"
+        command = [str(build / "gqd"), "--socket", path, "--engine", engine]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            try:
+                line = ""
+                while process.stderr and "listening" not in line:
+                    previous, line = line, process.stderr.readline()
+                    if not line:
+                        raise SystemExit(previous)
+                yield Daemon(path)
+            finally:
+                process.terminate()

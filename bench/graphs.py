@@ -1,0 +1,52 @@
+"""The generated graphs, with counts that other programs have confirmed."""
+
+import contextlib
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bench.daemon import Daemon
+
+
+def expect(what: str, found: int, known: int) -> None:
+    """A wrong answer has no time worth reporting."""
+    if found != known:
+        raise SystemExit(f"{what}: got {found:,}, but the answer is {known:,}")
+
+
+@dataclass(frozen=True)
+class Graph:
+    kind: str
+    scale: int
+    edges: int
+    triangles: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind[0]}{self.scale}"
+
+    def generate(self, daemon: Daemon) -> Any:
+        made = daemon.call("graph.generate", graph=self.name, kind=self.kind, scale=self.scale)
+        expect(f"edges of {self.name}", made["edges"], self.edges)
+        return made
+
+    def count(self, daemon: Daemon, **params: object) -> Any:
+        result = daemon.call("triangles", graph=self.name, **params)
+        expect(f"triangles of {self.name}", result["triangles"], self.triangles)
+        return result
+
+    @contextlib.contextmanager
+    def as_text(self, build: Path) -> Iterator[Path]:
+        """A Kronecker graph as an edge list, loops and repeats included."""
+        with tempfile.NamedTemporaryFile(suffix=".el") as file:
+            subprocess.run([build / "bench/edges", str(self.scale)], stdout=file, check=True)
+            yield Path(file.name)
+
+
+K20 = Graph("kron", 20, 15_701_127, 423_774_148)
+K22 = Graph("kron", 22, 64_153_907, 2_111_662_710)
+K24 = Graph("kron", 24, 260_382_979, 10_285_991_331)
+R24 = Graph("rgg", 24, 134_163_019, 419_678_125)

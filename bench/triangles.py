@@ -1,0 +1,54 @@
+"""Triangle counts on the GPU."""
+
+import statistics
+from pathlib import Path
+
+from bench import daemon, report
+from bench.graphs import K20, K22, K24, R24, Graph
+
+RUNS = 5
+TARGETS_MS = {K20: 1.5, K22: 6.5, K24: 40.0, R24: 5.0}
+LONGEST_PREPARE_MS = 200.0
+
+
+def median_run_ms(gqd: daemon.Daemon, graph: Graph, **params: object) -> float:
+    """After a first request, which pays for any preparation."""
+    times: list[float] = [graph.count(gqd, **params)["timing"]["run_ms"] for _ in range(RUNS + 1)]
+    return statistics.median(times[1:])
+
+
+def measure_totals(build: Path) -> None:
+    report.table(
+        "Triangles",
+        *("Graph", "Edges", "Triangles", "Strategy", "Run, ms", "Target", "Prepare, ms", "Target"),
+        *("Bytes an edge", "With derived forms"),
+    )
+    for graph, target_ms in TARGETS_MS.items():
+        with daemon.start(build, "gpu") as gqd:
+            made = graph.generate(gqd)
+            first = graph.count(gqd)
+            prepare_target_ms = min(10 + 0.75 * graph.edges / 1e6, LONGEST_PREPARE_MS)
+            report.row(
+                *(graph.name, f"{graph.edges:,}", f"{graph.triangles:,}", first["strategy"]),
+                *report.at_most(median_run_ms(gqd, graph), target_ms),
+                *report.at_most(first["timing"]["prepare_ms"], prepare_target_ms),
+                report.figure(made["bytes"] / graph.edges),
+                report.figure(gqd.call("server.stats")["memory"]["used"] / graph.edges),
+            )
+
+
+def measure_strategies(build: Path) -> None:
+    queries: dict[str, dict[str, object]] = {
+        "one-phase": {"strategy": "one-phase"},
+        "two-phase": {"strategy": "two-phase"},
+        "bitmap": {"strategy": "bitmap"},
+        "auto, by id": {"orientation": "id"},
+        "per vertex": {"per": "vertex", "top": 10},
+        "per edge": {"per": "edge", "top": 10},
+    }
+    report.table("Strategies and tables, run in ms", "Graph", *queries)
+    for graph in K20, K22, R24:
+        with daemon.start(build, "gpu") as gqd:
+            graph.generate(gqd)
+            times = [median_run_ms(gqd, graph, **query) for query in queries.values()]
+            report.row(graph.name, *map(report.figure, times))
