@@ -14,6 +14,7 @@ enum {
     MAX_REQUEST_FDS = 16,
     MAX_NAME_BYTES = 255,
     MAX_REPLY_ROWS = 1000000,
+    MAX_PRIORITY = 100, /* The lowest is its negative. */
 };
 
 enum param_type {

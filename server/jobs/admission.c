@@ -111,7 +111,7 @@ void admission_enter(struct admission *admission, struct job *job)
         }
     }
     queue_push(&admission->waiting, &job->queued, job->priority,
-               &job->request->client->last_turn[QUEUE_ADMISSION]);
+               &job->request->client->turns[QUEUE_ADMISSION]);
     admission_review(admission);
 }
 

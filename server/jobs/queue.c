@@ -1,7 +1,13 @@
 #include "server/jobs/queue.h"
 
-#include <limits.h>
 #include <stdlib.h>
+
+enum { HURRIED = MAX_PRIORITY + 1 };
+
+static uint64_t *turn_at(struct turns *turns, int priority)
+{
+    return &turns->by_priority[priority + MAX_PRIORITY];
+}
 
 static bool precedes(const struct queue_entry *a, const struct queue_entry *b)
 {
@@ -49,11 +55,12 @@ void queue_free(struct queue *queue)
     *queue = (struct queue){0};
 }
 
-void queue_push(struct queue *queue, struct queue_entry *entry, int priority, uint64_t *last_turn)
+void queue_push(struct queue *queue, struct queue_entry *entry, int priority, struct turns *latest)
 {
-    *last_turn = *last_turn < queue->turn ? queue->turn : *last_turn + 1;
-    *entry = (struct queue_entry){priority, *last_turn, queue->arrivals++, 0};
-    settle(queue, ++queue->count, entry);
+    uint64_t present = *turn_at(&queue->present, priority), *turn = turn_at(latest, priority);
+    *turn = *turn < present ? present : *turn + 1;
+    *entry = (struct queue_entry){priority, *turn, queue->arrivals++, 0};
+    queue_restore(queue, entry);
 }
 
 struct queue_entry *queue_first(const struct queue *queue)
@@ -64,11 +71,11 @@ struct queue_entry *queue_first(const struct queue *queue)
 struct queue_entry *queue_pop(struct queue *queue)
 {
     struct queue_entry *entry = queue_first(queue);
-    if (entry) {
-        if (entry->turn > queue->turn)
-            queue->turn = entry->turn;
-        queue_remove(queue, entry);
-    }
+    if (!entry)
+        return NULL;
+    if (entry->priority != HURRIED && entry->turn > *turn_at(&queue->present, entry->priority))
+        *turn_at(&queue->present, entry->priority) = entry->turn;
+    queue_remove(queue, entry);
     return entry;
 }
 
@@ -80,9 +87,14 @@ void queue_remove(struct queue *queue, struct queue_entry *entry)
     entry->position = 0;
 }
 
+void queue_restore(struct queue *queue, struct queue_entry *entry)
+{
+    settle(queue, ++queue->count, entry);
+}
+
 void queue_hurry(struct queue *queue, struct queue_entry *entry)
 {
-    entry->priority = INT_MAX;
+    entry->priority = HURRIED;
     entry->turn = 0;
     settle(queue, entry->position, entry);
 }

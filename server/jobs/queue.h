@@ -3,9 +3,7 @@
  * jobs of one client delay another's by one. It takes no lock. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "protocol/methods.h"
 
 enum queue_kind { QUEUE_ADMISSION, QUEUE_WORKERS, QUEUE_KINDS };
 
@@ -16,24 +14,33 @@ struct queue_entry {
     size_t position; /* From 1; 0 if it is not queued. */
 };
 
+/* A turn for each priority, zero at first. With one count for all, an urgent job would carry the
+ * present turn past its client's backlog, and everyone else would rejoin behind that. */
+struct turns {
+    uint64_t by_priority[2 * MAX_PRIORITY + 1];
+};
+
 /* A zeroed value is empty. */
 struct queue {
     struct queue_entry **heap;
     size_t count, capacity;
-    uint64_t turn, arrivals;
+    uint64_t arrivals;
+    struct turns present;
 };
 
 /* Makes sure that queue_push() has room while at most `count` entries are queued. */
 bool queue_reserve(struct queue *queue, size_t count);
 void queue_free(struct queue *queue);
 
-/* `last_turn` is the client's, starts at 0, and is used with this queue alone. */
-void queue_push(struct queue *queue, struct queue_entry *entry, int priority, uint64_t *last_turn);
+/* `latest` is the client's, and is used with this queue alone. */
+void queue_push(struct queue *queue, struct queue_entry *entry, int priority, struct turns *latest);
 
 /* Both give NULL if the queue is empty. */
 struct queue_entry *queue_first(const struct queue *queue);
 struct queue_entry *queue_pop(struct queue *queue);
 
 void queue_remove(struct queue *queue, struct queue_entry *entry);
+/* Puts a removed entry back in the place that it had. */
+void queue_restore(struct queue *queue, struct queue_entry *entry);
 /* Moves a queued entry ahead of every priority. */
 void queue_hurry(struct queue *queue, struct queue_entry *entry);

@@ -20,7 +20,7 @@ struct worker {
 static void enqueue(struct workers *workers, struct job *job)
 {
     queue_push(&workers->queue, &job->queued, job->priority,
-               &job->request->client->last_turn[QUEUE_WORKERS]);
+               &job->request->client->turns[QUEUE_WORKERS]);
     if (control_stopped(&job->control))
         queue_hurry(&workers->queue, &job->queued);
     workers->has_work = true;

@@ -26,7 +26,7 @@ struct client {
 
     TAILQ_HEAD(, job) gated_jobs;
     size_t bulky_jobs;
-    uint64_t last_turn[QUEUE_KINDS]; /* Each belongs to its queue, and to that queue's lock. */
+    struct turns turns[QUEUE_KINDS]; /* Each belongs to its queue, and to that queue's lock. */
 };
 
 /* Takes `fd`. */

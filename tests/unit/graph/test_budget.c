@@ -1,0 +1,56 @@
+#include "graph/budget.h"
+#include "tests/unit/suite.h"
+
+#include <unistd.h>
+
+START_TEST(a_refusal_takes_nothing_and_says_what_is_left)
+{
+    struct budget budget = {.limit = 100};
+    struct error err;
+    ck_assert(budget_take(&budget, 60, "this", &err));
+    ck_assert(!budget_take(&budget, 41, "this", &err));
+    ck_assert(err.kind == ERR_OUT_OF_MEMORY && err.needed == 41 && err.available == 40);
+    ck_assert(budget_take(&budget, 40, "this", &err));
+    ck_assert(budget_take(&budget, 0, "this", &err));
+    budget_give(&budget, 60);
+    ck_assert_uint_eq(budget_used(&budget), 40);
+}
+END_TEST
+
+START_TEST(a_huge_request_does_not_wrap_round)
+{
+    struct budget budget = {.limit = 100, .used = 10};
+    struct error err;
+    ck_assert(!budget_take(&budget, UINT64_MAX - 5, "this", &err));
+    ck_assert_uint_eq(budget_used(&budget), 10);
+}
+END_TEST
+
+START_TEST(threads_together_get_exactly_the_limit)
+{
+    enum { LIMIT = 200000 };
+    struct budget budget = {.limit = LIMIT};
+    uint64_t granted = 0;
+#pragma omp parallel num_threads(4) reduction(+ : granted)
+    for (struct error err; budget_take(&budget, 2, "this", &err); granted++)
+        budget_give(&budget, 1);
+    ck_assert_uint_eq(budget_used(&budget), granted);
+    ck_assert(granted == LIMIT - 1);
+}
+END_TEST
+
+START_TEST(the_host_offers_no_more_than_it_has)
+{
+    uint64_t machine = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    ck_assert_uint_gt(host_memory_bytes(), 0);
+    ck_assert_uint_le(host_memory_bytes(), machine);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_refusal_takes_nothing_and_says_what_is_left);
+    tcase_add_test(tests, a_huge_request_does_not_wrap_round);
+    tcase_add_test(tests, threads_together_get_exactly_the_limit);
+    tcase_add_test(tests, the_host_offers_no_more_than_it_has);
+}
