@@ -34,7 +34,7 @@ class Graph:
         return made
 
     def count(self, daemon: Daemon, **params: object) -> Any:
-        result = daemon.call("triangles", graph=self.name, **params)
+        result = daemon.call("triangles", (), graph=self.name, **params)
         expect(f"triangles of {self.name}", result["triangles"], self.triangles)
         return result
 

@@ -1,0 +1,149 @@
+"""Inputs and situations that have broken other graph systems."""
+
+import json
+import os
+import subprocess
+
+import pytest
+from harness import BUILD, Refusal
+
+TRIANGLE = "1 2\n2 3\n3 1\n"
+
+
+def matrix(kind, *lines):
+    return "\n".join([f"%%MatrixMarket matrix coordinate {kind}", *lines, ""])
+
+
+def per_vertex(client):
+    rows = client.call("triangles", graph="g", per="vertex")["rows"]
+    return {row["vertex"]: row["triangles"] for row in rows}
+
+
+def test_self_loops_are_dropped(client):
+    assert client.load("g", "4 5\n5 6\n6 4\n6 6\n4 4\n")["loops_dropped"] == 2
+    assert client.call("triangles", graph="g")["triangles"] == 1
+    assert per_vertex(client) == {4: 1, 5: 1, 6: 1}
+
+
+def test_repeated_edges_are_merged(client):
+    loaded = client.load("g", "1 2\n2 1\n1 2\n2 3\n3 1\n3 2\n")
+    assert (loaded["edges"], loaded["repeats_merged"]) == (3, 3)
+    assert client.call("triangles", graph="g")["triangles"] == 1
+
+
+def test_a_budget_beyond_32_bits(start_daemon, engine):
+    if engine == "simt":
+        pytest.skip("the emulated card is too small")
+    client = start_daemon(engine, "--memory", "8G").connect()
+    assert client.call("server.stats")["memory"]["budget"] == 8 << 30
+    client.load("g", TRIANGLE)
+    assert client.call("triangles", graph="g")["triangles"] == 1
+
+
+def test_a_header_that_declares_billions_of_entries(client):
+    with pytest.raises(Refusal, match="2500000000"):
+        client.load("g", matrix("pattern general", "3 3 2500000000", "1 2", "2 3"))
+    assert client.call("graph.list")["graphs"] == []
+
+
+def test_ids_beyond_53_bits_come_back_exactly(client):
+    a, b = 9007199254740993, 9007199254740992
+    loaded = client.load("g", f"7 {a}\n{a} {b}\n{b} 7\n")
+    assert loaded["vertices"] == 3
+    assert loaded["bytes"] < 4096
+    assert per_vertex(client) == {7: 1, a: 1, b: 1}
+
+
+def test_an_id_is_its_exact_text(client):
+    beyond = str(2**63)
+    client.call("graph.load", graph="g", edges=[[7, "007"], ["007", beyond], [beyond, "7"]])
+    assert per_vertex(client) == {7: 1, "007": 1, beyond: 1}
+
+
+def test_names_as_ids(client):
+    loaded = client.load("g", "ash\telm\nelm\toak\noak\tash\noak\tyew\n")
+    assert (loaded["vertices"], loaded["edges"]) == (4, 4)
+    assert per_vertex(client) == {"ash": 1, "elm": 1, "oak": 1, "yew": 0}
+
+
+def test_internal_numbers_never_show(client):
+    client.load("g", "9 3\n3 7\n7 5\n5 3\n")
+    assert per_vertex(client) == {3: 1, 5: 1, 7: 1, 9: 0}
+
+
+def test_index_zero_is_an_error_only_in_a_matrix(client):
+    with pytest.raises(Refusal, match=r"line 4\b.*\b0\b") as caught:
+        client.load("g", matrix("pattern general", "3 3 2", "1 2", "0 3"))
+    assert (caught.value.kind, caught.value.data["line"]) == ("bad_input", 4)
+    client.load("g", "1 2\n0 3\n")
+    assert set(per_vertex(client)) == {0, 1, 2, 3}
+
+
+def test_isolated_vertices_are_kept(client):
+    assert client.load("g", matrix("pattern symmetric", "5 5 2", "2 1", "3 2"))["vertices"] == 5
+    assert set(per_vertex(client)) == {1, 2, 3, 4, 5}
+
+
+def test_a_sparse_graph_takes_memory_linear_in_its_size(client):
+    content = matrix("pattern symmetric", "200000 200000 3", "2 1", "200000 1", "200000 2")
+    client.load("g", content)
+    assert client.call("triangles", graph="g")["triangles"] == 1
+    info = client.call("graph.info", graph="g")
+    assert info["bytes"] + info["derived_bytes"] < 64 * 200_000
+
+
+def test_a_general_matrix_is_directed(client):
+    loaded = client.load("g", matrix("pattern general", "3 3 2", "1 2", "2 3"))
+    assert (loaded["directed"], loaded["edges"]) == (True, 2)
+
+
+def test_a_graph_that_cleaning_empties(client):
+    loaded = client.load("g", matrix("real general", "4 4 2", "2 2 1.5", "4 4 2.5"))
+    assert (loaded["vertices"], loaded["edges"]) == (4, 0)
+    assert client.call("triangles", graph="g")["triangles"] == 0
+
+
+def test_comments_and_blank_lines_in_csv(client):
+    loaded = client.load("g", "# nightly export\nfrom,to\np,q\n\nq,r\nr,p\n")
+    assert (loaded["vertices"], loaded["edges"], loaded["header"]) == (3, 3, True)
+    assert client.call("triangles", graph="g")["triangles"] == 1
+
+
+def test_a_device_fault_is_never_reported_as_healthy(start_daemon, tmp_path):
+    fault = tmp_path / "fault"
+    client = start_daemon("simt", env={"SIMT_FAULT_FILE": str(fault)}).connect()
+    client.load("g", TRIANGLE)
+    assert client.call("server.info")["healthy"]
+    fault.touch()
+    assert client.refusal("triangles", graph="g").kind == "device_fault"
+    fault.unlink()
+    assert client.refusal("triangles", graph="g").kind == "device_fault"
+    assert not client.call("server.info")["healthy"]
+
+
+def test_falling_back_to_the_cpu_is_announced():
+    script = f"{BUILD}/gqctl load g - && {BUILD}/gqctl triangles g && {BUILD}/gqctl server.info"
+    run = subprocess.run(
+        [BUILD / "gqd", "--run", "sh", "-c", script],
+        input=TRIANGLE,
+        env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    loaded, counted, info = map(json.loads, run.stdout.splitlines())
+    assert counted["triangles"] == 1
+    assert loaded["engine"] == counted["engine"] == info["engine"] == "cpu"
+    assert "GPU" in info["engine_reason"]
+    assert "engine cpu" in run.stderr
+
+
+def test_memory_returns_to_its_starting_level(client):
+    before = client.call("server.stats")["memory"]
+    for _ in range(100):
+        client.load("g", TRIANGLE)
+        assert client.call("triangles", graph="g")["triangles"] == 1
+        client.call("graph.drop", graph="g")
+    after = client.call("server.stats")["memory"]
+    for figure in "used", "blocks", "host_used":
+        assert after[figure] == before[figure]
