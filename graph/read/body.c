@@ -19,9 +19,12 @@ enum {
     CHUNK_BYTES = 256 << 10,
     HEADROOM = 4 << 10, /* Before a chunk, for an unfinished row of ordinary length. */
     TAILROOM = 1 + LINES_PADDING,
-    SERIAL_CHUNKS = 2,       /* Parsed before threads are thought worth waking. */
-    STREAM_THREADS = 8,      /* More would only wait for the one that is reading. */
-    THREAD_BYTES = 32 << 20, /* Of free budget for each thread, which may leave 4 MB unused. */
+    /* Parsed before threads are thought worth waking. */
+    SERIAL_CHUNKS = 2,
+    /* More would only wait for the one that is reading. */
+    STREAM_THREADS = 8,
+    /* Free budget wanted for each thread, since each may leave a block of edges nearly unused. */
+    THREAD_BYTES = 32 << 20,
 };
 
 struct body {

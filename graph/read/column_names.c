@@ -15,8 +15,9 @@ static const char *const loose_words[2] = {
 static const char *const number_words[2] = {"1 a ", "2 b "};
 static const char vertex_words[] = "id node vertex name label key code index user account address "
                                    "ip airport station city page ";
-static const char edge_words[] = "id index idx row no key edge edgeid rowid unnamed0 weight count "
-                                 "value date time timestamp year type relation ";
+static const char *const letters[2] = {"u ", "v "};
+static const char row_words[] = "id index idx row no key edge edgeid rowid unnamed0 ";
+static const char attribute_words[] = "weight count value date time timestamp year type relation ";
 
 /* Lower case, without blanks and punctuation. Empty if it is too long to be a usual name. */
 struct simple_name {
@@ -76,8 +77,9 @@ static enum naming naming_of(const char *name, size_t end)
         return NAMED_AT_LENGTH;
     if (is_built_on(name, loose_words[end]))
         return NAMED_LOOSELY;
-    bool numbered = leading_word(name, vertex_words) && is_built_on(name, number_words[end]);
-    return numbered ? NAMED_BY_NUMBER : NAMED_NOT;
+    if (leading_word(name, vertex_words) && is_built_on(name, number_words[end]))
+        return NAMED_BY_NUMBER;
+    return is_one_of(name, letters[end]) ? NAMED_BY_LETTER : NAMED_NOT;
 }
 
 static void consider(struct named_column *best, enum naming naming, uint32_t position)
@@ -110,8 +112,13 @@ struct named_column find_name(const struct row *header, const char *name)
     return found;
 }
 
-bool names_no_vertex(struct field name)
+bool names_row_number(struct field name)
 {
     return name.length == 0 || field_is_word(name, "#") ||
-           is_one_of(simplify(name).text, edge_words);
+           is_one_of(simplify(name).text, row_words);
+}
+
+bool names_attribute(struct field name)
+{
+    return is_one_of(simplify(name).text, attribute_words);
 }

@@ -7,6 +7,7 @@
 /* From the least sure to the most. */
 enum naming {
     NAMED_NOT,
+    NAMED_BY_LETTER, /* u, v: only where the row is known to be a header. */
     NAMED_BY_NUMBER, /* node1, node2: they could as well be ids. */
     NAMED_LOOSELY,   /* start, end; parent, child. */
     NAMED_AT_LENGTH, /* FromNodeId, target_name. */
@@ -25,5 +26,8 @@ void find_usual_names(const struct row *header, struct named_column found[2]);
 /* Finds the column of this name, preferring one that has its letter case too. */
 struct named_column find_name(const struct row *header, const char *name);
 
-/* Whether a column of this name is about the edge or its row, and so holds no vertices. */
-bool names_no_vertex(struct field name);
+/* Whether a column of this name is likely to number the rows. */
+bool names_row_number(struct field name);
+
+/* Whether a column of this name tells something about the edge, such as its weight or date. */
+bool names_attribute(struct field name);

@@ -97,18 +97,30 @@ static bool is_tve(struct lines lines)
 /* A count of vertices, then for each its degree and its neighbours. */
 static bool is_lad(struct lines lines)
 {
-    struct words first = next_words(&lines), second = next_words(&lines);
-    return first.length == 1 && first.all_counts && second.length > 0 && second.all_counts &&
-           second.count_in[0] == second.length - 1;
+    struct words first = next_words(&lines);
+    if (first.length != 1 || !first.all_counts)
+        return false;
+    uint64_t rows = 0;
+    for (struct words words; (words = next_words(&lines)).length; rows++)
+        if (!words.all_counts || words.count_in[0] != words.length - 1)
+            return false;
+    return rows > 0;
 }
 
 struct metis {
     uint64_t vertices, edges;
     uint64_t leading, stride; /* Numbers before a row's neighbours, and for each of them. */
+    uint64_t imbalance;       /* Zero once each edge has been listed from both of its ends. */
 };
 
+static uint64_t arc_hash(uint64_t from, uint64_t to)
+{
+    uint64_t hash = (from << 32 | to) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
+
 /* Fails unless the row could be the adjacency list of `vertex`. */
-static bool count_neighbours(const struct metis *metis, struct row *row, uint64_t vertex,
+static bool count_neighbours(struct metis *metis, struct row *row, uint64_t vertex,
                              uint64_t *degree)
 {
     *degree = 0;
@@ -120,6 +132,7 @@ static bool count_neighbours(const struct metis *metis, struct row *row, uint64_
             continue;
         if (value == 0 || value > metis->vertices || value == vertex)
             return false;
+        metis->imbalance += arc_hash(vertex, value) - arc_hash(value, vertex);
         ++*degree;
     }
     return row->fields == 0 || row->fields == metis->leading + *degree * metis->stride;
@@ -134,8 +147,10 @@ static bool is_metis(struct lines lines, bool complete)
     if (!first.all_counts || first.length < 2 || first.length > 4 || first.count_in[1] == 0 ||
         flags > 111 || flags % 10 > 1 || flags / 10 % 10 > 1)
         return false;
-    struct metis metis = {first.count_in[0], first.count_in[1],
-                          flags / 100 + flags / 10 % 10 * weights, 1 + flags % 10};
+    struct metis metis = {.vertices = first.count_in[0],
+                          .edges = first.count_in[1],
+                          .leading = flags / 100 + flags / 10 % 10 * weights,
+                          .stride = 1 + flags % 10};
     uint64_t vertex = 0, ends = 0, listed = 0, highest_degree = 0;
     while (lines.at < lines.end) {
         struct row row = row_begin(&lines, SEPARATOR_BLANKS);
@@ -149,7 +164,7 @@ static bool is_metis(struct lines lines, bool complete)
         lines = row.rest;
     }
     if (complete)
-        return ends == 2 * metis.edges && vertex + 1 >= metis.vertices;
+        return ends == 2 * metis.edges && metis.imbalance == 0;
     /* Rows of one length are an edge list's, unless that length accounts for all the edges. */
     return ends <= 2 * metis.edges &&
            (ends != listed * highest_degree || highest_degree * metis.vertices == 2 * metis.edges);
@@ -206,13 +221,22 @@ static const char *foreign_name(const struct lines *sample, bool complete)
                                          : markup_name(*sample);
 }
 
+static bool holds_banner(const struct lines *lines)
+{
+    static const char banner[] = "%%MatrixMarket";
+    size_t length = (size_t)(next_line(lines->at) - lines->at);
+    return is_matrix_market_banner(lines) ||
+           (*line_content(lines) != '#' && memmem(lines->at, length, banner, sizeof banner - 1));
+}
+
 bool refuse_foreign_text(const struct lines *sample, bool complete, struct error *err)
 {
     struct lines lines = *sample;
     for (; lines.at < lines.end; lines_skip(&lines))
-        if (is_matrix_market_banner(&lines))
-            return error_at_line(err, lines.number,
-                                 "a Matrix Market banner must come first; remove the lines above");
+        if (holds_banner(&lines))
+            return error_at_line(
+                err, lines.number,
+                "a Matrix Market banner must come first; remove what is before it");
     const char *name = foreign_name(sample, complete);
     lines = *sample;
     return !name || error_at_line(err, next_words(&lines).line,

@@ -99,21 +99,48 @@ static bool add_trailer(struct gzip_check *check, uint64_t newest_lowest, struct
     return true;
 }
 
-bool gzip_check_input(struct gzip_check *check, const void *bytes, size_t length, struct error *err)
+static __uint128_t shift_in(__uint128_t recent, const unsigned char *bytes, size_t length)
 {
-    const uint32_t magic = 0x1f8b08, magic_mask = 0xffffff;
-    __uint128_t recent = check->recent;
-    for (const unsigned char *at = bytes, *end = at + length; at < end; at++) {
-        recent = recent << 8 | *at;
-        if (*at == 0 && check->closing_zeros++ == 0)
-            check->before_zeros = (uint64_t)(recent >> 8);
-        else if (*at != 0)
-            check->closing_zeros = 0;
-        if ((recent & magic_mask) == magic &&
+    for (size_t i = length > sizeof recent ? length - sizeof recent : 0; i < length; i++)
+        recent = recent << 8 | bytes[i];
+    return recent;
+}
+
+static bool find_trailers(struct gzip_check *check, const unsigned char *bytes, size_t length,
+                          struct error *err)
+{
+    /* First those that begin in an earlier block. */
+    for (size_t seen = 1; seen <= length && seen < TRAILER_BYTES + MAGIC_BYTES; seen++) {
+        __uint128_t recent = shift_in(check->recent, bytes, seen);
+        if ((recent & 0xffffff) == 0x1f8b08 &&
             !add_trailer(check, (uint64_t)(recent >> 8 * MAGIC_BYTES), err))
             return false;
     }
-    check->recent = recent;
+    for (size_t at = TRAILER_BYTES; at < length; at++) {
+        const unsigned char *magic = memmem(bytes + at, length - at, "\x1f\x8b\x08", MAGIC_BYTES);
+        if (!magic)
+            break;
+        at = (size_t)(magic - bytes);
+        if (!add_trailer(check, (uint64_t)shift_in(0, bytes, at), err))
+            return false;
+    }
+    return true;
+}
+
+bool gzip_check_input(struct gzip_check *check, const void *block, size_t length, struct error *err)
+{
+    const unsigned char *bytes = block;
+    if (!find_trailers(check, bytes, length, err))
+        return false;
+    size_t before_zeros = length;
+    while (before_zeros > 0 && bytes[before_zeros - 1] == 0)
+        before_zeros--;
+    if (before_zeros > 0) {
+        check->before_zeros = (uint64_t)shift_in(check->recent, bytes, before_zeros);
+        check->closing_zeros = 0;
+    }
+    check->closing_zeros += length - before_zeros;
+    check->recent = shift_in(check->recent, bytes, length);
     return true;
 }
 

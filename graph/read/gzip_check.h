@@ -10,7 +10,7 @@ struct gzip_check *gzip_check_new(struct budget *budget, struct error *err);
 void gzip_check_free(struct gzip_check *check); /* Accepts NULL. */
 
 /* Each takes every block of its side, in order. These fail only for want of memory. */
-bool gzip_check_input(struct gzip_check *check, const void *bytes, size_t length,
+bool gzip_check_input(struct gzip_check *check, const void *block, size_t length,
                       struct error *err);
 bool gzip_check_output(struct gzip_check *check, const void *bytes, size_t length,
                        struct error *err);

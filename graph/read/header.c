@@ -38,7 +38,7 @@ static bool has_usual_names(const struct sample *sample, size_t index)
     find_usual_names(row, found);
     enum naming naming = found[0].naming < found[1].naming ? found[0].naming : found[1].naming;
     uint32_t columns[2] = {found[0].position, found[1].position};
-    if (naming == NAMED_NOT)
+    if (naming <= NAMED_BY_LETTER)
         return false;
     /* The words of a title, as in "Flights from Oslo to Rome", are not over columns. */
     if (sample->separator == SEPARATOR_BLANKS && row->width > sample->usual_width &&
@@ -61,13 +61,14 @@ size_t find_named_header(const struct sample *sample, const struct read_options 
 /* Nine in ten will do, so that one bad row does not turn a header into an edge. */
 static bool is_numbers_from(const struct sample *sample, size_t first, uint32_t column)
 {
-    size_t numbers = 0, others = 0;
+    struct field above = row_field(&sample->rows[first - 1], column); /* A header may recur. */
+size_t numbers = 0, others = 0;
     for (size_t i = first; i < sample->count && others * 10 <= SAMPLE_ROWS; i++) {
         struct field field = row_field(&sample->rows[i], column);
         if (field_is_number(field))
             numbers++;
         else
-            others += field.length && !fields_equal(field, row_field(&sample->rows[first - 1], column));
+            others += field.length && !fields_equal(field, above);
     }
     return numbers > 0 && others * 9 <= numbers;
 }

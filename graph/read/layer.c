@@ -42,8 +42,9 @@ static bool damaged(struct layer *layer, const char *detail)
     if (layer->failure.kind)
         return false;
     return error_set(&layer->failure, ERR_BAD_INPUT,
-                     "the %s is truncated or corrupt (%s); fetch it again, or unpack it first",
-                     layer->kind == LAYER_ARCHIVE ? "archive" : "compressed input",
+                     "the %s (%s); fetch it again, or unpack it first",
+                     layer->kind == LAYER_ARCHIVE ? "archive is truncated, corrupt or encrypted"
+                                                  : "compressed input is truncated or corrupt",
                      quote_string(detail ? detail : "unexpected end").text);
 }
 

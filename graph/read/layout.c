@@ -48,17 +48,19 @@ static bool use_header_names(const struct sample *sample, const struct row *head
 {
     struct named_column found[2];
     find_usual_names(header, found);
-    bool doubt = false;
+    bool doubt = false, has_choice = header->width > sample->margin + 2;
     if (sample->separator == SEPARATOR_BLANKS && header->width > sample->usual_width)
         return true; /* The names hold blanks, so their places mean nothing. */
     for (size_t end = 0; end < 2; end++) {
         if (found[0].naming && found[1].naming) {
             columns[end] = found[end].position;
             doubt |= found[end].has_rival;
-        } else if (header->width > sample->margin + 2) {
-            doubt |= names_no_vertex(row_field(header, columns[end])) ||
-                     (found[end].naming > NAMED_LOOSELY && found[end].position != columns[end]);
+            continue;
         }
+        struct field name = row_field(header, columns[end]);
+        bool misplaced = found[end].naming > NAMED_LOOSELY && found[end].position != columns[end];
+        doubt |= misplaced || (has_choice && names_row_number(name)) ||
+                 ((has_choice || found[1 - end].naming) && names_attribute(name));
     }
     return !doubt || error_at_line(err, header->line,
                                    "the header %s does not tell which columns hold the source and "
@@ -177,8 +179,12 @@ bool find_layout(struct lines *lines, bool complete, const struct read_options *
                               .title_lines = preamble.titles};
     const struct row *header = preamble.has_header ? &sample.rows[preamble.titles] : NULL;
     size_t first_edge = preamble.titles + preamble.has_header;
-    if ((header && !row_check(header, err)) ||
-        !find_columns(&sample, header, options, layout->columns, err) ||
+    if (header && !row_check(header, err))
+        return false;
+    if (header && header->fields < 2 &&
+        !chooses_by_name(options)) /* Only to be skipped, as a count of vertices is. */
+        header = NULL;
+    if (!find_columns(&sample, header, options, layout->columns, err) ||
         !check_comments(&sample, layout, err))
         return false;
     if (!options->format && !options->has_columns &&

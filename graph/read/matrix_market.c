@@ -6,13 +6,28 @@
 #include "graph/read/row.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <strings.h>
+
+/* A number for a message. It may not fit in 64 bits. */
+struct digits {
+    char text[64];
+};
+
+static struct digits digits_of(struct field count)
+{
+    struct digits digits;
+    int room = sizeof digits.text - sizeof "...", length = (int)count.length;
+    snprintf(digits.text, sizeof digits.text, "%.*s%s", length < room ? length : room, count.text,
+             length > room ? "..." : "");
+    return digits;
+}
 
 struct matrix {
     bool has_values, symmetric;
     uint32_t order;
     uint64_t entries;
-    struct quoted entries_as_written; /* It may not fit in 64 bits. */
+    struct digits entries_as_written;
     uint64_t size_line;
 };
 
@@ -106,7 +121,7 @@ static bool read_size(struct lines *lines, struct matrix *matrix, struct error *
         error_at_line(err, row.line,
                       "the size line declares %s vertices, but a graph can have at most %u; "
                       "correct it, or load the entries as an edge list",
-                      quote_field(fields[rows > MAX_VERTICES ? 0 : 1]).text, MAX_VERTICES);
+                      digits_of(fields[rows > MAX_VERTICES ? 0 : 1]).text, MAX_VERTICES);
         err->kind = ERR_TOO_LARGE;
         return false;
     }
@@ -117,7 +132,7 @@ static bool read_size(struct lines *lines, struct matrix *matrix, struct error *
             "for a bipartite graph, list its edges with distinct ids for each side",
             rows, columns);
     matrix->order = (uint32_t)rows;
-    matrix->entries_as_written = quote_field(fields[2]);
+    matrix->entries_as_written = digits_of(fields[2]);
     matrix->size_line = row.line;
     return true;
 }
@@ -138,7 +153,7 @@ static bool read_index(const struct matrix *matrix, struct field field, uint64_t
         return error_at_line(err, line,
                              "index %s is beyond the declared size of %u; correct the entry or "
                              "the size line",
-                             quote_field(field).text, matrix->order);
+                             digits_of(field).text, matrix->order);
     *vertex = (struct id){.integer = (int64_t)index - 1};
     return true;
 }

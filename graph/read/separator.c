@@ -9,10 +9,9 @@ static const char candidates[CANDIDATES] = {'\t', ',', ';', '|', SEPARATOR_BLANK
 
 /* Sums over rows, in which the first few count for less because they may be titles. */
 struct evidence {
-    uint64_t all;
     uint64_t split;     /* Into two fields or more. */
     uint64_t edge_like; /* Split in a way that chance would hardly give. */
-    uint64_t regular;   /* Split into the usual number of fields. */
+    uint64_t irregular; /* With an unusual number of fields, from the first split row on. */
     bool has_header;
 };
 
@@ -51,22 +50,36 @@ static bool is_edge_like(const struct row *row, uint32_t margin)
             (field_is_number(third) && memchr(third.text, ',', third.length)));
 }
 
+/* By lines, so that a row with line ends in quotes weighs what another reading's many rows do. */
+static uint64_t row_weight(const struct sample *sample, const struct row *row)
+{
+    uint64_t weight = 0;
+    for (uint64_t line = row->line; line < row->rest.number; line++) {
+        uint64_t place = line - sample->lines.number + 1;
+        weight += place < MOST_TITLE_ROWS ? place : MOST_TITLE_ROWS;
+    }
+    return weight;
+}
+
 static struct evidence weigh(const struct sample *sample, const struct read_options *options)
 {
     struct evidence evidence = {.has_header = find_named_header(sample, options) < sample->count};
-    for (size_t i = 0; i < sample->count; i++) {
-        const struct row *row = &sample->rows[i];
-        uint64_t weight = i < MOST_TITLE_ROWS ? i + 1 : MOST_TITLE_ROWS;
-        evidence.all += weight;
-        if (row->filled < 2 || row->fault)
-            continue;
-        evidence.split += weight;
-        evidence.edge_like += is_edge_like(row, sample->margin) ? weight : 0;
-        evidence.regular += row->fields == sample->usual_fields ? weight : 0;
+    for (const struct row *row = sample->rows; row < sample->rows + sample->count; row++) {
+        uint64_t weight = row_weight(sample, row);
+        /* A quote may be open only because the sample ends. */
+        if (row->filled >= 2 && row->fault != ROW_TEXT_AFTER_QUOTE) {
+            evidence.split += weight;
+            evidence.edge_like += is_edge_like(row, sample->margin) ? weight : 0;
+        }
+        if (evidence.split && row->fields != sample->usual_fields)
+            evidence.irregular += weight;
     }
-    if (evidence.edge_like * 2 <= evidence.split)
-        evidence.edge_like = 0;
     return evidence;
+}
+
+static uint64_t telling_edges(const struct evidence *evidence)
+{
+    return evidence->edge_like * 2 > evidence->split ? evidence->edge_like : 0;
 }
 
 /* Positive if `a` is the better reading, 0 if nothing tells. `a` comes later among the candidates.
@@ -76,29 +89,29 @@ static int compare(const struct evidence *evidence, size_t a, size_t b)
     const struct evidence *x = &evidence[a], *y = &evidence[b];
     if (x->has_header != y->has_header)
         return x->has_header ? 1 : -1;
-    if (x->edge_like != y->edge_like)
-        return x->edge_like > y->edge_like ? 1 : -1;
+    if (telling_edges(x) != telling_edges(y))
+        return telling_edges(x) > telling_edges(y) ? 1 : -1;
     if (a == BLANKS) /* Tabs on some rows and spaces on others. */
-        return b == TABS && x->regular == x->all && y->split < y->all ? 1 : -1;
+        return b == TABS && !x->irregular && x->split > y->split ? 1 : -1;
     if (x->split != y->split)
         return x->split > y->split ? 1 : -1;
     if (b == TABS)
         return -1;
-    return (x->regular > y->regular) - (x->regular < y->regular);
+    return (x->irregular < y->irregular) - (x->irregular > y->irregular);
 }
 
 static bool choose(const struct evidence *evidence, char *separator, struct error *err)
 {
     /* Blanks would close up an empty field of a regular TSV, and make an id of the next one. */
     const struct evidence *tabs = &evidence[TABS];
-    bool regular_tabs = tabs->regular == tabs->all && tabs->edge_like;
+    bool regular_tabs = !tabs->irregular && (tabs->edge_like || tabs->has_header);
 
     uint64_t most_split = 1;
     for (size_t i = 0; i < CANDIDATES; i++)
         most_split = evidence[i].split > most_split ? evidence[i].split : most_split;
     size_t best = CANDIDATES, rival = CANDIDATES;
     for (size_t i = 0; i < CANDIDATES; i++) {
-        if (evidence[i].split * 2 < most_split || (i == BLANKS && regular_tabs))
+        if (evidence[i].split * 2 < most_split || (i == BLANKS && best == TABS && regular_tabs))
             continue;
         int order = best == CANDIDATES ? 1 : compare(evidence, i, best);
         if (order > 0) {

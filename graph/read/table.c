@@ -40,6 +40,11 @@ static bool is_only_separators(const struct edge_row *edge)
     return is_line_end(*end);
 }
 
+static bool is_placeholder(struct field field)
+{
+    return field.text[0] == '-' && field.length == 1 && !field.quoted;
+}
+
 static bool repeats_header(const struct layout *layout, const struct edge_row *edge)
 {
     return layout->header_names[0][0] && field_is_word(edge->ends[0], layout->header_names[0]) &&
@@ -52,9 +57,10 @@ static bool refuse_missing(const struct layout *layout, const struct edge_row *e
     size_t end = edge->ends[0].length ? 1 : 0;
     const struct row *row = &edge->row;
     if (row->fields > layout->columns[end])
-        return error_at_line(err, row->line,
-                             "the %s is empty in %s; fill it in, remove the row, or give columns",
-                             end_names[end], quote_line(row->start).text);
+        return error_at_line(
+            err, row->line,
+            "the %s is empty in %s; fill it in, remove the row, or give columns or separator",
+            end_names[end], quote_line(row->start).text);
     return error_at_line(err, row->line,
                          "%s has %u field%s when split at %s, so it has no %s; correct the row, "
                          "start it with # if it is a remark, or give separator or columns",
@@ -80,11 +86,13 @@ static bool check_surplus(const struct layout *layout, const struct edge_row *ed
         layout->width_is_strict ? "the header has" : "other rows have", layout->width);
 }
 
-/* What a wrong guess at the separator would leave: an arrow, or "12," for 12. */
+/* What a wrong guess at the separator would leave: an arrow, "12," for 12, or half of "(1, 2)". */
 static bool looks_badly_split(const struct layout *layout, struct field field)
 {
     if (!layout->separator_guessed || field.quoted)
         return false;
+    if (field.text[0] == '(' || field.text[0] == '[')
+        return !memchr(field.text, field.text[0] == '(' ? ')' : ']', field.length);
     char last = field.text[field.length - 1];
     bool blanks = layout->separator == SEPARATOR_BLANKS;
     if (last == ',' || last == ';')
@@ -98,7 +106,8 @@ static bool check_name(const struct layout *layout, const struct edge_row *edge,
     struct field field = edge->ends[end];
     const char *fault = id_name_fault(field.text, field.length);
     if (!fault && looks_badly_split(layout, field))
-        fault = "seems to hold a separator; give separator, and columns to skip an arrow";
+        fault = "seems to be split in the wrong place; give separator, put the id in double "
+                "quotes, or give columns to skip an arrow";
     return !fault || error_at_line(err, edge->row.line, "the %s %s %s", end_names[end],
                                    quote_field(field).text, fault);
 }
@@ -114,6 +123,10 @@ static bool parse_edge(const struct layout *layout, struct lines *lines,
         return true;
     if (edge.ends[0].length == 0 || edge.ends[1].length == 0)
         return is_only_separators(&edge) || refuse_missing(layout, &edge, err);
+    if (is_placeholder(edge.ends[0]) && is_placeholder(edge.ends[1]))
+        return error_at_line(err, edge.row.line,
+                             "%s has dashes for ids; remove the row, or put them in double quotes",
+                             quote_line(edge.row.start).text);
 
     struct id ends[2];
     for (size_t end = 0; end < 2; end++) {
@@ -155,7 +168,7 @@ static struct size_row as_size_row(struct lines lines, char separator)
     if (lines.at == lines.end)
         return (struct size_row){0};
     struct row row = row_begin(&lines, separator);
-    uint64_t counts[3];
+    uint64_t counts[3] = {0};
     for (struct field field; row_next(&row, &field);)
         if (row.fields > 3 || !field_to_count(field, &counts[row.fields - 1]))
             return (struct size_row){0};
