@@ -50,6 +50,7 @@ static void unname(struct catalog *catalog, size_t at)
     memmove(catalog->named + at, catalog->named + at + 1,
             (--catalog->count - at) * sizeof *catalog->named);
     catalog->bytes -= version->graph->bytes;
+    version->is_named = false;
     catalog_release(catalog, version);
 }
 
@@ -73,6 +74,7 @@ struct version *catalog_publish(struct catalog *catalog, const char *name, bool 
         .engine = catalog->engine,
         .graph = graph,
         .ids = ids,
+        .is_named = true,
     };
     if (found)
         unname(catalog, at);

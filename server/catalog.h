@@ -18,6 +18,7 @@ struct version {
     struct graph *graph;
     struct ids *ids;
 
+    bool is_named; /* False once dropped or replaced. */
     size_t references;
     size_t running_jobs; /* Admitted to the engine, and so relying on its derived forms. */
     uint64_t last_used;

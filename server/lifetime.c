@@ -71,6 +71,8 @@ int lifetime_serve(struct server *server, char **command, char **environment)
         if (stop_signals[i] != SIGHUP || !is_ignored(SIGHUP)) /* As under nohup. */
             uv_signal_start(&lifetime.signals[i], on_signal, stop_signals[i]);
     }
+    if (!command) /* Only now, so that whoever reads this may send a signal at once. */
+        log_line("listening on %s", quote_string(server->listener.path).text);
     if (!command || start_child(&lifetime, command, environment))
         server_run(server);
 

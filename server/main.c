@@ -4,6 +4,7 @@
 #include "server/log.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,6 +73,13 @@ static void prepare_process(void)
 {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* An output past the file size limit is that job's error. */
+    /* A job that reads or writes our terminal must not suspend a daemon in the background. */
+    signal(SIGTTIN, SIG_IGN);
+    signal(SIGTTOU, SIG_IGN);
+    /* A closed standard stream would become one of the loop's descriptors, and get the log. */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = files.rlim_max;
@@ -90,8 +98,6 @@ static int serve(const struct options *options, const char *socket_path)
     if (server) {
         log_line("engine %s (%s): %s, with a budget of %.0f MiB", engine->name, why.message,
                  engine->device, (double)engine->ops->memory(engine).budget / (1 << 20));
-        if (!options->command)
-            log_line("listening on %s", quote_string(socket_path).text);
         status = lifetime_serve(server, options->command, environment);
     } else {
         log_line("%s", err.message);

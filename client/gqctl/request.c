@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define DIGITS "0123456789"
@@ -61,11 +62,30 @@ enum status request_set_descriptor(struct request *request, const char *key, int
     return request_set(request, key, json_pack("{si}", "fd", (int)request->fd_count++));
 }
 
+/* Only the foreground job may read a terminal, and the daemon is not that. Takes `terminal`. */
+static int copy_typed_text(int terminal)
+{
+    int copy = memfd_create("typed", 0);
+    char line[BUFSIZ];
+    ssize_t length = -1;
+    while (copy >= 0 && (length = read(terminal, line, sizeof line)) > 0 &&
+           write(copy, line, (size_t)length) == length)
+        ;
+    close(terminal);
+    if (length == 0 && lseek(copy, 0, SEEK_SET) == 0)
+        return copy;
+    if (copy >= 0)
+        close(copy);
+    return -1;
+}
+
 static enum status set_file(struct request *request, const char *key, const char *path)
 {
     bool is_stdin = strcmp(path, "-") == 0;
     request->input_name = is_stdin ? "standard input" : path;
     int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_NOCTTY);
+    if (fd >= 0 && isatty(fd))
+        fd = copy_typed_text(fd);
     if (fd < 0)
         return fail(STATUS_USAGE, "cannot open %s: %s", request->input_name, strerror(errno));
     enum status status = request_set_descriptor(request, key, fd);

@@ -6,9 +6,10 @@
 enum { SMALL_JOBS_PER_BUDGET = 64 };
 
 void admission_init(struct admission *admission, struct catalog *catalog,
-                    void (*on_decision)(struct job *job))
+                    const struct registry *registry, void (*on_decision)(struct job *job))
 {
-    *admission = (struct admission){.catalog = catalog, .on_decision = on_decision};
+    *admission =
+        (struct admission){.catalog = catalog, .registry = registry, .on_decision = on_decision};
     TAILQ_INIT(&admission->promised);
 }
 
@@ -74,24 +75,58 @@ static bool expect_memory(struct admission *admission, const struct job *job)
            admission->admitted || catalog_evict_forms(catalog, NULL);
 }
 
+static bool holds_dropped_graph(const struct job *job)
+{
+    return job->version && !job->version->is_named;
+}
+
+/* A holder never waits in this way itself, or two could wait for each other. Nor does anyone wait
+ * for a client that is not reading its replies, which may last for ever. */
+static bool expect_dropped_graph(const struct admission *admission, const struct job *job)
+{
+    if (holds_dropped_graph(job))
+        return false;
+    const struct job *holder;
+    TAILQ_FOREACH (holder, &admission->registry->unfinished, registry_link)
+        if (holds_dropped_graph(holder) &&
+            (holder->stage != STAGE_GATE || !client_congested(holder->request->client)))
+            return true;
+    return false;
+}
+
+static void restore_all(struct admission *admission, struct job_list *passed_over)
+{
+    for (struct job *job; (job = TAILQ_FIRST(passed_over));) {
+        TAILQ_REMOVE(passed_over, job, admission_link);
+        queue_restore(&admission->waiting, &job->queued);
+    }
+}
+
 void admission_review(struct admission *admission)
 {
     if (admission->is_reviewing) /* A refusal has led back here; the loop below carries on. */
         return;
     admission->is_reviewing = true;
+    struct job_list passed_over = TAILQ_HEAD_INITIALIZER(passed_over);
     for (struct job *job; (job = (struct job *)queue_first(&admission->waiting));) {
         uint64_t bytes = job->type->bytes(job);
-        bool can_run = fits(admission, bytes);
-        if (!can_run && bytes <= admission_ceiling(admission) && expect_memory(admission, job))
-            break;
-        queue_pop(&admission->waiting);
-        if (can_run)
+        if (fits(admission, bytes)) {
+            queue_pop(&admission->waiting);
             admit(admission, job, bytes, false);
-        else if (bytes > admission_ceiling(admission))
-            refuse(admission, job, bytes, admission_ceiling(admission));
-        else
-            refuse(admission, job, bytes, unclaimed_bytes(admission));
+            continue;
+        }
+        uint64_t ceiling = admission_ceiling(admission);
+        if (bytes <= ceiling && expect_memory(admission, job))
+            break;
+        queue_remove(&admission->waiting, &job->queued);
+        if (bytes <= ceiling && expect_dropped_graph(admission, job)) {
+            TAILQ_INSERT_TAIL(&passed_over, job, admission_link);
+        } else {
+            restore_all(admission, &passed_over); /* They may have been waiting for this job. */
+            refuse(admission, job, bytes, bytes > ceiling ? ceiling : unclaimed_bytes(admission));
+        }
     }
+    restore_all(admission, &passed_over);
     admission->is_reviewing = false;
 }
 

@@ -2,23 +2,27 @@
  *
  * The first job in the queue is admitted if it fits. If not, derived forms are freed for it; then
  * it waits for running jobs to end; and when nothing more can come free it is refused. Small jobs
- * pass a waiting one, but only while it would have to wait without them too. */
+ * pass a waiting one, but only while it would have to wait without them too.
+ *
+ * A dropped graph comes free when its last job ends, and that job may be writing to a slow pipe or
+ * be further back in this queue. So a job that waits for that alone lets all others pass. */
 #pragma once
 
-#include "server/jobs/job.h"
+#include "server/jobs/registry.h"
 
 struct admission {
     struct catalog *catalog;
+    const struct registry *registry;
     /* Called with job->failed set if the job is refused. */
     void (*on_decision)(struct job *job);
     struct queue waiting;
-    TAILQ_HEAD(, job) promised; /* The admitted jobs that may take memory. */
+    struct job_list promised; /* The admitted jobs that may take memory. */
     size_t admitted, backfilled;
     bool is_reviewing;
 };
 
 void admission_init(struct admission *admission, struct catalog *catalog,
-                    void (*on_decision)(struct job *job));
+                    const struct registry *registry, void (*on_decision)(struct job *job));
 
 /* The queue must have room: see queue_reserve(). */
 void admission_enter(struct admission *admission, struct job *job);

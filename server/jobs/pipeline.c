@@ -27,6 +27,8 @@ static void conclude(struct job *job)
         job->result = report_complete_result(job, result);
         job->failed = !job->result;
     }
+    if (job->failed && job->err.kind == ERR_CANCELLED && job->server->stopping)
+        error_set(&job->err, ERR_CANCELLED, "the job was cancelled: the daemon is shutting down");
     if (job->failed && job->err.kind == ERR_DEVICE_FAULT)
         log_line("%s on %s: %s", job->method->name, quote_string(job->graph).text,
                  job->err.message);
@@ -265,7 +267,7 @@ bool pipeline_open(struct server *server, int workers, struct error *err)
 {
     struct pipeline *pipeline = &server->pipeline;
     registry_init(&pipeline->registry);
-    admission_init(&pipeline->admission, &server->catalog, advance);
+    admission_init(&pipeline->admission, &server->catalog, &pipeline->registry, advance);
     if (!returns_open(&pipeline->returns, &server->loop, on_return))
         return error_set(err, ERR_BUSY, "cannot open an event descriptor");
     if (workers_start(&pipeline->workers, server->engine, workers, &pipeline->returns, err))

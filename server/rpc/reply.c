@@ -10,9 +10,10 @@ static int add_dumped(const char *bytes, size_t length, void *message)
     return 0;
 }
 
-static void add_json(struct message *message, json_t *value)
+/* Fewer digits keep 0.1 from becoming 0.10000000000000001, but an id must come back exactly. */
+static void add_json(struct message *message, json_t *value, const json_t *id)
 {
-    size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(DBL_DIG);
+    size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(json_is_real(id) ? DBL_DECIMAL_DIG : DBL_DIG);
     if (!value || json_dump_callback(value, add_dumped, message, flags) != 0)
         message->incomplete = true;
     json_decref(value);
@@ -25,7 +26,7 @@ static json_t *envelope(json_t *id, const char *key, json_t *value)
 
 void reply_add_result(struct message *message, json_t *id, struct result result)
 {
-    add_json(message, envelope(id, "result", result.value));
+    add_json(message, envelope(id, "result", result.value), id);
     if (!result.rows)
         return;
     size_t braces = (size_t)result.depth + 2; /* The envelope's, and the result's own. */
@@ -39,13 +40,14 @@ void reply_add_result(struct message *message, json_t *id, struct result result)
 void reply_add_error(struct message *message, json_t *id, enum rpc_code code,
                      const struct error *err)
 {
-    add_json(message, envelope(id, "error", reply_error_object(code, err)));
+    add_json(message, envelope(id, "error", reply_error_object(code, err)), id);
 }
 
 void reply_add_notification(struct message *message, const char *method, json_t *params)
 {
-    add_json(message,
-             json_pack("{ss ss so}", "jsonrpc", "2.0", "method", method, "params", params));
+    const json_t *id = json_object_get(params, "id"); /* The request holds it too. */
+    add_json(message, json_pack("{ss ss so}", "jsonrpc", "2.0", "method", method, "params", params),
+             id);
 }
 
 enum rpc_code reply_code(const struct error *err)

@@ -115,6 +115,7 @@ class Daemon:
         self.socket_path = f"{self.directory.name}/gqd.sock"
         self.log_path = Path(self.directory.name, "log")
         self.clients = []
+        self.expected_status = 0
         with self.log_path.open("wb") as log:
             self.process = subprocess.Popen(
                 [program, "--socket", self.socket_path, "--engine", engine_flag, *flags],
@@ -131,11 +132,16 @@ class Daemon:
         self.clients.append(Client(self.socket_path))
         return self.clients[-1]
 
+    def kill(self):
+        """As in a crash."""
+        self.process.kill()
+        self.expected_status = self.process.wait()
+
     def stop(self):
         """Fails unless the daemon was still there and ends cleanly, with no sanitizer's report."""
         try:
             self.process.terminate()
-            assert self.process.wait(PATIENCE_S) == 0, self.log()
+            assert self.process.wait(PATIENCE_S) == self.expected_status, self.log()
         finally:
             self.process.kill()
             for client in self.clients:

@@ -1,0 +1,86 @@
+"""Descriptors queue on a connection, go to the requests that claim them, and are always closed."""
+
+import os
+
+import pytest
+from wire import TRIANGLE, kind_of, lines, request
+
+FIRST = {"fd": 0}
+
+
+def filled(pipe, edge_count):
+    pipe.finish("".join(f"0 {v + 1}\n" for v in range(edge_count)))
+    return pipe.reader.fileno()
+
+
+def test_descriptors_sent_early_are_taken_in_order(connection, new_pipe):
+    connection.send_bytes(b"\n", [filled(new_pipe(), edges) for edges in (1, 2, 3)])
+    connection.send("graph.list", [filled(new_pipe(), 4)], fds=0)
+    assert connection.call("graph.load", graph="a", edges=FIRST, fds=1)["edges"] == 1
+    assert connection.call("graph.load", graph="b", edges={"fd": 1}, fds=2)["edges"] == 3
+    assert connection.call("graph.load", graph="c", edges=FIRST, fds=1)["edges"] == 4
+
+
+def test_the_requests_of_a_batch_take_theirs_in_turn(connection, new_pipe):
+    batch = [request(n, "graph.load", graph=str(n), edges=FIRST, fds=1) for n in (1, 2)]
+    connection.send_bytes(lines(batch), [filled(new_pipe(), edges) for edges in (1, 2)])
+    assert {reply["id"]: reply["result"]["edges"] for reply in connection.receive()} == {1: 1, 2: 2}
+
+
+def test_a_request_takes_its_descriptors_even_if_it_fails(connection, new_pipe):
+    connection.call("graph.load", graph="taken", edges=TRIANGLE)
+    load = request(0, "graph.load", graph="g", edges=FIRST, fds=1)
+    for failing in [
+        request(0, "no.such", fds=1),
+        request(0, "graph.load", graph="g", edges=FIRST, fds=1, colour="red"),
+        request(0, "graph.load", graph="g", edges={"fd": 1}, fds=1),
+        request(0, "graph.load", graph="taken", edges=FIRST, fds=1),
+        load | {"jsonrpc": "1.0"},
+        [load] + [request(0, "graph.list")] * 1024,
+    ]:
+        unused = new_pipe()
+        with unused.reader:
+            connection.send_bytes(lines(failing), [unused.reader.fileno()])
+        assert "error" in connection.receive()
+        assert unused.reader_has_closed()
+        assert connection.load("g", "1 2\n", replace=True)["edges"] == 1
+
+
+def test_a_missing_descriptor_is_explained(connection):
+    assert "SCM_RIGHTS" in connection.refusal("graph.load", graph="g", edges=FIRST, fds=1).message
+    assert "'fds' is 0" in connection.refusal("graph.load", graph="g", edges=FIRST).message
+
+
+def test_a_descriptor_must_be_open_the_right_way(connection, pipe):
+    connection.call("graph.load", graph="g", edges=TRIANGLE)
+    reading, writing = [pipe.reader.fileno()], [pipe.writer.fileno()]
+    assert "reading" in connection.refusal("graph.load", writing, graph="h", edges=FIRST).message
+    refusal = connection.refusal("triangles", reading, graph="g", per="edge", output=FIRST)
+    assert "writing" in refusal.message
+
+
+def test_a_directory_is_bad_input(connection, tmp_path):
+    directory = os.open(tmp_path, os.O_RDONLY)
+    refusal = connection.refusal("graph.load", [directory], graph="g", edges=FIRST)
+    os.close(directory)
+    assert refusal.kind == "bad_input" and "directory" in refusal.message
+
+
+def test_unclaimed_descriptors_are_closed_with_the_connection(connection, pipe):
+    with pipe.reader:
+        connection.call("graph.list", [pipe.reader.fileno()], fds=0)
+    connection.close()
+    assert pipe.reader_has_closed()
+
+
+@pytest.mark.parametrize("excess", [0, 1])
+def test_too_many_waiting_descriptors_end_the_connection(connection, pipe, excess):
+    limit = connection.call("server.info")["limits"]["queued_fds"]
+    copies = [pipe.reader.fileno()] * (limit // 2)
+    connection.call("graph.list", copies, fds=0)
+    connection.send("graph.list", copies + copies[:excess], fds=0)
+    reply = connection.receive()
+    if excess:
+        assert kind_of(reply) == "too_large" and connection.receive() is None
+    else:
+        assert reply["result"] == {"graphs": []}

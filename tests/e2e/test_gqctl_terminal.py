@@ -1,0 +1,107 @@
+"""gqctl for a person: tables, the progress bar, typed input and Ctrl-C."""
+
+import json
+import re
+import signal
+
+import pytest
+from harness import ENGINES, wait_until
+from terminal import CTRL_C, CTRL_D
+from wire import TRIANGLE, TRIANGLE_TEXT, clique, stat
+
+ERASE_LINE = "\r\033[K"
+
+
+@pytest.fixture
+def on_terminal(open_terminal, gqctl_path, daemon):
+    def start(*arguments, **options):
+        return open_terminal(gqctl_path, "--socket", daemon.socket_path, *arguments, **options)
+
+    return start
+
+
+@pytest.fixture
+def start_stalled_load(on_terminal, connection, pipe):
+    def start(*flags):
+        fd = pipe.reader.fileno()
+        with pipe.reader:
+            terminal = on_terminal("load", "g", f"/dev/fd/{fd}", *flags, pass_fds=[fd])
+        wait_until(lambda: stat(connection, "jobs", "running"))
+        return terminal
+
+    return start
+
+
+def test_a_result_is_facts_and_then_an_aligned_table(on_terminal, connection):
+    connection.call(
+        "graph.load", graph="g", edges=[["ash", "elm"], ["elm", "日本"], ["日本", "ash"]]
+    )
+    status, shown = on_terminal("triangles", "g", "per=vertex").finish()
+    assert status == 0 and re.search(r"^(\r\033\[K)?triangles +1$", shown, re.MULTILINE)
+    assert shown.endswith(
+        "\n\n"
+        "vertex  triangles  clustering\n"
+        "ash             1           1\n"
+        "elm             1           1\n"
+        "日本            1           1\n"
+    )
+
+
+def test_a_long_table_is_cut_unless_top_asks_for_more(on_terminal, connection):
+    connection.call("graph.load", graph="g", edges=clique(10))
+    for arguments, rows in [([], 20), (["top=30"], 30)]:
+        _, shown = on_terminal("triangles", "g", "per=edge", *arguments).finish()
+        assert len(re.findall(r"^ +\d +\d +8$", shown, re.MULTILINE)) == rows
+        assert shown.endswith(f"({rows} of 45 rows)\n")
+
+
+def test_names_cannot_control_the_terminal(on_terminal, connection):
+    connection.call("graph.load", graph="g", edges=[["\033[2J", "\x9b\u202e"]])
+    for flags in [[], ["--json"], ["-v"]]:
+        status, shown = on_terminal("-s", "triangles", "g", "per=edge", *flags).finish()
+        assert status == 0 and "[2J" in shown and not set(shown) & {"\033", "\x9b"}
+
+
+def test_json_is_the_same_as_in_a_pipe(on_terminal, connection):
+    connection.call("graph.load", graph="g", edges=TRIANGLE)
+    _, shown = on_terminal("info", "g", "--json").finish()
+    assert json.loads(shown) == connection.call("graph.info", graph="g")
+
+
+def test_the_progress_bar_is_erased_before_the_result(start_stalled_load, pipe):
+    terminal = start_stalled_load()
+    terminal.wait_for(ERASE_LINE + "reading")
+    pipe.finish()
+    status, shown = terminal.finish()
+    assert status == 0 and re.match(r"graph +g\n", shown.rpartition(ERASE_LINE)[2])
+
+
+def test_the_bar_fills_while_the_size_is_known(on_terminal, connection, pipe):
+    connection.call("graph.generate", graph="g", kind="kron", scale=12)
+    job = connection.result(pipe.receive_table(connection, "g", per="edge", **{"async": True}))
+    terminal = on_terminal("wait", str(job["job"]))
+    terminal.wait_for("writing   [")
+    pipe.drain()
+    status, shown = terminal.finish()
+    assert status == 0 and re.search(r"writing +\[#* *\] +\d+%", shown)
+
+
+def test_ctrl_c_cancels_the_job_and_leaves_no_file(start_stalled_load, connection, pipe, tmp_path):
+    terminal = start_stalled_load("-o", str(tmp_path / "result.json"))
+    terminal.type(CTRL_C)
+    assert terminal.finish()[0] == -signal.SIGINT
+    assert pipe.reader_has_closed() and stat(connection, "jobs", "cancelled") == 1
+    assert not list(tmp_path.iterdir())
+
+
+def test_edges_can_be_typed_to_a_daemon_in_the_background(open_terminal, gqctl_path, tmp_path):
+    script = f"""
+        cd {tmp_path} && mkfifo started finished
+        {ENGINES["cpu"][0]} --run sh -c 'echo "$GQD_SOCKET" >started; cat finished' &
+        {gqctl_path} --socket "$(cat started)" load g - --json
+        : >finished
+        wait
+    """
+    terminal = open_terminal("sh", "-mc", script)
+    terminal.type(TRIANGLE_TEXT + CTRL_D)
+    assert '"edges":3' in terminal.finish()[1]
