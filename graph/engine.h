@@ -10,6 +10,7 @@
 #include "graph/edges.h"
 #include "graph/forms.h"
 #include "graph/generator.h"
+#include "graph/match/match.h"
 #include "graph/triangles.h"
 
 /* Engines embed these three as the first member of their own structs. */
@@ -66,6 +67,10 @@ struct engine_ops {
                               struct error *err);
     /* With its forms. Any thread, once no job uses the graph. */
     void (*graph_free)(struct engine *engine, struct graph *graph);
+    /* Fills edges[graph->edges], sorted, an undirected edge with its lower end first. It takes
+     * none of the engine's memory. */
+    bool (*graph_edges)(struct lane *lane, const struct graph *graph, struct edge *edges,
+                        struct error *err);
 
     /* Counts the forms that the query needs unless the graph has them already. */
     uint64_t (*triangles_bytes)(struct engine *engine, struct graph *graph,
@@ -82,4 +87,16 @@ struct engine_ops {
     bool (*triangles_rows)(struct lane *lane, struct triangle_run *run, struct triangle_rows *rows,
                            struct error *err);
     void (*triangles_free)(struct lane *lane, struct triangle_run *run);
+
+    uint64_t (*match_bytes)(struct engine *engine, struct graph *graph,
+                            const struct match_query *query);
+    /* Gets the forms. What `query` points to must outlive the run. */
+    struct match_run *(*match_prepare)(struct lane *lane, struct graph *graph,
+                                       const struct match_query *query, struct error *err);
+    /* One slice of a few milliseconds, however deep the search. Requires !run->finished. For a
+     * listing it appends to `rows`, which must not be full; otherwise `rows` is NULL. */
+    bool (*match_run)(struct lane *lane, struct match_run *run, struct match_rows *rows,
+                      struct error *err);
+    /* At any time between slices. */
+    void (*match_free)(struct lane *lane, struct match_run *run);
 };

@@ -13,6 +13,8 @@ enum form_kind {
     FORM_DAG_BY_DEGREE,
     FORM_BITMAP_PLAN_BY_ID,
     FORM_BITMAP_PLAN_BY_DEGREE,
+    FORM_RANKED_LISTS, /* Whole neighbour lists, in the numbering of the dag by degree. */
+    FORM_RANKED_LABELS,
     FORM_KINDS,
 };
 

@@ -3,14 +3,9 @@
 #pragma once
 
 #include "graph/edges.h"
+#include "graph/portable.h"
 
 #include <math.h>
-
-#ifdef __CUDACC__
-#define GENERATOR_FUNCTION static inline __host__ __device__
-#else
-#define GENERATOR_FUNCTION static inline
-#endif
 
 enum generator_kind { GENERATOR_KRON, GENERATOR_RGG };
 
@@ -22,7 +17,7 @@ struct generator {
 };
 
 /* The index-th number of a fixed random sequence in [0, 1): SplitMix64's finaliser. */
-GENERATOR_FUNCTION double generator_uniform(uint64_t index)
+PORTABLE_FUNCTION double generator_uniform(uint64_t index)
 {
     uint64_t bits = index + UINT64_C(0x9e3779b97f4a7c15);
     bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
@@ -31,7 +26,7 @@ GENERATOR_FUNCTION double generator_uniform(uint64_t index)
 }
 
 /* Permutes [0, 2^scale), so that a vertex's number says nothing of its degree. */
-GENERATOR_FUNCTION uint32_t kron_shuffle(uint32_t vertex, int scale)
+PORTABLE_FUNCTION uint32_t kron_shuffle(uint32_t vertex, int scale)
 {
     for (int round = 0; round < 3; round++) {
         vertex = (vertex * 0x9e3779b1U + 0x7f4a7c15U) & ((1U << scale) - 1);
@@ -41,7 +36,7 @@ GENERATOR_FUNCTION uint32_t kron_shuffle(uint32_t vertex, int scale)
 }
 
 /* Each bit of the ends picks a quadrant of the matrix, with Graph500's odds 57:19:19:5. */
-GENERATOR_FUNCTION struct edge kron_edge(uint64_t index, int scale)
+PORTABLE_FUNCTION struct edge kron_edge(uint64_t index, int scale)
 {
     uint32_t row = 0, column = 0;
     for (int bit = 0; bit < scale; bit++) {
@@ -72,7 +67,7 @@ static inline struct rgg_grid rgg_grid_of(const struct generator *generator)
     return grid;
 }
 
-GENERATOR_FUNCTION struct rgg_point rgg_point_of(uint32_t vertex)
+PORTABLE_FUNCTION struct rgg_point rgg_point_of(uint32_t vertex)
 {
     struct rgg_point point = {generator_uniform(2 * (uint64_t)vertex),
                               generator_uniform(2 * (uint64_t)vertex + 1)};
@@ -80,12 +75,12 @@ GENERATOR_FUNCTION struct rgg_point rgg_point_of(uint32_t vertex)
 }
 
 /* Cell (i, j) has the number i * side + j. */
-GENERATOR_FUNCTION uint32_t rgg_cell(struct rgg_grid grid, struct rgg_point point)
+PORTABLE_FUNCTION uint32_t rgg_cell(struct rgg_grid grid, struct rgg_point point)
 {
     return (uint32_t)(point.x * grid.side) * grid.side + (uint32_t)(point.y * grid.side);
 }
 
-GENERATOR_FUNCTION bool rgg_joined(struct rgg_grid grid, struct rgg_point a, struct rgg_point b)
+PORTABLE_FUNCTION bool rgg_joined(struct rgg_grid grid, struct rgg_point a, struct rgg_point b)
 {
     double dx = a.x - b.x, dy = a.y - b.y;
     return dx * dx + dy * dy < grid.radius_squared;

@@ -20,6 +20,9 @@ struct ids *ids_range(int64_t first, uint32_t count);
 
 struct id ids_get(const struct ids *ids, uint32_t vertex);
 
+/* False if no vertex has this id. A name whose text is an integer is that integer. */
+bool ids_find(const struct ids *ids, struct id id, uint32_t *vertex);
+
 /* Bytes in the longest name; 0 if every id is an integer. */
 size_t ids_longest_name(const struct ids *ids);
 

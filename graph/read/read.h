@@ -5,6 +5,7 @@
 #include "graph/descriptor.h"
 #include "graph/edges.h"
 #include "graph/ids.h"
+#include "graph/labels.h"
 
 enum { READ_MAX_LINE_BYTES = 1 << 20, READ_MAX_ID_BYTES = 4096 };
 
@@ -18,7 +19,7 @@ struct column_choice {
 
 /* A zeroed value leaves every decision to the reader. */
 struct read_options {
-    const char *format;    /* "edgelist", "csv" or "mtx". */
+    const char *format;    /* "edgelist", "csv", "mtx", "tve" or "lad". */
     const char *separator; /* As the user gave it: one character, "tab" or "whitespace". */
     enum choice directed, header;
     bool has_columns;
@@ -27,7 +28,8 @@ struct read_options {
 
 struct read_result {
     struct edge_list edges;
-    struct ids *ids; /* The caller may take it, leaving NULL. */
+    struct ids *ids;       /* The caller may take it, leaving NULL. */
+    struct labels *labels; /* Likewise; NULL if the graph has none. */
 
     /* What was decided; string literals or NULL where there is nothing to say. */
     const char *format;
@@ -52,6 +54,15 @@ typedef bool edge_getter(void *context, uint64_t index, struct id ends[2], struc
 bool read_inline(edge_getter *get, void *context, uint64_t count, bool directed,
                  struct budget *budget, struct control *control, struct read_result *result,
                  struct error *err);
+
+/* These two set `graph->labels` from rows of id and label, replacing any that its format gave. A
+ * vertex that no row names has no label. An id that is in no edge becomes an isolated vertex,
+ * unless the format declared the vertices, when it is an error. On failure, free `graph`. */
+bool read_labels(const struct descriptor *input, struct control *control, struct read_result *graph,
+                 struct error *err);
+/* `get` gives an id and a label, which if it is an integer stands for its decimal text. */
+bool read_inline_labels(edge_getter *get, void *context, uint64_t count, struct control *control,
+                        struct read_result *graph, struct error *err);
 
 /* Accepts a zeroed value, and leaves one. */
 void read_result_free(struct read_result *result);
