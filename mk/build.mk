@@ -22,7 +22,7 @@ SYSTEM_LIBS := -fopenmp -pthread -lm
 sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cu' -o -name '*.cpp'))
 objects = $(patsubst %,$(1)/obj/%.o,$(2))
 
-READ_SOURCES := $(call sources,graph/read) $(wildcard graph/ids*.c)
+READ_SOURCES := $(call sources,graph/read)
 GRAPH_SOURCES := $(filter-out $(READ_SOURCES),$(call sources,graph))
 CPU_SOURCES := $(call sources,cpu)
 PROTOCOL_SOURCES := $(call sources,protocol)

@@ -18,6 +18,7 @@ SUITES += $(patsubst tests/unit/$(3)/%.c,$(1)/tests/$(2)/%,$(wildcard tests/unit
 endef
 
 $(eval $(call suites,$(CHECKED),graph,graph,,graph))
+$(eval $(call suites,$(CHECKED),match,match,,graph))
 $(eval $(call suites,$(CHECKED),read,read,,read graph,$$(ARCHIVE_LIBS)))
 $(eval $(call suites,$(CHECKED),protocol,protocol,,protocol,-ljansson))
 $(eval $(call suites,$(CHECKED),client,client,,libgqd,-ljansson))
