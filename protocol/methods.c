@@ -75,7 +75,7 @@ static const struct param table_params[] = {
      .help = "Give at most this many rows. Default all."},
     {"offset", PARAM_INTEGER, .min = 0, .max = INT64_MAX, .help = "Skip this many rows first."},
     {"output", PARAM_OUTPUT,
-     .help = "Write the rows to this descriptor, or path (the daemon's own user only)."},
+     .help = "Write all rows to this descriptor, or path (the daemon's own user only)."},
     {"output_format", PARAM_STRING, .choices = CHOICES("csv", "jsonl", "npy"),
      .help = "Default csv, unless the output's name ends in .jsonl or .npy."},
     {0},
@@ -100,7 +100,7 @@ static const struct param request_params[] = {
 
 const struct method methods[METHOD_COUNT] = {
     {METHOD_SERVER_INFO, "server.info", "Describe the daemon.",
-     .result = "version, engine, engine_reason, healthy, devices, workers, limits"},
+     .result = "version, engine, engine_reason, healthy, devices, workers, pid, limits"},
     {METHOD_SERVER_STATS, "server.stats", "Show memory, jobs and queues.",
      .result = "memory, jobs, queues, graphs, connections, uptime_ms"},
     {METHOD_RPC_DISCOVER, "rpc.discover", "Describe every method.",
@@ -116,13 +116,13 @@ const struct method methods[METHOD_COUNT] = {
      .params = graph_params},
     {METHOD_GRAPH_LIST, "graph.list", "List the graphs by name.",
      .result = "graphs, each as graph.info"},
-    {METHOD_GRAPH_DROP, "graph.drop", "Forget a graph. Jobs that are using it finish first.",
+    {METHOD_GRAPH_DROP, "graph.drop", "Forget a graph. Jobs that are using it carry on.",
      .result = "as graph.info, with dropped", .params = graph_params, .changes_graph = true},
     {METHOD_TRIANGLES, "triangles", "Count triangles exactly, ignoring direction.",
      .result = "triangles, strategy, orientation; with per, total_rows and rows of "
                "{vertex, triangles, clustering} or {source, target, triangles}",
      .params = triangles_params, .is_job = true, .has_table = true},
-    {METHOD_JOB_LIST, "job.list", "List your unfinished jobs and kept async results.",
+    {METHOD_JOB_LIST, "job.list", "List the unfinished jobs and the kept async results.",
      .result = "jobs, each as job.status without its result"},
     {METHOD_JOB_STATUS, "job.status", "Describe a job.",
      .result = "job, method, graph, state, priority, elapsed_ms, progress; result or error once "

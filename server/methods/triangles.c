@@ -15,7 +15,7 @@ static const struct column vertex_columns[] = {
 static const struct column edge_columns[] = {
     {"source", COLUMN_VERTEX}, {"target", COLUMN_VERTEX}, {"triangles", COLUMN_COUNT}};
 
-struct count {
+struct triangle_job {
     struct triangle_query query;
     struct triangle_run *run;
     uint64_t next_unit;
@@ -38,7 +38,7 @@ static int choice_of(const json_t *params, const char *name, const char *const *
 
 static bool begin(struct job *job)
 {
-    struct count *count = job->state;
+    struct triangle_job *count = job->state;
     const json_t *params = job->request->params;
     struct catalog *catalog = &job->server->catalog;
     count->query = (struct triangle_query){choice_of(params, "strategy", strategies),
@@ -57,10 +57,10 @@ static uint64_t bytes(struct job *job)
 {
     struct engine *engine = job->server->engine;
     return engine->ops->triangles_bytes(engine, job->version->graph,
-                                        &((struct count *)job->state)->query);
+                                        &((struct triangle_job *)job->state)->query);
 }
 
-static bool allocate_rows(struct job *job, struct count *count)
+static bool allocate_rows(struct job *job, struct triangle_job *count)
 {
     struct row_range range;
     if (!delivery_range(job, count->run->total_rows, &range))
@@ -87,7 +87,7 @@ static bool allocate_rows(struct job *job, struct count *count)
     return true;
 }
 
-static enum step count_some(struct job *job, struct count *count, struct lane *lane)
+static enum step count_some(struct job *job, struct triangle_job *count, struct lane *lane)
 {
     const struct engine_ops *ops = lane->engine->ops;
     if (!control_check(&job->control, &job->err))
@@ -109,7 +109,7 @@ static enum step count_some(struct job *job, struct count *count, struct lane *l
 
 static enum step step(struct job *job, struct lane *lane)
 {
-    struct count *count = job->state;
+    struct triangle_job *count = job->state;
     enum step outcome = count_some(job, count, lane);
     if (outcome != STEP_MORE && count->run) {
         count->outcome = *count->run;
@@ -138,7 +138,7 @@ static void get_edge_row(const void *source, uint64_t row, union cell *cells)
 
 static bool write_rows(struct job *job)
 {
-    struct count *count = job->state;
+    struct triangle_job *count = job->state;
     bool per_vertex = count->query.per == PER_VERTEX;
     struct table table = {
         .columns = per_vertex ? vertex_columns : edge_columns,
@@ -153,7 +153,7 @@ static bool write_rows(struct job *job)
 
 static json_t *finish(struct job *job)
 {
-    const struct triangle_run *outcome = &((struct count *)job->state)->outcome;
+    const struct triangle_run *outcome = &((struct triangle_job *)job->state)->outcome;
     json_t *result = json_pack("{so ss ss}", "triangles", reply_count(outcome->triangles),
                                "strategy", strategies[outcome->query.strategy], "orientation",
                                orientations[outcome->query.orientation]);
@@ -164,13 +164,13 @@ static json_t *finish(struct job *job)
 
 static void release(void *state)
 {
-    struct count *count = state;
+    struct triangle_job *count = state;
     free(count->row_memory);
     budget_give(count->budget, count->row_bytes);
 }
 
 const struct job_type triangles_job = {
-    .state_bytes = sizeof(struct count),
+    .state_bytes = sizeof(struct triangle_job),
     .begin = begin,
     .bytes = bytes,
     .step = step,

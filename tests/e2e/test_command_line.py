@@ -12,8 +12,9 @@ from pathlib import Path
 
 import pytest
 from harness import BUILD, ENGINES, PATIENCE_S, Client, Refusal
-from scheduling import LONG, SCALES, send_crowd
+from scheduling import ENVIRONMENTS, LONG, SCALES, send_crowd
 from terminal import CTRL_C, restore_signals
+from wire import ASYNC
 
 GQD = str(ENGINES["cpu"][0])
 PRIVATE = [GQD, "--engine", "cpu", "--run"]
@@ -176,14 +177,14 @@ def test_a_daemon_in_the_background_is_not_stopped_by_its_terminal(open_terminal
 
 
 def test_sigterm_cancels_jobs_at_every_stage_and_says_so(start_daemon, engine, new_pipe):
-    daemon = start_daemon(engine)
+    daemon = start_daemon(engine, env=ENVIRONMENTS[engine])
     client = daemon.connect()
     client.call("graph.generate", graph="big", kind="kron", scale=SCALES[engine])
     reading = new_pipe().load(client, "g")
     in_line = client.send("triangles", graph="g")
     send_crowd(daemon.connect())
     computing = client.send("triangles", priority=-1, **LONG)
-    job = client.result(new_pipe().load(client, "h", **{"async": True}))["job"]
+    job = client.result(new_pipe().load(client, "h", **ASYNC))["job"]
     waiting = client.send("job.wait", job=job)
     client.call("server.stats")
 

@@ -59,6 +59,22 @@ def test_a_descriptor_must_be_open_the_right_way(connection, pipe):
     assert "writing" in refusal.message
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can connect as another user")
+def test_another_user_may_pass_descriptors_but_not_name_paths(daemon, tmp_path):
+    nobody = 65534
+    os.chmod(daemon.directory.name, 0o711)
+    os.chmod(daemon.socket_path, 0o666)
+    os.seteuid(nobody)
+    try:
+        stranger = daemon.connect()
+    finally:
+        os.seteuid(0)
+    path = str(tmp_path / "file")
+    assert stranger.load("g", "1 2\n")["owner"] == nobody
+    assert stranger.refusal("graph.load", graph="h", path=path).kind == "denied"
+    assert stranger.refusal("triangles", graph="g", per="edge", output=path).kind == "denied"
+
+
 def test_a_directory_is_bad_input(connection, tmp_path):
     directory = os.open(tmp_path, os.O_RDONLY)
     refusal = connection.refusal("graph.load", [directory], graph="g", edges=FIRST)

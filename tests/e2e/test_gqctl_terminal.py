@@ -7,7 +7,7 @@ import signal
 import pytest
 from harness import ENGINES, wait_until
 from terminal import CTRL_C, CTRL_D
-from wire import TRIANGLE, TRIANGLE_TEXT, clique, stat
+from wire import ASYNC, TRIANGLE, TRIANGLE_TEXT, clique, stat
 
 ERASE_LINE = "\r\033[K"
 
@@ -33,9 +33,7 @@ def start_stalled_load(on_terminal, connection, pipe):
 
 
 def test_a_result_is_facts_and_then_an_aligned_table(on_terminal, connection):
-    connection.call(
-        "graph.load", graph="g", edges=[["ash", "elm"], ["elm", "日本"], ["日本", "ash"]]
-    )
+    connection.load("g", "ash elm\nelm 日本\n日本 ash\n")
     status, shown = on_terminal("triangles", "g", "per=vertex").finish()
     assert status == 0 and re.search(r"^(\r\033\[K)?triangles +1$", shown, re.MULTILINE)
     assert shown.endswith(
@@ -78,7 +76,7 @@ def test_the_progress_bar_is_erased_before_the_result(start_stalled_load, pipe):
 
 def test_the_bar_fills_while_the_size_is_known(on_terminal, connection, pipe):
     connection.call("graph.generate", graph="g", kind="kron", scale=12)
-    job = connection.result(pipe.receive_table(connection, "g", per="edge", **{"async": True}))
+    job = connection.result(pipe.receive_table(connection, "g", per="edge", **ASYNC))
     terminal = on_terminal("wait", str(job["job"]))
     terminal.wait_for("writing   [")
     pipe.drain()

@@ -5,9 +5,7 @@ import socket
 import pytest
 from harness import Refusal, wait_until
 from scheduling import LONG
-from wire import TRIANGLE, send_async, stat
-
-ASYNC = {"async": True}
+from wire import ASYNC, TRIANGLE, send_async, stat
 
 
 def test_a_result_names_its_engine_version_and_timing(shared_daemon, client):

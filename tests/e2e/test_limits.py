@@ -4,9 +4,7 @@ import resource
 
 import pytest
 from harness import wait_until
-from wire import TRIANGLE, kind_of, lines, request, send_async, stat, unfinished_jobs
-
-ASYNC = {"async": True}
+from wire import ASYNC, TRIANGLE, kind_of, lines, request, send_async, stat, unfinished_jobs
 
 
 @pytest.fixture
@@ -80,9 +78,8 @@ def test_graphs(connection, limits):
 def test_async_jobs_and_kept_jobs(connection, limits, pipe):
     load = pipe.load(connection, "g")
     count = request(0, "triangles", graph="g", **ASYNC)
-    jobs = [
-        reply["result"]["job"] for reply in call_many(connection, [count] * limits["async_jobs"])
-    ]
+    replies = call_many(connection, [count] * limits["async_jobs"])
+    jobs = [reply["result"]["job"] for reply in replies]
     assert connection.refusal("triangles", graph="g", **ASYNC).kind == "busy"
     pipe.finish()
     connection.result(load)

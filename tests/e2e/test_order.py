@@ -2,7 +2,7 @@
 
 import pytest
 from harness import Refusal
-from wire import TRIANGLE, clique, kind_of, lines, request
+from wire import ASYNC, TRIANGLE, clique, kind_of, lines, request
 
 
 @pytest.mark.parametrize("batched", [False, True])
@@ -40,7 +40,7 @@ def test_other_names_and_other_connections_do_not_wait(daemon, connection, pipe)
 
 
 def test_an_async_change_keeps_its_place(connection, pipe):
-    connection.result(pipe.load(connection, "g", **{"async": True}))
+    connection.result(pipe.load(connection, "g", **ASYNC))
     info = connection.send("graph.info", graph="g")
     connection.call("server.stats")
     pipe.finish()

@@ -4,7 +4,7 @@ import select
 
 import pytest
 from harness import Refusal, wait_until
-from wire import TRIANGLE, lines, request, stat, unfinished_jobs
+from wire import ASYNC, TRIANGLE, lines, request, stat, unfinished_jobs
 
 # Its table of edges is several times what a pipe or a socket holds.
 WIDE = {"graph": "wide", "kind": "kron", "scale": 12}
@@ -28,14 +28,14 @@ def serves(client):
 
 def test_the_daemon_stops_reading_from_a_client_that_does_not_read(daemon, connection):
     observer = daemon.connect()
-    line, sent = lines(request(1, "server.info")) * 20, 0
+    line, sent = lines(request(1, "server.info")), 0
 
     def send_what_fits():
         nonlocal sent
         while select.select([], [connection.socket], [], 0)[1]:
-            connection.socket.sendall(line)
+            connection.socket.sendall(line * 20)
             sent += 20
-            assert sent * len(line) / 20 < 4 * MEBIBYTE, "the daemon never stopped reading"
+            assert sent * len(line) < 4 * MEBIBYTE, "the daemon never stopped reading"
         return sent
 
     settled(observer, send_what_fits)
@@ -75,7 +75,7 @@ def test_silent_pipes_take_no_worker_and_few_threads(start_daemon, new_pipe):
 def test_an_unread_output_takes_no_worker_and_can_be_cancelled(start_daemon, pipe):
     client = start_daemon("cpu", "--workers", "1").connect()
     client.call("graph.generate", **WIDE)
-    job = client.result(pipe.receive_table(client, "wide", per="edge", **{"async": True}))["job"]
+    job = client.result(pipe.receive_table(client, "wide", per="edge", **ASYNC))["job"]
     pipe.wait_for_bytes()
     assert client.call("job.status", job=job)["progress"]["phase"] == "writing"
     assert serves(client)

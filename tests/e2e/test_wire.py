@@ -5,7 +5,7 @@ import socket
 
 import pytest
 from harness import wait_until
-from wire import TRIANGLE, kind_of, lines, notification, request, send_async, stat
+from wire import ASYNC, TRIANGLE, kind_of, lines, notification, request, send_async, stat
 
 PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, INVALID_PARAMS = -32700, -32600, -32601, -32602
 
@@ -88,7 +88,7 @@ def test_a_hang_up_cancels_the_connections_jobs(daemon, connection, pipe, before
 
 
 def test_a_hang_up_spares_async_jobs(daemon, connection, pipe):
-    job = connection.result(pipe.load(connection, "g", **{"async": True}))["job"]
+    job = connection.result(pipe.load(connection, "g", **ASYNC))["job"]
     count = send_async(connection, "triangles", graph="g")
     connection.send("job.wait", job=job)
     connection.close()

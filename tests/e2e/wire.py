@@ -6,6 +6,7 @@ import select
 
 from harness import PATIENCE_S
 
+ASYNC = {"async": True}  # A keyword in Python.
 TRIANGLE = [[1, 2], [2, 3], [3, 1]]
 TRIANGLE_TEXT = "1 2\n2 3\n3 1\n"
 
@@ -32,7 +33,7 @@ def kind_of(reply):
 
 def send_async(client, method, descriptors=(), **params):
     """Returns the job's number."""
-    return client.call(method, descriptors, **params, **{"async": True})["job"]
+    return client.call(method, descriptors, **params, **ASYNC)["job"]
 
 
 def stat(client, group, name):
