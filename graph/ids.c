@@ -1,7 +1,4 @@
-#include "graph/read/counted.h"
-#include "graph/read/id_table.h"
-#include "graph/read/read.h"
-#include "graph/utf8.h"
+#include "graph/ids_table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +9,7 @@ struct ids *ids_range(int64_t first, uint32_t count)
 {
     struct ids *ids = malloc(sizeof *ids);
     if (ids)
-        *ids = (struct ids){.integer_count = count, .first = first};
+        *ids = (struct ids){.integer_count = count, .first = first, .declared = true};
     return ids;
 }
 
@@ -24,6 +21,31 @@ struct id ids_get(const struct ids *ids, uint32_t vertex)
     return (struct id){.name = ids->names + start[0], .length = start[1] - start[0]};
 }
 
+bool ids_find(const struct ids *ids, struct id id, uint32_t *vertex)
+{
+    if (id.name)
+        id = id_from_text(id.name, id.length);
+    if (!id.name && !ids->integers) {
+        uint64_t place = (uint64_t)id.integer - (uint64_t)ids->first;
+        if (place < ids->integer_count)
+            *vertex = (uint32_t)place;
+        return place < ids->integer_count;
+    }
+    for (uint32_t low = 0, high = ids->integer_count + ids->name_count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        int order = id_compare(id, ids_get(ids, middle));
+        if (order == 0) {
+            *vertex = middle;
+            return true;
+        }
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return false;
+}
+
 size_t ids_longest_name(const struct ids *ids)
 {
     return ids->longest_name;
@@ -33,9 +55,11 @@ void ids_free(struct ids *ids)
 {
     if (!ids)
         return;
-    counted_free(ids->integers);
-    counted_free(ids->names);
-    counted_free(ids->name_starts);
+    if (ids->free_array) {
+        ids->free_array(ids->integers);
+        ids->free_array(ids->names);
+        ids->free_array(ids->name_starts);
+    }
     free(ids);
 }
 
@@ -57,20 +81,12 @@ struct id id_from_text(const char *text, size_t length)
     return (struct id){.integer = (int64_t)(negative ? 0 - magnitude : magnitude)};
 }
 
-const char *id_name_fault(const char *name, size_t length)
+int id_compare(struct id a, struct id b)
 {
-    _Static_assert(READ_MAX_ID_BYTES == 4096, "the message below gives the limit");
-    if (length == 0)
-        return "is empty; give each edge two ids";
-    if (length > READ_MAX_ID_BYTES)
-        return "is longer than 4096 bytes; use shorter ids";
-    unsigned char any_bits = 0;
-    for (size_t i = 0; i < length; i++) {
-        if (name[i] == '\0')
-            return "holds a NUL byte; check that the input is undamaged text";
-        any_bits |= (unsigned char)name[i];
-    }
-    if (any_bits >= 0x80 && !utf8_valid(name, length))
-        return "is not UTF-8; save the file as UTF-8, or convert it with iconv";
-    return NULL;
+    if (!a.name && !b.name)
+        return (a.integer > b.integer) - (a.integer < b.integer);
+    if (!a.name || !b.name)
+        return a.name ? 1 : -1;
+    int order = memcmp(a.name, b.name, a.length < b.length ? a.length : b.length);
+    return order ? order : (a.length > b.length) - (a.length < b.length);
 }

@@ -1,4 +1,4 @@
-#include "graph/read/id_table.h"
+#include "graph/read/id_text.h"
 #include "graph/read/numbering.h"
 #include "graph/read/read.h"
 

@@ -4,9 +4,9 @@
  * dictionary's negative integers, the marked integers, and the rest of the dictionary. */
 #include "graph/read/numbering.h"
 
+#include "graph/ids_table.h"
 #include "graph/read/counted.h"
 #include "graph/read/id_order.h"
-#include "graph/read/id_table.h"
 #include "graph/read/steps.h"
 
 #include <string.h>
@@ -191,7 +191,7 @@ static bool list_names(const struct numbering *numbering, struct ids *ids, struc
     enum { NAMES_PER_CHECK = 1 << 16 };
     const struct collection *collection = numbering->collection;
     const struct dictionary_entry *entries = numbering->entries + numbering->integer_entries;
-    size_t count = numbering->entry_count - numbering->integer_entries;
+    size_t count = ids->name_count = numbering->entry_count - numbering->integer_entries;
     if (count == 0)
         return true;
     uint64_t *starts = ids->name_starts =
@@ -219,6 +219,7 @@ struct ids *number_vertices(struct collection *collection, struct error *err)
         error_no_host_memory(err);
         return NULL;
     }
+    *ids = (struct ids){.free_array = counted_free};
     struct numbering numbering = {.collection = collection};
     bool ok = find_small_integers(&numbering, err) && assign_numbers(&numbering, err) &&
               list_integers(&numbering, ids, err) && list_names(&numbering, ids, err) &&

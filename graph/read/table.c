@@ -1,7 +1,7 @@
 /* Edge lists, CSV and TSV: a row for each edge, with its ids in two of the columns. */
 #include "graph/read/body.h"
 #include "graph/read/format.h"
-#include "graph/read/id_table.h"
+#include "graph/read/id_text.h"
 #include "graph/read/integer_rows.h"
 #include "graph/read/layout.h"
 #include "graph/read/numbering.h"

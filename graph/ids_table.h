@@ -3,19 +3,21 @@
 
 #include "graph/ids.h"
 
-/* The arrays are counted memory, and ids_free() frees them. */
 struct ids {
-    uint32_t integer_count;
+    uint32_t integer_count, name_count;
     int64_t *integers; /* NULL where they run on from `first` without a gap. */
     int64_t first;
 
     char *names;
     uint64_t *name_starts; /* One for each name and one for the end of the last. */
     size_t longest_name;
+
+    void (*free_array)(void *array); /* Accepts NULL. Not set where there are no arrays. */
+    bool declared;                   /* The input listed or counted its vertices: none may join. */
 };
 
 /* The id that `text` spells: an integer, or a name that points at `text`. */
 struct id id_from_text(const char *text, size_t length);
 
-/* What keeps a name from being an id, as the end of a sentence about it, or NULL. */
-const char *id_name_fault(const char *name, size_t length);
+/* Negative, zero or positive, by the order of vertices. Neither may be a name for an integer. */
+int id_compare(struct id a, struct id b);
