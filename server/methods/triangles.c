@@ -6,9 +6,9 @@
 #include <string.h>
 
 /* Indexed by their enums. The method table lets no other word through. */
-static const char *const strategies[] = {"auto", "one-phase", "two-phase", "bitmap"};
-static const char *const orientations[] = {"auto", "id", "degree"};
-static const char *const details[] = {"graph", "vertex", "edge"};
+static const char *const strategies[] = {"auto", "one-phase", "two-phase", "bitmap", NULL};
+static const char *const orientations[] = {"auto", "id", "degree", NULL};
+static const char *const details[] = {"graph", "vertex", "edge", NULL};
 
 static const struct column vertex_columns[] = {
     {"vertex", COLUMN_VERTEX}, {"triangles", COLUMN_COUNT}, {"clustering", COLUMN_REAL}};
@@ -30,10 +30,10 @@ struct triangle_job {
 static int choice_of(const json_t *params, const char *name, const char *const *words)
 {
     const char *word = param_string(params, name);
-    int index = 0;
-    while (word && strcmp(words[index], word) != 0)
-        index++;
-    return index;
+    for (int index = 0; word && words[index]; index++)
+        if (strcmp(words[index], word) == 0)
+            return index;
+    return 0;
 }
 
 static bool begin(struct job *job)
