@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import signal
 import socket
 import stat
@@ -77,7 +78,8 @@ def test_without_a_gpu_auto_says_that_it_uses_the_cpu_and_gpu_is_an_error(gqctl_
     product, no_gpu = BUILD / "gqd", os.environ | {"CUDA_VISIBLE_DEVICES": ""}
     done = run(product, "--run", gqctl_path, "server.info", env=no_gpu)
     info = json.loads(done.stdout)
-    assert info["engine"] == "cpu" and "GPU" in info["engine_reason"]
+    assert info["engine"] == "cpu"
+    assert re.search("no usable GPU|without CUDA", info["engine_reason"])
     assert f"engine cpu ({info['engine_reason']})" in done.stderr
     done = run(product, "--engine", "gpu", "--run", "echo", "ran", env=no_gpu)
     assert (done.returncode, done.stdout) == (1, "") and info["engine_reason"] in done.stderr
@@ -141,14 +143,15 @@ def test_closed_standard_streams_do_no_harm(gqctl_path):
 
 
 def trapping(name, gqctl_path):
-    """Waits on its input for this signal, then asks the daemon something and exits with 5."""
-    return f"trap '{gqctl_path} list && exit 5' {name.removeprefix('SIG')}; echo ready; read _"
+    """Waits for this signal, then asks the daemon something and exits with 5."""
+    trap = f"trap '{gqctl_path} list && exit 5' {name.removeprefix('SIG')}"
+    return f"{trap}; echo ready; while kill -0 $PPID; do sleep 0.05; done"
 
 
 @pytest.mark.parametrize("number", STOP_SIGNALS, ids=lambda number: number.name)
 def test_run_passes_a_signal_on_and_serves_until_the_command_ends(number, gqctl_path):
     script = trapping(number.name, gqctl_path)
-    with started(*PRIVATE, "sh", "-c", script, stdin=subprocess.PIPE) as process:
+    with started(*PRIVATE, "sh", "-c", script) as process:
         assert process.stdout.readline() == "ready\n"
         process.send_signal(number)
         assert process.wait(PATIENCE_S) == 5
