@@ -1,0 +1,130 @@
+/* Seeded random patterns with labels, arcs, pins and several components, against brute force. */
+#include "tests/unit/engine/subject.h"
+
+enum feature { LABELS = 1, ARCS = 2, PINS = 4, INDUCED = 8, FEATURE_SETS = 16 };
+
+enum { MOST_VERTICES = 7, MOST_SUBGRAPHS = 3000 };
+
+/* Distinct vertices, most of them joined to an earlier one. */
+static void pick_vertices(const struct dense *graph, uint32_t *picked, int count, uint64_t *state)
+{
+    enum { ODDS_OF_A_JUMP = 24 };
+    for (int i = 0; i < count;) {
+        picked[i] = random_below(state, graph->vertices);
+        bool repeated = false, joined = false;
+        for (int j = 0; j < i; j++) {
+            repeated |= picked[j] == picked[i];
+            joined |= dense_joined(graph, picked[j], picked[i]);
+        }
+        i += !repeated && (joined || !random_below(state, ODDS_OF_A_JUMP));
+    }
+}
+
+/* Copies part of the graph and forgets some of it, so that there is at least one match. */
+static struct pattern random_pattern(const struct subject *subject, int vertices, int features,
+                                     uint64_t *state)
+{
+    uint32_t picked[MOST_VERTICES];
+    pick_vertices(&subject->dense, picked, vertices, state);
+    struct pattern pattern = shape_empty(vertices);
+    pattern.induced = features & INDUCED;
+    uint64_t kept_in_four = 2 + random_below(state, 3);
+    for (int u = 0; u < vertices; u++) {
+        if ((features & LABELS) && random_below(state, 3))
+            pattern.labels[u] = subject->labels.of_vertex[picked[u]];
+        if ((features & PINS) && !random_below(state, 3))
+            pattern.pins[u] = picked[u];
+        for (int v = 0; v < u; v++) {
+            if (!dense_joined(&subject->dense, picked[u], picked[v]) ||
+                (!pattern.induced && random_below(state, 4) >= kept_in_four))
+                continue;
+            shape_join(&pattern, u, v);
+            if (!(features & ARCS) || !random_below(state, 4))
+                continue;
+            bool forward = dense_arc(&subject->dense, picked[u], picked[v]);
+            if (forward)
+                shape_add_arc(&pattern, u, v);
+            if (dense_arc(&subject->dense, picked[v], picked[u]) &&
+                (!forward || pattern.induced || random_below(state, 2)))
+                shape_add_arc(&pattern, v, u);
+        }
+    }
+    return pattern;
+}
+
+static void check_random_patterns(struct rig *rig, int features, uint64_t seed, int patterns)
+{
+    uint64_t state = (seed + 1) * UINT64_C(0x9e3779b97f4a7c15);
+    uint32_t vertices = 9 + random_below(&state, 4);
+    size_t draws = vertices * (3 + random_below(&state, 4));
+    struct sample sample =
+        seed % 3 ? sample_skewed(vertices, draws, seed) : sample_uniform(vertices, draws, seed);
+    struct subject subject = subject_open(rig, untidy(sample, features & ARCS, seed));
+    if (features & LABELS)
+        subject_label(&subject, 2 + random_below(&state, 2), seed);
+    while (patterns) {
+        int size = 3 + random_below(&state, MOST_VERTICES - 2);
+        struct pattern pattern = random_pattern(&subject, size, features, &state);
+        uint64_t subgraphs = expected_subgraphs(&subject, &pattern);
+        ck_assert_uint_gt(subgraphs, 0);
+        if (subgraphs > MOST_SUBGRAPHS)
+            continue;
+        check_every_way(&subject, &pattern, subgraphs);
+        patterns--;
+    }
+    subject_close(&subject);
+}
+
+START_TEST(every_mix_of_labels_arcs_pins_and_induced)
+{
+    struct rig rig;
+    rig_open(&rig, _i);
+    for (int features = 0; features < FEATURE_SETS; features++)
+        if (takes_turn(_i, features))
+            check_random_patterns(&rig, features, _i * FEATURE_SETS + features,
+                                  test_engine_is_slow() ? 4 : 20);
+    rig_close(&rig);
+}
+END_TEST
+
+static struct pattern side_by_side(struct pattern left, struct pattern right)
+{
+    for (int v = 0; v < right.vertices; v++)
+        left.joined[left.vertices + v] = right.joined[v] << left.vertices;
+    left.vertices += right.vertices;
+    return left;
+}
+
+/* Symmetries that exchange whole components, and tails with no neighbour to start from. */
+START_TEST(disconnected_patterns)
+{
+    struct rig rig;
+    rig_open(&rig, _i);
+    struct subject subject = subject_open(&rig, sample_uniform(11, 26, 5));
+    subject_label(&subject, 2, 5);
+    struct pattern edge = shape_path(2), two_kinds = side_by_side(edge, shape_empty(3));
+    two_kinds.labels[2] = two_kinds.labels[3] = 0;
+    const struct pattern patterns[] = {
+        shape_empty(4),
+        side_by_side(edge, edge),
+        side_by_side(edge, side_by_side(edge, edge)),
+        side_by_side(shape_clique(3), shape_empty(2)),
+        side_by_side(shape_star(3), shape_star(3)),
+        shape_pinned(side_by_side(edge, shape_empty(2)), 3, 4),
+        two_kinds,
+    };
+    for (int i = 0; i < 2 * (int)(sizeof patterns / sizeof *patterns); i++) {
+        struct pattern pattern = i % 2 ? shape_induced(patterns[i / 2]) : patterns[i / 2];
+        if (takes_turn(_i, i))
+            check_every_way(&subject, &pattern, expected_subgraphs(&subject, &pattern));
+    }
+    subject_close(&subject);
+    rig_close(&rig);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    add_for_each_variant(tests, every_mix_of_labels_arcs_pins_and_induced);
+    add_for_each_variant(tests, disconnected_patterns);
+}
