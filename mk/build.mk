@@ -16,7 +16,7 @@ NVCCFLAGS += -std=c++17 -O3 -lineinfo -fmad=false -Werror all-warnings \
 	$(foreach arch,$(CUDA_ARCH),-gencode arch=compute_$(arch),code=sm_$(arch)) \
 	-gencode arch=compute_$(NEWEST_ARCH),code=compute_$(NEWEST_ARCH)
 
-ARCHIVE_LIBS ?= -larchive
+ARCHIVE_LIBS ?= -larchive -lz
 SYSTEM_LIBS := -fopenmp -pthread -lm
 
 sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cu' -o -name '*.cpp'))

@@ -18,6 +18,8 @@ static const char vertex_words[] = "id node vertex name label key code index use
 static const char *const letters[2] = {"u ", "v "};
 static const char row_words[] = "id index idx row no key edge edgeid rowid unnamed0 ";
 static const char attribute_words[] = "weight count value date time timestamp year type relation ";
+static const char label_words[] =
+    "type class category kind group colour color community cluster role tag ";
 
 /* Lower case, without blanks and punctuation. Empty if it is too long to be a usual name. */
 struct simple_name {
@@ -90,15 +92,41 @@ static void consider(struct named_column *best, enum naming naming, uint32_t pos
         best->has_rival = true;
 }
 
-void find_usual_names(const struct row *header, struct named_column found[2])
+/* For part 0, a column of ids; for part 1, a column of labels. */
+static enum naming label_naming_of(const char *name, size_t part)
+{
+    size_t length = strlen(name), ending = strlen("label");
+    if (is_one_of(name, "label labels "))
+        return part == 1 ? NAMED_PLAINLY : NAMED_NOT;
+    if (length > ending && strcmp(name + length - ending, "label") == 0)
+        return part == 1 ? NAMED_AT_LENGTH : NAMED_NOT;
+    if (part == 1)
+        return is_built_on(name, label_words) ? NAMED_LOOSELY : NAMED_NOT;
+    if (is_one_of(name, "id node vertex nodeid vertexid "))
+        return NAMED_PLAINLY;
+    return *skip_vertex_words(name) ? NAMED_NOT : NAMED_LOOSELY;
+}
+
+static void find_parts(const struct row *header, enum naming (*naming)(const char *, size_t),
+                       struct named_column found[2])
 {
     found[0] = found[1] = (struct named_column){0};
     struct row row = row_again(header);
     for (struct field field; row_next(&row, &field);) {
         struct simple_name name = simplify(field);
-        for (size_t end = 0; name.text[0] && !is_digit(name.text[0]) && end < 2; end++)
-            consider(&found[end], naming_of(name.text, end), row.fields - 1);
+        for (size_t part = 0; name.text[0] && !is_digit(name.text[0]) && part < 2; part++)
+            consider(&found[part], naming(name.text, part), row.fields - 1);
     }
+}
+
+void find_usual_names(const struct row *header, struct named_column found[2])
+{
+    find_parts(header, naming_of, found);
+}
+
+void find_label_names(const struct row *header, struct named_column found[2])
+{
+    find_parts(header, label_naming_of, found);
 }
 
 struct named_column find_name(const struct row *header, const char *name)

@@ -23,6 +23,9 @@ struct named_column {
 /* Finds the columns whose names are usual ones for the source and the target. */
 void find_usual_names(const struct row *header, struct named_column found[2]);
 
+/* The same for the id and the label. */
+void find_label_names(const struct row *header, struct named_column found[2]);
+
 /* Finds the column of this name, preferring one that has its letter case too. */
 struct named_column find_name(const struct row *header, const char *name);
 

@@ -1,7 +1,7 @@
 #include "graph/read/foreign.h"
 
 #include "graph/read/format.h"
-#include "graph/read/row.h"
+#include "graph/read/sample.h"
 
 #include <string.h>
 #include <strings.h>
@@ -84,14 +84,32 @@ static bool is_dimacs(struct lines lines)
            field_is_number(words.word[3]);
 }
 
-/* "t VERTICES EDGES" or "t # NUMBER", then "v ID LABEL". */
-static bool is_tve(struct lines lines)
+static bool has_tag(const char *text, const char *tags)
 {
-    struct words first = next_words(&lines), second = next_words(&lines);
-    return field_is_word(first.word[0], "t") &&
-           (first.length == 1 || (first.length == 3 && field_is_number(first.word[2]))) &&
-           field_is_word(second.word[0], "v") && second.length >= 3 &&
-           field_is_number(second.word[1]);
+    text += *text == '"';
+    return *text && strchr(tags, *text | ' ') && text[1] && strchr(" \t,;|\"", text[1]);
+}
+
+/* Rows tagged v and e, in a file that does not start as tve does: it has a title, no header or
+ * other separators. As an edge list it would be a star round each tag. */
+static bool has_tve_rows(struct lines lines)
+{
+    uint64_t titles = 0, vertices = 0, edges = 0;
+    for (; lines.at < lines.end; lines_skip(&lines)) {
+        const char *text = line_content(&lines);
+        struct row row = row_begin(&lines, SEPARATOR_BLANKS);
+        if (row.ended || is_only_separators(&row))
+            continue;
+        if (!has_tag(text, "tve")) {
+            if (vertices + edges > 0 || ++titles > MOST_TITLE_ROWS)
+                return false;
+        } else if (has_tag(text, "ve")) {
+            if (!is_digit(text[2 + strspn(text + 2, " \t,;|\"")]))
+                return false;
+            ++*(has_tag(text, "v") ? &vertices : &edges);
+        }
+    }
+    return vertices >= 2 && vertices + edges > titles;
 }
 
 /* A count of vertices, then for each its degree and its neighbours. */
@@ -214,8 +232,6 @@ static const char *markup_name(struct lines lines)
 static const char *foreign_name(const struct lines *sample, bool complete)
 {
     return is_dimacs(*sample)            ? "a DIMACS file"
-           : is_tve(*sample)             ? "a tve file"
-           : is_lad(*sample)             ? "a LAD file"
            : is_metis(*sample, complete) ? "a METIS file"
            : is_adjacency_list(*sample)  ? "an adjacency list (its rows differ in length)"
                                          : markup_name(*sample);
@@ -237,9 +253,20 @@ bool refuse_foreign_text(const struct lines *sample, bool complete, struct error
             return error_at_line(
                 err, lines.number,
                 "a Matrix Market banner must come first; remove what is before it");
-    const char *name = foreign_name(sample, complete);
     lines = *sample;
-    return !name || error_at_line(err, next_words(&lines).line,
+    uint64_t line = next_words(&lines).line;
+    if (is_lad(*sample))
+        return error_at_line(
+            err, line,
+            "this looks like a LAD file, but nothing marks that format; give format=lad, or "
+            "format=edgelist with header=true if the other rows are edges");
+    if (has_tve_rows(*sample))
+        return error_at_line(
+            err, line,
+            "this looks like a tve file, but does not start as one; start it with 't # 0' and put "
+            "blanks between its fields, or give format=edgelist if each row is an edge");
+    const char *name = foreign_name(sample, complete);
+    return !name || error_at_line(err, line,
                                   "this looks like %s, which cannot be read; convert it to an edge "
                                   "list, CSV or Matrix Market, or give format=edgelist if each row "
                                   "is an edge",

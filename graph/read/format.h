@@ -7,7 +7,7 @@
 #include "graph/read/read.h"
 
 /* Reads from a filled head to the end of the text. Leaves vertex numbers, their count and the
- * direction in the collection's edges, and the ids and its decisions in `result`. */
+ * direction in the collection's edges, and the ids, any labels and its decisions in `result`. */
 typedef bool format_reader(struct head *head, const struct read_options *options,
                            struct collection *collection, struct read_result *result,
                            struct error *err);
@@ -17,3 +17,17 @@ format_reader read_table;
 
 format_reader read_matrix_market;
 comment_test is_matrix_market_banner;
+
+format_reader read_tve;
+bool starts_as_tve(const struct lines *start);
+
+format_reader read_lad;
+
+/* For a text without a row, a header or a size. It is what a failed export leaves, and as an empty
+ * graph it could replace a good one. */
+static inline bool error_no_rows(struct error *err)
+{
+    return error_set(err, ERR_BAD_INPUT,
+                     "the input is empty or holds only comments and blank rows; check what wrote "
+                     "it, or give it a header if it is meant to be empty");
+}

@@ -2,7 +2,6 @@
 
 #include "graph/read/counted.h"
 #include "graph/read/read.h"
-#include "graph/read/row.h"
 
 #include <string.h>
 
@@ -72,6 +71,31 @@ bool head_skip_comments(struct head *head, comment_test *keep, struct error *err
         if (head->complete)
             return true;
     }
+}
+
+bool head_next_row(struct head *head, char separator, struct row *row, struct error *err)
+{
+    struct lines *lines = &head->lines;
+    *row = (struct row){0};
+    while (row->filled == 0) {
+        if (lines->at == lines->end && !head_fill(head, err))
+            return false;
+        if (lines->at == lines->end)
+            return true;
+        *row = row_measure(lines, separator);
+        /* A quoted field may close in lines that have not been read yet. */
+        if (row->fault == ROW_OPEN_QUOTE && !head->complete &&
+            lines->end - lines->at <= READ_MAX_LINE_BYTES) {
+            *row = (struct row){0};
+            if (!read_more(head, err))
+                return false;
+        } else if (row_check(row, err)) {
+            *lines = row->rest;
+        } else {
+            return false;
+        }
+    }
+    return true;
 }
 
 void head_free(struct head *head)

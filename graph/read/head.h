@@ -1,7 +1,7 @@
 /* The start of a text, held so that a format can be recognised and its preamble read. */
 #pragma once
 
-#include "graph/read/lines.h"
+#include "graph/read/row.h"
 #include "graph/read/source.h"
 
 /* Starts as `{.source = source, .budget = budget, .lines.number = 1}`. */
@@ -28,5 +28,9 @@ typedef bool comment_test(const struct lines *lines);
 /* Fills the head, and passes over comments and blank lines until the first of `lines` is a row,
  * the line just above one, or a comment for which `keep` (may be NULL) is true. */
 bool head_skip_comments(struct head *head, comment_test *keep, struct error *err);
+
+/* For reading in order: takes the next row that holds anything, ended and checked. It lasts until
+ * the next call. At the end of the text, `row->filled` is 0. */
+bool head_next_row(struct head *head, char separator, struct row *row, struct error *err);
 
 void head_free(struct head *head);

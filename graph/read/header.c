@@ -58,24 +58,10 @@ size_t find_named_header(const struct sample *sample, const struct read_options 
     return sample->count;
 }
 
-/* Nine in ten will do, so that one bad row does not turn a header into an edge. */
-static bool is_numbers_from(const struct sample *sample, size_t first, uint32_t column)
-{
-    struct field above = row_field(&sample->rows[first - 1], column); /* A header may recur. */
-size_t numbers = 0, others = 0;
-    for (size_t i = first; i < sample->count && others * 10 <= SAMPLE_ROWS; i++) {
-        struct field field = row_field(&sample->rows[i], column);
-        if (field_is_number(field))
-            numbers++;
-        else
-            others += field.length && !fields_equal(field, above);
-    }
-    return numbers > 0 && others * 9 <= numbers;
-}
-
 static bool ids_are_numbers_from(const struct sample *sample, size_t first, const uint32_t ids[2])
 {
-    return is_numbers_from(sample, first, ids[0]) && is_numbers_from(sample, first, ids[1]);
+    return sample_has_numbers_from(sample, first, ids[0]) &&
+           sample_has_numbers_from(sample, first, ids[1]);
 }
 
 static bool is_text_above_numbers(const struct sample *sample, size_t index, const uint32_t ids[2])
@@ -91,7 +77,7 @@ static bool is_text_above_numbers(const struct sample *sample, size_t index, con
         bool stands_for_number = field_is_word(name, "NA") || field_is_word(name, "NaN") ||
                                  field_is_word(name, "null") || field_is_word(name, "inf");
         above_numbers = above_numbers || (name.length && !stands_for_number &&
-                                          is_numbers_from(sample, index + 1, column));
+                                          sample_has_numbers_from(sample, index + 1, column));
     }
     return above_numbers;
 }

@@ -1,18 +1,26 @@
 #include "graph/read/id_text.h"
+#include "graph/read/labelling.h"
 #include "graph/read/numbering.h"
 #include "graph/read/read.h"
 
 #include <inttypes.h>
 
-enum { EDGES_PER_CHECK = 1 << 12 };
+enum { ITEMS_PER_REPORT = 1 << 12 };
 
-static bool settle_id(struct id *id, uint64_t index, struct error *err)
+static bool report_and_check(struct control *control, uint64_t done, uint64_t count,
+                             struct error *err)
 {
-    if (id->name)
-        *id = id_from_text(id->name, id->length);
-    const char *fault = id->name ? id_name_fault(id->name, id->length) : NULL;
+    if (done % ITEMS_PER_REPORT != 0)
+        return true;
+    control_report(control, "reading", done, count);
+    return control_check(control, err);
+}
+
+static bool settle_end(struct id *id, uint64_t index, struct error *err)
+{
+    const char *fault = id_settle(id);
     return !fault || error_set(err, ERR_BAD_INPUT, "edges[%" PRIu64 "]: the id %s %s", index,
-                               quote(id->name, id->length).text, fault);
+                               quote_id(*id).text, fault);
 }
 
 static bool collect_inline(edge_getter *get, void *context, uint64_t count,
@@ -21,15 +29,11 @@ static bool collect_inline(edge_getter *get, void *context, uint64_t count,
     struct collector collector = {.into = collection};
     bool ok = true;
     for (uint64_t i = 0; ok && i < count; i++) {
-        if (i % EDGES_PER_CHECK == 0) {
-            control_report(collection->control, "reading", i, count);
-            ok = control_check(collection->control, err);
-        }
         /* The getter's names need not outlast its next call, hence the flush. */
         struct id ends[2] = {0};
-        ok = ok && get(context, i, ends, err) && settle_id(&ends[0], i, err) &&
-             settle_id(&ends[1], i, err) && collector_add(&collector, ends, err) &&
-             collector_flush(&collector, err);
+        ok = report_and_check(collection->control, i, count, err) && get(context, i, ends, err) &&
+             settle_end(&ends[0], i, err) && settle_end(&ends[1], i, err) &&
+             collector_add(&collector, ends, err) && collector_flush(&collector, err);
     }
     collector_close(&collector);
     return ok;
@@ -51,4 +55,19 @@ bool read_inline(edge_getter *get, void *context, uint64_t count, bool directed,
     }
     collection_free(&collection);
     return result->ids != NULL;
+}
+
+bool read_inline_labels(edge_getter *get, void *context, uint64_t count, struct control *control,
+                        struct read_result *graph, struct error *err)
+{
+    struct labelling labelling;
+    bool ok = labelling_init(&labelling, PLACES_ARE_INDEXES, graph->budget, control, err);
+    for (uint64_t i = 0; ok && i < count; i++) {
+        struct id pair[2] = {0};
+        ok = report_and_check(control, i, count, err) && get(context, i, pair, err) &&
+             labelling_add(&labelling, pair[0], pair[1], i, err);
+    }
+    ok = ok && labelling_apply(&labelling, graph, err);
+    labelling_free(&labelling);
+    return ok;
 }

@@ -68,7 +68,9 @@ static char *scan_other_fields(const struct integer_rows *kind, char *at)
 static inline char *scan_row(const struct integer_rows *kind, char *start, struct edge *edge)
 {
     uint64_t source, target;
-    char *at = scan_integer(skip_spaces(start), &source);
+    if (kind->tag && (start[0] != kind->tag || !separates(start[1], kind->separator)))
+        return NULL;
+    char *at = scan_integer(skip_spaces(kind->tag ? start + 2 : start), &source);
     if (!at || !separates(*at, kind->separator))
         return NULL;
     if (!(at = scan_integer(skip_spaces(at + 1), &target)))

@@ -7,6 +7,7 @@
 
 struct integer_rows {
     char separator;
+    char tag;               /* If not 0, a field of this one letter comes before the integers. */
     uint32_t lowest, count; /* The integers to take. Each is stored less `lowest`. */
     bool needs_third_field;
     uint32_t most_fields; /* Not looked at where blanks separate. */

@@ -1,7 +1,7 @@
 #include "graph/read/layer.h"
 
 #include "graph/read/counted.h"
-#include "graph/read/gzip_check.h"
+#include "graph/read/gunzip.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -16,7 +16,7 @@ struct layer {
     struct archive *archive;
     bool unwraps, has_file, ended;
     int64_t bytes_in, bytes_out;
-    struct gzip_check *gzip; /* Dropped once the input proves to be something else. */
+    struct gunzip *gunzip; /* Between `read` and libarchive; NULL for an archive. */
 
     block_reader *read;
     void *context;
@@ -30,22 +30,25 @@ static la_ssize_t feed(struct archive *archive, void *context, const void **byte
     (void)archive;
     struct layer *layer = context;
     size_t length;
-    if (layer->failure.kind || !layer->read(layer->context, bytes, &length, &layer->failure) ||
-        (layer->gzip && length && !gzip_check_input(layer->gzip, *bytes, length, &layer->failure)))
+    if (layer->failure.kind ||
+        !(layer->gunzip ? gunzip_read(layer->gunzip, bytes, &length, &layer->failure)
+                        : layer->read(layer->context, bytes, &length, &layer->failure)))
         return ARCHIVE_FATAL;
     layer->bytes_in += (int64_t)length;
     return (la_ssize_t)length;
 }
 
+bool error_damaged(struct error *err, enum layer_kind kind, const char *detail)
+{
+    return error_set(err, ERR_BAD_INPUT, "the %s (%s); fetch it again, or unpack it first",
+                     kind == LAYER_ARCHIVE ? "archive is truncated, corrupt or encrypted"
+                                           : "compressed input is truncated or corrupt",
+                     quote_string(detail ? detail : "unexpected end").text);
+}
+
 static bool damaged(struct layer *layer, const char *detail)
 {
-    if (layer->failure.kind)
-        return false;
-    return error_set(&layer->failure, ERR_BAD_INPUT,
-                     "the %s (%s); fetch it again, or unpack it first",
-                     layer->kind == LAYER_ARCHIVE ? "archive is truncated, corrupt or encrypted"
-                                                  : "compressed input is truncated or corrupt",
-                     quote_string(detail ? detail : "unexpected end").text);
+    return !layer->failure.kind && error_damaged(&layer->failure, layer->kind, detail);
 }
 
 static bool libarchive_failed(struct layer *layer)
@@ -62,8 +65,7 @@ static bool enable_kind(struct archive *archive, enum layer_kind kind)
     if (kind == LAYER_ARCHIVE)
         return !archive_read_support_format_tar(archive) &&
                !archive_read_support_format_zip_streamable(archive);
-    return !archive_read_support_filter_gzip(archive) &&
-           !archive_read_support_filter_zstd(archive) && !archive_read_support_filter_xz(archive) &&
+    return !archive_read_support_filter_zstd(archive) && !archive_read_support_filter_xz(archive) &&
            !archive_read_support_filter_bzip2(archive);
 }
 
@@ -110,9 +112,9 @@ static bool start(struct layer *layer, struct budget *budget)
         return error_no_host_memory(&layer->failure);
     if (!enable_kind(archive, layer->kind))
         return error_set(&layer->failure, ERR_STORAGE,
-                         "libarchive lacks gzip, zstd, xz or bzip2; install a full build of it");
+                         "libarchive lacks zstd, xz or bzip2; install a full build of it");
     if (layer->kind == LAYER_COMPRESSION &&
-        !(layer->gzip = gzip_check_new(budget, &layer->failure)))
+        !(layer->gunzip = gunzip_open(layer->read, layer->context, budget, &layer->failure)))
         return false;
     if (archive_read_open(archive, layer, NULL, feed, NULL) != ARCHIVE_OK)
         return libarchive_failed(layer);
@@ -120,13 +122,10 @@ static bool start(struct layer *layer, struct budget *budget)
         return false;
 
     int filters = archive_filter_count(archive) - 1; /* The last is the bare input. */
+    filters += layer->gunzip && gunzip_inflates(layer->gunzip);
     if (filters > 1)
         return error_set(&layer->failure, ERR_BAD_INPUT,
                          "the input is compressed more than once; unpack it first");
-    if (archive_filter_code(archive, 0) != ARCHIVE_FILTER_GZIP) {
-        gzip_check_free(layer->gzip);
-        layer->gzip = NULL;
-    }
     int format = archive_format(archive);
     bool is_archive = format != ARCHIVE_FORMAT_RAW && format != ARCHIVE_FORMAT_EMPTY;
     layer->unwraps = filters > 0 || is_archive;
@@ -154,7 +153,7 @@ void layer_close(struct layer *layer)
     if (!layer)
         return;
     archive_read_free(layer->archive);
-    gzip_check_free(layer->gzip);
+    gunzip_close(layer->gunzip);
     counted_free(layer);
 }
 
@@ -196,8 +195,6 @@ static bool check_whole(struct layer *layer)
         continue;
     if (length < 0)
         return false;
-    if (layer->gzip)
-        return gzip_check_passes(layer->gzip) || damaged(layer, "gzip checksum does not match");
     /* A filter takes a damaged start of a later stream for the end of the input. */
     return layer->kind == LAYER_ARCHIVE ||
            archive_filter_bytes(layer->archive, -1) == layer->bytes_in ||
@@ -223,7 +220,7 @@ static bool next_block(struct layer *layer, const void **bytes, size_t *length)
         if (offset != layer->bytes_out)
             return damaged(layer, "the file has holes");
         layer->bytes_out += (int64_t)*length;
-        return !layer->gzip || gzip_check_output(layer->gzip, *bytes, *length, &layer->failure);
+        return true;
     }
     return true;
 }

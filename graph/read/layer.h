@@ -1,5 +1,5 @@
-/* One wrapping of the input, taken off by libarchive: a compression, or an archive with one graph
- * in it. Bytes that have no such wrapping pass through uncopied. One thread at a time. */
+/* Takes off one wrapping of the input: a compression, or an archive with one graph in it.
+ * Bytes that have no such wrapping pass through uncopied. One thread at a time. */
 #pragma once
 
 #include "graph/budget.h"
@@ -22,3 +22,6 @@ bool layer_unwraps(const struct layer *layer);
 /* A block_reader. It reports the end only once the wrapping has proved whole and held nothing else
  * that could be the graph. After a failure it gives that failure again. */
 bool layer_read(void *layer, const void **bytes, size_t *length, struct error *err);
+
+/* `detail` is the library's account of it; NULL if the input ended too soon. */
+bool error_damaged(struct error *err, enum layer_kind kind, const char *detail);

@@ -68,22 +68,11 @@ static bool use_header_names(const struct sample *sample, const struct row *head
                                    quote_line(header->start).text);
 }
 
-/* The comment just above the first row, if it has a word for each column. */
-static bool find_commented_header(const struct sample *sample, struct row *header)
-{
-    struct lines lines = sample->lines;
-    if (sample->count == 0 || !is_comment_mark(*line_content(&lines)))
-        return false;
-    lines.at = line_content(&lines) + 1;
-    *header = row_measure(&lines, sample->separator);
-    return !header->fault && header->width == sample->usual_width;
-}
-
 static bool find_columns(const struct sample *sample, const struct row *header,
                          const struct read_options *options, uint32_t columns[2], struct error *err)
 {
     struct row comment;
-    bool has_comment = !header && find_commented_header(sample, &comment);
+    bool has_comment = !header && sample_commented_header(sample, &comment);
     if (options->has_columns) {
         if (!header && options->header != CHOICE_NO && sample->count > 0)
             header = has_comment ? &comment : &sample->rows[0];
@@ -156,7 +145,7 @@ static bool is_adjacency_matrix(const struct sample *sample, size_t first, bool 
     return true;
 }
 
-static void keep_header_names(const struct row *header, struct layout *layout)
+void keep_header_names(const struct row *header, struct layout *layout)
 {
     for (size_t end = 0; end < 2; end++) {
         struct field name = row_field(header, layout->columns[end]);
@@ -205,4 +194,23 @@ bool find_layout(struct lines *lines, bool complete, const struct read_options *
     if (first_edge > 0)
         *lines = sample.rows[first_edge - 1].rest;
     return true;
+}
+
+bool repeats_header(const struct layout *layout, const struct field fields[2])
+{
+    return layout->header_names[0][0] && field_is_word(fields[0], layout->header_names[0]) &&
+           field_is_word(fields[1], layout->header_names[1]);
+}
+
+bool looks_badly_split(const struct layout *layout, struct field field)
+{
+    if (!layout->separator_guessed || field.quoted)
+        return false;
+    if (field.text[0] == '(' || field.text[0] == '[')
+        return !memchr(field.text, field.text[0] == '(' ? ')' : ']', field.length);
+    char last = field.text[field.length - 1];
+    bool blanks = layout->separator == SEPARATOR_BLANKS;
+    if (last == ',' || last == ';')
+        return blanks || field_is_number((struct field){field.text, field.length - 1, false});
+    return blanks && field.length <= 3 && strspn(field.text, "-<>=|:") >= field.length;
 }

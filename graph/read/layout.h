@@ -12,7 +12,7 @@ struct layout {
     bool has_header;
     uint64_t title_lines;
 
-    uint32_t columns[2]; /* Source and target. */
+    uint32_t columns[2]; /* Source and target, or id and label. */
     /* A row with more fields than this may have a separator inside an id. */
     uint32_t width;
     bool width_is_strict; /* No such row is to be trusted. */
@@ -24,3 +24,10 @@ struct layout {
 /* Also moves `lines` past the titles and the header. `complete` says that nothing follows them. */
 bool find_layout(struct lines *lines, bool complete, const struct read_options *options,
                  struct layout *layout, struct error *err);
+
+/* Notes what the header has in the layout's columns, for repeats_header(). */
+void keep_header_names(const struct row *header, struct layout *layout);
+bool repeats_header(const struct layout *layout, const struct field fields[2]);
+
+/* What a wrong guess at the separator would leave: an arrow, "12," for 12, or half of "(1, 2)". */
+bool looks_badly_split(const struct layout *layout, struct field field);

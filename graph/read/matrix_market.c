@@ -1,34 +1,17 @@
-/* The coordinate form of Matrix Market: a banner, comments, a size line, then one entry a line.
- * The declared sizes are only compared with what is found; nothing is allocated by them. */
+/* The coordinate form of Matrix Market: a banner, comments, a size line, then one entry a line. */
 #include "graph/read/body.h"
+#include "graph/read/declared.h"
 #include "graph/read/format.h"
 #include "graph/read/integer_rows.h"
 #include "graph/read/row.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <strings.h>
-
-/* A number for a message. It may not fit in 64 bits. */
-struct digits {
-    char text[64];
-};
-
-static struct digits digits_of(struct field count)
-{
-    struct digits digits;
-    int room = sizeof digits.text - sizeof "...", length = (int)count.length;
-    snprintf(digits.text, sizeof digits.text, "%.*s%s", length < room ? length : room, count.text,
-             length > room ? "..." : "");
-    return digits;
-}
 
 struct matrix {
     bool has_values, symmetric;
     uint32_t order;
-    uint64_t entries;
-    struct digits entries_as_written;
-    uint64_t size_line;
+    struct declared entries;
 };
 
 static char *banner_words(const struct lines *lines)
@@ -48,20 +31,6 @@ bool is_matrix_market_banner(const struct lines *lines)
            strncasecmp(words, word, sizeof word - 1) == 0;
 }
 
-/* Reads a row to its end, keeping its first `count` fields; missing ones are empty. */
-static bool split_row(struct lines *lines, struct field *fields, size_t count, struct row *row,
-                      struct error *err)
-{
-    *row = row_begin(lines, SEPARATOR_BLANKS);
-    for (size_t i = 0; i < count; i++)
-        if (!row_next(row, &fields[i]))
-            fields[i] = (struct field){0};
-    for (struct field other; row_next(row, &other);)
-        continue;
-    *lines = row->rest;
-    return row_check(row, err);
-}
-
 static bool read_banner(struct lines *lines, struct matrix *matrix, struct error *err)
 {
     if (lines->at == lines->end || !is_matrix_market_banner(lines))
@@ -74,7 +43,7 @@ static bool read_banner(struct lines *lines, struct matrix *matrix, struct error
     struct row row;
     char *start = lines->at;
     lines->at = banner_words(lines);
-    if (!split_row(lines, words, WORDS, &row, err))
+    if (!split_at_blanks(lines, words, WORDS, &row, err))
         return false;
     if (field_is_word(words[LAYOUT], "array"))
         return error_at_line(err, row.line,
@@ -107,33 +76,26 @@ static bool read_size(struct lines *lines, struct matrix *matrix, struct error *
         if (lines->at == lines->end)
             return error_at_line(err, lines->number,
                                  "the file ends before its size line; check that it is complete");
-        if (!split_row(lines, fields, 3, &row, err))
+        if (!split_at_blanks(lines, fields, 3, &row, err))
             return false;
     }
-    uint64_t rows, columns;
-    if (row.fields != 3 || !field_to_count(fields[0], &rows) ||
-        !field_to_count(fields[1], &columns) || !field_to_count(fields[2], &matrix->entries))
+    struct declared rows, columns;
+    if (row.fields != 3 || !field_to_declared(fields[0], row.line, &rows) ||
+        !field_to_declared(fields[1], row.line, &columns) ||
+        !field_to_declared(fields[2], row.line, &matrix->entries))
         return error_at_line(err, row.line,
                              "the size line must be three whole numbers (rows, columns, entries), "
                              "but is %s",
                              quote_line(row.start).text);
-    if (rows > MAX_VERTICES || columns > MAX_VERTICES) {
-        error_at_line(err, row.line,
-                      "the size line declares %s vertices, but a graph can have at most %u; "
-                      "correct it, or load the entries as an edge list",
-                      digits_of(fields[rows > MAX_VERTICES ? 0 : 1]).text, MAX_VERTICES);
-        err->kind = ERR_TOO_LARGE;
+    if (!declared_vertices_fit(&rows, err) || !declared_vertices_fit(&columns, err))
         return false;
-    }
-    if (rows != columns)
+    if (rows.count != columns.count)
         return error_at_line(
             err, row.line,
             "the matrix is %" PRIu64 " by %" PRIu64 ", but a graph's is square; "
             "for a bipartite graph, list its edges with distinct ids for each side",
-            rows, columns);
-    matrix->order = (uint32_t)rows;
-    matrix->entries_as_written = digits_of(fields[2]);
-    matrix->size_line = row.line;
+            rows.count, columns.count);
+    matrix->order = (uint32_t)rows.count;
     return true;
 }
 
@@ -163,7 +125,7 @@ static bool parse_entry(const struct matrix *matrix, struct lines *lines,
 {
     struct field fields[2];
     struct row row;
-    if (!split_row(lines, fields, 2, &row, err))
+    if (!split_at_blanks(lines, fields, 2, &row, err))
         return false;
     if (row.fields == 0)
         return true;
@@ -196,17 +158,6 @@ static bool parse_entries(const void *context, struct lines *lines, struct colle
     return false;
 }
 
-static bool check_count(const struct matrix *matrix, uint64_t found, struct error *err)
-{
-    return found == matrix->entries ||
-           error_at_line(err, matrix->size_line,
-                         "the size line declares %s entries, but the file has %" PRIu64 "; %s",
-                         matrix->entries_as_written.text, found,
-                         found < matrix->entries
-                             ? "check that it is complete, or correct the size line"
-                             : "correct the size line");
-}
-
 /* A symmetric matrix stores one of each two arcs. */
 static bool add_reverse_arcs(struct collection *collection, struct error *err)
 {
@@ -228,15 +179,11 @@ bool read_matrix_market(struct head *head, const struct read_options *options,
                         struct collection *collection, struct read_result *result,
                         struct error *err)
 {
-    if (options->separator || options->has_columns || options->header != CHOICE_AUTO)
-        return error_set(err, ERR_INVALID_PARAMS,
-                         "separator, header and columns do not apply to a Matrix Market file; "
-                         "leave them out");
     struct matrix matrix = {0};
     if (!read_banner(&head->lines, &matrix, err) || !head_skip_comments(head, NULL, err) ||
         !read_size(&head->lines, &matrix, err) ||
         !parse_body(head, SEPARATOR_BLANKS, parse_entries, &matrix, collection, err) ||
-        !check_count(&matrix, collection->edges.count, err))
+        !declared_is_met(&matrix.entries, collection->edges.count, "entries", err))
         return false;
 
     bool directed =
@@ -245,8 +192,6 @@ bool read_matrix_market(struct head *head, const struct read_options *options,
         return false;
     collection->edges.directed = directed;
     collection->edges.vertices = matrix.order;
-    result->format = "mtx";
-    result->separator[0] = SEPARATOR_BLANKS;
     result->ids = ids_range(1, matrix.order);
     return result->ids || error_no_host_memory(err);
 }

@@ -188,7 +188,6 @@ static bool list_integers(const struct numbering *numbering, struct ids *ids, st
 
 static bool list_names(const struct numbering *numbering, struct ids *ids, struct error *err)
 {
-    enum { NAMES_PER_CHECK = 1 << 16 };
     const struct collection *collection = numbering->collection;
     const struct dictionary_entry *entries = numbering->entries + numbering->integer_entries;
     size_t count = ids->name_count = numbering->entry_count - numbering->integer_entries;
@@ -202,7 +201,7 @@ static bool list_names(const struct numbering *numbering, struct ids *ids, struc
         size_t length = strlen(entries[i].name);
         starts[i + 1] = starts[i] + length;
         ids->longest_name = length > ids->longest_name ? length : ids->longest_name;
-        if (i % NAMES_PER_CHECK == 0 && !control_check(collection->control, err))
+        if (!check_now_and_then(collection->control, i, err))
             return false;
     }
     if (!(ids->names = counted_alloc(collection->budget, starts[count], err)))

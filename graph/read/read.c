@@ -1,15 +1,20 @@
 #include "graph/read/foreign.h"
 #include "graph/read/format.h"
+#include "graph/read/label_rows.h"
 
 #include <string.h>
 
 static const struct format {
     const char *name;
     format_reader *read;
+    bool is_table;
+    bool (*starts_text)(const struct lines *); /* NULL unless the format has a mark of its own. */
 } formats[] = {
-    {"edgelist", read_table},
-    {"csv", read_table},
-    {"mtx", read_matrix_market},
+    {"edgelist", read_table, true, NULL},
+    {"csv", read_table, true, NULL},
+    {"mtx", read_matrix_market, false, is_matrix_market_banner},
+    {"tve", read_tve, false, starts_as_tve},
+    {"lad", read_lad, false, NULL},
 };
 
 static const struct format *format_named(const char *name)
@@ -20,21 +25,40 @@ static const struct format *format_named(const char *name)
     return NULL;
 }
 
+static const struct format *format_marked(const struct lines *start)
+{
+    for (size_t i = 0; start->at < start->end && i < sizeof formats / sizeof *formats; i++)
+        if (formats[i].starts_text && formats[i].starts_text(start))
+            return &formats[i];
+    return NULL;
+}
+
+static bool begin_text(struct head *head, comment_test *keep, struct error *err)
+{
+    return head_fill(head, err) && refuse_binary(&head->lines, err) &&
+           head_skip_comments(head, keep, err);
+}
+
 static bool read_text(struct head *head, const struct format *named,
                       const struct read_options *options, struct collection *collection,
                       struct read_result *result, struct error *err)
 {
-    if (!head_fill(head, err) || !refuse_binary(&head->lines, err) ||
-        !head_skip_comments(head, is_matrix_market_banner, err))
+    if (!begin_text(head, is_matrix_market_banner, err))
         return false;
-    if (named) {
-        result->format = named->name;
-        return named->read(head, options, collection, result, err);
+    const struct format *format = named ? named : format_marked(&head->lines);
+    if (!format)
+        return refuse_foreign_text(&head->lines, head->complete, err) &&
+               read_table(head, options, collection, result, err);
+    result->format = format->name;
+    if (!format->is_table) {
+        if (options->separator || options->has_columns || options->header != CHOICE_AUTO)
+            return error_set(
+                err, ERR_INVALID_PARAMS,
+                "separator, header and columns do not apply to the format %s; leave them out",
+                format->name);
+        result->separator[0] = SEPARATOR_BLANKS;
     }
-    if (head->lines.at < head->lines.end && is_matrix_market_banner(&head->lines))
-        return read_matrix_market(head, options, collection, result, err);
-    return refuse_foreign_text(&head->lines, head->complete, err) &&
-           read_table(head, options, collection, result, err);
+    return format->read(head, options, collection, result, err);
 }
 
 bool read_graph(const struct descriptor *input, const struct read_options *options,
@@ -45,7 +69,7 @@ bool read_graph(const struct descriptor *input, const struct read_options *optio
     const struct format *named = options->format ? format_named(options->format) : NULL;
     if (options->format && !named)
         return error_set(err, ERR_INVALID_PARAMS,
-                         "format %s is not known; use edgelist, csv or mtx",
+                         "format %s is not known; use edgelist, csv, mtx, tve or lad",
                          quote_string(options->format).text);
     struct source *source = source_open(input, budget, control, err);
     if (!source)
@@ -64,6 +88,22 @@ bool read_graph(const struct descriptor *input, const struct read_options *optio
         source_explain(source, err);
     }
     collection_free(&collection);
+    head_free(&head);
+    source_close(source);
+    return ok;
+}
+
+bool read_labels(const struct descriptor *input, struct control *control, struct read_result *graph,
+                 struct error *err)
+{
+    struct source *source = source_open(input, graph->budget, control, err);
+    if (!source)
+        return false;
+    struct head head = {.source = source, .budget = graph->budget, .lines.number = 1};
+    bool ok = begin_text(&head, NULL, err) && read_label_rows(&head, control, graph, err) &&
+              source_finish(source, err);
+    if (!ok)
+        source_explain(source, err);
     head_free(&head);
     source_close(source);
     return ok;

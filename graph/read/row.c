@@ -1,5 +1,6 @@
 #include "graph/read/row.h"
 
+#include "graph/ids_table.h"
 #include "graph/read/read.h"
 
 #include <string.h>
@@ -154,10 +155,33 @@ bool row_check(const struct row *row, struct error *err)
                              "text follows a closing quote in %s; quote the whole field and write "
                              "each quote inside it twice, or give the right separator",
                              quote_line(row->start).text);
-    return !is_too_long(row) ||
-           error_at_line(err, row->line,
-                         "the row is longer than %d bytes; put each edge on a line of its own",
-                         READ_MAX_LINE_BYTES);
+    return !is_too_long(row) || error_at_line(err, row->line,
+                                              "the row is longer than %d bytes; check its line "
+                                              "ends, and list a long row's edges one to a line",
+                                              READ_MAX_LINE_BYTES);
+}
+
+void row_take_fields(struct row *row, struct field *fields, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!row_next(row, &fields[i]))
+            fields[i] = (struct field){0};
+}
+
+bool split_at_blanks(struct lines *lines, struct field *fields, size_t count, struct row *row,
+                     struct error *err)
+{
+    *row = row_begin(lines, SEPARATOR_BLANKS);
+    row_take_fields(row, fields, count);
+    for (struct field other; row_next(row, &other);)
+        continue;
+    *lines = row->rest;
+    return row_check(row, err);
+}
+
+bool is_only_separators(const struct row *row)
+{
+    return is_line_end(row->start[strspn(row->start, ",;| \t")]);
 }
 
 size_t whole_rows_length(const struct lines *lines, char separator)
@@ -183,6 +207,12 @@ void field_unescape(struct field *field)
     for (size_t i = 0; i < field->length; i += field->text[i] == '"' ? 2 : 1)
         field->text[length++] = field->text[i];
     field->length = length;
+}
+
+struct id field_to_id(struct field field)
+{
+    field_unescape(&field);
+    return id_from_text(field.length ? field.text : "", field.length);
 }
 
 static size_t skip_digits(struct field field, size_t *at)

@@ -2,7 +2,7 @@
  * and only where the separator is not SEPARATOR_BLANKS. */
 #pragma once
 
-#include "graph/error.h"
+#include "graph/ids.h"
 #include "graph/read/lines.h"
 
 enum { SEPARATOR_BLANKS = ' ' }; /* Any run of spaces and tabs. */
@@ -44,11 +44,24 @@ struct row row_measure(const struct lines *lines, char separator);
 /* For a row that has ended: fails if it is badly quoted or too long. */
 bool row_check(const struct row *row, struct error *err);
 
+/* The next `count` fields; missing ones are empty. */
+void row_take_fields(struct row *row, struct field *fields, size_t count);
+
+/* Takes a row off `lines` and checks it, keeping its first `count` fields. */
+bool split_at_blanks(struct lines *lines, struct field *fields, size_t count, struct row *row,
+                     struct error *err);
+
+/* Whether the row is nothing but separators, perhaps of another kind than it was split at. */
+bool is_only_separators(const struct row *row);
+
 /* The length of the whole rows at the start of `lines`. */
 size_t whole_rows_length(const struct lines *lines, char separator);
 
 /* Turns each doubled quote into one, in place. */
 void field_unescape(struct field *field);
+
+/* Unescapes the text, so the row cannot be read again. An empty field gives an empty name. */
+struct id field_to_id(struct field field);
 
 /* Whether it is a decimal number, with a point or a comma and an exponent allowed. */
 bool field_is_number(struct field field);

@@ -80,3 +80,28 @@ bool sample_recurs(const struct sample *sample, size_t index, const uint32_t col
     }
     return false;
 }
+
+bool sample_commented_header(const struct sample *sample, struct row *header)
+{
+    struct lines lines = sample->lines;
+    if (sample->count == 0 || !is_comment_mark(*line_content(&lines)))
+        return false;
+    lines.at = line_content(&lines) + 1;
+    *header = row_measure(&lines, sample->separator);
+    return !header->fault && header->width == sample->usual_width;
+}
+
+/* Nine in ten will do, so that one bad row does not turn a header into an edge. */
+bool sample_has_numbers_from(const struct sample *sample, size_t first, uint32_t column)
+{
+    struct field above = row_field(&sample->rows[first - 1], column); /* A header may recur. */
+    size_t numbers = 0, others = 0;
+    for (size_t i = first; i < sample->count && others * 10 <= SAMPLE_ROWS; i++) {
+        struct field field = row_field(&sample->rows[i], column);
+        if (field_is_number(field))
+            numbers++;
+        else
+            others += field.length && !fields_equal(field, above);
+    }
+    return numbers > 0 && others * 9 <= numbers;
+}

@@ -28,3 +28,9 @@ int row_numbers(const struct row *row, const uint32_t columns[2]);
 /* Whether the text in either column of row `index` is found in those columns further down, as ids
  * are and the names of columns are not. */
 bool sample_recurs(const struct sample *sample, size_t index, const uint32_t columns[2]);
+
+/* The comment just above the first row, if it has a word for each column. */
+bool sample_commented_header(const struct sample *sample, struct row *header);
+
+/* Whether a column holds numbers from row `first` on, which must not be the first of all. */
+bool sample_has_numbers_from(const struct sample *sample, size_t first, uint32_t column);

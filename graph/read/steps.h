@@ -9,3 +9,11 @@ typedef bool step_function(void *context, size_t index, struct error *err);
  * `items` is the work in all the steps together; where it is little, no thread is woken. */
 bool run_steps(step_function *step, void *context, size_t count, uint64_t items,
                const struct control *control, struct error *err);
+
+/* control_check() for turn `index` of a loop whose turns are too short to check at each. */
+static inline bool check_now_and_then(const struct control *control, uint64_t index,
+                                      struct error *err)
+{
+    enum { TURNS_PER_CHECK = 1 << 12 };
+    return index % TURNS_PER_CHECK != 0 || control_check(control, err);
+}

@@ -8,7 +8,6 @@
 #include "graph/read/separator.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static const char *const end_names[2] = {"source", "target"};
 
@@ -33,22 +32,9 @@ static struct edge_row split_edge(const struct layout *layout, const struct line
     return edge;
 }
 
-/* A row of nothing but separators, though of another kind than the table's. */
-static bool is_only_separators(const struct edge_row *edge)
-{
-    const char *end = edge->row.start + strspn(edge->row.start, ",;| \t");
-    return is_line_end(*end);
-}
-
 static bool is_placeholder(struct field field)
 {
     return field.text[0] == '-' && field.length == 1 && !field.quoted;
-}
-
-static bool repeats_header(const struct layout *layout, const struct edge_row *edge)
-{
-    return layout->header_names[0][0] && field_is_word(edge->ends[0], layout->header_names[0]) &&
-           field_is_word(edge->ends[1], layout->header_names[1]);
 }
 
 static bool refuse_missing(const struct layout *layout, const struct edge_row *edge,
@@ -86,20 +72,6 @@ static bool check_surplus(const struct layout *layout, const struct edge_row *ed
         layout->width_is_strict ? "the header has" : "other rows have", layout->width);
 }
 
-/* What a wrong guess at the separator would leave: an arrow, "12," for 12, or half of "(1, 2)". */
-static bool looks_badly_split(const struct layout *layout, struct field field)
-{
-    if (!layout->separator_guessed || field.quoted)
-        return false;
-    if (field.text[0] == '(' || field.text[0] == '[')
-        return !memchr(field.text, field.text[0] == '(' ? ')' : ']', field.length);
-    char last = field.text[field.length - 1];
-    bool blanks = layout->separator == SEPARATOR_BLANKS;
-    if (last == ',' || last == ';')
-        return blanks || field_is_number((struct field){field.text, field.length - 1, false});
-    return blanks && field.length <= 3 && strspn(field.text, "-<>=|:") >= field.length;
-}
-
 static bool check_name(const struct layout *layout, const struct edge_row *edge, size_t end,
                        struct error *err)
 {
@@ -119,10 +91,10 @@ static bool parse_edge(const struct layout *layout, struct lines *lines,
     *lines = edge.row.rest;
     if (!row_check(&edge.row, err))
         return false;
-    if (edge.row.filled == 0 || repeats_header(layout, &edge))
+    if (edge.row.filled == 0 || repeats_header(layout, edge.ends))
         return true;
     if (edge.ends[0].length == 0 || edge.ends[1].length == 0)
-        return is_only_separators(&edge) || refuse_missing(layout, &edge, err);
+        return is_only_separators(&edge.row) || refuse_missing(layout, &edge, err);
     if (is_placeholder(edge.ends[0]) && is_placeholder(edge.ends[1]))
         return error_at_line(err, edge.row.line,
                              "%s has dashes for ids; remove the row, or put them in double quotes",
@@ -205,8 +177,11 @@ bool read_table(struct head *head, const struct read_options *options,
     struct size_row size = {0};
     if (!layout.has_header && options->header == CHOICE_AUTO && !options->format)
         size = as_size_row(head->lines, layout.separator);
-    if (!parse_body(head, layout.separator, parse_edges, &layout, collection, err) ||
-        !(result->ids = number_vertices(collection, err)) ||
+    if (!parse_body(head, layout.separator, parse_edges, &layout, collection, err))
+        return false;
+    if (collection->edges.count == 0 && !layout.has_header)
+        return error_no_rows(err);
+    if (!(result->ids = number_vertices(collection, err)) ||
         !check_size_row(size, &collection->edges, result->ids, err))
         return false;
 

@@ -10,8 +10,6 @@ static const struct {
     const char *text, *edges;
     struct read_options options;
 } readable[] = {
-    {"", "", {0}},
-    {"# nothing\n\n", "", {0}},
     {"source,target\n", "", {0}},
     {"4 5\n5 6\n6 4\n6 6\n4 4\n4 5\n", "4>4|4>5|4>5|5>6|6>4|6>6", {0}},
     {"9 3\n3 7\n7 5\n5 3\n0 9", "0>9|3>7|5>3|7>5|9>3", {0}},
@@ -91,6 +89,7 @@ static const struct {
     {"a b\nb c\n1 2\n", "1>2|a>b|b>c", {0}},
     {"a,b,NA\nc,d,1\n", "a>b|c>d", {0}},
     {"c p\np a\nt v\n", "c>p|p>a|t>v", {0}},
+    {"t 1 5\nu 2 5\n", "t>1|u>2", {0}},
     {"3 2\n2 3\n1 3\n", "1>3|2>3|3>2", {0}},
     {"3 3\n2 3\n1 3\n1 2\n", "1>2|1>3|2>3|3>3", {.format = "edgelist"}},
 };
@@ -135,13 +134,21 @@ static const struct {
     {"x,y,y\n1,2,3\n", 1, "more than one", {BY_NAME("x", "y")}},
     {"1 2\n", 1, "no target", {BY_PLACE(0, 2)}},
 
+    /* What a failed export leaves. */
+    {"", 0, "empty", {0}},
+    {"", 0, "empty", {.format = "csv", .header = CHOICE_YES}},
+    {"\xef\xbb\xbf\r\n", 0, "empty", {0}},
+    {"# nothing\n\n", 0, "empty", {0}},
+    {",,\n,,\n", 0, "empty", {0}},
+
     /* Other formats. */
     {"c roads\nc\np sp 2 1\na 1 2 5\n", 1, "DIMACS", {0}},
-    {"t 2 1\nv 0 0 1\nv 1 0 1\ne 0 1\n", 1, "tve", {0}},
-    {"t # 0\nv 0 1\nv 1 1\ne 0 1 0\n", 1, "tve", {0}},
+    {"v 0 1\nv 1 1\ne 0 1 0\n", 1, "tve", {0}},
+    {"My query\nt 2 1\nv 0 0 1\nv 1 0 1\ne 0 1\n", 1, "tve", {0}},
+    {"t,2,1\nv,0,0,1\nv,1,0,1\ne,0,1\n", 1, "tve", {0}},
     {"3 3\n2 3\n1 3\n1 2\n", 1, "METIS", {0}},
     {"% weights\n3 2 1\n2 7\n1 7 3 9\n2 9\n", 2, "METIS", {0}},
-    {"3\n2 1 2\n1 0\n1 0\n", 1, "LAD", {0}},
+    {"3\n2 1 2\n1 0\n1 0\n", 1, "format=lad", {0}},
     {"0 1 2 3\n1 2 3\n2 3\n", 1, "adjacency list", {0}},
     {"0,1,1\n1,0,1\n1,1,0\n", 1, "adjacency matrix", {0}},
     {"graph [\n node [\n", 1, "GML", {0}},

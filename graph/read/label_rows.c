@@ -1,0 +1,104 @@
+#include "graph/read/label_rows.h"
+
+#include "graph/read/format.h"
+#include "graph/read/label_layout.h"
+#include "graph/read/labelling.h"
+#include "graph/read/separator.h"
+
+#include <inttypes.h>
+
+/* So many rows that all miss the graph are a mistake, and not a list of its isolated vertices. */
+enum { FEWEST_STRAY_ROWS = 16 };
+
+struct label_file {
+    struct layout layout;
+    const struct ids *ids;
+    struct labelling labelling;
+
+    uint64_t first_line;
+    bool has_label_column, meets_graph;
+};
+
+/* A short row may have lost a blank label with its separator, or be split at the wrong thing. */
+static bool is_whole(const struct label_file *file, const struct row *row, struct field id)
+{
+    const struct layout *layout = &file->layout;
+    if (layout->separator == SEPARATOR_BLANKS) /* They close up an empty field. */
+        return row->fields >= layout->width ||
+               (row->fields == 1 && (field_is_number(id) || names_vertex(file->ids, id)));
+    return row->fields > layout->columns[LABEL_COLUMN] || field_is_number(id) ||
+           names_vertex(file->ids, id);
+}
+
+static bool add_row(struct label_file *file, const struct row *row, struct error *err)
+{
+    const struct layout *layout = &file->layout;
+    struct field fields[2] = {row_field(row, layout->columns[ID_COLUMN]),
+                              row_field(row, layout->columns[LABEL_COLUMN])};
+    if (repeats_header(layout, fields) || is_only_separators(row))
+        return true;
+    if (row->width > layout->width)
+        return error_at_line(err, row->line,
+                             "%s has %u fields when split at %s, but should have %u; put a label "
+                             "that holds the separator in double quotes, or add a header that "
+                             "names the columns id and label among the others",
+                             quote_line(row->start).text, row->width,
+                             separator_name(layout->separator).text, layout->width);
+    if (!is_whole(file, row, fields[ID_COLUMN]))
+        return error_at_line(err, row->line,
+                             "%s has too few fields when split at %s; give it an id and a label "
+                             "(\"\" for none), or start it with # if it is a remark",
+                             quote_line(row->start).text, separator_name(layout->separator).text);
+    if (fields[ID_COLUMN].length && looks_badly_split(layout, fields[ID_COLUMN]))
+        return error_at_line(err, row->line,
+                             "%s seems to be split in the wrong place; use one separator "
+                             "throughout, or put the id in double quotes",
+                             quote_line(row->start).text);
+
+    struct id id = field_to_id(fields[ID_COLUMN]);
+    uint32_t vertex;
+    file->first_line = file->first_line ? file->first_line : row->line;
+    file->has_label_column |= row->fields > layout->columns[LABEL_COLUMN];
+    file->meets_graph = file->meets_graph || ids_find(file->ids, id, &vertex);
+    return labelling_add(&file->labelling, id, field_to_id(fields[LABEL_COLUMN]), row->line, err);
+}
+
+/* The mistakes that no single row shows. */
+static bool check_file(const struct label_file *file, uint32_t vertices, struct error *err)
+{
+    uint64_t rows = file->labelling.count;
+    if (rows == 0)
+        return file->layout.has_header || error_no_rows(err);
+    if (!file->has_label_column && !file->layout.has_header)
+        return error_at_line(err, file->first_line,
+                             "the labels have only one column; put the id of a vertex before each "
+                             "label, with a comma, a tab or a space between them");
+    return file->meets_graph || vertices == 0 || rows < FEWEST_STRAY_ROWS ||
+           error_at_line(err, file->first_line,
+                         "none of the %" PRIu64 " rows of labels names a vertex of the graph; put "
+                         "the id first, and spell it as the edges do",
+                         rows);
+}
+
+static bool read_rows(struct head *head, struct label_file *file, struct error *err)
+{
+    for (struct row row; head_next_row(head, file->layout.separator, &row, err);) {
+        if (row.filled == 0)
+            return true;
+        if (!add_row(file, &row, err))
+            break;
+    }
+    return false;
+}
+
+bool read_label_rows(struct head *head, struct control *control, struct read_result *graph,
+                     struct error *err)
+{
+    struct label_file file = {.ids = graph->ids};
+    bool ok = labelling_init(&file.labelling, PLACES_ARE_LINES, head->budget, control, err) &&
+              find_label_layout(&head->lines, graph->ids, &file.layout, err) &&
+              read_rows(head, &file, err) && check_file(&file, graph->edges.vertices, err) &&
+              labelling_apply(&file.labelling, graph, err);
+    labelling_free(&file.labelling);
+    return ok;
+}
