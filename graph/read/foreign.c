@@ -49,7 +49,7 @@ bool refuse_binary(const struct lines *start, struct error *err)
     const char *nul = memchr(text, '\0', length);
     return !nul || error_at_line(err, 1 + count_line_ends(text, (size_t)(nul - text)),
                                  "there is a NUL byte, so the input is damaged or is not UTF-8 "
-                                 "text; give an edge list, CSV or Matrix Market file");
+                                 "text; check that it is the right file, and export it again");
 }
 
 /* Takes the next row that has any words; `length` is 0 if there is none. */

@@ -86,26 +86,32 @@ static bool is_title(const struct sample *sample, size_t index, const struct ids
             sample_has_numbers_from(sample, index + 1, sample->margin));
 }
 
+static bool refuse_title(const struct row *row, const struct row *header, struct error *err)
+{
+    return error_at_line(err, row->line,
+                         "%s could be a title above a header on line %" PRIu64 ", or belong to the "
+                         "table; start a title with #, and put 'id,label' above the first row",
+                         quote_line(row->start).text, header->line);
+}
+
 /* `*header` is the sample's count if there is none. */
 static bool find_header(const struct sample *sample, const struct ids *ids, size_t *header,
                         struct error *err)
 {
-    size_t titles = 0,
-           searched = sample->count <= MOST_TITLE_ROWS ? sample->count : MOST_TITLE_ROWS + 1;
+    const struct row *rows = sample->rows;
+    size_t searched = sample->count <= MOST_TITLE_ROWS ? sample->count : MOST_TITLE_ROWS + 1;
+    size_t titles = 0;
     while (titles < searched && is_title(sample, titles, ids))
         titles++;
     for (*header = 0; *header < searched; ++*header)
-        if (is_named_header(&sample->rows[*header], ids))
-            return *header <= titles ||
-                   error_at_line(err, sample->rows[titles].line,
-                                 "%s could be an id and a label, or a title above a header on line "
-                                 "%" PRIu64 "; start a title with #, or move the header up",
-                                 quote_line(sample->rows[titles].start).text,
-                                 sample->rows[*header].line);
-    /* The last row that could be one, since a title can be text above numbers too. */
-    for (*header = titles < searched ? titles + 1 : searched; (*header)-- > 0;)
+        if (is_named_header(&rows[*header], ids))
+            return *header <= titles || refuse_title(&rows[titles], &rows[*header], err);
+    for (*header = 0; *header < searched && *header <= titles; ++*header) {
+        size_t next = *header + 1;
         if (is_other_header(sample, *header, ids))
-            return true;
+            return next == sample->count || !is_other_header(sample, next, ids) ||
+                   refuse_title(&rows[*header], &rows[next], err);
+    }
     *header = sample->count;
     return true;
 }
@@ -124,35 +130,63 @@ static bool check_first_row(const struct sample *sample, const struct ids *ids, 
                          quote_line(sample->rows[0].start).text);
 }
 
+/* `columns` comes in as the first two, which two columns are unless their names say otherwise. */
+static bool use_header_names(const struct row *header, uint32_t columns[2])
+{
+    struct named_column found[2];
+    find_label_names(header, found);
+    const struct named_column *id = &found[ID_COLUMN], *label = &found[LABEL_COLUMN];
+    if (id->naming && label->naming && !id->has_rival && !label->has_rival) {
+        columns[ID_COLUMN] = id->position;
+        columns[LABEL_COLUMN] = label->position;
+        return true;
+    }
+    return header->width == columns[LABEL_COLUMN] + 1 &&
+           !(id->naming == NAMED_PLAINLY && id->position == columns[LABEL_COLUMN]) &&
+           !(label->naming && label->position == columns[ID_COLUMN]);
+}
+
 static bool use_header(const struct sample *sample, const struct row *header, struct layout *layout,
                        struct error *err)
 {
-    uint32_t *columns = layout->columns, pair_width = sample->margin + 2;
     /* Names that hold blanks, as in "Node ID", are not over their columns. */
     if (sample->separator == SEPARATOR_BLANKS && header->width > sample->usual_width &&
-        sample->usual_width == pair_width)
+        sample->usual_width == layout->width)
         return true;
-    struct named_column found[2];
-    find_label_names(header, found);
+    if (!use_header_names(header, layout->columns))
+        return error_at_line(err, header->line,
+                             "the header %s does not tell which columns hold the id and the label; "
+                             "name them id and label",
+                             quote_line(header->start).text);
     layout->width = header->fields;
-    if (header->width == pair_width) {
-        /* "name,id" has two names for ids, and "type,class" two for labels. */
-        if (found[ID_COLUMN].naming && found[ID_COLUMN].position == columns[LABEL_COLUMN] &&
-            found[LABEL_COLUMN].naming) {
-            columns[ID_COLUMN]++;
-            columns[LABEL_COLUMN]--;
-        }
-    } else {
-        for (size_t i = 0; i < 2; i++) {
-            if (!found[i].naming || found[i].has_rival)
-                return error_at_line(err, header->line,
-                                     "the header %s does not tell which columns hold the id and "
-                                     "the label; name them id and label",
-                                     quote_line(header->start).text);
-            columns[i] = found[i].position;
-        }
-    }
     keep_header_names(header, layout);
+    return true;
+}
+
+/* With no header to end them, only lone fields above rows of numbers are sure to be titles. */
+static void skip_titles(const struct sample *sample, const struct ids *ids, struct lines *lines)
+{
+    size_t titles = 0;
+    while (titles < MOST_TITLE_ROWS && titles + 1 < sample->count &&
+           sample->rows[titles].filled < 2 && is_title(sample, titles, ids))
+        titles++;
+    if (titles > 0 && sample_has_numbers_from(sample, titles, sample->margin))
+        *lines = sample->rows[titles - 1].rest;
+}
+
+/* Where ids such as #hashtag are vertices, what looks like a comment may be the row of one. */
+static bool check_comments(const struct sample *sample, const struct ids *ids, struct error *err)
+{
+    const char ends[] = {sample->separator, '\t', '\r', '\n', '\0'};
+    for (struct lines lines = sample->lines; lines.at < lines.end; lines_skip(&lines)) {
+        char *text = line_content(&lines);
+        if (is_comment_mark(*text) &&
+            names_vertex(ids, (struct field){text, strcspn(text, ends), false}))
+            return error_at_line(err, lines.number,
+                                 "%s could be a comment or the label of a vertex; put the id in "
+                                 "double quotes, or a space after a comment's mark",
+                                 quote_line(lines.at).text);
+    }
     return true;
 }
 
@@ -161,7 +195,8 @@ bool find_label_layout(struct lines *lines, const struct ids *ids, struct layout
 {
     struct sample sample;
     size_t index;
-    if (!take_sample(&sample, lines, err) || !find_header(&sample, ids, &index, err))
+    if (!take_sample(&sample, lines, err) || !check_comments(&sample, ids, err) ||
+        !find_header(&sample, ids, &index, err))
         return false;
     *layout = (struct layout){.separator = sample.separator,
                               .separator_guessed = true,
@@ -173,6 +208,7 @@ bool find_label_layout(struct lines *lines, const struct ids *ids, struct layout
         *lines = header->rest;
         return row_check(header, err) && use_header(&sample, header, layout, err);
     }
+    skip_titles(&sample, ids, lines);
     struct row comment;
     if (sample_commented_header(&sample, &comment) && is_named_header(&comment, ids))
         return use_header(&sample, &comment, layout, err);

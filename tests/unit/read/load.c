@@ -119,6 +119,14 @@ bool load_string(struct load *load, const char *text)
     return load_bytes(load, text, strlen(text));
 }
 
+bool load_labels(struct load *load, const void *bytes, size_t length)
+{
+    struct descriptor input = {file_holding(bytes, length), IDLE_MS, &load->control};
+    bool ok = read_labels(&input, &load->control, &load->result, &load->err);
+    close(input.fd);
+    return ok;
+}
+
 void load_free(struct load *load)
 {
     read_result_free(&load->result);
@@ -176,6 +184,33 @@ void expect_edges(struct load *load, bool ok, const char *expected)
     free(text.bytes);
     free(edges);
     load_free(load);
+}
+
+void expect_labels(const struct load *load, bool ok, const char *expected)
+{
+    ck_assert_msg(ok, "%s", load->err.message);
+    const struct read_result *result = &load->result;
+    const struct labels *labels = result->labels;
+    uint32_t count = labels ? labels->count : 0, *sizes = calloc(count + 1, sizeof *sizes);
+    struct text text = {0};
+    text_add(&text, "", 0);
+    for (uint32_t vertex = 0, found; vertex < result->edges.vertices; vertex++) {
+        if (!ids_find(result->ids, ids_get(result->ids, vertex), &found) || found != vertex)
+            ck_abort_msg("vertex %u is not found by its id", vertex);
+        text_add(&text, "|", vertex > 0);
+        add_id(&text, result, vertex);
+        uint32_t label = labels ? labels->of_vertex[vertex] : NO_LABEL;
+        text_print(&text, "=%s", label == NO_LABEL ? "" : labels_text(labels, label));
+        sizes[label == NO_LABEL ? count : label]++;
+    }
+    ck_assert_msg(strcmp(text.bytes, expected) == 0, "got %.200s", text.bytes);
+    for (uint32_t label = 0; label < count; label++) {
+        ck_assert(sizes[label] > 0 && sizes[label] == labels->sizes[label]);
+        ck_assert_uint_eq(labels_find(labels, labels_text(labels, label)), label);
+    }
+    ck_assert_uint_eq(labels_find(labels, "no such label"), NO_LABEL);
+    free(text.bytes);
+    free(sizes);
 }
 
 void expect_refusal(const struct load *load, bool ok, uint64_t line, const char *words)

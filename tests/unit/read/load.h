@@ -35,6 +35,8 @@ int file_holding(const void *bytes, size_t length);
 bool load_descriptor(struct load *load, int fd);
 bool load_bytes(struct load *load, const void *bytes, size_t length);
 bool load_string(struct load *load, const char *text);
+/* Reads a file of labels into the graph that is loaded. */
+bool load_labels(struct load *load, const void *bytes, size_t length);
 void load_free(struct load *load);
 
 /* The edges of all blocks, in order of source and then target. The caller frees them. */
@@ -43,6 +45,8 @@ void sort_edges(struct edge *edges, size_t count);
 
 /* Expects "source>target|..." in that order, and frees the load. */
 void expect_edges(struct load *load, bool ok, const char *expected);
+/* Expects "id=label|id=|..." for the vertices in order, and that every lookup agrees. */
+void expect_labels(const struct load *load, bool ok, const char *expected);
 /* Expects ERR_BAD_INPUT on `line`, with `words` in the message. */
 void expect_refusal(const struct load *load, bool ok, uint64_t line, const char *words);
 

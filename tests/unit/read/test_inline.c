@@ -54,8 +54,15 @@ START_TEST(integers_come_first_and_then_names)
     char expected[512] = "";
     for (int i = 0; i < COUNT(in_order); i++) {
         ck_assert_int_eq(ids_get(load.result.ids, i).name == NULL, i < INTEGERS);
+        uint32_t vertex;
+        ck_assert(
+            ids_find(load.result.ids, (struct id){in_order[i], strlen(in_order[i]), 0}, &vertex));
+        ck_assert_uint_eq(vertex, i);
         strcat(strcat(strcat(expected, i ? "|" : ""), in_order[i]), ">7");
     }
+    uint32_t none;
+    ck_assert(!ids_find(load.result.ids, (struct id){.integer = 1}, &none));
+    ck_assert(!ids_find(load.result.ids, (struct id){"00", 2, 0}, &none));
     expect_edges(&load, true, expected);
 }
 END_TEST
@@ -87,6 +94,12 @@ START_TEST(a_range_counts_on_from_its_first_id)
     struct ids *ids = ids_range(1, MAX_VERTICES);
     ck_assert_int_eq(ids_get(ids, MAX_VERTICES - 1).integer, MAX_VERTICES);
     ck_assert_uint_eq(ids_longest_name(ids), 0);
+    uint32_t vertex;
+    ck_assert(ids_find(ids, (struct id){"12", 2, 0}, &vertex) && vertex == 11);
+    const struct id absent[] = {
+        {.integer = 0}, {.integer = INT64_MIN}, {.integer = (INT64_C(1) << 32) + 1}, {"01", 2, 0}};
+    for (int i = 0; i < COUNT(absent); i++)
+        ck_assert(!ids_find(ids, absent[i], &vertex));
     ids_free(ids);
 }
 END_TEST

@@ -196,8 +196,35 @@ START_TEST(a_bad_row_in_sound_packing_has_its_line)
 }
 END_TEST
 
+START_TEST(labels_are_unpacked_too)
+{
+    struct text packed = {0};
+    pack(&packed, _i, &MEMBER("labels.csv", "id,label\n1,A\n2,B\n"), 1);
+    struct load load = {0};
+    ck_assert(load_string(&load, "1 2\n"));
+    expect_labels(&load, load_labels(&load, packed.bytes, packed.length), "1=A|2=B");
+    if (_i < STREAMS)
+        expect_refusal(&load, load_labels(&load, packed.bytes, packed.length - 1), 0, "truncated");
+    load_free(&load);
+    free(packed.bytes);
+}
+END_TEST
+
+START_TEST(a_packed_file_may_not_be_empty)
+{
+    struct text packed = {0};
+    pack_one(&packed, _i, "", 0);
+    struct load load = {0};
+    ck_assert(!load_bytes(&load, packed.bytes, packed.length));
+    ck_assert_int_eq(load.err.kind, ERR_BAD_INPUT);
+    free(packed.bytes);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, labels_are_unpacked_too, 0, PACKINGS);
+    tcase_add_loop_test(tests, a_packed_file_may_not_be_empty, 0, PACKINGS);
     tcase_add_loop_test(tests, every_packing_is_read, 0, PACKINGS);
     tcase_add_loop_test(tests, a_cut_never_gives_a_shorter_graph, 0, PACKINGS);
     /* These two writers add no checksum of the content: tar has none, and zstd's is optional. */
