@@ -77,13 +77,14 @@ static bool is_other_header(const struct sample *sample, size_t index, const str
             sample_has_numbers_from(sample, index + 1, sample->margin + 1));
 }
 
-static bool is_title(const struct sample *sample, size_t index, const struct ids *ids)
+/* `table` is where the ids and labels would start. */
+static bool is_title(const struct sample *sample, size_t index, size_t table, const struct ids *ids)
 {
     const struct row *row = &sample->rows[index];
     return !row->fault && !starts_with_vertex(sample, index, ids) &&
            !field_is_number(row_field(row, sample->margin)) &&
            (row->filled < 2 || row->width != sample->usual_width ||
-            sample_has_numbers_from(sample, index + 1, sample->margin));
+            sample_has_numbers_from(sample, table, sample->margin));
 }
 
 static bool refuse_title(const struct row *row, const struct row *header, struct error *err)
@@ -100,17 +101,21 @@ static bool find_header(const struct sample *sample, const struct ids *ids, size
 {
     const struct row *rows = sample->rows;
     size_t searched = sample->count <= MOST_TITLE_ROWS ? sample->count : MOST_TITLE_ROWS + 1;
-    size_t titles = 0;
-    while (titles < searched && is_title(sample, titles, ids))
-        titles++;
-    for (*header = 0; *header < searched; ++*header)
-        if (is_named_header(&rows[*header], ids))
-            return *header <= titles || refuse_title(&rows[titles], &rows[*header], err);
-    for (*header = 0; *header < searched && *header <= titles; ++*header) {
+    for (*header = 0; *header < searched; ++*header) {
+        if (!is_named_header(&rows[*header], ids))
+            continue;
+        for (size_t i = 0; i < *header; i++)
+            if (!is_title(sample, i, *header + 1, ids))
+                return refuse_title(&rows[i], &rows[*header], err);
+        return true;
+    }
+    for (*header = 0; *header < searched; ++*header) {
         size_t next = *header + 1;
         if (is_other_header(sample, *header, ids))
             return next == sample->count || !is_other_header(sample, next, ids) ||
                    refuse_title(&rows[*header], &rows[next], err);
+        if (!is_title(sample, *header, next, ids))
+            break;
     }
     *header = sample->count;
     return true;
@@ -168,7 +173,8 @@ static void skip_titles(const struct sample *sample, const struct ids *ids, stru
 {
     size_t titles = 0;
     while (titles < MOST_TITLE_ROWS && titles + 1 < sample->count &&
-           sample->rows[titles].filled < 2 && is_title(sample, titles, ids))
+           sample->rows[titles].width <= sample->margin + 1 &&
+           is_title(sample, titles, titles + 1, ids))
         titles++;
     if (titles > 0 && sample_has_numbers_from(sample, titles, sample->margin))
         *lines = sample->rows[titles - 1].rest;

@@ -81,6 +81,7 @@ static const struct {
     {"2 4\n", "My labels\nwho team\n2 X\n", 1, "above a header"},
     {PATH, "a X\nb Y\nd Y\nc, Z\n", 4, "wrong place"},
     {PATH, "id age label\na 1 X\nb Y\n", 3, "too few fields"},
+    {"2 4\n", ",7\n2,Y\n4,Y\n", 1, "is empty"},
     {PATH, "a,X\n,Y\n", 2, "is empty"},
     {PATH, "a,X\nb,Zo\xeb\n", 2, "not UTF-8"},
     {PATH, "a,X\nb,\"Y\nc,Z\n", 2, "not closed"},
