@@ -1,5 +1,6 @@
 /* Opens the card, and gathers the GPU's functions into the engine interface. */
 #include "gpu/graph/graph.cuh"
+#include "gpu/match/match.cuh"
 #include "gpu/triangles/triangles.cuh"
 
 extern "C" {
@@ -48,11 +49,16 @@ static const struct engine_ops gpu_ops = {
     .generate_bytes = gpu_generate_bytes,
     .generate = gpu_generate,
     .graph_free = gpu_graph_free,
+    .graph_edges = gpu_graph_edges,
     .triangles_bytes = gpu_triangles_bytes,
     .triangles_prepare = gpu_triangles_prepare,
     .triangles_run = gpu_triangles_run,
     .triangles_rows = gpu_triangles_rows,
     .triangles_free = gpu_triangles_free,
+    .match_bytes = gpu_match_bytes,
+    .match_prepare = gpu_match_prepare,
+    .match_run = gpu_match_run,
+    .match_free = gpu_match_free,
 };
 
 static __global__ void probe()

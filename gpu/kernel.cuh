@@ -66,6 +66,16 @@ static inline __device__ uint32_t row_of(const uint64_t *starts, uint32_t rows, 
     return count_below(starts + 1, rows, item + 1);
 }
 
+/* The same, for an item that is known to lie a little after row `near` begins. */
+static inline __device__ uint32_t row_after(const uint64_t *starts, uint32_t rows, uint32_t near,
+                                            uint64_t item)
+{
+    uint32_t reach = 1;
+    for (; reach < rows - near && starts[near + reach] <= item; reach *= 2)
+        near += reach;
+    return near + row_of(starts + near, smaller(reach, rows - near) - 1, item);
+}
+
 /* Sorted vertex numbers. */
 struct span {
     const uint32_t *ids;
@@ -78,4 +88,17 @@ static inline __device__ uint32_t span_find(struct span span, uint32_t id)
 {
     uint32_t position = count_below(span.ids, span.length, id);
     return position < span.length && span.ids[position] == id ? position : NOT_FOUND;
+}
+
+static inline __device__ struct span span_below(struct span span, uint32_t bound)
+{
+    if (span.length && span.ids[span.length - 1] >= bound)
+        span.length = count_below(span.ids, span.length - 1, bound);
+    return span;
+}
+
+/* A slot for `vertex` in a hash table of any size. */
+static inline __device__ uint32_t hash_slot(uint32_t vertex, uint32_t slots)
+{
+    return __umulhi(vertex * 0x9e3779b1U, slots);
 }

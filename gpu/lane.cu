@@ -3,6 +3,7 @@
 #include "gpu/slice.cuh"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A long copy is cut into pieces of some milliseconds, so that it can be stopped. */
 static const uint64_t COPY_PIECE_BYTES = 64 << 20;
@@ -19,7 +20,7 @@ struct lane *gpu_lane_open(struct engine *engine, struct error *err)
     lane->tuning = &lane->engine->tuning;
     lane_begin(&lane->base, err);
     lane_check(lane, cudaStreamCreateWithFlags(&lane->stream, cudaStreamNonBlocking));
-    lane_check(lane, cudaMallocHost((void **)&lane->mailbox, sizeof(struct slice_result)));
+    lane_check(lane, cudaMallocHost((void **)&lane->mailbox, MAILBOX_BYTES));
     if (!lane->failed) {
         lane->slice_state = pool_alloc(lane->engine->pool, sizeof(struct slice_state), err);
         if (lane->slice_state) {
@@ -130,10 +131,13 @@ void lane_download(struct gpu_lane *lane, void *host, const void *device, uint64
     transfer(lane, host, device, bytes, cudaMemcpyDeviceToHost);
 }
 
-uint64_t lane_read(struct gpu_lane *lane, const uint64_t *device)
+void lane_read_bytes(struct gpu_lane *lane, void *host, const void *device, size_t bytes)
 {
     if (!lane->failed)
-        lane_check(lane, cudaMemcpyAsync(lane->mailbox, device, sizeof *device,
-                                         cudaMemcpyDeviceToHost, lane->stream));
-    return lane_wait(lane) ? *lane->mailbox : 0;
+        lane_check(lane, cudaMemcpyAsync(lane->mailbox, device, bytes, cudaMemcpyDeviceToHost,
+                                         lane->stream));
+    if (lane_wait(lane))
+        memcpy(host, lane->mailbox, bytes);
+    else
+        memset(host, 0, bytes);
 }

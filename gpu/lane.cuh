@@ -19,7 +19,12 @@ extern "C" {
 #define device_unpoison(address, bytes) ((void)0)
 #endif
 
-enum { WARP_THREADS = 32, BLOCK_THREADS = 256 };
+enum {
+    WARP_THREADS = 32,
+    BLOCK_THREADS = 256,
+    BLOCK_WARPS = BLOCK_THREADS / WARP_THREADS,
+    MAILBOX_BYTES = 1024,
+};
 
 struct gpu_engine {
     struct engine base;
@@ -63,7 +68,16 @@ void lane_zero(struct gpu_lane *lane, void *device, uint64_t bytes);
 /* These three wait. The first two count as transfer_ms. */
 void lane_upload(struct gpu_lane *lane, void *device, const void *host, uint64_t bytes);
 void lane_download(struct gpu_lane *lane, void *host, const void *device, uint64_t bytes);
-uint64_t lane_read(struct gpu_lane *lane, const uint64_t *device);
+/* Up to MAILBOX_BYTES, which are zeros if anything has failed. */
+void lane_read_bytes(struct gpu_lane *lane, void *host, const void *device, size_t bytes);
+
+template <class T> static T lane_read(struct gpu_lane *lane, const T *device)
+{
+    static_assert(sizeof(T) <= MAILBOX_BYTES);
+    T value;
+    lane_read_bytes(lane, &value, device, sizeof value);
+    return value;
+}
 
 static inline __host__ __device__ uint64_t divide_up(uint64_t count, uint64_t size)
 {
@@ -106,4 +120,16 @@ static void launch_each(struct gpu_lane *lane, void (*kernel)(Parameters...), ui
                         Arguments... arguments)
 {
     launch(lane, kernel, divide_up(count, BLOCK_THREADS), BLOCK_THREADS, arguments...);
+}
+
+/* For a kernel that steps through `count` items by gridDim.x * blockDim.x, so as to sum them with
+ * few atomics. There are enough blocks that they even out. */
+template <class... Parameters, class... Arguments>
+static void launch_strided(struct gpu_lane *lane, void (*kernel)(Parameters...), uint64_t count,
+                           Arguments... arguments)
+{
+    const uint64_t blocks_per_multiprocessor = 32;
+    uint64_t blocks = lane->engine->multiprocessors * blocks_per_multiprocessor;
+    launch(lane, kernel, smaller(divide_up(count, BLOCK_THREADS), blocks), BLOCK_THREADS,
+           arguments...);
 }

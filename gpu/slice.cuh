@@ -87,6 +87,18 @@ static inline __device__ void slice_finish(const struct slice &slice, uint64_t f
     }
 }
 
+/* No more blocks than run at once: one that started late would stretch the slice. */
+template <class Kernel>
+static uint32_t resident_blocks(struct gpu_lane *lane, Kernel kernel, uint32_t threads,
+                                uint32_t wanted)
+{
+    int resident = 1;
+    if (wanted > lane->engine->multiprocessors)
+        lane_check(lane, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel,
+                                                                       (int)threads, 0));
+    return smaller(wanted, lane->engine->multiprocessors * (uint32_t)resident);
+}
+
 /* Runs one slice of the tasks [first, end), which must not be empty, and waits for it. */
 template <class... Parameters, class... Arguments>
 static struct slice_result slice_run(struct gpu_lane *lane,
@@ -96,12 +108,30 @@ static struct slice_result slice_run(struct gpu_lane *lane,
     struct slice slice = {
         first, (uint32_t)smaller<uint64_t>(end - first, INT32_MAX), lane->engine->slice_cycles,
         (struct slice_state *)lane->slice_state->address, (struct slice_result *)lane->mailbox};
-    /* No more blocks than run at once: one that started late would stretch the slice. */
-    int resident = 1;
-    if (slice.tasks > lane->engine->multiprocessors)
-        lane_check(lane, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel,
-                                                                       (int)threads, 0));
-    launch(lane, kernel, smaller(slice.tasks, lane->engine->multiprocessors * (uint32_t)resident),
-           threads, slice, arguments...);
+    launch(lane, kernel, resident_blocks(lane, kernel, threads, slice.tasks), threads, slice,
+           arguments...);
     return lane_wait(lane) ? *slice.result : slice_result{0, 0};
+}
+
+/* Tasks that are worked through slice by slice. */
+struct task_range {
+    uint64_t next, end;
+};
+
+/* Runs a slice if any task remains, and returns what it found. */
+template <class... Parameters, class... Arguments>
+static uint64_t slice_next(struct gpu_lane *lane, void (*kernel)(struct slice, Parameters...),
+                           struct task_range *tasks, Arguments... arguments)
+{
+    if (tasks->next == tasks->end)
+        return 0;
+    struct slice_result result =
+        slice_run(lane, kernel, BLOCK_THREADS, tasks->next, tasks->end, arguments...);
+    tasks->next += result.tasks_done;
+    return result.found;
+}
+
+static inline double fraction_done(struct task_range tasks)
+{
+    return tasks.end ? (double)tasks.next / (double)tasks.end : 1;
 }

@@ -41,6 +41,25 @@ static const struct threshold thresholds[] = {
     {FIELD(lane_chunks), 2, 1, 1024},
     /* Warps that share one bitmap. */
     {FIELD(bitmap_warps), 4, 1, 8},
+
+    /* Memory for the hubs' rows of bits, for each edge of the graph. */
+    {FIELD(hub_row_bytes), 16, 0, 1024},
+    /* Partial matches held at once, over all levels. It bounds the time of one launch. */
+    {FIELD(level_nodes), 1 << 24, 1, 1 << 24},
+    /* A thread counts this many candidates by itself. Longer lists are shared out. */
+    {FIELD(short_list), 48, 0, 1024},
+    /* Candidates that a lane counts before its group takes another span. */
+    {FIELD(span_steps), 128, 1, 4096},
+    /* Up to this length, an oriented list's cliques are counted in single words. */
+    {FIELD(small_clique_list), 32, 1, 32},
+    /* A warp's stack of clique candidates stays in shared memory up to this size. */
+    {FIELD(frame_words), 128, 0, 128},
+    /* The most wedges that a warp counts in its own table. */
+    {FIELD(warp_wedges), 384, 0, 384},
+    /* Words of a block's wedge table. */
+    {FIELD(wedge_counters), 8192, 8, 8192},
+    /* Beyond this many, a vertex's wedges are split among blocks. */
+    {FIELD(task_wedges), 1 << 19, 1, UINT64_C(1) << 40},
 };
 
 enum { THRESHOLD_COUNT = sizeof thresholds / sizeof *thresholds };

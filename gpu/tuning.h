@@ -19,6 +19,16 @@ struct tuning {
     uint64_t task_chunks;
     uint64_t lane_chunks;
     uint64_t bitmap_warps;
+
+    uint64_t hub_row_bytes;
+    uint64_t level_nodes;
+    uint64_t short_list;
+    uint64_t span_steps;
+    uint64_t small_clique_list;
+    uint64_t frame_words;
+    uint64_t warp_wedges;
+    uint64_t wedge_counters;
+    uint64_t task_wedges;
 };
 
 /* The defaults, changed by `text`: NULL or "name=value,name=value". */

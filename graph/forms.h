@@ -15,6 +15,7 @@ enum form_kind {
     FORM_BITMAP_PLAN_BY_DEGREE,
     FORM_RANKED_LISTS, /* Whole neighbour lists, in the numbering of the dag by degree. */
     FORM_RANKED_LABELS,
+    FORM_HUB_ROWS,
     FORM_KINDS,
 };
 

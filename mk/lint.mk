@@ -13,7 +13,7 @@ lint:
 	@$(TOOLS)/clang-format --dry-run --Werror $(COMPILED) $(HEADERS)
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/ruff check
-	$(TOOLS)/mypy bench
+	$(TOOLS)/mypy bench scripts/reference.py
 	@$(MAKE) -k -j$(JOBS) tidy
 
 format: $(TOOLS)/ruff

@@ -54,7 +54,7 @@ static uint64_t sort_in_passes(struct gpu_lane *lane, struct raw_edges raw, stru
 {
     int bits = vertex_bits(raw.vertices);
     uint64_t capacity = smaller(raw_arcs(raw), lane->tuning->pass_arcs);
-    struct double_array<uint64_t> keys = double_array_add<uint64_t>(lane, scratch, capacity);
+    double_array<uint64_t> keys = double_array_add<uint64_t>(lane, scratch, capacity);
     uint64_t *counter = arrays_add<uint64_t>(lane, scratch, 1);
 
     /* The last range reaches the row after the last vertex, whose offset ends the array. */

@@ -87,7 +87,7 @@ static uint64_t generate_rgg(struct gpu_lane *lane, const struct generator *gene
     int bits = generator->scale;
     uint64_t vertices = UINT64_C(1) << bits, cell_count = (uint64_t)grid.side * grid.side;
     struct arrays scratch = {};
-    struct double_array<uint64_t> points = double_array_add<uint64_t>(lane, &scratch, vertices);
+    double_array<uint64_t> points = double_array_add<uint64_t>(lane, &scratch, vertices);
     uint64_t *offsets = arrays_add<uint64_t>(lane, &scratch, cell_count + 1);
     uint64_t *counter = arrays_add_zeroed<uint64_t>(lane, &scratch, 1);
     launch_each(lane, place_points, vertices, grid, bits, points.current);

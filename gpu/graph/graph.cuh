@@ -44,3 +44,5 @@ struct graph *gpu_build(struct lane *lane, const struct edge_list *edges, struct
 uint64_t gpu_generate_bytes(struct engine *engine, const struct generator *generator);
 struct graph *gpu_generate(struct lane *lane, const struct generator *generator, struct error *err);
 void gpu_graph_free(struct engine *engine, struct graph *graph);
+bool gpu_graph_edges(struct lane *lane, const struct graph *graph, struct edge *edges,
+                     struct error *err);

@@ -27,7 +27,7 @@ template <class Call> static uint64_t select(struct gpu_lane *lane, uint64_t cou
     return lane_wait(lane) ? *kept : 0;
 }
 
-void sort_keys(struct gpu_lane *lane, struct double_array<uint64_t> *keys, uint64_t count, int bits)
+void sort_keys(struct gpu_lane *lane, double_array<uint64_t> *keys, uint64_t count, int bits)
 {
     cub::DoubleBuffer<uint64_t> buffers(keys->current, keys->spare);
     with_scratch(lane, count, [&](void *space, size_t &bytes) {
@@ -37,8 +37,8 @@ void sort_keys(struct gpu_lane *lane, struct double_array<uint64_t> *keys, uint6
 }
 
 template <class Key, class Value>
-static void sort_any_pairs(struct gpu_lane *lane, struct double_array<Key> *keys,
-                           struct double_array<Value> *values, uint64_t count, int bits)
+static void sort_any_pairs(struct gpu_lane *lane, double_array<Key> *keys,
+                           double_array<Value> *values, uint64_t count, int bits)
 {
     cub::DoubleBuffer<Key> key_buffers(keys->current, keys->spare);
     cub::DoubleBuffer<Value> value_buffers(values->current, values->spare);
@@ -50,14 +50,14 @@ static void sort_any_pairs(struct gpu_lane *lane, struct double_array<Key> *keys
     *values = {value_buffers.Current(), value_buffers.Alternate()};
 }
 
-void sort_pairs(struct gpu_lane *lane, struct double_array<uint32_t> *keys,
-                struct double_array<uint64_t> *values, uint64_t count, int bits)
+void sort_pairs(struct gpu_lane *lane, double_array<uint32_t> *keys, double_array<uint64_t> *values,
+                uint64_t count, int bits)
 {
     sort_any_pairs(lane, keys, values, count, bits);
 }
 
-void sort_pairs(struct gpu_lane *lane, struct double_array<uint64_t> *keys,
-                struct double_array<uint32_t> *values, uint64_t count, int bits)
+void sort_pairs(struct gpu_lane *lane, double_array<uint64_t> *keys, double_array<uint32_t> *values,
+                uint64_t count, int bits)
 {
     sort_any_pairs(lane, keys, values, count, bits);
 }
@@ -69,7 +69,7 @@ void exclusive_sum(struct gpu_lane *lane, uint64_t *values, uint64_t count)
     });
 }
 
-uint64_t drop_repeats(struct gpu_lane *lane, struct double_array<uint64_t> *sorted, uint64_t count)
+uint64_t drop_repeats(struct gpu_lane *lane, double_array<uint64_t> *sorted, uint64_t count)
 {
     *sorted = {sorted->spare, sorted->current};
     return select(lane, count, [&](void *space, size_t &bytes, uint64_t *kept) {
@@ -84,5 +84,20 @@ uint64_t flagged_indices(struct gpu_lane *lane, const uint8_t *flags, uint64_t c
     return select(lane, count, [&](void *space, size_t &bytes, uint64_t *kept) {
         return cub::DeviceSelect::Flagged(space, bytes, thrust::counting_iterator<uint64_t>(0),
                                           flags, indices, kept, (int64_t)count, lane->stream);
+    });
+}
+
+struct is_present {
+    __device__ bool operator()(uint64_t value) const
+    {
+        return value != ABSENT;
+    }
+};
+
+uint64_t drop_absent(struct gpu_lane *lane, const uint64_t *values, uint64_t count, uint64_t *kept)
+{
+    return select(lane, count, [&](void *space, size_t &bytes, uint64_t *kept_count) {
+        return cub::DeviceSelect::If(space, bytes, values, kept, kept_count, (int64_t)count,
+                                     is_present(), lane->stream);
     });
 }

@@ -10,31 +10,33 @@ template <class T> struct double_array {
 };
 
 template <class T>
-static struct double_array<T> double_array_add(struct gpu_lane *lane, struct arrays *arrays,
-                                               uint64_t count) {
+static double_array<T> double_array_add(struct gpu_lane *lane, struct arrays *arrays,
+                                        uint64_t count)
+{
     T *current = arrays_add<T>(lane, arrays, count);
     return {current, arrays_add<T>(lane, arrays, count)};
 }
 
 /* Bounds the scratch that any of the functions below takes for `count` items. */
-static inline uint64_t
-primitive_scratch_bytes(uint64_t count)
+static inline uint64_t primitive_scratch_bytes(uint64_t count)
 {
     return count / 2 + (64 << 10);
 }
 
 /* Rising and stable, by the low `bits` bits of the keys. */
-void sort_keys(struct gpu_lane *lane, struct double_array<uint64_t> *keys, uint64_t count,
-               int bits);
-void sort_pairs(struct gpu_lane *lane, struct double_array<uint32_t> *keys,
-                struct double_array<uint64_t> *values, uint64_t count, int bits);
-void sort_pairs(struct gpu_lane *lane, struct double_array<uint64_t> *keys,
-                struct double_array<uint32_t> *values, uint64_t count, int bits);
+void sort_keys(struct gpu_lane *lane, double_array<uint64_t> *keys, uint64_t count, int bits);
+void sort_pairs(struct gpu_lane *lane, double_array<uint32_t> *keys, double_array<uint64_t> *values,
+                uint64_t count, int bits);
+void sort_pairs(struct gpu_lane *lane, double_array<uint64_t> *keys, double_array<uint32_t> *values,
+                uint64_t count, int bits);
 
 /* Replaces each value by the sum of those before it. */
 void exclusive_sum(struct gpu_lane *lane, uint64_t *values, uint64_t count);
 
-/* These two wait, and return how many items they kept. */
-uint64_t drop_repeats(struct gpu_lane *lane, struct double_array<uint64_t> *sorted, uint64_t count);
+#define ABSENT UINT64_MAX
+
+/* These wait, keep the order, and return how many items they kept. */
+uint64_t drop_absent(struct gpu_lane *lane, const uint64_t *values, uint64_t count, uint64_t *kept);
+uint64_t drop_repeats(struct gpu_lane *lane, double_array<uint64_t> *sorted, uint64_t count);
 uint64_t flagged_indices(struct gpu_lane *lane, const uint8_t *flags, uint64_t count,
                          uint64_t *indices);

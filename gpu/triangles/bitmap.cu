@@ -11,7 +11,7 @@ static __device__ uint32_t source_of(const struct dag &dag, const struct bitmap_
     return row_of(plan.chunk_starts, dag.vertices, visit.first_chunk);
 }
 
-static __device__ uint32_t match_dense(const struct marks *marks, uint32_t index, uint4 chunk)
+static __device__ uint32_t hits_in_dense(const struct marks *marks, uint32_t index, uint4 chunk)
 {
     uint4 marked = ((const uint4 *)marks->bits)[index];
     return __popc(chunk.x & marked.x) + __popc(chunk.y & marked.y) + __popc(chunk.z & marked.z) +
@@ -27,7 +27,7 @@ static __device__ uint32_t shift_in_pair(const struct marks *marks, uint32_t pai
     return __funnelshift_r(hits, __funnelshift_r(high, 0, pair >> 16), 1);
 }
 
-static __device__ uint32_t match_head(const struct marks *marks, uint4 chunk)
+static __device__ uint32_t hits_in_head(const struct marks *marks, uint4 chunk)
 {
     uint32_t hits = shift_in_pair(marks, chunk.x, 0);
     hits = shift_in_pair(marks, chunk.y, hits);
@@ -35,8 +35,8 @@ static __device__ uint32_t match_head(const struct marks *marks, uint4 chunk)
     return __popc(shift_in_pair(marks, chunk.w, hits));
 }
 
-static __device__ uint32_t match_tail(const struct marks *marks, const struct tail &tail,
-                                      uint4 chunk)
+static __device__ uint32_t hits_in_tail(const struct marks *marks, const struct tail &tail,
+                                        uint4 chunk)
 {
     return tail_has(marks, tail, chunk.x) + tail_has(marks, tail, chunk.y) +
            tail_has(marks, tail, chunk.z) + tail_has(marks, tail, chunk.w);
@@ -68,11 +68,11 @@ static __device__ uint64_t stream_visits(const struct dag &dag, const struct bit
         for (uint32_t c = threadIdx.x & (lanes - 1); c < end; c += lanes) {
             uint4 chunk = __ldg(chunks + c);
             if (c < visit.dense)
-                found += match_dense(marks, c, chunk);
+                found += hits_in_dense(marks, c, chunk);
             else if (!WITH_TAIL || c < head_end)
-                found += match_head(marks, chunk);
+                found += hits_in_head(marks, chunk);
             else
-                found += match_tail(marks, tail, chunk);
+                found += hits_in_tail(marks, tail, chunk);
         }
         total += found;
     }

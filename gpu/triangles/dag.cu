@@ -93,7 +93,7 @@ struct dag dag_build(struct gpu_lane *lane, const struct gpu_graph *graph,
     }
 
     int bits = vertex_bits(dag.vertices);
-    struct double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, dag.edges);
+    double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, dag.edges);
     uint64_t *count = arrays_add_zeroed<uint64_t>(lane, &scratch, 1);
     launch_each(lane, orient_arcs, graph->adjacency.arcs, graph->adjacency, ranks, bits,
                 keys.current, count);

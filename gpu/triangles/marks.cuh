@@ -3,7 +3,7 @@
 
 #include "gpu/triangles/plan.cuh"
 
-enum { MARK_WORDS = 65536 / 32, TABLE_BITS = 10, TABLE_SLOTS = 1 << TABLE_BITS };
+enum { MARK_WORDS = 65536 / 32, TABLE_SLOTS = 1024 };
 
 struct alignas(16) marks {
     uint32_t bits[MARK_WORDS];
@@ -15,11 +15,6 @@ struct tail {
     struct span list;
     bool in_table;
 };
-
-static inline __device__ uint32_t home_slot(uint32_t vertex)
-{
-    return vertex * 0x9e3779b1U >> (32 - TABLE_BITS);
-}
 
 static inline __device__ void clear_words(uint32_t *words, uint32_t count)
 {
@@ -46,7 +41,7 @@ static inline __device__ struct tail marks_set(struct marks *marks, const struct
         if (i < task.head_length) {
             atomicOr(&marks->bits[mark_of(vertex) / 32], 1U << mark_of(vertex) % 32);
         } else {
-            uint32_t slot = home_slot(vertex);
+            uint32_t slot = hash_slot(vertex, TABLE_SLOTS);
             while (atomicCAS(&marks->table[slot], 0U, vertex))
                 slot = (slot + 1) % TABLE_SLOTS;
         }
@@ -65,7 +60,7 @@ static inline __device__ uint32_t tail_has(const struct marks *marks, const stru
 {
     if (!tail.in_table)
         return span_find(tail.list, vertex) != NOT_FOUND;
-    for (uint32_t slot = home_slot(vertex);; slot = (slot + 1) % TABLE_SLOTS) {
+    for (uint32_t slot = hash_slot(vertex, TABLE_SLOTS);; slot = (slot + 1) % TABLE_SLOTS) {
         uint32_t held = marks->table[slot];
         if (held == 0 || held == vertex)
             return held != 0;

@@ -132,10 +132,9 @@ uint32_t order_by_degree(struct gpu_lane *lane, const struct gpu_graph *graph, u
                            ? place_in_cells(lane, lists, degrees, &scratch)
                            : NULL;
 
-    struct double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, lists.vertices);
-    struct double_array<uint32_t> order = {
-        vertex_at, arrays_add<uint32_t>(lane, &scratch, lists.vertices)
-    };
+    double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, lists.vertices);
+    double_array<uint32_t> order = {vertex_at,
+                                    arrays_add<uint32_t>(lane, &scratch, lists.vertices)};
     launch_each(lane, make_order_keys, lists.vertices, degrees, places, lists.vertices,
                 keys.current, order.current);
     sort_pairs(lane, &keys, &order, lists.vertices, ORDER_KEY_BITS);

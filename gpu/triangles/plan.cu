@@ -180,9 +180,8 @@ struct bitmap_plan plan_build(struct gpu_lane *lane, const struct dag *dag, stru
     struct sorted_visits sorted;
     sorted.scheme = choose_keys(lane->tuning, dag, pack_lists(lane, dag, &plan, layouts, kept));
 
-    struct double_array<uint64_t> visits =
-        double_array_add<uint64_t>(lane, &scratch, dag->edges + 1);
-    struct double_array<uint32_t> keys = double_array_add<uint32_t>(lane, &scratch, dag->edges);
+    double_array<uint64_t> visits = double_array_add<uint64_t>(lane, &scratch, dag->edges + 1);
+    double_array<uint32_t> keys = double_array_add<uint32_t>(lane, &scratch, dag->edges);
     uint64_t *counter = arrays_add<uint64_t>(lane, &scratch, 1);
     launch_each(lane, make_visits, dag->edges, *dag, plan, layouts, sorted.scheme, keys.current,
                 visits.current);

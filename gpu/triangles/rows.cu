@@ -45,9 +45,8 @@ void rows_of_vertices(struct gpu_lane *lane, const struct dag *dag, const uint32
                       uint64_t total, struct triangle_rows *rows)
 {
     struct arrays scratch = {};
-    struct double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, dag->vertices);
-    struct double_array<uint32_t> numbers =
-        double_array_add<uint32_t>(lane, &scratch, dag->vertices);
+    double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, dag->vertices);
+    double_array<uint32_t> numbers = double_array_add<uint32_t>(lane, &scratch, dag->vertices);
     uint32_t *degrees = arrays_add_zeroed<uint32_t>(lane, &scratch, dag->vertices);
     lane_zero(lane, keys.current, dag->vertices * sizeof(uint64_t));
     launch_each(lane, sum_at_vertices, dag->edges, *dag, per_edge, keys.current, degrees);
@@ -96,8 +95,8 @@ void rows_of_edges(struct gpu_lane *lane, const struct adjacency *graph, const s
 {
     int bits = vertex_bits(dag->vertices);
     struct arrays scratch = {};
-    struct double_array<uint64_t> ends = double_array_add<uint64_t>(lane, &scratch, dag->edges);
-    struct double_array<uint32_t> keys = double_array_add<uint32_t>(lane, &scratch, dag->edges);
+    double_array<uint64_t> ends = double_array_add<uint64_t>(lane, &scratch, dag->edges);
+    double_array<uint32_t> keys = double_array_add<uint32_t>(lane, &scratch, dag->edges);
     launch_each(lane, make_edge_keys, dag->edges, *dag, per_edge, bits, ends.current, keys.current);
     sort_pairs(lane, &ends, &keys, dag->edges, 2 * bits);
     lane_wait(lane);

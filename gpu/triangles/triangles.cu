@@ -172,3 +172,8 @@ void gpu_triangles_free(struct lane *base, struct triangle_run *run)
     lane_end(lane);
     free(run);
 }
+
+const uint32_t *gpu_triangles_per_edge(const struct triangle_run *run)
+{
+    return ((const struct gpu_run *)run)->per_edge;
+}

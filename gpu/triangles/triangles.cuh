@@ -12,3 +12,6 @@ bool gpu_triangles_run(struct lane *lane, struct triangle_run *run, uint64_t *ne
 bool gpu_triangles_rows(struct lane *lane, struct triangle_run *run, struct triangle_rows *rows,
                         struct error *err);
 void gpu_triangles_free(struct lane *lane, struct triangle_run *run);
+
+/* The triangles at each edge of the dag, once every unit has run. NULL for PER_GRAPH. */
+const uint32_t *gpu_triangles_per_edge(const struct triangle_run *run);

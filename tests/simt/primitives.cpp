@@ -16,8 +16,7 @@ static bool take_scratch(struct gpu_lane *lane, uint64_t count)
     return !lane->failed;
 }
 
-template <class T>
-static void permute(struct double_array<T> *array, const std::vector<uint64_t> &order)
+template <class T> static void permute(double_array<T> *array, const std::vector<uint64_t> &order)
 {
     for (uint64_t i = 0; i < order.size(); i++)
         array->spare[i] = array->current[order[i]];
@@ -29,8 +28,8 @@ static void permute(struct double_array<T> *array, const std::vector<uint64_t> &
 }
 
 template <class Key, class Value>
-static void sort_any(struct gpu_lane *lane, struct double_array<Key> *keys,
-                     struct double_array<Value> *values, uint64_t count, int bits)
+static void sort_any(struct gpu_lane *lane, double_array<Key> *keys, double_array<Value> *values,
+                     uint64_t count, int bits)
 {
     if (!take_scratch(lane, count))
         return;
@@ -45,19 +44,19 @@ static void sort_any(struct gpu_lane *lane, struct double_array<Key> *keys,
         permute(values, order);
 }
 
-void sort_keys(struct gpu_lane *lane, struct double_array<uint64_t> *keys, uint64_t count, int bits)
+void sort_keys(struct gpu_lane *lane, double_array<uint64_t> *keys, uint64_t count, int bits)
 {
     sort_any<uint64_t, uint32_t>(lane, keys, NULL, count, bits);
 }
 
-void sort_pairs(struct gpu_lane *lane, struct double_array<uint32_t> *keys,
-                struct double_array<uint64_t> *values, uint64_t count, int bits)
+void sort_pairs(struct gpu_lane *lane, double_array<uint32_t> *keys, double_array<uint64_t> *values,
+                uint64_t count, int bits)
 {
     sort_any(lane, keys, values, count, bits);
 }
 
-void sort_pairs(struct gpu_lane *lane, struct double_array<uint64_t> *keys,
-                struct double_array<uint32_t> *values, uint64_t count, int bits)
+void sort_pairs(struct gpu_lane *lane, double_array<uint64_t> *keys, double_array<uint32_t> *values,
+                uint64_t count, int bits)
 {
     sort_any(lane, keys, values, count, bits);
 }
@@ -68,7 +67,7 @@ void exclusive_sum(struct gpu_lane *lane, uint64_t *values, uint64_t count)
         std::exclusive_scan(values, values + count, values, UINT64_C(0));
 }
 
-uint64_t drop_repeats(struct gpu_lane *lane, struct double_array<uint64_t> *sorted, uint64_t count)
+uint64_t drop_repeats(struct gpu_lane *lane, double_array<uint64_t> *sorted, uint64_t count)
 {
     std::swap(sorted->current, sorted->spare);
     uint64_t kept = 0;
@@ -87,4 +86,12 @@ uint64_t flagged_indices(struct gpu_lane *lane, const uint8_t *flags, uint64_t c
             if (flags[i])
                 indices[kept++] = i;
     return lane_wait(lane) ? kept : 0;
+}
+
+uint64_t drop_absent(struct gpu_lane *lane, const uint64_t *values, uint64_t count, uint64_t *kept)
+{
+    uint64_t *end = kept;
+    if (take_scratch(lane, count))
+        end = std::remove_copy(values, values + count, kept, ABSENT);
+    return lane_wait(lane) ? end - kept : 0;
 }

@@ -14,6 +14,9 @@
 #define __device__
 #define __host__
 #define __launch_bounds__(...)
+#define __grid_constant__
+#define __forceinline__ inline
+#define __noinline__
 /* One block runs at a time, and ASan guards statics. */
 #define __shared__ static
 
@@ -61,6 +64,15 @@ template <class T> static inline T __shfl_xor_sync(unsigned mask, T value, int d
     return __shfl_sync(mask, value, (int)(threadIdx.x % 32) ^ distance);
 }
 
+static inline unsigned __ballot_sync(unsigned mask, bool vote)
+{
+    const uint64_t *votes = simt_exchange(mask, vote);
+    unsigned ballot = 0;
+    for (int lane = 0; lane < 32; lane++)
+        ballot |= (unsigned)votes[lane] << lane;
+    return ballot;
+}
+
 static inline unsigned __reduce_add_sync(unsigned mask, unsigned value)
 {
     const uint64_t *values = simt_exchange(mask, value);
@@ -80,6 +92,21 @@ static inline int __popc(uint32_t bits)
 static inline int __ffs(int bits)
 {
     return __builtin_ffs(bits);
+}
+
+static inline int __ffsll(long long bits)
+{
+    return __builtin_ffsll(bits);
+}
+
+static inline int __clz(int bits)
+{
+    return bits ? __builtin_clz((unsigned)bits) : 32;
+}
+
+static inline uint32_t __umulhi(uint32_t a, uint32_t b)
+{
+    return (uint32_t)((uint64_t)a * b >> 32);
 }
 
 static inline uint32_t __funnelshift_r(uint32_t low, uint32_t high, uint32_t distance)

@@ -1,0 +1,265 @@
+/* Counts the cliques in a batch of matrices. A block takes a band, so that its warps share one
+ * matrix in the cache, and each warp takes a row and goes depth-first from there. The last two
+ * vertices of a clique are never visited: they are the edges within a set, counted by popcount.
+ *
+ * One row can take days, so when the slice's time is up every warp saves its stack, and the next
+ * launch carries on from there. */
+#include "gpu/match/census/cliques.cuh"
+
+enum {
+    MOST_BLOCKS_PER_MULTIPROCESSOR = 8,
+    SHARED_STACK_WORDS = 128,
+    /* A saved stack starts with its number of frames, which is 0 if the warp has no row. */
+    STACK_HEAD_WORDS = 1,
+    WORDS_BETWEEN_CLOCKS = 1024,
+};
+
+struct band_cursor {
+    uint32_t root, first_row;
+    int rows_left; /* Taken from the top, dearest first. Falls below 0 once all are taken. */
+};
+
+struct walk_totals {
+    uint64_t bands_taken, found, unfinished_blocks;
+};
+
+/* Returns this lane's share. */
+static __forceinline__ __device__ uint64_t edges_within(const uint32_t *matrix,
+                                                        const uint32_t *members, uint32_t words)
+{
+    const uint32_t *tiles = matrix + warp_lane();
+    uint64_t edges = 0;
+    for (uint32_t band = 0; band < words; band++, tiles += band * TILE_WORDS) {
+        if (!(members[band] >> warp_lane() & 1))
+            continue;
+        uint32_t in_row = 0;
+#pragma unroll 4
+        for (uint32_t word = 0; word <= band; word++)
+            in_row += __popc(members[word] & __ldg(tiles + word * TILE_WORDS));
+        edges += in_row;
+    }
+    return edges;
+}
+
+/* A frame of the stack is a limit and then a set. The set holds the members that are joined to
+ * every vertex chosen so far, and those below the limit have yet to be tried. */
+struct walk {
+    const uint32_t *matrix;
+    uint32_t *stack;
+    uint32_t frame_words, last_frame;
+    uint32_t frames; /* In use. */
+    uint32_t started, cycles, effort;
+    uint64_t found;
+};
+
+/* The same for the whole warp. */
+static __forceinline__ __device__ bool time_is_up(struct walk *walk, uint32_t effort)
+{
+    if ((walk->effort += effort) < WORDS_BETWEEN_CLOCKS)
+        return false;
+    walk->effort = 0;
+    return __ballot_sync(WHOLE_WARP, (uint32_t)clock() - walk->started >= walk->cycles);
+}
+
+static __forceinline__ __device__ uint32_t last_member_below(const uint32_t *members,
+                                                             uint32_t limit)
+{
+    for (; limit; limit = (limit - 1) / 32 * 32)
+        if (uint32_t bits = members[(limit - 1) / 32] << (31 - (limit - 1) % 32))
+            return limit - 1 - __clz((int)bits);
+    return NOT_FOUND;
+}
+
+/* Chooses `row`: the next frame gets those of `members`, or of everyone, that are joined to it.
+ * Returns whether that frame needs walking. */
+static __forceinline__ __device__ bool choose(struct walk *walk, const uint32_t *members,
+                                              uint32_t row)
+{
+    uint32_t *frame = walk->stack + walk->frames * walk->frame_words, words = row / 32 + 1;
+    const uint32_t *joined = walk->matrix + row_start(row);
+    uint32_t count = 0;
+    __syncwarp(WHOLE_WARP);
+    for (uint32_t word = warp_lane(); word < words; word += WARP_THREADS) {
+        uint32_t bits = __ldg(joined + word * TILE_WORDS) & (members ? members[word] : ~0U);
+        frame[1 + word] = bits;
+        count += __popc(bits);
+    }
+    if (warp_lane() == 0)
+        frame[0] = row;
+    __syncwarp(WHOLE_WARP);
+    if (walk->frames < walk->last_frame)
+        return __reduce_add_sync(WHOLE_WARP, count) >= walk->last_frame - walk->frames + 2;
+    walk->found += edges_within(walk->matrix, frame + 1, words);
+    return false;
+}
+
+/* Until the stack is empty, or else false. */
+static __forceinline__ __device__ bool walk_on(struct walk *walk)
+{
+    while (walk->frames) {
+        uint32_t *frame = walk->stack + (walk->frames - 1) * walk->frame_words;
+        uint32_t row = frame[0];
+        bool goes_deeper = false, must_stop = false;
+        while (!goes_deeper && !must_stop &&
+               (row = last_member_below(frame + 1, row)) != NOT_FOUND) {
+            goes_deeper = choose(walk, frame + 1, row);
+            must_stop = time_is_up(walk, (row / 32 + 2) * (row / 32 + 2));
+        }
+        if (row == NOT_FOUND) {
+            walk->frames--;
+            continue;
+        }
+        if (warp_lane() == 0)
+            frame[0] = row;
+        __syncwarp(WHOLE_WARP);
+        walk->frames += goes_deeper;
+        if (must_stop)
+            return false;
+    }
+    return true;
+}
+
+/* False if the time ran out first. */
+static __forceinline__ __device__ bool walk_band(struct walk *walk, struct band_cursor *cursor)
+{
+    while (walk_on(walk)) {
+        int left = warp_lane() == 0 ? atomicAdd(&cursor->rows_left, -1) : 0;
+        if ((left = __shfl_sync(WHOLE_WARP, left, 0)) <= 0)
+            return true;
+        walk->frames += choose(walk, NULL, cursor->first_row + left - 1);
+    }
+    return false;
+}
+
+static __device__ void copy_by_warp(uint32_t *to, const uint32_t *from, uint32_t words)
+{
+    for (uint32_t i = warp_lane(); i < words; i += WARP_THREADS)
+        to[i] = from[i];
+    __syncwarp(WHOLE_WARP);
+}
+
+/* False if there are no more. */
+static __device__ bool take_band(const struct matrices &matrices, struct walk_totals *totals,
+                                 struct band_cursor *cursor)
+{
+    uint64_t band = matrices.batch.first_item + atomic_add(&totals->bands_taken, 1);
+    if (band >= matrices.batch.end_item)
+        return false;
+    uint32_t root = matrices.band_roots[band];
+    uint32_t first_row = (uint32_t)(band - matrices.band_starts[root]) * 32;
+    *cursor = {root, first_row,
+               (int)smaller(successors(matrices.dag, root).length - first_row, 32U)};
+    return true;
+}
+
+template <bool STACK_IS_SHARED>
+static __global__ void __launch_bounds__(BLOCK_THREADS, 6)
+    walk_matrices(const __grid_constant__ struct matrices matrices, struct clique_walkers walkers,
+                  uint32_t cycles)
+{
+    __shared__ uint32_t stacks[BLOCK_WARPS][SHARED_STACK_WORDS];
+    __shared__ struct band_cursor cursor;
+    __shared__ uint32_t stopped_warps;
+    __shared__ bool goes_on;
+    uint32_t warp = threadIdx.x / WARP_THREADS;
+    uint32_t *saved = walkers.stacks + ((uint64_t)blockIdx.x * BLOCK_WARPS + warp) *
+                                           (STACK_HEAD_WORDS + walkers.stack_words);
+    struct walk walk = {NULL,
+                        STACK_IS_SHARED ? stacks[warp] : saved + STACK_HEAD_WORDS,
+                        walkers.frame_words,
+                        walkers.size - 4,
+                        saved[0],
+                        (uint32_t)clock(),
+                        cycles};
+    if (STACK_IS_SHARED)
+        copy_by_warp(walk.stack, saved + STACK_HEAD_WORDS, walk.frames * walk.frame_words);
+    if (threadIdx.x == 0) {
+        cursor = walkers.cursors[blockIdx.x];
+        stopped_warps = 0;
+    }
+    __syncthreads();
+
+    do {
+        if (cursor.root) /* Vertex 0 has no list, so this says that the block has a band. */
+            walk.matrix = matrix_of(matrices, cursor.root);
+        if (cursor.root && !walk_band(&walk, &cursor) && warp_lane() == 0)
+            atomicAdd(&stopped_warps, 1U);
+        __syncthreads();
+        if (threadIdx.x == 0) {
+            bool has_time = !cursor.root || (uint32_t)clock() - walk.started < cycles;
+            if (!stopped_warps)
+                cursor.root = 0;
+            goes_on = !stopped_warps && has_time && take_band(matrices, walkers.totals, &cursor);
+        }
+        __syncthreads();
+    } while (goes_on);
+
+    if (STACK_IS_SHARED)
+        copy_by_warp(saved + STACK_HEAD_WORDS, walk.stack, walk.frames * walk.frame_words);
+    if (warp_lane() == 0)
+        saved[0] = walk.frames;
+    if (threadIdx.x == 0) {
+        walkers.cursors[blockIdx.x] = cursor;
+        if (stopped_warps)
+            atomic_add(&walkers.totals->unfinished_blocks, 1);
+    }
+    warp_add(&walkers.totals->found, walk.found);
+}
+
+static uint32_t frame_words(uint32_t longest)
+{
+    return 1 + (uint32_t)divide_up(longest, 32);
+}
+
+static uint64_t block_bytes(uint32_t size, uint32_t longest)
+{
+    return sizeof(struct band_cursor) +
+           BLOCK_WARPS * (STACK_HEAD_WORDS + (size - 3) * frame_words(longest)) * sizeof(uint32_t);
+}
+
+uint64_t walkers_bytes(const struct gpu_engine *engine, uint32_t size, uint32_t longest,
+                       uint64_t spare_bytes)
+{
+    uint64_t one = block_bytes(size, longest);
+    return larger(
+        one, smaller(one * engine->multiprocessors * MOST_BLOCKS_PER_MULTIPROCESSOR, spare_bytes));
+}
+
+static auto kernel_for(const struct gpu_lane *lane, uint32_t stack_words)
+{
+    return stack_words <= lane->tuning->frame_words ? walk_matrices<true> : walk_matrices<false>;
+}
+
+struct clique_walkers walkers_new(struct gpu_lane *lane, struct pass *pass, uint64_t bands)
+{
+    uint32_t size = pass->query.size, longest = pass->dag.longest;
+    uint64_t affordable =
+        walkers_bytes(lane->engine, size, longest, pass->spare_bytes) / block_bytes(size, longest);
+    struct clique_walkers walkers = {size, 0, (size - 3) * frame_words(longest),
+                                     frame_words(longest)};
+    walkers.blocks = resident_blocks(lane, kernel_for(lane, walkers.stack_words), BLOCK_THREADS,
+                                     (uint32_t)smaller(affordable, bands));
+    walkers.cursors = arrays_add_zeroed<struct band_cursor>(lane, &pass->arrays, walkers.blocks);
+    walkers.stacks = arrays_add_zeroed<uint32_t>(lane, &pass->arrays,
+                                                 (uint64_t)walkers.blocks * BLOCK_WARPS *
+                                                     (STACK_HEAD_WORDS + walkers.stack_words));
+    walkers.totals = arrays_add<struct walk_totals>(lane, &pass->arrays, 1);
+    return walkers;
+}
+
+void walkers_reset(struct gpu_lane *lane, const struct clique_walkers *walkers)
+{
+    lane_zero(lane, walkers->totals, sizeof *walkers->totals);
+}
+
+double walkers_slice(struct gpu_lane *lane, const struct matrices *matrices,
+                     const struct clique_walkers *walkers, struct count *total)
+{
+    launch(lane, kernel_for(lane, walkers->stack_words), walkers->blocks, BLOCK_THREADS, *matrices,
+           *walkers, lane->engine->slice_cycles);
+    struct walk_totals totals = lane_read(lane, walkers->totals);
+    lane_zero(lane, &walkers->totals->found, sizeof totals - sizeof totals.bands_taken);
+    count_add_wide(total, totals.found);
+    uint64_t bands = matrices->batch.end_item - matrices->batch.first_item;
+    return fraction_done({smaller(totals.bands_taken, bands) - totals.unfinished_blocks, bands});
+}

@@ -1,0 +1,135 @@
+/* Builds the matrices, a batch of roots at a time, and has them walked. */
+#include "gpu/match/census/cliques.cuh"
+
+#include "gpu/sort/primitives.cuh"
+
+enum { TILE_BYTES = TILE_WORDS * sizeof(uint32_t) };
+
+static __global__ void size_matrices(struct dag dag, uint32_t least_length, uint64_t *tiles,
+                                     uint64_t *bands)
+{
+    uint64_t root = thread_index();
+    if (root > dag.vertices)
+        return;
+    uint32_t length = root < dag.vertices ? successors(dag, (uint32_t)root).length : 0;
+    bands[root] = length >= least_length ? divide_up(length, 32) : 0;
+    tiles[root] = tiles_before_band(bands[root]);
+}
+
+static __global__ void list_bands(uint32_t vertices, const uint64_t *band_starts,
+                                  uint32_t *band_roots)
+{
+    uint64_t root = thread_index();
+    if (root < vertices)
+        for (uint64_t band = band_starts[root]; band < band_starts[root + 1]; band++)
+            band_roots[band] = (uint32_t)root;
+}
+
+/* A block for each band, a warp for each row, and a lane for each bit of a word. */
+static __global__ void __launch_bounds__(BLOCK_THREADS)
+    build_bands(struct slice slice, const __grid_constant__ struct matrices matrices)
+{
+    for (struct slice_cursor at = slice_begin(slice); slice_active(slice, at);
+         slice_advance(slice, &at)) {
+        uint32_t root = matrices.band_roots[slice_task(slice, at)];
+        uint32_t band = (uint32_t)(slice_task(slice, at) - matrices.band_starts[root]);
+        struct span members = successors(matrices.dag, root);
+        uint32_t *matrix = matrix_of(matrices, root);
+        for (uint32_t row = band * 32 + threadIdx.x / WARP_THREADS;
+             row < smaller(band * 32 + 32, members.length); row += BLOCK_WARPS) {
+            struct span list = successors(matrices.dag, members.ids[row]);
+            for (uint32_t word = 0; word <= band; word++) {
+                uint32_t column = word * 32 + warp_lane();
+                uint32_t bits = __ballot_sync(
+                    WHOLE_WARP, column < row && span_find(list, members.ids[column]) != NOT_FOUND);
+                if (warp_lane() == 0)
+                    matrix[row_start(row) + word * TILE_WORDS] = bits;
+            }
+        }
+    }
+    slice_finish(slice, 0);
+}
+
+static uint64_t capacity_for(uint32_t longest, uint64_t all_tiles, uint64_t spare_bytes)
+{
+    return larger(tiles_before_band(divide_up(longest, 32)),
+                  smaller(all_tiles, spare_bytes / TILE_BYTES));
+}
+
+static void begin(struct gpu_lane *lane, struct pass *pass, struct cliques *cliques)
+{
+    const struct dag &dag = pass->dag;
+    struct matrices *matrices = &cliques->matrices;
+    uint32_t size = pass->query.size;
+    cliques->has_begun = true;
+    cliques->small_length = small_cliques_length(lane->tuning, size);
+    cliques->small.end = size - 1 <= cliques->small_length ? small_cliques_tasks(&dag) : 0;
+    uint32_t least_length = larger(cliques->small_length + 1, size - 1);
+    if (dag.longest < least_length)
+        return;
+
+    uint64_t rows = (uint64_t)dag.vertices + 1;
+    matrices->dag = dag;
+    matrices->tile_starts = arrays_add<uint64_t>(lane, &pass->arrays, rows);
+    matrices->band_starts = arrays_add<uint64_t>(lane, &pass->arrays, rows);
+    launch_each(lane, size_matrices, rows, dag, least_length, matrices->tile_starts,
+                matrices->band_starts);
+    exclusive_sum(lane, matrices->tile_starts, rows);
+    exclusive_sum(lane, matrices->band_starts, rows);
+    if (lane->failed)
+        return;
+    uint64_t all_tiles = lane_read(lane, matrices->tile_starts + dag.vertices);
+    cliques->all_bands = lane_read(lane, matrices->band_starts + dag.vertices);
+    cliques->capacity = capacity_for(dag.longest, all_tiles, pass->spare_bytes);
+    matrices->band_roots = arrays_add<uint32_t>(lane, &pass->arrays, cliques->all_bands);
+    matrices->words = arrays_add<uint32_t>(lane, &pass->arrays, cliques->capacity * TILE_WORDS);
+    launch_each(lane, list_bands, dag.vertices, dag.vertices, matrices->band_starts,
+                matrices->band_roots);
+    cliques->walkers = walkers_new(lane, pass, cliques->all_bands);
+}
+
+bool cliques_step(struct gpu_lane *lane, struct pass *pass, struct cliques *cliques)
+{
+    struct matrices *matrices = &cliques->matrices;
+    struct batch *batch = &matrices->batch;
+    struct count *sum = &pass->sums[SUM_CLIQUES];
+    if (!cliques->has_begun) {
+        begin(lane, pass, cliques);
+    } else if (cliques->small.next < cliques->small.end) {
+        count_add_wide(sum, small_cliques_slice(lane, &pass->dag, pass->query.size,
+                                                cliques->small_length, &cliques->small));
+        pass->progress = cliques->all_bands ? 0 : fraction_done(cliques->small);
+    } else if (cliques->building.next < cliques->building.end) {
+        slice_next(lane, build_bands, &cliques->building, *matrices);
+    } else if (cliques->is_walking) {
+        double walked = walkers_slice(lane, matrices, &cliques->walkers, sum);
+        cliques->is_walking = walked < 1;
+        pass->progress =
+            ((double)batch->first_item + walked * (double)(batch->end_item - batch->first_item)) /
+            (double)cliques->all_bands;
+    } else if (batch->end_item < cliques->all_bands) {
+        *batch = batch_from(lane, batch->end, pass->dag.vertices, matrices->tile_starts,
+                            matrices->band_starts, cliques->capacity);
+        cliques->building = {batch->first_item, batch->end_item};
+        cliques->is_walking = true;
+        walkers_reset(lane, &cliques->walkers);
+    } else {
+        return true;
+    }
+    return false;
+}
+
+uint64_t cliques_bytes(const struct gpu_engine *engine, const struct graph *graph, uint32_t size,
+                       uint64_t spare_bytes)
+{
+    /* A heavy root's members each have at least its degree, and a light one's list is short. */
+    uint64_t by_degree =
+        larger((uint64_t)sqrt(2 * (double)graph->edges) + 1, engine->tuning.heavy_degree);
+    uint32_t longest = (uint32_t)smaller<uint64_t>(by_degree, graph->vertices);
+    uint64_t rows = (uint64_t)graph->vertices + 1;
+    uint64_t bands = graph->edges / 32 + smaller(rows, graph->edges / 3);
+    uint64_t tiles = bands * divide_up(longest, 32);
+    return 2 * rows * sizeof(uint64_t) + primitive_scratch_bytes(rows) + bands * sizeof(uint32_t) +
+           capacity_for(longest, tiles, spare_bytes) * TILE_BYTES +
+           walkers_bytes(engine, size, longest, spare_bytes);
+}

@@ -1,0 +1,11 @@
+/* The sums that take one look at each edge or vertex. Each pass is a single step. */
+#pragma once
+
+#include "gpu/match/census/pass.cuh"
+
+/* Those of EDGE_SUMS and VERTEX_SUMS that the query asks for. */
+void local_sums(struct gpu_lane *lane, struct pass *pass);
+/* SUM_STARS or SUM_BOOKS, which can be far beyond 128 bits. */
+void local_choices(struct gpu_lane *lane, struct pass *pass);
+
+uint64_t local_bytes(const struct graph *graph);

@@ -1,0 +1,27 @@
+/* SUM_PENTAGONS, from counts of wedges. */
+#pragma once
+
+#include "gpu/match/census/pass.cuh"
+
+struct wedge_slot {
+    uint32_t end, wedges;
+};
+
+struct pentagons_view {
+    struct dag dag;
+    struct ranked_lists lists;
+    uint64_t *table_starts; /* [vertices + 1] */
+    struct wedge_slot *slots;
+    struct batch batch;
+    struct wide_sum *walks, *surplus;
+};
+
+struct pentagons {
+    struct pentagons_view view;
+    uint64_t capacity;
+    struct task_range triangles, filling, closing;
+    struct count surplus;
+};
+
+bool pentagons_step(struct gpu_lane *lane, struct pass *pass, struct pentagons *pentagons);
+uint64_t pentagons_bytes(const struct graph *graph, uint64_t spare_bytes);

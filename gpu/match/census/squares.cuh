@@ -1,0 +1,23 @@
+/* 4-cycles from wedge counts (Chiba and Nishizeki, 1985): SUM_SQUARES, and the sums that weight
+ * each cycle by its edges. */
+#pragma once
+
+#include "gpu/match/census/pass.cuh"
+
+struct squares_view {
+    struct dag dag;
+    struct ranked_lists lists;
+    const uint32_t *weights; /* By the dag's edges, or NULL to count the cycles. */
+    uint64_t *wedges;        /* [vertices]: how many end at each. */
+    uint64_t *task_starts;   /* [vertices + 1], for the vertices that need a block. */
+    uint32_t warp_wedges, counters;
+    struct wide_sum *total;
+};
+
+struct squares {
+    struct squares_view view;
+    struct task_range by_block, by_warp;
+};
+
+bool squares_step(struct gpu_lane *lane, struct pass *pass, struct squares *squares);
+uint64_t squares_bytes(const struct graph *graph);

@@ -1,0 +1,158 @@
+/* A whole list is the vertex's list in the dag, followed by the sources of the edges into it. */
+#include "gpu/match/lists.cuh"
+
+#include "gpu/graph/keys.cuh"
+#include "gpu/sort/primitives.cuh"
+
+/* These come in order of source, so a stable sort by the target's bits alone will do. */
+static __global__ void make_edge_keys(struct dag dag, int bits, uint64_t *keys)
+{
+    uint64_t edge = thread_index();
+    if (edge < dag.edges)
+        keys[edge] = arc_key(dag.sources[edge], dag.targets[edge], bits);
+}
+
+static __global__ void reverse_keys(uint64_t count, int bits, uint64_t *keys)
+{
+    uint64_t i = thread_index();
+    if (i < count)
+        keys[i] = arc_key(key_column(keys[i], bits), key_row(keys[i], bits), bits);
+}
+
+/* `offsets` holds those of the incoming edges alone. */
+static __global__ void fill_lists(struct dag dag, const uint64_t *incoming, int bits,
+                                  const uint64_t *offsets, uint32_t *neighbours)
+{
+    uint64_t i = thread_index();
+    if (i >= dag.edges)
+        return;
+    neighbours[offsets[dag.sources[i]] + i] = dag.targets[i];
+    neighbours[dag.offsets[key_row(incoming[i], bits) + 1] + i] = key_column(incoming[i], bits);
+}
+
+static __global__ void finish_vertices(struct dag dag, uint64_t *offsets, uint32_t *rank_of)
+{
+    uint64_t vertex = thread_index();
+    if (vertex <= dag.vertices)
+        offsets[vertex] += dag.offsets[vertex];
+    if (vertex < dag.vertices)
+        rank_of[dag.vertex_at[vertex]] = (uint32_t)vertex;
+}
+
+static __global__ void find_directions(struct adjacency graph, struct ranked_lists lists,
+                                       uint64_t entries, uint8_t *directions)
+{
+    uint64_t i = thread_index();
+    if (i >= entries)
+        return;
+    uint32_t from = lists.vertex_at[row_of(lists.offsets, lists.vertices, i)];
+    uint32_t to = lists.vertex_at[lists.neighbours[i]];
+    directions[i] = (span_find(neighbours_of(graph, from), to) != NOT_FOUND ? ARC_OUT : 0) |
+                    (span_find(neighbours_of(graph, to), from) != NOT_FOUND ? ARC_IN : 0);
+}
+
+struct form_cost lists_cost(const struct graph *graph)
+{
+    uint64_t entry_bytes = sizeof(uint32_t) + graph->directed;
+    return {((uint64_t)graph->vertices + 1) * (sizeof(uint64_t) + sizeof(uint32_t)) +
+                2 * graph->edges * entry_bytes + ARRAYS_SLACK_BYTES,
+            2 * graph->edges * sizeof(uint64_t) + primitive_scratch_bytes(graph->edges)};
+}
+
+struct ranked_lists lists_build(struct gpu_lane *lane, const struct gpu_graph *graph,
+                                const struct dag *dag, struct arrays *kept)
+{
+    uint64_t rows = (uint64_t)dag->vertices + 1, entries = 2 * dag->edges;
+    uint64_t *offsets = arrays_add<uint64_t>(lane, kept, rows);
+    uint32_t *neighbours = arrays_add<uint32_t>(lane, kept, entries);
+    uint32_t *rank_of = arrays_add<uint32_t>(lane, kept, dag->vertices);
+    uint8_t *directions = graph->base.directed ? arrays_add<uint8_t>(lane, kept, entries) : NULL;
+    struct ranked_lists lists = {offsets, neighbours,     directions,
+                                 rank_of, dag->vertex_at, dag->vertices};
+
+    int bits = vertex_bits(dag->vertices);
+    struct arrays scratch = {};
+    double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, dag->edges);
+    launch_each(lane, make_edge_keys, dag->edges, *dag, bits, keys.current);
+    sort_keys(lane, &keys, dag->edges, bits);
+    launch_each(lane, reverse_keys, dag->edges, dag->edges, bits, keys.current);
+    offsets_from_keys(lane, keys.current, dag->edges, bits, 0, rows, 0, offsets);
+    launch_each(lane, fill_lists, dag->edges, *dag, keys.current, bits, offsets, neighbours);
+    launch_each(lane, finish_vertices, rows, *dag, offsets, rank_of);
+    if (directions)
+        launch_each(lane, find_directions, entries, graph->adjacency, lists, entries, directions);
+    arrays_free(lane, &scratch);
+    return lists;
+}
+
+static __global__ void fill_hub_rows(struct dag dag, struct hub_rows hubs, uint32_t *words)
+{
+    uint64_t edge = thread_index();
+    if (edge >= dag.edges)
+        return;
+    uint32_t ends[] = {dag.sources[edge], dag.targets[edge]};
+    for (int i = 0; i < 2; i++)
+        if (ends[i] < hubs.count)
+            atomicOr(&words[(uint64_t)ends[i] * hubs.row_words + ends[1 - i] / 32],
+                     1U << ends[1 - i] % 32);
+}
+
+struct form_cost hub_rows_cost(const struct tuning *tuning, const struct graph *graph)
+{
+    return {graph->edges * tuning->hub_row_bytes + ARRAYS_SLACK_BYTES, 0};
+}
+
+struct hub_rows hub_rows_build(struct gpu_lane *lane, const struct dag *dag, struct arrays *kept)
+{
+    struct hub_rows hubs = {NULL, 0, dag->vertices / 32 + 1};
+    hubs.count = (uint32_t)smaller<uint64_t>(dag->heavy, dag->edges * lane->tuning->hub_row_bytes /
+                                                             sizeof(uint32_t) / hubs.row_words);
+    uint32_t *words =
+        arrays_add_zeroed<uint32_t>(lane, kept, (uint64_t)hubs.count * hubs.row_words);
+    launch_each(lane, fill_hub_rows, hubs.count ? dag->edges : 0, *dag, hubs, words);
+    hubs.words = words;
+    return hubs;
+}
+
+static __global__ void rank_labels(struct dag dag, const uint32_t *unranked, uint32_t labels,
+                                   int bits, uint32_t *ranked, uint64_t *keys)
+{
+    uint64_t vertex = thread_index();
+    if (vertex >= dag.vertices)
+        return;
+    ranked[vertex] = unranked[dag.vertex_at[vertex]];
+    keys[vertex] = arc_key(smaller(ranked[vertex], labels), (uint32_t)vertex, bits);
+}
+
+struct form_cost labels_cost(const struct graph *graph, const struct labels *labels)
+{
+    uint64_t vertices = graph->vertices;
+    return {2 * vertices * sizeof(uint32_t) + ((uint64_t)labels->count + 1) * sizeof(uint64_t) +
+                ARRAYS_SLACK_BYTES,
+            2 * vertices * sizeof(uint64_t) + primitive_scratch_bytes(vertices)};
+}
+
+struct ranked_labels labels_build(struct gpu_lane *lane, const struct dag *dag,
+                                  const struct labels *labels, struct arrays *kept)
+{
+    uint32_t *of_vertex = arrays_add<uint32_t>(lane, kept, dag->vertices);
+    uint32_t *members = arrays_add<uint32_t>(lane, kept, dag->vertices);
+    uint64_t *starts = arrays_add<uint64_t>(lane, kept, (uint64_t)labels->count + 1);
+    struct arrays scratch = {};
+    double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, dag->vertices);
+
+    /* The copy counts as preparation, and must not count again as a transfer. */
+    double transfer_ms = lane->base.control->transfer_ms;
+    lane_upload(lane, members, labels->of_vertex, dag->vertices * sizeof *members);
+    lane->base.control->transfer_ms = transfer_ms;
+
+    int bits = vertex_bits(dag->vertices);
+    launch_each(lane, rank_labels, dag->vertices, *dag, members, labels->count, bits, of_vertex,
+                keys.current);
+    sort_keys(lane, &keys, dag->vertices, bits + bits_for(labels->count));
+    unpack_keys(lane, keys.current, dag->vertices, bits, NULL, members);
+    offsets_from_keys(lane, keys.current, dag->vertices, bits, 0, (uint64_t)labels->count + 1, 0,
+                      starts);
+    arrays_free(lane, &scratch);
+    return {of_vertex, starts, members};
+}

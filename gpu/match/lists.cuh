@@ -1,0 +1,52 @@
+/* The derived forms that matching reads. All use the numbering of the dag by degree, in which the
+ * hubs come first. */
+#pragma once
+
+#include "gpu/triangles/dag.cuh"
+
+enum { ARC_OUT = 1, ARC_IN = 2 };
+
+/* Every vertex's neighbours in either direction, sorted. */
+struct ranked_lists {
+    const uint64_t *offsets;    /* [vertices + 1] */
+    const uint32_t *neighbours; /* [2 * edges] */
+    const uint8_t *directions;  /* Beside those, as seen from the list's vertex; NULL if none. */
+    const uint32_t *rank_of;    /* [vertices], by the graph's own numbers. */
+    const uint32_t *vertex_at;  /* The dag's. Forms are only ever freed together. */
+    uint32_t vertices;
+};
+
+static inline __device__ struct span all_neighbours(const struct ranked_lists &lists,
+                                                    uint32_t vertex)
+{
+    uint64_t start = lists.offsets[vertex];
+    return {lists.neighbours + start, (uint32_t)(lists.offsets[vertex + 1] - start)};
+}
+
+static inline __device__ uint32_t degree_of(const struct ranked_lists &lists, uint32_t vertex)
+{
+    return all_neighbours(lists, vertex).length;
+}
+
+/* The first vertices' lists again as rows of bits, where a lookup is one load. */
+struct hub_rows {
+    const uint32_t *words; /* [count][row_words] */
+    uint32_t count, row_words;
+};
+
+struct ranked_labels {
+    const uint32_t *of_vertex;
+    const uint64_t *starts;  /* [labels + 1] */
+    const uint32_t *members; /* Each label's vertices, sorted. */
+};
+
+struct form_cost lists_cost(const struct graph *graph);
+struct form_cost hub_rows_cost(const struct tuning *tuning, const struct graph *graph);
+struct form_cost labels_cost(const struct graph *graph, const struct labels *labels);
+
+/* Each adds its arrays to `kept`. */
+struct ranked_lists lists_build(struct gpu_lane *lane, const struct gpu_graph *graph,
+                                const struct dag *dag, struct arrays *kept);
+struct hub_rows hub_rows_build(struct gpu_lane *lane, const struct dag *dag, struct arrays *kept);
+struct ranked_labels labels_build(struct gpu_lane *lane, const struct dag *dag,
+                                  const struct labels *labels, struct arrays *kept);

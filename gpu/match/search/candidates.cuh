@@ -1,0 +1,234 @@
+/* The vertices that can extend one partial match. They are drawn from a source, the shortest
+ * sorted list that is known to hold them all, and put through a filter of whatever conditions the
+ * source does not already meet. */
+#pragma once
+
+#include "gpu/match/search/trie.cuh"
+
+/* A step of the plan, and the state of the level whose candidates it may reuse. */
+struct condition {
+    struct match_step step;
+    uint64_t reused_joined;
+    uint32_t reused_count;
+    bool first_run_cut, last_run_cut; /* Some of those siblings may be in another chunk. */
+};
+
+/* Which list a source is. A smaller value is the level whose vertex's neighbours it is. */
+enum { FROM_ALL = MAX_PATTERN_VERTICES, FROM_LABEL, FROM_PIN, FROM_SIBLINGS, FROM_BITS = 8 };
+
+/* `origin` has one of the above in its low bits and, for siblings, their first node in the rest. */
+struct source_choice {
+    uint32_t origin, length;
+};
+
+struct source {
+    const uint32_t *ids; /* NULL for 0, 1, 2, ... */
+    uint32_t stride;
+};
+
+static inline __device__ uint32_t origin_kind(uint32_t origin)
+{
+    return origin & ((1U << FROM_BITS) - 1);
+}
+
+static inline __device__ uint32_t source_at(struct source source, uint32_t i)
+{
+    return source.ids ? source.ids[i * source.stride] : i;
+}
+
+static inline __device__ uint32_t source_count_below(struct source source, uint32_t length,
+                                                     uint32_t bound)
+{
+    uint32_t low = 0;
+    while (length) {
+        uint32_t half = length / 2;
+        bool below = source_at(source, low + half) < bound;
+        low += below ? half + 1 : 0;
+        length = below ? length - half - 1 : half;
+    }
+    return low;
+}
+
+static inline __device__ struct span label_members(const struct ranked_labels &labels,
+                                                   uint32_t label)
+{
+    return {labels.members + labels.starts[label],
+            (uint32_t)(labels.starts[label + 1] - labels.starts[label])};
+}
+
+/* How many nodes beyond `index`, in `direction`, have the same parent; at most `room`. */
+static inline __device__ uint32_t run_extent(const uint64_t *nodes, uint32_t index, int direction,
+                                             uint32_t room)
+{
+    uint32_t parent = node_parent(nodes[index]), extent = 0, reach = 1;
+    auto is_sibling = [&](uint32_t distance) {
+        return distance <= room && node_parent(nodes[index + distance * direction]) == parent;
+    };
+    for (; is_sibling(extent + reach); reach *= 2)
+        extent += reach;
+    while (reach /= 2)
+        extent += is_sibling(extent + reach) ? reach : 0;
+    return extent;
+}
+
+/* False unless this chunk is sure to hold every sibling below `bound`. */
+static inline __device__ bool find_siblings(const struct frontier &frontier,
+                                            const struct condition &condition, uint32_t match,
+                                            uint32_t bound, struct source_choice *choice)
+{
+    const uint64_t *nodes = level_nodes(frontier, condition.step.reuse);
+    uint32_t own = ancestor_at(frontier, match, condition.step.reuse);
+    uint32_t first = own - run_extent(nodes, own, -1, own), end = own;
+    if (first == 0 && condition.first_run_cut)
+        return false;
+    if ((uint32_t)nodes[own] < bound) {
+        end += 1 + run_extent(nodes, own, 1, condition.reused_count - 1 - own);
+        if (end == condition.reused_count && condition.last_run_cut)
+            return false;
+    }
+    uint32_t parent = node_parent(nodes[own]);
+    *choice = {first << FROM_BITS | FROM_SIBLINGS,
+               count_below(nodes + first, end - first, node_of(parent, bound))};
+    return true;
+}
+
+static __forceinline__ __device__ struct source_choice
+choose_source(const struct search_graph &graph, const struct frontier &frontier,
+              const struct condition &condition, uint32_t match, const uint32_t *path)
+{
+    const struct match_step &step = condition.step;
+    uint32_t bound = graph.lists.vertices;
+    for (uint64_t levels = step.below; levels;)
+        bound = smaller(bound, path[take_level(&levels)]);
+    if (step.pin != NO_PIN)
+        return {FROM_PIN, graph.lists.rank_of[step.pin] < bound};
+
+    struct source_choice best = {FROM_ALL, bound};
+    uint64_t levels = step.joined;
+    if (step.reuse >= 0 && find_siblings(frontier, condition, match, bound, &best))
+        levels &= ~condition.reused_joined;
+    while (levels) {
+        int level = take_level(&levels);
+        struct span list = all_neighbours(graph.lists, path[level]);
+        uint32_t length = step.below ? span_below(list, bound).length : list.length;
+        if (length < best.length || best.origin == FROM_ALL)
+            best = {(uint32_t)level, length};
+    }
+    if (step.label != NO_LABEL) {
+        struct span members = label_members(graph.labels, step.label);
+        if (members.length < best.length || best.origin == FROM_ALL)
+            best = {FROM_LABEL, span_below(members, bound).length};
+    }
+    return best;
+}
+
+static inline __device__ struct source source_of(const struct search_graph &graph,
+                                                 const struct frontier &frontier,
+                                                 const struct match_step &step, uint32_t origin,
+                                                 const uint32_t *path)
+{
+    if (origin < FROM_ALL)
+        return {graph.lists.neighbours + graph.lists.offsets[path[origin]], 1};
+    if (origin == FROM_ALL)
+        return {NULL, 1};
+    if (origin == FROM_LABEL)
+        return {label_members(graph.labels, step.label).ids, 1};
+    if (origin == FROM_PIN)
+        return {graph.lists.rank_of + step.pin, 1};
+    /* A node's vertex is its lower half. */
+    return {(const uint32_t *)(level_nodes(frontier, step.reuse) + (origin >> FROM_BITS)), 2};
+}
+
+/* One vertex's neighbours, in the form that is quickest to ask. */
+struct probe {
+    struct span list;
+    const uint32_t *bits; /* NULL unless the vertex is a hub. */
+};
+
+static inline __device__ struct probe probe_of(const struct search_graph &graph, uint32_t vertex)
+{
+    if (vertex < graph.hubs.count)
+        return {{NULL, 0}, graph.hubs.words + (uint64_t)vertex * graph.hubs.row_words};
+    return {all_neighbours(graph.lists, vertex), NULL};
+}
+
+static inline __device__ bool probe_has(const struct probe &probe, uint32_t vertex)
+{
+    return probe.bits ? probe.bits[vertex / 32] >> vertex % 32 & 1
+                      : span_find(probe.list, vertex) != NOT_FOUND;
+}
+
+/* One neighbour is asked from registers. For most steps of most patterns that is all there is. */
+struct filter {
+    struct probe first;
+    bool has_first, has_rest, checks_label;
+    uint64_t other_joined;
+};
+
+static inline __device__ uint64_t levels_with_arcs(const struct match_step &step)
+{
+    return step.arc_from | step.arc_to | step.no_arc_from | step.no_arc_to;
+}
+
+static inline __device__ struct filter filter_of(const struct search_graph &graph,
+                                                 const struct condition &condition, uint32_t origin,
+                                                 const uint32_t *path)
+{
+    const struct match_step &step = condition.step;
+    uint64_t met = origin < FROM_ALL                      ? UINT64_C(1) << origin
+                   : origin_kind(origin) == FROM_SIBLINGS ? condition.reused_joined
+                                                          : 0;
+    struct filter filter = {};
+    filter.other_joined = step.joined & ~met & ~levels_with_arcs(step);
+    filter.checks_label = step.label != NO_LABEL && origin != FROM_LABEL;
+    if ((filter.has_first = filter.other_joined))
+        filter.first = probe_of(graph, path[take_level(&filter.other_joined)]);
+    filter.has_rest = filter.other_joined || filter.checks_label || step.apart ||
+                      levels_with_arcs(step) || step.min_degree;
+    return filter;
+}
+
+static inline __device__ bool has_right_arcs(const struct ranked_lists &lists,
+                                             const struct match_step &step, int level,
+                                             uint32_t from, uint32_t vertex)
+{
+    uint32_t position = span_find(all_neighbours(lists, from), vertex);
+    if (position == NOT_FOUND)
+        return false;
+    uint32_t found = lists.directions[lists.offsets[from] + position];
+    uint32_t wanted = (step.arc_from >> level & 1) * ARC_OUT | (step.arc_to >> level & 1) * ARC_IN;
+    uint32_t barred =
+        (step.no_arc_from >> level & 1) * ARC_OUT | (step.no_arc_to >> level & 1) * ARC_IN;
+    return (found & (wanted | barred)) == wanted;
+}
+
+/* Everything but the first neighbour and `distinct`. */
+static inline __device__ bool passes_rest(const struct search_graph &graph,
+                                          const struct match_step &step,
+                                          const struct filter &filter, const uint32_t *path,
+                                          uint32_t vertex)
+{
+    if ((filter.checks_label && graph.labels.of_vertex[vertex] != step.label) ||
+        (step.min_degree && degree_of(graph.lists, vertex) < step.min_degree))
+        return false;
+    for (uint64_t levels = filter.other_joined | step.apart; levels;) {
+        int level = take_level(&levels);
+        if (probe_has(probe_of(graph, path[level]), vertex) == (step.apart >> level & 1))
+            return false;
+    }
+    for (uint64_t levels = levels_with_arcs(step); levels;) {
+        int level = take_level(&levels);
+        if (!has_right_arcs(graph.lists, step, level, path[level], vertex))
+            return false;
+    }
+    return true;
+}
+
+/* Everything but `distinct`. */
+static inline __device__ bool passes(const struct search_graph &graph,
+                                     const struct match_step &step, const struct filter &filter,
+                                     const uint32_t *path, uint32_t vertex)
+{
+    return (!filter.has_first || probe_has(filter.first, vertex)) &&
+           (!filter.has_rest || passes_rest(graph, step, filter, path, vertex));
+}

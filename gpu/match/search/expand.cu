@@ -1,0 +1,78 @@
+#include "gpu/match/search/expand.cuh"
+
+#include "gpu/sort/primitives.cuh"
+
+/* Few, so that a small frontier still spreads over the card. */
+enum { TRIALS_PER_LANE = 8 };
+
+static __global__ void survey(const __grid_constant__ struct search_graph graph,
+                              struct frontier frontier,
+                              const __grid_constant__ struct condition condition,
+                              struct sources sources)
+{
+    uint64_t match = thread_index();
+    if (match == frontier.count)
+        sources.starts[match] = 0;
+    if (match >= frontier.count)
+        return;
+    uint32_t path[MAX_PATTERN_VERTICES];
+    path_read(frontier, (uint32_t)match, path);
+    struct source_choice choice = choose_source(graph, frontier, condition, (uint32_t)match, path);
+    sources.starts[match] = choice.length;
+    sources.origins[match] = choice.origin;
+}
+
+uint64_t expand_survey(struct gpu_lane *lane, const struct search_graph *graph,
+                       struct frontier frontier, const struct condition *condition,
+                       struct sources sources)
+{
+    launch_each(lane, survey, frontier.count + 1, *graph, frontier, *condition, sources);
+    exclusive_sum(lane, sources.starts, frontier.count + 1);
+    return lane_read(lane, sources.starts + frontier.count);
+}
+
+static __device__ bool is_distinct(const struct match_step &step, const uint32_t *path,
+                                   uint32_t vertex)
+{
+    for (uint64_t levels = step.distinct; levels;)
+        if (path[take_level(&levels)] == vertex)
+            return false;
+    return true;
+}
+
+static __global__ void try_candidates(const __grid_constant__ struct search_graph graph,
+                                      struct frontier frontier,
+                                      const __grid_constant__ struct condition condition,
+                                      struct sources sources, uint64_t first, uint64_t end,
+                                      uint32_t lanes, uint64_t *trials)
+{
+    const struct match_step &step = condition.step;
+    uint32_t lane = threadIdx.x & (lanes - 1);
+    uint64_t start = first + (thread_index() - lane) * TRIALS_PER_LANE;
+    uint32_t path[MAX_PATTERN_VERTICES];
+    auto try_stretch = [&](uint32_t match, uint32_t from, uint32_t to) {
+        path_read(frontier, match, path);
+        uint32_t origin = sources.origins[match];
+        struct source source = source_of(graph, frontier, step, origin, path);
+        struct filter filter = filter_of(graph, condition, origin, path);
+        uint64_t place = sources.starts[match] - first;
+        for (uint32_t i = from + lane; i < to; i += lanes) {
+            uint32_t vertex = source_at(source, i);
+            bool fits =
+                passes(graph, step, filter, path, vertex) && is_distinct(step, path, vertex);
+            trials[place + i] = fits ? node_of(match, vertex) : ABSENT;
+        }
+    };
+    for_each_stretch(sources, start, smaller(start + lanes * TRIALS_PER_LANE, end), try_stretch);
+}
+
+uint64_t expand_chunk(struct gpu_lane *lane, const struct search_graph *graph,
+                      struct frontier frontier, const struct condition *condition,
+                      struct sources sources, uint64_t first, uint64_t end, uint64_t total,
+                      uint64_t *trials, uint64_t *children)
+{
+    uint32_t lanes = lanes_for_sources(total, sources.count);
+    launch_each(lane, try_candidates, divide_up(end - first, lanes * TRIALS_PER_LANE) * lanes,
+                *graph, frontier, *condition, sources, first, end, lanes, trials);
+    return drop_absent(lane, trials, end - first, children);
+}

@@ -1,0 +1,196 @@
+#include "gpu/match/search/search.cuh"
+
+#include "gpu/match/search/expand.cuh"
+#include "gpu/sort/primitives.cuh"
+
+enum {
+    LEAST_CAPACITY = 256,
+    /* Enough to keep the card busy while it looks for the few rows of a `limit`. */
+    CAPACITY_FOR_FEW_ROWS = 1 << 18,
+    SOURCE_BYTES = sizeof(uint64_t) + sizeof(uint32_t),
+};
+
+/* For each unit of capacity. */
+static uint64_t node_bytes(const struct match_search *plan)
+{
+    return plan->visited * (sizeof(uint64_t) + SOURCE_BYTES) + sizeof(uint64_t) +
+           plan->tail.set_count * (SOURCE_BYTES + sizeof(uint32_t));
+}
+
+static uint32_t capacity_for(const struct tuning *tuning, const struct graph *graph,
+                             const struct match_query *query)
+{
+    const struct match_search *plan = &query->plan->search;
+    uint64_t capacity = smaller(tuning->level_nodes / larger(plan->visited, 2),
+                                query->spare_bytes / node_bytes(plan));
+    if (plan->tail.set_count == 0)
+        capacity = smaller(capacity, larger<uint64_t>(query->wanted_rows, CAPACITY_FOR_FEW_ROWS));
+    uint64_t possible = 1;
+    for (int level = 0; level < plan->visited && possible < capacity; level++)
+        possible *= plan->steps[level].pin == NO_PIN ? graph->vertices : 1;
+    return (uint32_t)larger<uint64_t>(smaller(capacity, possible), LEAST_CAPACITY);
+}
+
+uint64_t search_bytes(const struct tuning *tuning, const struct graph *graph,
+                      const struct match_query *query)
+{
+    uint64_t room = (uint64_t)capacity_for(tuning, graph, query) + 1;
+    return room * node_bytes(&query->plan->search) + primitive_scratch_bytes(MAX_TAIL_SETS * room) +
+           ARRAYS_SLACK_BYTES;
+}
+
+void search_begin(struct gpu_lane *lane, struct search *search, const struct graph *graph,
+                  const struct match_query *query, const struct search_graph *forms)
+{
+    const struct match_search *plan = search->plan = &query->plan->search;
+    uint64_t capacity = search->capacity = capacity_for(lane->tuning, graph, query);
+    struct arrays *arrays = &search->arrays;
+    search->graph = *forms;
+    search->nodes = arrays_add<uint64_t>(lane, arrays, plan->visited * capacity);
+    search->starts = arrays_add<uint64_t>(lane, arrays, plan->visited * (capacity + 1));
+    search->origins = arrays_add<uint32_t>(lane, arrays, plan->visited * capacity);
+    search->trials = arrays_add<uint64_t>(lane, arrays, capacity);
+
+    struct tail_work *tail = &search->tail;
+    tail->set_count = (uint32_t)plan->tail.set_count;
+    tail->chosen[0] = plan->tail.chosen[0];
+    tail->chosen[1] = plan->tail.chosen[1];
+    tail->sources.starts = arrays_add<uint64_t>(lane, arrays, tail->set_count * capacity + 1);
+    tail->sources.origins = arrays_add<uint32_t>(lane, arrays, tail->set_count * capacity);
+    tail->sizes = arrays_add<uint32_t>(lane, arrays, tail->set_count * capacity);
+    tail->totals = arrays_add<struct tail_totals>(lane, arrays, 1);
+}
+
+static struct frontier frontier_of(const struct search *search)
+{
+    int depth = search->depth;
+    return {search->nodes, search->capacity, depth ? search->levels[depth - 1].count : 1, depth};
+}
+
+static struct condition condition_of(const struct search *search, const struct match_step *step)
+{
+    if (step->reuse < 0)
+        return {*step};
+    const struct search_level *reused = &search->levels[step->reuse];
+    return {*step, search->plan->steps[step->reuse].joined, reused->count, reused->chunk_first > 0,
+            reused->tried < reused->candidates};
+}
+
+/* The present frontier is finished with. Makes room for the next chunk of it. */
+static void go_up(struct search *search, struct match_run *run)
+{
+    do {
+        search->levels[search->depth] = {};
+        if ((run->finished = search->depth == 0))
+            return;
+        search->depth--;
+    } while (search->levels[search->depth].tried == search->levels[search->depth].candidates);
+    struct search_level *level = &search->levels[search->depth];
+    level->count = 0;
+    level->chunk_first = level->tried;
+}
+
+static void grow_level(struct gpu_lane *lane, struct search *search, struct match_run *run)
+{
+    uint64_t depth = (uint64_t)search->depth, capacity = search->capacity;
+    struct search_level *level = &search->levels[depth];
+    struct frontier frontier = frontier_of(search);
+    struct condition condition = condition_of(search, &search->plan->steps[depth]);
+    struct sources sources = {search->starts + depth * (capacity + 1),
+                              search->origins + depth * capacity, frontier.count};
+    if (!level->is_surveyed)
+        level->candidates = expand_survey(lane, &search->graph, frontier, &condition, sources);
+    level->is_surveyed = true;
+
+    uint64_t end = smaller(level->tried + capacity - level->count, level->candidates);
+    level->count += (uint32_t)expand_chunk(lane, &search->graph, frontier, &condition, sources,
+                                           level->tried, end, level->candidates, search->trials,
+                                           search->nodes + depth * capacity + level->count);
+    level->tried = end;
+    /* Going on with a thin chunk would make every level below it thinner still. */
+    bool is_last = end == level->candidates;
+    if (is_last ? level->count > 0 : level->count >= capacity / 2)
+        search->depth++;
+    else if (is_last)
+        go_up(search, run);
+}
+
+static void count_tail(struct gpu_lane *lane, struct search *search, struct match_run *run)
+{
+    struct search_level *level = &search->levels[search->depth];
+    struct tail_work *tail = &search->tail;
+    if (level->is_surveyed) {
+        tail_stream(lane, &search->graph, frontier_of(search), tail, &run->subgraphs);
+    } else {
+        for (uint32_t set = 0; set < tail->set_count; set++)
+            tail->sets[set] = condition_of(search, &search->plan->tail.sets[set]);
+        tail_survey(lane, &search->graph, frontier_of(search), tail, &run->subgraphs);
+    }
+    *level = {0, true, tail->tasks.next, tail->tasks.next, tail->tasks.end};
+    if (tail->tasks.next == tail->tasks.end)
+        go_up(search, run);
+}
+
+struct columns {
+    uint8_t of_level[MAX_PATTERN_VERTICES];
+};
+
+static __global__ void write_rows(struct frontier frontier, uint32_t first, uint32_t count,
+                                  const uint32_t *vertex_at,
+                                  const __grid_constant__ struct columns columns, uint32_t *rows)
+{
+    uint64_t row = thread_index();
+    if (row >= count)
+        return;
+    uint32_t path[MAX_PATTERN_VERTICES];
+    path_read(frontier, first + (uint32_t)row, path);
+    for (int level = 0; level < frontier.depth; level++)
+        rows[row * frontier.depth + columns.of_level[level]] = vertex_at[path[level]];
+}
+
+static void list_rows(struct gpu_lane *lane, struct search *search, struct match_run *run,
+                      struct match_rows *rows)
+{
+    struct search_level *level = &search->levels[search->depth];
+    struct frontier frontier = frontier_of(search);
+    struct columns columns = {};
+    for (int i = 0; i < frontier.depth; i++)
+        columns.of_level[i] = (uint8_t)search->plan->vertex_at[i];
+
+    uint64_t row_bytes = frontier.depth * sizeof(uint32_t);
+    uint64_t count = smaller(smaller(frontier.count - level->tried, rows->capacity - rows->count),
+                             search->capacity * sizeof *search->trials / row_bytes);
+    launch_each(lane, write_rows, count, frontier, (uint32_t)level->tried, (uint32_t)count,
+                search->graph.lists.vertex_at, columns, (uint32_t *)search->trials);
+    lane_download(lane, rows->vertices + rows->count * frontier.depth, search->trials,
+                  count * row_bytes);
+    rows->count += count;
+    level->chunk_first = level->tried += count;
+    level->candidates = frontier.count;
+    if (level->tried == frontier.count)
+        go_up(search, run);
+}
+
+/* Takes every candidate of a level to be as much work as any other. */
+static double progress_of(const struct search *search)
+{
+    double done = 0, share = 1;
+    for (const struct search_level *level = search->levels;
+         level <= search->levels + search->depth && level->candidates; level++) {
+        done += share * (double)level->chunk_first / (double)level->candidates;
+        share *= (double)(level->tried - level->chunk_first) / (double)level->candidates;
+    }
+    return done;
+}
+
+void search_step(struct gpu_lane *lane, struct search *search, struct match_run *run,
+                 struct match_rows *rows)
+{
+    if (search->depth < search->plan->visited)
+        grow_level(lane, search, run);
+    else if (rows)
+        list_rows(lane, search, run, rows);
+    else
+        count_tail(lane, search, run);
+    run->progress = run->finished ? 1 : larger(run->progress, smaller(progress_of(search), 1.0));
+}

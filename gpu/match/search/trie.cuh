@@ -1,0 +1,64 @@
+/* Partial matches as a trie, after cuTS (Xiang et al., SC 2021). A node of level i holds the vertex
+ * at that level and the number of its parent in level i - 1, so a match costs one word however
+ * deep it is. Each level holds one chunk of its nodes at a time, in order of parent and then of
+ * vertex: siblings are a sorted list. */
+#pragma once
+
+#include "gpu/match/lists.cuh"
+
+struct search_graph {
+    struct ranked_lists lists;
+    struct hub_rows hubs;
+    struct ranked_labels labels;
+};
+
+/* The partial matches with `depth` vertices: the nodes of level depth - 1, or the one empty match.
+ */
+struct frontier {
+    const uint64_t *nodes; /* [depth][capacity] */
+    uint32_t capacity;
+    uint32_t count;
+    int depth;
+};
+
+static inline __device__ uint64_t node_of(uint32_t parent, uint32_t vertex)
+{
+    return (uint64_t)parent << 32 | vertex;
+}
+
+static inline __device__ uint32_t node_parent(uint64_t node)
+{
+    return (uint32_t)(node >> 32);
+}
+
+static inline __device__ const uint64_t *level_nodes(const struct frontier &frontier, int level)
+{
+    return frontier.nodes + (uint64_t)level * frontier.capacity;
+}
+
+/* Sets path[level] to the match's vertex at each level. */
+static inline __device__ void path_read(const struct frontier &frontier, uint32_t index,
+                                        uint32_t *path)
+{
+    for (int level = frontier.depth; level-- > 0;) {
+        uint64_t node = level_nodes(frontier, level)[index];
+        path[level] = (uint32_t)node;
+        index = node_parent(node);
+    }
+}
+
+static inline __device__ uint32_t ancestor_at(const struct frontier &frontier, uint32_t index,
+                                              int level)
+{
+    for (int at = frontier.depth - 1; at > level; at--)
+        index = node_parent(level_nodes(frontier, at)[index]);
+    return index;
+}
+
+/* Removes the lowest level from a mask, and returns it. */
+static inline __device__ int take_level(uint64_t *levels)
+{
+    int level = __ffsll((long long)*levels) - 1;
+    *levels &= *levels - 1;
+    return level;
+}

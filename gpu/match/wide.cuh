@@ -1,0 +1,43 @@
+/* Sums beyond 64 bits. Each 32-bit part of a term goes to a 64-bit counter of its own, so kernels
+ * handle no carries. The host takes the counters after each launch, long before one could wrap. */
+#pragma once
+
+#include "gpu/kernel.cuh"
+
+extern "C" {
+#include "graph/match/tail.h"
+}
+
+enum { WIDE_PARTS = 4 };
+
+struct wide_sum {
+    uint64_t parts[WIDE_PARTS];
+    uint64_t too_many; /* Some thread's term was TOO_MANY. */
+};
+
+/* All 32 threads of the warp must call it. */
+static inline __device__ void wide_add(struct wide_sum *sum, uint128_t term)
+{
+    if (term == TOO_MANY)
+        atomic_add(&sum->too_many, 1);
+    for (int part = 0; __ballot_sync(WHOLE_WARP, term != 0); part++, term >>= 32)
+        warp_add(&sum->parts[part], (uint32_t)term);
+}
+
+/* Adds the device's sum to `total`, and zeroes it. Waits. */
+static inline void wide_collect(struct gpu_lane *lane, struct wide_sum *device, struct count *total)
+{
+    struct wide_sum sum = lane_read(lane, device);
+    lane_zero(lane, device, sizeof *device);
+    struct count value = {};
+    for (int part = WIDE_PARTS; part-- > 0;) {
+        count_multiply(&value, UINT64_C(1) << 32);
+        count_add_wide(&value, sum.parts[part]);
+    }
+    count_add(total, &value);
+    if (sum.too_many) {
+        error_set(lane->err, ERR_TOO_LARGE,
+                  "the count is past 2^127, which a search cannot hold; use a smaller pattern");
+        lane_fail(lane);
+    }
+}
