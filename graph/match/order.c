@@ -2,7 +2,7 @@
  * the first vertex has alternatives, which makes it a greedy choice from several starts.
  *
  * The symmetries that an order breaks change its cost, so the stabiliser chain is built on the way.
- * It also prunes: vertices of one orbit lead to equivalent orders, and only one is tried. */
+ * Of vertices that look alike only one is tried: nearly always they share an orbit. */
 #include "graph/match/order.h"
 
 #include "graph/match/cost.h"
@@ -15,6 +15,9 @@ enum { EXHAUSTIVE_VERTICES = 6, TWO_WAY_VERTICES = 8, GREEDY_STARTS = 6 };
 /* How much a greedy choice puts off a vertex that the tail might count by arithmetic: for each of
  * its twins, and if nothing depends on it. */
 static const double DELAY_PER_TWIN = 4, DELAY_OF_DEAD_END = 1000;
+
+/* However rare they are on average, twins abound at hubs, where visiting them does not prune. */
+static const double LEAST_FURTHER_TWINS = 2;
 
 struct chooser {
     const struct pattern *pattern;
@@ -143,10 +146,9 @@ static uint64_t allowed_next(const struct chooser *chooser)
 static struct step_cost cost_of_visit(const struct chooser *chooser, int vertex)
 {
     struct step_cost cost = cost_of_step(&chooser->model, &chooser->prefix, mask_of(vertex));
-    /* Where one twin was found there are others, however rare they are on average. */
     uint64_t apart_twins = chooser->symmetry.twins[vertex] & ~chooser->pattern->joined[vertex];
-    if (apart_twins & chooser->prefix.placed && cost.candidates < 1)
-        cost.candidates = 1;
+    if (apart_twins & chooser->prefix.placed && cost.candidates < LEAST_FURTHER_TWINS)
+        cost.candidates = LEAST_FURTHER_TWINS;
     return cost;
 }
 
@@ -211,7 +213,7 @@ static void extend(struct chooser *chooser, int level, const struct colouring *c
             int other = mask_take(&others);
             vertex = ranks[other] < ranks[vertex] ? other : vertex;
         }
-        untried &= ~mask_of(vertex);
+        untried &= ~symmetry_lookalikes(colouring, vertex);
         double matches = chooser->matches[level] * costs[vertex].candidates;
         double next_cost = cost + chooser->matches[level] * costs[vertex].work + matches;
         if (!beats_best(chooser, next_cost) || control_stopped(chooser->symmetry.control))
@@ -220,7 +222,6 @@ static void extend(struct chooser *chooser, int level, const struct colouring *c
         struct colouring next;
         symmetry_fix(&chooser->symmetry, colouring, vertex, &next);
         chooser->prefix.orbits[vertex] = symmetry_orbit(&chooser->symmetry, colouring, vertex);
-        untried &= ~chooser->prefix.orbits[vertex];
         chooser->vertex_at[level] = vertex;
         chooser->matches[level + 1] = matches;
         toggle(&chooser->prefix, vertex);

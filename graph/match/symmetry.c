@@ -72,7 +72,7 @@ static void refine(const struct symmetry *symmetry, struct colouring *colouring,
     }
 }
 
-static bool look_alike(const struct pattern *pattern, int one, int other)
+static bool may_swap(const struct pattern *pattern, int one, int other)
 {
     return one == other || (pattern->labels[one] == pattern->labels[other] &&
                             pattern->pins[one] == NO_PIN && pattern->pins[other] == NO_PIN);
@@ -99,7 +99,7 @@ void symmetry_start(struct symmetry *symmetry, const struct pattern *pattern,
     *all = (struct colouring){0};
     for (int vertex = 0; vertex < pattern->vertices; vertex++) {
         int cell = 0;
-        while (cell < all->count && !look_alike(pattern, vertex, mask_first(all->cells[cell])))
+        while (cell < all->count && !may_swap(pattern, vertex, mask_first(all->cells[cell])))
             cell++;
         all->count += cell == all->count;
         all->cells[cell] |= mask_of(vertex);
@@ -120,6 +120,11 @@ static int cell_of(const struct colouring *colouring, int vertex)
     while (!mask_has(colouring->cells[cell], vertex))
         cell++;
     return cell;
+}
+
+uint64_t symmetry_lookalikes(const struct colouring *colouring, int vertex)
+{
+    return colouring->cells[cell_of(colouring, vertex)];
 }
 
 void symmetry_fix(const struct symmetry *symmetry, const struct colouring *from, int vertex,
@@ -152,7 +157,7 @@ static bool is_symmetry(const struct symmetry *symmetry, const struct permutatio
     const struct pattern *pattern = symmetry->pattern;
     for (uint64_t rest = permutation->moved; rest;) {
         int vertex = mask_take(&rest), image = permutation->image[vertex];
-        if (!look_alike(pattern, vertex, image) ||
+        if (!may_swap(pattern, vertex, image) ||
             permute(permutation, pattern->joined[vertex]) != pattern->joined[image] ||
             permute(permutation, pattern->arcs[vertex]) != pattern->arcs[image] ||
             permute(permutation, symmetry->arcs_in[vertex]) != symmetry->arcs_in[image])
@@ -224,7 +229,7 @@ static void merge_orbits(uint64_t *orbits, uint64_t cell, const struct permutati
 uint64_t symmetry_orbit(const struct symmetry *symmetry, const struct colouring *colouring,
                         int vertex)
 {
-    uint64_t cell = colouring->cells[cell_of(colouring, vertex)];
+    uint64_t cell = symmetry_lookalikes(colouring, vertex);
     if (mask_within(cell, symmetry->twins[vertex]))
         return cell;
 

@@ -29,6 +29,9 @@ void symmetry_start(struct symmetry *symmetry, const struct pattern *pattern,
 void symmetry_fix(const struct symmetry *symmetry, const struct colouring *from, int vertex,
                   struct colouring *fixed);
 
+/* The vertices that the colouring cannot tell from `vertex`. They include its orbit. */
+uint64_t symmetry_lookalikes(const struct colouring *colouring, int vertex);
+
 /* Where the symmetries in `colouring` can take `vertex`. Too small if the job has been stopped. */
 uint64_t symmetry_orbit(const struct symmetry *symmetry, const struct colouring *colouring,
                         int vertex);
