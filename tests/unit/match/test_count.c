@@ -49,8 +49,8 @@ START_TEST(carries_and_borrows_cross_every_word)
     struct count wide = count;
     count_add(&count, &one);
     count_add_wide(&wide, 1);
-    ck_assert_mem_eq(&count, &top, sizeof top);
-    ck_assert_mem_eq(&wide, &top, sizeof top);
+    ck_assert(memcmp(&count, &top, sizeof top) == 0);
+    ck_assert(memcmp(&wide, &top, sizeof top) == 0);
     ck_assert(!count_subtract(&one, &top));
 
     uint64_t value;
