@@ -3,9 +3,19 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import daemon, peers, report, service, triangles
+from bench import daemon, matches, peers, report, service, triangles
 
-PARTS = ["triangles", "strategies", "wetric", "pool", "daemon", "cpu"]
+PARTS = [
+    "triangles",
+    "strategies",
+    "wetric",
+    "matches",
+    "g2miner",
+    "pool",
+    "daemon",
+    "queries",
+    "cpu",
+]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -13,6 +23,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--wetric", type=Path, help="WeTriC's tc, to time beside the GPU engine")
+    parser.add_argument("--g2miner", type=Path, help="G2Miner's clique_gpu_base, likewise")
     parser.add_argument("--gap", type=Path, help="the GAP suite's tc, beside the CPU engine")
     return parser.parse_args()
 
@@ -30,17 +41,20 @@ def main() -> None:
         "triangles": lambda: triangles.measure_totals(build),
         "strategies": lambda: triangles.measure_strategies(build),
         "wetric": lambda: peers.measure_wetric(build, arguments.wetric),
+        "matches": lambda: matches.measure_counts(build),
+        "g2miner": lambda: peers.measure_g2miner(build, arguments.g2miner),
         "pool": lambda: service.measure_pool(build),
     }
     anywhere: dict[str, Callable[[], None]] = {
         "daemon": lambda: service.measure_daemon(build, info["engine"], graphs),
+        "queries": lambda: matches.measure_queries(build, info["engine"], graphs),
         "cpu": lambda: peers.measure_cpu(build, arguments.gap),
     }
     for part in arguments.only:
         if part in on_gpu and info["engine"] != "gpu":
             report.skipped(part, f"there is {info['engine_reason']}")
-        elif part == "wetric" and not arguments.wetric:
-            report.skipped(part, "--wetric was not given")
+        elif part in ("wetric", "g2miner") and not getattr(arguments, part):
+            report.skipped(part, f"--{part} was not given")
         else:
             (on_gpu | anywhere)[part]()
 

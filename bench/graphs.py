@@ -46,7 +46,14 @@ class Graph:
             yield Path(file.name)
 
 
+def prepare_target_ms(graph: Graph) -> float:
+    return min(10 + 0.75 * graph.edges / 1e6, 200)
+
+
+K16 = Graph("kron", 16, 909_106, 15_664_828)
+K18 = Graph("kron", 18, 3_806_355, 82_902_306)
 K20 = Graph("kron", 20, 15_701_127, 423_774_148)
 K22 = Graph("kron", 22, 64_153_907, 2_111_662_710)
 K24 = Graph("kron", 24, 260_382_979, 10_285_991_331)
+R20 = Graph("rgg", 20, 8_372_475, 26_154_780)
 R24 = Graph("rgg", 24, 134_163_019, 419_678_125)

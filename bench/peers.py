@@ -3,10 +3,12 @@
 import re
 import statistics
 import subprocess
+import tempfile
 from pathlib import Path
 
 from bench import daemon, report
 from bench.graphs import K20, expect
+from bench.matches import K20_CLIQUE4
 from bench.triangles import RUNS, median_run_ms
 
 # Wedges for each thread, and the side of its adjacency matrix. Its best pair is reported.
@@ -31,6 +33,26 @@ def measure_wetric(build: Path, program: Path) -> None:
             ours = median_run_ms(gqd, K20)
     report.table("Beside WeTriC, run in ms", "Graph", "gqd", "WeTriC", "Its settings")
     report.row(K20.name, report.figure(ours), report.figure(theirs), f"`-s {spread} -a {side}`")
+
+
+def time_g2miner(program: Path, prefix: str) -> float:
+    output = subprocess.check_output([str(program), prefix, "4"], text=True)
+    found = int(re.findall(r"num_4-cliques = (\d+)", output)[0])
+    expect("G2Miner's cliques", found, K20_CLIQUE4.subgraphs)
+    return 1e3 * float(re.findall(r"runtime \[gpu\] = (\S+)", output)[0])
+
+
+def measure_g2miner(build: Path, program: Path) -> None:
+    with tempfile.TemporaryDirectory() as directory:
+        prefix = f"{directory}/graph"
+        subprocess.run([build / "bench/csr", str(K20.scale), prefix], check=True)
+        theirs = min(time_g2miner(program, prefix) for _ in range(3))
+    with daemon.start(build, "gpu") as gqd:
+        K20.generate(gqd)
+        K20_CLIQUE4.run(gqd)
+        ours = K20_CLIQUE4.median_run_ms(gqd)
+    report.table("Beside G2Miner, run in ms", "Graph", "Pattern", "gqd", "G2Miner")
+    report.row(K20.name, K20_CLIQUE4.pattern, report.figure(ours), report.figure(theirs))
 
 
 def time_gap(program: Path, edges: Path) -> float:

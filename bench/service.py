@@ -36,10 +36,15 @@ def measure_load(build: Path, gqd: daemon.Daemon) -> None:
     report.row("Memory for that graph", *report.at_most(used / 1e6, round(allowed / 1e6), " MB"))
 
 
+def time_clients(build: Path, gqd: daemon.Daemon, clients: int, requests: int) -> Any:
+    """Each client counts the triangles of the graph named karate this many times."""
+    program = build / "bench/clients"
+    return run_program(program, gqd.socket_path, "karate", KARATE_TRIANGLES, clients, requests)
+
+
 def measure_round_trips(build: Path, gqd: daemon.Daemon, karate: Path) -> None:
     gqd.load("karate", karate)
-    command = [build / "bench/clients", gqd.socket_path, "karate", KARATE_TRIANGLES]
-    alone, crowd = run_program(*command, 1, 10_000), run_program(*command, 64, 2_000)
+    alone, crowd = time_clients(build, gqd, 1, 10_000), time_clients(build, gqd, 64, 2_000)
     report.row("Round trip on karate, median", *report.at_most(alone["median_us"], 250, " µs"))
     report.row("The same, 99th percentile", f"{report.figure(alone['p99_us'])} µs", "")
     report.row("From 64 clients", *report.at_least(crowd["per_second"], 15_000, " a second"))

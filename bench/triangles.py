@@ -4,11 +4,10 @@ import statistics
 from pathlib import Path
 
 from bench import daemon, report
-from bench.graphs import K20, K22, K24, R24, Graph
+from bench.graphs import K20, K22, K24, R24, Graph, prepare_target_ms
 
 RUNS = 5
 TARGETS_MS = {K20: 1.5, K22: 6.5, K24: 40.0, R24: 5.0}
-LONGEST_PREPARE_MS = 200.0
 
 
 def median_run_ms(gqd: daemon.Daemon, graph: Graph, **params: object) -> float:
@@ -27,11 +26,10 @@ def measure_totals(build: Path) -> None:
         with daemon.start(build, "gpu") as gqd:
             made = graph.generate(gqd)
             first = graph.count(gqd)
-            prepare_target_ms = min(10 + 0.75 * graph.edges / 1e6, LONGEST_PREPARE_MS)
             report.row(
                 *(graph.name, f"{graph.edges:,}", f"{graph.triangles:,}", first["strategy"]),
                 *report.at_most(median_run_ms(gqd, graph), target_ms),
-                *report.at_most(first["timing"]["prepare_ms"], prepare_target_ms),
+                *report.at_most(first["timing"]["prepare_ms"], prepare_target_ms(graph)),
                 report.figure(made["bytes"] / graph.edges),
                 report.figure(gqd.call("server.stats")["memory"]["used"] / graph.edges),
             )

@@ -77,7 +77,7 @@ $(CHECKED)/obj/%.o: %
 	@mkdir -p $(@D)
 	$(CXX) $(CPPFLAGS) $(SIMT_DIALECT) $(WARNINGS) $(SANITIZE) -MMD -MP -c $< -o $@
 
-BENCH_PROGRAMS := $(BUILD)/bench/clients $(BUILD)/bench/edges $(if $(NVCC),$(BUILD)/bench/pool)
+BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,clients csr edges $(if $(NVCC),pool))
 
 $(BUILD)/bench/pool: $(BUILD)/obj/bench/pool.cu.o $(BUILD)/gpu.a $(BUILD)/graph.a
 	@mkdir -p $(@D)

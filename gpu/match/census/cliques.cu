@@ -88,6 +88,17 @@ static void begin(struct gpu_lane *lane, struct pass *pass, struct cliques *cliq
     cliques->walkers = walkers_new(lane, pass, cliques->all_bands);
 }
 
+/* Moves while one band takes for ever: the cliques found, as a share of the most there can be. */
+static double share_found(const struct pass *pass)
+{
+    double found = 0, most = pass->dag.vertices;
+    for (int word = COUNT_WORDS; word-- > 0;)
+        found = found * 0x1p64 + (double)pass->sums[SUM_CLIQUES].words[word];
+    for (uint32_t chosen = 1; chosen < pass->query.size; chosen++)
+        most *= (double)(pass->dag.longest - chosen + 1) / chosen;
+    return found / most;
+}
+
 bool cliques_step(struct gpu_lane *lane, struct pass *pass, struct cliques *cliques)
 {
     struct matrices *matrices = &cliques->matrices;
@@ -104,9 +115,9 @@ bool cliques_step(struct gpu_lane *lane, struct pass *pass, struct cliques *cliq
     } else if (cliques->is_walking) {
         double walked = walkers_slice(lane, matrices, &cliques->walkers, sum);
         cliques->is_walking = walked < 1;
-        pass->progress =
-            ((double)batch->first_item + walked * (double)(batch->end_item - batch->first_item)) /
-            (double)cliques->all_bands;
+        double bands =
+            (double)batch->first_item + walked * (double)(batch->end_item - batch->first_item);
+        pass->progress = larger(bands / (double)cliques->all_bands, share_found(pass));
     } else if (batch->end_item < cliques->all_bands) {
         *batch = batch_from(lane, batch->end, pass->dag.vertices, matrices->tile_starts,
                             matrices->band_starts, cliques->capacity);

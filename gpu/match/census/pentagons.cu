@@ -1,9 +1,7 @@
 /* A 5-cycle u-a-x-y-b is found from its first vertex u. Among the later vertices, let c(x) be the
- * wedges u-a-x. The sum of c(x)c(y) over the edges x-y counts those cycles, and also these walks:
- *
- *     a = y or b = x   the sum of c(x) squared, less one for each triangle whose first vertex is u
- *     a = b            a triangle hanging from u; so each triangle counts once for every neighbour
- *                      that one of its corners has before its first vertex
+ * wedges u-a-x. The sum of c(x)c(y) over the edges x-y counts those cycles, and also the walks with
+ * a = y, b = x or a = b. Each of those runs round a triangle w < v < z, which has one for each
+ * neighbour of w before w, and for each neighbour of v or z, less three: its surplus.
  *
  * The c(x) of a batch of u lie in device memory, each u's in a table sized by its wedges. */
 #include "gpu/match/census/pentagons.cuh"
@@ -96,7 +94,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
 static __global__ void __launch_bounds__(BLOCK_THREADS)
     close_walks(struct slice slice, const __grid_constant__ struct pentagons_view view)
 {
-    uint128_t walks = 0, surplus = 0;
+    uint128_t walks = 0;
     for (struct slice_cursor at = slice_begin(slice); slice_active(slice, at);
          slice_advance(slice, &at)) {
         uint64_t i = slice_task(slice, at) * BLOCK_THREADS + threadIdx.x;
@@ -114,35 +112,29 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
                           return slot->end;
                       })->wedges;
         walks += (uint128_t)wedges * around;
-        surplus += wedges * wedges;
     }
-    wide_add(view.walks, walks);
-    wide_add(view.surplus, surplus);
+    wide_add(view.total, walks);
     slice_finish(slice, 0);
 }
 
-/* A thread for each edge z->v, and its triangles w < v < z. The place of w in a corner's list is
- * the number of that corner's neighbours before w. */
+/* A thread for each edge z->v. */
 static __global__ void __launch_bounds__(BLOCK_THREADS)
-    correct_for_triangles(struct slice slice, const __grid_constant__ struct pentagons_view view)
+    sum_surplus(struct slice slice, const __grid_constant__ struct pentagons_view view)
 {
-    uint128_t triangles = 0, surplus = 0;
+    uint128_t surplus = 0;
     for (struct slice_cursor at = slice_begin(slice); slice_active(slice, at);
          slice_advance(slice, &at)) {
         uint64_t edge = slice_task(slice, at) * BLOCK_THREADS + threadIdx.x;
         if (edge >= view.dag.edges)
             continue;
         struct list_pair lists = lists_of_edge(view.dag, edge);
-        for (uint32_t i = 0; i < lists.shorter.length; i++) {
-            uint32_t w = lists.shorter.ids[i], j = span_find(lists.longer, w);
-            if (j != NOT_FOUND) {
-                triangles++;
-                surplus += (uint64_t)i + j + successors(view.dag, w).length;
-            }
-        }
+        uint64_t degrees = (uint64_t)degree_of(view.lists, view.dag.sources[edge]) +
+                           degree_of(view.lists, view.dag.targets[edge]);
+        for (uint32_t i = 0; i < lists.shorter.length; i++)
+            if (span_find(lists.longer, lists.shorter.ids[i]) != NOT_FOUND)
+                surplus += successors(view.dag, lists.shorter.ids[i]).length + degrees - 3;
     }
-    wide_add(view.walks, triangles);
-    wide_add(view.surplus, surplus);
+    wide_add(view.total, surplus);
     slice_finish(slice, 0);
 }
 
@@ -164,7 +156,6 @@ static void begin(struct gpu_lane *lane, struct pass *pass, struct pentagons *pe
              arrays_add_zeroed<uint64_t>(lane, &pass->arrays, rows),
              arrays_add<struct wedge_slot>(lane, &pass->arrays, pentagons->capacity),
              {},
-             arrays_add_zeroed<struct wide_sum>(lane, &pass->arrays, 1),
              arrays_add_zeroed<struct wide_sum>(lane, &pass->arrays, 1)};
     launch_each(lane, count_wedges, dag.edges, dag, pass->lists, view->table_starts);
     launch_each(lane, size_tables, dag.vertices, dag.vertices, view->table_starts);
@@ -187,21 +178,18 @@ bool pentagons_step(struct gpu_lane *lane, struct pass *pass, struct pentagons *
 {
     struct pentagons_view *view = &pentagons->view;
     struct count *sum = &pass->sums[SUM_PENTAGONS];
-    if (!view->walks) {
+    if (!view->total) {
         begin(lane, pass, pentagons);
+    } else if (pentagons->triangles.next < pentagons->triangles.end) {
+        slice_next(lane, sum_surplus, &pentagons->triangles, *view);
+        wide_collect(lane, view->total, &pentagons->surplus);
     } else if (pentagons->filling.next < pentagons->filling.end) {
         slice_next(lane, fill_tables, &pentagons->filling, *view);
-    } else if (pentagons->closing.next == pentagons->closing.end &&
-               view->batch.end < view->dag.vertices) {
+    } else if (pentagons->closing.next < pentagons->closing.end) {
+        slice_next(lane, close_walks, &pentagons->closing, *view);
+        wide_collect(lane, view->total, sum);
+    } else if (view->batch.end < view->dag.vertices) {
         next_batch(lane, pentagons);
-    } else if (pentagons->closing.next < pentagons->closing.end ||
-               pentagons->triangles.next < pentagons->triangles.end) {
-        if (pentagons->closing.next < pentagons->closing.end)
-            slice_next(lane, close_walks, &pentagons->closing, *view);
-        else
-            slice_next(lane, correct_for_triangles, &pentagons->triangles, *view);
-        wide_collect(lane, view->walks, sum);
-        wide_collect(lane, view->surplus, &pentagons->surplus);
     } else {
         count_subtract(sum, &pentagons->surplus);
         return true;

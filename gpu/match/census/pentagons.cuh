@@ -13,7 +13,7 @@ struct pentagons_view {
     uint64_t *table_starts; /* [vertices + 1] */
     struct wedge_slot *slots;
     struct batch batch;
-    struct wide_sum *walks, *surplus;
+    struct wide_sum *total;
 };
 
 struct pentagons {

@@ -186,11 +186,14 @@ static double progress_of(const struct search *search)
 void search_step(struct gpu_lane *lane, struct search *search, struct match_run *run,
                  struct match_rows *rows)
 {
-    if (search->depth < search->plan->visited)
-        grow_level(lane, search, run);
-    else if (rows)
-        list_rows(lane, search, run, rows);
-    else
-        count_tail(lane, search, run);
+    /* A whole descent tries at most level_nodes candidates, which is little enough for a slice. */
+    for (int depth = -1; search->depth > depth && !lane->failed;) {
+        if ((depth = search->depth) < search->plan->visited)
+            grow_level(lane, search, run);
+        else if (rows)
+            list_rows(lane, search, run, rows);
+        else
+            count_tail(lane, search, run);
+    }
     run->progress = run->finished ? 1 : larger(run->progress, smaller(progress_of(search), 1.0));
 }
