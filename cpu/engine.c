@@ -3,6 +3,7 @@
 
 #include "cpu/graph/generate.h"
 #include "cpu/graph/graph.h"
+#include "cpu/match/match.h"
 #include "cpu/sets/kernels.h"
 #include "cpu/triangles/triangles.h"
 
@@ -61,11 +62,16 @@ static const struct engine_ops cpu_ops = {
     .generate_bytes = cpu_generate_bytes,
     .generate = cpu_generate,
     .graph_free = cpu_graph_free,
+    .graph_edges = cpu_graph_edges,
     .triangles_bytes = cpu_triangles_bytes,
     .triangles_prepare = cpu_triangles_prepare,
     .triangles_run = cpu_triangles_run,
     .triangles_rows = cpu_triangles_rows,
     .triangles_free = cpu_triangles_free,
+    .match_bytes = cpu_match_bytes,
+    .match_prepare = cpu_match_prepare,
+    .match_run = cpu_match_run,
+    .match_free = cpu_match_free,
 };
 
 struct engine *cpu_engine_open_tuned(uint64_t budget, const struct cpu_tuning *tuning,

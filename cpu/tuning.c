@@ -13,5 +13,7 @@ struct cpu_tuning cpu_default_tuning(void)
         .unit_edges = 1024,
         /* On kron graphs of scale 18 and 20, 2 is slower and 8 no faster. */
         .hub_row_factor = 4,
+        /* Few sets are larger, and finding this many takes a small part of a slice. */
+        .window_ids = 65536,
     };
 }

@@ -15,6 +15,7 @@ struct cpu_tuning {
     uint32_t unit_edges; /* The most edges in a unit of a triangle count. */
     /* A hub's row of bits may take this many times the bytes of its list. */
     uint32_t hub_row_factor;
+    uint32_t window_ids; /* The most candidates that a search holds for one level at a time. */
 };
 
 struct cpu_tuning cpu_default_tuning(void);

@@ -38,3 +38,18 @@ void cpu_graph_free(struct engine *engine, struct graph *graph)
     forms_destroy(&graph->forms, engine);
     arrays_free_kept(cpu_engine_of(engine), &((struct cpu_graph *)graph)->arrays);
 }
+
+/* On one thread: to find where each vertex's edges start would take memory. */
+bool cpu_graph_edges(struct lane *lane, const struct graph *graph, struct edge *edges,
+                     struct error *err)
+{
+    const struct adjacency *lists = &((const struct cpu_graph *)graph)->adjacency;
+    for (uint32_t source = 0; source < graph->vertices; source++) {
+        if (!control_check(lane->control, err))
+            return false;
+        struct span targets = span_from(list_of(lists, source), graph->directed ? 0 : source);
+        for (uint32_t i = 0; i < targets.length; i++)
+            *edges++ = (struct edge){source, targets.ids[i]};
+    }
+    return true;
+}

@@ -12,3 +12,5 @@ struct cpu_graph {
 uint64_t cpu_build_bytes(struct engine *engine, const struct edge_list *edges);
 struct graph *cpu_build(struct lane *lane, const struct edge_list *edges, struct error *err);
 void cpu_graph_free(struct engine *engine, struct graph *graph);
+bool cpu_graph_edges(struct lane *lane, const struct graph *graph, struct edge *edges,
+                     struct error *err);

@@ -1,6 +1,7 @@
 /* A derived form that lives in arrays of the engine. */
 #pragma once
 
+#include "cpu/runtime/arithmetic.h"
 #include "cpu/runtime/arrays.h"
 
 /* The first member of each form's own struct. */
@@ -21,6 +22,18 @@ struct form_recipe {
 struct form_cost {
     uint64_t kept, scratch;
 };
+
+/* For forms that are built one after the other. */
+static inline struct form_cost form_costs_joined(struct form_cost a, struct form_cost b)
+{
+    return (struct form_cost){a.kept + b.kept, larger(a.scratch, b.scratch)};
+}
+
+/* The peak of a job that builds forms and then takes `working` bytes. */
+static inline uint64_t form_cost_peak(struct form_cost cost, uint64_t working)
+{
+    return cost.kept + larger(cost.scratch, working);
+}
 
 /* The graph's form, built now if need be. NULL if the call has failed. */
 const void *cpu_form_get(struct call *call, struct graph *graph, struct form_recipe recipe);

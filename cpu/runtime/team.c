@@ -114,3 +114,11 @@ bool team_slice(struct call *call, uint64_t *next, uint64_t end, share_function 
     *next = smaller(loop.next, end);
     return ok;
 }
+
+void team_together(const struct cpu_tuning *tuning, uint32_t count, share_function *body,
+                   void *context)
+{
+#pragma omp parallel for schedule(static, 1) num_threads(tuning->threads)
+    for (uint32_t item = 0; item < count; item++)
+        body(context, (struct share){item, item + 1, omp_get_thread_num()});
+}

@@ -36,3 +36,8 @@ bool team_for_lists(struct call *call, const uint64_t *offsets, uint32_t lists,
  * Exactly the units before the new `*next` are done, and there is at least one. */
 bool team_slice(struct call *call, uint64_t *next, uint64_t end, share_function *body,
                 void *context);
+
+/* Runs shares [0, count) of one item each on the whole team, however few they are. It is for bodies
+ * that last, and that look for a stop request themselves. */
+void team_together(const struct cpu_tuning *tuning, uint32_t count, share_function *body,
+                   void *context);

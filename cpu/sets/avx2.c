@@ -82,6 +82,44 @@ AVX2 uint32_t avx2_merge_locate(struct span a, struct span b, struct matches mat
     return merge(a, b, &matches);
 }
 
+/* Stores the lanes that have a bit in `chosen` side by side, and rubbish after them. */
+AVX2_INLINE uint32_t pack_half(__m128i lanes, uint32_t chosen, uint32_t *to)
+{
+    static const int32_t sources[16][4] = {
+        {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
+        {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3},
+    };
+    __m128i order = _mm_loadu_si128((const __m128i *)sources[chosen]);
+    _mm_storeu_ps((float *)to, _mm_permutevar_ps(_mm_castsi128_ps(lanes), order));
+    return __builtin_popcount(chosen);
+}
+
+/* As merge(), but a vector of `a` gathers its hits until it is done with, as only then is it known
+ * which ids have none. The last vector of `b` is never done with. */
+AVX2 uint32_t avx2_merge_keep(struct span a, struct span b, bool in_b, uint32_t *kept)
+{
+    uint32_t count = 0, hits = 0, flip = in_b ? 0 : UINT32_MAX, i = 0;
+    for (uint32_t j = 0; i < a.length && b.length;) {
+        __m256i x = load_ids(a, i, -1);
+        hits |= lanes_found_in(x, load_ids(b, j, -2));
+        uint32_t x_last = a.ids[smaller(i + LANES, a.length) - 1];
+        uint32_t y_last = b.ids[smaller(j + LANES, b.length) - 1];
+        uint32_t more_of_b = j + LANES < b.length;
+        uint32_t x_done = (x_last <= y_last) | !more_of_b;
+        uint32_t chosen = (hits ^ flip) & top_bits(live_lanes(a, i)) & -x_done;
+        count += pack_half(_mm256_castsi256_si128(x), chosen & 0xf, kept + count);
+        count += pack_half(_mm256_extracti128_si256(x, 1), chosen >> 4, kept + count);
+        hits &= x_done - 1;
+        i += x_done * LANES;
+        j += ((y_last <= x_last) & more_of_b) * LANES;
+        if (!more_of_b && y_last <= x_last)
+            break;
+    }
+    while (!in_b && i < a.length)
+        kept[count++] = a.ids[i++];
+    return count;
+}
+
 /* A bit for each of the ids from index `first` on that is in the set. */
 AVX2_INLINE uint32_t probe(struct bitset a, struct span b, uint32_t first)
 {
@@ -143,13 +181,26 @@ AVX2 static uint32_t and_count(const uint32_t *a, const uint32_t *b, uint32_t bl
     return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
+AVX2 uint32_t avx2_and_store(const uint64_t *a, const uint64_t *b, uint32_t words, uint64_t *both)
+{
+    return matrix_and_store(a, b, words, both);
+}
+
+AVX2 uint64_t avx2_edges_within(struct bit_matrix matrix, const uint64_t *members, uint32_t words)
+{
+    return matrix_edges_within(matrix, members, words);
+}
+
 const struct set_kernels avx2_set_kernels = {
     .name = "AVX2",
     .search_ratio = AVX2_SEARCH_RATIO,
     .merge_count = avx2_merge_count,
     .merge_locate = avx2_merge_locate,
+    .merge_keep = avx2_merge_keep,
     .probe_count = probe_count,
     .probe_locate = probe_locate,
     .and_count = and_count,
+    .and_store = avx2_and_store,
+    .edges_within = avx2_edges_within,
 };
 #endif

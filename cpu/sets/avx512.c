@@ -64,13 +64,37 @@ AVX512 static uint32_t and_count(const uint32_t *a, const uint32_t *b, uint32_t 
     return _mm512_reduce_add_epi64(sums);
 }
 
+AVX512 static uint64_t edges_within(struct bit_matrix matrix, const uint64_t *members,
+                                    uint32_t words)
+{
+    enum { WIDE_LANES = 8, FEWEST_VECTOR_WORDS = 3 };
+    if (words < FEWEST_VECTOR_WORDS)
+        return avx2_edges_within(matrix, members, words);
+    __m512i sums = _mm512_setzero_si512();
+    for (uint32_t word = 0; word < words; word++)
+        for (uint32_t first = 0; first <= word && members[word]; first += WIDE_LANES) {
+            __mmask8 live = word - first < WIDE_LANES ? (2U << (word - first)) - 1 : 0xff;
+            __m512i part = _mm512_maskz_loadu_epi64(live, members + first);
+            for (uint64_t bits = members[word]; bits; bits &= bits - 1) {
+                const uint64_t *row =
+                    matrix_row(matrix, word * ROW_WORD_BITS + __builtin_ctzll(bits));
+                __m512i both = _mm512_and_si512(part, _mm512_maskz_loadu_epi64(live, row + first));
+                sums = _mm512_add_epi64(sums, _mm512_popcnt_epi64(both));
+            }
+        }
+    return _mm512_reduce_add_epi64(sums);
+}
+
 const struct set_kernels avx512_set_kernels = {
     .name = "AVX-512",
     .search_ratio = AVX2_SEARCH_RATIO,
     .merge_count = avx2_merge_count,
     .merge_locate = avx2_merge_locate,
+    .merge_keep = avx2_merge_keep,
     .probe_count = probe_count,
     .probe_locate = probe_locate,
     .and_count = and_count,
+    .and_store = avx2_and_store,
+    .edges_within = edges_within,
 };
 #endif

@@ -30,6 +30,21 @@ static uint32_t merge_locate(struct span a, struct span b, struct matches matche
     return merge(a, b, &matches);
 }
 
+static uint32_t merge_keep(struct span a, struct span b, bool in_b, uint32_t *kept)
+{
+    uint32_t count = 0, i = 0;
+    for (uint32_t j = 0; i < a.length && j < b.length;) {
+        uint32_t x = a.ids[i], y = b.ids[j];
+        kept[count] = x;
+        count += in_b ? x == y : x < y;
+        i += x <= y;
+        j += y <= x;
+    }
+    while (!in_b && i < a.length)
+        kept[count++] = a.ids[i++];
+    return count;
+}
+
 static uint32_t probe_count(struct bitset a, struct span b)
 {
     uint32_t found = 0;
@@ -74,7 +89,10 @@ const struct set_kernels portable_set_kernels = {
     .search_ratio = PORTABLE_SEARCH_RATIO,
     .merge_count = merge_count,
     .merge_locate = merge_locate,
+    .merge_keep = merge_keep,
     .probe_count = probe_count,
     .probe_locate = probe_locate,
     .and_count = and_count,
+    .and_store = matrix_and_store,
+    .edges_within = matrix_edges_within,
 };

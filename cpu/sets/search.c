@@ -31,3 +31,14 @@ uint32_t search_locate(struct span keys, struct span list, uint32_t *in_keys, ui
 {
     return search(keys, list, in_keys, in_list);
 }
+
+uint32_t search_keep(struct span keys, struct span list, bool in_list, uint32_t *kept)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < keys.length; i++) {
+        list = span_from(list, keys.ids[i]);
+        kept[count] = keys.ids[i];
+        count += (list.length && list.ids[0] == keys.ids[i]) == in_list;
+    }
+    return count;
+}

@@ -30,3 +30,21 @@ static inline bool span_contains(struct span span, uint32_t id)
     uint32_t index = span_count_below(span, id);
     return index < span.length && span.ids[index] == id;
 }
+
+static inline struct span span_skip(struct span span, uint32_t count)
+{
+    return (struct span){span.ids + count, span.length - count};
+}
+
+/* The ids from `id` on. */
+static inline struct span span_from(struct span span, uint32_t id)
+{
+    return span.length && span.ids[0] < id ? span_skip(span, span_count_below(span, id)) : span;
+}
+
+static inline struct span span_below(struct span span, uint32_t id)
+{
+    if (span.length && span.ids[span.length - 1] >= id)
+        span.length = span_count_below(span, id);
+    return span;
+}

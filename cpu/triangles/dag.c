@@ -34,6 +34,9 @@ const struct dag *dag_peek(const struct cpu_graph *graph, enum triangle_orientat
 
 struct adjacency dag_bounds(const struct cpu_graph *graph, enum triangle_orientation orientation)
 {
+    const struct dag *built = dag_peek(graph, orientation);
+    if (built)
+        return built->lists;
     uint64_t edges = graph->base.edges;
     uint64_t longest =
         graph->base.directed ? smaller(graph->base.vertices, edges) : graph->adjacency.longest;
@@ -53,6 +56,8 @@ struct form_cost dag_cost(const struct cpu_tuning *tuning, const struct cpu_grap
                           enum triangle_orientation orientation)
 {
     struct adjacency bounds = dag_bounds(graph, orientation);
+    if (dag_peek(graph, orientation))
+        return (struct form_cost){0};
     uint64_t per_vertex = array_bytes(bounds.vertices, sizeof(uint32_t));
     struct form_cost cost = {
         .kept = array_bytes(1, sizeof(struct dag)) + per_vertex +

@@ -15,17 +15,23 @@ struct dag {
     uint32_t *degrees;        /* By the graph's numbers, with direction ignored. */
 };
 
-/* The orientation is never ORIENT_AUTO. The first two never block. */
+/* The orientation is never ORIENT_AUTO. The first two never block, and a dag that the graph has
+ * already costs nothing. */
 const struct dag *dag_peek(const struct cpu_graph *graph, enum triangle_orientation orientation);
 struct form_cost dag_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
                           enum triangle_orientation orientation);
 const struct dag *dag_get(struct call *call, struct cpu_graph *graph,
                           enum triangle_orientation orientation);
 
-/* Bounds on the sizes of a dag that has not been built. There are no arrays. */
+/* The sizes of the dag, or bounds on them if it has not been built. Use none of the arrays. */
 struct adjacency dag_bounds(const struct cpu_graph *graph, enum triangle_orientation orientation);
 
 static inline uint32_t dag_graph_vertex(const struct dag *dag, uint32_t vertex)
 {
     return dag->graph_vertices ? dag->graph_vertices[vertex] : vertex;
+}
+
+static inline uint32_t dag_degree(const struct dag *dag, uint32_t vertex)
+{
+    return dag->degrees[dag_graph_vertex(dag, vertex)];
 }

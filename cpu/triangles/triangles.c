@@ -1,7 +1,6 @@
 /* A unit is a fixed number of edges, not of vertices, so that one hub cannot hold up a slice. */
 #include "cpu/triangles/triangles.h"
 
-#include "cpu/runtime/team.h"
 #include "cpu/triangles/bitmap.h"
 #include "cpu/triangles/choice.h"
 #include "cpu/triangles/one_phase.h"
@@ -29,28 +28,33 @@ static bool uses_hub_rows(struct triangle_query query)
     return query.strategy == STRATEGY_BITMAP && query.per == PER_GRAPH;
 }
 
+uint64_t triangles_working_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
+                                 struct triangle_query asked)
+{
+    struct triangle_query query = settled_query(graph, asked);
+    struct adjacency sizes = dag_bounds(graph, query.orientation);
+    uint64_t bytes =
+        array_bytes(1, sizeof(struct cpu_run)) + counters_bytes(&sizes, query, tuning->threads);
+    if (uses_hub_rows(query))
+        bytes += hub_rows_bytes(tuning, graph, query.orientation);
+    if (query.strategy == STRATEGY_TWO_PHASE)
+        bytes += two_phase_bytes(tuning, sizes.arcs);
+    return bytes;
+}
+
 uint64_t cpu_triangles_bytes(struct engine *engine, struct graph *base,
                              const struct triangle_query *asked)
 {
     const struct cpu_tuning *tuning = &cpu_engine_of(engine)->tuning;
     const struct cpu_graph *graph = (const struct cpu_graph *)base;
     struct triangle_query query = settled_query(graph, *asked);
-    const struct dag *dag = dag_peek(graph, query.orientation);
-    struct adjacency sizes = dag ? dag->lists : dag_bounds(graph, query.orientation);
-    struct form_cost orienting =
-        dag ? (struct form_cost){0} : dag_cost(tuning, graph, query.orientation);
-
-    uint64_t running =
-        array_bytes(1, sizeof(struct cpu_run)) + counters_bytes(&sizes, query, tuning->threads);
-    if (uses_hub_rows(query))
-        running += hub_rows_bytes(tuning, graph, query.orientation);
-    if (query.strategy == STRATEGY_TWO_PHASE)
-        running += two_phase_bytes(tuning, sizes.arcs);
+    struct adjacency sizes = dag_bounds(graph, query.orientation);
+    uint64_t working = triangles_working_bytes(tuning, graph, query);
     if (query.per == PER_VERTEX)
-        running += vertex_rows_bytes(tuning, sizes.vertices);
+        working += vertex_rows_bytes(tuning, sizes.vertices);
     if (query.per == PER_EDGE)
-        running += edge_rows_bytes(tuning, sizes.arcs);
-    return orienting.kept + larger(orienting.scratch, running);
+        working += edge_rows_bytes(tuning, sizes.arcs);
+    return form_cost_peak(dag_cost(tuning, graph, query.orientation), working);
 }
 
 static bool arrange_work(struct call *call, struct cpu_graph *graph, struct cpu_run *run)
@@ -74,25 +78,35 @@ static bool arrange_work(struct call *call, struct cpu_graph *graph, struct cpu_
                         &run->counters);
 }
 
-struct triangle_run *cpu_triangles_prepare(struct lane *lane, struct graph *base,
-                                           const struct triangle_query *asked, struct error *err)
+struct triangle_run *triangles_start(struct call *call, struct cpu_graph *graph,
+                                     struct triangle_query asked)
 {
-    struct call call = call_on(lane, err);
-    struct cpu_graph *graph = (struct cpu_graph *)base;
-    struct triangle_query query = settled_query(graph, *asked);
-    const struct dag *dag = dag_get(&call, graph, query.orientation);
+    struct triangle_query query = settled_query(graph, asked);
+    const struct dag *dag = dag_get(call, graph, query.orientation);
     struct arrays arrays = {0};
-    struct cpu_run *run = arrays_add(&call, &arrays, 1, sizeof *run);
+    struct cpu_run *run = arrays_add(call, &arrays, 1, sizeof *run);
     if (!run)
         return NULL;
     *run = (struct cpu_run){.base.query = query, .graph = graph, .dag = dag, .arrays = arrays};
-    if (arrange_work(&call, graph, run))
+    if (arrange_work(call, graph, run))
         return &run->base;
-    arrays_free(&call, &run->arrays);
+    arrays_free(call, &run->arrays);
     return NULL;
 }
 
-static void count_units(void *context, struct share units)
+struct triangle_run *cpu_triangles_prepare(struct lane *lane, struct graph *graph,
+                                           const struct triangle_query *query, struct error *err)
+{
+    struct call call = call_on(lane, err);
+    return triangles_start(&call, (struct cpu_graph *)graph, *query);
+}
+
+const struct counters *triangles_counters(const struct triangle_run *run)
+{
+    return &((const struct cpu_run *)run)->counters;
+}
+
+void triangles_count_units(void *context, struct share units)
 {
     const struct cpu_run *run = context;
     struct counter *counter = &run->counters.each[units.thread];
@@ -111,7 +125,7 @@ bool cpu_triangles_run(struct lane *lane, struct triangle_run *base, uint64_t *n
 {
     struct call call = call_on(lane, err);
     struct cpu_run *run = (struct cpu_run *)base;
-    bool ok = team_slice(&call, next, end, count_units, run);
+    bool ok = team_slice(&call, next, end, triangles_count_units, run);
     base->triangles = counters_found(&run->counters);
     return ok;
 }
@@ -130,8 +144,13 @@ bool cpu_triangles_rows(struct lane *lane, struct triangle_run *base, struct tri
                : edge_rows_fill(&call, run->graph, run->dag, totals.per_edge, rows);
 }
 
+void triangles_end(struct call *call, struct triangle_run *run)
+{
+    arrays_free(call, &((struct cpu_run *)run)->arrays);
+}
+
 void cpu_triangles_free(struct lane *lane, struct triangle_run *run)
 {
     struct call call = call_on(lane, NULL);
-    arrays_free(&call, &((struct cpu_run *)run)->arrays);
+    triangles_end(&call, run);
 }

@@ -1,7 +1,9 @@
-/* The triangle operations of struct engine_ops. */
+/* The triangle operations of struct engine_ops, and the same count as a part of another job. */
 #pragma once
 
-#include "graph/engine.h"
+#include "cpu/graph/graph.h"
+#include "cpu/runtime/team.h"
+#include "cpu/triangles/counter.h"
 
 uint64_t cpu_triangles_bytes(struct engine *engine, struct graph *graph,
                              const struct triangle_query *query);
@@ -12,3 +14,14 @@ bool cpu_triangles_run(struct lane *lane, struct triangle_run *run, uint64_t *ne
 bool cpu_triangles_rows(struct lane *lane, struct triangle_run *run, struct triangle_rows *rows,
                         struct error *err);
 void cpu_triangles_free(struct lane *lane, struct triangle_run *run);
+
+/* What a count takes beside its dag, if no rows are asked for. */
+uint64_t triangles_working_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
+                                 struct triangle_query query);
+/* NULL if the call has failed. */
+struct triangle_run *triangles_start(struct call *call, struct cpu_graph *graph,
+                                     struct triangle_query query);
+/* The body for team_slice(), whose context is the run. */
+void triangles_count_units(void *context, struct share units);
+const struct counters *triangles_counters(const struct triangle_run *run);
+void triangles_end(struct call *call, struct triangle_run *run);

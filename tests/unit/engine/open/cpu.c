@@ -14,9 +14,15 @@ static const struct cpu_tuning tunings[] = {
      .slice_ms = 1,
      .grain = 200,
      .unit_edges = 37,
-     .hub_row_factor = 64},
-    /* Slices of one unit, and rows of bits for few. */
-    {.threads = 1, .vectors = VECTORS_NONE, .grain = 50, .unit_edges = 100, .hub_row_factor = 1},
+     .hub_row_factor = 64,
+     .window_ids = 100},
+    /* Slices of one unit, rows of bits for few, and candidates a handful at a time. */
+    {.threads = 1,
+     .vectors = VECTORS_NONE,
+     .grain = 50,
+     .unit_edges = 100,
+     .hub_row_factor = 1,
+     .window_ids = 3},
 };
 
 bool test_engine_is_slow(void)

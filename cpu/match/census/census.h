@@ -1,0 +1,19 @@
+/* The sums of graph/match/census.h. */
+#pragma once
+
+#include "cpu/graph/graph.h"
+
+struct census;
+
+/* Forms included. Never blocks. */
+uint64_t census_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
+                      const struct match_query *query);
+/* The census lives in `arrays`. Unless it is NULL, it needs census_end() before they are freed,
+ * even if the call has failed. */
+struct census *census_start(struct call *call, struct arrays *arrays, struct cpu_graph *graph,
+                            const struct match_query *query);
+/* Sets `finished` in `run`, and adds to its sums. */
+bool census_slice(struct call *call, struct census *census, struct match_run *run);
+/* A guess, from 0 to 1. */
+double census_done(const struct census *census);
+void census_end(struct call *call, struct census *census);

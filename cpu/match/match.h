@@ -1,0 +1,12 @@
+/* The matching operations of struct engine_ops. */
+#pragma once
+
+#include "graph/engine.h"
+
+uint64_t cpu_match_bytes(struct engine *engine, struct graph *graph,
+                         const struct match_query *query);
+struct match_run *cpu_match_prepare(struct lane *lane, struct graph *graph,
+                                    const struct match_query *query, struct error *err);
+bool cpu_match_run(struct lane *lane, struct match_run *run, struct match_rows *rows,
+                   struct error *err);
+void cpu_match_free(struct lane *lane, struct match_run *run);

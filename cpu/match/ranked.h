@@ -1,0 +1,19 @@
+/* Whole neighbour lists in the numbering of the dag by degree. A bound on a vertex's number, and so
+ * a least degree too, then leaves a prefix of each list. A list starts with the dag's. */
+#pragma once
+
+#include "cpu/triangles/dag.h"
+
+enum direction { EITHER_WAY, LEAVING, ARRIVING, DIRECTIONS };
+
+struct ranked {
+    struct cpu_form form;
+    const struct dag *dag;              /* A graph's forms are freed together. */
+    struct adjacency lists[DIRECTIONS]; /* All the same if the graph is undirected. */
+    uint32_t *numbers;                  /* Ours for each of the graph's. */
+};
+
+/* Of this form and the dag, as far as the graph lacks them. Never blocks. */
+struct form_cost ranked_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph);
+/* NULL if the call has failed. */
+const struct ranked *ranked_get(struct call *call, struct cpu_graph *graph);

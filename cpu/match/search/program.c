@@ -1,0 +1,121 @@
+#include "cpu/match/search/program.h"
+
+static const struct match_step no_conditions = {.label = NO_LABEL, .pin = NO_PIN};
+
+int search_set_count(const struct match_search *search)
+{
+    return search->visited + search->tail.set_count;
+}
+
+static const struct match_step *step_of(const struct match_search *search, int set)
+{
+    return set < search->visited ? &search->steps[set] : &search->tail.sets[set - search->visited];
+}
+
+bool search_has_labels(const struct match_search *search)
+{
+    for (int set = 0; set < search_set_count(search); set++)
+        if (step_of(search, set)->label != NO_LABEL)
+            return true;
+    return false;
+}
+
+/* What `step` asks and `met` does not. */
+static struct conditions conditions_beyond(const struct match_step *step,
+                                           const struct match_step *met)
+{
+    return (struct conditions){
+        .inside = {[EITHER_WAY] = step->joined & ~(step->arc_from | step->arc_to | met->joined),
+                   [LEAVING] = step->arc_from & ~met->arc_from,
+                   [ARRIVING] = step->arc_to & ~met->arc_to},
+        .outside = {[EITHER_WAY] = step->apart & ~met->apart,
+                    [LEAVING] = step->no_arc_from & ~met->no_arc_from,
+                    [ARRIVING] = step->no_arc_to & ~met->no_arc_to},
+        .labelled = step->label != NO_LABEL && step->label != met->label,
+    };
+}
+
+static int condition_count(struct conditions conditions)
+{
+    int count = conditions.labelled;
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        count += __builtin_popcountll(conditions.inside[direction]) +
+                 __builtin_popcountll(conditions.outside[direction]);
+    return count;
+}
+
+static enum set_kind kind_of(const struct match_step *step, struct conditions all)
+{
+    int conditions = condition_count(all) + (step->pin != NO_PIN);
+    return conditions == 0                   ? SET_EVERYTHING
+           : conditions == 1 && !step->apart ? SET_LIST
+                                             : SET_COMPUTED;
+}
+
+static uint32_t vertices_of_degree_at_least(const struct adjacency *lists, uint32_t degree)
+{
+    uint32_t low = 0, high = lists->vertices;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (list_of(lists, middle).length >= degree)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Takes `base` if it leaves less to do than the present one. Its conditions must all be the set's
+ * own, since the sizes of a tail's sets agree only if each is exact. */
+static void consider_base(struct program *program, int set, int base)
+{
+    const struct match_step *own = step_of(program->search, set);
+    const struct match_step *met = step_of(program->search, base);
+    struct set_recipe *recipe = &program->sets[set];
+    struct conditions beyond = conditions_beyond(own, met);
+    if (program->sets[base].kind == SET_COMPUTED && met->pin == NO_PIN &&
+        condition_count(conditions_beyond(met, own)) == 0 &&
+        condition_count(beyond) < condition_count(recipe->beyond_base)) {
+        recipe->base = base;
+        recipe->beyond_base = beyond;
+    }
+}
+
+static void choose_base(struct program *program, int set)
+{
+    int reuse = step_of(program->search, set)->reuse;
+    if (reuse >= 0)
+        consider_base(program, set, reuse);
+    for (int of_tail = program->search->visited; of_tail < set; of_tail++)
+        consider_base(program, set, of_tail);
+    if (program->sets[set].base != NO_BASE)
+        program->sets[program->sets[set].base].is_base = true;
+}
+
+void program_write(struct program *program, const struct match_search *search,
+                   const struct ranked *ranked, const struct ranked_labels *labels)
+{
+    const struct adjacency *lists = &ranked->lists[EITHER_WAY];
+    *program = (struct program){search, ranked, labels ? labels->of_vertex : NULL,
+                                .vertices = lists->vertices};
+    for (int set = 0; set < search_set_count(search); set++) {
+        const struct match_step *step = step_of(search, set);
+        struct conditions all = conditions_beyond(step, &no_conditions);
+        bool label_occurs = labels && step->label < labels->members.vertices;
+        program->sets[set] = (struct set_recipe){
+            .kind = kind_of(step, all),
+            .all = all,
+            .depth = bit_width(step->joined | step->apart),
+            .base = NO_BASE,
+            .beyond_base = all,
+            .below = step->below,
+            .distinct = step->distinct,
+            .degree_limit = vertices_of_degree_at_least(lists, step->min_degree),
+            .label = step->label,
+            .pin = step->pin == NO_PIN ? NO_PIN : ranked->numbers[step->pin],
+            .label_members =
+                label_occurs ? list_of(&labels->members, step->label) : (struct span){0},
+        };
+        choose_base(program, set);
+    }
+}

@@ -1,0 +1,53 @@
+/* A plan's search, restated for one graph in terms of its ranked lists. Immutable once written.
+ *
+ * There is a set of candidates for each visited level, and then one for each set of the tail. */
+#pragma once
+
+#include "cpu/match/ranked.h"
+#include "cpu/match/ranked_labels.h"
+#include "graph/match/plan.h"
+
+enum { TAIL_SETS = 3, MOST_SETS = MAX_PATTERN_VERTICES + TAIL_SETS, NO_BASE = -1 };
+
+/* Bit i of a mask stands for a list of the vertex at level i. */
+struct conditions {
+    uint64_t inside[DIRECTIONS], outside[DIRECTIONS];
+    bool labelled;
+};
+
+enum set_kind {
+    SET_EVERYTHING, /* There are no conditions. */
+    SET_LIST,       /* One list that exists already: a vertex's, a label's, or the pin. */
+    SET_COMPUTED,
+};
+
+struct set_recipe {
+    enum set_kind kind;
+    struct conditions all;
+    int depth; /* The conditions name no level from this on, so the set outlasts changes there. */
+
+    /* An earlier set that includes this one, and what its members must satisfy to belong. */
+    int base;
+    struct conditions beyond_base;
+    bool is_base;
+
+    uint64_t below, distinct;
+    uint32_t degree_limit; /* Vertices from this number on have too few neighbours. */
+    uint32_t label, pin;   /* The pin is in the ranked numbering. */
+    struct span label_members;
+};
+
+struct program {
+    const struct match_search *search;
+    const struct ranked *ranked;
+    const uint32_t *labels; /* Of each vertex; NULL unless the search needs them. */
+    uint32_t vertices;
+    struct set_recipe sets[MOST_SETS];
+};
+
+int search_set_count(const struct match_search *search);
+bool search_has_labels(const struct match_search *search);
+
+/* Without `labels`, no vertex has any. */
+void program_write(struct program *program, const struct match_search *search,
+                   const struct ranked *ranked, const struct ranked_labels *labels);

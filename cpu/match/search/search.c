@@ -1,0 +1,156 @@
+/* One walker starts with everything. A slice is a series of rounds, and between two rounds, while
+ * no walker runs, the idle ones take work from the others. So nothing is locked, no thread waits
+ * for work, and a search with a single root spreads as well as any other. */
+#include "cpu/match/search/search.h"
+
+#include "cpu/match/search/walker.h"
+#include "cpu/runtime/crew.h"
+#include "graph/match/tail.h"
+
+/* With no memory to spare. Smaller windows would spend their time being cut to size. */
+enum { FEWEST_WINDOW_IDS = 64 };
+
+struct search {
+    struct program program;
+    struct walker *walkers;
+    struct crew crew;
+    uint32_t burst_steps;
+    struct match_rows *rows; /* Of the present slice. */
+};
+
+static uint32_t window_capacity(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
+                                const struct match_query *query)
+{
+    uint64_t buffers = (uint64_t)tuning->threads * (search_set_count(&query->plan->search) + 1);
+    uint64_t affordable =
+        larger(query->spare_bytes / sizeof(uint32_t) / buffers, FEWEST_WINDOW_IDS);
+    return smaller(affordable, smaller(tuning->window_ids, graph->base.vertices));
+}
+
+static bool needs_labels(const struct match_query *query)
+{
+    return query->labels && search_has_labels(&query->plan->search);
+}
+
+uint64_t search_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
+                      const struct match_query *query)
+{
+    struct form_cost forms = ranked_cost(tuning, graph);
+    if (needs_labels(query))
+        forms = form_costs_joined(forms, ranked_labels_cost(graph, query->labels));
+    uint64_t space = finder_space(&query->plan->search, window_capacity(tuning, graph, query));
+    return form_cost_peak(forms, array_bytes(1, sizeof(struct search)) +
+                                     array_bytes(tuning->threads, sizeof(struct walker)) +
+                                     array_bytes(tuning->threads * space, sizeof(uint32_t)));
+}
+
+static bool is_full(const struct match_rows *rows)
+{
+    return rows && __atomic_load_n(&rows->count, __ATOMIC_RELAXED) >= rows->capacity;
+}
+
+static bool walk(void *context, uint32_t worker)
+{
+    const struct search *search = context;
+    return !is_full(search->rows) &&
+           walker_advance(&search->walkers[worker], search->burst_steps, search->rows);
+}
+
+struct search *search_start(struct call *call, struct arrays *arrays, struct cpu_graph *graph,
+                            const struct match_query *query)
+{
+    const struct ranked *ranked = ranked_get(call, graph);
+    const struct ranked_labels *labels =
+        needs_labels(query) ? ranked_labels_get(call, graph, query->labels) : NULL;
+    uint32_t workers = call->tuning->threads;
+    uint32_t capacity = window_capacity(call->tuning, graph, query);
+    uint64_t space_each = finder_space(&query->plan->search, capacity);
+    struct search *search = arrays_add(call, arrays, 1, sizeof *search);
+    struct walker *walkers = arrays_add(call, arrays, workers, sizeof *walkers);
+    uint32_t *space = arrays_add(call, arrays, workers * space_each, sizeof *space);
+    if (call->failed)
+        return NULL;
+
+    *search = (struct search){.walkers = walkers,
+                              .crew = {walk, search, workers, .regroups = true},
+                              .burst_steps = call->tuning->grain};
+    program_write(&search->program, &query->plan->search, ranked, labels);
+    for (uint32_t i = 0; i < workers; i++) {
+        walkers[i] = (struct walker){0};
+        finder_init(&walkers[i].finder, &search->program, call->engine->sets, capacity,
+                    space + i * space_each);
+    }
+    walker_start(&walkers[0]);
+    return search;
+}
+
+/* The walker with the shallowest work to spare, and the most of it; or NULL. */
+static struct walker *best_giver(const struct search *search)
+{
+    struct walker *best = NULL;
+    int best_level = 0;
+    for (uint32_t i = 0; i < search->crew.workers; i++) {
+        struct walker *walker = &search->walkers[i];
+        int level = walker_spare_level(walker);
+        if (level < 0 || (best && level > best_level))
+            continue;
+        if (!best || level < best_level ||
+            walker->frames[level].pending.length > best->frames[level].pending.length) {
+            best = walker;
+            best_level = level;
+        }
+    }
+    return best;
+}
+
+static void feed_idle_walkers(const struct search *search)
+{
+    for (uint32_t i = 0; i < search->crew.workers; i++) {
+        struct walker *giver = walker_is_idle(&search->walkers[i]) ? best_giver(search) : NULL;
+        if (giver)
+            walker_share(giver, &search->walkers[i]);
+    }
+}
+
+static bool is_finished(const struct search *search)
+{
+    for (uint32_t i = 0; i < search->crew.workers; i++)
+        if (!walker_is_idle(&search->walkers[i]))
+            return false;
+    return true;
+}
+
+bool search_slice(struct call *call, struct search *search, struct match_rows *rows,
+                  struct match_run *run)
+{
+    double deadline_ms = now_ms() + call->tuning->slice_ms;
+    search->rows = rows;
+    do {
+        if (!crew_is_alone(&search->crew))
+            feed_idle_walkers(search);
+        crew_round(call, &search->crew, deadline_ms);
+        run->finished = is_finished(search);
+    } while (!call->failed && !run->finished && !is_full(rows) && now_ms() < deadline_ms);
+    if (is_full(rows)) {
+        rows->count = rows->capacity;
+        search->crew.bursts_alone = 0; /* The next buffer may fill before a team could wake. */
+    }
+
+    uint128_t found = 0;
+    for (uint32_t i = 0; i < search->crew.workers; i++)
+        found = capped_sum(found, search->walkers[i].found);
+    if (found == TOO_MANY)
+        return error_set(call->err, ERR_TOO_LARGE,
+                         "the pattern has 2^127 or more matches, which a search cannot count; "
+                         "narrow it with labels or pins");
+    run->subgraphs = count_of(found);
+    return !call->failed;
+}
+
+double search_done(const struct search *search)
+{
+    double remaining = 0;
+    for (uint32_t i = 0; i < search->crew.workers; i++)
+        remaining += walker_remaining(&search->walkers[i]);
+    return fmax(0, 1 - remaining);
+}

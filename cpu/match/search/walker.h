@@ -1,0 +1,48 @@
+/* One worker's depth-first search. Its stack is plain data, so it can pause after any step, and can
+ * hand a part of any level to another walker. */
+#pragma once
+
+#include "cpu/match/search/finder.h"
+#include "graph/match/match.h"
+
+#include <stdalign.h>
+
+/* What remains at one level: the pending candidates, and then those numbered in [next, limit). */
+struct frame {
+    struct span pending;
+    uint32_t next, limit;
+};
+
+/* Measuring the tail of the present partial match. Its sets come in windows too. */
+struct tail_measure {
+    bool under_way;
+    int set;
+    uint32_t next;
+    uint32_t sizes[TAIL_SETS];
+};
+
+struct walker {
+    alignas(CACHE_LINE) uint128_t found; /* Capped, as in graph/match/tail.h. Not for a listing. */
+    int depth;                           /* Frames in use. */
+    struct frame frames[MAX_PATTERN_VERTICES];
+    struct tail_measure tail;
+    struct finder finder;
+};
+
+/* A walker that is zeroed, apart from its finder, is idle. */
+bool walker_is_idle(const struct walker *walker);
+/* Gives an idle walker the whole search. */
+void walker_start(struct walker *walker);
+
+/* Takes about `steps` steps. False if it became idle or `rows` is full. Several walkers may share
+ * `rows`, whose count they can leave above its capacity. */
+bool walker_advance(struct walker *walker, uint64_t steps, struct match_rows *rows);
+
+/* The shallowest level at which the walker has work to spare, or -1. */
+int walker_spare_level(const struct walker *walker);
+/* Moves about half of that work to an idle walker. Neither may be running. */
+void walker_share(struct walker *giver, struct walker *taker);
+
+/* A guess at the part of the whole search that this walker still has to do. It never grows, and
+ * sharing keeps the total. */
+double walker_remaining(const struct walker *walker);
