@@ -32,7 +32,7 @@ $(eval $(call suites,$(BUILD),engine-gpu,engine,tests/unit/engine/open/gpu.c,gpu
 CARD_SUITES := $(filter $(BUILD)/tests/engine-gpu/%,$(SUITES))
 HOST_SUITES := $(filter-out $(CARD_SUITES),$(SUITES))
 
-.PHONY: test test-programs test-unit test-e2e test-card
+.PHONY: test test-programs test-unit test-e2e test-card test-sanitize
 
 test:
 	@scripts/install-packages build test
@@ -51,3 +51,6 @@ test-card: $(BUILD)/gqd $(CARD_SUITES)
 
 test-e2e: all $(CHECKED)/gqd $(CHECKED)/gqctl
 	GQD_BUILD=$(BUILD) $(PYTEST) -q
+
+test-sanitize: all
+	tests/sanitize/run $(BUILD)
