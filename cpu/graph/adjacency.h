@@ -18,6 +18,16 @@ static inline struct span list_of(const struct adjacency *adjacency, uint32_t ve
     return (struct span){adjacency->targets + start, adjacency->offsets[vertex + 1] - start};
 }
 
+/* Starts fetching the first few of these vertices' lists, so that the misses overlap. Forced inline
+ * for the reason given in cpu/triangles/edge.h. */
+__attribute__((always_inline)) static inline void prefetch_lists(const struct adjacency *adjacency,
+                                                                 struct span vertices)
+{
+    enum { MOST_LISTS = 32 };
+    for (uint32_t i = 0; i < vertices.length && i < MOST_LISTS; i++)
+        __builtin_prefetch(list_of(adjacency, vertices.ids[i]).ids);
+}
+
 /* Making an adjacency takes three steps: add the offsets, put each list's length in them, and add
  * the targets, which settles the offsets and leaves the lists to be filled. */
 uint64_t adjacency_bytes(uint32_t vertices, uint64_t arcs);

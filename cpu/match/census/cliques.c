@@ -81,6 +81,7 @@ static uint64_t open_root(const struct cliques *cliques, struct clique_worker *w
     worker->members = members;
     worker->matrix.stride = words;
     worker->rows_filled = 0;
+    prefetch_lists(&cliques->dag->lists, members);
     bitset_fill(worker->marks, members);
 
     struct candidates *all = &worker->stack[0];
@@ -117,7 +118,7 @@ static uint64_t pick_next(const struct cliques *cliques, struct clique_worker *w
     }
     while (from->bits[from->words - 1] == 0)
         from->words--;
-    uint32_t word = from->words - 1, bit = bit_width(from->bits[word]) - 1;
+    uint32_t word = from->words - 1, bit = ROW_WORD_BITS - 1 - __builtin_clzll(from->bits[word]);
     from->bits[word] ^= UINT64_C(1) << bit;
     from->count--;
 

@@ -177,6 +177,7 @@ static bool count_cycles(void *context, uint32_t index)
             if (!take_root(cycles->stage, cycles->input.dag, &worker->roots, &worker->root))
                 return false;
             worker->middles = neighbours_above(cycles, worker->root, worker->root);
+            prefetch_lists(cycles->lists, worker->middles);
             worker->end_count = 0;
             worker->phase = COUNTING;
         }

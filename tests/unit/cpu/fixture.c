@@ -1,5 +1,7 @@
 #include "tests/unit/cpu/fixture.h"
 
+#include <dirent.h>
+
 struct cpu_tuning crowded_tuning(void)
 {
     struct cpu_tuning tuning = cpu_default_tuning();
@@ -27,4 +29,38 @@ void fixture_close(struct fixture *fixture)
     ck_assert_uint_eq(ops->memory(fixture->engine).blocks, 0);
     ops->lane_close(fixture->lane);
     ops->close(fixture->engine);
+}
+
+struct graph *generate(struct fixture *fixture, struct generator generator)
+{
+    fixture->control.held_bytes = 0;
+    return fixture->engine->ops->generate(fixture->lane, &generator, &fixture->err);
+}
+
+struct graph *build_directed(struct fixture *fixture)
+{
+    enum { SCALE = 6, ARCS = 300 };
+    struct edge arcs[ARCS];
+    for (int i = 0; i < ARCS; i++)
+        arcs[i] = kron_edge(i, SCALE);
+    struct edge_block block = {arcs, ARCS};
+    struct edge_list list = {&block, 1, ARCS, 1 << SCALE, .directed = true};
+    return fixture->engine->ops->build(fixture->lane, &list, &fixture->err);
+}
+
+int threads_in_process(void)
+{
+    DIR *tasks = opendir("/proc/self/task");
+    ck_assert_ptr_nonnull(tasks);
+    int threads = 0;
+    for (const struct dirent *entry; (entry = readdir(tasks));)
+        threads += entry->d_name[0] != '.';
+    closedir(tasks);
+    return threads;
+}
+
+void leave_room(struct fixture *fixture, uint64_t room)
+{
+    struct budget *budget = &cpu_engine_of(fixture->engine)->ledger.budget;
+    budget->limit = budget_used(budget) + room;
 }

@@ -19,3 +19,12 @@ struct cpu_tuning crowded_tuning(void);
 void fixture_open(struct fixture *fixture, struct cpu_tuning tuning, uint64_t budget);
 /* Checks that all memory has come back. */
 void fixture_close(struct fixture *fixture);
+
+/* Both return NULL if the engine reports an error. The first starts a new count of bytes held. */
+struct graph *generate(struct fixture *fixture, struct generator generator);
+struct graph *build_directed(struct fixture *fixture);
+
+/* Lowers the budget to what is in use plus `room`. */
+void leave_room(struct fixture *fixture, uint64_t room);
+
+int threads_in_process(void);

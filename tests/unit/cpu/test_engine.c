@@ -1,7 +1,6 @@
 /* What this engine promises beyond the suites in tests/unit/engine. */
 #include "tests/unit/cpu/fixture.h"
 
-#include <dirent.h>
 #include <pthread.h>
 #include <sched.h>
 
@@ -44,34 +43,6 @@ static bool count_and_free(struct fixture *fixture, struct graph *graph,
     ck_assert_uint_eq(control_held(&fixture->control), graph->bytes + forms_bytes(&graph->forms));
     fixture->engine->ops->graph_free(fixture->engine, graph);
     return ok;
-}
-
-static struct graph *generate(struct fixture *fixture, struct generator generator)
-{
-    fixture->control.held_bytes = 0;
-    return fixture->engine->ops->generate(fixture->lane, &generator, &fixture->err);
-}
-
-static struct graph *build_directed(struct fixture *fixture)
-{
-    enum { SCALE = 6, ARCS = 300 };
-    struct edge arcs[ARCS];
-    for (int i = 0; i < ARCS; i++)
-        arcs[i] = kron_edge(i, SCALE);
-    struct edge_block block = {arcs, ARCS};
-    struct edge_list list = {&block, 1, ARCS, 1 << SCALE, .directed = true};
-    return fixture->engine->ops->build(fixture->lane, &list, &fixture->err);
-}
-
-static int threads_in_process(void)
-{
-    DIR *tasks = opendir("/proc/self/task");
-    ck_assert_ptr_nonnull(tasks);
-    int threads = 0;
-    for (const struct dirent *entry; (entry = readdir(tasks));)
-        threads += entry->d_name[0] != '.';
-    closedir(tasks);
-    return threads;
 }
 
 START_TEST(only_large_graphs_start_threads)
@@ -119,13 +90,6 @@ START_TEST(auto_follows_the_shape_of_the_graph)
     fixture_close(&fixture);
 }
 END_TEST
-
-/* Lowers the budget to what is in use plus `room`. */
-static void leave_room(struct fixture *fixture, uint64_t room)
-{
-    struct budget *budget = &cpu_engine_of(fixture->engine)->ledger.budget;
-    budget->limit = budget_used(budget) + room;
-}
 
 /* The room grows by just what each refusal lacked, so every new peak is refused once. */
 START_TEST(each_refusal_leaks_nothing_and_the_estimate_suffices)

@@ -59,6 +59,18 @@ static void check_located(const char *method, const struct located *got, const s
                   "%s located the wrong ids", method);
 }
 
+static void check_kept(const struct set_kernels *sets, struct span a, struct span b, bool in_b)
+{
+    uint32_t want[ROOM], merged[ROOM], searched[ROOM], count = 0;
+    for (uint32_t i = 0; i < a.length; i++)
+        if (span_contains(b, a.ids[i]) == in_b)
+            want[count++] = a.ids[i];
+    ck_assert_uint_eq(sets->merge_keep(a, b, in_b, merged), count);
+    ck_assert_uint_eq(search_keep(a, b, in_b, searched), count);
+    ck_assert(memcmp(merged, want, count * sizeof *want) == 0);
+    ck_assert(memcmp(searched, want, count * sizeof *want) == 0);
+}
+
 static void check_lists(const struct set_kernels *sets, struct span a, struct span b)
 {
     struct located want = try_all_pairs(a, b), merged = {0}, searched = {0};
@@ -68,6 +80,8 @@ static void check_lists(const struct set_kernels *sets, struct span a, struct sp
     check_located("merge", &merged, &want);
     searched.count = search_locate(a, b, searched.in_a, searched.in_b);
     check_located("search", &searched, &want);
+    check_kept(sets, a, b, true);
+    check_kept(sets, a, b, false);
 }
 
 static void check_bits(const struct set_kernels *sets, struct span a, struct span b)
@@ -127,9 +141,44 @@ START_TEST(the_highest_vertex_numbers)
 }
 END_TEST
 
+static bool has_bit(const uint64_t *words, uint32_t bit)
+{
+    return words[bit / ROW_WORD_BITS] >> bit % ROW_WORD_BITS & 1;
+}
+
+START_TEST(edges_within_a_matrix_of_any_width)
+{
+    enum { MOST_WORDS = 10 };
+    static uint64_t rows[MOST_WORDS * ROW_WORD_BITS * MOST_WORDS];
+    const struct set_kernels *sets = set_kernels_up_to(_i);
+    uint64_t state = 4;
+    for (uint32_t words = 1; words <= MOST_WORDS; words++) {
+        struct bit_matrix matrix = {rows, words};
+        uint64_t a[MOST_WORDS], b[MOST_WORDS], members[MOST_WORDS], edges = 0;
+        for (uint32_t word = 0; word < words; word++) {
+            a[word] = random_next(&state);
+            b[word] = random_next(&state);
+        }
+        uint32_t uncounted = sets->and_store(a, b, words, members);
+        for (uint32_t i = 0; i < words * ROW_WORD_BITS; i++) {
+            uint64_t *row = matrix_row(matrix, i);
+            for (uint32_t word = 0; word < words; word++)
+                row[word] = random_next(&state);
+            row[i / ROW_WORD_BITS] &= (UINT64_C(1) << i % ROW_WORD_BITS) - 1;
+            uncounted -= has_bit(a, i) && has_bit(b, i);
+            for (uint32_t j = 0; j < i && has_bit(a, i) && has_bit(b, i); j++)
+                edges += has_bit(a, j) && has_bit(b, j) && has_bit(row, j);
+        }
+        ck_assert_uint_eq(uncounted, 0);
+        ck_assert_uint_eq(sets->edges_within(matrix, members, words), edges);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, lengths_around_every_vector_width, 0, VECTORS_AVX512 + 1);
     tcase_add_loop_test(tests, full_sets, 0, VECTORS_AVX512 + 1);
     tcase_add_loop_test(tests, the_highest_vertex_numbers, 0, VECTORS_AVX512 + 1);
+    tcase_add_loop_test(tests, edges_within_a_matrix_of_any_width, 0, VECTORS_AVX512 + 1);
 }
