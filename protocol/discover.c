@@ -50,9 +50,21 @@ static json_t *descriptor_schema(void)
                      "additionalProperties", false);
 }
 
-static json_t *edge_list_schema(void)
+static json_t *pair_list_schema(void)
 {
     return json_pack("{ss s{ss si}}", "type", "array", "items", "type", "array", "minItems", 2);
+}
+
+static json_t *name_schema(void)
+{
+    return json_pack("{ss si si ss}", "type", "string", "minLength", 1, "maxLength", MAX_NAME_BYTES,
+                     "pattern", "^[^\\u0000-\\u001f\\u007f-\\u009f]+$");
+}
+
+static json_t *pins_schema(void)
+{
+    return json_pack("{ss s{s[ss]}}", "type", "object", "additionalProperties", "type", "integer",
+                     "string");
 }
 
 static json_t *param_schema(const struct param *param)
@@ -65,12 +77,16 @@ static json_t *param_schema(const struct param *param)
     case PARAM_STRING:
         return param->choices ? choice_schema(param->choices) : text_schema();
     case PARAM_NAME:
-        return json_pack("{ss si si ss}", "type", "string", "minLength", 1, "maxLength",
-                         MAX_NAME_BYTES, "pattern", "^[^\\u0000-\\u001f\\u007f-\\u009f]+$");
+        return name_schema();
     case PARAM_COLUMNS:
         return pair_schema(either_schema(text_schema(), integer_schema(0, INT32_MAX)));
     case PARAM_EDGES:
-        return either_schema(edge_list_schema(), descriptor_schema());
+    case PARAM_LABELS:
+        return either_schema(pair_list_schema(), descriptor_schema());
+    case PARAM_GRAPH:
+        return either_schema(name_schema(), descriptor_schema());
+    case PARAM_PINS:
+        return pins_schema();
     case PARAM_OUTPUT:
         return either_schema(text_schema(), descriptor_schema());
     }

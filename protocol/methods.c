@@ -10,13 +10,18 @@ static const char graph_help[] = "The graph's name.";
 static const char replace_help[] =
     "Replace a graph of this name. The old one stays if the new one fails. Default false.";
 static const char job_help[] = "The job's number.";
+static const char *const formats[] = {"edgelist", "csv", "mtx", "tve", "lad", NULL};
 
 static const struct param load_params[] = {
     {"graph", PARAM_NAME, .required = true, .help = graph_help},
-    {"edges", PARAM_EDGES, .help = "Pairs of ids, or the descriptor of a file. Give this or path."},
+    {"edges", PARAM_EDGES, .alternative = "path",
+     .help = "Pairs of ids, or the descriptor of a file. Give this or path."},
     {"path", PARAM_STRING, .help = "A file for the daemon to open; for its own user only."},
-    {"format", PARAM_STRING, .choices = CHOICES("edgelist", "csv", "mtx"),
-     .help = "Found from the content by default."},
+    {"format", PARAM_STRING, .choices = formats,
+     .help = "Found from the content by default, but lad only from a name ending in .lad."},
+    {"labels", PARAM_LABELS,
+     .help = "Pairs of id and label, or the descriptor of a file of them. They replace any that "
+             "the graph's file has."},
     {"directed", PARAM_BOOLEAN,
      .help = "Keep each edge's direction. Default false, unless the format declares direction."},
     {"header", PARAM_BOOLEAN,
@@ -57,6 +62,29 @@ static const struct param triangles_params[] = {
     {0},
 };
 
+static const struct param match_params[] = {
+    {"graph", PARAM_NAME, .required = true, .help = graph_help},
+    {"pattern", PARAM_STRING, .alternative = "pattern_graph",
+     .help =
+         "A name such as clique4, or text such as 'a-b, b->c:Label'. Give this or pattern_graph."},
+    {"pattern_graph", PARAM_GRAPH,
+     .help = "The pattern as a loaded graph, or the descriptor of a graph's file. Its ids name the "
+             "pattern's vertices."},
+    {"pattern_format", PARAM_STRING, .choices = formats,
+     .help = "As format in graph.load, for a pattern's file."},
+    {"pattern_directed", PARAM_BOOLEAN, .help = "As directed in graph.load, for a pattern's file."},
+    {"induced", PARAM_BOOLEAN,
+     .help = "Allow no edges or arcs among a match's vertices but the pattern's. Default false."},
+    {"pin", PARAM_PINS, .help = "The id that each of these pattern vertices must have."},
+    {"limit", PARAM_INTEGER, .min = 0, .max = INT64_MAX,
+     .help = "List matches, and stop after this many."},
+    {"strategy", PARAM_STRING, .choices = CHOICES("auto", "search"),
+     .help = "With search, never count by a formula. Changes the time, never the answer. Default "
+             "auto."},
+    {"explain", PARAM_BOOLEAN, .help = "Reply with the plan, and do not run."},
+    {0},
+};
+
 static const struct param job_number_params[] = {
     {"job", PARAM_INTEGER, .required = true, .min = 0, .max = INT64_MAX, .help = job_help},
     {0},
@@ -74,6 +102,10 @@ static const struct param table_params[] = {
     {"top", PARAM_INTEGER, .min = 0, .max = INT64_MAX,
      .help = "Give at most this many rows. Default all."},
     {"offset", PARAM_INTEGER, .min = 0, .max = INT64_MAX, .help = "Skip this many rows first."},
+    {0},
+};
+
+static const struct param output_params[] = {
     {"output", PARAM_OUTPUT,
      .help = "Write all rows to this descriptor, or path (the daemon's own user only)."},
     {"output_format", PARAM_STRING, .choices = CHOICES("csv", "jsonl", "npy"),
@@ -112,7 +144,7 @@ const struct method methods[METHOD_COUNT] = {
      .result = "as graph.info, with loops_dropped, repeats_merged", .params = generate_params,
      .is_job = true, .changes_graph = true},
     {METHOD_GRAPH_INFO, "graph.info", "Describe a graph.",
-     .result = "graph, version, vertices, edges, directed, bytes, derived_bytes, owner",
+     .result = "graph, version, vertices, edges, directed, labels, bytes, derived_bytes, owner",
      .params = graph_params},
     {METHOD_GRAPH_LIST, "graph.list", "List the graphs by name.",
      .result = "graphs, each as graph.info"},
@@ -121,7 +153,12 @@ const struct method methods[METHOD_COUNT] = {
     {METHOD_TRIANGLES, "triangles", "Count triangles exactly, ignoring direction.",
      .result = "triangles, strategy, orientation; with per, total_rows and rows of "
                "{vertex, triangles, clustering} or {source, target, triangles}",
-     .params = triangles_params, .is_job = true, .has_table = true},
+     .params = triangles_params, .is_job = true, .has_table = true, .has_output = true},
+    {METHOD_MATCH, "match", "Count or list the subgraphs that match a pattern.",
+     .result = "subgraphs, embeddings, induced, strategy, and any warnings; with limit or output, "
+               "rows of {pattern vertex: id} or rows_written, and complete, without which there "
+               "are no totals; with explain, plan",
+     .params = match_params, .is_job = true, .has_output = true},
     {METHOD_JOB_LIST, "job.list", "List the unfinished jobs and the kept async results.",
      .result = "jobs, each as job.status without its result"},
     {METHOD_JOB_STATUS, "job.status", "Describe a job.",
@@ -145,6 +182,7 @@ const struct method *method_find(const char *name)
 const struct param *method_param_at(const struct method *method, size_t index)
 {
     const struct param *lists[] = {method->params, method->has_table ? table_params : NULL,
+                                   method->has_output ? output_params : NULL,
                                    method->is_job ? job_params : NULL, request_params};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         for (const struct param *param = lists[i]; param && param->name; param++)

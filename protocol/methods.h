@@ -24,6 +24,9 @@ enum param_type {
     PARAM_NAME,    /* A string of 1 to MAX_NAME_BYTES bytes without control characters. */
     PARAM_COLUMNS, /* Two header names or positions from 0. */
     PARAM_EDGES,   /* An array, whose rows the job checks, or {"fd": N}. */
+    PARAM_LABELS,  /* Likewise. */
+    PARAM_GRAPH,   /* As PARAM_NAME, or {"fd": N}. */
+    PARAM_PINS,    /* An object, whose members the job checks. */
     PARAM_OUTPUT,  /* {"fd": N}, or a path. */
 };
 
@@ -31,6 +34,7 @@ struct param {
     const char *name; /* NULL ends a list. */
     enum param_type type;
     bool required;
+    const char *alternative; /* Exactly one of this parameter and that must be given. */
     int64_t min, max;
     const char *const *choices; /* Ends with NULL. */
     const char *help;
@@ -46,6 +50,7 @@ enum method_id {
     METHOD_GRAPH_LIST,
     METHOD_GRAPH_DROP,
     METHOD_TRIANGLES,
+    METHOD_MATCH,
     METHOD_JOB_LIST,
     METHOD_JOB_STATUS,
     METHOD_JOB_WAIT,
@@ -60,7 +65,8 @@ struct method {
     const char *result;         /* What the reply holds, in words. */
     const struct param *params; /* Its own; may be NULL. Use method_param_at() to see them all. */
     bool is_job;                /* Also takes timeout_ms, priority, progress, async, estimate. */
-    bool has_table;             /* Also takes top, offset, output, output_format. */
+    bool has_table;             /* Also takes top and offset. */
+    bool has_output;            /* Also takes output and output_format. */
     bool changes_graph;         /* Later requests on the connection that name it wait for this. */
 };
 

@@ -111,6 +111,15 @@ static void say_wanted(struct sentence *why, const struct param *param)
     case PARAM_EDGES:
         say(why, "an array of pairs of ids, or a descriptor such as {\"fd\": 0}");
         break;
+    case PARAM_LABELS:
+        say(why, "an array of pairs of id and label, or a descriptor such as {\"fd\": 0}");
+        break;
+    case PARAM_GRAPH:
+        say(why, "a graph's name, or a descriptor such as {\"fd\": 0}");
+        break;
+    case PARAM_PINS:
+        say(why, "an object of pattern vertices and ids, such as {\"a\": 7}");
+        break;
     case PARAM_OUTPUT:
         say(why, "a path, or a descriptor such as {\"fd\": 0}");
         break;
@@ -187,7 +196,12 @@ static bool has_type(const struct param *param, const json_t *value)
         return json_array_size(value) == 2 && is_column(json_array_get(value, 0)) &&
                is_column(json_array_get(value, 1));
     case PARAM_EDGES:
+    case PARAM_LABELS:
         return json_is_array(value) || descriptor_index(value) >= 0;
+    case PARAM_GRAPH:
+        return is_name(value) || descriptor_index(value) >= 0;
+    case PARAM_PINS:
+        return json_is_object(value);
     case PARAM_OUTPUT:
         return is_text(value) || descriptor_index(value) >= 0;
     }
@@ -230,12 +244,21 @@ static bool check_descriptor(const struct param *param, const json_t *params, st
 {
     int index = param_descriptor(params, param->name);
     int64_t count = param_integer(params, "fds", 0);
-    if (index < count)
+    if (index < count || param->type == PARAM_PINS) /* A pattern's vertex may be called fd. */
         return true;
     say(why,
         "parameter '%s' refers to descriptor %d, but 'fds' is %" PRId64
         "; send the descriptors with the request, give their number as 'fds' and count from 0",
         param->name, index, count);
+    return false;
+}
+
+static bool check_alternative(const struct param *param, const json_t *params, struct sentence *why)
+{
+    if (!param->alternative ||
+        !param_value(params, param->name) != !param_value(params, param->alternative))
+        return true;
+    say(why, "give exactly one of '%s' and '%s'", param->name, param->alternative);
     return false;
 }
 
@@ -258,7 +281,8 @@ bool params_check(const struct method *method, const json_t *params, char *why, 
         if (!check_value(param, param_value(params, param->name), &sentence))
             return false;
     for (size_t i = 0; (param = method_param_at(method, i)); i++)
-        if (!check_descriptor(param, params, &sentence))
+        if (!check_descriptor(param, params, &sentence) ||
+            !check_alternative(param, params, &sentence))
             return false;
     return true;
 }

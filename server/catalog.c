@@ -44,6 +44,13 @@ bool catalog_accepts(const struct catalog *catalog, const char *name, bool repla
     return true;
 }
 
+static struct version *hold(struct catalog *catalog, struct version *version)
+{
+    version->references++;
+    version->last_used = ++catalog->uses;
+    return version;
+}
+
 static void unname(struct catalog *catalog, size_t at)
 {
     struct version *version = catalog->named[at];
@@ -56,7 +63,7 @@ static void unname(struct catalog *catalog, size_t at)
 
 struct version *catalog_publish(struct catalog *catalog, const char *name, bool replace,
                                 uid_t owner, struct graph *graph, struct ids *ids,
-                                struct error *err)
+                                struct labels *labels, struct error *err)
 {
     if (!catalog_accepts(catalog, name, replace, err))
         return NULL;
@@ -74,13 +81,14 @@ struct version *catalog_publish(struct catalog *catalog, const char *name, bool 
         .engine = catalog->engine,
         .graph = graph,
         .ids = ids,
+        .labels = labels,
         .is_named = true,
     };
     if (found)
         unname(catalog, at);
     memmove(catalog->named + at + 1, catalog->named + at,
             (catalog->count++ - at) * sizeof *catalog->named);
-    catalog->named[at] = catalog_hold(catalog, version);
+    catalog->named[at] = hold(catalog, version);
     catalog->bytes += graph->bytes;
     return version;
 }
@@ -93,11 +101,10 @@ void catalog_drop(struct catalog *catalog, struct version *version)
     unname(catalog, position_of(catalog, version->name, &found));
 }
 
-struct version *catalog_hold(struct catalog *catalog, struct version *version)
+struct version *catalog_acquire(struct catalog *catalog, const char *name, struct error *err)
 {
-    version->references++;
-    version->last_used = ++catalog->uses;
-    return version;
+    struct version *version = catalog_find(catalog, name, err);
+    return version ? hold(catalog, version) : NULL;
 }
 
 static void free_version(void *context)
@@ -105,6 +112,7 @@ static void free_version(void *context)
     struct version *version = context;
     version->engine->ops->graph_free(version->engine, version->graph);
     ids_free(version->ids);
+    labels_free(version->labels);
     free(version);
 }
 
@@ -147,9 +155,10 @@ bool catalog_evict_forms(struct catalog *catalog, const struct version *spared)
 json_t *version_describe(const struct version *version)
 {
     const struct graph *graph = version->graph;
-    return json_pack("{ss sI sI sI sb sI sI sI}", "graph", version->name, "version",
+    return json_pack("{ss sI sI sI sb sI sI sI sI}", "graph", version->name, "version",
                      (json_int_t)version->number, "vertices", (json_int_t)graph->vertices, "edges",
-                     (json_int_t)graph->edges, "directed", graph->directed, "bytes",
+                     (json_int_t)graph->edges, "directed", graph->directed, "labels",
+                     (json_int_t)(version->labels ? version->labels->count : 0), "bytes",
                      (json_int_t)graph->bytes, "derived_bytes",
                      (json_int_t)forms_bytes(&graph->forms), "owner", (json_int_t)version->owner);
 }

@@ -17,6 +17,7 @@ struct version {
     struct engine *engine;
     struct graph *graph;
     struct ids *ids;
+    struct labels *labels; /* NULL if it has none. */
 
     bool is_named; /* False once dropped or replaced. */
     size_t references;
@@ -42,15 +43,16 @@ struct version *catalog_find(const struct catalog *catalog, const char *name, st
 bool catalog_accepts(const struct catalog *catalog, const char *name, bool replace,
                      struct error *err);
 
-/* Takes ownership of `graph` and `ids` on success, and returns the version, borrowed. */
+/* Takes ownership of `graph`, `ids` and `labels` on success, and returns the version, borrowed. */
 struct version *catalog_publish(struct catalog *catalog, const char *name, bool replace,
                                 uid_t owner, struct graph *graph, struct ids *ids,
-                                struct error *err);
+                                struct labels *labels, struct error *err);
 
 /* `version` must be named. This never frees a graph that a job still holds. */
 void catalog_drop(struct catalog *catalog, struct version *version);
 
-struct version *catalog_hold(struct catalog *catalog, struct version *version);
+/* As catalog_find(), but returns a reference to hand to catalog_release(). */
+struct version *catalog_acquire(struct catalog *catalog, const char *name, struct error *err);
 void catalog_release(struct catalog *catalog, struct version *version);
 
 /* Starts to free the derived forms of the least recently used graph, other than `spared`, that no

@@ -8,7 +8,7 @@ enum {
     MAX_REPLY_BYTES = 256 << 20, /* The rows of one reply, or all the replies of a batch. */
     MAX_QUEUED_FDS = 256,        /* Received on a connection and not yet taken by a request. */
     MAX_ASYNC_JOBS = 4096,       /* Unfinished. */
-    MAX_HOST_STAGES = 512,       /* Jobs that are reading or writing, each on its own thread. */
+    MAX_HOST_STAGES = 512,       /* Jobs that read, stream or write, each on its own thread. */
 
     /* Past either of these, the oldest results of async jobs are forgotten. */
     MAX_KEPT_JOBS = 4096,

@@ -1,17 +1,18 @@
 #include "client/gqctl/call.h"
 
 #include "client/gqctl/json_text.h"
+#include "client/gqctl/mistake.h"
 #include "client/gqctl/output.h"
 #include "client/gqctl/progress.h"
 #include "client/gqctl/render.h"
 #include "client/gqctl/request.h"
 #include "client/gqctl/signals.h"
+#include "protocol/extensions.h"
 #include "protocol/params.h"
 
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 enum {
@@ -28,14 +29,6 @@ struct call {
     size_t row_limit;
 };
 
-static const char *format_of(const char *path)
-{
-    const char *dot = strrchr(path, '.'), *extension = dot ? dot + 1 : "";
-    if (strcasecmp(extension, "jsonl") == 0 || strcasecmp(extension, "ndjson") == 0)
-        return "jsonl";
-    return strcasecmp(extension, "npy") == 0 ? "npy" : "csv";
-}
-
 static enum status send_table_to(struct call *call, const char *path)
 {
     struct request *request = &call->request;
@@ -43,7 +36,7 @@ static enum status send_table_to(struct call *call, const char *path)
         return STATUS_DONE;
     enum status status = STATUS_DONE;
     if (!param_value(request->params, "output_format"))
-        status = request_set(request, "output_format", json_string(format_of(path)));
+        status = request_set(request, "output_format", json_string(extension_output_format(path)));
     if (status != STATUS_DONE)
         return status;
     /* Nobody will be here to rename the file, so the daemon must be the one to put it in place. */
@@ -66,7 +59,8 @@ static enum status plan_outputs(struct call *call)
     const char *path = call->options->output;
     struct request *request = &call->request;
     bool has_table = request_has_table(request);
-    call->row_limit = param_value(request->params, "top") ? SIZE_MAX : SCREEN_ROWS;
+    bool is_bounded = param_value(request->params, "top") || param_value(request->params, "limit");
+    call->row_limit = is_bounded ? SIZE_MAX : SCREEN_ROWS;
     if (path && has_table) {
         enum status status = send_table_to(call, path);
         bool has_stdout = call->table.stream == stdout;
@@ -78,8 +72,9 @@ static enum status plan_outputs(struct call *call)
     }
     enum status status = output_open(&call->result, NULL);
     /* An async job's rows are kept for whoever asks later. */
-    if (status == STATUS_DONE && has_table && is_for_people(call, stdout) &&
-        call->row_limit == SCREEN_ROWS && !param_flag(request->params, "async"))
+    if (status == STATUS_DONE && has_table && request->method->has_table &&
+        is_for_people(call, stdout) && call->row_limit == SCREEN_ROWS &&
+        !param_flag(request->params, "async"))
         return request_set(request, "top", json_integer(SCREEN_ROWS));
     return status;
 }
@@ -99,12 +94,26 @@ static void end_if_reader_left(const struct output *table)
         raise(SIGPIPE);
 }
 
+/* They go to standard error. A program finds them in the JSON too, but a person needs them once. */
+static void show_warnings(const struct call *call, json_t *result, FILE *stream)
+{
+    json_t *warnings = json_object_get(result, "warnings");
+    if (failures_are_silent())
+        return;
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        if (json_is_string(json_array_get(warnings, i)))
+            fail(STATUS_DONE, "warning: %s", json_string_value(json_array_get(warnings, i)));
+    if (is_for_people(call, stream))
+        json_object_del(result, "warnings");
+}
+
 static enum status show_result(const struct call *call, json_t *result)
 {
-    FILE *stream = call->result.stream;
-    if (!stream && call->options->silent)
+    FILE *stream = call->result.stream ? call->result.stream : stderr;
+    json_t *of_job = json_object_get(result, "result"); /* Of job.wait and its kin. */
+    show_warnings(call, of_job ? of_job : result, stream);
+    if (!call->result.stream && call->options->silent)
         return STATUS_DONE;
-    stream = stream ? stream : stderr;
     if (is_for_people(call, stream))
         return render_result(stream, result, call->row_limit) ? STATUS_DONE : fail_no_memory();
     json_text_write(stream, result);
@@ -123,6 +132,16 @@ static enum status check_awaited_job(const struct request *request, const json_t
     return fail(STATUS_FAILED, "the job ended as %s%s%s", state, why ? ": " : "", why ? why : "");
 }
 
+static enum status report_refusal(const struct gqd *gqd, const struct request *request)
+{
+    const char *message = gqd_error_message(gqd),
+               *pattern = param_string(request->params, "pattern");
+    enum status status = fail_as_client(gqd, request_file_at_fault(request, message));
+    if (pattern && !failures_are_silent())
+        mistake_point_out(stderr, pattern, message);
+    return status;
+}
+
 static enum status exchange(struct gqd *gqd, struct call *call)
 {
     const struct request *request = &call->request;
@@ -135,7 +154,7 @@ static enum status exchange(struct gqd *gqd, struct call *call)
     progress_finish(&bar);
     if (!result) {
         end_if_reader_left(&call->table);
-        return fail_as_client(gqd, request->input_name);
+        return report_refusal(gqd, request);
     }
     enum status status = output_close(&call->table, STATUS_DONE);
     if (status == STATUS_DONE)

@@ -49,10 +49,16 @@ const struct param *command_argument(const struct method *method, size_t index)
 {
     const struct param *param;
     for (size_t i = 0; (param = method_param_at(method, i)); i++)
-        if (param->required && index-- == 0)
-            return param;
-    param = method_param(method, "edges");
-    return index == 0 && param && !param->required ? param : NULL;
+        if ((param->required || param->alternative) && index-- == 0)
+            break;
+    return param;
+}
+
+const struct param *command_file_alternative(const struct method *method, const struct param *param)
+{
+    const struct param *other =
+        param->alternative ? method_param(method, param->alternative) : NULL;
+    return other && other->type == PARAM_GRAPH ? other : NULL;
 }
 
 struct synopsis command_synopsis(const struct method *method)
@@ -62,8 +68,9 @@ struct synopsis command_synopsis(const struct method *method)
     const struct param *param;
     for (size_t i = 0; (param = command_argument(method, i)); i++) {
         size_t length = strlen(synopsis.text);
-        snprintf(synopsis.text + length, sizeof synopsis.text - length, " %s",
-                 param->type == PARAM_EDGES ? "file" : param->name);
+        snprintf(synopsis.text + length, sizeof synopsis.text - length, " %s%s",
+                 param->type == PARAM_EDGES ? "file" : param->name,
+                 command_file_alternative(method, param) ? "|@file" : "");
     }
     for (char *at = synopsis.text + name_length; *at; at++)
         *at = (char)toupper((unsigned char)*at);

@@ -10,9 +10,13 @@ const struct method *command_find(const char *name);
 /* The short name, or the full one if there is no other. */
 const char *command_name(const struct method *method);
 
-/* The parameters that may be given without a key: the required ones, then a file of edges.
- * NULL past the last. */
+/* The parameters that may be given without a key: those that are required, or that have an
+ * alternative. NULL past the last. */
 const struct param *command_argument(const struct method *method, size_t index);
+
+/* The parameter that @FILE stands for in the place of `param`, or NULL. */
+const struct param *command_file_alternative(const struct method *method,
+                                             const struct param *param);
 
 /* Such as "load GRAPH FILE". */
 struct synopsis {

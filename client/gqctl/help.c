@@ -64,6 +64,15 @@ static void write_value_form(FILE *stream, const struct param *param)
     case PARAM_EDGES:
         fputs("[[U,V],...]|@FILE|@-", stream);
         break;
+    case PARAM_LABELS:
+        fputs("[[ID,LABEL],...]|FILE", stream);
+        break;
+    case PARAM_GRAPH:
+        fputs("NAME|@FILE|@-", stream);
+        break;
+    case PARAM_PINS:
+        fputs("VERTEX=ID,...", stream);
+        break;
     case PARAM_OUTPUT:
         fputs("PATH", stream);
         break;

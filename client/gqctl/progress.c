@@ -46,8 +46,10 @@ bool progress_update(const json_t *progress, void *context)
     if (json_number_value(json_object_get(progress, "total")) > 0) {
         double fraction =
             fmin(fmax(json_number_value(json_object_get(progress, "fraction")), 0), 1);
-        snprintf(line, sizeof line, "%-9s [%-*.*s] %3d%%  %.1f s", phase, BAR_WIDTH,
-                 (int)(fraction * BAR_WIDTH), filled, (int)(fraction * 100), elapsed);
+        double percent = fraction * 100; /* Below 1, it shows how hopeless a search is. */
+        snprintf(line, sizeof line, "%-9s [%-*.*s] %3.3g%%  %.1f s", phase, BAR_WIDTH,
+                 (int)(fraction * BAR_WIDTH), filled, percent < 1 ? percent : floor(percent),
+                 elapsed);
     } else {
         snprintf(line, sizeof line, "%-9s %.1f s", phase, elapsed);
     }

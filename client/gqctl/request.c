@@ -1,6 +1,8 @@
 #include "client/gqctl/request.h"
 
 #include "client/gqctl/command.h"
+#include "protocol/extensions.h"
+#include "protocol/params.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -82,12 +84,13 @@ static int copy_typed_text(int terminal)
 static enum status set_file(struct request *request, const char *key, const char *path)
 {
     bool is_stdin = strcmp(path, "-") == 0;
-    request->input_name = is_stdin ? "standard input" : path;
+    const char *name = is_stdin ? "standard input" : path;
+    *(strcmp(key, "labels") == 0 ? &request->labels_name : &request->input_name) = name;
     int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_NOCTTY);
     if (fd >= 0 && isatty(fd))
         fd = copy_typed_text(fd);
     if (fd < 0)
-        return fail(STATUS_USAGE, "cannot open %s: %s", request->input_name, strerror(errno));
+        return fail(STATUS_USAGE, "cannot open %s: %s", name, strerror(errno));
     enum status status = request_set_descriptor(request, key, fd);
     close(fd);
     return status;
@@ -126,6 +129,30 @@ static enum status set_columns(struct request *request, const char *key, const c
     return status;
 }
 
+/* Ids go as strings, which name the same vertices as the integers do. */
+static enum status set_pins(struct request *request, const char *key, const char *text)
+{
+    if (text[0] == '{')
+        return set_json_or_string(request, key, text);
+    json_t *pins = json_object();
+    enum status status = request_set(request, key, pins);
+    for (const char *at = text; status == STATUS_DONE; at++) {
+        size_t length = strcspn(at, ","), name_length = strcspn(at, "=,");
+        if (name_length == 0 || name_length + 1 >= length)
+            return fail(STATUS_USAGE, "%s wants VERTEX=ID,... or JSON such as {\"a\":7}; got '%s'",
+                        key, text);
+        if (json_object_getn(pins, at, name_length))
+            return fail(STATUS_USAGE, "%s names '%.*s' twice", key, (int)name_length, at);
+        json_t *id = json_stringn(at + name_length + 1, length - name_length - 1);
+        if (json_object_setn_new(pins, at, name_length, id) != 0)
+            status = fail_encoding(key, text);
+        at += length;
+        if (*at == '\0')
+            break;
+    }
+    return status;
+}
+
 static enum status set_typed(struct request *request, const char *key, const char *text)
 {
     if (json_object_get(request->params, key))
@@ -134,6 +161,9 @@ static enum status set_typed(struct request *request, const char *key, const cha
     if (!param)
         return strcmp(key, "graph") == 0 ? set_string(request, key, text)
                                          : set_json_or_string(request, key, text);
+    const struct param *as_file = command_file_alternative(request->method, param);
+    if (as_file && text[0] == '@')
+        return set_typed(request, as_file->name, text);
     switch (param->type) {
     case PARAM_BOOLEAN:
     case PARAM_INTEGER:
@@ -146,6 +176,13 @@ static enum status set_typed(struct request *request, const char *key, const cha
         return set_columns(request, key, text);
     case PARAM_EDGES:
         return set_edges(request, key, text);
+    case PARAM_LABELS:
+        return text[0] == '[' ? set_edges(request, key, text)
+                              : set_file(request, key, text + (text[0] == '@'));
+    case PARAM_GRAPH:
+        return text[0] == '@' ? set_file(request, key, text + 1) : set_string(request, key, text);
+    case PARAM_PINS:
+        return set_pins(request, key, text);
     case PARAM_OUTPUT:
         if (text[0] == '@' || strcmp(text, "-") == 0)
             return fail(STATUS_USAGE, "%s wants a path; to pass a file, use -o FILE or -o -", key);
@@ -174,8 +211,9 @@ static const struct param *first_missing_argument(const struct request *request)
 {
     const struct param *param;
     for (size_t i = 0; (param = command_argument(request->method, i)); i++) {
-        bool by_path = param->type == PARAM_EDGES && json_object_get(request->params, "path");
-        if (!by_path && !json_object_get(request->params, param->name))
+        bool is_replaced =
+            param->alternative && json_object_get(request->params, param->alternative);
+        if (!is_replaced && !json_object_get(request->params, param->name))
             break;
     }
     return param;
@@ -220,6 +258,15 @@ static enum status check_complete(const struct request *request)
                                                 : STATUS_DONE;
 }
 
+/* The daemon gets only a descriptor, so it cannot see the file's extension. */
+static enum status name_format(struct request *request)
+{
+    const char *format = request->input_name ? extension_input_format(request->input_name) : NULL;
+    const char *key = param_value(request->params, "pattern_graph") ? "pattern_format" : "format";
+    return format && !param_value(request->params, key) ? set_string(request, key, format)
+                                                        : STATUS_DONE;
+}
+
 enum status request_parse(struct request *request, const char *const *words, size_t word_count)
 {
     const struct method *method = command_find(words[0]);
@@ -233,6 +280,8 @@ enum status request_parse(struct request *request, const char *const *words, siz
     for (size_t i = 1; i < word_count && status == STATUS_DONE; i++)
         if (key_length(words[i]) == 0)
             status = take_bare(request, words[i]);
+    if (status == STATUS_DONE)
+        status = name_format(request);
     bool is_short_command = method && !strchr(words[0], '.');
     return status == STATUS_DONE && is_short_command ? check_complete(request) : status;
 }
@@ -244,9 +293,16 @@ void request_free(struct request *request)
         close(request->fds[i]);
 }
 
+const char *request_file_at_fault(const struct request *request, const char *message)
+{
+    bool is_about_labels = strncmp(message, "labels", strlen("labels")) == 0;
+    return is_about_labels ? request->labels_name : request->input_name;
+}
+
 bool request_has_table(const struct request *request)
 {
     const struct method *method = request->method;
-    return method && method->has_table && !json_object_get(request->params, "output") &&
+    return method && method->has_output && !json_object_get(request->params, "output") &&
+           !param_flag(request->params, "explain") &&
            (!method_param(method, "per") || json_object_get(request->params, "per"));
 }

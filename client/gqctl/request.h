@@ -11,7 +11,7 @@ struct request {
     json_t *params;
     int fds[MAX_REQUEST_FDS]; /* Owned. */
     size_t fd_count;
-    const char *input_name; /* Of the file passed, or NULL. */
+    const char *input_name, *labels_name; /* Of the files passed, or NULL. */
 };
 
 /* Keeps pointers to `words`. `request` needs request_free() even after a failure. */
@@ -25,5 +25,8 @@ enum status request_set_path(struct request *request, const char *key, const cha
 /* Passes a duplicate of `fd`. */
 enum status request_set_descriptor(struct request *request, const char *key, int fd);
 
-/* Whether the reply would hold rows. */
+/* The file that a refusal of bad input with this message is about, or NULL. */
+const char *request_file_at_fault(const struct request *request, const char *message);
+
+/* Whether there are rows for an output to take. */
 bool request_has_table(const struct request *request);

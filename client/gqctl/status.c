@@ -12,6 +12,11 @@ void silence_failures(void)
     silenced = true;
 }
 
+bool failures_are_silent(void)
+{
+    return silenced;
+}
+
 enum status fail(enum status status, const char *format, ...)
 {
     if (silenced && status != STATUS_USAGE)

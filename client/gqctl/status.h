@@ -14,6 +14,7 @@ enum status {
 
 /* From now on, only mistakes of usage are reported. */
 void silence_failures(void);
+bool failures_are_silent(void);
 
 /* Prints one line on stderr, with control characters escaped, and returns `status`. */
 enum status fail(enum status status, const char *format, ...) __attribute__((format(printf, 2, 3)));

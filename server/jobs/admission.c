@@ -29,6 +29,15 @@ uint64_t admission_ceiling(const struct admission *admission)
     return less(memory_of(admission).budget, admission->catalog->bytes);
 }
 
+uint64_t admission_room(const struct admission *admission)
+{
+    uint64_t room = admission_ceiling(admission);
+    const struct job *job;
+    TAILQ_FOREACH (job, &admission->promised, admission_link)
+        room = less(room, job->promised_bytes);
+    return room;
+}
+
 /* Neither in use nor promised. Workers allocate and free meanwhile, so the use is read on both
  * sides of the promises, and the larger counts. */
 static uint64_t unclaimed_bytes(const struct admission *admission)

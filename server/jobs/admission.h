@@ -33,3 +33,5 @@ void admission_review(struct admission *admission);
 
 /* What a job could have once every other had ended and all derived forms were freed. */
 uint64_t admission_ceiling(const struct admission *admission);
+/* That, less what the admitted jobs have been promised. */
+uint64_t admission_room(const struct admission *admission);

@@ -1,9 +1,11 @@
 /* A request that takes time. Every job passes through the same stages, skipping those it lacks:
  *
- *     order -> begin -> gate -> read -> admission -> engine -> write -> finish
+ *     order -> begin -> gate -> read -> plan -> admission -> engine -> write -> finish
+ *                                                             ^  v
+ *                                                             flush
  *
- * The loop thread moves it between stages. While it reads, computes or writes, one other thread
- * has it, and the loop touches only its control, its watchers and its links. */
+ * The loop thread moves it between stages. While it reads, plans, computes or writes, one other
+ * thread has it, and the loop touches only its control, its watchers and its links. */
 #pragma once
 
 #include "server/catalog.h"
@@ -13,22 +15,28 @@
 
 struct job;
 
-enum step { STEP_FAILED, STEP_MORE, STEP_DONE };
+enum step { STEP_FAILED, STEP_MORE, STEP_FLUSH, STEP_DONE };
 
 /* What a method supplies. Each function that can fail says why in job->err. */
 struct job_type {
     size_t state_bytes; /* Of job->state, which starts zeroed. */
 
     /* On the loop, once earlier changes to the graph are done: checks the parameters, takes hold
-     * of job->version, and sets job->writes. */
+     * of its versions, and sets job->reads and job->writes. */
     bool (*begin)(struct job *job);
-    /* On a thread of its own, which may wait for the client. May be NULL. */
+    /* On a thread of its own, which may wait for the client, if job->reads. */
     bool (*read)(struct job *job);
+    /* On a worker, taking none of the engine's memory: settles what bytes() needs to know. May set
+     * job->skips_engine. May be NULL. */
+    bool (*plan)(struct job *job, struct lane *lane);
     /* On the loop: the most engine memory that the steps can take. */
     uint64_t (*bytes)(struct job *job);
-    /* On a worker: a slice of the work. It must fail once the job is stopped, and unless it gives
-     * STEP_MORE it must free its scratch on the engine. */
+    /* On a worker: a slice of the work. It must fail once the job is stopped or has failed, and
+     * before it gives STEP_FAILED or STEP_DONE it must free its scratch on the engine. */
     enum step (*step)(struct job *job, struct lane *lane);
+    /* On a thread of its own, after STEP_FLUSH: writes the rows so far. The job stays admitted, and
+     * gets another step whatever happens here. */
+    bool (*flush)(struct job *job);
     /* On a thread of its own, if job->writes. May set job->rows. */
     bool (*write)(struct job *job);
     /* On the loop: the result, without what all jobs have in common. */
@@ -41,8 +49,10 @@ enum job_stage {
     STAGE_ORDER,
     STAGE_GATE,
     STAGE_READ,
+    STAGE_PLAN,
     STAGE_ADMISSION,
     STAGE_ENGINE,
+    STAGE_FLUSH,
     STAGE_WRITE,
     STAGE_ENDED,
 };
@@ -61,12 +71,14 @@ struct job {
     /* Gone once it has ended. */
     struct request *request;
     void *state;
-    struct version *version;
+    struct version *version, *pattern_version;
     struct alarm *timeout;
 
     enum job_stage stage;
     _Atomic bool has_started;
-    bool writes;
+    bool reads, skips_engine, writes;
+    bool wants_flush;
+    bool has_thread_claim; /* See server/jobs/host_stage.h. */
     bool is_through_gate;
     struct control control;
     uint64_t promised_bytes;
@@ -74,6 +86,7 @@ struct job {
 
     double arrived_at, ended_at;
     double read_ms, engine_ms, write_ms;
+    double plan_ms; /* A part of engine_ms. */
 
     bool failed;
     struct error err;

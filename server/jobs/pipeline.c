@@ -11,7 +11,7 @@
 
 static json_t *estimate(struct job *job)
 {
-    uint64_t bytes = job->type->bytes(job);
+    uint64_t bytes = job->skips_engine ? 0 : job->type->bytes(job);
     uint64_t available = admission_ceiling(&job->server->pipeline.admission);
     return json_pack("{so so sb}", "bytes", reply_count(bytes), "available", reply_count(available),
                      "fits", bytes <= available);
@@ -34,20 +34,31 @@ static void conclude(struct job *job)
                  job->err.message);
 }
 
+/* Only a job that went through the gate, or failed, can have anything large left. */
+static void release_state(struct job *job)
+{
+    void *state = job->state;
+    bool holds_any = job->type->release && job->has_started;
+    job->state = NULL;
+    if (holds_any && (job->is_through_gate || job->failed)) {
+        chores_add(&job->server->chores, job->type->release, free, state);
+        return;
+    }
+    if (holds_any)
+        job->type->release(state);
+    free(state);
+}
+
 static void release_resources(struct job *job)
 {
     struct server *server = job->server;
     alarm_cancel(&job->timeout);
     if (job->version)
         catalog_release(&server->catalog, job->version);
-    job->version = NULL;
-
-    /* Only a job that went through the gate, or failed, can have anything large left. */
-    if (job->type->release && job->has_started && (job->is_through_gate || job->failed))
-        chores_add(&server->chores, job->type->release, free, job->state);
-    else
-        free(job->state);
-    job->state = NULL;
+    if (job->pattern_version)
+        catalog_release(&server->catalog, job->pattern_version);
+    job->version = job->pattern_version = NULL;
+    release_state(job);
     if (job->is_through_gate) {
         job->request->client->bulky_jobs--;
         client_wake(job->request->client);
@@ -75,75 +86,75 @@ static void fail(struct job *job)
     end(job);
 }
 
-static void *run_host_stage(void *context)
+static void run_on_worker(struct job *job, enum job_stage stage)
 {
-    struct job *job = context;
-    bool reading = job->stage == STAGE_READ;
-    double started = now_ms();
-    job->failed = !(reading ? job->type->read : job->type->write)(job);
-    *(reading ? &job->read_ms : &job->write_ms) = now_ms() - started;
-    returns_post(&job->server->pipeline.returns, job);
-    return NULL;
-}
-
-/* A client's descriptor can stall, so each such stage has a thread that nobody else is owed. */
-static void start_host_stage(struct job *job, enum job_stage stage)
-{
-    struct pipeline *pipeline = &job->server->pipeline;
-    pthread_t thread;
     job->stage = stage;
-    job->has_started = true;
-    if (pipeline->host_stages < MAX_HOST_STAGES &&
-        pthread_create(&thread, NULL, run_host_stage, job) == 0) {
-        pthread_detach(thread);
-        pipeline->host_stages++;
-        return;
-    }
-    error_set(&job->err, ERR_BUSY, "%zu jobs are reading or writing already; retry later",
-              pipeline->host_stages);
-    fail(job);
+    workers_submit(&job->server->pipeline.workers, job);
 }
 
-static enum job_stage last_stage(const struct job *job)
+static void start_read_or_write(struct job *job, enum job_stage stage)
 {
-    if (job->only_estimate)
-        return job->type->read ? STAGE_READ : STAGE_ORDER;
-    return job->writes ? STAGE_WRITE : STAGE_ENGINE;
+    if (!host_stage_start(&job->server->pipeline.host_stages, job, stage))
+        fail(job);
 }
 
-/* Starts whichever stage follows the one that the job has just passed. */
-static void advance(struct job *job)
+/* The first stage that the job has after the one that it has just passed. */
+static enum job_stage next_stage(const struct job *job)
 {
     enum job_stage passed = job->stage;
-    bool is_over = passed == last_stage(job);
-    if (job->failed || is_over) {
+    if (passed < STAGE_GATE && (job->reads || job->writes))
+        return STAGE_GATE;
+    if (passed < STAGE_READ && job->reads)
+        return STAGE_READ;
+    if (passed < STAGE_PLAN && job->type->plan)
+        return STAGE_PLAN;
+    if (passed < STAGE_ENGINE && !job->only_estimate && !job->skips_engine)
+        return passed < STAGE_ADMISSION ? STAGE_ADMISSION : STAGE_ENGINE;
+    return passed < STAGE_WRITE && job->writes ? STAGE_WRITE : STAGE_ENDED;
+}
+
+static void advance(struct job *job)
+{
+    struct pipeline *pipeline = &job->server->pipeline;
+    enum job_stage next = job->failed ? STAGE_ENDED : next_stage(job);
+    if (next == STAGE_ENDED) {
         end(job);
     } else if (!control_check(&job->control, &job->err)) {
         fail(job);
-    } else if (passed == STAGE_ORDER && (job->type->read || job->writes)) {
-        job->stage = STAGE_GATE;
+    } else if (next == STAGE_GATE) {
+        job->stage = next;
         TAILQ_INSERT_TAIL(&job->request->client->gated_jobs, job, gate_link);
         client_wake(job->request->client);
-    } else if (passed == STAGE_GATE && job->type->read) {
-        start_host_stage(job, STAGE_READ);
-    } else if (passed < STAGE_ADMISSION) {
-        job->stage = STAGE_ADMISSION;
-        admission_enter(&job->server->pipeline.admission, job);
-    } else if (passed == STAGE_ADMISSION) {
-        job->stage = STAGE_ENGINE;
-        workers_submit(&job->server->pipeline.workers, job);
+    } else if (next == STAGE_ADMISSION) {
+        job->stage = next;
+        admission_enter(&pipeline->admission, job);
+    } else if (next == STAGE_PLAN || next == STAGE_ENGINE) {
+        pipeline->planning += next == STAGE_PLAN;
+        run_on_worker(job, next);
     } else {
-        start_host_stage(job, STAGE_WRITE);
+        start_read_or_write(job, next);
     }
+}
+
+/* Only a step can free what the job has on the engine, so one follows even a failed flush. */
+static void continue_stream(struct job *job)
+{
+    if (job->stage == STAGE_FLUSH ||
+        !host_stage_start(&job->server->pipeline.host_stages, job, STAGE_FLUSH))
+        run_on_worker(job, STAGE_ENGINE);
 }
 
 static void on_return(struct job *job)
 {
     struct pipeline *pipeline = &job->server->pipeline;
+    if (job->wants_flush) {
+        continue_stream(job);
+        return;
+    }
     if (job->stage == STAGE_ENGINE)
         admission_leave(&pipeline->admission, job);
-    else
-        pipeline->host_stages--;
+    pipeline->planning -= job->stage == STAGE_PLAN;
+    host_stage_leave(&pipeline->host_stages, job);
     advance(job);
     admission_review(&pipeline->admission);
 }
@@ -164,7 +175,7 @@ void pipeline_stop(struct job *job, enum error_kind why)
 {
     struct pipeline *pipeline = &job->server->pipeline;
     control_stop(&job->control, why);
-    if (job->stage == STAGE_ENGINE)
+    if (job->stage == STAGE_PLAN || job->stage == STAGE_ENGINE)
         workers_hurry(&pipeline->workers, job);
     else if (job->stage == STAGE_GATE)
         TAILQ_REMOVE(&job->request->client->gated_jobs, job, gate_link);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/jobs/admission.h"
+#include "server/jobs/host_stage.h"
 #include "server/jobs/registry.h"
 #include "server/jobs/workers.h"
 
@@ -10,7 +11,8 @@ struct pipeline {
     struct admission admission;
     struct workers workers;
     struct returns returns;
-    size_t host_stages; /* Jobs that are reading or writing. */
+    struct host_stages host_stages;
+    size_t planning; /* Jobs in STAGE_PLAN. */
 };
 
 /* On failure the pipeline needs no closing. */

@@ -12,12 +12,13 @@ static json_t *timing(const struct job *job)
 {
     const struct control *control = &job->control;
     double queued_ms = elapsed_ms(job) - job->read_ms - job->engine_ms - job->write_ms;
-    double run_ms = job->engine_ms - control->prepare_ms - control->transfer_ms;
-    return json_pack("{so so so so so* so*}", "queued_ms", reply_milliseconds(queued_ms),
+    double run_ms = job->engine_ms - job->plan_ms - control->prepare_ms - control->transfer_ms;
+    return json_pack("{so so so so so* so* so*}", "queued_ms", reply_milliseconds(queued_ms),
                      "transfer_ms", reply_milliseconds(control->transfer_ms), "prepare_ms",
                      reply_milliseconds(control->prepare_ms), "run_ms", reply_milliseconds(run_ms),
-                     "read_ms", job->type->read ? reply_milliseconds(job->read_ms) : NULL,
-                     "write_ms", job->writes ? reply_milliseconds(job->write_ms) : NULL);
+                     "read_ms", job->reads ? reply_milliseconds(job->read_ms) : NULL, "plan_ms",
+                     job->type->plan ? reply_milliseconds(job->plan_ms) : NULL, "write_ms",
+                     job->writes ? reply_milliseconds(job->write_ms) : NULL);
 }
 
 json_t *report_complete_result(const struct job *job, json_t *result)

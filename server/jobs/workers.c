@@ -21,7 +21,7 @@ static void enqueue(struct workers *workers, struct job *job)
 {
     queue_push(&workers->queue, &job->queued, job->priority,
                &job->request->client->turns[QUEUE_WORKERS]);
-    if (control_stopped(&job->control))
+    if (job->failed || control_stopped(&job->control))
         queue_hurry(&workers->queue, &job->queued);
     workers->has_work = true;
 }
@@ -51,6 +51,15 @@ static struct job *take_job(struct workers *workers)
     return job;
 }
 
+static enum step plan(struct job *job, struct lane *lane)
+{
+    const struct control *control = &job->control;
+    double started = now_ms();
+    bool ok = control_check(control, &job->err) && job->type->plan(job, lane);
+    job->plan_ms = now_ms() - started - control->transfer_ms - control->prepare_ms;
+    return ok ? STEP_DONE : STEP_FAILED;
+}
+
 static enum step run_quantum(struct job *job, struct lane *lane)
 {
     job->has_started = true;
@@ -58,12 +67,13 @@ static enum step run_quantum(struct job *job, struct lane *lane)
     double started = now_ms(), spent;
     enum step step;
     do {
-        step = job->type->step(job, lane);
+        step = job->stage == STAGE_PLAN ? plan(job, lane) : job->type->step(job, lane);
         spent = now_ms() - started;
     } while (step == STEP_MORE && spent < QUANTUM_MS);
     lane->control = NULL;
     job->engine_ms += spent;
     job->failed = step == STEP_FAILED;
+    job->wants_flush = step == STEP_FLUSH;
     return step;
 }
 

@@ -1,4 +1,4 @@
-/* The threads that run admitted jobs, each on its own lane of the engine. A worker keeps a job for
+/* The threads that plan jobs and run admitted ones, each on its own lane. A worker keeps a job for
  * a few milliseconds and then takes whichever is first in the queue, so a long job never keeps a
  * short or urgent one waiting for more than a slice. Call these from the loop thread. */
 #pragma once
@@ -28,7 +28,7 @@ void workers_stop(struct workers *workers);
 
 /* Makes sure that `jobs` can be submitted at once. */
 bool workers_reserve(struct workers *workers, size_t jobs);
-/* Posts the job to `returns` after its last step. */
+/* Posts the job to `returns` after its plan, its last step, or a step that asks for a flush. */
 void workers_submit(struct workers *workers, struct job *job);
 /* For a submitted job that has been stopped: lets it give back its memory without waiting. */
 void workers_hurry(struct workers *workers, struct job *job);

@@ -16,7 +16,7 @@ json_t *creation_publish(struct job *job, struct creation *creation)
     struct graph *graph = creation->graph;
     struct version *version = catalog_publish(
         &job->server->catalog, job->graph, param_flag(job->request->params, "replace"),
-        job->request->client->uid, graph, creation->ids, &job->err);
+        job->request->client->uid, graph, creation->ids, creation->labels, &job->err);
     if (!version)
         return NULL;
     *creation = (struct creation){0};
@@ -31,4 +31,5 @@ void creation_release(struct creation *creation)
     if (creation->graph)
         creation->engine->ops->graph_free(creation->engine, creation->graph);
     ids_free(creation->ids);
+    labels_free(creation->labels);
 }

@@ -3,11 +3,12 @@
 
 #include "server/jobs/job.h"
 
-/* Whoever has the job fills in `graph` and `ids`. */
+/* Whoever has the job fills in `graph`, `ids` and any `labels`. */
 struct creation {
     struct engine *engine;
     struct graph *graph;
     struct ids *ids;
+    struct labels *labels;
 };
 
 /* Fails early if the name is taken. Another client can still take it meanwhile. */

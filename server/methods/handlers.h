@@ -17,4 +17,4 @@ void handle_job_status(struct request *request);
 void handle_job_wait(struct request *request);
 void handle_job_cancel(struct request *request);
 
-extern const struct job_type load_job, generate_job, triangles_job;
+extern const struct job_type load_job, generate_job, triangles_job, match_job;

@@ -1,11 +1,13 @@
-#include "graph/read/read.h"
+#include "protocol/extensions.h"
 #include "server/methods/creation.h"
 #include "server/methods/handlers.h"
+#include "server/methods/input.h"
 #include "server/rpc/client.h"
 #include "server/server.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <string.h>
 #include <unistd.h>
 
 struct load {
@@ -24,50 +26,42 @@ static bool check_inline(const json_t *params, struct error *err)
     return true;
 }
 
-static bool check_source(const struct request *request, struct error *err)
+static bool check_source(struct job *job)
 {
-    json_t *edges = param_value(request->params, "edges");
-    if (!edges == !param_value(request->params, "path"))
-        return error_set(err, ERR_INVALID_PARAMS, "give exactly one of 'edges' and 'path'");
-    if (!edges)
-        return client_may_name_paths(request->client, "path", err);
-    if (json_is_array(edges))
-        return check_inline(request->params, err);
-    int fd = request->fds[param_descriptor(request->params, "edges")];
-    return (fcntl(fd, F_GETFL) & O_ACCMODE) != O_WRONLY ||
-           error_set(err, ERR_INVALID_PARAMS, "the descriptor for 'edges' is not open for reading");
+    const struct request *request = job->request;
+    if (param_value(request->params, "path"))
+        return client_may_name_paths(request->client, "path", &job->err);
+    if (json_is_array(param_value(request->params, "edges")))
+        return check_inline(request->params, &job->err);
+    return input_check_readable(job, "edges");
 }
 
 static bool begin(struct job *job)
 {
-    return check_source(job->request, &job->err) &&
+    job->reads = true;
+    return check_source(job) && input_check_readable(job, "labels") &&
            creation_begin(job, &((struct load *)job->state)->made);
 }
 
-/* As in a file, whatever follows the two ids is passed over. */
-static bool get_inline_edge(void *edges, uint64_t index, struct id ends[2], struct error *err)
-{
-    const json_t *row = json_array_get(edges, index);
-    if (json_array_size(row) < 2)
-        return error_set(err, ERR_BAD_INPUT, "edges[%" PRIu64 "] is not a pair such as [1,2]",
-                         index);
-    for (size_t i = 0; i < 2; i++) {
-        const json_t *id = json_array_get(row, i);
-        if (!json_is_integer(id) && !json_is_string(id))
-            return error_set(err, ERR_BAD_INPUT,
-                             "edges[%" PRIu64 "][%zu] is not an id; write an integer or a string",
-                             index, i);
-        ends[i] =
-            (struct id){json_string_value(id), json_string_length(id), json_integer_value(id)};
-    }
-    return true;
-}
+struct pairs {
+    const json_t *rows;
+    const char *parameter, *example, *meanings[2]; /* For messages. */
+};
 
-static enum choice choice_of(const json_t *params, const char *name)
+/* As in a file, whatever follows the pair is passed over. */
+static bool get_pair(void *context, uint64_t index, struct id pair[2], struct error *err)
 {
-    if (!param_value(params, name))
-        return CHOICE_AUTO;
-    return param_flag(params, name) ? CHOICE_YES : CHOICE_NO;
+    const struct pairs *pairs = context;
+    const json_t *row = json_array_get(pairs->rows, index);
+    if (json_array_size(row) < 2)
+        return error_set(err, ERR_BAD_INPUT, "%s[%" PRIu64 "] is not a pair such as %s",
+                         pairs->parameter, index, pairs->example);
+    for (size_t i = 0; i < 2; i++)
+        if (!input_id(json_array_get(row, i), &pair[i]))
+            return error_set(err, ERR_BAD_INPUT,
+                             "%s[%" PRIu64 "][%zu] is not %s; write an integer or a string",
+                             pairs->parameter, index, i, pairs->meanings[i]);
+    return true;
 }
 
 static struct read_options options_of(const json_t *params)
@@ -76,8 +70,8 @@ static struct read_options options_of(const json_t *params)
     struct read_options options = {
         .format = param_string(params, "format"),
         .separator = param_string(params, "separator"),
-        .directed = choice_of(params, "directed"),
-        .header = choice_of(params, "header"),
+        .directed = input_choice(params, "directed"),
+        .header = input_choice(params, "header"),
         .has_columns = columns,
     };
     for (size_t i = 0; columns && i < 2; i++) {
@@ -88,41 +82,70 @@ static struct read_options options_of(const json_t *params)
     return options;
 }
 
+static void blame(struct error *err, const char *source)
+{
+    uint64_t line = err->line;
+    if (err->kind == ERR_BAD_INPUT)
+        error_set(err, ERR_BAD_INPUT, "%s: %s", source, err->message);
+    err->line = line;
+}
+
 static bool read_file(struct job *job, struct read_result *input)
 {
-    const struct request *request = job->request;
-    const char *path = param_string(request->params, "path");
-    struct read_options options = options_of(request->params);
-    struct descriptor from = {.idle_ms = job->server->options->idle_ms, .control = &job->control};
-    if (!path)
-        from.fd = request->fds[param_descriptor(request->params, "edges")];
-    else if (!descriptor_open(&from, path, O_RDONLY, &job->err))
+    const char *path = param_string(job->request->params, "path");
+    struct read_options options = options_of(job->request->params);
+    struct descriptor from = input_descriptor(job, "edges");
+    if (path && !descriptor_open(&from, path, O_RDONLY, &job->err))
         return false;
+    if (path && !options.format)
+        options.format = extension_input_format(path);
     bool ok =
         read_graph(&from, &options, &job->server->host_memory, &job->control, input, &job->err);
     if (path)
         close(from.fd);
-    if (path && !ok && job->err.kind == ERR_BAD_INPUT) {
-        uint64_t line = job->err.line;
-        error_set(&job->err, ERR_BAD_INPUT, "%s: %s", quote_string(path).text, job->err.message);
-        job->err.line = line;
-    }
+    if (path && !ok)
+        blame(&job->err, quote_string(path).text);
     return ok;
 }
 
-static bool read_edges(struct job *job)
+static bool load_edges(struct job *job, struct read_result *input)
+{
+    const json_t *params = job->request->params;
+    struct pairs edges = {param_value(params, "edges"), "edges", "[1,2]", {"an id", "an id"}};
+    if (!json_is_array(edges.rows))
+        return read_file(job, input);
+    return read_inline(get_pair, &edges, json_array_size(edges.rows),
+                       param_flag(params, "directed"), &job->server->host_memory, &job->control,
+                       input, &job->err);
+}
+
+/* A complaint about their content starts with "labels", by which gqctl tells the files apart. */
+static bool load_labels(struct job *job, struct read_result *input)
+{
+    struct pairs labels = {
+        param_value(job->request->params, "labels"), "labels", "[1,\"A\"]", {"an id", "a label"}};
+    if (!labels.rows)
+        return true;
+    struct descriptor from = input_descriptor(job, "labels");
+    bool ok = json_is_array(labels.rows)
+                  ? read_inline_labels(get_pair, &labels, json_array_size(labels.rows),
+                                       &job->control, input, &job->err)
+                  : read_labels(&from, &job->control, input, &job->err);
+    if (!ok && strncmp(job->err.message, "labels[", strlen("labels[")) != 0)
+        blame(&job->err, "labels");
+    return ok;
+}
+
+static bool read_input(struct job *job)
 {
     struct load *load = job->state;
-    const json_t *params = job->request->params;
-    json_t *edges = param_value(params, "edges");
-    bool ok = json_is_array(edges)
-                  ? read_inline(get_inline_edge, edges, json_array_size(edges),
-                                param_flag(params, "directed"), &job->server->host_memory,
-                                &job->control, &load->input, &job->err)
-                  : read_file(job, &load->input);
+    if (!load_edges(job, &load->input) || !load_labels(job, &load->input))
+        return false;
     load->made.ids = load->input.ids;
+    load->made.labels = load->input.labels;
     load->input.ids = NULL;
-    return ok;
+    load->input.labels = NULL;
+    return true;
 }
 
 static uint64_t bytes(struct job *job)
@@ -161,7 +184,7 @@ static void release(void *state)
 const struct job_type load_job = {
     .state_bytes = sizeof(struct load),
     .begin = begin,
-    .read = read_edges,
+    .read = read_input,
     .bytes = bytes,
     .step = step,
     .finish = finish,

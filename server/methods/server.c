@@ -31,6 +31,7 @@ void handle_server_info(struct request *request)
         {"queued_fds", MAX_QUEUED_FDS}, {"name_bytes", MAX_NAME_BYTES},
         {"reply_rows", MAX_REPLY_ROWS}, {"reply_bytes", MAX_REPLY_BYTES},
         {"connections", MAX_CONNECTIONS}, {"graphs", MAX_GRAPHS}, {"vertices", MAX_VERTICES},
+        {"pattern_vertices", MAX_PATTERN_VERTICES}, {"pattern_bytes", MAX_PATTERN_TEXT_BYTES},
         {"async_jobs", MAX_ASYNC_JOBS}, {"kept_jobs", MAX_KEPT_JOBS},
         {"file_line_bytes", READ_MAX_LINE_BYTES}, {"vertex_id_bytes", READ_MAX_ID_BYTES},
         {"idle_ms", (uint64_t)server->options->idle_ms});
@@ -51,7 +52,9 @@ static void answer_with_stats(void *context)
     struct engine_memory now = server->engine->ops->memory(server->engine);
     size_t computing, awaiting_worker;
     workers_count(&pipeline->workers, &computing, &awaiting_worker);
-    size_t running = pipeline->admission.admitted + pipeline->host_stages;
+    const struct host_stages *host = &pipeline->host_stages;
+    size_t running =
+        pipeline->planning + pipeline->admission.admitted + host->claims - host->streams;
 
     json_t *memory = FIGURES({"used", now.used}, {"reserved", now.reserved}, {"budget", now.budget},
                              {"peak", now.peak}, {"blocks", now.blocks},
@@ -61,7 +64,7 @@ static void answer_with_stats(void *context)
                            {"cancelled", registry->cancelled});
     json_t *queues = FIGURES({"awaiting_memory", pipeline->admission.waiting.count},
                              {"awaiting_worker", awaiting_worker}, {"computing", computing},
-                             {"reading_or_writing", pipeline->host_stages});
+                             {"reading_or_writing", host->claims});
     request_answer(request,
                    json_pack("{so so so so so so}", "memory", memory, "jobs", jobs, "queues",
                              queues, "graphs", reply_count(server->catalog.count), "connections",

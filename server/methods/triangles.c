@@ -40,17 +40,14 @@ static bool begin(struct job *job)
 {
     struct triangle_job *count = job->state;
     const json_t *params = job->request->params;
-    struct catalog *catalog = &job->server->catalog;
     count->query = (struct triangle_query){choice_of(params, "strategy", strategies),
                                            choice_of(params, "orientation", orientations),
                                            choice_of(params, "per", details)};
     count->budget = &job->server->host_memory;
     if (!delivery_begin(job, count->query.per != PER_GRAPH, "add per=vertex or per=edge"))
         return false;
-    struct version *version = catalog_find(catalog, job->graph, &job->err);
-    if (version)
-        job->version = catalog_hold(catalog, version);
-    return version;
+    job->version = catalog_acquire(&job->server->catalog, job->graph, &job->err);
+    return job->version;
 }
 
 static uint64_t bytes(struct job *job)

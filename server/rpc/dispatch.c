@@ -21,6 +21,7 @@ static const struct {
     [METHOD_GRAPH_LIST] = {.handle = handle_graph_list},
     [METHOD_GRAPH_DROP] = {.handle = handle_graph_drop},
     [METHOD_TRIANGLES] = {.job_type = &triangles_job},
+    [METHOD_MATCH] = {.job_type = &match_job},
     [METHOD_JOB_LIST] = {.handle = handle_job_list},
     [METHOD_JOB_STATUS] = {.handle = handle_job_status},
     [METHOD_JOB_WAIT] = {.handle = handle_job_wait},

@@ -6,7 +6,7 @@
 
 void order_init(struct order *order)
 {
-    TAILQ_INIT(&order->chained);
+    TAILQ_INIT(&order->links);
     TAILQ_INIT(&order->ready);
 }
 
@@ -35,6 +35,39 @@ static void begin_ready(struct order *order)
     order->is_beginning = false;
 }
 
+static bool only_reads(const struct order_link *link)
+{
+    return !link->request->method->changes_graph;
+}
+
+static bool is_held_back(const struct order_link *link)
+{
+    const struct order_link *before = link->before;
+    return before && !(before->is_clear && only_reads(before) && only_reads(link));
+}
+
+static void clear_from(struct order *order, struct order_link *link)
+{
+    for (; link && !link->is_clear && !is_held_back(link); link = link->after) {
+        struct order_place *place = &link->request->place;
+        link->is_clear = true;
+        if (++place->clear_count == place->link_count)
+            set_ready(order, link->request, true);
+    }
+}
+
+static void join_chain(struct order *order, struct request *request, const char *graph)
+{
+    struct order_link *before = TAILQ_LAST(&order->links, order_links);
+    while (before && strcmp(before->graph, graph) != 0)
+        before = TAILQ_PREV(before, order_links, arrival);
+    struct order_link *link = &request->place.links[request->place.link_count++];
+    *link = (struct order_link){.graph = graph, .request = request, .before = before};
+    TAILQ_INSERT_TAIL(&order->links, link, arrival);
+    if (before)
+        before->after = link;
+}
+
 void order_enter(struct order *order, struct request *request, void (*begin)(struct request *))
 {
     const char *graph = param_string(request->params, "graph");
@@ -42,31 +75,31 @@ void order_enter(struct order *order, struct request *request, void (*begin)(str
         begin(request);
         return;
     }
-    struct request *before = TAILQ_LAST(&order->chained, ordered_requests);
-    while (before && strcmp(before->place.graph, graph) != 0)
-        before = TAILQ_PREV(before, ordered_requests, place.link);
-    request->place = (struct order_place){.graph = graph, .before = before, .begin = begin};
-    TAILQ_INSERT_TAIL(&order->chained, request, place.link);
-    if (before)
-        before->place.after = request;
-    else
-        set_ready(order, request, true);
+    struct order_place *place = &request->place;
+    const char *pattern = param_string(request->params, "pattern_graph");
+    place->begin = begin;
+    join_chain(order, request, graph);
+    if (pattern && strcmp(pattern, graph) != 0)
+        join_chain(order, request, pattern);
+    for (size_t i = 0; i < place->link_count; i++)
+        clear_from(order, &place->links[i]);
     begin_ready(order);
 }
 
 void order_leave(struct order *order, struct request *request)
 {
     struct order_place *place = &request->place;
-    if (!place->graph)
+    if (!place->link_count)
         return;
-    place->graph = NULL;
-    TAILQ_REMOVE(&order->chained, request, place.link);
     set_ready(order, request, false);
-    if (place->before)
-        place->before->place.after = place->after;
-    if (place->after) {
-        place->after->place.before = place->before;
-        set_ready(order, place->after, !place->before);
+    while (place->link_count) {
+        struct order_link *link = &place->links[--place->link_count];
+        TAILQ_REMOVE(&order->links, link, arrival);
+        if (link->before)
+            link->before->after = link->after;
+        if (link->after)
+            link->after->before = link->before;
+        clear_from(order, link->after);
     }
     begin_ready(order);
 }

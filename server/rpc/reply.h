@@ -2,6 +2,7 @@
  * reference, and accept NULL as memory having run short. */
 #pragma once
 
+#include "graph/match/count.h"
 #include "protocol/codes.h"
 #include "server/net/message.h"
 
@@ -26,5 +27,6 @@ json_t *reply_error_object(enum rpc_code code, const struct error *err);
 
 /* An integer, or past 2^63 - 1 a decimal string. */
 json_t *reply_count(uint64_t count);
+json_t *reply_wide_count(const struct count *count);
 /* To the microsecond. */
 json_t *reply_milliseconds(double ms);

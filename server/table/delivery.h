@@ -6,10 +6,6 @@
 #include "server/jobs/job.h"
 #include "server/table/table.h"
 
-struct row_range {
-    uint64_t first, count;
-};
-
 /* On the loop: checks those parameters, and sets job->writes. Without a table it refuses them,
  * advising `how_to_get_one`. */
 bool delivery_begin(struct job *job, bool has_table, const char *how_to_get_one);

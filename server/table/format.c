@@ -1,8 +1,7 @@
 #include "server/table/format.h"
 
-#include "graph/utf8.h"
+#include "server/table/npy.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,16 +9,17 @@
 enum {
     NUMBER_BYTES = 32,
     INTEGER_DIGITS = 20,
-    COLUMN_OVERHEAD_BYTES = 128, /* Its name, its punctuation, and a number. */
+    COLUMN_OVERHEAD_BYTES = 128, /* Its punctuation, and a number in any format. */
     WORST_ESCAPE_BYTES = 6,
-    NPY_PREAMBLE_BYTES = 10,
-    NPY_ALIGNMENT = 64,
 };
 
 size_t format_bound(const struct table *table)
 {
     size_t column = COLUMN_OVERHEAD_BYTES + WORST_ESCAPE_BYTES * ids_longest_name(table->ids);
-    return (table->column_count + 2) * column;
+    size_t bound = (table->column_count + 2) * column;
+    for (size_t i = 0; i < table->column_count; i++)
+        bound += WORST_ESCAPE_BYTES * strlen(table->columns[i].name);
+    return bound;
 }
 
 static char *put_unsigned(char *at, uint64_t value)
@@ -105,71 +105,19 @@ static char *put_text_cell(char *at, const struct table *table, enum column_type
     return is_json ? put_json_string(at, id) : put_csv_string(at, id);
 }
 
-/* Characters in a .npy id, which is text if any id is; 0 for integers. */
-static size_t npy_id_width(const struct table *table)
+static struct id name_of(const struct column *column)
 {
-    size_t longest = ids_longest_name(table->ids);
-    return longest && longest < INTEGER_DIGITS ? INTEGER_DIGITS : longest;
+    return (struct id){.name = column->name, .length = strlen(column->name)};
 }
 
-static char *put_utf32(char *at, struct id id, size_t width)
-{
-    char number[NUMBER_BYTES], *end = at + width * sizeof(uint32_t);
-    if (!id.name)
-        id = (struct id){number, (size_t)(put_signed(number, id.integer) - number), 0};
-    for (size_t i = 0; i < id.length;) {
-        size_t size = utf8_character_length(id.name + i, id.length - i);
-        uint32_t code = (unsigned char)id.name[i++] & (size == 1 ? 0x7f : 0x7f >> size);
-        while (size-- > 1)
-            code = code << 6 | (id.name[i++] & 0x3f);
-        at = mempcpy(at, &code, sizeof code);
-    }
-    memset(at, 0, (size_t)(end - at));
-    return end;
-}
-
-static char *put_npy_cell(char *at, const struct table *table, enum column_type type,
-                          union cell cell)
-{
-    if (type != COLUMN_VERTEX)
-        return mempcpy(at, &cell, sizeof cell);
-    struct id id = ids_get(table->ids, cell.vertex);
-    size_t width = npy_id_width(table);
-    return width ? put_utf32(at, id, width) : mempcpy(at, &id.integer, sizeof id.integer);
-}
-
-/* Version 1.0, with one structured element for each row. */
-static char *put_npy_head(char *start, const struct table *table)
-{
-    char *at = stpcpy(start + NPY_PREAMBLE_BYTES, "{'descr': [");
-    for (size_t i = 0; i < table->column_count; i++) {
-        enum column_type type = table->columns[i].type;
-        at += sprintf(at, "('%s', '<", table->columns[i].name);
-        if (type == COLUMN_VERTEX && npy_id_width(table))
-            at += sprintf(at, "U%zu'), ", npy_id_width(table));
-        else
-            at += sprintf(at, "%c8'), ",
-                          type == COLUMN_REAL    ? 'f'
-                          : type == COLUMN_COUNT ? 'u'
-                                                 : 'i');
-    }
-    at += sprintf(at, "], 'fortran_order': False, 'shape': (%" PRIu64 ",), }", table->rows);
-    while ((at - start + 1) % NPY_ALIGNMENT)
-        *at++ = ' ';
-    *at++ = '\n';
-    uint16_t length = (uint16_t)(at - start - NPY_PREAMBLE_BYTES);
-    memcpy(mempcpy(start, "\x93NUMPY\x01\x00", 8), &length, sizeof length);
-    return at;
-}
-
-char *format_head(char *at, enum table_format format, const struct table *table)
+char *format_head(char *at, enum table_format format, const struct table *table, uint64_t rows)
 {
     if (format == FORMAT_NPY)
-        return put_npy_head(at, table);
+        return npy_put_head(at, table, rows);
     if (format == FORMAT_JSON_ARRAY)
         *at++ = '[';
     for (size_t i = 0; format == FORMAT_CSV && i < table->column_count; i++) {
-        at = stpcpy(at, table->columns[i].name);
+        at = put_csv_string(at, name_of(&table->columns[i]));
         *at++ = i + 1 < table->column_count ? ',' : '\n';
     }
     return at;
@@ -186,12 +134,15 @@ char *format_row(char *at, enum table_format format, const struct table *table, 
         const struct column *column = &table->columns[i];
         bool is_last = i + 1 == table->column_count;
         if (format == FORMAT_NPY) {
-            at = put_npy_cell(at, table, column->type, cells[i]);
+            at = npy_put_cell(at, table, column->type, cells[i]);
         } else if (format == FORMAT_CSV) {
             at = put_text_cell(at, table, column->type, cells[i], false);
             *at++ = is_last ? '\n' : ',';
         } else {
-            at = stpcpy(stpcpy(stpcpy(at, i ? "\"" : "{\""), column->name), "\":");
+            if (i == 0)
+                *at++ = '{';
+            at = put_json_string(at, name_of(column));
+            *at++ = ':';
             at = put_text_cell(at, table, column->type, cells[i], true);
             *at++ = is_last ? '}' : ',';
         }

@@ -8,7 +8,8 @@ enum table_format { FORMAT_CSV, FORMAT_JSONL, FORMAT_NPY, FORMAT_JSON_ARRAY };
 /* The most that any one of the functions below writes. */
 size_t format_bound(const struct table *table);
 
-char *format_head(char *at, enum table_format format, const struct table *table);
+/* Only .npy states `rows`. The head's length does not depend on it, so it can be written again. */
+char *format_head(char *at, enum table_format format, const struct table *table, uint64_t rows);
 char *format_row(char *at, enum table_format format, const struct table *table, uint64_t row,
                  bool is_first);
 char *format_tail(char *at, enum table_format format);

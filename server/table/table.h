@@ -3,12 +3,12 @@
 
 #include "graph/ids.h"
 
-enum { MAX_COLUMNS = 8 };
+enum { MAX_COLUMNS = 64 };
 
 enum column_type { COLUMN_VERTEX, COLUMN_COUNT, COLUMN_REAL };
 
 struct column {
-    const char *name; /* Needs no quoting in any format. */
+    const char *name; /* Any UTF-8. */
     enum column_type type;
 };
 
@@ -16,6 +16,10 @@ union cell {
     uint32_t vertex;
     uint64_t count;
     double real; /* Finite. */
+};
+
+struct row_range {
+    uint64_t first, count;
 };
 
 struct table {

@@ -1,0 +1,47 @@
+#include "server/jobs/host_stage.h"
+
+#include "server/server.h"
+
+static void *run(void *context)
+{
+    struct job *job = context;
+    double started = now_ms();
+    if (job->stage == STAGE_READ) {
+        job->failed = !job->type->read(job);
+        job->read_ms = now_ms() - started;
+    } else {
+        job->failed = !(job->stage == STAGE_FLUSH ? job->type->flush : job->type->write)(job);
+        job->write_ms += now_ms() - started;
+    }
+    returns_post(&job->server->pipeline.returns, job);
+    return NULL;
+}
+
+bool host_stage_start(struct host_stages *stages, struct job *job, enum job_stage stage)
+{
+    pthread_t thread;
+    job->stage = stage;
+    job->has_started = true;
+    if ((!job->has_thread_claim && stages->claims == MAX_HOST_STAGES) ||
+        pthread_create(&thread, NULL, run, job) != 0) {
+        job->failed = true;
+        return error_set(&job->err, ERR_BUSY,
+                         "%zu jobs are reading or writing already; retry later", stages->claims);
+    }
+    pthread_detach(thread);
+    if (!job->has_thread_claim) {
+        job->has_thread_claim = true;
+        stages->claims++;
+        stages->streams += stage == STAGE_FLUSH;
+    }
+    return true;
+}
+
+void host_stage_leave(struct host_stages *stages, struct job *job)
+{
+    if (!job->has_thread_claim)
+        return;
+    job->has_thread_claim = false;
+    stages->claims--;
+    stages->streams -= job->stage == STAGE_ENGINE;
+}

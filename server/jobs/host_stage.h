@@ -1,0 +1,18 @@
+/* The stages that read or write a client's descriptor. That can stall, so each has a thread that
+ * nobody else is owed. Such threads are limited, and a job that flushes keeps its claim to one
+ * between flushes, so that a stream is not refused halfway. Loop thread only. */
+#pragma once
+
+#include "server/jobs/job.h"
+
+struct host_stages {
+    size_t claims;
+    size_t streams; /* Those of the claims that belong to admitted jobs. */
+};
+
+/* Starts STAGE_READ, STAGE_FLUSH or STAGE_WRITE, which ends by posting the job to the pipeline's
+ * returns. On failure it sets job->failed. */
+bool host_stage_start(struct host_stages *stages, struct job *job, enum job_stage stage);
+
+/* Gives up the job's claim, if it has one. */
+void host_stage_leave(struct host_stages *stages, struct job *job);

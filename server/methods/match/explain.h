@@ -1,0 +1,10 @@
+/* A plan as JSON, in the pattern's own names. docs/protocol.md describes the members. */
+#pragma once
+
+#include "graph/match/plan.h"
+
+#include <jansson.h>
+
+/* `ids` are the data graph's. A new reference, or NULL if memory is short. */
+json_t *explain_plan(const struct match_plan *plan, const struct named_pattern *pattern,
+                     const struct ids *ids);

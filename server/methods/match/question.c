@@ -1,0 +1,166 @@
+#include "server/methods/match/question.h"
+
+#include "server/methods/input.h"
+#include "server/server.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MAX_PATTERN_ARCS = MAX_PATTERN_VERTICES * (MAX_PATTERN_VERTICES - 1) };
+
+bool question_begin(struct job *job)
+{
+    static const char *const for_files[] = {"pattern_format", "pattern_directed"};
+    const json_t *params = job->request->params;
+    job->reads = param_descriptor(params, "pattern_graph") >= 0;
+    if (job->reads)
+        return input_check_readable(job, "pattern_graph");
+    for (size_t i = 0; i < sizeof for_files / sizeof *for_files; i++)
+        if (param_value(params, for_files[i]))
+            return error_set(&job->err, ERR_INVALID_PARAMS,
+                             "'%s' describes a pattern's file, but there is none; leave it out",
+                             for_files[i]);
+    const char *name = param_string(params, "pattern_graph");
+    if (!name)
+        return true;
+    job->pattern_version = catalog_acquire(&job->server->catalog, name, &job->err);
+    return job->pattern_version &&
+           pattern_check_size(job->pattern_version->graph->vertices, &job->err);
+}
+
+bool question_read(struct question *question, struct job *job)
+{
+    const json_t *params = job->request->params;
+    struct descriptor from = input_descriptor(job, "pattern_graph");
+    struct read_options options = {.format = param_string(params, "pattern_format"),
+                                   .directed = input_choice(params, "pattern_directed")};
+    struct read_result file;
+    bool ok =
+        read_graph(&from, &options, &job->server->host_memory, &job->control, &file, &job->err) &&
+        pattern_from_edges(&question->pattern, &file.edges, file.ids, file.labels, &job->err);
+    read_result_free(&file);
+    return ok;
+}
+
+static bool fetch_loaded(struct named_pattern *pattern, const struct version *version,
+                         struct lane *lane, struct error *err)
+{
+    const struct graph *graph = version->graph;
+    struct edge edges[MAX_PATTERN_ARCS]; /* question_begin() has checked the graph's size. */
+    struct edge_block block = {edges, graph->edges};
+    struct edge_list list = {&block, 1, graph->edges, graph->vertices, graph->directed};
+    return lane->engine->ops->graph_edges(lane, graph, edges, err) &&
+           pattern_from_edges(pattern, &list, version->ids, version->labels, err);
+}
+
+static bool obtain(struct named_pattern *pattern, struct job *job, struct lane *lane)
+{
+    const char *text = param_string(job->request->params, "pattern");
+    if (text)
+        return pattern_parse(pattern, text, &job->err);
+    return !job->pattern_version || fetch_loaded(pattern, job->pattern_version, lane, &job->err);
+}
+
+static const char *how_to_drop_arcs(const struct job *job)
+{
+    if (job->reads)
+        return "set pattern_directed=false";
+    return job->pattern_version ? "load the pattern with directed=false" : "write a-b for a->b";
+}
+
+static bool check_arcs(const struct pattern *shape, struct job *job)
+{
+    for (int vertex = 0; vertex < shape->vertices && !job->version->graph->directed; vertex++)
+        if (shape->arcs[vertex])
+            return error_set(&job->err, ERR_INVALID_PARAMS,
+                             "the pattern has arcs, but the graph %s is undirected; %s, or load "
+                             "the graph with directed=true",
+                             quote_string(job->graph).text, how_to_drop_arcs(job));
+    return true;
+}
+
+static bool pin_vertex(struct named_pattern *pattern, const char *name, const json_t *value,
+                       struct job *job)
+{
+    int vertex = 0;
+    while (vertex < pattern->shape.vertices && strcmp(pattern->names[vertex], name) != 0)
+        vertex++;
+    if (vertex == pattern->shape.vertices)
+        return error_set(
+            &job->err, ERR_INVALID_PARAMS,
+            "'pin' names %s, which is not a vertex of the pattern; those run from %s to %s",
+            quote_string(name).text, quote_string(pattern->names[0]).text,
+            quote_string(pattern->names[vertex - 1]).text);
+    struct id id;
+    if (!input_id(value, &id))
+        return error_set(&job->err, ERR_INVALID_PARAMS,
+                         "the pin of %s is not an id; write an integer or a string",
+                         quote_string(name).text);
+    if (ids_find(job->version->ids, id, &pattern->shape.pins[vertex]))
+        return true;
+    struct quoted shown = quote(id.name, id.length);
+    if (!id.name)
+        snprintf(shown.text, sizeof shown.text, "%" PRId64, id.integer);
+    return error_set(&job->err, ERR_NOT_FOUND, "the graph has no vertex %s; correct the pin of %s",
+                     shown.text, quote_string(name).text);
+}
+
+static bool look_up_pins(struct named_pattern *pattern, struct job *job)
+{
+    json_t *pins = param_value(job->request->params, "pin"), *value;
+    const char *name;
+    json_object_foreach (pins, name, value)
+        if (!pin_vertex(pattern, name, value, job))
+            return false;
+    return true;
+}
+
+static bool is_first_with_its_label(const struct named_pattern *pattern, int vertex)
+{
+    for (int other = 0; other < vertex; other++)
+        if (pattern->labels[other] && strcmp(pattern->labels[other], pattern->labels[vertex]) == 0)
+            return false;
+    return true;
+}
+
+static bool warn_of_label(struct question *question, const char *label, struct job *job)
+{
+    const char *advice = job->version->labels ? "" : "; the graph was loaded without labels";
+    if (!question->warnings)
+        question->warnings = json_array();
+    json_t *warning = json_sprintf("no vertex has the label %s, so nothing matches%s",
+                                   quote_string(label).text, advice);
+    return json_array_append_new(question->warnings, warning) == 0 ||
+           error_no_host_memory(&job->err);
+}
+
+static bool look_up_labels(struct question *question, struct job *job)
+{
+    struct named_pattern *pattern = &question->pattern;
+    for (int vertex = 0; vertex < pattern->shape.vertices; vertex++) {
+        const char *label = pattern->labels[vertex];
+        if (!label)
+            continue;
+        pattern->shape.labels[vertex] = labels_find(job->version->labels, label);
+        if (pattern->shape.labels[vertex] == NO_LABEL && is_first_with_its_label(pattern, vertex) &&
+            !warn_of_label(question, label, job))
+            return false;
+    }
+    return true;
+}
+
+bool question_resolve(struct question *question, struct job *job, struct lane *lane)
+{
+    struct named_pattern *pattern = &question->pattern;
+    if (!obtain(pattern, job, lane))
+        return false;
+    pattern->shape.induced = param_flag(job->request->params, "induced");
+    return check_arcs(&pattern->shape, job) && look_up_pins(pattern, job) &&
+           look_up_labels(question, job);
+}
+
+void question_free(struct question *question)
+{
+    pattern_free(&question->pattern);
+    json_decref(question->warnings);
+}

@@ -1,0 +1,22 @@
+/* A match request's pattern: from the user's words to the graph's own labels and vertices. Each
+ * function that fails says why in job->err. */
+#pragma once
+
+#include "server/jobs/job.h"
+
+/* A zeroed value is ready. */
+struct question {
+    struct named_pattern pattern;
+    /* One for each label that no vertex has; NULL if there is none. With any, nothing can match
+     * and the pattern's labels are not fit to plan with. */
+    json_t *warnings;
+};
+
+/* On the loop: checks the pattern's parameters, takes hold of a loaded one, and sets job->reads. */
+bool question_begin(struct job *job);
+/* In the read stage. */
+bool question_read(struct question *question, struct job *job);
+/* On a worker: completes the pattern, with its labels, its pins and `induced`. */
+bool question_resolve(struct question *question, struct job *job, struct lane *lane);
+
+void question_free(struct question *question);
