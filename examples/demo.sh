@@ -13,8 +13,16 @@ show triangles friends
 show triangles friends per=vertex top=5
 show triangles friends per=edge top=5
 
+show load friends friends.csv labels=kinds.csv replace=true
+show match friends diamond
+show match friends 'a:conifer-b:broadleaf, b-c:broadleaf, c-a' limit=5
+show match friends 'me-friend-theirs' pin=me=hazel induced=true limit=10
+show match friends house strategy=search explain=true
+
 show graph.generate graph=kron kind=kron scale=18
 printf '\nThe first count prepares the graph. Later ones find it ready.\n'
 show triangles kron
 show triangles kron
+show match kron clique4
+show match kron cycle8 limit=3
 show graph.list

@@ -79,6 +79,14 @@ const char *error_kind_name(enum error_kind kind)
     return names[kind];
 }
 
+/* C0, DEL or C1, for a well-formed character. */
+static bool is_control(const char *character)
+{
+    const unsigned char *bytes = (const unsigned char *)character;
+    return bytes[0] < ' ' || bytes[0] == 0x7f || (bytes[0] == 0xc2 && bytes[1] < 0xa0);
+}
+
+/* Escapes go byte by byte: what is left of a C1 character is not UTF-8, so it is escaped too. */
 struct quoted quote(const char *text, size_t length)
 {
     struct quoted quoted = {"'"};
@@ -86,7 +94,7 @@ struct quoted quote(const char *text, size_t length)
     while (in < length && out + sizeof "\\xff...'" <= sizeof quoted.text) {
         unsigned char byte = (unsigned char)text[in];
         size_t size = utf8_character_length(text + in, length - in);
-        if (size == 0 || byte < ' ' || byte == 0x7f) {
+        if (size == 0 || is_control(text + in)) {
             out += (size_t)(byte == '\t' ? sprintf(quoted.text + out, "\\t")
                                          : sprintf(quoted.text + out, "\\x%02x", byte));
             in++;

@@ -17,6 +17,7 @@ NVCCFLAGS += -std=c++17 -O3 -lineinfo -fmad=false -Werror all-warnings \
 	-gencode arch=compute_$(NEWEST_ARCH),code=compute_$(NEWEST_ARCH)
 
 ARCHIVE_LIBS ?= -larchive -lz
+OBJCOPY ?= objcopy
 SYSTEM_LIBS := -fopenmp -pthread -lm
 
 sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cu' -o -name '*.cpp'))
@@ -57,12 +58,17 @@ $(1)/cpu.a: $(call objects,$(1),$(CPU_SOURCES))
 $(1)/gpu.a: $(call objects,$(1),$(3))
 $(1)/protocol.a: $(call objects,$(1),$(PROTOCOL_SOURCES))
 $(1)/server.a: $(call objects,$(1),$(filter-out server/main.c,$(SERVER_SOURCES)))
-$(1)/libgqd.a: $(call objects,$(1),$(LIBRARY_SOURCES) $(PROTOCOL_SOURCES))
+$(1)/libgqd.a: $(1)/obj/libgqd.o
+
+# One object, so that every name but gqd_* can be made local and none clashes with a user's.
+$(1)/obj/libgqd.o: $(call objects,$(1),$(LIBRARY_SOURCES)) $(1)/protocol.a
+	$$(LD) -r $$^ -o $$@
+	$$(OBJCOPY) --wildcard --keep-global-symbol='gqd_*' $$@
 
 $(1)/gqd: $(1)/obj/server/main.c.o $(patsubst %,$(1)/%.a,server protocol gpu cpu read graph)
 	$$(CC) $(2) $$(LDFLAGS) $$^ -o $$@ -luv -ljansson $$(ARCHIVE_LIBS) $(4) $$(SYSTEM_LIBS)
 
-$(1)/gqctl: $(call objects,$(1),$(GQCTL_SOURCES)) $(1)/libgqd.a
+$(1)/gqctl: $(call objects,$(1),$(GQCTL_SOURCES)) $(1)/libgqd.a $(1)/protocol.a
 	$$(CC) $(2) $$(LDFLAGS) $$^ -o $$@ -ljansson -lm
 endef
 

@@ -23,7 +23,8 @@ errors, and what every job's result holds.
 
 # Described once, for all the methods that take a whole group.
 SHARED_GROUPS = {
-    "Table parameters": {"top", "offset", "output", "output_format"},
+    "Table parameters": {"top", "offset"},
+    "Output parameters": {"output", "output_format"},
     "Job parameters": {"timeout_ms", "priority", "progress", "async", "estimate"},
 }
 TAKEN_BY_ALL = "fds"

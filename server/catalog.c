@@ -152,13 +152,34 @@ bool catalog_evict_forms(struct catalog *catalog, const struct version *spared)
     return true;
 }
 
-json_t *version_describe(const struct version *version)
+struct version_facts version_facts(const struct version *version)
 {
     const struct graph *graph = version->graph;
-    return json_pack("{ss sI sI sI sb sI sI sI sI}", "graph", version->name, "version",
-                     (json_int_t)version->number, "vertices", (json_int_t)graph->vertices, "edges",
-                     (json_int_t)graph->edges, "directed", graph->directed, "labels",
-                     (json_int_t)(version->labels ? version->labels->count : 0), "bytes",
-                     (json_int_t)graph->bytes, "derived_bytes",
-                     (json_int_t)forms_bytes(&graph->forms), "owner", (json_int_t)version->owner);
+    struct version_facts facts = {
+        .number = version->number,
+        .edges = graph->edges,
+        .bytes = graph->bytes,
+        .derived_bytes = forms_bytes(&graph->forms),
+        .vertices = graph->vertices,
+        .labels = version->labels ? version->labels->count : 0,
+        .owner = version->owner,
+        .directed = graph->directed,
+    };
+    strcpy(facts.name, version->name);
+    return facts;
+}
+
+json_t *version_facts_describe(const struct version_facts *facts)
+{
+    return json_pack("{ss sI sI sI sb sI sI sI sI}", "graph", facts->name, "version",
+                     (json_int_t)facts->number, "vertices", (json_int_t)facts->vertices, "edges",
+                     (json_int_t)facts->edges, "directed", facts->directed, "labels",
+                     (json_int_t)facts->labels, "bytes", (json_int_t)facts->bytes, "derived_bytes",
+                     (json_int_t)facts->derived_bytes, "owner", (json_int_t)facts->owner);
+}
+
+json_t *version_describe(const struct version *version)
+{
+    struct version_facts facts = version_facts(version);
+    return version_facts_describe(&facts);
 }

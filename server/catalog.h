@@ -3,6 +3,7 @@
 
 #include "graph/engine.h"
 #include "graph/ids.h"
+#include "protocol/methods.h"
 #include "server/limits.h"
 #include "server/loop/chores.h"
 
@@ -59,5 +60,16 @@ void catalog_release(struct catalog *catalog, struct version *version);
  * running job relies on. False if there is none. */
 bool catalog_evict_forms(struct catalog *catalog, const struct version *spared);
 
-/* The result of graph.info. */
+/* What graph.info tells, copied so that any thread may put it in words. */
+struct version_facts {
+    uint64_t number, edges, bytes, derived_bytes;
+    uint32_t vertices, labels;
+    uid_t owner;
+    bool directed;
+    char name[MAX_NAME_BYTES + 1];
+};
+
+struct version_facts version_facts(const struct version *version);
+json_t *version_facts_describe(const struct version_facts *facts);
+/* Both in one. */
 json_t *version_describe(const struct version *version);

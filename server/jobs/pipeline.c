@@ -73,7 +73,8 @@ static void end(struct job *job)
     if (!request->answered && job->failed)
         request_send_error(request, reply_code(&job->err), &job->err);
     else if (!request->answered)
-        request_send_result(request, (struct result){json_incref(job->result), job->rows, 0});
+        request_send_result(request,
+                            (struct result){.value = json_incref(job->result), .rows = job->rows});
     watch_dismiss_all(job);
     job->request = NULL;
     registry_retire(&job->server->pipeline.registry, job);

@@ -2,6 +2,8 @@
 
 #include "server/server.h"
 
+#include <string.h>
+
 static double elapsed_ms(const struct job *job)
 {
     return (job->stage == STAGE_ENDED ? job->ended_at : now_ms()) - job->arrived_at;
@@ -39,29 +41,65 @@ static const char *state_name(const struct job *job)
     return job->err.kind == ERR_CANCELLED ? "cancelled" : "failed";
 }
 
-json_t *report_progress(const struct job *job)
+static bool is_done(const struct job *job)
+{
+    return job->stage == STAGE_ENDED && !job->failed;
+}
+
+static struct progress progress_of(const struct job *job)
 {
     struct progress now = control_progress(&job->control);
-    double fraction = now.total ? (double)now.done / (double)now.total : 0;
-    if (job->stage == STAGE_ENDED && !job->failed) {
-        now = (struct progress){"done", now.total, now.total};
-        fraction = 1;
-    } else if (job->stage == STAGE_ADMISSION) {
-        now = (struct progress){"waiting for memory", 0, 0};
-        fraction = 0;
-    }
-    return json_pack("{ss so so sf}", "phase", now.phase ? now.phase : state_name(job), "done",
-                     reply_count(now.done), "total", reply_count(now.total), "fraction", fraction);
+    if (is_done(job))
+        return (struct progress){"done", now.total, now.total};
+    if (job->stage == STAGE_ADMISSION)
+        return (struct progress){"waiting for memory", 0, 0};
+    if (!now.phase)
+        now.phase = state_name(job);
+    return now;
+}
+
+static json_t *describe_progress(struct progress now, bool done)
+{
+    double fraction = now.total ? (double)now.done / (double)now.total : done;
+    return json_pack("{ss so so sf}", "phase", now.phase, "done", reply_count(now.done), "total",
+                     reply_count(now.total), "fraction", fraction);
+}
+
+json_t *report_progress(const struct job *job)
+{
+    return describe_progress(progress_of(job), is_done(job));
+}
+
+void report_facts(const struct job *job, struct job_facts *facts)
+{
+    facts->number = job->number;
+    facts->method = job->method->name;
+    facts->state = state_name(job);
+    facts->priority = job->priority;
+    facts->elapsed_ms = elapsed_ms(job);
+    facts->progress = progress_of(job);
+    facts->is_done = is_done(job);
+    facts->has_failed = job->stage == STAGE_ENDED && job->failed;
+    strcpy(facts->graph, job->graph);
+    if (facts->has_failed)
+        facts->err = job->err;
+}
+
+json_t *report_describe(const struct job_facts *facts)
+{
+    const struct error *err = &facts->err;
+    return json_pack("{so ss ss ss si so so so*}", "job", reply_count(facts->number), "method",
+                     facts->method, "graph", facts->graph, "state", facts->state, "priority",
+                     facts->priority, "elapsed_ms", reply_milliseconds(facts->elapsed_ms),
+                     "progress", describe_progress(facts->progress, facts->is_done), "error",
+                     facts->has_failed ? reply_error_object(reply_code(err), err) : NULL);
 }
 
 json_t *report_summary(const struct job *job)
 {
-    bool has_failed = job->stage == STAGE_ENDED && job->failed;
-    return json_pack("{so ss ss ss si so so so*}", "job", reply_count(job->number), "method",
-                     job->method->name, "graph", job->graph, "state", state_name(job), "priority",
-                     job->priority, "elapsed_ms", reply_milliseconds(elapsed_ms(job)), "progress",
-                     report_progress(job), "error",
-                     has_failed ? reply_error_object(reply_code(&job->err), &job->err) : NULL);
+    struct job_facts facts;
+    report_facts(job, &facts);
+    return report_describe(&facts);
 }
 
 struct result report_status(const struct job *job)

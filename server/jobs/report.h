@@ -1,4 +1,5 @@
-/* A job as JSON. Loop thread only. Each gives a new reference, or NULL if memory is short. */
+/* A job as JSON. Loop thread only, but for report_describe(). Each value is a new reference, or
+ * NULL if memory is short. */
 #pragma once
 
 #include "server/jobs/job.h"
@@ -7,6 +8,21 @@
 json_t *report_complete_result(const struct job *job, json_t *result);
 
 json_t *report_progress(const struct job *job);
-/* As job.status, without the result. */
+
+/* What job.status tells without the result, copied so that any thread may put it in words. */
+struct job_facts {
+    uint64_t number;
+    const char *method, *state; /* Static. */
+    int priority;
+    double elapsed_ms;
+    struct progress progress;
+    bool is_done, has_failed;
+    char graph[MAX_NAME_BYTES + 1];
+    struct error err; /* If it has failed. */
+};
+
+void report_facts(const struct job *job, struct job_facts *facts);
+json_t *report_describe(const struct job_facts *facts);
+/* Both in one. */
 json_t *report_summary(const struct job *job);
 struct result report_status(const struct job *job);

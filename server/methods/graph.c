@@ -1,4 +1,5 @@
 #include "server/methods/handlers.h"
+#include "server/rpc/roster.h"
 #include "server/server.h"
 
 /* Refuses the request if there is none. */
@@ -19,13 +20,21 @@ void handle_graph_info(struct request *request)
         request_answer(request, version_describe(version));
 }
 
+static json_t *describe_graph(const void *facts)
+{
+    return version_facts_describe(facts);
+}
+
 void handle_graph_list(struct request *request)
 {
+    static const struct roster_type type = {"graphs", sizeof(struct version_facts), describe_graph};
     const struct catalog *catalog = &request->server->catalog;
-    json_t *graphs = json_array();
+    struct version_facts *graphs = roster_new(request, &type, catalog->count);
+    if (!graphs)
+        return;
     for (size_t i = 0; i < catalog->count; i++)
-        json_array_append_new(graphs, version_describe(catalog->named[i]));
-    request_answer(request, json_pack("{so}", "graphs", graphs));
+        graphs[i] = version_facts(catalog->named[i]);
+    roster_answer(graphs);
 }
 
 void handle_graph_drop(struct request *request)

@@ -1,6 +1,7 @@
 #include "server/jobs/report.h"
 #include "server/jobs/watch.h"
 #include "server/methods/handlers.h"
+#include "server/rpc/roster.h"
 #include "server/server.h"
 
 /* Refuses the request if there is none. */
@@ -14,16 +15,26 @@ static struct job *named_job(struct request *request)
     return job;
 }
 
+static json_t *describe_job(const void *facts)
+{
+    return report_describe(facts);
+}
+
 void handle_job_list(struct request *request)
 {
+    static const struct roster_type type = {"jobs", sizeof(struct job_facts), describe_job};
     const struct registry *registry = &request->server->pipeline.registry;
-    json_t *jobs = json_array();
+    struct job_facts *jobs = roster_new(request, &type,
+                                        registry->kept_count + registry->unfinished_count),
+                     *next = jobs;
+    if (!jobs)
+        return;
     const struct job *job;
     TAILQ_FOREACH (job, &registry->kept, registry_link)
-        json_array_append_new(jobs, report_summary(job));
+        report_facts(job, next++);
     TAILQ_FOREACH (job, &registry->unfinished, registry_link)
-        json_array_append_new(jobs, report_summary(job));
-    request_answer(request, json_pack("{so}", "jobs", jobs));
+        report_facts(job, next++);
+    roster_answer(jobs);
 }
 
 void handle_job_status(struct request *request)

@@ -42,6 +42,14 @@ static bool has_room(const struct client *client)
            client->unanswered_fds < PAUSE_UNANSWERED_FDS && !client_congested(client);
 }
 
+static bool can_go_on(const struct client *client)
+{
+    if (client->awaits_roster)
+        return false;
+    return client->current ? !exchange_is_parsing(client->current)
+                           : !client->input_done && has_room(client);
+}
+
 /* False if there is none for now. */
 static bool take_line(struct client *client)
 {
@@ -77,8 +85,7 @@ static void serve_requests(struct client *client)
     for (double until = now_ms() + TURN_MS;;) {
         if (is_gone(client))
             abandon_requests(client);
-        if (client->current ? exchange_is_parsing(client->current)
-                            : client->input_done || !has_room(client))
+        if (!can_go_on(client))
             break;
         if (now_ms() > until) {
             client_wake(client);

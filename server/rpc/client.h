@@ -18,6 +18,7 @@ struct client {
     struct exchange *current; /* Being parsed, or with requests still to dispatch. */
     bool input_done;          /* Every line has been taken. */
     bool stalled;             /* Waits for an answer, or for room, before it can go on. */
+    bool awaits_roster;       /* See server/rpc/roster.h. */
     uv_idle_t resumption;
 
     size_t unanswered_requests, unanswered_bytes, unanswered_fds;

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 static int add_dumped(const char *bytes, size_t length, void *message)
 {
@@ -24,8 +25,33 @@ static json_t *envelope(json_t *id, const char *key, json_t *value)
     return json_pack("{ss sO? so}", "jsonrpc", "2.0", "id", id, key, value);
 }
 
+static int append_dumped(const char *bytes, size_t length, void *text)
+{
+    return text_append(text, bytes, length) ? 0 : -1;
+}
+
+bool reply_append_json(struct text *text, json_t *value)
+{
+    bool ok = value && json_dump_callback(value, append_dumped, text,
+                                          JSON_COMPACT | JSON_REAL_PRECISION(DBL_DIG)) == 0;
+    json_decref(value);
+    return ok;
+}
+
+static void add_whole_result(struct message *message, json_t *id, struct text *result)
+{
+    add_json(message, envelope(id, "result", json_null()), id);
+    message_retract(message, strlen("null}"));
+    message_add_text(message, result);
+    message_add_string(message, "}");
+}
+
 void reply_add_result(struct message *message, json_t *id, struct result result)
 {
+    if (result.whole) {
+        add_whole_result(message, id, result.whole);
+        return;
+    }
     add_json(message, envelope(id, "result", result.value), id);
     if (!result.rows)
         return;

@@ -14,6 +14,7 @@ struct result {
     json_t *value;
     struct text *rows; /* Borrowed. */
     int depth;
+    struct text *whole; /* Borrowed: in place of all that, the result as JSON text already. */
 };
 
 /* `id` is borrowed. These add no line feed. */
@@ -21,6 +22,9 @@ void reply_add_result(struct message *message, json_t *id, struct result result)
 void reply_add_error(struct message *message, json_t *id, enum rpc_code code,
                      const struct error *err);
 void reply_add_notification(struct message *message, const char *method, json_t *params);
+
+/* Any thread. False if memory is short. */
+bool reply_append_json(struct text *text, json_t *value);
 
 enum rpc_code reply_code(const struct error *err);
 json_t *reply_error_object(enum rpc_code code, const struct error *err);

@@ -52,6 +52,8 @@ START_TEST(quoting_escapes_what_cannot_be_shown)
     ck_assert_str_eq(quote_string("café\t\n\033\xff").text, "'café\\t\\x0a\\x1b\\xff'");
     ck_assert_str_eq(quote("a\0bc", 3).text, "'a\\x00b'");
     ck_assert_str_eq(quote("é", 1).text, "'\\xc3'");
+    ck_assert_str_eq(quote_string("\xc2\x80\xc2\x9f\xc2\xa0").text,
+                     "'\\xc2\\x80\\xc2\\x9f\xc2\xa0'");
 }
 END_TEST
 

@@ -1,0 +1,25 @@
+#include "protocol/extensions.h"
+#include "tests/unit/suite.h"
+
+static const struct {
+    const char *path, *input, *output;
+} cases[] = {
+    {"", NULL, "csv"},          {"lad", NULL, "csv"},        {".gz", NULL, "csv"},
+    {"a.lad", "lad", "csv"},    {"a.LAD.Gz", "lad", "csv"},  {"d/a.lad.zst", "lad", "csv"},
+    {"a.lad/b", NULL, "csv"},   {"a.lad.txt", NULL, "csv"},  {"salad.gz", NULL, "csv"},
+    {"a.jsonl", NULL, "jsonl"}, {"a.NDJSON", NULL, "jsonl"}, {"a.npy", NULL, "npy"},
+    {"a.npy/b", NULL, "csv"},
+};
+
+START_TEST(only_the_end_of_a_name_tells_its_format)
+{
+    ck_assert_pstr_eq(extension_input_format(cases[_i].path), cases[_i].input);
+    ck_assert_str_eq(extension_output_format(cases[_i].path), cases[_i].output);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, only_the_end_of_a_name_tells_its_format, 0,
+                        sizeof cases / sizeof *cases);
+}
