@@ -11,6 +11,9 @@
 #include "graph/forms.h"
 #include "graph/generator.h"
 #include "graph/match/match.h"
+#include "graph/rank/lists.h"
+#include "graph/rank/pagerank.h"
+#include "graph/rank/sort.h"
 #include "graph/triangles.h"
 
 /* Engines embed these three as the first member of their own structs. */
@@ -99,4 +102,26 @@ struct engine_ops {
                       struct error *err);
     /* At any time between slices. */
     void (*match_free)(struct lane *lane, struct match_run *run);
+
+    uint64_t (*pagerank_bytes)(struct engine *engine, struct graph *graph,
+                               const struct pagerank_query *query);
+    /* Gets the forms and sets the starting scores. */
+    struct pagerank_run *(*pagerank_prepare)(struct lane *lane, struct graph *graph,
+                                             const struct pagerank_query *query, struct error *err);
+    /* One slice: a few milliseconds of iterations, or of one. Requires !run->finished. */
+    bool (*pagerank_run)(struct lane *lane, struct pagerank_run *run, struct error *err);
+    /* Once it has finished. Fills the arrays that the caller has put in `rows`. */
+    bool (*pagerank_rows)(struct lane *lane, struct pagerank_run *run, struct pagerank_rows *rows,
+                          struct error *err);
+    void (*pagerank_free)(struct lane *lane, struct pagerank_run *run);
+
+    /* These take time linear in their input, so each is one call. The *_bytes functions read none
+     * of the job's arrays, only whether `order` is NULL. */
+    uint64_t (*sort_bytes)(struct engine *engine, const struct sort_job *job);
+    bool (*sort)(struct lane *lane, struct sort_job *job, struct error *err);
+    uint64_t (*rank_lists_bytes)(struct engine *engine, const struct list_job *job);
+    bool (*rank_lists)(struct lane *lane, struct list_job *job, struct error *err);
+    uint64_t (*rank_tree_bytes)(struct engine *engine, struct graph *graph);
+    bool (*rank_tree)(struct lane *lane, struct graph *graph, struct tree_job *job,
+                      struct error *err);
 };

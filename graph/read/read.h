@@ -6,6 +6,7 @@
 #include "graph/edges.h"
 #include "graph/ids.h"
 #include "graph/labels.h"
+#include "graph/weights.h"
 
 enum { READ_MAX_LINE_BYTES = 1 << 20, READ_MAX_ID_BYTES = 4096 };
 
@@ -23,13 +24,17 @@ struct read_options {
     const char *separator; /* As the user gave it: one character, "tab" or "whitespace". */
     enum choice directed, header;
     bool has_columns;
-    struct column_choice columns[2]; /* Source and target. */
+    struct column_choice columns[3]; /* Source, target and, with `has_weight_column`, weight. */
+    bool has_weight_column;
+    bool weighted;
+    enum repeats repeats;
 };
 
 struct read_result {
     struct edge_list edges;
-    struct ids *ids;       /* The caller may take it, leaving NULL. */
-    struct labels *labels; /* Likewise; NULL if the graph has none. */
+    struct ids *ids;         /* The caller may take it, leaving NULL. */
+    struct labels *labels;   /* Likewise; NULL if the graph has none. */
+    struct weights *weights; /* Likewise; NULL unless they were asked for. */
 
     /* What was decided; string literals or NULL where there is nothing to say. */
     const char *format;
@@ -54,6 +59,14 @@ typedef bool edge_getter(void *context, uint64_t index, struct id ends[2], struc
 bool read_inline(edge_getter *get, void *context, uint64_t count, bool directed,
                  struct budget *budget, struct control *control, struct read_result *result,
                  struct error *err);
+
+/* Gives the weight of edge `index`. */
+typedef bool edge_weight_getter(void *context, uint64_t index, double *weight, struct error *err);
+
+/* Sets `graph->weights` for the edges that read_inline() has just read. On failure, free `graph`.
+ */
+bool read_inline_weights(edge_weight_getter *get, void *context, enum repeats repeats,
+                         struct control *control, struct read_result *graph, struct error *err);
 
 /* These two set `graph->labels` from rows of id and label, replacing any that its format gave. A
  * vertex that no row names has no label. An id that is in no edge becomes an isolated vertex,
