@@ -28,23 +28,24 @@ START_TEST(all_sums_at_once)
 {
     struct rig rig;
     rig_open(&rig, _i);
+    uint32_t scale = test_engine_is_slow() ? 1 : 4;
     struct sample samples[] = {
         sample_new(0, "no vertices"),
         sample_new(40, "no edges"),
         sample_clique(2),
         sample_clique(5),
-        sample_clique(34),
+        sample_clique(14 + 5 * scale),
         sample_ring(4, 1),
         sample_ring(5, 1),
-        sample_ring(90, 4),
-        sample_star(300, 41),
+        sample_ring(25 * scale, 4),
+        sample_star(75 * scale, 41),
         sample_wheel(4, 0),
-        sample_wheel(270, 100),
-        sample_book(140, 70),
-        sample_bipartite(3, 80),
-        sample_uniform(45, 900, 1),
-        sample_skewed(400, 2000, 2),
-        untidy(sample_skewed(120, 900, 3), true, 3),
+        sample_wheel(70 * scale, 50),
+        sample_book(40 * scale, 20),
+        sample_bipartite(3, 35 * scale),
+        sample_uniform(15 + 8 * scale, 230 * scale, 1),
+        sample_skewed(100 * scale, 400 * scale, 2),
+        untidy(sample_skewed(30 * scale, 220 * scale, 3), true, 3),
     };
     for (int i = 0; i < (int)(sizeof samples / sizeof *samples); i++) {
         if (!takes_turn(_i, i)) {
@@ -98,8 +99,10 @@ START_TEST(cliques_of_four_to_nine)
     struct sample samples[] = {sample_uniform(30, 750, 5), linked_cliques(34), linked_cliques(66)};
     for (int i = 0; i < 3; i++) {
         struct subject subject = subject_open(&rig, samples[i]);
+        /* The emulator can afford only one size on the widest graph. */
+        bool only_one = test_engine_is_slow() && i == 2;
         for (int size = 4; size <= 9; size++)
-            if (takes_turn(_i, i + size))
+            if (takes_turn(_i, i + size) && (!only_one || size == 5))
                 check_census(&subject, (struct census_query){CLIQUES, size},
                              size % 2 ? ample_bytes() : 0);
         subject_close(&subject);

@@ -47,9 +47,12 @@ START_TEST(a_clique_nearly_as_large_as_the_graph)
 {
     struct rig rig;
     int size = open_for_size(&rig, _i);
-    struct subject subject = subject_open(&rig, sample_clique(size + 2));
+    int left_out = test_engine_is_slow() ? size < MAX_PATTERN_VERTICES : 2;
+    struct subject subject = subject_open(&rig, sample_clique(size + left_out));
     struct pattern clique = shape_clique(size);
-    check_count(&subject, &clique, BY_ANY_MEANS, 0, count_of((size + 2) * (size + 1) / 2));
+    struct count cliques = {0};
+    count_add_choices(&cliques, 1, size + left_out, left_out);
+    check_count(&subject, &clique, BY_ANY_MEANS, 0, cliques);
     subject_close(&subject);
     rig_close(&rig);
 }
