@@ -2,7 +2,8 @@
 #include "tests/unit/engine/ballast.h"
 #include "tests/unit/engine/subject.h"
 
-enum { FEW_SLICES = 4 };
+/* How soon progress moves depends on how an engine cuts its slices. */
+enum { FEW_SLICES = 4, MOST_SLICES_WITHOUT_PROGRESS = 200 };
 
 struct job {
     struct pattern pattern;
@@ -27,12 +28,13 @@ static void abandon(const struct subject *subject, struct job job, uint64_t spar
     struct match_query query = query_of(subject, &plan, spare_bytes);
     struct match_run *run = start_match(subject, &query);
     double first_progress = run->progress;
-    for (int slice = 0; slice < FEW_SLICES; slice++) {
+    bool awaiting_progress = !plan.formula;
+    for (int slice = 0; slice < FEW_SLICES || awaiting_progress; slice++) {
+        ck_assert_msg(slice < MOST_SLICES_WITHOUT_PROGRESS, "progress stands at %g", run->progress);
         ck_assert_msg(try_slice(rig->lane, run, NULL, &err), "%s", err.message);
         ck_assert(!run->finished);
+        awaiting_progress = awaiting_progress && run->progress <= first_progress;
     }
-    if (!plan.formula)
-        ck_assert_msg(run->progress > first_progress, "progress stands at %g", run->progress);
     if (stop) {
         control_stop(&rig->control, ERR_TIMEOUT);
         ck_assert(!try_slice(rig->lane, run, NULL, &err));
