@@ -1,3 +1,4 @@
+#include "graph/counted.h"
 #include "graph/ids_table.h"
 
 #include <stdlib.h>
@@ -55,11 +56,9 @@ void ids_free(struct ids *ids)
 {
     if (!ids)
         return;
-    if (ids->free_array) {
-        ids->free_array(ids->integers);
-        ids->free_array(ids->names);
-        ids->free_array(ids->name_starts);
-    }
+    counted_free(ids->integers);
+    counted_free(ids->names);
+    counted_free(ids->name_starts);
     free(ids);
 }
 

@@ -3,6 +3,7 @@
 
 #include "graph/ids.h"
 
+/* The arrays are counted memory. */
 struct ids {
     uint32_t integer_count, name_count;
     int64_t *integers; /* NULL where they run on from `first` without a gap. */
@@ -12,8 +13,7 @@ struct ids {
     uint64_t *name_starts; /* One for each name and one for the end of the last. */
     size_t longest_name;
 
-    void (*free_array)(void *array); /* Accepts NULL. Not set where there are no arrays. */
-    bool declared;                   /* The input listed or counted its vertices: none may join. */
+    bool declared; /* The input listed or counted its vertices: none may join. */
 };
 
 /* The id that `text` spells: an integer, or a name that points at `text`. */

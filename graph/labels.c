@@ -1,3 +1,4 @@
+#include "graph/counted.h"
 #include "graph/ids_table.h"
 #include "graph/labels_table.h"
 
@@ -31,6 +32,5 @@ const char *labels_text(const struct labels *labels, uint32_t label)
 
 void labels_free(struct labels *labels)
 {
-    if (labels)
-        table_of(labels)->free_block(labels);
+    counted_free(labels);
 }

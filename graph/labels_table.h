@@ -3,11 +3,9 @@
 
 #include "graph/labels.h"
 
-/* Labels are numbered in the order that their texts would have as ids. */
+/* Labels are numbered in the order that their texts would have as ids. The table starts one
+ * counted block, which holds all that it points to. */
 struct labels_table {
     struct labels labels;
     const char *const *texts; /* [count] */
-
-    /* The table starts one block of memory, which holds all that it points to. */
-    void (*free_block)(void *block);
 };

@@ -8,7 +8,7 @@
  * the other threads parse. */
 #include "graph/read/body.h"
 
-#include "graph/read/counted.h"
+#include "graph/counted.h"
 #include "graph/read/read.h"
 #include "graph/read/row.h"
 

@@ -1,6 +1,6 @@
 #include "graph/read/collection.h"
 
-#include "graph/read/counted.h"
+#include "graph/counted.h"
 
 /* Blocks double in size, so a small graph takes little and a large one gets whole huge pages. */
 enum { FIRST_BLOCK_BYTES = 4 << 10, LARGEST_BLOCK_BYTES = 4 << 20 };

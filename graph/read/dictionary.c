@@ -1,7 +1,7 @@
 #include "graph/read/dictionary.h"
 
+#include "graph/counted.h"
 #include "graph/edges.h"
-#include "graph/read/counted.h"
 
 #include <pthread.h>
 #include <string.h>

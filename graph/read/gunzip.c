@@ -1,6 +1,6 @@
 #include "graph/read/gunzip.h"
 
-#include "graph/read/counted.h"
+#include "graph/counted.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

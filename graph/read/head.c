@@ -1,6 +1,6 @@
 #include "graph/read/head.h"
 
-#include "graph/read/counted.h"
+#include "graph/counted.h"
 #include "graph/read/read.h"
 
 #include <string.h>

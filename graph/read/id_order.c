@@ -1,7 +1,7 @@
 /* A merge sort, so that the work comes in steps that can be shared out and cancelled. */
 #include "graph/read/id_order.h"
 
-#include "graph/read/counted.h"
+#include "graph/counted.h"
 #include "graph/read/steps.h"
 
 #include <stdlib.h>

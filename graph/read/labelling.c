@@ -1,7 +1,7 @@
 #include "graph/read/labelling.h"
 
+#include "graph/counted.h"
 #include "graph/labels_table.h"
-#include "graph/read/counted.h"
 #include "graph/read/id_text.h"
 #include "graph/read/more_vertices.h"
 #include "graph/read/numbering.h"
@@ -169,8 +169,8 @@ static bool make_table(struct application *application, struct error *err)
     const char **texts = (const char **)(table + 1);
     application->of_vertex = memset(texts + count, 0xff, vertices * sizeof(uint32_t));
     application->sizes = application->of_vertex + vertices;
-    *table = (struct labels_table){
-        {(uint32_t)count, application->of_vertex, application->sizes}, texts, counted_free};
+    *table =
+        (struct labels_table){{(uint32_t)count, application->of_vertex, application->sizes}, texts};
 
     char *next = (char *)(application->sizes + count);
     for (uint32_t text = 0; text < application->text_count; text++) {

@@ -1,6 +1,6 @@
 #include "graph/read/layer.h"
 
-#include "graph/read/counted.h"
+#include "graph/counted.h"
 #include "graph/read/gunzip.h"
 
 #include <archive.h>

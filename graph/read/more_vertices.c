@@ -1,7 +1,7 @@
 #include "graph/read/more_vertices.h"
 
+#include "graph/counted.h"
 #include "graph/ids_table.h"
-#include "graph/read/counted.h"
 #include "graph/read/dictionary.h"
 #include "graph/read/steps.h"
 
@@ -102,7 +102,7 @@ bool add_vertices(struct read_result *graph, const struct newcomers *newcomers,
     struct ids *ids = ids_range(0, 0);
     if (!ids)
         return error_no_host_memory(err);
-    *ids = (struct ids){.free_array = counted_free};
+    *ids = (struct ids){0};
 
     struct merge merge = {.graph = graph, .newcomers = newcomers};
     struct renumbering renumbering = {

@@ -4,8 +4,8 @@
  * dictionary's negative integers, the marked integers, and the rest of the dictionary. */
 #include "graph/read/numbering.h"
 
+#include "graph/counted.h"
 #include "graph/ids_table.h"
-#include "graph/read/counted.h"
 #include "graph/read/id_order.h"
 #include "graph/read/steps.h"
 
@@ -218,7 +218,7 @@ struct ids *number_vertices(struct collection *collection, struct error *err)
         error_no_host_memory(err);
         return NULL;
     }
-    *ids = (struct ids){.free_array = counted_free};
+    *ids = (struct ids){0};
     struct numbering numbering = {.collection = collection};
     bool ok = find_small_integers(&numbering, err) && assign_numbers(&numbering, err) &&
               list_integers(&numbering, ids, err) && list_names(&numbering, ids, err) &&

@@ -114,5 +114,6 @@ void read_result_free(struct read_result *result)
     edge_blocks_free(&result->edges);
     ids_free(result->ids);
     labels_free(result->labels);
+    weights_free(result->weights);
     *result = (struct read_result){0};
 }

@@ -1,6 +1,6 @@
 #include "graph/read/source.h"
 
-#include "graph/read/counted.h"
+#include "graph/counted.h"
 #include "graph/read/layer.h"
 
 #include <errno.h>

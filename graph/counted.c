@@ -1,4 +1,4 @@
-#include "graph/read/counted.h"
+#include "graph/counted.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,7 +30,7 @@ static void *own_pages(size_t bytes)
 void *counted_alloc(struct budget *budget, size_t bytes, struct error *err)
 {
     size_t total = bytes + COUNTED_OVERHEAD;
-    if (!budget_take(budget, total, "reading this graph", err))
+    if (!budget_take(budget, total, "reading this input", err))
         return NULL;
     struct receipt *receipt = total < OWN_PAGES_BYTES ? calloc(1, total) : own_pages(total);
     if (!receipt) {
