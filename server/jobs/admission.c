@@ -26,16 +26,25 @@ static uint64_t less(uint64_t bytes, uint64_t taken)
 
 uint64_t admission_ceiling(const struct admission *admission)
 {
-    return less(memory_of(admission).budget, admission->catalog->bytes);
+    return less(memory_of(admission).budget, admission->lane_bytes + admission->catalog->bytes);
 }
 
-uint64_t admission_room(const struct admission *admission)
+/* A graph's forms stay while any job runs on it, so its jobs are each charged a part of them. */
+static uint64_t share_of_forms(const struct version *version, size_t jobs)
 {
-    uint64_t room = admission_ceiling(admission);
-    const struct job *job;
-    TAILQ_FOREACH (job, &admission->promised, admission_link)
-        room = less(room, job->promised_bytes);
-    return room;
+    return (forms_bytes(&version->graph->forms) + jobs - 1) / jobs;
+}
+
+uint64_t admission_room(const struct admission *admission, const struct job *job)
+{
+    uint64_t claimed =
+        job->version && !job->version->running_jobs ? share_of_forms(job->version, 1) : 0;
+    const struct job *other;
+    TAILQ_FOREACH (other, &admission->promised, admission_link)
+        claimed +=
+            other->promised_bytes +
+            (other->version ? share_of_forms(other->version, other->version->running_jobs) : 0);
+    return less(admission_ceiling(admission), claimed);
 }
 
 /* Neither in use nor promised. Workers allocate and free meanwhile, so the use is read on both

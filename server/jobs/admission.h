@@ -18,6 +18,7 @@ struct admission {
     struct queue waiting;
     struct job_list promised; /* The admitted jobs that may take memory. */
     size_t admitted, backfilled;
+    uint64_t lane_bytes; /* Held by the lanes for good, so no job can have it. */
     bool is_reviewing;
 };
 
@@ -33,5 +34,5 @@ void admission_review(struct admission *admission);
 
 /* What a job could have once every other had ended and all derived forms were freed. */
 uint64_t admission_ceiling(const struct admission *admission);
-/* That, less what the admitted jobs have been promised. */
-uint64_t admission_room(const struct admission *admission);
+/* What `job` could have without waiting for another to end or losing its own graph's forms. */
+uint64_t admission_room(const struct admission *admission, const struct job *job);

@@ -282,10 +282,12 @@ bool pipeline_open(struct server *server, int workers, struct error *err)
     admission_init(&pipeline->admission, &server->catalog, &pipeline->registry, advance);
     if (!returns_open(&pipeline->returns, &server->loop, on_return))
         return error_set(err, ERR_BUSY, "cannot open an event descriptor");
-    if (workers_start(&pipeline->workers, server->engine, workers, &pipeline->returns, err))
-        return true;
-    pipeline_close(pipeline);
-    return false;
+    if (!workers_start(&pipeline->workers, server->engine, workers, &pipeline->returns, err)) {
+        pipeline_close(pipeline);
+        return false;
+    }
+    pipeline->admission.lane_bytes = server->engine->ops->memory(server->engine).used;
+    return true;
 }
 
 void pipeline_close(struct pipeline *pipeline)

@@ -1,5 +1,6 @@
 """A real gqd in a directory of its own, and a bare JSON-RPC client for it."""
 
+import contextlib
 import json
 import os
 import socket
@@ -40,6 +41,14 @@ def wait_until(condition):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.005)
     return value
+
+
+@contextlib.contextmanager
+def file_holding(content):
+    with tempfile.TemporaryFile() as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+        file.seek(0)
+        yield file
 
 
 class Client:
@@ -101,10 +110,15 @@ class Client:
 
     def load(self, graph, content, **params):
         """Loads a file's bytes or text, by descriptor."""
-        with tempfile.TemporaryFile() as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.seek(0)
+        with file_holding(content) as file:
             return self.call("graph.load", [file.fileno()], graph=graph, edges={"fd": 0}, **params)
+
+    def match_file(self, graph, content, **params):
+        """Matches the pattern in a file's bytes or text."""
+        with file_holding(content) as file:
+            return self.call(
+                "match", [file.fileno()], graph=graph, pattern_graph={"fd": 0}, **params
+            )
 
 
 class Daemon:

@@ -40,3 +40,9 @@ def test_the_c_example_builds_and_runs(daemon, tmp_path):
     env = os.environ | {"GQD_SOCKET": daemon.socket_path}
     printed = subprocess.check_output([program], input=TRIANGLE_TEXT, env=env, text=True)
     assert printed == "triangles: 1\n"
+
+
+def test_the_library_exports_only_its_own_names():
+    listed = subprocess.check_output(["nm", "-gj", "--defined-only", BUILD / "libgqd.a"], text=True)
+    names = [name for name in listed.split() if not name.endswith(":")]
+    assert "gqd_call" in names and [name for name in names if not name.startswith("gqd_")] == []

@@ -81,7 +81,7 @@ def test_the_bar_fills_while_the_size_is_known(on_terminal, connection, pipe):
     terminal.wait_for("writing   [")
     pipe.drain()
     status, shown = terminal.finish()
-    assert status == 0 and re.search(r"writing +\[#* *\] +\d+%", shown)
+    assert status == 0 and re.search(r"writing +\[#* *\] +[\d.]+%", shown)
 
 
 def test_ctrl_c_cancels_the_job_and_leaves_no_file(start_stalled_load, connection, pipe, tmp_path):

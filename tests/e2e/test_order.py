@@ -63,3 +63,44 @@ def test_a_failed_change_lets_the_line_go_on(connection, pipe):
     infos = [connection.send("graph.info", graph="g") for _ in range(1000)]
     pipe.finish("1 2\n3\n")
     assert {connection.result(info)["edges"] for info in infos} == {6}
+
+
+@pytest.mark.parametrize("slow", ["g", "p"])
+def test_a_match_keeps_its_place_under_both_its_names(connection, pipe, slow):
+    quick = "p" if slow == "g" else "g"
+    connection.call("graph.load", graph=quick, edges=TRIANGLE)
+    pipe.load(connection, slow)
+    match = connection.send("match", graph="g", pattern_graph="p")
+    assert connection.call("triangles", graph=quick)["triangles"] == 1  # It changes nothing.
+    drops = [connection.send("graph.drop", graph=name) for name in (quick, slow)]
+    assert len(connection.call("graph.list")["graphs"]) == 1
+    pipe.finish()
+    assert connection.result(match)["embeddings"] == 6
+    assert all(connection.result(drop)["dropped"] for drop in drops)
+
+
+def test_a_match_that_times_out_in_line_leaves_both_lines(connection, pipe):
+    connection.call("graph.load", graph="g", edges=TRIANGLE)
+    pipe.load(connection, "p")
+    match = connection.send("match", graph="g", pattern_graph="p", timeout_ms=50)
+    info = connection.send("graph.info", graph="p")
+    assert connection.call("graph.drop", graph="g")["dropped"]
+    with pytest.raises(Refusal, match="timeout_ms"):
+        connection.result(match)
+    pipe.finish()
+    assert connection.result(info)["edges"] == 3
+
+
+def test_a_list_shows_the_moment_that_it_was_asked_for(connection):
+    connection.call("graph.load", graph="g", edges=TRIANGLE)
+    connection.send_bytes(
+        lines(
+            [
+                request(1, "graph.list"),
+                request(2, "graph.drop", graph="g"),
+                request(3, "graph.list"),
+            ]
+        )
+    )
+    before, dropped, after = (reply["result"] for reply in connection.receive())
+    assert dropped.pop("dropped") and (before["graphs"], after["graphs"]) == ([dropped], [])

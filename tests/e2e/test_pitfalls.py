@@ -5,7 +5,8 @@ import os
 import subprocess
 
 import pytest
-from harness import BUILD, Refusal
+from harness import BUILD, Refusal, wait_until
+from wire import clique, unfinished_jobs
 
 TRIANGLE = "1 2\n2 3\n3 1\n"
 
@@ -88,8 +89,42 @@ def test_a_sparse_graph_takes_memory_linear_in_its_size(client):
     content = matrix("pattern symmetric", "200000 200000 3", "2 1", "200000 1", "200000 2")
     client.load("g", content)
     assert client.call("triangles", graph="g")["triangles"] == 1
+    for strategy in "auto", "search":
+        result = client.match_file("g", "0 1\n1 2\n2 0\n", strategy=strategy)
+        assert (result["subgraphs"], result["embeddings"]) == (1, 6)
     info = client.call("graph.info", graph="g")
     assert info["bytes"] + info["derived_bytes"] < 64 * 200_000
+
+
+def test_a_count_beyond_32_bits(client):
+    client.load("g", "".join(f"0 {leaf}\n" for leaf in range(1, 3001)))
+    for strategy in "auto", "search":
+        result = client.match_file("g", "0 1\n0 2\n0 3\n", strategy=strategy)
+        assert (result["subgraphs"], result["embeddings"]) == (4495501000, 26973006000)
+
+
+def test_the_reply_says_whether_it_counted_induced_subgraphs(client):
+    client.load("g", "1 2\n2 3\n3 4\n4 1\n1 3\n")
+    for induced, expected in (None, (False, 1, 8)), (True, (True, 0, 0)):
+        result = client.match_file("g", "a b\nb c\nc d\nd a\n", induced=induced)
+        assert (result["induced"], result["subgraphs"], result["embeddings"]) == expected
+
+
+def test_listing_without_end_in_little_memory_harms_nothing_else(start_daemon, engine, pipe):
+    """Its limit, timeout and hang-up are in test_match_hopeless.py."""
+    daemon = start_daemon(engine, "--memory", "4M")
+    lister, other = daemon.connect(), daemon.connect()
+    lister.call("graph.load", graph="dense", edges=clique(200))
+    other.load("g", TRIANGLE)
+    pipe.receive_matches(lister, "dense", "0-1-2-3-4-5-6-7-0")
+    header, *rows = (pipe.reader.readline() for _ in range(100))
+    assert header == b"0,1,2,3,4,5,6,7\n" and {len(set(row[:-1].split(b","))) for row in rows} == {
+        8
+    }
+    assert other.call("triangles", graph="g")["triangles"] == 1
+    lister.close()
+    wait_until(lambda: unfinished_jobs(other) == 0)
+    assert other.call("triangles", graph="dense")["triangles"] == 1313400
 
 
 def test_a_general_matrix_is_directed(client):

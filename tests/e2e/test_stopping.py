@@ -72,3 +72,11 @@ def test_jobs_stopped_at_any_moment_leave_nothing_behind(shared_daemon, client):
     assert len(counts - {None}) == 1
     memory = client.call("server.stats")["memory"]
     assert (memory["used"], memory["host_used"]) == (idle, 0)
+
+
+def test_a_match_that_waits_to_be_planned_can_be_cancelled(scheduler):
+    client = scheduler.daemon.connect()
+    with scheduler.occupied():
+        job = send_async(client, "match", graph="small", pattern="triangle")
+        assert scheduler.state(job) == "queued"
+        assert client.call("job.cancel", job=job)["state"] == "cancelled"

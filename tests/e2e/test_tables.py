@@ -1,58 +1,14 @@
 """Rows in the reply, and tables written to a descriptor or a path."""
 
-import ast
-import csv
-import io
-import json
 import os
 import resource
-import struct
 
 import pytest
 from harness import Refusal
+from tables import AWKWARD_NAMES, PARSERS, parse_csv, parse_jsonl, typed_like
 from wire import TRIANGLE
 
-# In the order of their bytes, which is the order of rows that tie.
-AWKWARD_NAMES = [" pad ", "#hash", "007", "a,b", "back\\slash", 'say "hi"', "two\nlines", "é€😀"]
 FORMULAS = [" =1", "+1", "-1.5", "=cmd|'x'!A0", '=f("a",1)', "@sum"]
-
-
-def parse_csv(data):
-    return list(csv.DictReader(io.StringIO(data.decode(), newline="")))
-
-
-def parse_jsonl(data):
-    return [json.loads(line) for line in data.splitlines()]
-
-
-def parse_npy(data):
-    assert data[:8] == b"\x93NUMPY\x01\x00"
-    start = 10 + int.from_bytes(data[8:10], "little")
-    header = ast.literal_eval(data[10:start].decode())
-    assert start % 64 == 0 and not header["fortran_order"]
-    numbers = {"<i8": "q", "<u8": "Q", "<f8": "d"}
-    layout = "".join(numbers.get(kind) or f"{4 * int(kind[2:])}s" for _, kind in header["descr"])
-    rows = [
-        {
-            name: cell.decode("utf-32-le").rstrip("\0") if isinstance(cell, bytes) else cell
-            for (name, _), cell in zip(header["descr"], cells, strict=True)
-        }
-        for cells in struct.iter_unpack("<" + layout, data[start:])
-    ]
-    assert header["shape"] == (len(rows),)
-    return rows
-
-
-PARSERS = {"csv": parse_csv, "jsonl": parse_jsonl, "npy": parse_npy}
-
-
-def typed_like(rows, models):
-    """CSV has only text, and one .npy column has only one type."""
-    assert len(rows) == len(models)
-    return [
-        {name: type(model[name])(cell) for name, cell in row.items()}
-        for row, model in zip(rows, models, strict=True)
-    ]
 
 
 @pytest.fixture

@@ -73,6 +73,17 @@ class Pipe:
                 "triangles", [self.writer.fileno()], graph=graph, output={"fd": 0}, **params
             )
 
+    def receive_matches(self, client, graph, pattern, **params):
+        with self.writer:
+            return client.send(
+                "match",
+                [self.writer.fileno()],
+                graph=graph,
+                pattern=pattern,
+                output={"fd": 0},
+                **params,
+            )
+
     def wait_for_bytes(self):
         assert select.select([self.reader], [], [], PATIENCE_S)[0]
 

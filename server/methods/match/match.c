@@ -6,10 +6,8 @@
 
 #include <string.h>
 
-enum {
-    SPARE_SHARES = 8, /* A search may take one such share of the memory, to go faster. */
-    MAX_SPARE_BYTES = 1 << 30,
-};
+/* Bounds on the memory that a search may take only to go faster. */
+enum { SHARES_OF_CEILING = 8, SHARES_OF_ROOM = 4, MAX_SPARE_BYTES = 1 << 30 };
 
 /* Fine enough to show a hopeless search moving, and exact in a double. */
 static const uint64_t PROGRESS_UNITS = 1000000000000000;
@@ -93,17 +91,22 @@ static uint64_t fit_within(struct job *job, uint64_t spare, uint64_t room)
     }
 }
 
-/* A search can be endless, so a job would rather go slower than wait for another. If it must wait
- * in any case, it waits for its full share. Admission's last call settles the query. */
+static uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* A search can be endless. So a job would rather go slower than wait for another, and leaves most
+ * of what is left to those that come later. If it must wait in any case, it waits for its full
+ * share. Admission's last call settles the query. */
 static uint64_t bytes(struct job *job)
 {
     const struct admission *admission = &job->server->pipeline.admission;
     uint64_t ceiling = admission_ceiling(admission);
-    uint64_t room = job->only_estimate ? ceiling : admission_room(admission);
-    uint64_t spare =
-        ceiling / SPARE_SHARES < MAX_SPARE_BYTES ? ceiling / SPARE_SHARES : MAX_SPARE_BYTES;
-    uint64_t needed = fit_within(job, spare, room);
-    return needed <= room || room == ceiling ? needed : fit_within(job, spare, ceiling);
+    uint64_t room = job->only_estimate ? ceiling : admission_room(admission, job);
+    uint64_t share = smaller(ceiling / SHARES_OF_CEILING, MAX_SPARE_BYTES);
+    uint64_t needed = fit_within(job, smaller(share, room / SHARES_OF_ROOM), room);
+    return needed <= room || room == ceiling ? needed : fit_within(job, share, ceiling);
 }
 
 static bool take_count(struct matching *matching, struct error *err)

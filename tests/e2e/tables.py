@@ -1,0 +1,48 @@
+"""Readers for the tables that the daemon writes."""
+
+import ast
+import csv
+import io
+import json
+import struct
+
+# In the order of their bytes, which is the order of rows that tie.
+AWKWARD_NAMES = [" pad ", "#hash", "007", "a,b", "back\\slash", 'say "hi"', "two\nlines", "é€😀"]
+
+
+def parse_csv(data):
+    return list(csv.DictReader(io.StringIO(data.decode(), newline="")))
+
+
+def parse_jsonl(data):
+    return [json.loads(line) for line in data.splitlines()]
+
+
+def parse_npy(data):
+    preamble = {b"\x93NUMPY\x01\x00": 10, b"\x93NUMPY\x02\x00": 12}[data[:8]]
+    start = preamble + int.from_bytes(data[8:preamble], "little")
+    header = ast.literal_eval(data[preamble:start].decode("ascii"))
+    assert start % 64 == 0 and not header["fortran_order"]
+    numbers = {"<i8": "q", "<u8": "Q", "<f8": "d"}
+    layout = "".join(numbers.get(kind) or f"{4 * int(kind[2:])}s" for _, kind in header["descr"])
+    rows = [
+        {
+            name: cell.decode("utf-32-le").rstrip("\0") if isinstance(cell, bytes) else cell
+            for (name, _), cell in zip(header["descr"], cells, strict=True)
+        }
+        for cells in struct.iter_unpack("<" + layout, data[start:])
+    ]
+    assert header["shape"] == (len(rows),)
+    return rows
+
+
+PARSERS = {"csv": parse_csv, "jsonl": parse_jsonl, "npy": parse_npy}
+
+
+def typed_like(rows, models):
+    """CSV has only text, and one .npy column has only one type."""
+    assert len(rows) == len(models)
+    return [
+        {name: type(model[name])(cell) for name, cell in row.items()}
+        for row, model in zip(rows, models, strict=True)
+    ]
