@@ -1,0 +1,14 @@
+/* The iteration of graph/rank/pagerank.h, plainly and in double precision. */
+#pragma once
+
+#include "graph/engine.h"
+
+struct iterated {
+    double *scores;          /* By vertex; the caller frees them. */
+    double residual;         /* Of the last iteration. */
+    double earlier_residual; /* The least of any before it, or infinity. */
+};
+
+/* `edges` are as graph_edges() gives them. Ignores the query's tolerance and limit. */
+struct iterated pagerank_iterate(const struct graph *graph, const struct edge *edges,
+                                 const struct pagerank_query *query, uint32_t iterations);

@@ -1,0 +1,10 @@
+/* Rooting a forest by a plain depth-first search. */
+#pragma once
+
+#include "graph/rank/lists.h"
+#include "tests/unit/engine/sample.h"
+
+/* Fills in the job as an engine would, but for a fault's node. */
+void tree_oracle_root(const struct sample *sample, struct tree_job *job);
+
+bool lies_on_a_cycle(const struct sample *sample, uint32_t vertex);

@@ -1,0 +1,149 @@
+#include "tests/unit/engine/trial.h"
+
+#include "tests/unit/engine/ballast.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct graph *graph_of(struct rig *rig, const struct sample *sample)
+{
+    if (!sample)
+        return NULL;
+    struct error err = {0};
+    struct graph *graph = try_build(rig->lane, sample, &err);
+    ck_assert_msg(graph, "%s: %s", sample->name, err.message);
+    return graph;
+}
+
+void graph_close(struct rig *rig, struct graph *graph)
+{
+    if (graph)
+        rig->ops->graph_free(rig->engine, graph);
+}
+
+void *output_array(uint64_t count, size_t size)
+{
+    size_t bytes = count ? count * size : 1;
+    return memset(malloc(bytes), 0xee, bytes);
+}
+
+uint32_t large_count(const struct rig *rig)
+{
+    return rig_is_card(rig) ? 20000003 : 2000003;
+}
+
+static uint64_t bytes_in_forms(const struct graph *graph)
+{
+    return graph ? forms_bytes(&graph->forms) : 0;
+}
+
+static void check_at_rest(const struct rig *rig, const struct graph *graph)
+{
+    ck_assert_uint_eq(rig_used(rig),
+                      rig->idle_bytes + (graph ? graph->bytes : 0) + bytes_in_forms(graph));
+}
+
+void check_trial_bound(int variant, const struct trial *trial)
+{
+    struct rig rig;
+    struct ballast ballast;
+    rig_open(&rig, variant);
+    ballast_open(&rig, &ballast);
+    struct graph *graph = graph_of(&rig, trial->sample);
+    uint64_t earlier_bound = UINT64_MAX;
+    for (bool made_forms = true; made_forms;) {
+        struct error err = {0};
+        struct engine_memory before = start_measuring(&rig, &ballast);
+        uint64_t forms = bytes_in_forms(graph), bound = trial->bytes(&rig, graph, trial->input);
+        ck_assert_uint_le(bound, earlier_bound);
+        ck_assert_msg(trial->attempt(&rig, graph, trial->input, &err), "%s: %s", trial->name,
+                      err.message);
+        check_growth(&rig, trial->name, before, bound, bytes_in_forms(graph) - forms);
+        made_forms = bytes_in_forms(graph) > forms;
+        earlier_bound = bound;
+    }
+    graph_close(&rig, graph);
+    ballast_close(&rig, &ballast);
+    rig_close(&rig);
+}
+
+struct stopper {
+    struct control *control;
+    uint64_t at_bytes;
+    bool job_ended; /* Shared between threads. */
+};
+
+static void *stop_once_holding(void *argument)
+{
+    struct stopper *stopper = argument;
+    while (!__atomic_load_n(&stopper->job_ended, __ATOMIC_RELAXED)) {
+        if (control_held(stopper->control) >= stopper->at_bytes) {
+            control_stop(stopper->control, ERR_TIMEOUT);
+            break;
+        }
+        sched_yield();
+    }
+    return NULL;
+}
+
+/* Where the stop lands is up to the scheduler; every outcome must be clean. */
+static void stop_in_mid_call(struct rig *rig, struct graph *graph, const struct trial *trial,
+                             uint64_t at_bytes)
+{
+    struct error err = {0};
+    struct stopper stopper = {&rig->control, at_bytes, .job_ended = false};
+    pthread_t thread;
+    rig->control = (struct control){0};
+    uint64_t forms = bytes_in_forms(graph);
+    ck_assert_int_eq(pthread_create(&thread, NULL, stop_once_holding, &stopper), 0);
+    bool ok = trial->attempt(rig, graph, trial->input, &err);
+    __atomic_store_n(&stopper.job_ended, true, __ATOMIC_RELAXED);
+    pthread_join(thread, NULL);
+    ck_assert_msg(ok || err.kind == ERR_TIMEOUT, "%s: %s", trial->name, err.message);
+    ck_assert_uint_eq(control_held(&rig->control), bytes_in_forms(graph) - forms);
+    check_at_rest(rig, graph);
+}
+
+void check_trial_stops(int variant, const struct trial *trial)
+{
+    struct rig rig;
+    struct error err = {0};
+    rig_open(&rig, variant);
+    struct graph *graph = graph_of(&rig, trial->sample);
+    control_stop(&rig.control, ERR_CANCELLED);
+    ck_assert_msg(!trial->attempt(&rig, graph, trial->input, &err), "%s ran on", trial->name);
+    ck_assert_int_eq(err.kind, ERR_CANCELLED);
+    check_at_rest(&rig, graph);
+
+    uint64_t stops = test_engine_is_slow() ? 2 : 6;
+    for (uint64_t stop = 0; stop < stops; stop++)
+        stop_in_mid_call(&rig, graph, trial,
+                         1 + trial->bytes(&rig, graph, trial->input) * stop / (stops + 1));
+
+    rig.control = (struct control){0};
+    ck_assert_msg(trial->attempt(&rig, graph, trial->input, &err), "%s, after stops: %s",
+                  trial->name, err.message);
+    graph_close(&rig, graph);
+    rig_close(&rig);
+}
+
+void check_trial_budgets(int variant, const struct trial *trial)
+{
+    enum { SMALLEST_BUDGET = 2048, AMPLE_BUDGET = 1 << 30 };
+    bool done = false;
+    for (uint64_t budget = SMALLEST_BUDGET; !done;
+         budget += budget / (test_engine_is_slow() ? 1 : 4)) {
+        ck_assert_uint_lt(budget, AMPLE_BUDGET);
+        struct rig rig;
+        struct error err = {0};
+        if (!rig_open_within(&rig, variant, budget))
+            continue;
+        struct graph *graph = trial->sample ? try_build(rig.lane, trial->sample, &err) : NULL;
+        done = (graph || !trial->sample) && trial->attempt(&rig, graph, trial->input, &err);
+        ck_assert_msg(done || err.kind == ERR_OUT_OF_MEMORY, "%s: %s", trial->name, err.message);
+        check_at_rest(&rig, graph);
+        graph_close(&rig, graph);
+        rig_close(&rig);
+    }
+}

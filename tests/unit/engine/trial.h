@@ -1,0 +1,32 @@
+/* What every kind of job owes its caller besides the answer: memory within its bound, and all of it
+ * back after a stop or a refusal. */
+#pragma once
+
+#include "tests/unit/engine/rig.h"
+
+struct trial {
+    const char *name;
+    const struct sample *sample; /* The job's graph; NULL if it has none. */
+    const void *input;
+    uint64_t (*bytes)(struct rig *rig, struct graph *graph, const void *input);
+    /* False when the engine reports an error that the input does not call for. A wrong answer fails
+     * the test. */
+    bool (*attempt)(struct rig *rig, struct graph *graph, const void *input, struct error *err);
+};
+
+/* These open engines of their own. */
+void check_trial_bound(int variant, const struct trial *trial);
+void check_trial_stops(int variant, const struct trial *trial);
+void check_trial_budgets(int variant, const struct trial *trial);
+
+/* Fails the test on an error. Gives NULL for NULL. */
+struct graph *graph_of(struct rig *rig, const struct sample *sample);
+/* Accepts NULL. */
+void graph_close(struct rig *rig, struct graph *graph);
+
+/* For an engine to fill: exactly sized, so that ASan sees an item too many, and full of rubbish, so
+ * that we see one too few. */
+void *output_array(uint64_t count, size_t size);
+
+/* The size of a large case on this engine, which must not be slow. */
+uint32_t large_count(const struct rig *rig);
