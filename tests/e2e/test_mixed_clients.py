@@ -24,6 +24,10 @@ def random_request(rng, request_id, last_job):
             ("graph.load", job | {"edges": clique(rng.choice(SIZES)), "replace": graph != "a"}),
             ("triangles", job | {"strategy": rng.choice(["two-phase", "bitmap"])}),
             ("triangles", job | {"per": rng.choice(["vertex", "edge"]), "top": 3}),
+            ("match", job | {"pattern": "triangle", "strategy": "search"}),
+            ("match", job | {"pattern": "triangle", "output": "/dev/null"}),
+            ("match", job | {"pattern_graph": rng.choice("abc"), "explain": True}),
+            (rng.choice(["graph.list", "job.list"]), {}),
             ("graph.drop", {"graph": graph}),
             (rng.choice(["job.cancel", "job.wait"]), {"job": recent}),
         ]
@@ -34,8 +38,9 @@ def random_request(rng, request_id, last_job):
 def check(reply):
     if "error" in reply:
         assert kind_of(reply) in EXPECTED_KINDS
-    elif "triangles" in reply["result"]:
-        assert reply["result"]["triangles"] in {comb(size, 3) for size in SIZES}
+        return
+    for total in reply["result"].keys() & {"triangles", "subgraphs"}:
+        assert reply["result"][total] in {comb(size, 3) for size in SIZES}
 
 
 @pytest.mark.parametrize("seed", range(3))
