@@ -1,6 +1,8 @@
 /* Opens the card, and gathers the GPU's functions into the engine interface. */
 #include "gpu/graph/graph.cuh"
 #include "gpu/match/match.cuh"
+#include "gpu/rank/rank.cuh"
+#include "gpu/sort/job.cuh"
 #include "gpu/triangles/triangles.cuh"
 
 extern "C" {
@@ -59,6 +61,17 @@ static const struct engine_ops gpu_ops = {
     .match_prepare = gpu_match_prepare,
     .match_run = gpu_match_run,
     .match_free = gpu_match_free,
+    .pagerank_bytes = gpu_pagerank_bytes,
+    .pagerank_prepare = gpu_pagerank_prepare,
+    .pagerank_run = gpu_pagerank_run,
+    .pagerank_rows = gpu_pagerank_rows,
+    .pagerank_free = gpu_pagerank_free,
+    .sort_bytes = gpu_sort_bytes,
+    .sort = gpu_sort,
+    .rank_lists_bytes = gpu_rank_lists_bytes,
+    .rank_lists = gpu_rank_lists,
+    .rank_tree_bytes = gpu_rank_tree_bytes,
+    .rank_tree = gpu_rank_tree,
 };
 
 static __global__ void probe()

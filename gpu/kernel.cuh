@@ -15,16 +15,62 @@ static inline __device__ uint32_t warp_lane()
     return threadIdx.x % WARP_THREADS;
 }
 
+template <class T> static inline __device__ T *dynamic_shared()
+{
+#ifdef __CUDACC__
+    extern __shared__ uint4 shared_memory[];
+    return (T *)shared_memory;
+#else
+    return (T *)simt_shared;
+#endif
+}
+
 static inline __device__ uint64_t atomic_add(uint64_t *counter, uint64_t amount)
 {
     return atomicAdd((unsigned long long *)counter, (unsigned long long)amount);
 }
 
+/* Combines the values of each aligned group of `lanes`, always in the same order, and gives all of
+ * them the result. All 32 threads of the warp must call it. */
+template <class T, class Combine>
+static inline __device__ T lanes_reduce(T value, uint32_t lanes, Combine combine)
+{
+    for (uint32_t distance = lanes / 2; distance; distance /= 2)
+        value = combine(value, __shfl_xor_sync(WHOLE_WARP, value, (int)distance));
+    return value;
+}
+
+template <class T> static inline __device__ T lanes_sum(T value, uint32_t lanes)
+{
+    return lanes_reduce(value, lanes, [](T a, T b) { return a + b; });
+}
+
+template <class T> static inline __device__ T warp_max(T value)
+{
+    return lanes_reduce(value, WARP_THREADS, [](T a, T b) { return larger(a, b); });
+}
+
+/* The sum of the earlier threads' values. Every thread of the block must call it, and there must be
+ * a barrier between two calls. */
+static inline __device__ uint32_t block_sum_before(uint32_t value)
+{
+    __shared__ uint32_t warp_sums[WARP_THREADS];
+    uint32_t sum = value, warp = threadIdx.x / WARP_THREADS;
+    for (uint32_t distance = 1; distance < WARP_THREADS; distance *= 2) {
+        uint32_t earlier = __shfl_up_sync(WHOLE_WARP, sum, (int)distance);
+        sum += warp_lane() >= distance ? earlier : 0;
+    }
+    if (warp_lane() == WARP_THREADS - 1)
+        warp_sums[warp] = sum;
+    __syncthreads();
+    return sum - value +
+           __reduce_add_sync(WHOLE_WARP, warp_lane() < warp ? warp_sums[warp_lane()] : 0);
+}
+
 /* Adds every thread's `amount` with one atomic. All 32 threads of the warp must call it. */
 static inline __device__ void warp_add(uint64_t *counter, uint64_t amount)
 {
-    for (int distance = WARP_THREADS / 2; distance; distance /= 2)
-        amount += __shfl_xor_sync(WHOLE_WARP, amount, distance);
+    amount = lanes_sum(amount, WARP_THREADS);
     if (warp_lane() == 0 && amount)
         atomic_add(counter, amount);
 }

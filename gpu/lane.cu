@@ -101,10 +101,21 @@ bool lane_wait(struct gpu_lane *lane)
     return !lane->failed;
 }
 
-void lane_zero(struct gpu_lane *lane, void *device, uint64_t bytes)
+void lane_fill(struct gpu_lane *lane, void *device, uint8_t value, uint64_t bytes)
 {
     if (!lane->failed && bytes)
-        lane_check(lane, cudaMemsetAsync(device, 0, bytes, lane->stream));
+        lane_check(lane, cudaMemsetAsync(device, value, bytes, lane->stream));
+}
+
+void lane_zero(struct gpu_lane *lane, void *device, uint64_t bytes)
+{
+    lane_fill(lane, device, 0, bytes);
+}
+
+void lane_copy(struct gpu_lane *lane, void *to, const void *from, uint64_t bytes)
+{
+    if (!lane->failed && bytes)
+        lane_check(lane, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, lane->stream));
 }
 
 static void transfer(struct gpu_lane *lane, void *to, const void *from, uint64_t bytes,

@@ -64,7 +64,9 @@ void lane_check(struct gpu_lane *lane, cudaError_t status);
 /* Records a failure that the caller has just described in lane->err. */
 void lane_fail(struct gpu_lane *lane);
 
+void lane_fill(struct gpu_lane *lane, void *device, uint8_t value, uint64_t bytes);
 void lane_zero(struct gpu_lane *lane, void *device, uint64_t bytes);
+void lane_copy(struct gpu_lane *lane, void *to, const void *from, uint64_t bytes);
 /* These three wait. The first two count as transfer_ms. */
 void lane_upload(struct gpu_lane *lane, void *device, const void *host, uint64_t bytes);
 void lane_download(struct gpu_lane *lane, void *host, const void *device, uint64_t bytes);
@@ -100,18 +102,29 @@ static inline int bits_for(uint64_t largest)
     return 64 - __builtin_clzll(largest | 1);
 }
 
+/* With `shared_bytes` of dynamic shared memory; see dynamic_shared(). */
 template <class... Parameters, class... Arguments>
-static void launch(struct gpu_lane *lane, void (*kernel)(Parameters...), uint64_t blocks,
-                   uint32_t threads, Arguments... arguments)
+static void launch_shared(struct gpu_lane *lane, void (*kernel)(Parameters...), uint64_t blocks,
+                          uint32_t threads, uint32_t shared_bytes, Arguments... arguments)
 {
     if (lane->failed || blocks == 0)
         return;
 #ifdef __CUDACC__
-    kernel<<<(unsigned)blocks, threads, 0, lane->stream>>>(arguments...);
+    if (shared_bytes)
+        lane_check(lane, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                              (int)shared_bytes));
+    kernel<<<(unsigned)blocks, threads, shared_bytes, lane->stream>>>(arguments...);
 #else
-    simt_launch((unsigned)blocks, threads, [&] { kernel(arguments...); });
+    simt_launch((unsigned)blocks, threads, shared_bytes, [&] { kernel(arguments...); });
 #endif
     lane_check(lane, cudaGetLastError());
+}
+
+template <class... Parameters, class... Arguments>
+static void launch(struct gpu_lane *lane, void (*kernel)(Parameters...), uint64_t blocks,
+                   uint32_t threads, Arguments... arguments)
+{
+    launch_shared(lane, kernel, blocks, threads, 0, arguments...);
 }
 
 /* A thread for each of `count` items, and up to a block more; see thread_index(). */

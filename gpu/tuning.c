@@ -60,6 +60,19 @@ static const struct threshold thresholds[] = {
     {FIELD(wedge_counters), 8192, 8, 8192},
     /* Beyond this many, a vertex's wedges are split among blocks. */
     {FIELD(task_wedges), 1 << 19, 1, UINT64_C(1) << 40},
+
+    /* The most keys that a block sorts in shared memory. */
+    {FIELD(leaf_keys), 4096, 16, 4096},
+    /* The most buckets that one round of the sort makes of a range. */
+    {FIELD(sort_fanout), 512, 2, 512},
+    /* From this many 64-bit keys on, our sort beats a radix sort at building graphs. */
+    {FIELD(own_sort_keys), 1 << 22, 0, UINT64_MAX},
+    /* Lists with up to this many nodes in all are ranked by pointer jumping, in one block. */
+    {FIELD(jumping_nodes), 1024, 1, 1024},
+    /* From this many nodes on, ranks overflow the L2 cache, and are written through a log. */
+    {FIELD(logged_nodes), 1 << 22, 0, UINT64_MAX},
+    /* A vertex with more arcs coming in has them summed in pieces of this size. */
+    {FIELD(piece_arcs), 512, 2, 1 << 16},
 };
 
 enum { THRESHOLD_COUNT = sizeof thresholds / sizeof *thresholds };

@@ -29,6 +29,13 @@ struct tuning {
     uint64_t warp_wedges;
     uint64_t wedge_counters;
     uint64_t task_wedges;
+
+    uint64_t leaf_keys;
+    uint64_t sort_fanout;
+    uint64_t own_sort_keys;
+    uint64_t jumping_nodes;
+    uint64_t logged_nodes;
+    uint64_t piece_arcs;
 };
 
 /* The defaults, changed by `text`: NULL or "name=value,name=value". */

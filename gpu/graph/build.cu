@@ -73,7 +73,7 @@ static uint64_t sort_in_passes(struct gpu_lane *lane, struct raw_edges raw, stru
             continue; /* A single key may overflow: all that is lost is repeats of it. */
 
         count = smaller(count, capacity);
-        sort_keys(lane, &keys, count, 2 * bits);
+        sort_arcs(lane, &keys, count, bits);
         count = drop_repeats(lane, &keys, count);
         unpack_keys(lane, keys.current, count, bits, NULL, neighbours + arcs);
         offsets_from_keys(lane, keys.current, count, bits, divide_up(low, UINT64_C(1) << bits),
@@ -89,7 +89,7 @@ uint64_t graph_from_edges_bytes(const struct tuning *tuning, struct raw_edges ra
     uint64_t capacity = smaller(raw_arcs(raw), tuning->pass_arcs);
     return raw.count * sizeof(struct edge) + raw_arcs(raw) * sizeof(uint32_t) +
            ((uint64_t)raw.vertices + 1) * sizeof(uint64_t) + 2 * capacity * sizeof(uint64_t) +
-           primitive_scratch_bytes(capacity) + ARRAYS_SLACK_BYTES;
+           arc_sort_bytes(tuning, capacity) + ARRAYS_SLACK_BYTES;
 }
 
 struct graph *graph_from_edges(struct gpu_lane *lane, struct raw_edges raw, struct arrays *scratch)
@@ -150,4 +150,31 @@ void gpu_graph_free(struct engine *engine, struct graph *base)
     forms_destroy(&base->forms, engine);
     arrays_free_idle(engine, &graph->arrays);
     free(graph);
+}
+
+static __global__ void list_arcs(struct adjacency graph, struct edge *edges)
+{
+    uint64_t arc = thread_index();
+    if (arc < graph.arcs)
+        edges[arc] = {row_of(graph.offsets, graph.vertices, arc), graph.neighbours[arc]};
+}
+
+uint64_t undirected_bytes(const struct tuning *tuning, const struct graph *graph)
+{
+    return graph_from_edges_bytes(tuning, {NULL, graph->edges, graph->vertices, false});
+}
+
+struct adjacency undirected_build(struct gpu_lane *lane, struct adjacency directed,
+                                  struct arrays *kept)
+{
+    uint64_t *offsets = arrays_add<uint64_t>(lane, kept, (uint64_t)directed.vertices + 1);
+    uint32_t *neighbours = arrays_add<uint32_t>(lane, kept, 2 * directed.arcs);
+    struct arrays scratch = {};
+    struct edge *edges = arrays_add<struct edge>(lane, &scratch, directed.arcs);
+    launch_each(lane, list_arcs, directed.arcs, directed, edges);
+    uint64_t arcs = sort_in_passes(lane, {edges, directed.arcs, directed.vertices, false}, &scratch,
+                                   offsets, neighbours);
+    arrays_shrink(lane, kept, neighbours, arcs * sizeof *neighbours);
+    arrays_free(lane, &scratch);
+    return {offsets, neighbours, arcs, directed.vertices, false};
 }

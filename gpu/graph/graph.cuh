@@ -39,6 +39,11 @@ uint64_t graph_from_edges_bytes(const struct tuning *tuning, struct raw_edges ra
 /* Frees `scratch`, which holds the raw edges, and ends the lane's call. NULL on failure. */
 struct graph *graph_from_edges(struct gpu_lane *lane, struct raw_edges raw, struct arrays *scratch);
 
+/* A directed graph with direction ignored, as a form: adds its arrays to `kept`. */
+uint64_t undirected_bytes(const struct tuning *tuning, const struct graph *graph);
+struct adjacency undirected_build(struct gpu_lane *lane, struct adjacency directed,
+                                  struct arrays *kept);
+
 uint64_t gpu_build_bytes(struct engine *engine, const struct edge_list *edges);
 struct graph *gpu_build(struct lane *lane, const struct edge_list *edges, struct error *err);
 uint64_t gpu_generate_bytes(struct engine *engine, const struct generator *generator);

@@ -140,11 +140,7 @@ struct ranked_labels labels_build(struct gpu_lane *lane, const struct dag *dag,
     uint64_t *starts = arrays_add<uint64_t>(lane, kept, (uint64_t)labels->count + 1);
     struct arrays scratch = {};
     double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, dag->vertices);
-
-    /* The copy counts as preparation, and must not count again as a transfer. */
-    double transfer_ms = lane->base.control->transfer_ms;
-    lane_upload(lane, members, labels->of_vertex, dag->vertices * sizeof *members);
-    lane->base.control->transfer_ms = transfer_ms;
+    form_upload(lane, members, labels->of_vertex, dag->vertices * sizeof *members);
 
     int bits = vertex_bits(dag->vertices);
     launch_each(lane, rank_labels, dag->vertices, *dag, members, labels->count, bits, of_vertex,

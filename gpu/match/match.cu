@@ -34,17 +34,13 @@ uint64_t gpu_match_bytes(struct engine *base, struct graph *graph, const struct 
     struct form_cost total = {0, query->plan->formula
                                      ? census_bytes(engine, graph, query)
                                      : search_bytes(&engine->tuning, graph, query)};
-    auto add_if_absent = [&](enum form_kind kind, struct form_cost cost) {
-        if (!forms_peek(&graph->forms, kind))
-            total = {total.kept + cost.kept, larger(total.scratch, cost.scratch)};
-    };
-    add_if_absent(FORM_DAG_BY_DEGREE, dag_cost(graph));
+    add_unless_built(&total, graph, FORM_DAG_BY_DEGREE, dag_cost(&engine->tuning, graph));
     if (needed.lists)
-        add_if_absent(FORM_RANKED_LISTS, lists_cost(graph));
+        add_unless_built(&total, graph, FORM_RANKED_LISTS, lists_cost(graph));
     if (needed.hub_rows)
-        add_if_absent(FORM_HUB_ROWS, hub_rows_cost(&engine->tuning, graph));
+        add_unless_built(&total, graph, FORM_HUB_ROWS, hub_rows_cost(&engine->tuning, graph));
     if (needed.labels)
-        add_if_absent(FORM_RANKED_LABELS, labels_cost(graph, query->labels));
+        add_unless_built(&total, graph, FORM_RANKED_LABELS, labels_cost(graph, query->labels));
     return total.kept + total.scratch;
 }
 

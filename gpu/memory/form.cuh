@@ -10,6 +10,22 @@ struct form_cost {
     uint64_t kept, scratch;
 };
 
+static inline void add_unless_built(struct form_cost *total, const struct graph *graph,
+                                    enum form_kind kind, struct form_cost cost)
+{
+    if (!forms_peek(&graph->forms, kind))
+        *total = {total->kept + cost.kept, larger(total->scratch, cost.scratch)};
+}
+
+/* A copy for a form counts as preparation, and must not count again as a transfer. */
+static inline void form_upload(struct gpu_lane *lane, void *device, const void *host,
+                               uint64_t bytes)
+{
+    double transfer_ms = lane->base.control->transfer_ms;
+    lane_upload(lane, device, host, bytes);
+    lane->base.control->transfer_ms = transfer_ms;
+}
+
 template <class View> struct gpu_form {
     struct form base;
     struct arrays arrays;

@@ -27,9 +27,10 @@ template <class Call> static uint64_t select(struct gpu_lane *lane, uint64_t cou
     return lane_wait(lane) ? *kept : 0;
 }
 
-void sort_keys(struct gpu_lane *lane, double_array<uint64_t> *keys, uint64_t count, int bits)
+template <class Key>
+static void sort_any_keys(struct gpu_lane *lane, double_array<Key> *keys, uint64_t count, int bits)
 {
-    cub::DoubleBuffer<uint64_t> buffers(keys->current, keys->spare);
+    cub::DoubleBuffer<Key> buffers(keys->current, keys->spare);
     with_scratch(lane, count, [&](void *space, size_t &bytes) {
         return cub::DeviceRadixSort::SortKeys(space, bytes, buffers, count, 0, bits, lane->stream);
     });
@@ -48,6 +49,22 @@ static void sort_any_pairs(struct gpu_lane *lane, double_array<Key> *keys,
     });
     *keys = {key_buffers.Current(), key_buffers.Alternate()};
     *values = {value_buffers.Current(), value_buffers.Alternate()};
+}
+
+void sort_keys(struct gpu_lane *lane, double_array<uint64_t> *keys, uint64_t count, int bits)
+{
+    sort_any_keys(lane, keys, count, bits);
+}
+
+void sort_keys(struct gpu_lane *lane, double_array<uint32_t> *keys, uint64_t count, int bits)
+{
+    sort_any_keys(lane, keys, count, bits);
+}
+
+void sort_pairs(struct gpu_lane *lane, double_array<uint32_t> *keys, double_array<uint32_t> *values,
+                uint64_t count, int bits)
+{
+    sort_any_pairs(lane, keys, values, count, bits);
 }
 
 void sort_pairs(struct gpu_lane *lane, double_array<uint32_t> *keys, double_array<uint64_t> *values,

@@ -1,8 +1,8 @@
 #include "gpu/triangles/dag.cuh"
 
 #include "gpu/graph/keys.cuh"
+#include "gpu/graph/order.cuh"
 #include "gpu/sort/primitives.cuh"
-#include "gpu/triangles/order.cuh"
 
 /* The statistics only steer a choice of kernel, so a sample of the edges will do. */
 static const uint64_t SAMPLED_EDGES = 1 << 16;
@@ -43,9 +43,8 @@ static __global__ void sample_shorter(struct dag dag, uint64_t samples, uint64_t
 static __global__ void find_longest(struct dag dag, uint64_t *longest)
 {
     uint64_t vertex = thread_index();
-    uint32_t length = vertex < dag.vertices ? successors(dag, (uint32_t)vertex).length : 0;
-    for (int distance = WARP_THREADS / 2; distance; distance /= 2)
-        length = larger(length, __shfl_xor_sync(WHOLE_WARP, length, distance));
+    uint32_t length =
+        warp_max(vertex < dag.vertices ? successors(dag, (uint32_t)vertex).length : 0);
     if (warp_lane() == 0 && length > *longest)
         atomicMax((unsigned long long *)longest, (unsigned long long)length);
 }
@@ -61,11 +60,11 @@ static void measure(struct gpu_lane *lane, struct dag *dag, struct arrays *scrat
     dag->longest = (uint32_t)lane_read(lane, longest);
 }
 
-struct form_cost dag_cost(const struct graph *graph)
+struct form_cost dag_cost(const struct tuning *tuning, const struct graph *graph)
 {
     uint64_t vertices = (uint64_t)graph->vertices + 1;
     uint64_t sorting = vertices * sizeof(uint32_t) + 2 * graph->edges * sizeof(uint64_t) +
-                       primitive_scratch_bytes(graph->edges);
+                       arc_sort_bytes(tuning, graph->edges);
     return {vertices * (sizeof(uint64_t) + sizeof(uint32_t)) + 2 * graph->edges * sizeof(uint32_t) +
                 ARRAYS_SLACK_BYTES,
             larger(sorting, order_scratch_bytes(graph->vertices))};
@@ -98,7 +97,7 @@ struct dag dag_build(struct gpu_lane *lane, const struct gpu_graph *graph,
     launch_each(lane, orient_arcs, graph->adjacency.arcs, graph->adjacency, ranks, bits,
                 keys.current, count);
     lane_wait(lane);
-    sort_keys(lane, &keys, dag.edges, 2 * bits);
+    sort_arcs(lane, &keys, dag.edges, bits);
     if (graph->base.directed) { /* Opposite arcs have become the same edge. */
         dag.edges = drop_repeats(lane, &keys, dag.edges);
         arrays_shrink(lane, kept, sources, dag.edges * sizeof *sources);

@@ -11,6 +11,7 @@
 #include <ucontext.h>
 
 simt_index threadIdx, blockIdx, blockDim, gridDim;
+void *simt_shared;
 
 namespace
 {
@@ -179,7 +180,8 @@ uint32_t simt_clock()
     return cycles += threadIdx.x == 0 ? CYCLES_PER_READING : 0;
 }
 
-void simt_launch(unsigned blocks, unsigned block_threads, const std::function<void()> &body)
+void simt_launch(unsigned blocks, unsigned block_threads, size_t shared_bytes,
+                 const std::function<void()> &body)
 {
     std::lock_guard<std::mutex> guard(one_launch);
     if (block_threads == 0 || block_threads > MAX_THREADS)
@@ -189,8 +191,11 @@ void simt_launch(unsigned blocks, unsigned block_threads, const std::function<vo
     running = &host;
     gridDim.x = blocks;
     blockDim.x = block_threads;
+    simt_shared = malloc(shared_bytes + 1);
     for (blockIdx.x = 0; blockIdx.x < blocks; blockIdx.x++, blocks_run++) {
+        memset(simt_shared, 0xa5, shared_bytes);
         started = ended = 0;
         run_another();
     }
+    free(simt_shared);
 }

@@ -49,6 +49,17 @@ void sort_keys(struct gpu_lane *lane, double_array<uint64_t> *keys, uint64_t cou
     sort_any<uint64_t, uint32_t>(lane, keys, NULL, count, bits);
 }
 
+void sort_keys(struct gpu_lane *lane, double_array<uint32_t> *keys, uint64_t count, int bits)
+{
+    sort_any<uint32_t, uint32_t>(lane, keys, NULL, count, bits);
+}
+
+void sort_pairs(struct gpu_lane *lane, double_array<uint32_t> *keys, double_array<uint32_t> *values,
+                uint64_t count, int bits)
+{
+    sort_any(lane, keys, values, count, bits);
+}
+
 void sort_pairs(struct gpu_lane *lane, double_array<uint32_t> *keys, double_array<uint64_t> *values,
                 uint64_t count, int bits)
 {

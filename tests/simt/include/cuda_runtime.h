@@ -36,7 +36,10 @@ struct simt_index {
 };
 extern simt_index threadIdx, blockIdx, blockDim, gridDim;
 
-void simt_launch(unsigned blocks, unsigned threads, const std::function<void()> &kernel);
+void simt_launch(unsigned blocks, unsigned threads, size_t shared_bytes,
+                 const std::function<void()> &kernel);
+/* The launch's dynamic shared memory. */
+extern void *simt_shared;
 void __syncthreads();
 /* Waits for the lanes in `mask`, and returns what each of them gave, by lane. */
 const uint64_t *simt_exchange(unsigned mask, uint64_t value);
@@ -56,12 +59,21 @@ static inline void __syncwarp(unsigned mask)
 
 template <class T> static inline T __shfl_sync(unsigned mask, T value, int lane)
 {
-    return (T)simt_exchange(mask, value)[lane];
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof value);
+    memcpy(&value, simt_exchange(mask, bits) + lane, sizeof value);
+    return value;
 }
 
 template <class T> static inline T __shfl_xor_sync(unsigned mask, T value, int distance)
 {
     return __shfl_sync(mask, value, (int)(threadIdx.x % 32) ^ distance);
+}
+
+template <class T> static inline T __shfl_up_sync(unsigned mask, T value, int distance)
+{
+    int lane = (int)(threadIdx.x % 32);
+    return __shfl_sync(mask, value, lane < distance ? lane : lane - distance);
 }
 
 static inline unsigned __ballot_sync(unsigned mask, bool vote)
@@ -104,6 +116,11 @@ static inline int __clz(int bits)
     return bits ? __builtin_clz((unsigned)bits) : 32;
 }
 
+static inline int __clzll(long long bits)
+{
+    return bits ? __builtin_clzll((unsigned long long)bits) : 64;
+}
+
 static inline uint32_t __umulhi(uint32_t a, uint32_t b)
 {
     return (uint32_t)((uint64_t)a * b >> 32);
@@ -119,6 +136,7 @@ template <class T> static inline T __ldg(const T *address)
     return *address;
 }
 #define __ldcs __ldg
+#define __ldcg __ldg
 
 template <class T> static inline T atomicExch(T *address, T value)
 {
@@ -143,6 +161,11 @@ template <class T> static inline T atomicMax(T *address, T value)
     return atomicExch(address, *address > value ? *address : value);
 }
 
+template <class T> static inline T atomicMin(T *address, T value)
+{
+    return atomicExch(address, *address < value ? *address : value);
+}
+
 template <class T> static inline T atomicCAS(T *address, T expected, T value)
 {
     return atomicExch(address, *address == expected ? value : *address);
@@ -156,7 +179,7 @@ enum cudaError_t {
     cudaErrorInsufficientDriver,
     cudaErrorIllegalAddress,
 };
-enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost };
+enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
 enum { cudaStreamNonBlocking, cudaDevAttrClockRate };
 typedef struct simt_stream *cudaStream_t;
 

@@ -1,4 +1,4 @@
-#include "gpu/triangles/order.cuh"
+#include "gpu/graph/order.cuh"
 
 #include "gpu/sort/primitives.cuh"
 
@@ -54,8 +54,8 @@ static __global__ void sow_seeds(const uint32_t *degrees, uint32_t vertices, uin
                                                      : UNPLACED;
 }
 
-/* One step of a breadth-first search from every seed at once. Which cell wins a vertex varies from
- * run to run; any order gives the same answers. */
+/* One step of a breadth-first search from every seed at once. The lowest cell wins a vertex, so the
+ * order is the same every time, and with it the rounding of sums that follow it. */
 static __global__ void grow_cells(struct adjacency graph, uint32_t distance, uint32_t *places,
                                   uint64_t *reached)
 {
@@ -65,9 +65,11 @@ static __global__ void grow_cells(struct adjacency graph, uint32_t distance, uin
         return;
     *reached = distance;
     struct span neighbours = neighbours_of(graph, (uint32_t)vertex);
-    for (uint32_t i = 0; i < neighbours.length; i++)
-        if (places[neighbours.ids[i]] == UNPLACED)
-            atomicCAS(&places[neighbours.ids[i]], UNPLACED, place + 1);
+    for (uint32_t i = 0; i < neighbours.length; i++) {
+        uint32_t held = places[neighbours.ids[i]];
+        if (held == UNPLACED || ((held & DISTANCE_MASK) == distance + 1 && held > place + 1))
+            atomicMin(&places[neighbours.ids[i]], place + 1);
+    }
 }
 
 static uint32_t *place_in_cells(struct gpu_lane *lane, struct adjacency graph,
@@ -97,13 +99,6 @@ static __global__ void make_order_keys(const uint32_t *degrees, const uint32_t *
     bool by_place = places && places[vertex] != NOT_LIGHT;
     keys[vertex] = by_place ? UINT64_C(1) << 32 | places[vertex] : ~degrees[vertex];
     values[vertex] = (uint32_t)vertex;
-}
-
-static __global__ void copy_order(const uint32_t *from, uint32_t vertices, uint32_t *to)
-{
-    uint64_t i = thread_index();
-    if (i < vertices)
-        to[i] = from[i];
 }
 
 uint64_t order_scratch_bytes(uint32_t vertices)
@@ -139,7 +134,7 @@ uint32_t order_by_degree(struct gpu_lane *lane, const struct gpu_graph *graph, u
                 keys.current, order.current);
     sort_pairs(lane, &keys, &order, lists.vertices, ORDER_KEY_BITS);
     if (order.current != vertex_at)
-        launch_each(lane, copy_order, lists.vertices, order.current, lists.vertices, vertex_at);
+        lane_copy(lane, vertex_at, order.current, lists.vertices * sizeof *vertex_at);
     arrays_free(lane, &scratch);
     return (uint32_t)heavy;
 }

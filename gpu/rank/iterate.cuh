@@ -1,0 +1,39 @@
+/* PageRank's iterations. They are queued several at a time: the card itself sees convergence, and
+ * the launches after that do nothing. */
+#pragma once
+
+#include "gpu/rank/pull.cuh"
+
+/* In device memory, and zeroed at first. */
+struct iteration_state {
+    double lost, residual;
+    uint32_t iterations, has_converged, blocks_finished;
+};
+
+struct block_sums {
+    double lost, residual;
+};
+
+/* Arrays are by the lists' vertex numbers. Those of type void hold floats or doubles. */
+struct iteration {
+    struct pull_lists lists;
+    struct pull_weights weights;              /* `chances` is NULL without weights. */
+    const double *personalization, *dangling; /* NULL for uniform. */
+    double damping, tolerance;
+    bool is_double;
+
+    void *scores;
+    void *offers[2]; /* A score divided by the out-degree: last iteration's and this one's, in turn.
+                      */
+    double *piece_sums;
+    uint32_t blocks;
+    struct block_sums *block_sums;
+    struct iteration_state *state;
+};
+
+uint32_t iteration_blocks(const struct gpu_engine *engine, uint32_t vertices);
+
+/* `start` is NULL for uniform scores. */
+void iteration_start(struct gpu_lane *lane, const struct iteration *iteration, const double *start);
+/* `done` is the number of iterations queued before. */
+void iteration_queue(struct gpu_lane *lane, const struct iteration *iteration, uint32_t done);

@@ -1,0 +1,182 @@
+#include "gpu/rank/pull.cuh"
+
+#include "gpu/graph/keys.cuh"
+#include "gpu/graph/order.cuh"
+#include "gpu/sort/primitives.cuh"
+
+static uint64_t arcs_of(const struct graph *graph)
+{
+    return graph->directed ? graph->edges : 2 * graph->edges;
+}
+
+static __global__ void rank_vertices(struct adjacency graph, const uint32_t *vertex_at,
+                                     uint32_t *rank_of, uint32_t *out_degrees)
+{
+    uint64_t rank = thread_index();
+    if (rank < graph.vertices) {
+        rank_of[vertex_at[rank]] = (uint32_t)rank;
+        out_degrees[rank] = neighbours_of(graph, vertex_at[rank]).length;
+    }
+}
+
+static __global__ void reverse_arcs(struct adjacency graph, const uint32_t *rank_of, int bits,
+                                    uint64_t *keys)
+{
+    uint64_t arc = thread_index();
+    if (arc < graph.arcs)
+        keys[arc] = arc_key(rank_of[graph.neighbours[arc]],
+                            rank_of[row_of(graph.offsets, graph.vertices, arc)], bits);
+}
+
+static __global__ void count_pieces(struct pull_lists lists, uint64_t *counts)
+{
+    uint64_t vertex = thread_index();
+    if (vertex > lists.vertices)
+        return;
+    uint64_t arcs = vertex < lists.vertices ? lists.offsets[vertex + 1] - lists.offsets[vertex] : 0;
+    counts[vertex] = arcs > lists.piece_arcs ? divide_up(arcs, lists.piece_arcs) : 0;
+}
+
+static __global__ void cut_pieces(struct pull_lists lists, struct piece *pieces)
+{
+    uint64_t i = thread_index();
+    if (i >= lists.piece_count)
+        return;
+    uint32_t vertex = row_of(lists.piece_starts, lists.vertices, i);
+    uint64_t first = lists.offsets[vertex] + (i - lists.piece_starts[vertex]) * lists.piece_arcs;
+    pieces[i] = {first,
+                 (uint32_t)smaller<uint64_t>(lists.offsets[vertex + 1] - first, lists.piece_arcs)};
+}
+
+uint64_t pull_piece_bound(const struct tuning *tuning, const struct graph *graph)
+{
+    return 2 * arcs_of(graph) / tuning->piece_arcs;
+}
+
+struct form_cost pull_lists_cost(const struct tuning *tuning, const struct graph *graph)
+{
+    uint64_t rows = (uint64_t)graph->vertices + 1, arcs = arcs_of(graph);
+    return {rows * (3 * sizeof(uint32_t) + 2 * sizeof(uint64_t)) + arcs * sizeof(uint32_t) +
+                pull_piece_bound(tuning, graph) * sizeof(struct piece) + ARRAYS_SLACK_BYTES,
+            larger(order_scratch_bytes(graph->vertices) + primitive_scratch_bytes(1),
+                   2 * arcs * sizeof(uint64_t) + arc_sort_bytes(tuning, arcs))};
+}
+
+struct pull_lists pull_lists_build(struct gpu_lane *lane, const struct gpu_graph *graph,
+                                   struct arrays *kept)
+{
+    struct adjacency arcs = graph->adjacency;
+    uint64_t rows = (uint64_t)arcs.vertices + 1;
+    uint32_t *vertex_at = arrays_add<uint32_t>(lane, kept, arcs.vertices);
+    uint32_t *rank_of = arrays_add<uint32_t>(lane, kept, arcs.vertices);
+    uint32_t *out_degrees = arrays_add<uint32_t>(lane, kept, arcs.vertices);
+    uint64_t *offsets = arrays_add<uint64_t>(lane, kept, rows);
+    uint32_t *sources = arrays_add<uint32_t>(lane, kept, arcs.arcs);
+    uint64_t *piece_starts = arrays_add<uint64_t>(lane, kept, rows);
+    struct pull_lists lists = {
+        arcs.vertices, vertex_at, rank_of,   out_degrees,
+        offsets,       sources,   arcs.arcs, (uint32_t)lane->tuning->piece_arcs,
+        piece_starts};
+    order_by_degree(lane, graph, vertex_at);
+    launch_each(lane, rank_vertices, arcs.vertices, arcs, vertex_at, rank_of, out_degrees);
+
+    int bits = vertex_bits(arcs.vertices);
+    struct arrays scratch = {};
+    double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, arcs.arcs);
+    launch_each(lane, reverse_arcs, arcs.arcs, arcs, rank_of, bits, keys.current);
+    lane_wait(lane);
+    sort_arcs(lane, &keys, arcs.arcs, bits);
+    unpack_keys(lane, keys.current, arcs.arcs, bits, NULL, sources);
+    offsets_from_keys(lane, keys.current, arcs.arcs, bits, 0, rows, 0, offsets);
+    arrays_free(lane, &scratch);
+
+    launch_each(lane, count_pieces, rows, lists, piece_starts);
+    exclusive_sum(lane, piece_starts, rows);
+    lists.piece_count = lane->failed ? 0 : lane_read(lane, piece_starts + arcs.vertices);
+    struct piece *pieces = arrays_add<struct piece>(lane, kept, lists.piece_count);
+    launch_each(lane, cut_pieces, lists.piece_count, lists, pieces);
+    lists.pieces = pieces;
+    return lists;
+}
+
+/* The host's weights: one for each arc or, undirected, for each arc that leads upwards. */
+struct edge_weights {
+    struct adjacency graph;
+    const double *of_edge;
+    const uint64_t *edge_starts; /* By lower end. */
+};
+
+static __global__ void count_upward(struct adjacency graph, uint64_t *counts)
+{
+    uint64_t vertex = thread_index();
+    if (vertex > graph.vertices)
+        return;
+    struct span list = vertex < graph.vertices ? neighbours_of(graph, (uint32_t)vertex) : span{};
+    counts[vertex] = list.length - (graph.directed ? 0 : span_below(list, (uint32_t)vertex).length);
+}
+
+static __device__ double weight_of(const struct edge_weights &weights, uint32_t from, uint32_t to)
+{
+    uint32_t low = weights.graph.directed ? from : smaller(from, to), high = from + to - low;
+    struct span list = neighbours_of(weights.graph, low);
+    return weights.of_edge[weights.edge_starts[low + 1] - (list.length - span_find(list, high))];
+}
+
+/* A warp for each vertex, which adds in a fixed order. */
+static __global__ void sum_weights(struct edge_weights weights, const uint32_t *vertex_at,
+                                   double *totals, uint32_t *out_degrees)
+{
+    uint64_t rank = thread_index() / WARP_THREADS;
+    if (rank >= weights.graph.vertices)
+        return;
+    struct span list = neighbours_of(weights.graph, vertex_at[rank]);
+    double total = 0;
+    for (uint32_t i = warp_lane(); i < list.length; i += WARP_THREADS)
+        total += weight_of(weights, vertex_at[rank], list.ids[i]);
+    total = lanes_sum(total, WARP_THREADS);
+    if (warp_lane() == 0) {
+        totals[rank] = total;
+        out_degrees[rank] = total > 0;
+    }
+}
+
+static __global__ void find_chances(struct edge_weights weights, struct pull_lists lists,
+                                    const double *totals, double *chances)
+{
+    uint64_t arc = thread_index();
+    if (arc >= lists.arcs)
+        return;
+    uint32_t from = lists.sources[arc], to = row_of(lists.offsets, lists.vertices, arc);
+    double weight = weight_of(weights, lists.vertex_at[from], lists.vertex_at[to]);
+    chances[arc] = weight > 0 ? weight / totals[from] : 0;
+}
+
+struct form_cost pull_weights_cost(const struct graph *graph)
+{
+    uint64_t rows = (uint64_t)graph->vertices + 1;
+    return {arcs_of(graph) * sizeof(double) + rows * sizeof(uint32_t) + ARRAYS_SLACK_BYTES,
+            (graph->edges + 2 * rows) * sizeof(double) + primitive_scratch_bytes(rows)};
+}
+
+struct pull_weights pull_weights_build(struct gpu_lane *lane, const struct gpu_graph *graph,
+                                       const struct pull_lists *lists, const double *weights,
+                                       struct arrays *kept)
+{
+    uint64_t rows = (uint64_t)lists->vertices + 1;
+    double *chances = arrays_add<double>(lane, kept, lists->arcs);
+    uint32_t *out_degrees = arrays_add<uint32_t>(lane, kept, lists->vertices);
+    struct arrays scratch = {};
+    double *of_edge = arrays_add<double>(lane, &scratch, graph->base.edges);
+    double *totals = arrays_add<double>(lane, &scratch, lists->vertices);
+    uint64_t *edge_starts = arrays_add<uint64_t>(lane, &scratch, rows);
+    form_upload(lane, of_edge, weights, graph->base.edges * sizeof *weights);
+    launch_each(lane, count_upward, rows, graph->adjacency, edge_starts);
+    exclusive_sum(lane, edge_starts, rows);
+
+    struct edge_weights view = {graph->adjacency, of_edge, edge_starts};
+    launch_each(lane, sum_weights, (uint64_t)lists->vertices * WARP_THREADS, view, lists->vertex_at,
+                totals, out_degrees);
+    launch_each(lane, find_chances, lists->arcs, view, *lists, totals, chances);
+    arrays_free(lane, &scratch);
+    return {chances, out_degrees};
+}

@@ -1,0 +1,265 @@
+/* Roots a forest by an Euler tour, so that the time does not depend on its shape.
+ *
+ * The tour leaves each vertex by the arc after the one that it came back along. One list threads
+ * every tree's tour, with an extra node before each. Once it is ranked, an arc leads down if it
+ * comes before its twin, and the nodes between the two are the subtree. Depth and preorder are then
+ * running sums along the tour, which gain on the way down and lose the same on the way up. */
+#include "gpu/rank/rank.cuh"
+
+#include "gpu/graph/graph.cuh"
+#include "gpu/memory/form.cuh"
+#include "gpu/rank/ranking.cuh"
+#include "gpu/sort/primitives.cuh"
+
+struct forest {
+    struct adjacency graph;
+    uint32_t root, trees;
+    uint32_t *leaders;     /* By vertex: the way to its tree's root. */
+    const uint64_t *roots; /* Rising, without `root`. */
+    uint32_t *twins;       /* By arc. */
+    uint32_t *tour;        /* By arc, and then by tree: the next node. */
+    uint32_t *places;      /* Likewise: the rank. */
+    uint32_t *parents, *depths, *preorders, *sizes;
+};
+
+static __global__ void start_sets(struct forest forest)
+{
+    uint64_t vertex = thread_index();
+    if (vertex < forest.graph.vertices)
+        forest.leaders[vertex] = (uint32_t)vertex;
+}
+
+/* Halves the path as it goes. Whatever races with it, a vertex only ever points up its own set. */
+static __device__ uint32_t find_leader(volatile uint32_t *leaders, uint32_t vertex)
+{
+    for (uint32_t above; (above = leaders[vertex]) != vertex;) {
+        uint32_t higher = leaders[above];
+        if (higher != above)
+            leaders[vertex] = higher;
+        vertex = higher;
+    }
+    return vertex;
+}
+
+/* Union-find, in which `root` and otherwise the lower vertex leads. An edge whose ends are joined
+ * already closes a cycle. */
+static __global__ void join_sets(struct forest forest, uint32_t *on_cycle)
+{
+    uint64_t arc = thread_index();
+    if (arc >= forest.graph.arcs)
+        return;
+    uint32_t from = row_of(forest.graph.offsets, forest.graph.vertices, arc);
+    uint32_t to = forest.graph.neighbours[arc];
+    if (from < to)
+        return;
+    uint32_t twin =
+        (uint32_t)forest.graph.offsets[to] + span_find(neighbours_of(forest.graph, to), from);
+    if (forest.twins) {
+        forest.twins[arc] = twin;
+        forest.twins[twin] = (uint32_t)arc;
+    }
+    for (uint32_t a = from, b = to;;) {
+        a = find_leader(forest.leaders, a);
+        b = find_leader(forest.leaders, b);
+        if (a == b) {
+            *on_cycle = from;
+            return;
+        }
+        bool a_leads = a == forest.root || (b != forest.root && a < b);
+        uint32_t follower = a_leads ? b : a;
+        if (atomicCAS(&forest.leaders[follower], follower, a_leads ? a : b) == follower)
+            return;
+    }
+}
+
+static __global__ void list_roots(struct forest forest, uint64_t *listed)
+{
+    uint64_t vertex = thread_index();
+    if (vertex < forest.graph.vertices)
+        listed[vertex] =
+            forest.leaders[vertex] == vertex && vertex != forest.root ? vertex : ABSENT;
+}
+
+static __device__ uint32_t root_of(const struct forest &forest, uint32_t tree)
+{
+    bool has_root = forest.root != NO_NODE;
+    return has_root && tree == 0 ? forest.root : (uint32_t)forest.roots[tree - has_root];
+}
+
+static __global__ void link_arcs(struct forest forest)
+{
+    uint64_t arc = thread_index();
+    if (arc >= forest.graph.arcs)
+        return;
+    uint32_t to = forest.graph.neighbours[arc], next = forest.twins[arc] + 1;
+    forest.tour[arc] =
+        next < forest.graph.offsets[to + 1] ? next : (uint32_t)forest.graph.offsets[to];
+}
+
+/* Cuts each tree's tour where it would begin again. */
+static __global__ void link_trees(struct forest forest)
+{
+    uint64_t tree = thread_index();
+    if (tree >= forest.trees)
+        return;
+    uint32_t root = root_of(forest, (uint32_t)tree), node = (uint32_t)(forest.graph.arcs + tree);
+    uint32_t first = (uint32_t)forest.graph.offsets[root],
+             end = (uint32_t)forest.graph.offsets[root + 1];
+    uint32_t following = tree + 1 < forest.trees ? node + 1 : NO_NODE;
+    forest.tour[node] = first < end ? first : following;
+    if (first < end)
+        forest.tour[forest.twins[end - 1]] = following;
+}
+
+/* `below` gets the size of the subtree that each arc leads down to, or 0. */
+static __global__ void find_parents(struct forest forest, uint64_t *below)
+{
+    uint64_t arc = thread_index();
+    if (arc >= forest.graph.arcs)
+        return;
+    uint32_t twin = forest.twins[arc], down = forest.places[arc], up = forest.places[twin];
+    below[arc] = down < up ? (up - down + 1) / 2 : 0;
+    if (down < up) {
+        forest.parents[forest.graph.neighbours[arc]] = forest.graph.neighbours[twin];
+        forest.sizes[forest.graph.neighbours[arc]] = (up - down + 1) / 2;
+    }
+}
+
+/* A step holds 1 for the depth, above the gain in preorder: one more than the earlier siblings'
+ * subtrees. `before` is the running sum of `below`. */
+static __global__ void weigh_steps(struct forest forest, const uint64_t *before, uint64_t *steps)
+{
+    uint64_t arc = thread_index();
+    if (arc >= forest.graph.arcs)
+        return;
+    uint32_t twin = forest.twins[arc], down = forest.places[arc], up = forest.places[twin];
+    if (down < up) {
+        uint64_t first = forest.graph.offsets[forest.graph.neighbours[twin]];
+        steps[down] = (UINT64_C(1) << 32) + 1 + before[arc] - before[first];
+        steps[up] = -((UINT64_C(1) << 32) + 1 + before[arc] - before[first]);
+    }
+}
+
+/* Each earlier tree of n vertices took 2n - 1 nodes of the tour. */
+static __global__ void weigh_trees(struct forest forest, uint64_t *steps)
+{
+    uint64_t tree = thread_index();
+    if (tree >= forest.trees)
+        return;
+    const uint32_t *places = forest.places + forest.graph.arcs;
+    uint32_t root = root_of(forest, (uint32_t)tree);
+    uint32_t end =
+        tree + 1 < forest.trees ? places[tree + 1] : (uint32_t)forest.graph.arcs + forest.trees;
+    forest.parents[root] = NO_NODE;
+    forest.depths[root] = 0;
+    forest.preorders[root] = (uint32_t)((places[tree] + tree) / 2);
+    forest.sizes[root] = (end - places[tree] + 1) / 2;
+    steps[places[tree]] = tree ? (places[tree] - places[tree - 1] + 1) / 2 : 0;
+}
+
+static __global__ void read_sums(struct forest forest, const uint64_t *sums_before)
+{
+    uint64_t arc = thread_index();
+    if (arc >= forest.graph.arcs || forest.places[arc] > forest.places[forest.twins[arc]])
+        return;
+    uint64_t sum = sums_before[forest.places[arc] + 1];
+    forest.depths[forest.graph.neighbours[arc]] = (uint32_t)(sum >> 32);
+    forest.preorders[forest.graph.neighbours[arc]] = (uint32_t)sum;
+}
+
+static void tour_forest(struct gpu_lane *lane, struct forest forest, struct tree_job *job,
+                        struct arrays *scratch)
+{
+    uint64_t vertices = forest.graph.vertices, arcs = forest.graph.arcs;
+    uint64_t nodes = 2 * vertices - forest.trees;
+    forest.tour = arrays_add<uint32_t>(lane, scratch, nodes);
+    forest.places = arrays_add<uint32_t>(lane, scratch, nodes);
+    launch_each(lane, link_arcs, arcs, forest);
+    launch_each(lane, link_trees, forest.trees, forest);
+    rank_lists<uint32_t>(lane, {forest.tour, (uint32_t)nodes, NULL, NULL, forest.places});
+    arrays_remove(lane, scratch, forest.tour);
+
+    uint32_t *columns = arrays_add<uint32_t>(lane, scratch, 4 * vertices);
+    uint64_t *below = arrays_add<uint64_t>(lane, scratch, arcs);
+    uint64_t *steps = arrays_add<uint64_t>(lane, scratch, nodes);
+    if (lane->failed)
+        return;
+    forest.parents = columns;
+    forest.depths = columns + vertices;
+    forest.preorders = columns + 2 * vertices;
+    forest.sizes = columns + 3 * vertices;
+    launch_each(lane, find_parents, arcs, forest, below);
+    exclusive_sum(lane, below, arcs);
+    lane_wait(lane);
+    launch_each(lane, weigh_steps, arcs, forest, below, steps);
+    launch_each(lane, weigh_trees, forest.trees, forest, steps);
+    exclusive_sum(lane, steps, nodes);
+    launch_each(lane, read_sums, arcs, forest, steps);
+    lane_download(lane, job->parents, forest.parents, vertices * sizeof *columns);
+    lane_download(lane, job->depths, forest.depths, vertices * sizeof *columns);
+    lane_download(lane, job->preorders, forest.preorders, vertices * sizeof *columns);
+    lane_download(lane, job->sizes, forest.sizes, vertices * sizeof *columns);
+}
+
+static void root_forest(struct gpu_lane *lane, struct adjacency graph, struct tree_job *job)
+{
+    struct arrays scratch = {};
+    struct forest forest = {graph, job->root};
+    forest.leaders = arrays_add<uint32_t>(lane, &scratch, graph.vertices);
+    if (graph.arcs < 2 * (uint64_t)graph.vertices) /* With more there is sure to be a cycle. */
+        forest.twins = arrays_add<uint32_t>(lane, &scratch, graph.arcs);
+    uint32_t *on_cycle = arrays_add<uint32_t>(lane, &scratch, 1);
+    lane_fill(lane, on_cycle, 0xff, sizeof *on_cycle);
+    launch_each(lane, start_sets, graph.vertices, forest);
+    launch_each(lane, join_sets, graph.arcs, forest, on_cycle);
+    uint32_t vertex = lane_read(lane, on_cycle);
+    job->fault = {vertex == NO_NODE || lane->failed ? FAULT_NONE : FAULT_CYCLE, vertex};
+    fail_on_fault(lane, job->fault);
+
+    if (!lane->failed) {
+        job->trees = forest.trees = graph.vertices - (uint32_t)(graph.arcs / 2);
+        uint64_t *roots = arrays_add<uint64_t>(lane, &scratch, forest.trees);
+        uint64_t *listed = arrays_add<uint64_t>(lane, &scratch, graph.vertices);
+        launch_each(lane, list_roots, graph.vertices, forest, listed);
+        drop_absent(lane, listed, graph.vertices, roots);
+        arrays_remove(lane, &scratch, listed);
+        arrays_remove(lane, &scratch, forest.leaders);
+        forest.roots = roots;
+        tour_forest(lane, forest, job, &scratch);
+    }
+    arrays_free(lane, &scratch);
+}
+
+static bool lacks_undirected(const struct graph *graph)
+{
+    return graph->directed && !forms_peek(&graph->forms, FORM_UNDIRECTED);
+}
+
+uint64_t gpu_rank_tree_bytes(struct engine *engine, struct graph *graph)
+{
+    uint64_t vertices = graph->vertices, nodes = 2 * vertices;
+    uint64_t ranking = nodes * sizeof(uint32_t) + ranking_bytes(nodes, sizeof(uint32_t));
+    uint64_t summing = 4 * vertices * sizeof(uint32_t) + 2 * nodes * sizeof(uint64_t) +
+                       primitive_scratch_bytes(nodes);
+    uint64_t bytes = 2 * nodes * sizeof(uint32_t) + vertices * sizeof(uint64_t) +
+                     larger(ranking, summing) + ARRAYS_SLACK_BYTES;
+    if (lacks_undirected(graph))
+        bytes += undirected_bytes(&((struct gpu_engine *)engine)->tuning, graph);
+    return bytes;
+}
+
+bool gpu_rank_tree(struct lane *base, struct graph *graph, struct tree_job *job, struct error *err)
+{
+    struct gpu_lane *lane = lane_begin(base, err);
+    const struct adjacency *lists = &((const struct gpu_graph *)graph)->adjacency;
+    job->fault = {};
+    if (graph->directed)
+        lists =
+            gpu_form_get<struct adjacency>(lane, graph, FORM_UNDIRECTED, [&](struct arrays *kept) {
+                return undirected_build(lane, *lists, kept);
+            });
+    control_report(base->control, "ranking", 0, 0);
+    if (lists)
+        root_forest(lane, *lists, job);
+    return lane_end(lane);
+}

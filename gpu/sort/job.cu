@@ -1,0 +1,133 @@
+/* Every type of key is sorted as an unsigned number with the same order. 32-bit keys go to the
+ * radix sort, whose four passes take less time than our splitting. */
+#include "gpu/sort/job.cuh"
+
+#include "gpu/sort/sort.cuh"
+
+template <class Key> static const Key SIGN = (Key)1 << (8 * sizeof(Key) - 1);
+template <class Key>
+static const Key INFINITY_BITS = (Key)(sizeof(Key) == 4 ? 0x7f800000 : 0x7ff0000000000000);
+
+/* How keys are turned into unsigned numbers, and back. */
+template <class Key> struct coding {
+    Key sign, infinity, flip;
+    bool is_real, merges_zeros;
+
+    __device__ bool is_nan(Key key) const
+    {
+        return (key & ~sign) > infinity;
+    }
+
+    __device__ Key encode(Key key) const
+    {
+        if (!is_real)
+            return key ^ flip;
+        if (is_nan(key))
+            return ~(Key)0;
+        if (merges_zeros && key == sign)
+            key = 0;
+        return (key & sign ? ~key : key | sign) ^ flip;
+    }
+
+    /* Every NaN comes back as one of them. */
+    __device__ Key decode(Key code) const
+    {
+        code ^= flip;
+        return !is_real ? code : code & sign ? code ^ sign : ~code;
+    }
+};
+
+template <class Key>
+static __global__ void encode_keys(coding<Key> coding, const Key *from, uint32_t count, Key *to)
+{
+    uint64_t i = thread_index();
+    if (i < count)
+        to[i] = coding.encode(from[i]);
+}
+
+/* Zeros and NaNs have lost some bits, which are fetched from `originals` if there are any. */
+template <class Key>
+static __global__ void decode_keys(coding<Key> coding, uint32_t count, const Key *originals,
+                                   const uint32_t *order, Key *keys)
+{
+    uint64_t i = thread_index();
+    if (i >= count)
+        return;
+    Key key = coding.decode(keys[i]);
+    keys[i] = originals && (key == 0 || coding.is_nan(key)) ? originals[order[i]] : key;
+}
+
+static __global__ void number_keys(uint32_t count, uint32_t *order)
+{
+    uint64_t i = thread_index();
+    if (i < count)
+        order[i] = (uint32_t)i;
+}
+
+static bool is_real(enum key_type type)
+{
+    return type == KEY_FLOAT32 || type == KEY_FLOAT64;
+}
+
+static void sort_codes(struct gpu_lane *lane, struct sort_job *job, double_array<uint64_t> *keys,
+                       double_array<uint32_t> *order, uint64_t flip)
+{
+    job->was_nearly_sorted = adaptive_sort(lane, keys, order, job->count, flip);
+}
+
+static void sort_codes(struct gpu_lane *lane, struct sort_job *job, double_array<uint32_t> *keys,
+                       double_array<uint32_t> *order, uint32_t)
+{
+    if (order)
+        sort_pairs(lane, keys, order, job->count, 32);
+    else
+        sort_keys(lane, keys, job->count, 32);
+}
+
+template <class Key> static void sort_typed(struct gpu_lane *lane, struct sort_job *job)
+{
+    uint32_t count = job->count;
+    bool is_signed = job->type == KEY_INT32 || job->type == KEY_INT64;
+    coding<Key> coding = {SIGN<Key>, INFINITY_BITS<Key>,
+                          (Key)((is_signed ? SIGN<Key> : 0) ^ (job->descending ? ~(Key)0 : 0)),
+                          is_real(job->type), job->order != NULL};
+    /* Our sort flips bits as it reads, which spares integers two passes. */
+    bool is_coded = coding.is_real || (coding.flip && sizeof(Key) < sizeof(uint64_t));
+
+    struct arrays scratch = {};
+    double_array<Key> keys = double_array_add<Key>(lane, &scratch, count);
+    double_array<uint32_t> order =
+        double_array_add<uint32_t>(lane, &scratch, job->order ? count : 0);
+    Key *originals = coding.is_real && job->order ? arrays_add<Key>(lane, &scratch, count) : NULL;
+    Key *input = originals ? originals : keys.current;
+    lane_upload(lane, input, job->keys, count * sizeof(Key));
+    launch_each(lane, encode_keys<Key>, is_coded ? count : 0, coding, input, count, keys.current);
+    launch_each(lane, number_keys, job->order ? count : 0, count, order.current);
+    if (!lane->failed)
+        sort_codes(lane, job, &keys, job->order ? &order : NULL, is_coded ? 0 : coding.flip);
+    launch_each(lane, decode_keys<Key>, is_coded ? count : 0, coding, count, originals,
+                order.current, keys.current);
+    lane_download(lane, job->keys, keys.current, count * sizeof(Key));
+    lane_download(lane, job->order, order.current, job->order ? count * sizeof *job->order : 0);
+    arrays_free(lane, &scratch);
+}
+
+uint64_t gpu_sort_bytes(struct engine *engine, const struct sort_job *job)
+{
+    uint64_t count = job->count, key = key_bytes(job->type);
+    uint64_t each = 2 * key + (job->order ? 2 * sizeof(uint32_t) + is_real(job->type) * key : 0);
+    return count * each + ARRAYS_SLACK_BYTES +
+           (key == sizeof(uint64_t)
+                ? adaptive_sort_bytes(&((struct gpu_engine *)engine)->tuning, count)
+                : primitive_scratch_bytes(count));
+}
+
+bool gpu_sort(struct lane *base, struct sort_job *job, struct error *err)
+{
+    struct gpu_lane *lane = lane_begin(base, err);
+    job->was_nearly_sorted = false;
+    control_report(base->control, "sorting", 0, 0);
+    (key_bytes(job->type) == sizeof(uint64_t) ? sort_typed<uint64_t> : sort_typed<uint32_t>)(lane,
+                                                                                             job);
+    return lane_end(lane);
+}

@@ -1,0 +1,233 @@
+/* In nearly sorted input, the places themselves are the buckets. Cut it into stretches, and take as
+ * each one's splitter the median of a few records at its start. Most records then lie between their
+ * own stretch's splitter and the next. The others, the strays, are sorted apart, and each stretch
+ * becomes a leaf of its own records and the strays that belong there. */
+#include "gpu/sort/sort.cuh"
+
+#include "gpu/sort/tile.cuh"
+
+enum {
+    /* A stretch leaves this share of a leaf, in eighths, for strays. */
+    ROOM_EIGHTHS = 1,
+    /* The strategy is given up if more than one record in this many strays. */
+    RECORDS_PER_STRAY = 8,
+    MEDIAN_OF = 5,
+    PROBES = 1024,
+};
+
+struct stretches {
+    struct records input, splitters, strays; /* The first stretch's splitter is not used. */
+    uint32_t records, length, count, most_strays;
+    uint64_t *stray_count;
+    uint64_t *starts;       /* [count + 1]: first each leaf's size, and then its place. */
+    uint32_t *stray_starts; /* [count + 1] */
+    uint64_t *overflows;
+};
+
+static uint32_t stretch_length(const struct tuning *tuning)
+{
+    return (uint32_t)tuning->leaf_keys * (8 - ROOM_EIGHTHS) / 8;
+}
+
+/* Counts the sampled pairs that are a stretch apart and out of order. */
+static __global__ void probe_order(struct records input, uint32_t records, uint32_t length,
+                                   uint64_t *descents)
+{
+    uint32_t i = (uint32_t)(generator_uniform(thread_index()) * (records - length));
+    warp_add(descents, (input.keys[i] ^ input.flip) > (input.keys[i + length] ^ input.flip));
+}
+
+template <bool TAGGED> static __global__ void choose_medians(struct stretches stretches)
+{
+    uint64_t stretch = thread_index();
+    if (stretch >= stretches.count)
+        return;
+    uint32_t first = (uint32_t)stretch * stretches.length;
+    first = smaller(larger<uint32_t>(first, MEDIAN_OF / 2) - MEDIAN_OF / 2,
+                    stretches.records - MEDIAN_OF);
+    for (uint32_t i = first; i < first + MEDIAN_OF; i++) {
+        struct record record = record_at<TAGGED>(stretches.input, i);
+        uint32_t rank = 0;
+        for (uint32_t j = first; j < first + MEDIAN_OF; j++)
+            rank += precedes(record_at<TAGGED>(stretches.input, j), record);
+        if (rank == MEDIAN_OF / 2)
+            record_put<true>(stretches.splitters, (uint32_t)stretch, record);
+    }
+}
+
+struct stretch {
+    struct range range;
+    struct record low, high;
+};
+
+static __device__ struct stretch stretch_at(const struct stretches &stretches, uint32_t i)
+{
+    uint32_t first = i * stretches.length;
+    return {{first, smaller(stretches.length, stretches.records - first)},
+            i ? record_at<true>(stretches.splitters, i) : record{0, 0},
+            i + 1 < stretches.count ? record_at<true>(stretches.splitters, i + 1)
+                                    : record{UINT64_MAX, UINT32_MAX}};
+}
+
+/* Loads the block's stretch, and returns a bit for each of this thread's records that is at home.
+ */
+template <bool TAGGED>
+static __device__ uint32_t load_stretch(const struct stretches &stretches, struct record *mine,
+                                        uint32_t *strays)
+{
+    struct stretch stretch = stretch_at(stretches, blockIdx.x);
+    uint32_t at_home = *strays = 0;
+#pragma unroll
+    for (uint32_t i = 0; i < RECORDS_PER_THREAD; i++)
+        mine[i] = record_at<TAGGED>(
+            stretches.input, stretch.range.first + smaller(tile_place(i), stretch.range.count - 1));
+#pragma unroll
+    for (uint32_t i = 0; i < RECORDS_PER_THREAD; i++) {
+        bool is_inside = !precedes(mine[i], stretch.low) && precedes(mine[i], stretch.high);
+        if (tile_place(i) < stretch.range.count)
+            *(is_inside ? &at_home : strays) |= 1U << i;
+    }
+    return at_home;
+}
+
+template <bool TAGGED>
+static __global__ void __launch_bounds__(SORT_THREADS)
+    gather_strays(const __grid_constant__ struct stretches stretches)
+{
+    struct record mine[RECORDS_PER_THREAD];
+    uint32_t strays, at_home = load_stretch<TAGGED>(stretches, mine, &strays);
+    warp_add(&stretches.starts[blockIdx.x], __popc(at_home));
+    uint64_t place = block_append(stretches.stray_count, __popc(strays));
+#pragma unroll
+    for (uint32_t i = 0; i < RECORDS_PER_THREAD; i++)
+        if (strays >> i & 1 && place < stretches.most_strays)
+            record_put<true>(stretches.strays, (uint32_t)place++, mine[i]);
+}
+
+static __device__ uint32_t strays_before(const struct stretches &stretches, uint32_t stretch,
+                                         uint32_t strays)
+{
+    if (stretch == 0 || stretch == stretches.count)
+        return stretch ? strays : 0;
+    struct record splitter = record_at<true>(stretches.splitters, stretch);
+    uint32_t low = 0;
+    for (uint32_t high = strays; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (precedes(record_at<true>(stretches.strays, middle), splitter))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static __global__ void size_leaves(struct stretches stretches, uint32_t strays, uint32_t leaf_keys)
+{
+    uint64_t i = thread_index();
+    if (i > stretches.count)
+        return;
+    uint32_t first = stretches.stray_starts[i] = strays_before(stretches, (uint32_t)i, strays);
+    if (i < stretches.count &&
+        (stretches.starts[i] += strays_before(stretches, (uint32_t)i + 1, strays) - first) >
+            leaf_keys)
+        atomic_add(stretches.overflows, 1);
+}
+
+template <bool TAGGED>
+static __global__ void __launch_bounds__(SORT_THREADS, TAGGED ? 2 : 3)
+    sort_stretches(const __grid_constant__ struct stretches stretches, struct records output)
+{
+    tile_memory<TAGGED> *tile = dynamic_shared<tile_memory<TAGGED>>();
+    uint32_t first = (uint32_t)stretches.starts[blockIdx.x];
+    uint32_t count = (uint32_t)stretches.starts[blockIdx.x + 1] - first;
+    uint32_t first_stray = stretches.stray_starts[blockIdx.x];
+    uint32_t arrivals = stretches.stray_starts[blockIdx.x + 1] - first_stray;
+
+    struct record mine[RECORDS_PER_THREAD];
+    uint32_t strays, at_home = load_stretch<TAGGED>(stretches, mine, &strays);
+    uint32_t place = arrivals + block_sum_before(__popc(at_home));
+#pragma unroll
+    for (uint32_t i = 0; i < RECORDS_PER_THREAD; i++)
+        if (at_home >> i & 1)
+            tile->put(place++, mine[i]);
+    __syncthreads();
+    sort_tile<TAGGED>(
+        count,
+        [&](uint32_t i) {
+            return i < arrivals ? record_at<true>(stretches.strays, first_stray + i) : tile->get(i);
+        },
+        [&](uint32_t rank, struct record record) {
+            record_put<TAGGED>(output, first + rank, record);
+        });
+}
+
+static struct records records_add(struct gpu_lane *lane, struct arrays *arrays, uint64_t count,
+                                  uint64_t flip)
+{
+    uint64_t *keys = arrays_add<uint64_t>(lane, arrays, count);
+    return {keys, arrays_add<uint32_t>(lane, arrays, count), flip};
+}
+
+/* The splitters and the strays keep their ties, and `spare` serves as scratch for sorting them. */
+template <bool TAGGED>
+static bool sort_nearly_sorted(struct gpu_lane *lane, struct stretches stretches,
+                               struct records spare, struct arrays *scratch)
+{
+    uint64_t flip = stretches.input.flip, rows = (uint64_t)stretches.count + 1;
+    stretches.splitters = records_add(lane, scratch, stretches.count, flip);
+    stretches.strays = records_add(lane, scratch, stretches.most_strays, flip);
+    stretches.starts = arrays_add_zeroed<uint64_t>(lane, scratch, rows);
+    stretches.stray_starts = arrays_add<uint32_t>(lane, scratch, rows);
+    struct records room = {spare.keys, (uint32_t *)(spare.keys + stretches.records / 2), flip};
+
+    launch_each(lane, choose_medians<TAGGED>, stretches.count, stretches);
+    sort_by_splitting(lane, stretches.splitters, room, stretches.count);
+    launch(lane, gather_strays<TAGGED>, stretches.count, SORT_THREADS, stretches);
+    uint64_t strays = lane_read(lane, stretches.stray_count);
+    if (strays >= stretches.most_strays)
+        return false;
+    sort_by_splitting(lane, stretches.strays, room, (uint32_t)strays);
+    launch_each(lane, size_leaves, rows, stretches, (uint32_t)strays,
+                (uint32_t)lane->tuning->leaf_keys);
+    if (lane_read(lane, stretches.overflows))
+        return false;
+    exclusive_sum(lane, stretches.starts, rows);
+    launch_shared(lane, sort_stretches<TAGGED>, stretches.count, SORT_THREADS,
+                  sizeof(tile_memory<TAGGED>), stretches, spare);
+    return true;
+}
+
+bool sort_by_strays(struct gpu_lane *lane, struct records records, struct records spare,
+                    uint32_t count)
+{
+    struct arrays scratch = {};
+    uint64_t *counters = arrays_add_zeroed<uint64_t>(lane, &scratch, 3);
+    if (!counters)
+        return false;
+    uint32_t length = stretch_length(lane->tuning);
+    struct stretches stretches = {records,
+                                  {},
+                                  {},
+                                  count,
+                                  length,
+                                  (uint32_t)divide_up(count, length),
+                                  count / RECORDS_PER_STRAY,
+                                  counters + 1,
+                                  NULL,
+                                  NULL,
+                                  counters + 2};
+    launch_each(lane, probe_order, PROBES, records, count, length, counters);
+    bool is_sorted = lane_read(lane, counters) < PROBES / RECORDS_PER_STRAY && !lane->failed &&
+                     (records.tags ? sort_nearly_sorted<true>
+                                   : sort_nearly_sorted<false>)(lane, stretches, spare, &scratch);
+    arrays_free(lane, &scratch);
+    return is_sorted;
+}
+
+uint64_t strays_bytes(const struct tuning *tuning, uint64_t count)
+{
+    uint64_t record_bytes = sizeof(uint64_t) + sizeof(uint32_t);
+    uint64_t rows = count / stretch_length(tuning) + 2;
+    return (count / RECORDS_PER_STRAY + 2 * rows) * record_bytes + primitive_scratch_bytes(rows) +
+           ARRAYS_SLACK_BYTES;
+}
