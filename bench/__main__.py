@@ -3,18 +3,11 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import daemon, matches, peers, report, service, triangles
+from bench import daemon, matches, peers, ranks, report, service, triangles
 
 PARTS = [
-    "triangles",
-    "strategies",
-    "wetric",
-    "matches",
-    "g2miner",
-    "pool",
-    "daemon",
-    "queries",
-    "cpu",
+    *("triangles", "strategies", "wetric", "matches", "g2miner"),
+    *("lists", "trees", "pagerank", "sort", "pool", "daemon", "queries", "cpu"),
 ]
 
 
@@ -43,6 +36,10 @@ def main() -> None:
         "wetric": lambda: peers.measure_wetric(build, arguments.wetric),
         "matches": lambda: matches.measure_counts(build),
         "g2miner": lambda: peers.measure_g2miner(build, arguments.g2miner),
+        "lists": lambda: ranks.measure_lists(build),
+        "trees": lambda: ranks.measure_trees(build),
+        "pagerank": lambda: ranks.measure_pagerank(build),
+        "sort": lambda: ranks.measure_sort(build),
         "pool": lambda: service.measure_pool(build),
     }
     anywhere: dict[str, Callable[[], None]] = {

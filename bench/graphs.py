@@ -42,7 +42,8 @@ class Graph:
     def as_text(self, build: Path) -> Iterator[Path]:
         """A Kronecker graph as an edge list, loops and repeats included."""
         with tempfile.NamedTemporaryFile(suffix=".el") as file:
-            subprocess.run([build / "bench/edges", str(self.scale)], stdout=file, check=True)
+            command = [str(build / "bench/edges"), self.kind, str(self.scale)]
+            subprocess.run(command, stdout=file, check=True)
             yield Path(file.name)
 
 

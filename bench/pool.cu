@@ -1,14 +1,11 @@
 /* Times one allocation and one free: the pool's, and CUDA's stream-ordered allocator's. A ring of
  * live blocks of mixed sizes is replaced in random order, so that blocks split and coalesce.
  * Prints JSON. */
-#include <cuda_runtime.h>
+#include "bench/timing.cuh"
 
 extern "C" {
 #include "gpu/memory/pool.h"
 }
-
-#include <stdio.h>
-#include <stdlib.h>
 
 enum { LIVE_BLOCKS = 256, STEPS = 200000, SMALLEST_SHIFT = 8, SIZE_CLASSES = 16 };
 static const uint64_t BUDGET_BYTES = UINT64_C(32) << 30;
@@ -17,18 +14,6 @@ struct step {
     uint32_t slot, bytes;
 };
 static struct step steps[STEPS];
-
-static void fail(const char *why)
-{
-    fprintf(stderr, "pool: %s\n", why);
-    exit(EXIT_FAILURE);
-}
-
-static void check(cudaError_t status)
-{
-    if (status != cudaSuccess)
-        fail(cudaGetErrorString(status));
-}
 
 /* `replace` frees the slot's block, if it has one, and allocates another. The first round maps the
  * memory and is not timed. */

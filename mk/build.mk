@@ -39,7 +39,8 @@ ifeq ($(NVCC),)
 GPU_SOURCES := gpu/absent.c
 else
 GPU_SOURCES := $(CUDA_SOURCES)
-CUDA_LIBS := -L$(dir $(realpath $(NVCC)))../lib64 -lcudart_static -lstdc++ -ldl -lrt
+CUDA_LIBRARIES := $(dir $(realpath $(NVCC)))../lib64
+CUDA_LIBS := -L$(CUDA_LIBRARIES) -lcudart_static -lstdc++ -ldl -lrt
 endif
 
 # The rules of one flavour: its directory, flags, GPU sources and GPU libraries.
@@ -83,9 +84,11 @@ $(CHECKED)/obj/%.o: %
 	@mkdir -p $(@D)
 	$(CXX) $(CPPFLAGS) $(SIMT_DIALECT) $(WARNINGS) $(SANITIZE) -MMD -MP -c $< -o $@
 
-BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,clients csr edges $(if $(NVCC),pool))
+BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,clients csr edges $(if $(NVCC),baselines pool))
 
-$(BUILD)/bench/pool: $(BUILD)/obj/bench/pool.cu.o $(BUILD)/gpu.a $(BUILD)/graph.a
+$(BUILD)/bench/baselines: CUDA_LIBS += -lcusparse -Wl,-rpath,$(CUDA_LIBRARIES)
+$(BUILD)/bench/baselines $(BUILD)/bench/pool: $(BUILD)/bench/%: $(BUILD)/obj/bench/%.cu.o \
+		$(BUILD)/gpu.a $(BUILD)/graph.a
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ -o $@ $(CUDA_LIBS) $(SYSTEM_LIBS)
 

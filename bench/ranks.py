@@ -1,0 +1,117 @@
+"""List ranking, trees, PageRank and sorting, beside their baselines."""
+
+import statistics
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from bench import daemon, report
+from bench.graphs import K22, K24, R24, expect, prepare_target_ms
+from bench.service import run_program
+
+RUNS = 5
+ITERATIONS = 100
+SORT_SCALE = 28
+TREE_VERTICES = 10**8
+
+LIST_TARGETS_MS = {("random", 26): 8, ("random", 28): 36, ("ordered", 26): 8, ("strided", 26): 8}
+ITERATION_TARGETS_MS = {K22: 0.75, K24: 3.1, R24: 3.0}
+KEY_SHAPES = ["uniform", "nearly-sorted", "reversed", "equal", "few-values", "zipf", "all-sizes"]
+
+
+def median_run_ms(request: Callable[..., Any], *arguments: object) -> float:
+    times: list[float] = [request(*arguments)["timing"]["run_ms"] for _ in range(RUNS + 1)]
+    return statistics.median(times[1:])
+
+
+def call_on_file(gqd: daemon.Daemon, method: str, name: str, path: str, **params: object) -> Any:
+    with open(path, "rb") as file:
+        return gqd.call(method, [file.fileno()], fds=1, **{name: {"fd": 0}}, **params)
+
+
+def rank_list(gqd: daemon.Daemon, path: str, scale: int, theirs: Any) -> Any:
+    result = call_on_file(gqd, "rank.list", "successors", path, top=1, offset=2**scale // 3)
+    expect("a rank", result["ranks"][0], theirs["rank"])
+    return result
+
+
+def measure_lists(build: Path) -> None:
+    report.table("List ranking, ms", "Layout", "Nodes", "Run", "Target", "Wyllie", "One gather")
+    with daemon.start(build, "gpu") as gqd, tempfile.NamedTemporaryFile() as file:
+        for (layout, scale), target_ms in LIST_TARGETS_MS.items():
+            theirs = run_program(build / "bench/baselines", "list", layout, scale, file.name)
+            ours = median_run_ms(rank_list, gqd, file.name, scale, theirs)
+            report.row(
+                *(layout, f"2^{scale}", *report.at_most(ours, target_ms)),
+                *(report.figure(theirs["wyllie_ms"]), report.figure(theirs["gather_ms"])),
+            )
+
+
+def root_tree(gqd: daemon.Daemon) -> Any:
+    result = gqd.call("rank.tree", graph="tree", top=1)
+    expect("the tree's size", result["rows"][0]["size"], TREE_VERTICES)
+    return result
+
+
+def measure_trees(build: Path) -> None:
+    shapes = ["path", "bush"]
+    report.table("Rooting a tree of 10^8 vertices in random order, ms", *shapes)
+    times = []
+    with daemon.start(build, "gpu") as gqd:
+        for shape in shapes:
+            with tempfile.NamedTemporaryFile() as file:
+                command = [str(build / "bench/edges"), shape, str(TREE_VERTICES)]
+                subprocess.run(command, stdout=file, check=True)
+                gqd.load("tree", Path(file.name))
+            times.append(median_run_ms(root_tree, gqd))
+    report.row(*map(report.figure, times))
+
+
+def iterate(gqd: daemon.Daemon, graph: str) -> Any:
+    result = gqd.call("rank.pagerank", graph=graph, tolerance=0, max_iterations=ITERATIONS, top=10)
+    expect("iterations", result["iterations"], ITERATIONS)
+    return result
+
+
+def measure_pagerank(build: Path) -> None:
+    report.table("PageRank, ms", "Graph", "An iteration", "Target", "cuSPARSE", "Prepare", "Target")
+    for graph, target_ms in ITERATION_TARGETS_MS.items():
+        theirs = run_program(build / "bench/baselines", "spmv", graph.kind, graph.scale)
+        with daemon.start(build, "gpu") as gqd:
+            graph.generate(gqd)
+            prepare_ms = iterate(gqd, graph.name)["timing"]["prepare_ms"]
+            ours = median_run_ms(iterate, gqd, graph.name) / ITERATIONS
+        report.row(
+            *(graph.name, *report.at_most(ours, target_ms), report.figure(theirs["product_ms"])),
+            *report.at_most(prepare_ms, prepare_target_ms(graph)),
+        )
+
+
+def sort(gqd: daemon.Daemon, path: str, order: bool, theirs: Any) -> Any:
+    result = call_on_file(gqd, "sort", "keys", path, order=order, top=1, offset=2**SORT_SCALE // 3)
+    expect("a key", int(result["keys"][0]), theirs["key"])
+    if order:
+        expect("its first position", result["order"][0], theirs["order"])
+    return result
+
+
+def sort_target_ms(shape: str, order: bool, cub_ms: float) -> float:
+    if shape == "uniform" and not order:
+        return 14
+    return cub_ms * (0.5 if shape == "nearly-sorted" else 1.25)
+
+
+def measure_sort(build: Path) -> None:
+    columns = "Keys alone", "Target", "CUB", "With their order", "Target", "CUB"
+    report.table(f"Sorting 2^{SORT_SCALE} 64-bit keys, ms", "Keys", *columns)
+    with daemon.start(build, "gpu") as gqd, tempfile.NamedTemporaryFile() as file:
+        for shape in KEY_SHAPES:
+            theirs = run_program(build / "bench/baselines", "sort", shape, SORT_SCALE, file.name)
+            cells: list[str] = []
+            for order, cub_ms in (False, theirs["keys_ms"]), (True, theirs["pairs_ms"]):
+                ours = median_run_ms(sort, gqd, file.name, order, theirs)
+                cells += report.at_most(ours, sort_target_ms(shape, order, cub_ms))
+                cells.append(report.figure(cub_ms))
+            report.row(shape, *cells)
