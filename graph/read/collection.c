@@ -14,8 +14,19 @@ bool collection_init(struct collection *collection, struct budget *budget, struc
     return collection->dictionary != NULL;
 }
 
+void collection_free_weights(struct collection *collection)
+{
+    for (size_t i = 0; i < collection->run_count; i++)
+        if (collection->runs[i].starts_block)
+            counted_free(collection->runs[i].weights);
+    counted_free(collection->runs);
+    collection->runs = NULL;
+    collection->run_count = 0;
+}
+
 void collection_free(struct collection *collection)
 {
+    collection_free_weights(collection);
     edge_blocks_free(&collection->edges);
     dictionary_free(collection->dictionary);
     pthread_mutex_destroy(&collection->lock);
@@ -46,6 +57,7 @@ static void finish_block(struct collector *collector)
     collection->edges.blocks[collector->block_index].count = count;
     collection->edges.count += count;
     collection->integer_bits |= collector->integer_bits;
+    decimal_marks_merge(&collection->marks, &collector->marks);
     pthread_mutex_unlock(&collection->lock);
     collector->block = collector->next = collector->end = NULL;
 }
@@ -109,9 +121,57 @@ bool collector_add(struct collector *collector, const struct id ends[2], struct 
            set_token(collector, ends[1], &edge->target, err);
 }
 
+bool collector_read_weight(struct collector *collector, struct field field, uint64_t line,
+                           double *weight, struct error *err)
+{
+    const char *fault = field_to_weight(field, line, &collector->marks, weight);
+    return !fault || error_at_line(err, line, "the weight %s%s%s",
+                                   field.length ? quote_field(field).text : "",
+                                   field.length ? " " : "", fault);
+}
+
+static bool list_run(struct collector *collector, struct error *err)
+{
+    struct collection *collection = collector->into;
+    struct row_run *run = &collector->run;
+    if (run->count == 0)
+        return true;
+    pthread_mutex_lock(&collection->lock);
+    struct row_run *runs = counted_grow(collection->budget, collection->runs,
+                                        (collection->run_count + 1) * sizeof *runs, err);
+    if (runs) {
+        collection->runs = runs;
+        runs[collection->run_count++] = *run;
+        *run = (struct row_run){.edges = run->edges + run->count,
+                                .weights = run->weights + run->count};
+    }
+    pthread_mutex_unlock(&collection->lock);
+    return runs != NULL;
+}
+
+bool collector_weigh(struct collector *collector, double weight, uint64_t line, struct error *err)
+{
+    struct row_run *run = &collector->run;
+    if (collector->next - 1 == collector->block) {
+        if (!list_run(collector, err))
+            return false;
+        size_t bytes = (size_t)(collector->end - collector->block) * sizeof weight;
+        *run = (struct row_run){.edges = collector->block,
+                                .weights = counted_alloc(collector->into->budget, bytes, err),
+                                .starts_block = true};
+        if (!run->weights)
+            return false;
+    }
+    if (run->count == 0)
+        run->line = line;
+    run->weights[run->count++] = weight;
+    return true;
+}
+
 bool collector_flush(struct collector *collector, struct error *err)
 {
-    return !collector->lookups || lookups_flush(collector->lookups, err);
+    return list_run(collector, err) &&
+           (!collector->lookups || lookups_flush(collector->lookups, err));
 }
 
 void collector_close(struct collector *collector)
@@ -119,4 +179,7 @@ void collector_close(struct collector *collector)
     finish_block(collector);
     counted_free(collector->lookups);
     collector->lookups = NULL;
+    if (collector->run.starts_block)
+        counted_free(collector->run.weights);
+    collector->run = (struct row_run){0};
 }

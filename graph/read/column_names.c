@@ -20,6 +20,10 @@ static const char row_words[] = "id index idx row no key edge edgeid rowid unnam
 static const char attribute_words[] = "weight count value date time timestamp year type relation ";
 static const char label_words[] =
     "type class category kind group colour color community cluster role tag ";
+static const char weight_words[] =
+    "w wt wgt value val count cost amount strength score capacity distance dist length frequency "
+    "freq probability prob share pagerank personalization personalisation ";
+static const char seed_words[] = "seed seeds ids nodes vertices names ";
 
 /* Lower case, without blanks and punctuation. Empty if it is too long to be a usual name. */
 struct simple_name {
@@ -107,6 +111,23 @@ static enum naming label_naming_of(const char *name, size_t part)
     return *skip_vertex_words(name) ? NAMED_NOT : NAMED_LOOSELY;
 }
 
+static enum naming weight_naming_of(const char *name)
+{
+    if (is_one_of(name, "weight weights "))
+        return NAMED_PLAINLY;
+    if (is_one_of(name, "edgeweight linkweight ") || is_built_on(name, "weight "))
+        return NAMED_AT_LENGTH;
+    return is_one_of(name, weight_words) ? NAMED_LOOSELY : NAMED_NOT;
+}
+
+/* For part 0, a column of ids; for part 1, a column of their weights. */
+static enum naming share_naming_of(const char *name, size_t part)
+{
+    if (part == 1)
+        return weight_naming_of(name);
+    return is_built_on(name, seed_words) ? NAMED_LOOSELY : label_naming_of(name, part);
+}
+
 static void find_parts(const struct row *header, enum naming (*naming)(const char *, size_t),
                        struct named_column found[2])
 {
@@ -127,6 +148,21 @@ void find_usual_names(const struct row *header, struct named_column found[2])
 void find_label_names(const struct row *header, struct named_column found[2])
 {
     find_parts(header, label_naming_of, found);
+}
+
+void find_share_names(const struct row *header, struct named_column found[2])
+{
+    find_parts(header, share_naming_of, found);
+}
+
+struct named_column find_weight_name(const struct row *header, const uint32_t ends[2])
+{
+    struct named_column found = {0};
+    struct row row = row_again(header);
+    for (struct field field; row_next(&row, &field);)
+        if (row.fields - 1 != ends[0] && row.fields - 1 != ends[1])
+            consider(&found, weight_naming_of(simplify(field).text), row.fields - 1);
+    return found;
 }
 
 struct named_column find_name(const struct row *header, const char *name)

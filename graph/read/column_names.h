@@ -26,6 +26,12 @@ void find_usual_names(const struct row *header, struct named_column found[2]);
 /* The same for the id and the label. */
 void find_label_names(const struct row *header, struct named_column found[2]);
 
+/* The same for the id and the weight of a vertex. */
+void find_share_names(const struct row *header, struct named_column found[2]);
+
+/* The same for the weight of an edge, among the columns other than its `ends`. */
+struct named_column find_weight_name(const struct row *header, const uint32_t ends[2]);
+
 /* Finds the column of this name, preferring one that has its letter case too. */
 struct named_column find_name(const struct row *header, const char *name);
 

@@ -22,7 +22,7 @@ static bool starts_with(const char *text, const char *prefix)
     return strncasecmp(text, prefix, strlen(prefix)) == 0;
 }
 
-bool refuse_binary(const struct lines *start, struct error *err)
+bool refuse_binary(const struct lines *start, const char *formats, struct error *err)
 {
     static const struct {
         const char *magic, *name;
@@ -36,9 +36,8 @@ bool refuse_binary(const struct lines *start, struct error *err)
     for (size_t i = 0; length && i < sizeof signatures / sizeof *signatures; i++)
         if (starts_with(text, signatures[i].magic))
             return error_set(err, ERR_BAD_INPUT,
-                             "the input is %s, which cannot be read; save it as an edge list, CSV "
-                             "or Matrix Market",
-                             signatures[i].name);
+                             "the input is %s, which cannot be read; save it as %s",
+                             signatures[i].name, formats);
     bool has_mark = length > 2 && (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"));
     bool alternates =
         length > 4 && !text[0] == !text[2] && !text[1] == !text[3] && !text[0] != !text[1];

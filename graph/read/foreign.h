@@ -5,8 +5,8 @@
 #include "graph/error.h"
 #include "graph/read/lines.h"
 
-/* From the very start of the text. */
-bool refuse_binary(const struct lines *start, struct error *err);
+/* From the very start of the text. `formats` are those to save it as instead. */
+bool refuse_binary(const struct lines *start, const char *formats, struct error *err);
 
 /* `complete` says that nothing follows `sample`. */
 bool refuse_foreign_text(const struct lines *sample, bool complete, struct error *err);

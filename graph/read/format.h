@@ -7,7 +7,8 @@
 #include "graph/read/read.h"
 
 /* Reads from a filled head to the end of the text. Leaves vertex numbers, their count and the
- * direction in the collection's edges, and the ids, any labels and its decisions in `result`. */
+ * direction in the collection's edges, and the ids, any labels and weights and its decisions in
+ * `result`. */
 typedef bool format_reader(struct head *head, const struct read_options *options,
                            struct collection *collection, struct read_result *result,
                            struct error *err);

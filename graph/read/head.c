@@ -7,6 +7,33 @@
 
 enum { SAMPLE_BYTES = 64 << 10, SAMPLE_LINES = 4 };
 
+bool head_open(struct head *head, const struct descriptor *input, struct budget *budget,
+               struct control *control, struct error *err)
+{
+    *head = (struct head){
+        .source = source_open(input, budget, control, err), .budget = budget, .lines.number = 1};
+    return head->source != NULL;
+}
+
+bool head_close(struct head *head, bool ok, struct error *err)
+{
+    ok = ok && source_finish(head->source, err);
+    if (!ok)
+        source_explain(head->source, err);
+    counted_free(head->buffer);
+    source_close(head->source);
+    return ok;
+}
+
+bool head_put_back(struct head *head, const char *bytes, size_t length, struct error *err)
+{
+    if (!(head->buffer = counted_alloc(head->budget, length, err)))
+        return false;
+    head->lines.at = head->lines.end = memcpy(head->buffer, bytes, length);
+    head->offset = head->length = length;
+    return true;
+}
+
 static bool is_fair_sample(const struct lines *lines)
 {
     size_t length = (size_t)(lines->end - lines->at);
@@ -19,19 +46,25 @@ static bool read_more(struct head *head, struct error *err)
         head->length -= (size_t)(head->lines.at - head->buffer);
         memmove(head->buffer, head->lines.at, head->length);
     }
-    char *buffer = counted_grow(head->budget, head->buffer,
-                                head->length + SAMPLE_BYTES + 1 + LINES_PADDING, err);
+    /* Each round looks through all that is held, so a long line is read in ever larger pieces. */
+    size_t wanted =
+        head->takes_long_lines && head->length > SAMPLE_BYTES ? head->length : SAMPLE_BYTES;
+    char *buffer =
+        counted_grow(head->budget, head->buffer, head->length + wanted + 1 + LINES_PADDING, err);
     if (!buffer)
         return false;
     head->buffer = buffer;
     size_t got;
-    if (!source_read(head->source, head->offset, buffer + head->length, SAMPLE_BYTES, &got, err))
+    if (!source_read(head->source, head->offset, buffer + head->length, wanted, &got, err))
         return false;
     head->offset += got;
     head->length += got;
 
     size_t whole = whole_lines_length(buffer, head->length);
-    head->complete = got < SAMPLE_BYTES || head->length - whole > READ_MAX_LINE_BYTES + 1;
+    size_t unfinished = head->length - whole;
+    bool is_hopeless = unfinished > READ_MAX_LINE_BYTES + 1 &&
+                       (!head->takes_long_lines || memchr(buffer + whole, '\0', unfinished));
+    head->complete = got < wanted || is_hopeless;
     if (head->complete)
         whole = head->length = close_last_line(buffer, head->length);
     head->lines.at = buffer;
@@ -96,9 +129,4 @@ bool head_next_row(struct head *head, char separator, struct row *row, struct er
         }
     }
     return true;
-}
-
-void head_free(struct head *head)
-{
-    counted_free(head->buffer);
 }

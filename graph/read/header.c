@@ -6,15 +6,23 @@
 
 enum { COLUMNS_TESTED = 16 }; /* For being numbers. */
 
+size_t chosen_columns(const struct read_options *options)
+{
+    return options->has_columns ? 2U + (options->weighted && options->has_weight_column) : 0;
+}
+
 bool chooses_by_name(const struct read_options *options)
 {
-    return options->has_columns && (options->columns[0].name || options->columns[1].name);
+    for (size_t i = 0; i < chosen_columns(options); i++)
+        if (options->columns[i].name)
+            return true;
+    return false;
 }
 
 static bool has_chosen_names(const struct row *row, const struct read_options *options)
 {
-    for (size_t end = 0; end < 2; end++)
-        if (options->columns[end].name && !find_name(row, options->columns[end].name).naming)
+    for (size_t i = 0; i < chosen_columns(options); i++)
+        if (options->columns[i].name && !find_name(row, options->columns[i].name).naming)
             return false;
     return true;
 }

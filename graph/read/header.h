@@ -18,4 +18,6 @@ bool find_preamble(const struct sample *sample, const struct read_options *optio
  * the sample's count if there is none. */
 size_t find_named_header(const struct sample *sample, const struct read_options *options);
 
+/* How many of `options->columns` count. */
+size_t chosen_columns(const struct read_options *options);
 bool chooses_by_name(const struct read_options *options);

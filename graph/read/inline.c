@@ -1,9 +1,13 @@
+#include "graph/counted.h"
+#include "graph/read/edge_weights.h"
 #include "graph/read/id_text.h"
 #include "graph/read/labelling.h"
 #include "graph/read/numbering.h"
 #include "graph/read/read.h"
+#include "graph/read/shares.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum { ITEMS_PER_REPORT = 1 << 12 };
 
@@ -57,6 +61,51 @@ bool read_inline(edge_getter *get, void *context, uint64_t count, bool directed,
     return result->ids != NULL;
 }
 
+static bool check_weight(double weight, struct error *err)
+{
+    const char *fault = weight_fault(weight);
+    return !fault || error_set(err, ERR_BAD_INPUT, "the weight %g %s", weight, fault);
+}
+
+static bool fail_at_item(const char *list, uint64_t index, struct error *err)
+{
+    char place[sizeof err->message];
+    snprintf(place, sizeof place, "%s[%" PRIu64 "]", list, index);
+    name_place(place, err);
+    return false;
+}
+
+/* One collector filled the blocks, so they hold the edges in order. */
+static bool weigh_inline(edge_weight_getter *get, void *context, const struct edge_list *edges,
+                         struct keyed_weights *rows, struct error *err)
+{
+    uint64_t row = 0;
+    for (size_t b = 0; b < edges->block_count; b++) {
+        for (size_t i = 0; i < edges->blocks[b].count; i++, row++) {
+            struct keyed_weight *item = &rows->items[row];
+            item->key = key_of_edge(rows->keying, edges->blocks[b].edges[i]);
+            if (!report_and_check(rows->control, row, rows->count, err) ||
+                !get(context, row, &item->weight, err))
+                return false;
+            if (!check_weight(item->weight, err))
+                return fail_at_item("edges", row, err);
+        }
+    }
+    return true;
+}
+
+bool read_inline_weights(edge_weight_getter *get, void *context, enum repeats repeats,
+                         struct control *control, struct read_result *graph, struct error *err)
+{
+    struct keyed_weights rows = {
+        .keying = keying_of_edges(&graph->edges), .budget = graph->budget, .control = control};
+    bool ok = keyed_weights_reserve(&rows, graph->edges.count, err) &&
+              weigh_inline(get, context, &graph->edges, &rows, err) &&
+              (graph->weights = merge_weights(&rows, repeats, err));
+    counted_free(rows.items);
+    return ok;
+}
+
 bool read_inline_labels(edge_getter *get, void *context, uint64_t count, struct control *control,
                         struct read_result *graph, struct error *err)
 {
@@ -69,5 +118,38 @@ bool read_inline_labels(edge_getter *get, void *context, uint64_t count, struct 
     }
     ok = ok && labelling_apply(&labelling, graph, err);
     labelling_free(&labelling);
+    return ok;
+}
+
+static bool list_inline_shares(weight_getter *get, void *context, const struct ids *ids,
+                               const char *what, struct keyed_weights *rows, struct error *err)
+{
+    for (uint64_t i = 0; i < rows->count; i++) {
+        struct keyed_weight *item = &rows->items[i];
+        struct id id = {0};
+        struct edge edge = {0};
+        if (!report_and_check(rows->control, i, rows->count, err) ||
+            !get(context, i, &id, &item->weight, err))
+            return false;
+        if (!find_weighed_vertex(ids, id, &edge.source, err) || !check_weight(item->weight, err))
+            return fail_at_item(what, i, err);
+        item->key = key_of_edge(rows->keying, edge);
+    }
+    return true;
+}
+
+bool read_inline_distribution(weight_getter *get, void *context, uint64_t count,
+                              const struct ids *ids, const char *what, struct budget *budget,
+                              struct control *control, struct read_distribution *result,
+                              struct error *err)
+{
+    *result = (struct read_distribution){0};
+    struct keyed_weights rows = {
+        .keying = keying_of_vertices(ids), .budget = budget, .control = control};
+    bool ok = keyed_weights_reserve(&rows, count, err) &&
+              list_inline_shares(get, context, ids, what, &rows, err);
+    if (ok && !(ok = make_shares(&rows, result, err)))
+        name_place(what, err);
+    counted_free(rows.items);
     return ok;
 }

@@ -1,9 +1,9 @@
 #include "graph/read/label_rows.h"
 
 #include "graph/read/format.h"
-#include "graph/read/label_layout.h"
 #include "graph/read/labelling.h"
 #include "graph/read/separator.h"
+#include "graph/read/vertex_layout.h"
 
 #include <inttypes.h>
 
@@ -26,7 +26,7 @@ static bool is_whole(const struct label_file *file, const struct row *row, struc
     if (layout->separator == SEPARATOR_BLANKS) /* They close up an empty field. */
         return row->fields >= layout->width ||
                (row->fields == 1 && (field_is_number(id) || names_vertex(file->ids, id)));
-    return row->fields > layout->columns[LABEL_COLUMN] || field_is_number(id) ||
+    return row->fields > layout->columns[VALUE_COLUMN] || field_is_number(id) ||
            names_vertex(file->ids, id);
 }
 
@@ -34,7 +34,7 @@ static bool add_row(struct label_file *file, const struct row *row, struct error
 {
     const struct layout *layout = &file->layout;
     struct field fields[2] = {row_field(row, layout->columns[ID_COLUMN]),
-                              row_field(row, layout->columns[LABEL_COLUMN])};
+                              row_field(row, layout->columns[VALUE_COLUMN])};
     if (repeats_header(layout, fields) || is_only_separators(row))
         return true;
     if (row->width > layout->width)
@@ -58,9 +58,9 @@ static bool add_row(struct label_file *file, const struct row *row, struct error
     struct id id = field_to_id(fields[ID_COLUMN]);
     uint32_t vertex;
     file->first_line = file->first_line ? file->first_line : row->line;
-    file->has_label_column |= row->fields > layout->columns[LABEL_COLUMN];
+    file->has_label_column |= row->fields > layout->columns[VALUE_COLUMN];
     file->meets_graph = file->meets_graph || ids_find(file->ids, id, &vertex);
-    return labelling_add(&file->labelling, id, field_to_id(fields[LABEL_COLUMN]), row->line, err);
+    return labelling_add(&file->labelling, id, field_to_id(fields[VALUE_COLUMN]), row->line, err);
 }
 
 /* The mistakes that no single row shows. */
@@ -95,8 +95,10 @@ bool read_label_rows(struct head *head, struct control *control, struct read_res
                      struct error *err)
 {
     struct label_file file = {.ids = graph->ids};
+    struct vertex_table table = {
+        .ids = graph->ids, .value = "label", .find_names = find_label_names};
     bool ok = labelling_init(&file.labelling, PLACES_ARE_LINES, head->budget, control, err) &&
-              find_label_layout(&head->lines, graph->ids, &file.layout, err) &&
+              find_vertex_layout(&head->lines, &table, &file.layout, err) &&
               read_rows(head, &file, err) && check_file(&file, graph->edges.vertices, err) &&
               labelling_apply(&file.labelling, graph, err);
     labelling_free(&file.labelling);

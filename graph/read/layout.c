@@ -3,15 +3,16 @@
 #include "graph/read/column_names.h"
 #include "graph/read/header.h"
 #include "graph/read/separator.h"
+#include "graph/read/weight_column.h"
 
 #include <string.h>
 
 static bool use_chosen_columns(const struct row *header, const struct read_options *options,
-                               uint32_t columns[2], struct error *err)
+                               uint32_t columns[3], struct error *err)
 {
-    for (size_t end = 0; end < 2; end++) {
-        const char *name = options->columns[end].name;
-        columns[end] = options->columns[end].position;
+    for (size_t i = 0; i < chosen_columns(options); i++) {
+        const char *name = options->columns[i].name;
+        columns[i] = options->columns[i].position;
         if (!name)
             continue;
         if (!header)
@@ -25,10 +26,14 @@ static bool use_chosen_columns(const struct row *header, const struct read_optio
                                  "from 0",
                                  found.naming ? "more than one" : "no", quote_string(name).text,
                                  quote_line(header->start).text);
-        columns[end] = found.position;
+        columns[i] = found.position;
     }
-    return columns[0] != columns[1] ||
-           error_set(err, ERR_INVALID_PARAMS, "columns gives one column twice; choose two");
+    bool weight_is_an_id =
+        chosen_columns(options) > WEIGHT_COLUMN &&
+        (columns[WEIGHT_COLUMN] == columns[0] || columns[WEIGHT_COLUMN] == columns[1]);
+    return (columns[0] != columns[1] && !weight_is_an_id) ||
+           error_set(err, ERR_INVALID_PARAMS,
+                     "columns gives one column twice; choose different ones");
 }
 
 /* R writes a name for each row, which it numbers from 1, and none for that column. */
@@ -69,7 +74,7 @@ static bool use_header_names(const struct sample *sample, const struct row *head
 }
 
 static bool find_columns(const struct sample *sample, const struct row *header,
-                         const struct read_options *options, uint32_t columns[2], struct error *err)
+                         const struct read_options *options, uint32_t columns[3], struct error *err)
 {
     struct row comment;
     bool has_comment = !header && sample_commented_header(sample, &comment);
@@ -165,7 +170,8 @@ bool find_layout(struct lines *lines, bool complete, const struct read_options *
     *layout = (struct layout){.separator = sample.separator,
                               .separator_guessed = !options->separator,
                               .has_header = preamble.has_header,
-                              .title_lines = preamble.titles};
+                              .title_lines = preamble.titles,
+                              .weighted = options->weighted};
     const struct row *header = preamble.has_header ? &sample.rows[preamble.titles] : NULL;
     size_t first_edge = preamble.titles + preamble.has_header;
     if (header && !row_check(header, err))
@@ -181,6 +187,9 @@ bool find_layout(struct lines *lines, bool complete, const struct read_options *
         return error_at_line(err, sample.rows[first_edge].line,
                              "this looks like an adjacency matrix, which cannot be read; list its "
                              "edges, or give format=edgelist if each row is an edge");
+    if (options->weighted && chosen_columns(options) <= WEIGHT_COLUMN &&
+        !find_weight_column(&sample, header, layout, err))
+        return false;
 
     if (options->has_columns && !chooses_by_name(options)) {
         layout->width = UINT32_MAX;

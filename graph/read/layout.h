@@ -5,6 +5,7 @@
 #include "graph/read/row.h"
 
 enum { REPEATABLE_NAME_BYTES = 64 };
+enum { WEIGHT_COLUMN = 2 };
 
 struct layout {
     char separator;
@@ -12,7 +13,10 @@ struct layout {
     bool has_header;
     uint64_t title_lines;
 
-    uint32_t columns[2]; /* Source and target, or id and label. */
+    uint32_t columns[3]; /* Source, target and weight; or a vertex's id and value. */
+    bool weighted;
+    /* Of the rows in which the weight was found; 0 if the user chose its column. */
+    uint32_t weighted_width;
     /* A row with more fields than this may have a separator inside an id. */
     uint32_t width;
     bool width_is_strict; /* No such row is to be trusted. */

@@ -1,6 +1,7 @@
 /* The coordinate form of Matrix Market: a banner, comments, a size line, then one entry a line. */
 #include "graph/read/body.h"
 #include "graph/read/declared.h"
+#include "graph/read/edge_weights.h"
 #include "graph/read/format.h"
 #include "graph/read/integer_rows.h"
 #include "graph/read/row.h"
@@ -9,6 +10,7 @@
 #include <strings.h>
 
 struct matrix {
+    bool weighted; /* Asked for, and not declared. */
     bool has_values, symmetric;
     uint32_t order;
     struct declared entries;
@@ -29,6 +31,20 @@ bool is_matrix_market_banner(const struct lines *lines)
     const char *content = line_content(lines), *words = banner_words(lines);
     return *content == '%' && (content[1] == '%' || words == content + 1) &&
            strncasecmp(words, word, sizeof word - 1) == 0;
+}
+
+static bool check_weighable(struct field values, struct field symmetry, uint64_t line,
+                            struct error *err)
+{
+    const char *fault = field_is_word(values, "pattern")   ? "a pattern matrix has no values"
+                        : field_is_word(values, "complex") ? "complex values cannot be weights"
+                        : field_is_word(symmetry, "skew-symmetric")
+                            ? "half the values of a skew-symmetric matrix are negative"
+                            : NULL;
+    return !fault ||
+           error_at_line(err, line,
+                         "%s; leave weighted out, or give a matrix of real or integer weights",
+                         fault);
 }
 
 static bool read_banner(struct lines *lines, struct matrix *matrix, struct error *err)
@@ -59,7 +75,7 @@ static bool read_banner(struct lines *lines, struct matrix *matrix, struct error
     if (field_is_word(words[OBJECT], "matrix") && field_is_word(words[LAYOUT], "coordinate") &&
         (matrix->has_values || field_is_word(values, "pattern")) &&
         (matrix->symmetric || field_is_word(symmetry, "general")))
-        return true;
+        return !matrix->weighted || check_weighable(values, symmetry, row.line, err);
     return error_at_line(
         err, row.line,
         "cannot read the banner %s; it must say 'matrix coordinate', then pattern, "
@@ -123,22 +139,27 @@ static bool read_index(const struct matrix *matrix, struct field field, uint64_t
 static bool parse_entry(const struct matrix *matrix, struct lines *lines,
                         struct collector *collector, struct error *err)
 {
-    struct field fields[2];
+    struct field fields[3];
     struct row row;
-    if (!split_at_blanks(lines, fields, 2, &row, err))
+    if (!split_at_blanks(lines, fields, 3, &row, err))
         return false;
     if (row.fields == 0)
         return true;
-    if (row.fields < 2U + matrix->has_values)
+    if (row.fields < 2U + matrix->has_values || (matrix->weighted && row.fields > 3))
         return error_at_line(err, row.line,
                              "the banner calls for %s, but the entry is %s; check that the file is "
                              "complete and that its banner is right",
                              matrix->has_values ? "two indices and a value" : "two indices",
                              quote_line(row.start).text);
     struct id ends[2];
-    return read_index(matrix, fields[0], row.line, &ends[0], err) &&
-           read_index(matrix, fields[1], row.line, &ends[1], err) &&
-           collector_add(collector, ends, err);
+    if (!read_index(matrix, fields[0], row.line, &ends[0], err) ||
+        !read_index(matrix, fields[1], row.line, &ends[1], err) ||
+        !collector_add(collector, ends, err))
+        return false;
+    double weight;
+    return !matrix->weighted ||
+           (collector_read_weight(collector, fields[2], row.line, &weight, err) &&
+            collector_weigh(collector, weight, row.line, err));
 }
 
 static bool parse_entries(const void *context, struct lines *lines, struct collector *collector,
@@ -149,7 +170,7 @@ static bool parse_entries(const void *context, struct lines *lines, struct colle
                                  .lowest = 1,
                                  .count = matrix->order,
                                  .needs_third_field = matrix->has_values};
-    while (take_integer_rows(&usual, lines, collector, err)) {
+    while (matrix->weighted || take_integer_rows(&usual, lines, collector, err)) {
         if (lines->at >= lines->end)
             return true;
         if (!parse_entry(matrix, lines, collector, err))
@@ -179,19 +200,24 @@ bool read_matrix_market(struct head *head, const struct read_options *options,
                         struct collection *collection, struct read_result *result,
                         struct error *err)
 {
-    struct matrix matrix = {0};
+    struct matrix matrix = {.weighted = options->weighted};
     if (!read_banner(&head->lines, &matrix, err) || !head_skip_comments(head, NULL, err) ||
         !read_size(&head->lines, &matrix, err) ||
         !parse_body(head, SEPARATOR_BLANKS, parse_entries, &matrix, collection, err) ||
-        !declared_is_met(&matrix.entries, collection->edges.count, "entries", err))
+        !declared_is_met(&matrix.entries, collection->edges.count, "entries", err) ||
+        !decimal_marks_check(&collection->marks, SEPARATOR_BLANKS, err))
         return false;
 
     bool directed =
         options->directed == CHOICE_AUTO ? !matrix.symmetric : options->directed == CHOICE_YES;
-    if (directed && matrix.symmetric && !add_reverse_arcs(collection, err))
-        return false;
+    bool both_ways = directed && matrix.symmetric;
     collection->edges.directed = directed;
     collection->edges.vertices = matrix.order;
+    if (matrix.weighted &&
+        !(result->weights = merge_collected_weights(collection, both_ways, options->repeats, err)))
+        return false;
+    if (both_ways && !add_reverse_arcs(collection, err))
+        return false;
     result->ids = ids_range(1, matrix.order);
     return result->ids || error_no_host_memory(err);
 }

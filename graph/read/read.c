@@ -7,14 +7,14 @@
 static const struct format {
     const char *name;
     format_reader *read;
-    bool is_table;
+    bool is_table, has_weights;
     bool (*starts_text)(const struct lines *); /* NULL unless the format has a mark of its own. */
 } formats[] = {
-    {"edgelist", read_table, true, NULL},
-    {"csv", read_table, true, NULL},
-    {"mtx", read_matrix_market, false, is_matrix_market_banner},
-    {"tve", read_tve, false, starts_as_tve},
-    {"lad", read_lad, false, NULL},
+    {"edgelist", read_table, true, true, NULL},
+    {"csv", read_table, true, true, NULL},
+    {"mtx", read_matrix_market, false, true, is_matrix_market_banner},
+    {"tve", read_tve, false, false, starts_as_tve},
+    {"lad", read_lad, false, false, NULL},
 };
 
 static const struct format *format_named(const char *name)
@@ -35,7 +35,8 @@ static const struct format *format_marked(const struct lines *start)
 
 static bool begin_text(struct head *head, comment_test *keep, struct error *err)
 {
-    return head_fill(head, err) && refuse_binary(&head->lines, err) &&
+    return head_fill(head, err) &&
+           refuse_binary(&head->lines, "an edge list, CSV or Matrix Market", err) &&
            head_skip_comments(head, keep, err);
 }
 
@@ -50,6 +51,11 @@ static bool read_text(struct head *head, const struct format *named,
         return refuse_foreign_text(&head->lines, head->complete, err) &&
                read_table(head, options, collection, result, err);
     result->format = format->name;
+    if (options->weighted && !format->has_weights)
+        return error_at_line(
+            err, head->lines.number,
+            "the format %s has no weights; leave weighted out, or give the edges as CSV",
+            format->name);
     if (!format->is_table) {
         if (options->separator || options->has_columns || options->header != CHOICE_AUTO)
             return error_set(
@@ -71,42 +77,32 @@ bool read_graph(const struct descriptor *input, const struct read_options *optio
         return error_set(err, ERR_INVALID_PARAMS,
                          "format %s is not known; use edgelist, csv, mtx, tve or lad",
                          quote_string(options->format).text);
-    struct source *source = source_open(input, budget, control, err);
-    if (!source)
+    struct head head;
+    if (!head_open(&head, input, budget, control, err))
         return false;
 
-    struct head head = {.source = source, .budget = budget, .lines.number = 1};
     struct collection collection;
     bool ok = collection_init(&collection, budget, control, err) &&
-              read_text(&head, named, options, &collection, result, err) &&
-              source_finish(source, err);
+              read_text(&head, named, options, &collection, result, err);
+    ok = head_close(&head, ok, err);
     if (ok) {
         result->budget = budget;
         result->edges = collection_take_edges(&collection);
     } else {
         read_result_free(result);
-        source_explain(source, err);
     }
     collection_free(&collection);
-    head_free(&head);
-    source_close(source);
     return ok;
 }
 
 bool read_labels(const struct descriptor *input, struct control *control, struct read_result *graph,
                  struct error *err)
 {
-    struct source *source = source_open(input, graph->budget, control, err);
-    if (!source)
+    struct head head;
+    if (!head_open(&head, input, graph->budget, control, err))
         return false;
-    struct head head = {.source = source, .budget = graph->budget, .lines.number = 1};
-    bool ok = begin_text(&head, NULL, err) && read_label_rows(&head, control, graph, err) &&
-              source_finish(source, err);
-    if (!ok)
-        source_explain(source, err);
-    head_free(&head);
-    source_close(source);
-    return ok;
+    bool ok = begin_text(&head, NULL, err) && read_label_rows(&head, control, graph, err);
+    return head_close(&head, ok, err);
 }
 
 void read_result_free(struct read_result *result)

@@ -1,8 +1,5 @@
 #include "graph/read/steps.h"
 
-/* Less than this is done in about the time that it takes to start threads. */
-enum { PARALLEL_ITEMS = 1 << 17 };
-
 bool run_steps(step_function *step, void *context, size_t count, uint64_t items,
                const struct control *control, struct error *err)
 {

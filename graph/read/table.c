@@ -1,11 +1,13 @@
 /* Edge lists, CSV and TSV: a row for each edge, with its ids in two of the columns. */
 #include "graph/read/body.h"
+#include "graph/read/edge_weights.h"
 #include "graph/read/format.h"
 #include "graph/read/id_text.h"
 #include "graph/read/integer_rows.h"
 #include "graph/read/layout.h"
 #include "graph/read/numbering.h"
 #include "graph/read/separator.h"
+#include "graph/read/weight_column.h"
 
 #include <inttypes.h>
 
@@ -13,7 +15,7 @@ static const char *const end_names[2] = {"source", "target"};
 
 struct edge_row {
     struct row row;
-    struct field ends[2];
+    struct field ends[2], weight;
     struct field surplus; /* The first field beyond the layout's width that is not empty. */
 };
 
@@ -26,6 +28,8 @@ static struct edge_row split_edge(const struct layout *layout, const struct line
             edge.ends[0] = field;
         else if (column == layout->columns[1])
             edge.ends[1] = field;
+        else if (layout->weighted && column == layout->columns[WEIGHT_COLUMN])
+            edge.weight = field;
         else if (column >= layout->width && edge.surplus.length == 0)
             edge.surplus = field;
     }
@@ -84,6 +88,22 @@ static bool check_name(const struct layout *layout, const struct edge_row *edge,
                                    quote_field(field).text, fault);
 }
 
+/* In a wider row, the field in the weight's place may be only part of it, as in "a,b,1,5". */
+static bool read_weight(const struct layout *layout, const struct edge_row *edge,
+                        struct collector *collector, double *weight, struct error *err)
+{
+    const struct row *row = &edge->row;
+    if (layout->weighted_width && row->width > layout->weighted_width)
+        return error_at_line(
+            err, row->line,
+            "%s has %u fields when split at %s, but other rows have %u; write "
+            "the weight with a decimal point, or give columns as source, target and weight",
+            quote_line(row->start).text, row->width, separator_name(layout->separator).text,
+            layout->weighted_width);
+    return collector_read_weight(collector, weight_in(edge->weight, layout->separator), row->line,
+                                 weight, err);
+}
+
 static bool parse_edge(const struct layout *layout, struct lines *lines,
                        struct collector *collector, struct error *err)
 {
@@ -107,19 +127,26 @@ static bool parse_edge(const struct layout *layout, struct lines *lines,
         if (ends[end].name && !check_name(layout, &edge, end, err))
             return false;
     }
-    return check_surplus(layout, &edge, ends, err) && collector_add(collector, ends, err);
+    if (!check_surplus(layout, &edge, ends, err))
+        return false;
+    if (!layout->weighted)
+        return collector_add(collector, ends, err);
+    double weight = 0;
+    return read_weight(layout, &edge, collector, &weight, err) &&
+           collector_add(collector, ends, err) &&
+           collector_weigh(collector, weight, edge.row.line, err);
 }
 
 static bool parse_edges(const void *context, struct lines *lines, struct collector *collector,
                         struct error *err)
 {
     const struct layout *layout = context;
-    bool ids_lead = layout->columns[0] == 0 && layout->columns[1] == 1;
+    bool has_fast_path = layout->columns[0] == 0 && layout->columns[1] == 1 && !layout->weighted;
     struct integer_rows usual = {.separator = layout->separator,
                                  .count = TOKEN_SERIAL,
                                  .most_fields =
                                      layout->width_is_strict ? layout->width : UINT32_MAX};
-    while (!ids_lead || take_integer_rows(&usual, lines, collector, err)) {
+    while (!has_fast_path || take_integer_rows(&usual, lines, collector, err)) {
         if (lines->at >= lines->end)
             return true;
         if (!parse_edge(layout, lines, collector, err))
@@ -177,7 +204,8 @@ bool read_table(struct head *head, const struct read_options *options,
     struct size_row size = {0};
     if (!layout.has_header && options->header == CHOICE_AUTO && !options->format)
         size = as_size_row(head->lines, layout.separator);
-    if (!parse_body(head, layout.separator, parse_edges, &layout, collection, err))
+    if (!parse_body(head, layout.separator, parse_edges, &layout, collection, err) ||
+        !decimal_marks_check(&collection->marks, layout.separator, err))
         return false;
     if (collection->edges.count == 0 && !layout.has_header)
         return error_no_rows(err);
@@ -186,6 +214,9 @@ bool read_table(struct head *head, const struct read_options *options,
         return false;
 
     collection->edges.directed = options->directed == CHOICE_YES;
+    if (options->weighted &&
+        !(result->weights = merge_collected_weights(collection, false, options->repeats, err)))
+        return false;
     bool bare =
         layout.separator == SEPARATOR_BLANKS || (layout.separator == '\t' && !layout.has_header);
     if (!result->format)

@@ -1,0 +1,15 @@
+/* Turns the weights of rows into those of the simple graph's edges. */
+#pragma once
+
+#include "graph/read/keyed_weights.h"
+#include "graph/weights.h"
+
+/* For edges whose vertices and direction are settled. */
+struct keying keying_of_edges(const struct edge_list *edges);
+
+/* Sorts `rows`, which come in the order of the input. These two return NULL on failure. */
+struct weights *merge_weights(struct keyed_weights *rows, enum repeats repeats, struct error *err);
+
+/* For a collection whose every edge was weighed. With `both_ways`, a row stands for two arcs. */
+struct weights *merge_collected_weights(struct collection *collection, bool both_ways,
+                                        enum repeats repeats, struct error *err);

@@ -1,0 +1,99 @@
+#include "graph/read/number_list.h"
+
+#include "graph/counted.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+
+union number {
+    int64_t integer;
+    uint64_t natural;
+    double real;
+};
+
+/* Whether the double nearest to a run of digits is that very integer. */
+static bool is_exact(struct field digits, double real)
+{
+    if (digits.length <= DBL_DIG)
+        return true;
+    for (; digits.length > 1 && *digits.text == '0'; digits.length--)
+        digits.text++;
+    char text[DBL_MAX_10_EXP + 2];
+    int length = snprintf(text, sizeof text, "%.0f", fabs(real));
+    return fields_equal(digits, (struct field){text, (size_t)length, false});
+}
+
+/* field_to_count() gives UINT64_MAX for that number and for all above it. */
+static bool overflows(struct field digits, uint64_t magnitude)
+{
+    uint64_t tens;
+    return magnitude == UINT64_MAX && (digits.text[--digits.length] != '0' + UINT64_MAX % 10 ||
+                                       !field_to_count(digits, &tens) || tens != UINT64_MAX / 10);
+}
+
+/* The first type that holds this integer and the list. Only a float keeps the sign of -0. */
+static enum key_type type_with(const struct number_list *list, bool negative, uint64_t magnitude)
+{
+    enum key_type type = list->array.type;
+    if (negative)
+        return type == KEY_INT64 && magnitude - 1 <= INT64_MAX ? type : KEY_FLOAT64;
+    if (type == KEY_INT64 && magnitude > INT64_MAX)
+        return list->has_negative ? KEY_FLOAT64 : KEY_UINT64;
+    return type;
+}
+
+static void change_type(struct number_array *array, enum key_type type)
+{
+    union number *items = array->items;
+    for (uint32_t i = 0; type == KEY_FLOAT64 && i < array->count; i++)
+        items[i].real =
+            array->type == KEY_INT64 ? (double)items[i].integer : (double)items[i].natural;
+    array->type = type;
+}
+
+static bool append(struct number_array *array, union number number, struct error *err)
+{
+    if (array->count == MAX_ITEMS)
+        return error_set(err, ERR_TOO_LARGE, "an array can have at most %u numbers; split it",
+                         MAX_ITEMS);
+    union number *items =
+        counted_grow(array->budget, array->items, (array->count + 1) * sizeof *items, err);
+    if (items) {
+        items[array->count++] = number;
+        array->items = items;
+    }
+    return items != NULL;
+}
+
+bool number_list_add(struct number_list *list, struct field field, uint64_t line, struct error *err)
+{
+    union number number;
+    const char *fault = field_to_real(field, line, &list->marks, &number.real);
+    if (fault)
+        return error_at_line(err, line, "the value %s %s", quote_field(field).text, fault);
+
+    bool negative = *field.text == '-', has_sign = negative || *field.text == '+';
+    struct field digits = {field.text + has_sign, field.length - has_sign, false};
+    uint64_t magnitude;
+    enum key_type type = KEY_FLOAT64;
+    if (field_to_count(digits, &magnitude)) {
+        if (!list->inexact_line && !is_exact(digits, number.real)) {
+            list->inexact_line = line;
+            list->inexact = quote_field(field);
+        }
+        if (!overflows(digits, magnitude))
+            type = type_with(list, negative, magnitude);
+    }
+    if (type != KEY_FLOAT64)
+        number.natural = negative ? 0 - magnitude : magnitude;
+    else if (list->inexact_line)
+        return error_at_line(err, list->inexact_line,
+                             "the integer %s would be rounded, since no 64-bit integer type holds "
+                             "all the numbers; write it with '.0' to allow that",
+                             list->inexact.text);
+    if (type != list->array.type)
+        change_type(&list->array, type);
+    list->has_negative |= negative;
+    return append(&list->array, number, err);
+}

@@ -1,0 +1,19 @@
+/* Gathers written numbers in the first of int64, uint64 and float64 that holds them all. */
+#pragma once
+
+#include "graph/read/decimal.h"
+#include "graph/read/values.h"
+
+/* Starts as `{.array = {.type = KEY_INT64, .budget = budget}}`. The caller frees the array. */
+struct number_list {
+    struct number_array array;
+    bool has_negative;
+    struct decimal_marks marks;
+
+    /* The first integer that a double would round; on line 0 if there is none. */
+    uint64_t inexact_line;
+    struct quoted inexact;
+};
+
+bool number_list_add(struct number_list *list, struct field field, uint64_t line,
+                     struct error *err);

@@ -1,0 +1,120 @@
+/* Arrays of numbers in memory, and the changing of their type. */
+#include "graph/counted.h"
+#include "graph/read/steps.h"
+#include "graph/read/values.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+
+_Static_assert(LDBL_MANT_DIG >= 64, "a long double must hold a key of any type exactly");
+
+static const struct {
+    const char *name;
+    long double lowest, highest;
+} types[] = {
+    [KEY_INT32] = {"a 32-bit integer", INT32_MIN, INT32_MAX},
+    [KEY_UINT32] = {"an unsigned 32-bit integer", 0, UINT32_MAX},
+    [KEY_FLOAT32] = {"a 32-bit float", -FLT_MAX, FLT_MAX},
+    [KEY_INT64] = {"a 64-bit integer", INT64_MIN, INT64_MAX},
+    [KEY_UINT64] = {"an unsigned 64-bit integer", 0, UINT64_MAX},
+    [KEY_FLOAT64] = {"a 64-bit float", -DBL_MAX, DBL_MAX},
+};
+
+bool numbers_new(struct number_array *array, enum key_type type, uint64_t count,
+                 struct budget *budget, struct error *err)
+{
+    *array = (struct number_array){0};
+    if (count > MAX_ITEMS)
+        return error_set(err, ERR_TOO_LARGE,
+                         "there are %" PRIu64
+                         " numbers, but an array can have at most %u; split it",
+                         count, MAX_ITEMS);
+    void *items = counted_alloc(budget, count * key_bytes(type), err);
+    if (items)
+        *array = (struct number_array){type, (uint32_t)count, items, budget};
+    return items != NULL;
+}
+
+void numbers_free(struct number_array *array)
+{
+    counted_free(array->items);
+    *array = (struct number_array){0};
+}
+
+static bool is_real(enum key_type type)
+{
+    return type == KEY_FLOAT32 || type == KEY_FLOAT64;
+}
+
+static inline long double item(const struct number_array *array, uint32_t i)
+{
+    switch (array->type) {
+    case KEY_INT32:
+        return ((const int32_t *)array->items)[i];
+    case KEY_UINT32:
+        return ((const uint32_t *)array->items)[i];
+    case KEY_FLOAT32:
+        return ((const float *)array->items)[i];
+    case KEY_INT64:
+        return ((const int64_t *)array->items)[i];
+    case KEY_UINT64:
+        return ((const uint64_t *)array->items)[i];
+    default:
+        return ((const double *)array->items)[i];
+    }
+}
+
+/* The value must be in the type's range. Returns what was stored. */
+static inline long double set_item(const struct number_array *array, uint32_t i, long double value)
+{
+    switch (array->type) {
+    case KEY_INT32:
+        return ((int32_t *)array->items)[i] = (int32_t)value;
+    case KEY_UINT32:
+        return ((uint32_t *)array->items)[i] = (uint32_t)value;
+    case KEY_FLOAT32:
+        return ((float *)array->items)[i] = (float)value;
+    case KEY_INT64:
+        return ((int64_t *)array->items)[i] = (int64_t)value;
+    case KEY_UINT64:
+        return ((uint64_t *)array->items)[i] = (uint64_t)value;
+    default:
+        return ((double *)array->items)[i] = (double)value;
+    }
+}
+
+static inline bool copy_item(const struct number_array *to, const struct number_array *from,
+                             uint32_t i)
+{
+    long double value = item(from, i);
+    if (is_real(to->type) && is_real(from->type))
+        return isinf(set_item(to, i, value)) == isinf(value);
+    return value >= types[to->type].lowest && value <= types[to->type].highest &&
+           set_item(to, i, value) == value;
+}
+
+bool numbers_convert(struct number_array *array, enum key_type type, const char *what,
+                     struct error *err)
+{
+    if (array->type == type)
+        return true;
+    struct number_array converted;
+    if (!numbers_new(&converted, type, array->count, array->budget, err))
+        return false;
+    uint32_t count = array->count, misfit = count;
+#pragma omp parallel for reduction(min : misfit) if (count >= PARALLEL_ITEMS)
+    for (uint32_t i = 0; i < count; i++)
+        if (i < misfit && !copy_item(&converted, array, i))
+            misfit = i;
+
+    if (misfit < count) {
+        numbers_free(&converted);
+        int digits = is_real(array->type) ? DBL_DIG : DECIMAL_DIG;
+        return error_set(err, ERR_BAD_INPUT, "%s[%u] is %.*Lg, which %s cannot hold; correct it",
+                         what, misfit, digits, item(array, misfit), types[type].name);
+    }
+    numbers_free(array);
+    *array = converted;
+    return true;
+}

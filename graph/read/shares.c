@@ -1,0 +1,76 @@
+#include "graph/read/shares.h"
+
+#include "graph/counted.h"
+#include "graph/read/id_text.h"
+#include "graph/read/steps.h"
+
+struct keying keying_of_vertices(const struct ids *ids)
+{
+    return (struct keying){.source_bits = vertex_bits(ids->integer_count + ids->name_count)};
+}
+
+/* Adds up the rows of the vertex at `*row`, and moves past them. No sum of doubles overflows a long
+ * double. */
+static long double take_vertex(const struct keyed_weights *rows, uint64_t *row)
+{
+    long double weight = 0;
+    for (uint64_t key = rows->items[*row].key; *row < rows->count && rows->items[*row].key == key;)
+        weight += rows->items[(*row)++].weight;
+    return weight;
+}
+
+bool make_shares(struct keyed_weights *rows, struct read_distribution *result, struct error *err)
+{
+    if (!keyed_weights_sort(rows, err))
+        return false;
+    long double total = 0;
+    uint32_t count = 0;
+    for (uint64_t row = 0, turn = 0; row < rows->count; turn++) {
+        if (!check_now_and_then(rows->control, turn, err))
+            return false;
+        long double weight = take_vertex(rows, &row);
+        total += weight;
+        count += weight > 0;
+    }
+    if (count == 0)
+        return error_set(err, ERR_BAD_INPUT,
+                         "no vertex has a weight above 0; give at least one that has");
+
+    uint64_t bytes = count * (sizeof(double) + sizeof(uint32_t));
+    double *shares = counted_alloc(rows->budget, bytes, err);
+    if (!shares)
+        return false;
+    uint32_t *vertices = (uint32_t *)(shares + count);
+    *result = (struct read_distribution){{count, vertices, shares}, rows->budget, bytes};
+    for (uint64_t row = 0; row < rows->count;) {
+        uint32_t vertex = edge_of_key(rows->keying, rows->items[row].key).source;
+        long double weight = take_vertex(rows, &row);
+        if (weight > 0) {
+            *vertices++ = vertex;
+            *shares++ = (double)(weight / total);
+        }
+    }
+    return true;
+}
+
+void read_distribution_free(struct read_distribution *distribution)
+{
+    counted_free((void *)distribution->shares.shares);
+    *distribution = (struct read_distribution){0};
+}
+
+bool find_weighed_vertex(const struct ids *ids, struct id id, uint32_t *vertex, struct error *err)
+{
+    return ids_find(ids, id, vertex) ||
+           error_set(err, ERR_NOT_FOUND,
+                     "the graph has no vertex %s; spell the id as its edges do, or remove it",
+                     quote_id(id).text);
+}
+
+void name_place(const char *place, struct error *err)
+{
+    uint64_t line = err->line;
+    if (err->kind == ERR_BAD_INPUT || err->kind == ERR_NOT_FOUND)
+        error_set(err, err->kind, "%s: %s", place, err->message);
+    err->line = line;
+}

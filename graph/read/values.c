@@ -1,0 +1,59 @@
+/* Opens the bulk inputs that are not graphs, and hands each to its reader. */
+#include "graph/read/values.h"
+
+#include "graph/read/foreign.h"
+#include "graph/read/npy.h"
+#include "graph/read/npy_header.h"
+#include "graph/read/number_rows.h"
+#include "graph/read/share_rows.h"
+#include "graph/read/shares.h"
+
+#include <string.h>
+
+static bool read_npy_or_text(struct head *head, const struct control *control,
+                             struct number_array *array, struct error *err)
+{
+    char start[NPY_MAGIC_BYTES];
+    size_t length;
+    if (!source_read(head->source, 0, start, sizeof start, &length, err))
+        return false;
+    if (length == sizeof start && memcmp(start, NPY_MAGIC, sizeof start) == 0)
+        return read_npy(head->source, head->budget, control, array, err);
+    head->takes_long_lines = true;
+    return head_put_back(head, start, length, err) && head_fill(head, err) &&
+           refuse_binary(&head->lines, "text or .npy", err) &&
+           read_number_rows(head, control, array, err);
+}
+
+bool read_numbers(const struct descriptor *input, struct budget *budget, struct control *control,
+                  struct number_array *array, struct error *err)
+{
+    *array = (struct number_array){0};
+    struct head head;
+    if (!head_open(&head, input, budget, control, err))
+        return false;
+    bool ok = head_close(&head, read_npy_or_text(&head, control, array, err), err);
+    if (!ok)
+        numbers_free(array);
+    return ok;
+}
+
+bool read_distribution(const struct descriptor *input, const struct ids *ids, const char *what,
+                       struct budget *budget, struct control *control,
+                       struct read_distribution *result, struct error *err)
+{
+    *result = (struct read_distribution){0};
+    struct head head;
+    bool ok = head_open(&head, input, budget, control, err);
+    if (ok) {
+        ok = head_fill(&head, err) && refuse_binary(&head.lines, "CSV", err) &&
+             head_skip_comments(&head, NULL, err) &&
+             read_share_rows(&head, ids, control, result, err);
+        ok = head_close(&head, ok, err);
+    }
+    if (!ok) {
+        read_distribution_free(result);
+        name_place(what, err);
+    }
+    return ok;
+}

@@ -1,0 +1,83 @@
+#include "graph/read/weight_column.h"
+
+#include "graph/read/column_names.h"
+
+#include <string.h>
+
+/* A column that numbers the rows is never taken for their weights. */
+static bool is_spare(const struct layout *layout, const struct row *names, uint32_t column)
+{
+    return column != layout->columns[0] && column != layout->columns[1] &&
+           !(names && column < layout->columns[0] && names_row_number(row_field(names, column)));
+}
+
+/* The header, or the comment above the rows if that names a weight; or NULL. */
+static const struct row *find_names(const struct sample *sample, const struct row *header,
+                                    const struct layout *layout, struct row *comment)
+{
+    if (header) /* Names that hold blanks are not over their columns. */
+        return sample->separator == SEPARATOR_BLANKS && header->width > sample->usual_width
+                   ? NULL
+                   : header;
+    return sample_commented_header(sample, comment) &&
+                   find_weight_name(comment, layout->columns).naming
+               ? comment
+               : NULL;
+}
+
+bool find_weight_column(const struct sample *sample, const struct row *header,
+                        struct layout *layout, struct error *err)
+{
+    struct row comment;
+    const struct row *names = find_names(sample, header, layout, &comment);
+    const struct row *first = &sample->rows[layout->title_lines + layout->has_header];
+    const struct row *end = sample->rows + sample->count;
+    if (first == end && !names)
+        return true; /* There are no edges to weigh. */
+    uint32_t width = names ? names->width : 0;
+    for (const struct row *row = first; row < end; row++)
+        width = !names && row->width > width ? row->width : width;
+
+    struct named_column named = {0};
+    if (names)
+        named = find_weight_name(names, layout->columns);
+    uint32_t spare = 0;
+    for (uint32_t column = sample->margin; column < width && spare < 2; column++) {
+        if (is_spare(layout, names, column)) {
+            layout->columns[WEIGHT_COLUMN] = column;
+            spare++;
+        }
+    }
+    layout->weighted_width = width;
+    if (named.naming)
+        layout->columns[WEIGHT_COLUMN] = named.position;
+    if (named.naming ? !named.has_rival : spare == 1)
+        return true;
+
+    const struct row *shown = names ? names : first;
+    while (!names && shown->width < width)
+        shown++;
+    return error_at_line(err, shown->line,
+                         spare ? "%s has more than one column that could be the weight; give "
+                                 "columns as source, target and weight, by name or by position "
+                                 "from 0"
+                               : "%s has no column for the weight; add one, give columns as "
+                                 "source, target and weight, or leave weighted out",
+                         quote_line(shown->start).text);
+}
+
+struct field weight_in(struct field field, char separator)
+{
+    static const char key[] = "'weight':";
+    if (separator != SEPARATOR_BLANKS || field.length == 0 || field.quoted || *field.text != '{')
+        return field;
+    char *at = memmem(field.text, (size_t)(next_line(field.text) - field.text), key, strlen(key));
+    if (!at)
+        return (struct field){0};
+    for (at += strlen(key); is_blank(*at);)
+        at++;
+    size_t length = 0;
+    while (at[length] != ',' && at[length] != '}' && !is_line_end(at[length]))
+        length++;
+    return (struct field){at, length, false};
+}
