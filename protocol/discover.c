@@ -20,6 +20,12 @@ static json_t *integer_schema(json_int_t min, json_int_t max)
     return json_pack("{ss sI sI}", "type", "integer", "minimum", min, "maximum", max);
 }
 
+static json_t *real_schema(json_int_t min, json_int_t below)
+{
+    return json_pack("{ss sI so*}", "type", "number", "minimum", min, "exclusiveMaximum",
+                     below ? json_integer(below) : NULL);
+}
+
 static json_t *text_schema(void)
 {
     return json_pack("{ss si}", "type", "string", "minLength", 1);
@@ -33,9 +39,9 @@ static json_t *choice_schema(const char *const *choices)
     return json_pack("{ss so}", "type", "string", "enum", names);
 }
 
-static json_t *pair_schema(json_t *item)
+static json_t *columns_schema(json_t *item)
 {
-    return json_pack("{ss so si si}", "type", "array", "items", item, "minItems", 2, "maxItems", 2);
+    return json_pack("{ss so si si}", "type", "array", "items", item, "minItems", 2, "maxItems", 3);
 }
 
 static json_t *either_schema(json_t *first, json_t *second)
@@ -53,6 +59,12 @@ static json_t *descriptor_schema(void)
 static json_t *pair_list_schema(void)
 {
     return json_pack("{ss s{ss si}}", "type", "array", "items", "type", "array", "minItems", 2);
+}
+
+/* The strings are for what JSON has no number for, such as "nan". */
+static json_t *number_list_schema(void)
+{
+    return json_pack("{ss s{s[ss]}}", "type", "array", "items", "type", "number", "string");
 }
 
 static json_t *name_schema(void)
@@ -74,15 +86,22 @@ static json_t *param_schema(const struct param *param)
         return json_pack("{ss}", "type", "boolean");
     case PARAM_INTEGER:
         return integer_schema(param->min, param->max);
+    case PARAM_REAL:
+        return real_schema(param->min, param->max);
     case PARAM_STRING:
         return param->choices ? choice_schema(param->choices) : text_schema();
     case PARAM_NAME:
         return name_schema();
+    case PARAM_ID:
+        return either_schema(integer_schema(INT64_MIN, INT64_MAX), text_schema());
     case PARAM_COLUMNS:
-        return pair_schema(either_schema(text_schema(), integer_schema(0, INT32_MAX)));
+        return columns_schema(either_schema(text_schema(), integer_schema(0, INT32_MAX)));
     case PARAM_EDGES:
     case PARAM_LABELS:
+    case PARAM_SHARES:
         return either_schema(pair_list_schema(), descriptor_schema());
+    case PARAM_NUMBERS:
+        return either_schema(number_list_schema(), descriptor_schema());
     case PARAM_GRAPH:
         return either_schema(name_schema(), descriptor_schema());
     case PARAM_PINS:

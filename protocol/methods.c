@@ -15,7 +15,8 @@ static const char *const formats[] = {"edgelist", "csv", "mtx", "tve", "lad", NU
 static const struct param load_params[] = {
     {"graph", PARAM_NAME, .required = true, .help = graph_help},
     {"edges", PARAM_EDGES, .alternative = "path",
-     .help = "Pairs of ids, or the descriptor of a file. Give this or path."},
+     .help = "Pairs of ids, each with a weight after it if weighted, or the descriptor of a file. "
+             "Give this or path."},
     {"path", PARAM_STRING, .help = "A file for the daemon to open; for its own user only."},
     {"format", PARAM_STRING, .choices = formats,
      .help = "Found from the content by default, but lad only from a name ending in .lad."},
@@ -24,12 +25,18 @@ static const struct param load_params[] = {
              "the graph's file has."},
     {"directed", PARAM_BOOLEAN,
      .help = "Keep each edge's direction. Default false, unless the format declares direction."},
+    {"weighted", PARAM_BOOLEAN,
+     .help = "Keep a weight for each edge, which PageRank then follows. Default false."},
+    {"repeats", PARAM_STRING, .choices = CHOICES("auto", "sum", "first"),
+     .help = "The weight of an edge that has several rows. The default, auto, is their sum, but "
+             "takes an undirected edge that is listed both ways with equal weight once."},
     {"header", PARAM_BOOLEAN,
      .help = "Whether the first row names the columns. Found from the content by default."},
     {"separator", PARAM_STRING,
      .help = "One character, tab or whitespace. Found from the content by default."},
     {"columns", PARAM_COLUMNS,
-     .help = "The source and target columns, by header name or by position from 0."},
+     .help =
+         "The source, target and perhaps weight columns, by header name or by position from 0."},
     {"replace", PARAM_BOOLEAN, .help = replace_help},
     {0},
 };
@@ -82,6 +89,60 @@ static const struct param match_params[] = {
      .help = "With search, never count by a formula. Changes the time, never the answer. Default "
              "auto."},
     {"explain", PARAM_BOOLEAN, .help = "Reply with the plan, and do not run."},
+    {0},
+};
+
+static const struct param pagerank_params[] = {
+    {"graph", PARAM_NAME, .required = true, .help = graph_help},
+    {"damping", PARAM_REAL, .min = 0, .max = 1,
+     .help = "The chance of following an edge rather than jumping. Default 0.85."},
+    {"tolerance", PARAM_REAL, .min = 0,
+     .help = "Stop once an iteration changes the scores by less than this in all (L1). With 0, run "
+             "max_iterations. Default 1e-6."},
+    {"max_iterations", PARAM_INTEGER, .min = 1, .max = INT32_MAX,
+     .help = "Stop after this many, converged or not. Default 100."},
+    {"weighted", PARAM_BOOLEAN,
+     .help = "Follow edges in proportion to their weights. By default true if the graph has any."},
+    {"personalization", PARAM_SHARES,
+     .help = "Where jumps land: pairs of id and weight, or the descriptor of a file of them. "
+             "Default uniform."},
+    {"dangling", PARAM_SHARES,
+     .help = "Where dead ends lead, in the same form. By default as personalization."},
+    {"start", PARAM_SHARES,
+     .help = "The first scores, in the same form, such as an earlier output. Default uniform."},
+    {"precision", PARAM_STRING, .choices = CHOICES("single", "double"),
+     .help = "Of the scores between iterations; sums are always double. Default single."},
+    {0},
+};
+
+static const struct param list_params[] = {
+    {"successors", PARAM_NUMBERS, .alternative = "graph",
+     .help = "The node after each of the nodes 0, 1, 2 and so on, with -1 to end a list, or the "
+             "descriptor of a text or .npy file of them. Give this or graph."},
+    {"weights", PARAM_NUMBERS,
+     .help = "One for each node of successors. A rank is then the sum of the weights before it."},
+    {"graph", PARAM_NAME, .help = "A directed graph of chains."},
+    {0},
+};
+
+static const struct param tree_params[] = {
+    {"graph", PARAM_NAME, .required = true, .help = graph_help},
+    {"root", PARAM_ID,
+     .help = "The root of its tree, which comes first. Any other tree's root is its lowest id."},
+    {0},
+};
+
+static const struct param sort_params[] = {
+    {"keys", PARAM_NUMBERS, .required = true,
+     .help = "Numbers, or the descriptor of a text or .npy file of them."},
+    {"type", PARAM_STRING,
+     .choices = CHOICES("int32", "uint32", "float32", "int64", "uint64", "float64", "i32", "u32",
+                        "f32", "i64", "u64", "f64"),
+     .help = "Convert the keys to this type first. By default that of the data."},
+    {"descending", PARAM_BOOLEAN,
+     .help = "Put the largest first; NaN is still last. Default false."},
+    {"order", PARAM_BOOLEAN,
+     .help = "Also give the position that each key came from. Default true; false is faster."},
     {0},
 };
 
@@ -144,7 +205,8 @@ const struct method methods[METHOD_COUNT] = {
      .result = "as graph.info, with loops_dropped, repeats_merged", .params = generate_params,
      .is_job = true, .changes_graph = true},
     {METHOD_GRAPH_INFO, "graph.info", "Describe a graph.",
-     .result = "graph, version, vertices, edges, directed, labels, bytes, derived_bytes, owner",
+     .result =
+         "graph, version, vertices, edges, directed, weighted, labels, bytes, derived_bytes, owner",
      .params = graph_params},
     {METHOD_GRAPH_LIST, "graph.list", "List the graphs by name.",
      .result = "graphs, each as graph.info"},
@@ -159,6 +221,20 @@ const struct method methods[METHOD_COUNT] = {
                "rows of {pattern vertex: id} or rows_written, and complete, without which there "
                "are no totals; with explain, plan",
      .params = match_params, .is_job = true, .has_output = true},
+    {METHOD_RANK_PAGERANK, "rank.pagerank", "Score the vertices by PageRank.",
+     .result =
+         "iterations, converged, residual, total_rows, and rows of {vertex, score}, best first",
+     .params = pagerank_params, .is_job = true, .has_table = true, .has_output = true},
+    {METHOD_RANK_LIST, "rank.list", "Find each node's place in its linked list.",
+     .result = "lists, total_rows, and ranks, 0 at each head; for a graph, rows of {vertex, head, "
+               "rank} in place of ranks",
+     .params = list_params, .is_job = true, .has_table = true, .has_output = true},
+    {METHOD_RANK_TREE, "rank.tree", "Root a forest, ignoring direction.",
+     .result = "trees, total_rows, and rows of {vertex, parent, depth, preorder, size}",
+     .params = tree_params, .is_job = true, .has_table = true, .has_output = true},
+    {METHOD_SORT, "sort", "Sort numbers, stably.",
+     .result = "count, type, nearly_sorted, total_rows, keys, order", .params = sort_params,
+     .is_job = true, .has_table = true, .has_output = true},
     {METHOD_JOB_LIST, "job.list", "List the unfinished jobs and the kept async results.",
      .result = "jobs, each as job.status without its result"},
     {METHOD_JOB_STATUS, "job.status", "Describe a job.",

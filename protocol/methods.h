@@ -20,11 +20,15 @@ enum {
 enum param_type {
     PARAM_BOOLEAN,
     PARAM_INTEGER, /* From `min` to `max`. A whole real such as 1e6 is accepted. */
+    PARAM_REAL,    /* From `min`, and below `max` unless that is 0. */
     PARAM_STRING,  /* Not empty, and one of `choices` if there are any. */
     PARAM_NAME,    /* A string of 1 to MAX_NAME_BYTES bytes without control characters. */
-    PARAM_COLUMNS, /* Two header names or positions from 0. */
+    PARAM_ID,      /* A vertex's: an integer or a string. */
+    PARAM_COLUMNS, /* Two or three header names or positions from 0. */
     PARAM_EDGES,   /* An array, whose rows the job checks, or {"fd": N}. */
     PARAM_LABELS,  /* Likewise. */
+    PARAM_SHARES,  /* Likewise: rows of id and weight. */
+    PARAM_NUMBERS, /* Likewise, with a number for a row. */
     PARAM_GRAPH,   /* As PARAM_NAME, or {"fd": N}. */
     PARAM_PINS,    /* An object, whose members the job checks. */
     PARAM_OUTPUT,  /* {"fd": N}, or a path. */
@@ -51,6 +55,10 @@ enum method_id {
     METHOD_GRAPH_DROP,
     METHOD_TRIANGLES,
     METHOD_MATCH,
+    METHOD_RANK_PAGERANK,
+    METHOD_RANK_LIST,
+    METHOD_RANK_TREE,
+    METHOD_SORT,
     METHOD_JOB_LIST,
     METHOD_JOB_STATUS,
     METHOD_JOB_WAIT,

@@ -97,6 +97,11 @@ static void say_wanted(struct sentence *why, const struct param *param)
     case PARAM_INTEGER:
         say(why, "an integer from %" PRId64 " to %" PRId64, param->min, param->max);
         break;
+    case PARAM_REAL:
+        say(why, "a number that is at least %" PRId64, param->min);
+        if (param->max)
+            say(why, " and below %" PRId64, param->max);
+        break;
     case PARAM_STRING:
         say(why, param->choices ? "one of " : "a string that is not empty");
         for (size_t i = 0; param->choices && param->choices[i]; i++)
@@ -105,14 +110,23 @@ static void say_wanted(struct sentence *why, const struct param *param)
     case PARAM_NAME:
         say(why, "a string of 1 to %d bytes without control characters", MAX_NAME_BYTES);
         break;
+    case PARAM_ID:
+        say(why, "a vertex's id, which is an integer or a string");
+        break;
     case PARAM_COLUMNS:
-        say(why, "an array of two header names or positions from 0");
+        say(why, "an array of two or three header names or positions from 0");
         break;
     case PARAM_EDGES:
         say(why, "an array of pairs of ids, or a descriptor such as {\"fd\": 0}");
         break;
     case PARAM_LABELS:
         say(why, "an array of pairs of id and label, or a descriptor such as {\"fd\": 0}");
+        break;
+    case PARAM_SHARES:
+        say(why, "an array of pairs of id and weight, or a descriptor such as {\"fd\": 0}");
+        break;
+    case PARAM_NUMBERS:
+        say(why, "an array of numbers, or a descriptor such as {\"fd\": 0}");
         break;
     case PARAM_GRAPH:
         say(why, "a graph's name, or a descriptor such as {\"fd\": 0}");
@@ -146,11 +160,20 @@ static bool is_text(const json_t *value)
     return length > 0 && strlen(json_string_value(value)) == length;
 }
 
-static bool is_choice(const json_t *value, const char *const *choices)
+/* -1 if it is none of them. */
+static int choice_index(const char *word, const char *const *choices)
 {
-    while (*choices && strcmp(*choices, json_string_value(value)) != 0)
-        choices++;
-    return *choices != NULL;
+    for (int index = 0; choices[index]; index++)
+        if (strcmp(choices[index], word) == 0)
+            return index;
+    return -1;
+}
+
+static bool is_real_within(const json_t *value, const struct param *param)
+{
+    double real = json_number_value(value);
+    return json_is_number(value) && real >= (double)param->min &&
+           (!param->max || real < (double)param->max);
 }
 
 static bool is_name(const json_t *value)
@@ -169,9 +192,18 @@ static bool is_index(const json_t *value)
            json_integer_value(value) <= INT32_MAX;
 }
 
-static bool is_column(const json_t *value)
+static bool has_column_count(const json_t *value)
 {
-    return is_text(value) || is_index(value);
+    return json_array_size(value) == 2 || json_array_size(value) == 3;
+}
+
+static const json_t *first_bad_column(const json_t *columns)
+{
+    const json_t *column;
+    for (size_t i = 0; (column = json_array_get(columns, i)); i++)
+        if (!is_text(column) && !is_index(column))
+            break;
+    return column;
 }
 
 static int descriptor_index(const json_t *value)
@@ -188,15 +220,21 @@ static bool has_type(const struct param *param, const json_t *value)
         return json_is_boolean(value);
     case PARAM_INTEGER:
         return whole_number(value, &number) && number >= param->min && number <= param->max;
+    case PARAM_REAL:
+        return is_real_within(value, param);
     case PARAM_STRING:
-        return is_text(value) && (!param->choices || is_choice(value, param->choices));
+        return is_text(value) &&
+               (!param->choices || choice_index(json_string_value(value), param->choices) >= 0);
     case PARAM_NAME:
         return is_name(value);
+    case PARAM_ID:
+        return json_is_integer(value) || json_is_string(value);
     case PARAM_COLUMNS:
-        return json_array_size(value) == 2 && is_column(json_array_get(value, 0)) &&
-               is_column(json_array_get(value, 1));
+        return has_column_count(value) && !first_bad_column(value);
     case PARAM_EDGES:
     case PARAM_LABELS:
+    case PARAM_SHARES:
+    case PARAM_NUMBERS:
         return json_is_array(value) || descriptor_index(value) >= 0;
     case PARAM_GRAPH:
         return is_name(value) || descriptor_index(value) >= 0;
@@ -217,9 +255,8 @@ static bool check_value(const struct param *param, const json_t *value, struct s
     if (!value)
         return false;
     say(why, "; got ");
-    if (param->type == PARAM_COLUMNS && json_array_size(value) == 2) {
-        const json_t *first = json_array_get(value, 0);
-        say_given(why, is_column(first) ? json_array_get(value, 1) : first);
+    if (param->type == PARAM_COLUMNS && has_column_count(value)) {
+        say_given(why, first_bad_column(value));
         say(why, " as a column");
     } else {
         say_given(why, value);
@@ -304,9 +341,22 @@ int64_t param_integer(const json_t *params, const char *name, int64_t fallback)
     return whole_number(param_value(params, name), &number) ? number : fallback;
 }
 
+double param_real(const json_t *params, const char *name, double fallback)
+{
+    const json_t *value = param_value(params, name);
+    return value ? json_number_value(value) : fallback;
+}
+
 bool param_flag(const json_t *params, const char *name)
 {
     return json_is_true(param_value(params, name));
+}
+
+int param_word(const json_t *params, const char *name, const char *const *words, int fallback)
+{
+    const char *word = param_string(params, name);
+    int index = word ? choice_index(word, words) : -1;
+    return index < 0 ? fallback : index;
 }
 
 int param_descriptor(const json_t *params, const char *name)

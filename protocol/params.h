@@ -14,6 +14,9 @@ bool params_check(const struct method *method, const json_t *params, char *why, 
 json_t *param_value(const json_t *params, const char *name);
 const char *param_string(const json_t *params, const char *name);
 int64_t param_integer(const json_t *params, const char *name, int64_t fallback);
+double param_real(const json_t *params, const char *name, double fallback);
 bool param_flag(const json_t *params, const char *name);
+/* The word's position in `words`, which ends with NULL. */
+int param_word(const json_t *params, const char *name, const char *const *words, int fallback);
 /* The N of {"fd": N}, or -1 if the parameter is anything else. */
 int param_descriptor(const json_t *params, const char *name);

@@ -38,8 +38,9 @@ def describe_type(schema: Json) -> str:
         return ", ".join(f"`{word}`" for word in schema["enum"])
     if schema["type"] == "integer" and schema["maximum"] < NO_PRACTICAL_LIMIT:
         return f"{schema['minimum']} to {schema['maximum']}"
-    if schema["type"] == "integer":
-        return f"integer from {schema['minimum']}"
+    if "minimum" in schema and schema["minimum"] > -NO_PRACTICAL_LIMIT:
+        below = f", below {schema['exclusiveMaximum']}" if "exclusiveMaximum" in schema else ""
+        return f"{schema['type']} from {schema['minimum']}{below}"
     return "descriptor" if "fd" in schema.get("properties", {}) else str(schema["type"])
 
 

@@ -63,7 +63,7 @@ static void unname(struct catalog *catalog, size_t at)
 
 struct version *catalog_publish(struct catalog *catalog, const char *name, bool replace,
                                 uid_t owner, struct graph *graph, struct ids *ids,
-                                struct labels *labels, struct error *err)
+                                struct labels *labels, struct weights *weights, struct error *err)
 {
     if (!catalog_accepts(catalog, name, replace, err))
         return NULL;
@@ -82,6 +82,7 @@ struct version *catalog_publish(struct catalog *catalog, const char *name, bool 
         .graph = graph,
         .ids = ids,
         .labels = labels,
+        .weights = weights,
         .is_named = true,
     };
     if (found)
@@ -113,6 +114,7 @@ static void free_version(void *context)
     version->engine->ops->graph_free(version->engine, version->graph);
     ids_free(version->ids);
     labels_free(version->labels);
+    weights_free(version->weights);
     free(version);
 }
 
@@ -164,6 +166,7 @@ struct version_facts version_facts(const struct version *version)
         .labels = version->labels ? version->labels->count : 0,
         .owner = version->owner,
         .directed = graph->directed,
+        .weighted = version->weights,
     };
     strcpy(facts.name, version->name);
     return facts;
@@ -171,11 +174,12 @@ struct version_facts version_facts(const struct version *version)
 
 json_t *version_facts_describe(const struct version_facts *facts)
 {
-    return json_pack("{ss sI sI sI sb sI sI sI sI}", "graph", facts->name, "version",
+    return json_pack("{ss sI sI sI sb sb sI sI sI sI}", "graph", facts->name, "version",
                      (json_int_t)facts->number, "vertices", (json_int_t)facts->vertices, "edges",
-                     (json_int_t)facts->edges, "directed", facts->directed, "labels",
-                     (json_int_t)facts->labels, "bytes", (json_int_t)facts->bytes, "derived_bytes",
-                     (json_int_t)facts->derived_bytes, "owner", (json_int_t)facts->owner);
+                     (json_int_t)facts->edges, "directed", facts->directed, "weighted",
+                     facts->weighted, "labels", (json_int_t)facts->labels, "bytes",
+                     (json_int_t)facts->bytes, "derived_bytes", (json_int_t)facts->derived_bytes,
+                     "owner", (json_int_t)facts->owner);
 }
 
 json_t *version_describe(const struct version *version)

@@ -3,6 +3,7 @@
 
 #include "graph/engine.h"
 #include "graph/ids.h"
+#include "graph/weights.h"
 #include "protocol/methods.h"
 #include "server/limits.h"
 #include "server/loop/chores.h"
@@ -18,7 +19,8 @@ struct version {
     struct engine *engine;
     struct graph *graph;
     struct ids *ids;
-    struct labels *labels; /* NULL if it has none. */
+    struct labels *labels;   /* NULL if it has none. */
+    struct weights *weights; /* Likewise. */
 
     bool is_named; /* False once dropped or replaced. */
     size_t references;
@@ -44,10 +46,11 @@ struct version *catalog_find(const struct catalog *catalog, const char *name, st
 bool catalog_accepts(const struct catalog *catalog, const char *name, bool replace,
                      struct error *err);
 
-/* Takes ownership of `graph`, `ids` and `labels` on success, and returns the version, borrowed. */
+/* Takes ownership of `graph` and all that follows it on success, and returns the version, borrowed.
+ */
 struct version *catalog_publish(struct catalog *catalog, const char *name, bool replace,
                                 uid_t owner, struct graph *graph, struct ids *ids,
-                                struct labels *labels, struct error *err);
+                                struct labels *labels, struct weights *weights, struct error *err);
 
 /* `version` must be named. This never frees a graph that a job still holds. */
 void catalog_drop(struct catalog *catalog, struct version *version);
@@ -65,7 +68,7 @@ struct version_facts {
     uint64_t number, edges, bytes, derived_bytes;
     uint32_t vertices, labels;
     uid_t owner;
-    bool directed;
+    bool directed, weighted;
     char name[MAX_NAME_BYTES + 1];
 };
 

@@ -13,6 +13,7 @@ static const struct {
     {"info", METHOD_GRAPH_INFO},
     {"list", METHOD_GRAPH_LIST},
     {"jobs", METHOD_JOB_LIST},
+    {"rank-list", METHOD_RANK_LIST},
 };
 
 enum { CHOSEN_COUNT = sizeof chosen_names / sizeof *chosen_names };
@@ -54,6 +55,11 @@ const struct param *command_argument(const struct method *method, size_t index)
     return param;
 }
 
+bool command_argument_is_file(const struct param *param)
+{
+    return param->type == PARAM_EDGES || param->type == PARAM_NUMBERS;
+}
+
 const struct param *command_file_alternative(const struct method *method, const struct param *param)
 {
     const struct param *other =
@@ -69,10 +75,15 @@ struct synopsis command_synopsis(const struct method *method)
     for (size_t i = 0; (param = command_argument(method, i)); i++) {
         size_t length = strlen(synopsis.text);
         snprintf(synopsis.text + length, sizeof synopsis.text - length, " %s%s",
-                 param->type == PARAM_EDGES ? "file" : param->name,
+                 command_argument_is_file(param) ? "file" : param->name,
                  command_file_alternative(method, param) ? "|@file" : "");
     }
     for (char *at = synopsis.text + name_length; *at; at++)
         *at = (char)toupper((unsigned char)*at);
+    param = command_argument(method, 0);
+    if (param && param->alternative && strcmp(param->alternative, "graph") == 0) {
+        size_t length = strlen(synopsis.text);
+        snprintf(synopsis.text + length, sizeof synopsis.text - length, "|graph=NAME");
+    }
     return synopsis;
 }

@@ -14,6 +14,9 @@ const char *command_name(const struct method *method);
  * alternative. NULL past the last. */
 const struct param *command_argument(const struct method *method, size_t index);
 
+/* Whether a word without a key names a file in the place of `param`. */
+bool command_argument_is_file(const struct param *param);
+
 /* The parameter that @FILE stands for in the place of `param`, or NULL. */
 const struct param *command_file_alternative(const struct method *method,
                                              const struct param *param);

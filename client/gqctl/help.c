@@ -49,6 +49,9 @@ static void write_value_form(FILE *stream, const struct param *param)
         else
             fputs("N", stream);
         break;
+    case PARAM_REAL:
+        fputs("NUMBER", stream);
+        break;
     case PARAM_STRING:
         if (!param->choices)
             fputs("TEXT", stream);
@@ -58,14 +61,23 @@ static void write_value_form(FILE *stream, const struct param *param)
     case PARAM_NAME:
         fputs("NAME", stream);
         break;
+    case PARAM_ID:
+        fputs("ID", stream);
+        break;
     case PARAM_COLUMNS:
-        fputs("SOURCE,TARGET", stream);
+        fputs("SOURCE,TARGET[,WEIGHT]", stream);
         break;
     case PARAM_EDGES:
         fputs("[[U,V],...]|@FILE|@-", stream);
         break;
     case PARAM_LABELS:
         fputs("[[ID,LABEL],...]|FILE", stream);
+        break;
+    case PARAM_SHARES:
+        fputs("[[ID,WEIGHT],...]|@FILE|@-", stream);
+        break;
+    case PARAM_NUMBERS:
+        fputs("[N,...]|@FILE|@-", stream);
         break;
     case PARAM_GRAPH:
         fputs("NAME|@FILE|@-", stream);

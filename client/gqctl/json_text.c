@@ -4,15 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void write_real(FILE *stream, double real)
+struct real_text json_text_real(double real)
 {
-    char text[32];
+    struct real_text shown;
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, real);
-        if (strtod(text, NULL) == real)
+        snprintf(shown.text, sizeof shown.text, "%.*g", digits, real);
+        if (strtod(shown.text, NULL) == real)
             break;
     }
-    fprintf(stream, "%s%s", text, strpbrk(text, ".e") ? "" : ".0");
+    size_t length = strlen(shown.text);
+    if (!strpbrk(shown.text, ".e"))
+        snprintf(shown.text + length, sizeof shown.text - length, ".0");
+    return shown;
 }
 
 /* `text` is valid UTF-8, in which the C1 controls are 0xc2 and then their own code. */
@@ -70,7 +73,7 @@ void json_text_write(FILE *stream, json_t *value)
     else if (json_is_integer(value))
         fprintf(stream, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
     else if (json_is_real(value))
-        write_real(stream, json_real_value(value));
+        fputs(json_text_real(json_real_value(value)).text, stream);
     else
         fputs(json_is_null(value) ? "null" : json_is_true(value) ? "true" : "false", stream);
 }

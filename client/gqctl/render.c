@@ -1,5 +1,6 @@
 #include "client/gqctl/render.h"
 
+#include "client/gqctl/arrays.h"
 #include "client/gqctl/cell.h"
 #include "client/gqctl/text.h"
 
@@ -51,7 +52,8 @@ static struct column *plan_columns(const json_t *rows, size_t row_count, size_t 
                 columns[at] = (struct column){key, text_write(NULL, key, strlen(key)), true};
             }
             columns[at].width = larger(columns[at].width, cell_write(NULL, key, value));
-            columns[at].is_numeric &= json_is_number(value) || json_is_null(value);
+            columns[at].is_numeric &=
+                json_is_number(value) || json_is_null(value) || strcmp(key, "key") == 0;
         }
     }
     return columns;
@@ -162,6 +164,9 @@ bool render_result(FILE *stream, json_t *result, size_t row_limit)
         fputc('\n', stream);
         return true;
     }
+    json_t *of_job = json_object_get(result, "result"); /* Of job.wait and its kin. */
+    if (!arrays_to_rows(of_job ? of_job : result, row_limit))
+        return false;
     size_t key_width = widest_key(result, 0);
     write_facts(stream, result, 0, key_width);
     return write_tables(stream, result, row_limit, key_width > 0);

@@ -5,5 +5,6 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* Shows at most `row_limit` of any `rows`. Returns false if memory is short. */
+/* Shows at most `row_limit` of any `rows`, into which it turns the arrays of a job in `result`.
+ * Returns false if memory is short. */
 bool render_result(FILE *stream, json_t *result, size_t row_limit);

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -35,6 +36,15 @@ static enum status set_json_or_string(struct request *request, const char *key, 
 {
     json_t *value = json_loads(text, JSON_DECODE_ANY, NULL);
     return value ? request_set(request, key, value) : set_string(request, key, text);
+}
+
+/* People write .85, which JSON does not allow. */
+static enum status set_real(struct request *request, const char *key, const char *text)
+{
+    char *end;
+    double real = strtod(text, &end);
+    return end > text && !*end && isfinite(real) ? request_set(request, key, json_real(real))
+                                                 : set_json_or_string(request, key, text);
 }
 
 enum status request_set_path(struct request *request, const char *key, const char *path)
@@ -85,25 +95,34 @@ static enum status set_file(struct request *request, const char *key, const char
 {
     bool is_stdin = strcmp(path, "-") == 0;
     const char *name = is_stdin ? "standard input" : path;
-    *(strcmp(key, "labels") == 0 ? &request->labels_name : &request->input_name) = name;
     int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_NOCTTY);
     if (fd >= 0 && isatty(fd))
         fd = copy_typed_text(fd);
     if (fd < 0)
         return fail(STATUS_USAGE, "cannot open %s: %s", name, strerror(errno));
     enum status status = request_set_descriptor(request, key, fd);
+    if (status == STATUS_DONE)
+        request->file_names[request->fd_count - 1] = name;
     close(fd);
     return status;
 }
 
-static enum status set_edges(struct request *request, const char *key, const char *text)
+/* NULL unless the parameter is a file that was opened here. */
+static const char *file_name(const struct request *request, const char *key)
+{
+    int index = param_descriptor(request->params, key);
+    return index >= 0 && (size_t)index < request->fd_count ? request->file_names[index] : NULL;
+}
+
+static enum status set_bulk(struct request *request, const char *key, const char *text,
+                            const char *example)
 {
     if (text[0] == '@')
         return set_file(request, key, text + 1);
     json_error_t error;
     json_t *value = json_loads(text, 0, &error);
     if (!value)
-        return fail(STATUS_USAGE, "%s wants @FILE, or JSON such as [[1,2],[2,3]]: %s", key,
+        return fail(STATUS_USAGE, "%s wants @FILE, or JSON such as %s: %s", key, example,
                     error.text);
     return request_set(request, key, value);
 }
@@ -168,16 +187,24 @@ static enum status set_typed(struct request *request, const char *key, const cha
     case PARAM_BOOLEAN:
     case PARAM_INTEGER:
         break;
+    case PARAM_REAL:
+        return set_real(request, key, text);
     case PARAM_STRING:
     case PARAM_NAME:
         return strcmp(key, "path") == 0 ? request_set_path(request, key, text)
                                         : set_string(request, key, text);
+    case PARAM_ID: /* A string names the same vertex as the integer does. */
+        return set_string(request, key, text);
     case PARAM_COLUMNS:
         return set_columns(request, key, text);
     case PARAM_EDGES:
-        return set_edges(request, key, text);
+        return set_bulk(request, key, text, "[[1,2],[2,3]]");
+    case PARAM_SHARES:
+        return set_bulk(request, key, text, "[[7,1],[\"x\",0.5]]");
+    case PARAM_NUMBERS:
+        return set_bulk(request, key, text, "[3,1,2]");
     case PARAM_LABELS:
-        return text[0] == '[' ? set_edges(request, key, text)
+        return text[0] == '[' ? set_bulk(request, key, text, "[[1,\"A\"]]")
                               : set_file(request, key, text + (text[0] == '@'));
     case PARAM_GRAPH:
         return text[0] == '@' ? set_file(request, key, text + 1) : set_string(request, key, text);
@@ -236,8 +263,8 @@ static enum status take_bare(struct request *request, const char *word)
     const struct param *param = first_missing_argument(request);
     if (!param)
         return fail_usage(request, "unexpected argument", word);
-    return param->type == PARAM_EDGES ? set_file(request, param->name, word)
-                                      : set_typed(request, param->name, word);
+    return command_argument_is_file(param) ? set_file(request, param->name, word)
+                                           : set_typed(request, param->name, word);
 }
 
 static bool has_unknown_key(const struct request *request)
@@ -261,8 +288,10 @@ static enum status check_complete(const struct request *request)
 /* The daemon gets only a descriptor, so it cannot see the file's extension. */
 static enum status name_format(struct request *request)
 {
-    const char *format = request->input_name ? extension_input_format(request->input_name) : NULL;
-    const char *key = param_value(request->params, "pattern_graph") ? "pattern_format" : "format";
+    bool is_pattern = param_value(request->params, "pattern_graph");
+    const char *name = file_name(request, is_pattern ? "pattern_graph" : "edges");
+    const char *format = name ? extension_input_format(name) : NULL;
+    const char *key = is_pattern ? "pattern_format" : "format";
     return format && !param_value(request->params, key) ? set_string(request, key, format)
                                                         : STATUS_DONE;
 }
@@ -293,10 +322,19 @@ void request_free(struct request *request)
         close(request->fds[i]);
 }
 
+/* The message starts with the parameter's name, unless it is about the command's main input. */
 const char *request_file_at_fault(const struct request *request, const char *message)
 {
-    bool is_about_labels = strncmp(message, "labels", strlen("labels")) == 0;
-    return is_about_labels ? request->labels_name : request->input_name;
+    static const char *const main_inputs[] = {"edges", "pattern_graph", "successors"};
+    const char *key;
+    json_t *value;
+    json_object_foreach (request->params, key, value)
+        if (strcspn(message, ":[ ") == strlen(key) && strncmp(message, key, strlen(key)) == 0)
+            return file_name(request, key);
+    for (size_t i = 0; i < sizeof main_inputs / sizeof *main_inputs; i++)
+        if (file_name(request, main_inputs[i]))
+            return file_name(request, main_inputs[i]);
+    return NULL;
 }
 
 bool request_has_table(const struct request *request)

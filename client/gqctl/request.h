@@ -11,7 +11,7 @@ struct request {
     json_t *params;
     int fds[MAX_REQUEST_FDS]; /* Owned. */
     size_t fd_count;
-    const char *input_name, *labels_name; /* Of the files passed, or NULL. */
+    const char *file_names[MAX_REQUEST_FDS]; /* Of those that are inputs. */
 };
 
 /* Keeps pointers to `words`. `request` needs request_free() even after a failure. */

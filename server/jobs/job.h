@@ -63,7 +63,7 @@ struct job {
     struct server *server;
     const struct job_type *type;
     const struct method *method;
-    char graph[MAX_NAME_BYTES + 1];
+    char graph[MAX_NAME_BYTES + 1]; /* Empty if the job names none. */
     int priority;
     bool only_estimate;
     bool is_kept; /* Its number has been given out as an async reply. */
@@ -90,6 +90,7 @@ struct job {
 
     bool failed;
     struct error err;
+    json_t *faulty_node; /* The user's name for the node that `err` is about, or NULL. */
     json_t *result;
     struct text *rows;
 

@@ -30,8 +30,8 @@ static void conclude(struct job *job)
     if (job->failed && job->err.kind == ERR_CANCELLED && job->server->stopping)
         error_set(&job->err, ERR_CANCELLED, "the job was cancelled: the daemon is shutting down");
     if (job->failed && job->err.kind == ERR_DEVICE_FAULT)
-        log_line("%s on %s: %s", job->method->name, quote_string(job->graph).text,
-                 job->err.message);
+        log_line("%s%s%s: %s", job->method->name, job->graph[0] ? " on " : "",
+                 job->graph[0] ? quote_string(job->graph).text : "", job->err.message);
 }
 
 /* Only a job that went through the gate, or failed, can have anything large left. */
@@ -71,7 +71,7 @@ static void end(struct job *job)
     conclude(job);
     release_resources(job);
     if (!request->answered && job->failed)
-        request_send_error(request, reply_code(&job->err), &job->err);
+        request_send_error_object(request, report_error(job));
     else if (!request->answered)
         request_send_result(request,
                             (struct result){.value = json_incref(job->result), .rows = job->rows});
@@ -228,7 +228,8 @@ static struct job *new_job(struct request *request, const struct job_type *type,
     job->method = request->method;
     job->request = request;
     job->state = state;
-    strcpy(job->graph, param_string(request->params, "graph"));
+    const char *graph = param_string(request->params, "graph");
+    strcpy(job->graph, graph ? graph : "");
     job->priority = (int)param_integer(request->params, "priority", 0);
     job->only_estimate = param_flag(request->params, "estimate");
     job->arrived_at = now_ms();

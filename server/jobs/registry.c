@@ -12,6 +12,7 @@ void registry_init(struct registry *registry)
 
 static void free_job(struct job *job)
 {
+    json_decref(job->faulty_node);
     json_decref(job->result);
     text_release(job->rows);
     free(job);

@@ -88,10 +88,11 @@ void report_facts(const struct job *job, struct job_facts *facts)
 json_t *report_describe(const struct job_facts *facts)
 {
     const struct error *err = &facts->err;
-    return json_pack("{so ss ss ss si so so so*}", "job", reply_count(facts->number), "method",
-                     facts->method, "graph", facts->graph, "state", facts->state, "priority",
-                     facts->priority, "elapsed_ms", reply_milliseconds(facts->elapsed_ms),
-                     "progress", describe_progress(facts->progress, facts->is_done), "error",
+    return json_pack("{so ss ss? ss si so so so*}", "job", reply_count(facts->number), "method",
+                     facts->method, "graph", facts->graph[0] ? facts->graph : NULL, "state",
+                     facts->state, "priority", facts->priority, "elapsed_ms",
+                     reply_milliseconds(facts->elapsed_ms), "progress",
+                     describe_progress(facts->progress, facts->is_done), "error",
                      facts->has_failed ? reply_error_object(reply_code(err), err) : NULL);
 }
 
@@ -102,9 +103,19 @@ json_t *report_summary(const struct job *job)
     return report_describe(&facts);
 }
 
+json_t *report_error(const struct job *job)
+{
+    json_t *error = reply_error_object(reply_code(&job->err), &job->err);
+    if (job->faulty_node)
+        json_object_set(json_object_get(error, "data"), "node", job->faulty_node);
+    return error;
+}
+
 struct result report_status(const struct job *job)
 {
     json_t *status = report_summary(job);
+    if (job->stage == STAGE_ENDED && job->failed)
+        json_object_set_new(status, "error", report_error(job));
     if (job->stage != STAGE_ENDED || job->failed)
         return (struct result){.value = status};
     if (json_object_set(status, "result", job->result) != 0) {

@@ -26,3 +26,6 @@ json_t *report_describe(const struct job_facts *facts);
 /* Both in one. */
 json_t *report_summary(const struct job *job);
 struct result report_status(const struct job *job);
+
+/* The error object of a job that has ended in failure. Unlike a summary's, it has `data.node`. */
+json_t *report_error(const struct job *job);

@@ -14,9 +14,10 @@ bool creation_begin(struct job *job, struct creation *creation)
 json_t *creation_publish(struct job *job, struct creation *creation)
 {
     struct graph *graph = creation->graph;
-    struct version *version = catalog_publish(
-        &job->server->catalog, job->graph, param_flag(job->request->params, "replace"),
-        job->request->client->uid, graph, creation->ids, creation->labels, &job->err);
+    struct version *version =
+        catalog_publish(&job->server->catalog, job->graph,
+                        param_flag(job->request->params, "replace"), job->request->client->uid,
+                        graph, creation->ids, creation->labels, creation->weights, &job->err);
     if (!version)
         return NULL;
     *creation = (struct creation){0};
@@ -32,4 +33,5 @@ void creation_release(struct creation *creation)
         creation->engine->ops->graph_free(creation->engine, creation->graph);
     ids_free(creation->ids);
     labels_free(creation->labels);
+    weights_free(creation->weights);
 }

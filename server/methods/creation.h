@@ -3,12 +3,13 @@
 
 #include "server/jobs/job.h"
 
-/* Whoever has the job fills in `graph`, `ids` and any `labels`. */
+/* Whoever has the job fills in `graph`, `ids` and any `labels` and `weights`. */
 struct creation {
     struct engine *engine;
     struct graph *graph;
     struct ids *ids;
     struct labels *labels;
+    struct weights *weights;
 };
 
 /* Fails early if the name is taken. Another client can still take it meanwhile. */

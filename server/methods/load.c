@@ -6,9 +6,9 @@
 #include "server/server.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
-#include <string.h>
 #include <unistd.h>
+
+enum { WEIGHT_COLUMN = 2 };
 
 struct load {
     struct creation made;
@@ -36,32 +36,47 @@ static bool check_source(struct job *job)
     return input_check_readable(job, "edges");
 }
 
+/* Whoever speaks of weights and forgets `weighted` would get wrong scores without a word. */
+static bool check_weight_options(const json_t *params, struct error *err)
+{
+    bool has_column = json_array_size(param_value(params, "columns")) > WEIGHT_COLUMN;
+    if (param_value(params, "weighted") || !(has_column || param_value(params, "repeats")))
+        return true;
+    return error_set(err, ERR_INVALID_PARAMS,
+                     "%s is about weights; add weighted=true, or leave it out",
+                     has_column ? "the third of 'columns'" : "'repeats'");
+}
+
 static bool begin(struct job *job)
 {
     job->reads = true;
-    return check_source(job) && input_check_readable(job, "labels") &&
+    return check_source(job) && check_weight_options(job->request->params, &job->err) &&
+           input_check_readable(job, "labels") &&
            creation_begin(job, &((struct load *)job->state)->made);
 }
 
-struct pairs {
-    const json_t *rows;
-    const char *parameter, *example, *meanings[2]; /* For messages. */
-};
-
-/* As in a file, whatever follows the pair is passed over. */
-static bool get_pair(void *context, uint64_t index, struct id pair[2], struct error *err)
+static bool get_edge(void *rows, uint64_t index, struct id pair[2], struct error *err)
 {
-    const struct pairs *pairs = context;
-    const json_t *row = json_array_get(pairs->rows, index);
-    if (json_array_size(row) < 2)
-        return error_set(err, ERR_BAD_INPUT, "%s[%" PRIu64 "] is not a pair such as %s",
-                         pairs->parameter, index, pairs->example);
-    for (size_t i = 0; i < 2; i++)
-        if (!input_id(json_array_get(row, i), &pair[i]))
-            return error_set(err, ERR_BAD_INPUT,
-                             "%s[%" PRIu64 "][%zu] is not %s; write an integer or a string",
-                             pairs->parameter, index, i, pairs->meanings[i]);
-    return true;
+    return input_row_id(rows, index, 0, "an id", &pair[0], err) &&
+           input_row_id(rows, index, 1, "an id", &pair[1], err);
+}
+
+static bool get_edge_weight(void *rows, uint64_t index, double *weight, struct error *err)
+{
+    return input_row_weight(rows, index, WEIGHT_COLUMN, weight, err);
+}
+
+static bool get_label(void *rows, uint64_t index, struct id pair[2], struct error *err)
+{
+    return input_row_id(rows, index, 0, "an id", &pair[0], err) &&
+           input_row_id(rows, index, 1, "a label", &pair[1], err);
+}
+
+static enum repeats repeats_of(const json_t *params)
+{
+    static const char *const words[] = {
+        [REPEATS_AUTO] = "auto", [REPEATS_SUM] = "sum", [REPEATS_FIRST] = "first", NULL};
+    return param_word(params, "repeats", words, REPEATS_AUTO);
 }
 
 static struct read_options options_of(const json_t *params)
@@ -73,21 +88,16 @@ static struct read_options options_of(const json_t *params)
         .directed = input_choice(params, "directed"),
         .header = input_choice(params, "header"),
         .has_columns = columns,
+        .weighted = param_flag(params, "weighted"),
+        .repeats = repeats_of(params),
     };
-    for (size_t i = 0; columns && i < 2; i++) {
+    options.has_weight_column = options.weighted && json_array_size(columns) > WEIGHT_COLUMN;
+    for (size_t i = 0; i < json_array_size(columns); i++) {
         const json_t *column = json_array_get(columns, i);
         options.columns[i] =
             (struct column_choice){json_string_value(column), (uint32_t)json_number_value(column)};
     }
     return options;
-}
-
-static void blame(struct error *err, const char *source)
-{
-    uint64_t line = err->line;
-    if (err->kind == ERR_BAD_INPUT)
-        error_set(err, ERR_BAD_INPUT, "%s: %s", source, err->message);
-    err->line = line;
 }
 
 static bool read_file(struct job *job, struct read_result *input)
@@ -104,36 +114,36 @@ static bool read_file(struct job *job, struct read_result *input)
     if (path)
         close(from.fd);
     if (path && !ok)
-        blame(&job->err, quote_string(path).text);
+        input_blame(&job->err, quote_string(path).text);
     return ok;
 }
 
 static bool load_edges(struct job *job, struct read_result *input)
 {
     const json_t *params = job->request->params;
-    struct pairs edges = {param_value(params, "edges"), "edges", "[1,2]", {"an id", "an id"}};
+    bool weighted = param_flag(params, "weighted");
+    struct input_rows edges = {param_value(params, "edges"), "edges",
+                               weighted ? "[1,2,0.5]" : "[1,2]"};
     if (!json_is_array(edges.rows))
         return read_file(job, input);
-    return read_inline(get_pair, &edges, json_array_size(edges.rows),
+    return read_inline(get_edge, &edges, json_array_size(edges.rows),
                        param_flag(params, "directed"), &job->server->host_memory, &job->control,
-                       input, &job->err);
+                       input, &job->err) &&
+           (!weighted || read_inline_weights(get_edge_weight, &edges, repeats_of(params),
+                                             &job->control, input, &job->err));
 }
 
-/* A complaint about their content starts with "labels", by which gqctl tells the files apart. */
 static bool load_labels(struct job *job, struct read_result *input)
 {
-    struct pairs labels = {
-        param_value(job->request->params, "labels"), "labels", "[1,\"A\"]", {"an id", "a label"}};
+    struct input_rows labels = {param_value(job->request->params, "labels"), "labels", "[1,\"A\"]"};
     if (!labels.rows)
         return true;
     struct descriptor from = input_descriptor(job, "labels");
     bool ok = json_is_array(labels.rows)
-                  ? read_inline_labels(get_pair, &labels, json_array_size(labels.rows),
+                  ? read_inline_labels(get_label, &labels, json_array_size(labels.rows),
                                        &job->control, input, &job->err)
                   : read_labels(&from, &job->control, input, &job->err);
-    if (!ok && strncmp(job->err.message, "labels[", strlen("labels[")) != 0)
-        blame(&job->err, "labels");
-    return ok;
+    return ok || input_blame_parameter(&job->err, "labels");
 }
 
 static bool read_input(struct job *job)
@@ -143,8 +153,10 @@ static bool read_input(struct job *job)
         return false;
     load->made.ids = load->input.ids;
     load->made.labels = load->input.labels;
+    load->made.weights = load->input.weights;
     load->input.ids = NULL;
     load->input.labels = NULL;
+    load->input.weights = NULL;
     return true;
 }
 

@@ -3,7 +3,6 @@
 #include "server/table/delivery.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Indexed by their enums. The method table lets no other word through. */
 static const char *const strategies[] = {"auto", "one-phase", "two-phase", "bitmap", NULL};
@@ -27,22 +26,13 @@ struct triangle_job {
     struct budget *budget;
 };
 
-static int choice_of(const json_t *params, const char *name, const char *const *words)
-{
-    const char *word = param_string(params, name);
-    for (int index = 0; word && words[index]; index++)
-        if (strcmp(words[index], word) == 0)
-            return index;
-    return 0;
-}
-
 static bool begin(struct job *job)
 {
     struct triangle_job *count = job->state;
     const json_t *params = job->request->params;
-    count->query = (struct triangle_query){choice_of(params, "strategy", strategies),
-                                           choice_of(params, "orientation", orientations),
-                                           choice_of(params, "per", details)};
+    count->query = (struct triangle_query){param_word(params, "strategy", strategies, 0),
+                                           param_word(params, "orientation", orientations, 0),
+                                           param_word(params, "per", details, PER_GRAPH)};
     count->budget = &job->server->host_memory;
     if (!delivery_begin(job, count->query.per != PER_GRAPH, "add per=vertex or per=edge"))
         return false;

@@ -52,7 +52,7 @@ static void destroy(struct exchange *exchange)
 void exchange_refuse_line(struct client *client, enum rpc_code code, const struct error *err)
 {
     struct message reply = {0};
-    reply_add_error(&reply, NULL, code, err);
+    reply_add_error(&reply, NULL, reply_error_object(code, err));
     message_add_string(&reply, "\n");
     client_send(client, &reply);
 }

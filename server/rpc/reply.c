@@ -57,16 +57,14 @@ void reply_add_result(struct message *message, json_t *id, struct result result)
         return;
     size_t braces = (size_t)result.depth + 2; /* The envelope's, and the result's own. */
     message_retract(message, braces);
-    message_add_string(message, ",\"rows\":");
     message_add_text(message, result.rows);
     while (braces--)
         message_add_string(message, "}");
 }
 
-void reply_add_error(struct message *message, json_t *id, enum rpc_code code,
-                     const struct error *err)
+void reply_add_error(struct message *message, json_t *id, json_t *error)
 {
-    add_json(message, envelope(id, "error", reply_error_object(code, err)), id);
+    add_json(message, envelope(id, "error", error), id);
 }
 
 void reply_add_notification(struct message *message, const char *method, json_t *params)
@@ -113,6 +111,11 @@ json_t *reply_wide_count(const struct count *count)
     char digits[COUNT_DIGITS + 1];
     count_format(count, digits);
     return json_string(digits);
+}
+
+json_t *reply_id(struct id id)
+{
+    return id.name ? json_stringn(id.name, id.length) : json_integer(id.integer);
 }
 
 json_t *reply_milliseconds(double ms)

@@ -2,14 +2,16 @@
  * reference, and accept NULL as memory having run short. */
 #pragma once
 
+#include "graph/ids.h"
 #include "graph/match/count.h"
 #include "protocol/codes.h"
 #include "server/net/message.h"
 
 #include <jansson.h>
 
-/* A result, and perhaps its rows, which are JSON text already. They become the member "rows" of
- * the object that lies `depth` levels down the last members of `value`; it must not be empty. */
+/* A result, and perhaps its rows, which are JSON text already: members, each after a comma. They
+ * join the object that lies `depth` levels down the last members of `value`; it must not be empty.
+ */
 struct result {
     json_t *value;
     struct text *rows; /* Borrowed. */
@@ -19,8 +21,7 @@ struct result {
 
 /* `id` is borrowed. These add no line feed. */
 void reply_add_result(struct message *message, json_t *id, struct result result);
-void reply_add_error(struct message *message, json_t *id, enum rpc_code code,
-                     const struct error *err);
+void reply_add_error(struct message *message, json_t *id, json_t *error);
 void reply_add_notification(struct message *message, const char *method, json_t *params);
 
 /* Any thread. False if memory is short. */
@@ -32,5 +33,6 @@ json_t *reply_error_object(enum rpc_code code, const struct error *err);
 /* An integer, or past 2^63 - 1 a decimal string. */
 json_t *reply_count(uint64_t count);
 json_t *reply_wide_count(const struct count *count);
+json_t *reply_id(struct id id);
 /* To the microsecond. */
 json_t *reply_milliseconds(double ms);

@@ -56,12 +56,19 @@ static void send_answer(struct request *request, struct message *reply)
         client_wake(client);
 }
 
-void request_send_error(struct request *request, enum rpc_code code, const struct error *err)
+void request_send_error_object(struct request *request, json_t *error)
 {
     struct message reply = {0};
     if (request->id)
-        reply_add_error(&reply, request->id, code, err);
+        reply_add_error(&reply, request->id, error);
+    else
+        json_decref(error);
     send_answer(request, &reply);
+}
+
+void request_send_error(struct request *request, enum rpc_code code, const struct error *err)
+{
+    request_send_error_object(request, reply_error_object(code, err));
 }
 
 void request_send_result(struct request *request, struct result result)

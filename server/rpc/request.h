@@ -37,6 +37,8 @@ void request_take_fds(struct request *request, size_t count);
 /* These answer the request and leave it alive. */
 void request_send_result(struct request *request, struct result result);
 void request_send_error(struct request *request, enum rpc_code code, const struct error *err);
+/* Takes over the reference. */
+void request_send_error_object(struct request *request, json_t *error);
 /* Lets later requests on the same graph go ahead. */
 void request_free(struct request *request);
 

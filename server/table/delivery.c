@@ -1,8 +1,10 @@
 #include "server/table/delivery.h"
 
+#include "server/server.h"
 #include "server/table/sink.h"
 
-enum { ROWS_PER_REPORT = 4096 };
+/* Also the size of a write of .npy arrays, beside which the system calls cost little. */
+enum { ROWS_PER_REPORT = 1 << 16 };
 
 static bool has(const struct job *job, const char *parameter)
 {
@@ -41,6 +43,15 @@ bool delivery_range(struct job *job, uint64_t total_rows, struct row_range *rang
     return !replies_with_rows(job) || sink_check_reply_rows(job, replied.count);
 }
 
+bool delivery_begin_by_vertex(struct job *job, struct row_range *range)
+{
+    if (!delivery_begin(job, true, NULL))
+        return false;
+    job->version = catalog_acquire(&job->server->catalog, job->graph, &job->err);
+    return job->version &&
+           (job->only_estimate || delivery_range(job, job->version->graph->vertices, range));
+}
+
 static bool send_rows(struct job *job, enum sink_place place, const struct table *table,
                       struct row_range range)
 {
@@ -57,18 +68,32 @@ static bool send_rows(struct job *job, enum sink_place place, const struct table
     return ok;
 }
 
-bool delivery_write(struct job *job, const struct table *table, uint64_t total_rows)
+static bool send_output(struct job *job, const struct table *table)
 {
-    struct row_range all = {0, table->rows};
-    if (!has(job, "output"))
-        return send_rows(job, SINK_REPLY, table, all);
-    if (replies_with_rows(job) && !send_rows(job, SINK_REPLY, table, reply_range(job, total_rows)))
-        return false;
-    if (send_rows(job, SINK_OUTPUT, table, all))
+    if (send_rows(job, SINK_OUTPUT, table, (struct row_range){0, table->rows}))
         return true;
     text_release(job->rows);
     job->rows = NULL;
     return false;
+}
+
+bool delivery_write(struct job *job, const struct table *table, uint64_t total_rows)
+{
+    if (!has(job, "output"))
+        return send_rows(job, SINK_REPLY, table, (struct row_range){0, table->rows});
+    if (replies_with_rows(job) && !send_rows(job, SINK_REPLY, table, reply_range(job, total_rows)))
+        return false;
+    return send_output(job, table);
+}
+
+bool delivery_write_arrays(struct job *job, const struct array_set *set)
+{
+    struct array_view view;
+    for (size_t i = 0; replies_with_rows(job) && i < set->count; i++)
+        if (!send_rows(job, SINK_REPLY_COLUMN, arrays_view_one(&view, set, i),
+                       reply_range(job, set->length)))
+            return false;
+    return !has(job, "output") || send_output(job, arrays_view_all(&view, set));
 }
 
 void delivery_describe(const struct job *job, uint64_t total_rows, json_t *result)
@@ -76,4 +101,12 @@ void delivery_describe(const struct job *job, uint64_t total_rows, json_t *resul
     json_object_set_new(result, "total_rows", reply_count(total_rows));
     if (has(job, "output"))
         json_object_set_new(result, "rows_written", reply_count(total_rows));
+}
+
+void delivery_describe_arrays(const struct job *job, uint64_t length, json_t *result)
+{
+    uint64_t first = reply_range(job, length).first;
+    delivery_describe(job, length, result);
+    if (first && replies_with_rows(job))
+        json_object_set_new(result, "offset", reply_count(first));
 }

@@ -2,6 +2,7 @@
 
 #include "server/table/npy.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,8 @@ enum {
 
 size_t format_bound(const struct table *table)
 {
-    size_t column = COLUMN_OVERHEAD_BYTES + WORST_ESCAPE_BYTES * ids_longest_name(table->ids);
+    size_t longest_id = table->ids ? ids_longest_name(table->ids) : 0;
+    size_t column = COLUMN_OVERHEAD_BYTES + WORST_ESCAPE_BYTES * longest_id;
     size_t bound = (table->column_count + 2) * column;
     for (size_t i = 0; i < table->column_count; i++)
         bound += WORST_ESCAPE_BYTES * strlen(table->columns[i].name);
@@ -42,11 +44,16 @@ static char *put_signed(char *at, int64_t value)
 static char *put_real(char *at, double value)
 {
     if (value == 0)
-        return stpcpy(at, "0.0");
+        return stpcpy(at, signbit(value) ? "-0.0" : "0.0");
     int length = snprintf(at, NUMBER_BYTES, "%.16g", value);
     if (strtod(at, NULL) != value)
         length = snprintf(at, NUMBER_BYTES, "%.17g", value);
     return strpbrk(at, ".e") ? at + length : stpcpy(at + length, ".0");
+}
+
+static char *put_non_finite(char *at, double value)
+{
+    return stpcpy(at, isnan(value) ? "nan" : value > 0 ? "inf" : "-inf");
 }
 
 static char *put_json_string(char *at, struct id id)
@@ -90,19 +97,39 @@ static char *put_csv_string(char *at, struct id id)
     return at;
 }
 
-static char *put_text_cell(char *at, const struct table *table, enum column_type type,
-                           union cell cell, bool is_json)
+static char *put_vertex(char *at, const struct table *table, uint32_t vertex, bool is_json)
 {
-    if (type == COLUMN_REAL)
-        return put_real(at, cell.real);
-    if (type == COLUMN_COUNT && is_json && cell.count > INT64_MAX)
-        return stpcpy(put_unsigned(stpcpy(at, "\""), cell.count), "\"");
-    if (type == COLUMN_COUNT)
-        return put_unsigned(at, cell.count);
-    struct id id = ids_get(table->ids, cell.vertex);
+    struct id id = ids_get(table->ids, vertex);
     if (!id.name)
         return put_signed(at, id.integer);
     return is_json ? put_json_string(at, id) : put_csv_string(at, id);
+}
+
+static char *put_text_cell(char *at, const struct table *table, enum column_type type,
+                           union cell cell, bool is_json)
+{
+    const char *quote = is_json ? "\"" : ""; /* Around what JSON has no number for. */
+    switch (type) {
+    case COLUMN_VERTEX:
+        return put_vertex(at, table, cell.vertex, is_json);
+    case COLUMN_OPTIONAL_VERTEX:
+        return cell.optional.is_null ? stpcpy(at, is_json ? "null" : "")
+                                     : put_vertex(at, table, cell.optional.vertex, is_json);
+    case COLUMN_COUNT:
+        return cell.count <= INT64_MAX ? put_unsigned(at, cell.count)
+                                       : stpcpy(put_unsigned(stpcpy(at, quote), cell.count), quote);
+    case COLUMN_INTEGER:
+        return put_signed(at, cell.integer);
+    case COLUMN_REAL:
+        return isfinite(cell.real) ? put_real(at, cell.real)
+                                   : stpcpy(put_non_finite(stpcpy(at, quote), cell.real), quote);
+    }
+    return at;
+}
+
+static bool is_member(enum table_format format)
+{
+    return format == FORMAT_JSON_ROWS || format == FORMAT_JSON_COLUMN;
 }
 
 static struct id name_of(const struct column *column)
@@ -114,8 +141,10 @@ char *format_head(char *at, enum table_format format, const struct table *table,
 {
     if (format == FORMAT_NPY)
         return npy_put_head(at, table, rows);
-    if (format == FORMAT_JSON_ARRAY)
-        *at++ = '[';
+    if (format == FORMAT_JSON_ROWS)
+        return stpcpy(at, ",\"rows\":[");
+    if (format == FORMAT_JSON_COLUMN)
+        return stpcpy(put_json_string(stpcpy(at, ","), name_of(table->columns)), ":[");
     for (size_t i = 0; format == FORMAT_CSV && i < table->column_count; i++) {
         at = put_csv_string(at, name_of(&table->columns[i]));
         *at++ = i + 1 < table->column_count ? ',' : '\n';
@@ -128,8 +157,10 @@ char *format_row(char *at, enum table_format format, const struct table *table, 
 {
     union cell cells[MAX_COLUMNS];
     table->get_row(table->source, row, cells);
-    if (format == FORMAT_JSON_ARRAY && !is_first)
+    if (is_member(format) && !is_first)
         *at++ = ',';
+    if (format == FORMAT_JSON_COLUMN)
+        return put_text_cell(at, table, table->columns->type, cells[0], true);
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
         bool is_last = i + 1 == table->column_count;
@@ -154,7 +185,7 @@ char *format_row(char *at, enum table_format format, const struct table *table, 
 
 char *format_tail(char *at, enum table_format format)
 {
-    if (format == FORMAT_JSON_ARRAY)
+    if (is_member(format))
         *at++ = ']';
     return at;
 }

@@ -3,7 +3,14 @@
 
 #include "server/table/table.h"
 
-enum table_format { FORMAT_CSV, FORMAT_JSONL, FORMAT_NPY, FORMAT_JSON_ARRAY };
+enum table_format {
+    FORMAT_CSV,
+    FORMAT_JSONL,
+    FORMAT_NPY,
+    /* These two are a comma and a member of a result: "rows", or a table's only column. */
+    FORMAT_JSON_ROWS,
+    FORMAT_JSON_COLUMN,
+};
 
 /* The most that any one of the functions below writes. */
 size_t format_bound(const struct table *table);

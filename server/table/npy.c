@@ -1,6 +1,7 @@
 #include "server/table/npy.h"
 
 #include "graph/utf8.h"
+#include "server/table/arrays.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -42,13 +43,48 @@ static char *put_utf32(char *at, struct id id, size_t width)
     return end;
 }
 
+static bool holds_vertices(enum column_type type)
+{
+    return type == COLUMN_VERTEX || type == COLUMN_OPTIONAL_VERTEX;
+}
+
 char *npy_put_cell(char *at, const struct table *table, enum column_type type, union cell cell)
 {
-    if (type != COLUMN_VERTEX)
+    if (!holds_vertices(type))
         return mempcpy(at, &cell, sizeof cell);
-    struct id id = ids_get(table->ids, cell.vertex);
+    struct id id = ids_get(table->ids, type == COLUMN_VERTEX ? cell.vertex : cell.optional.vertex);
     size_t width = id_width(table);
     return width ? put_utf32(at, id, width) : mempcpy(at, &id.integer, sizeof id.integer);
+}
+
+size_t npy_array_row_bytes(const struct array_set *set)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < set->count; i++)
+        bytes += key_bytes(set->arrays[i].type);
+    return bytes;
+}
+
+/* Where `size` is a constant, each copy is one instruction. */
+static inline void spread(char *to, size_t stride, const char *from, size_t size, uint64_t count)
+{
+    for (uint64_t i = 0; i < count; i++)
+        memcpy(to + i * stride, from + i * size, size);
+}
+
+char *npy_put_array_rows(char *at, const struct array_set *set, struct row_range range)
+{
+    size_t stride = npy_array_row_bytes(set), field = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        size_t size = key_bytes(set->arrays[i].type);
+        const char *from = (const char *)set->arrays[i].items + range.first * size;
+        if (size == sizeof(uint32_t))
+            spread(at + field, stride, from, sizeof(uint32_t), range.count);
+        else
+            spread(at + field, stride, from, sizeof(uint64_t), range.count);
+        field += size;
+    }
+    return at + range.count * stride;
 }
 
 /* The header is a Python literal, in ASCII. */
@@ -66,24 +102,49 @@ static char *put_python_string(char *at, const char *text)
     return at;
 }
 
-static char *put_field(char *at, const struct table *table, const struct column *column)
+static char *put_field(char *at, const char *name, const char *type)
 {
-    at = put_python_string(stpcpy(at, "("), column->name);
-    if (column->type == COLUMN_VERTEX && id_width(table))
-        return at + sprintf(at, ", '<U%zu'), ", id_width(table));
-    const char *kind = column->type == COLUMN_REAL    ? "f8"
-                       : column->type == COLUMN_COUNT ? "u8"
-                                                      : "i8";
-    return at + sprintf(at, ", '<%s'), ", kind);
+    at = put_python_string(stpcpy(at, "("), name);
+    return at + sprintf(at, ", '%s'), ", type);
+}
+
+static char *put_column_field(char *at, const struct table *table, const struct column *column)
+{
+    if (holds_vertices(column->type) && id_width(table)) {
+        char text_type[sizeof "<U" + INTEGER_CHARACTERS];
+        sprintf(text_type, "<U%zu", id_width(table));
+        return put_field(at, column->name, text_type);
+    }
+    return put_field(at, column->name,
+                     column->type == COLUMN_REAL    ? "<f8"
+                     : column->type == COLUMN_COUNT ? "<u8"
+                                                    : "<i8");
+}
+
+static char *put_element_type(char *at, const struct table *table)
+{
+    static const char *const item_types[] = {
+        [KEY_INT32] = "<i4", [KEY_UINT32] = "<u4", [KEY_FLOAT32] = "<f4",
+        [KEY_INT64] = "<i8", [KEY_UINT64] = "<u8", [KEY_FLOAT64] = "<f8"};
+    const struct array_set *set = table->arrays;
+    if (set && set->count == 1)
+        return put_python_string(at, item_types[set->arrays[0].type]);
+    *at++ = '[';
+    if (set)
+        for (size_t i = 0; i < set->count; i++)
+            at = put_field(at, set->arrays[i].column, item_types[set->arrays[i].type]);
+    else
+        for (size_t i = 0; i < table->column_count; i++)
+            at = put_column_field(at, table, &table->columns[i]);
+    *at++ = ']';
+    return at;
 }
 
 /* Version 1.0, which every reader knows, unless the header is too long for it. */
 char *npy_put_head(char *at, const struct table *table, uint64_t rows)
 {
-    char *draft = at + MAGIC_BYTES + sizeof(uint32_t), *end = stpcpy(draft, "{'descr': [");
-    for (size_t i = 0; i < table->column_count; i++)
-        end = put_field(end, table, &table->columns[i]);
-    end = stpcpy(end, "], 'fortran_order': False, 'shape': (");
+    char *draft = at + MAGIC_BYTES + sizeof(uint32_t), *end = stpcpy(draft, "{'descr': ");
+    end = stpcpy(put_element_type(end, table), ", 'fortran_order': False, 'shape': (");
     int digits = sprintf(end, "%" PRIu64, rows);
     end += digits;
     end += sprintf(end, ",), }%*s", INTEGER_CHARACTERS - digits, "");

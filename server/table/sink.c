@@ -3,6 +3,8 @@
 #include "protocol/extensions.h"
 #include "server/rpc/client.h"
 #include "server/server.h"
+#include "server/table/arrays.h"
+#include "server/table/npy.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -122,11 +124,15 @@ static bool mark_head(struct sink *sink)
 bool sink_open(struct sink *sink, struct job *job, enum sink_place place, const struct table *table,
                uint64_t rows)
 {
-    *sink = (struct sink){.job = job,
-                          .table = table,
-                          .format = FORMAT_JSON_ARRAY,
-                          .text = text_new(&job->server->host_memory)};
-    if (!sink->text)
+    *sink =
+        (struct sink){.job = job,
+                      .table = table,
+                      .format = place == SINK_REPLY_COLUMN ? FORMAT_JSON_COLUMN : FORMAT_JSON_ROWS};
+    if (place != SINK_OUTPUT) {
+        sink->text = job->rows;
+        job->rows = NULL;
+    }
+    if (!sink->text && !(sink->text = text_new(&job->server->host_memory)))
         return error_no_host_memory(&job->err);
     if (place == SINK_OUTPUT && !open_output(sink))
         return false;
@@ -135,11 +141,30 @@ bool sink_open(struct sink *sink, struct job *job, enum sink_place place, const 
     return add_head(sink, rows == UNKNOWN_ROWS ? 0 : rows);
 }
 
+/* A lone array is written from where it lies. */
+static bool add_npy_arrays(struct sink *sink, struct row_range range)
+{
+    const struct array_set *set = sink->table->arrays;
+    size_t row_bytes = npy_array_row_bytes(set);
+    sink->rows += range.count;
+    if (set->count == 1)
+        return sink_flush(sink) &&
+               descriptor_write(&sink->to,
+                                (const char *)set->arrays[0].items + range.first * row_bytes,
+                                range.count * row_bytes, &sink->job->err);
+    char *at = begin_piece(sink, range.count * row_bytes);
+    if (at)
+        end_piece(sink, npy_put_array_rows(at, set, range));
+    return at;
+}
+
 bool sink_add(struct sink *sink, struct row_range range)
 {
     struct job *job = sink->job;
     if (!sink->has_output && !sink_check_reply_rows(job, sink->rows + range.count))
         return false;
+    if (sink->format == FORMAT_NPY && sink->table->arrays)
+        return add_npy_arrays(sink, range);
     size_t bound = format_bound(sink->table);
     for (uint64_t done = 0; done < range.count; done++) {
         if (done % ROWS_PER_CHECK == 0 && !control_check(&job->control, &job->err))

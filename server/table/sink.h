@@ -9,7 +9,11 @@
 
 #define UNKNOWN_ROWS UINT64_MAX
 
-enum sink_place { SINK_REPLY, SINK_OUTPUT };
+enum sink_place {
+    SINK_REPLY,        /* As "rows". */
+    SINK_REPLY_COLUMN, /* As an array, under the name of the table's only column. */
+    SINK_OUTPUT,
+};
 
 /* A zeroed value is closed. */
 struct sink {
@@ -36,7 +40,7 @@ bool sink_open(struct sink *sink, struct job *job, enum sink_place place, const 
 bool sink_add(struct sink *sink, struct row_range range);
 /* Lets an output's reader have all the rows so far. */
 bool sink_flush(struct sink *sink);
-/* Puts the output in place, or sets job->rows. */
+/* Puts the output in place, or sets job->rows, which a later sink to the reply adds to. */
 bool sink_finish(struct sink *sink);
 
 /* Discards whatever was not finished. The job may be gone. */

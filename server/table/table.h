@@ -5,7 +5,13 @@
 
 enum { MAX_COLUMNS = 64 };
 
-enum column_type { COLUMN_VERTEX, COLUMN_COUNT, COLUMN_REAL };
+enum column_type {
+    COLUMN_VERTEX,
+    COLUMN_OPTIONAL_VERTEX,
+    COLUMN_COUNT,
+    COLUMN_INTEGER,
+    COLUMN_REAL
+};
 
 struct column {
     const char *name; /* Any UTF-8. */
@@ -14,8 +20,13 @@ struct column {
 
 union cell {
     uint32_t vertex;
+    struct {
+        uint32_t vertex; /* Even if it is null, for .npy has no such value. */
+        bool is_null;
+    } optional;
     uint64_t count;
-    double real; /* Finite. */
+    int64_t integer;
+    double real;
 };
 
 struct row_range {
@@ -25,8 +36,10 @@ struct row_range {
 struct table {
     const struct column *columns;
     size_t column_count;
-    const struct ids *ids;
+    const struct ids *ids; /* May be NULL if no column has vertices. */
     uint64_t rows;
     void (*get_row)(const void *source, uint64_t row, union cell *cells);
     const void *source;
+    const struct array_set
+        *arrays; /* If the rows are a view of these, .npy takes them as they are. */
 };

@@ -3,7 +3,6 @@
 #include "server/methods/input.h"
 #include "server/server.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum { MAX_PATTERN_ARCS = MAX_PATTERN_VERTICES * (MAX_PATTERN_VERTICES - 1) };
@@ -98,11 +97,8 @@ static bool pin_vertex(struct named_pattern *pattern, const char *name, const js
                          quote_string(name).text);
     if (ids_find(job->version->ids, id, &pattern->shape.pins[vertex]))
         return true;
-    struct quoted shown = quote(id.name, id.length);
-    if (!id.name)
-        snprintf(shown.text, sizeof shown.text, "%" PRId64, id.integer);
     return error_set(&job->err, ERR_NOT_FOUND, "the graph has no vertex %s; correct the pin of %s",
-                     shown.text, quote_string(name).text);
+                     input_show_id(id).text, quote_string(name).text);
 }
 
 static bool look_up_pins(struct named_pattern *pattern, struct job *job)

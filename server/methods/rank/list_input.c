@@ -1,0 +1,122 @@
+#include "server/methods/rank/list_input.h"
+
+#include "server/methods/rank/fault.h"
+#include "server/server.h"
+#include "server/table/arrays.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { ITEMS_PER_CHECK = 1 << 20 };
+
+static bool may_go_on(struct job *job, uint32_t done, uint32_t total)
+{
+    if (done % ITEMS_PER_CHECK)
+        return true;
+    control_report(&job->control, "checking", done, total);
+    return control_check(&job->control, &job->err);
+}
+
+static struct quoted show_item(const struct number_array *array, uint32_t index)
+{
+    struct quoted shown;
+    union cell cell = item_cell(array->type, array->items, index);
+    enum column_type type = item_column_type(array->type);
+    if (type == COLUMN_REAL)
+        snprintf(shown.text, sizeof shown.text, "%.16g", cell.real);
+    else if (type == COLUMN_INTEGER)
+        snprintf(shown.text, sizeof shown.text, "%" PRId64, cell.integer);
+    else
+        snprintf(shown.text, sizeof shown.text, "%" PRIu64, cell.count);
+    return shown;
+}
+
+/* Exact wherever a check depends on it: rounding never brings a number nearer than 2^53 to 0. */
+static double real_item(const struct number_array *array, uint32_t index)
+{
+    union cell cell = item_cell(array->type, array->items, index);
+    enum column_type type = item_column_type(array->type);
+    if (type == COLUMN_REAL)
+        return cell.real;
+    return type == COLUMN_INTEGER ? (double)cell.integer : (double)cell.count;
+}
+
+static bool check_successors(struct job *job, const struct number_array *successors)
+{
+    uint32_t nodes = successors->count;
+    for (uint32_t node = 0; node < nodes; node++) {
+        double next = real_item(successors, node);
+        if (!(next >= -1 && next < nodes && next == (int32_t)next))
+            return error_set(&job->err, ERR_BAD_INPUT,
+                             "node %s has the successor %s, which is no node; write 0 to %" PRIu32
+                             ", or -1 to end a list",
+                             fault_name_node(job, node).text, show_item(successors, node).text,
+                             nodes - 1);
+        if (!may_go_on(job, node, nodes))
+            return false;
+    }
+    return true;
+}
+
+_Static_assert((uint32_t)-1 == NO_NODE, "-1 in an int32_t ends a list");
+
+bool list_read_successors(struct job *job, struct number_array *successors)
+{
+    return numbers_of_parameter(job, "successors", successors) &&
+           check_successors(job, successors) &&
+           (successors->type == KEY_UINT32 ||
+            numbers_convert(successors, KEY_INT32, "successors", &job->err));
+}
+
+static bool check_weights(struct job *job, const struct number_array *weights)
+{
+    for (uint32_t node = 0; node < weights->count; node++) {
+        double weight = real_item(weights, node);
+        if (!isfinite(weight) || weight < 0)
+            return error_set(&job->err, ERR_BAD_INPUT,
+                             "weights[%s] is %s; a weight must be finite and not negative",
+                             fault_name_node(job, node).text, show_item(weights, node).text);
+        if (!may_go_on(job, node, weights->count))
+            return false;
+    }
+    return true;
+}
+
+static bool check_integer_total(const uint64_t *weights, uint32_t count, struct error *err)
+{
+    uint64_t room = INT64_MAX;
+    for (uint32_t node = 0; node < count; room -= weights[node++])
+        if (weights[node] > room)
+            return error_set(err, ERR_BAD_INPUT,
+                             "weights: their total passes 2^63 - 1 at node %" PRIu32
+                             "; scale them down, or give them as reals",
+                             node);
+    return true;
+}
+
+static bool check_real_total(const double *weights, uint32_t count, struct error *err)
+{
+    double total = 0;
+    for (uint32_t node = 0; node < count; node++)
+        total += weights[node];
+    return isfinite(total) ||
+           error_set(err, ERR_BAD_INPUT,
+                     "weights: their total is too large for float64; scale them down");
+}
+
+bool list_read_weights(struct job *job, uint32_t nodes, struct number_array *weights)
+{
+    struct error *err = &job->err;
+    if (!numbers_of_parameter(job, "weights", weights))
+        return false;
+    if (weights->count != nodes)
+        return error_set(err, ERR_BAD_INPUT,
+                         "weights: there are %" PRIu32 " for %" PRIu32 " nodes; give one for each",
+                         weights->count, nodes);
+    bool is_real = item_column_type(weights->type) == COLUMN_REAL;
+    if (!check_weights(job, weights) ||
+        !numbers_convert(weights, is_real ? KEY_FLOAT64 : KEY_UINT64, "weights", err))
+        return false;
+    return is_real ? check_real_total(weights->items, nodes, err)
+                   : check_integer_total(weights->items, nodes, err);
+}

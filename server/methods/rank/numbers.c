@@ -1,0 +1,111 @@
+#include "server/methods/rank/numbers.h"
+
+#include "server/methods/input.h"
+#include "server/server.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct number {
+    bool is_real, is_negative;
+    uint64_t bits; /* Of an integer, in two's complement if it is negative. */
+    double real;
+};
+
+static bool parse_decimal(const char *text, struct number *number)
+{
+    const char *digits = text + (text[0] == '-');
+    if (!digits[0] || digits[strspn(digits, "0123456789")])
+        return false;
+    errno = 0;
+    number->bits = digits > text ? (uint64_t)strtoll(text, NULL, 10) : strtoull(text, NULL, 10);
+    number->is_negative = digits > text && number->bits;
+    return errno == 0;
+}
+
+static bool parse_string(const char *text, struct number *number)
+{
+    if (strcmp(text, "nan") == 0)
+        *number = (struct number){.is_real = true, .real = NAN};
+    else if (strcmp(text, "inf") == 0 || strcmp(text, "-inf") == 0)
+        *number = (struct number){.is_real = true, .real = text[0] == '-' ? -INFINITY : INFINITY};
+    return number->is_real || parse_decimal(text, number);
+}
+
+static bool parse(const json_t *value, struct number *number)
+{
+    json_int_t integer = json_integer_value(value);
+    *number = (struct number){json_is_real(value), integer < 0, (uint64_t)integer,
+                              json_real_value(value)};
+    return json_is_string(value) ? parse_string(json_string_value(value), number)
+                                 : json_is_number(value);
+}
+
+static bool choose_type(const json_t *values, const char *parameter, enum key_type *type,
+                        struct error *err)
+{
+    bool any_real = false, any_negative = false, any_huge = false;
+    for (size_t i = 0; i < json_array_size(values); i++) {
+        struct number number;
+        if (!parse(json_array_get(values, i), &number))
+            return error_set(err, ERR_BAD_INPUT,
+                             "%s[%zu] is not a number; a string here must be \"nan\", \"inf\", "
+                             "\"-inf\" or an integer of at most 64 bits",
+                             parameter, i);
+        any_real |= number.is_real;
+        any_negative |= number.is_negative;
+        any_huge |= !number.is_negative && number.bits > INT64_MAX;
+    }
+    if (any_real || (any_negative && any_huge))
+        *type = KEY_FLOAT64;
+    else
+        *type = any_huge ? KEY_UINT64 : KEY_INT64;
+    return true;
+}
+
+/* False if that would round it. */
+static bool make_real(const struct number *number, double *real)
+{
+    if (number->is_real) {
+        *real = number->real;
+        return true;
+    }
+    uint64_t magnitude = number->is_negative ? -number->bits : number->bits;
+    double rounded = (double)magnitude;
+    *real = number->is_negative ? -rounded : rounded;
+    return rounded < 0x1p64 && (uint64_t)rounded == magnitude;
+}
+
+static bool take_inline(const json_t *values, const char *parameter, struct budget *budget,
+                        struct number_array *array, struct error *err)
+{
+    enum key_type type = KEY_INT64;
+    if (!choose_type(values, parameter, &type, err) ||
+        !numbers_new(array, type, json_array_size(values), budget, err))
+        return false;
+    for (size_t i = 0; i < array->count; i++) {
+        struct number number;
+        parse(json_array_get(values, i), &number);
+        if (type != KEY_FLOAT64)
+            ((uint64_t *)array->items)[i] = number.bits;
+        else if (!make_real(&number, (double *)array->items + i))
+            return error_set(err, ERR_BAD_INPUT,
+                             "%s[%zu] is an integer that float64 would round, and no integer type "
+                             "holds all the others; write it as a real if rounding will do",
+                             parameter, i);
+    }
+    return true;
+}
+
+bool numbers_of_parameter(struct job *job, const char *parameter, struct number_array *array)
+{
+    const json_t *values = param_value(job->request->params, parameter);
+    struct budget *budget = &job->server->host_memory;
+    if (json_is_array(values))
+        return take_inline(values, parameter, budget, array, &job->err);
+    struct descriptor from = input_descriptor(job, parameter);
+    return read_numbers(&from, budget, &job->control, array, &job->err) ||
+           input_blame(&job->err, parameter);
+}
