@@ -68,6 +68,8 @@ static bool append(struct number_array *array, union number number, struct error
 
 bool number_list_add(struct number_list *list, struct field field, uint64_t line, struct error *err)
 {
+    if (field.length == 0)
+        return error_at_line(err, line, "a number is missing; fill it in, or write nan");
     union number number;
     const char *fault = field_to_real(field, line, &list->marks, &number.real);
     if (fault)

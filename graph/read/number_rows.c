@@ -13,6 +13,7 @@ struct number_file {
     const struct control *control;
     char separator; /* Of the first row of numbers. */
     uint64_t rows, titles;
+    uint64_t empty_line; /* Of a lone "" that no title has followed yet, or 0. */
 
     /* The first title until there are numbers, then the first row of them. */
     uint64_t first_line;
@@ -91,6 +92,8 @@ static bool add_numbers(struct number_file *file, struct row *row, struct field 
 {
     if (file->rows == 1 && file->list.array.count > 1)
         return refuse_table(file, row, err);
+    if (file->empty_line)
+        return number_list_add(&file->list, (struct field){0}, file->empty_line, err);
     if (file->rows++ == 0) {
         file->separator = row->separator;
         file->first_line = row->line;
@@ -101,6 +104,10 @@ static bool add_numbers(struct number_file *file, struct row *row, struct field 
             continue;
         if (row->filled > 1 && file->rows > 1)
             return refuse_table(file, row, err);
+        if (row->filled == 2 && file->titles > 0 && starts_title(field))
+            return error_at_line(err, row->line,
+                                 "%s has text beside its number; give the column of numbers alone",
+                                 quote_line(row->start).text);
         if (row->filled > 1 && row->filled < row->fields)
             field.length = 0; /* A place before it was left empty. */
         if (!check_now_and_then(file->control, file->list.array.count, err) ||
@@ -123,8 +130,14 @@ static bool add_line(struct number_file *file, struct lines line, struct error *
             return !row.fault || row_check(&row, err);
     } while (field.length == 0 && !(field.quoted && row.ended && row.fields == 1));
 
+    /* Spreadsheets write a blank row below a title just as they do a missing number. */
+    if (file->rows == 0 && field.length == 0) {
+        file->empty_line = row.line;
+        return true;
+    }
     if (file->rows > 0 || file->titles > MOST_TITLE_ROWS || !starts_title(field))
         return add_numbers(file, &row, field, err);
+    file->empty_line = 0;
     if (file->titles++ == 0) {
         file->first_line = row.line;
         file->first = quote_line(row.start);

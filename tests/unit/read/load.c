@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 enum { IDLE_MS = 200000 };
+#define PLENTY_BYTES (UINT64_C(1) << 32)
 
 /* Check records every assertion that passes, which is slow; hot paths use ck_abort_msg. */
 void text_add(struct text *text, const void *bytes, size_t length)
@@ -59,7 +60,7 @@ int file_holding(const void *bytes, size_t length)
 bool load_descriptor(struct load *load, int fd)
 {
     if (load->budget.limit == 0)
-        load->budget.limit = UINT64_C(1) << 32;
+        load->budget.limit = PLENTY_BYTES;
     struct descriptor input = {fd, IDLE_MS, &load->control};
     if (read_graph(&input, &load->options, &load->budget, &load->control, &load->result,
                    &load->err))
@@ -90,28 +91,39 @@ static void *write_pieces(void *context)
     return NULL;
 }
 
-static bool load_through_pipe(struct load *load, const void *bytes, size_t length)
+bool deliver(struct load *load, const void *bytes, size_t length, input_reader *read, void *result)
 {
+    if (load->budget.limit == 0)
+        load->budget.limit = PLENTY_BYTES;
+    struct descriptor input = {-1, IDLE_MS, &load->control};
+    if (load->delivery == BY_FILE) {
+        input.fd = file_holding(bytes, length);
+        bool ok = read(load, &input, result);
+        close(input.fd);
+        return ok;
+    }
     signal(SIGPIPE, SIG_IGN);
     int ends[2];
     ck_assert_int_eq(pipe(ends), 0);
     struct writer writer = {ends[1], bytes, length};
     pthread_t thread;
     ck_assert_int_eq(pthread_create(&thread, NULL, write_pieces, &writer), 0);
-    bool ok = load_descriptor(load, ends[0]);
+    input.fd = ends[0];
+    bool ok = read(load, &input, result);
     close(ends[0]);
     pthread_join(thread, NULL);
     return ok;
 }
 
+static bool load_input(struct load *load, const struct descriptor *input, void *unused)
+{
+    (void)unused;
+    return load_descriptor(load, input->fd);
+}
+
 bool load_bytes(struct load *load, const void *bytes, size_t length)
 {
-    if (load->delivery == BY_PIPE)
-        return load_through_pipe(load, bytes, length);
-    int fd = file_holding(bytes, length);
-    bool ok = load_descriptor(load, fd);
-    close(fd);
-    return ok;
+    return deliver(load, bytes, length, load_input, NULL);
 }
 
 bool load_string(struct load *load, const char *text)

@@ -32,6 +32,10 @@ struct load {
 /* A file in memory, positioned at its start. */
 int file_holding(const void *bytes, size_t length);
 
+/* Calls `read` on a descriptor that gives these bytes as the load's `delivery` says. */
+typedef bool input_reader(struct load *load, const struct descriptor *input, void *result);
+bool deliver(struct load *load, const void *bytes, size_t length, input_reader *read, void *result);
+
 bool load_descriptor(struct load *load, int fd);
 bool load_bytes(struct load *load, const void *bytes, size_t length);
 bool load_string(struct load *load, const char *text);
