@@ -25,11 +25,12 @@ bool numbers_new(struct number_array *array, enum key_type type, uint64_t count,
                  struct budget *budget, struct error *err)
 {
     *array = (struct number_array){0};
-    if (count > MAX_ITEMS)
-        return error_set(err, ERR_TOO_LARGE,
-                         "there are %" PRIu64
-                         " numbers, but an array can have at most %u; split it",
-                         count, MAX_ITEMS);
+    if (count > MAX_ITEMS) {
+        error_set(err, ERR_TOO_LARGE,
+                  "there are %" PRIu64 " numbers, but an array can have at most %u; split it",
+                  count, MAX_ITEMS);
+        return false;
+    }
     void *items = counted_alloc(budget, count * key_bytes(type), err);
     if (items)
         *array = (struct number_array){type, (uint32_t)count, items, budget};
