@@ -4,7 +4,11 @@
 #include "cpu/graph/generate.h"
 #include "cpu/graph/graph.h"
 #include "cpu/match/match.h"
+#include "cpu/rank/lists.h"
+#include "cpu/rank/pagerank.h"
+#include "cpu/rank/tree.h"
 #include "cpu/sets/kernels.h"
+#include "cpu/sort/keys.h"
 #include "cpu/triangles/triangles.h"
 
 #include <stdio.h>
@@ -72,6 +76,17 @@ static const struct engine_ops cpu_ops = {
     .match_prepare = cpu_match_prepare,
     .match_run = cpu_match_run,
     .match_free = cpu_match_free,
+    .pagerank_bytes = cpu_pagerank_bytes,
+    .pagerank_prepare = cpu_pagerank_prepare,
+    .pagerank_run = cpu_pagerank_run,
+    .pagerank_rows = cpu_pagerank_rows,
+    .pagerank_free = cpu_pagerank_free,
+    .sort_bytes = cpu_sort_bytes,
+    .sort = cpu_sort,
+    .rank_lists_bytes = cpu_rank_lists_bytes,
+    .rank_lists = cpu_rank_lists,
+    .rank_tree_bytes = cpu_rank_tree_bytes,
+    .rank_tree = cpu_rank_tree,
 };
 
 struct engine *cpu_engine_open_tuned(uint64_t budget, const struct cpu_tuning *tuning,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { CACHE_LINE = 64 };
@@ -28,4 +29,21 @@ static inline uint64_t round_up(uint64_t value, uint64_t multiple)
 static inline uint32_t bit_width(uint64_t value)
 {
     return value ? 64 - __builtin_clzll(value) : 0;
+}
+
+/* For a bound that threads share. */
+static inline void atomic_lower(uint64_t *bound, uint64_t value)
+{
+    uint64_t seen = __atomic_load_n(bound, __ATOMIC_RELAXED);
+    while (value < seen && !__atomic_compare_exchange_n(bound, &seen, value, true, __ATOMIC_RELAXED,
+                                                        __ATOMIC_RELAXED))
+        continue;
+}
+
+static inline void atomic_raise(uint64_t *bound, uint64_t value)
+{
+    uint64_t seen = __atomic_load_n(bound, __ATOMIC_RELAXED);
+    while (value > seen && !__atomic_compare_exchange_n(bound, &seen, value, true, __ATOMIC_RELAXED,
+                                                        __ATOMIC_RELAXED))
+        continue;
 }

@@ -8,15 +8,6 @@
 
 enum { HUGE_PAGE = 2 << 20 };
 
-static void raise_peak(struct ledger *ledger)
-{
-    uint64_t used = budget_used(&ledger->budget);
-    uint64_t peak = __atomic_load_n(&ledger->peak, __ATOMIC_RELAXED);
-    while (peak < used && !__atomic_compare_exchange_n(&ledger->peak, &peak, used, true,
-                                                       __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-        continue;
-}
-
 void *ledger_allocate(struct ledger *ledger, uint64_t bytes, struct error *err)
 {
     if (!budget_take(&ledger->budget, bytes, "the next step of this job", err))
@@ -32,7 +23,7 @@ void *ledger_allocate(struct ledger *ledger, uint64_t bytes, struct error *err)
      * only advice, and failure does no harm. */
     if (huge)
         madvise(block, bytes - bytes % HUGE_PAGE, MADV_HUGEPAGE);
-    raise_peak(ledger);
+    atomic_raise(&ledger->peak, budget_used(&ledger->budget));
     __atomic_fetch_add(&ledger->blocks, 1, __ATOMIC_RELAXED);
     return block;
 }

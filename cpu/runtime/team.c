@@ -66,7 +66,6 @@ bool team_for(struct call *call, uint64_t count, share_function *body, void *con
     return team_for_shares(call, count, call->tuning->grain, body, context);
 }
 
-/* A list is one step and each of its entries another, so list i starts at step offsets[i] + i. */
 struct list_loop {
     const uint64_t *offsets;
     uint32_t lists;
@@ -74,12 +73,12 @@ struct list_loop {
     void *context;
 };
 
-static uint64_t first_list_from(const struct list_loop *loop, uint64_t step)
+uint64_t first_list_from_step(const uint64_t *offsets, uint32_t lists, uint64_t step)
 {
-    uint64_t low = 0, high = loop->lists;
+    uint64_t low = 0, high = lists;
     while (low < high) {
         uint64_t middle = (low + high) / 2;
-        if (loop->offsets[middle] + middle < step)
+        if (offsets[middle] + middle < step)
             low = middle + 1;
         else
             high = middle;
@@ -90,7 +89,8 @@ static uint64_t first_list_from(const struct list_loop *loop, uint64_t step)
 static void run_lists_starting_in(void *context, struct share steps)
 {
     const struct list_loop *loop = context;
-    struct share lists = {first_list_from(loop, steps.begin), first_list_from(loop, steps.end),
+    struct share lists = {first_list_from_step(loop->offsets, loop->lists, steps.begin),
+                          first_list_from_step(loop->offsets, loop->lists, steps.end),
                           steps.thread};
     if (lists.begin < lists.end)
         loop->body(loop->context, lists);

@@ -28,6 +28,9 @@ bool team_for_shares(struct call *call, uint64_t count, uint64_t share_size, sha
 /* For items of one simple step each. */
 bool team_for(struct call *call, uint64_t count, share_function *body, void *context);
 
+/* A list is one step and each of its entries another, so list i starts at step offsets[i] + i. */
+uint64_t first_list_from_step(const uint64_t *offsets, uint32_t lists, uint64_t step);
+
 /* For lists of uneven length: the shares of [0, lists) hold about equally many entries. */
 bool team_for_lists(struct call *call, const uint64_t *offsets, uint32_t lists,
                     share_function *body, void *context);

@@ -1,0 +1,99 @@
+#include "cpu/rank/pull_lists.h"
+
+#include "cpu/graph/undirected.h"
+#include "cpu/runtime/team.h"
+#include "cpu/sort/partition.h"
+
+enum { DEGREE_CLASSES = 33 };
+
+struct layout {
+    const struct adjacency *leaving;
+    struct adjacency arriving; /* In the graph's numbers. */
+    struct pull_lists *pull;
+};
+
+struct form_cost pull_lists_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph)
+{
+    if (forms_peek(&graph->base.forms, FORM_PULL_LISTS))
+        return (struct form_cost){0};
+    const struct adjacency *lists = &graph->adjacency;
+    return (struct form_cost){
+        .kept = array_bytes(1, sizeof(struct pull_lists)) +
+                adjacency_bytes(lists->vertices, lists->arcs) +
+                3 * array_bytes(lists->vertices, sizeof(uint32_t)) +
+                array_bytes(pull_units_for(lists) + 1, sizeof(uint32_t)),
+        .scratch = partition_bytes(tuning, lists->vertices, DEGREE_CLASSES) +
+                   (graph->base.directed ? reversed_bytes(tuning, lists) : 0),
+    };
+}
+
+static void deal_by_degree(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
+                           bool placing)
+{
+    const struct layout *layout = context;
+    const struct pull_lists *pull = layout->pull;
+    for (uint32_t vertex = begin; vertex < end; vertex++) {
+        uint32_t degree = list_of(layout->leaving, vertex).length;
+        uint32_t number = cursors[DEGREE_CLASSES - 1 - bit_width(degree)]++;
+        if (placing) {
+            pull->numbers[vertex] = number;
+            pull->graph_vertices[number] = vertex;
+            pull->out_degrees[number] = degree;
+            pull->sources.offsets[number] = list_of(&layout->arriving, vertex).length;
+        }
+    }
+}
+
+static void renumber_lists(void *context, struct share numbers)
+{
+    const struct layout *layout = context;
+    const struct pull_lists *pull = layout->pull;
+    for (uint32_t number = numbers.begin; number < numbers.end; number++) {
+        struct span sources = list_of(&layout->arriving, pull->graph_vertices[number]);
+        uint32_t *renumbered = pull->sources.targets + pull->sources.offsets[number];
+        for (uint32_t i = 0; i < sources.length; i++)
+            renumbered[i] = pull->numbers[sources.ids[i]];
+    }
+}
+
+static void find_unit_starts(void *context, struct share units)
+{
+    const struct pull_lists *pull = context;
+    for (uint64_t unit = units.begin; unit < units.end; unit++)
+        pull->unit_starts[unit] = first_list_from_step(
+            pull->sources.offsets, pull->sources.vertices, unit * PULL_UNIT_STEPS);
+}
+
+static bool fill_pull_lists(struct call *call, struct cpu_form *form, const void *source)
+{
+    const struct cpu_graph *graph = source;
+    struct pull_lists *pull = (struct pull_lists *)form;
+    struct layout layout = {&graph->adjacency, graph->adjacency, pull};
+    uint32_t vertices = graph->base.vertices;
+    struct arrays scratch = {0};
+    if (graph->base.directed)
+        reversed_lists(call, &scratch, &graph->adjacency, &layout.arriving);
+
+    pull->units = pull_units_for(&graph->adjacency);
+    pull->unit_starts = arrays_add(call, &form->arrays, pull->units + 1, sizeof(uint32_t));
+    pull->graph_vertices = arrays_add(call, &form->arrays, vertices, sizeof(uint32_t));
+    pull->out_degrees = arrays_add(call, &form->arrays, vertices, sizeof(uint32_t));
+    pull->numbers = arrays_add(call, &form->arrays, vertices, sizeof(uint32_t));
+    adjacency_add_offsets(call, &form->arrays, &pull->sources, vertices);
+    struct partition classes = {deal_by_degree, &layout, vertices, .item_steps = 1,
+                                .buckets = DEGREE_CLASSES};
+    if (partition_count(call, &scratch, &classes) && partition_place(call, &classes) &&
+        adjacency_add_targets(call, &form->arrays, &pull->sources)) {
+        team_for_lists(call, pull->sources.offsets, vertices, renumber_lists, &layout);
+        team_for(call, pull->units + 1, find_unit_starts, pull);
+    }
+    arrays_free(call, &scratch);
+    return !call->failed;
+}
+
+const struct pull_lists *pull_lists_get(struct call *call, struct cpu_graph *graph)
+{
+    struct form_recipe recipe = {FORM_PULL_LISTS, sizeof(struct pull_lists), fill_pull_lists,
+                                 graph};
+    return cpu_form_get(call, &graph->base, recipe);
+}

@@ -1,0 +1,113 @@
+#include "cpu/rank/pull_weights.h"
+
+#include "cpu/runtime/team.h"
+#include "cpu/sort/offsets.h"
+
+struct weighing {
+    const struct cpu_graph *graph;
+    const struct pull_lists *pull;
+    const double *of_edge;
+    uint64_t *first_edges; /* [vertices + 1] Where each vertex's edges start in `of_edge`. */
+    double *leaving;       /* By number. */
+    struct pull_weights *weights;
+};
+
+struct form_cost pull_weights_cost(const struct cpu_graph *graph)
+{
+    if (forms_peek(&graph->base.forms, FORM_PULL_WEIGHTS))
+        return (struct form_cost){0};
+    uint64_t vertices = graph->base.vertices;
+    return (struct form_cost){
+        .kept = array_bytes(1, sizeof(struct pull_weights)) +
+                array_bytes(graph->adjacency.arcs, sizeof(double)) +
+                array_bytes(vertices, sizeof(uint32_t)),
+        .scratch =
+            array_bytes(vertices + 1, sizeof(uint64_t)) + array_bytes(vertices, sizeof(double)),
+    };
+}
+
+/* The targets of the edges that graph_edges() lists under this vertex. */
+static struct span listed_targets(const struct weighing *weighing, uint32_t vertex)
+{
+    struct span all = list_of(&weighing->graph->adjacency, vertex);
+    uint32_t listed = weighing->first_edges[vertex + 1] - weighing->first_edges[vertex];
+    return span_skip(all, all.length - listed);
+}
+
+static void count_listed_edges(void *context, struct share vertices)
+{
+    const struct weighing *weighing = context;
+    const struct cpu_graph *graph = weighing->graph;
+    for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++)
+        weighing->first_edges[vertex] =
+            span_from(list_of(&graph->adjacency, vertex), graph->base.directed ? 0 : vertex).length;
+}
+
+static double weight_of_arc(const struct weighing *weighing, uint32_t source, uint32_t target)
+{
+    bool listed_backwards = !weighing->graph->base.directed && target < source;
+    uint32_t from = listed_backwards ? target : source, to = listed_backwards ? source : target;
+    return weighing->of_edge[weighing->first_edges[from] +
+                             span_count_below(listed_targets(weighing, from), to)];
+}
+
+/* Leaves each arc's whole weight in its share. */
+static void gather_weights(void *context, struct share numbers)
+{
+    const struct weighing *weighing = context;
+    const struct pull_lists *pull = weighing->pull;
+    for (uint32_t number = numbers.begin; number < numbers.end; number++) {
+        uint32_t vertex = pull->graph_vertices[number];
+        struct span sources = list_of(&pull->sources, number);
+        double *arriving = weighing->weights->shares + pull->sources.offsets[number];
+        for (uint32_t i = 0; i < sources.length; i++)
+            arriving[i] = weight_of_arc(weighing, pull->graph_vertices[sources.ids[i]], vertex);
+
+        const double *leaving = weighing->graph->base.directed
+                                    ? weighing->of_edge + weighing->first_edges[vertex]
+                                    : arriving;
+        double total = 0;
+        for (uint32_t i = 0; i < pull->out_degrees[number]; i++)
+            total += leaving[i];
+        weighing->leaving[number] = total;
+        weighing->weights->has_weight[number] = total > 0;
+    }
+}
+
+/* Each is divided, as the reciprocal of a tiny total would overflow. */
+static void divide_weights(void *context, struct share arcs)
+{
+    const struct weighing *weighing = context;
+    double *shares = weighing->weights->shares;
+    for (uint64_t arc = arcs.begin; arc < arcs.end; arc++)
+        if (shares[arc] > 0)
+            shares[arc] /= weighing->leaving[weighing->pull->sources.targets[arc]];
+}
+
+static bool fill_pull_weights(struct call *call, struct cpu_form *form, const void *source)
+{
+    struct weighing weighing = *(const struct weighing *)source;
+    const struct adjacency *sources = &weighing.pull->sources;
+    uint32_t vertices = sources->vertices, longest;
+    struct pull_weights *weights = weighing.weights = (struct pull_weights *)form;
+    struct arrays scratch = {0};
+    weights->shares = arrays_add(call, &form->arrays, sources->arcs, sizeof(double));
+    weights->has_weight = arrays_add(call, &form->arrays, vertices, sizeof(uint32_t));
+    weighing.first_edges = arrays_add(call, &scratch, (uint64_t)vertices + 1, sizeof(uint64_t));
+    weighing.leaving = arrays_add(call, &scratch, vertices, sizeof(double));
+    team_for(call, vertices, count_listed_edges, &weighing);
+    offsets_from_lengths(call, weighing.first_edges, vertices, &longest);
+    team_for_lists(call, sources->offsets, vertices, gather_weights, &weighing);
+    team_for(call, sources->arcs, divide_weights, &weighing);
+    arrays_free(call, &scratch);
+    return !call->failed;
+}
+
+const struct pull_weights *pull_weights_get(struct call *call, struct cpu_graph *graph,
+                                            const struct pull_lists *pull, const double *weights)
+{
+    struct weighing source = {graph, pull, .of_edge = weights};
+    struct form_recipe recipe = {FORM_PULL_WEIGHTS, sizeof(struct pull_weights), fill_pull_weights,
+                                 &source};
+    return cpu_form_get(call, &graph->base, recipe);
+}

@@ -1,0 +1,15 @@
+/* A graph's weights, arranged to go with its pull lists. */
+#pragma once
+
+#include "cpu/rank/pull_lists.h"
+
+struct pull_weights {
+    struct cpu_form form;
+    double *shares; /* For each arc of the pull lists: of the weight that leaves its source. */
+    uint32_t *has_weight; /* By number: 1 if any leaves the vertex, else 0. */
+};
+
+struct form_cost pull_weights_cost(const struct cpu_graph *graph);
+/* `weights` are in the order of graph_edges(). */
+const struct pull_weights *pull_weights_get(struct call *call, struct cpu_graph *graph,
+                                            const struct pull_lists *pull, const double *weights);
