@@ -19,10 +19,20 @@ show match friends 'a:conifer-b:broadleaf, b-c:broadleaf, c-a' limit=5
 show match friends 'me-friend-theirs' pin=me=hazel induced=true limit=10
 show match friends house strategy=search explain=true
 
+show pagerank friends top=5
+show load trails trails.csv weighted=true
+show pagerank trails 'personalization=[["gate",1]]'
+show tree trails root=gate
+show load relay relay.csv directed=true
+show rank-list graph=relay
+show rank-list successors.txt
+show sort heights.txt descending=true
+
 show graph.generate graph=kron kind=kron scale=18
 printf '\nThe first count prepares the graph. Later ones find it ready.\n'
 show triangles kron
 show triangles kron
 show match kron clique4
 show match kron cycle8 limit=3
+show pagerank kron top=5
 show graph.list

@@ -110,15 +110,27 @@ class Client:
 
     def load(self, graph, content, **params):
         """Loads a file's bytes or text, by descriptor."""
-        with file_holding(content) as file:
-            return self.call("graph.load", [file.fileno()], graph=graph, edges={"fd": 0}, **params)
+        return self.call_with_files("graph.load", {"edges": content}, graph=graph, **params)
+
+    def call_with_files(self, method, files, **params):
+        """`files` has the bytes or text to pass by descriptor for each of some parameters."""
+        with contextlib.ExitStack() as stack:
+            descriptors = [stack.enter_context(file_holding(c)).fileno() for c in files.values()]
+            places = {name: {"fd": index} for index, name in enumerate(files)}
+            return self.call(method, descriptors, **places, **params)
+
+    def output_of(self, method, output_format, **params):
+        """The result, and the bytes that the job wrote."""
+        with tempfile.TemporaryFile() as file:
+            result = self.call(
+                method, [file.fileno()], output={"fd": 0}, output_format=output_format, **params
+            )
+            file.seek(0)
+            return result, file.read()
 
     def match_file(self, graph, content, **params):
         """Matches the pattern in a file's bytes or text."""
-        with file_holding(content) as file:
-            return self.call(
-                "match", [file.fileno()], graph=graph, pattern_graph={"fd": 0}, **params
-            )
+        return self.call_with_files("match", {"pattern_graph": content}, graph=graph, **params)
 
 
 class Daemon:

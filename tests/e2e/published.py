@@ -36,8 +36,8 @@ def metis_edges(lines):
 CONVERTERS = {"rome99.gr": dimacs_edges, "hep-th.graph": metis_edges}
 
 
-def load_published(client, name):
-    """As the undirected graph "g"."""
+def load_published(client, name, directed=False):
+    """As the graph "g"."""
     content = (GRAPHS / name).read_bytes()
     if name in CONVERTERS:
         vertices, edges = CONVERTERS[name](content.decode().splitlines())
@@ -45,4 +45,4 @@ def load_published(client, name):
         content += f"{vertices} {vertices} {len(edges)}\n"
         content += "".join(f"{u} {v}\n" for u, v in edges)
     named = {"format": "lad"} if name.startswith("lad/") else {}
-    return client.load("g", content, directed=False, **named)
+    return client.load("g", content, directed=directed, **named)

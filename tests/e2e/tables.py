@@ -1,4 +1,4 @@
-"""Readers for the tables that the daemon writes."""
+"""Readers for the tables that the daemon writes, and a writer of the arrays that it reads."""
 
 import ast
 import csv
@@ -18,22 +18,44 @@ def parse_jsonl(data):
     return [json.loads(line) for line in data.splitlines()]
 
 
-def parse_npy(data):
+NPY_CODES = {"<i4": "i", "<u4": "I", "<f4": "f", "<i8": "q", "<u8": "Q", "<f8": "d"}
+
+
+def split_npy(data):
+    """The header, and the bytes of the elements."""
     preamble = {b"\x93NUMPY\x01\x00": 10, b"\x93NUMPY\x02\x00": 12}[data[:8]]
     start = preamble + int.from_bytes(data[8:preamble], "little")
     header = ast.literal_eval(data[preamble:start].decode("ascii"))
     assert start % 64 == 0 and not header["fortran_order"]
-    numbers = {"<i8": "q", "<u8": "Q", "<f8": "d"}
-    layout = "".join(numbers.get(kind) or f"{4 * int(kind[2:])}s" for _, kind in header["descr"])
+    return header, memoryview(data)[start:]
+
+
+def parse_npy(data):
+    header, body = split_npy(data)
+    layout = "".join(NPY_CODES.get(kind) or f"{4 * int(kind[2:])}s" for _, kind in header["descr"])
     rows = [
         {
             name: cell.decode("utf-32-le").rstrip("\0") if isinstance(cell, bytes) else cell
             for (name, _), cell in zip(header["descr"], cells, strict=True)
         }
-        for cells in struct.iter_unpack("<" + layout, data[start:])
+        for cells in struct.iter_unpack("<" + layout, body)
     ]
     assert header["shape"] == (len(rows),)
     return rows
+
+
+def parse_plain_npy(data):
+    """The type and the items of a one-dimensional array."""
+    header, body = split_npy(data)
+    items = body.cast(NPY_CODES[header["descr"]]).tolist()
+    assert header["shape"] == (len(items),)
+    return header["descr"], items
+
+
+def plain_npy(kind, items):
+    header = f"{{'descr': '{kind}', 'fortran_order': False, 'shape': ({len(items)},), }}"
+    body = struct.pack(f"<{len(items)}{NPY_CODES[kind]}", *items)
+    return b"\x93NUMPY\x01\x00\x76\x00" + header.ljust(0x75).encode() + b"\n" + body
 
 
 PARSERS = {"csv": parse_csv, "jsonl": parse_jsonl, "npy": parse_npy}

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from harness import BUILD, Refusal, wait_until
+from rank_oracle import scores_of
 from wire import clique, unfinished_jobs
 
 TRIANGLE = "1 2\n2 3\n3 1\n"
@@ -18,6 +19,13 @@ def matrix(kind, *lines):
 def per_vertex(client):
     rows = client.call("triangles", graph="g", per="vertex")["rows"]
     return {row["vertex"]: row["triangles"] for row in rows}
+
+
+def assert_scores(client, expected, **params):
+    """Of the vertices 1, 2, 3 and so on, given to six places."""
+    result = client.call("rank.pagerank", graph="g", **params)
+    assert scores_of(result) == pytest.approx(dict(enumerate(expected, 1)), abs=1.5e-6)
+    return result
 
 
 def test_self_loops_are_dropped(client):
@@ -83,6 +91,37 @@ def test_index_zero_is_an_error_only_in_a_matrix(client):
 def test_isolated_vertices_are_kept(client):
     assert client.load("g", matrix("pattern symmetric", "5 5 2", "2 1", "3 2"))["vertices"] == 5
     assert set(per_vertex(client)) == {1, 2, 3, 4, 5}
+    assert_scores(client, [0.233415, 0.442260, 0.233415, 0.045455, 0.045455])
+
+
+def test_pagerank_of_vertices_that_no_arc_leaves(client):
+    client.load("g", "1 2\n1 3\n1 4\n1 5\n", directed=True)
+    assert_scores(client, [0.170940, *[0.207265] * 4])
+
+
+def test_pagerank_does_not_converge_falsely_on_a_large_graph(client, engine):
+    if engine == "simt":
+        pytest.skip("too large for the emulator")
+    client.load("g", matrix("pattern general", "3000000 3000000 2", "1 2", "2 3"))
+    scores = scores_of(client.call("rank.pagerank", graph="g", top=3))
+    expected = {1: 1, 2: 1.85, 3: 2.5725}
+    assert scores == pytest.approx({v: 3.333331e-07 * x for v, x in expected.items()}, rel=1e-5)
+
+
+def test_pagerank_says_when_it_has_not_converged(client):
+    client.load("g", "1 2\n2 1\n3 1\n", directed=True)
+    cut_short = assert_scores(client, [0.616667, 0.333333, 0.05], max_iterations=1)
+    assert (cut_short["converged"], cut_short["iterations"]) == (False, 1)
+    assert assert_scores(client, [0.486486, 0.463514, 0.05])["converged"]
+
+
+def test_a_negative_weight_matters_only_to_a_weighted_load(client):
+    content = "1 2 4\n1 3 -2\n2 1 1\n3 1 1\n"
+    with pytest.raises(Refusal, match=r"line 2\b.*-2") as caught:
+        client.load("g", content, directed=True, weighted=True)
+    assert (caught.value.kind, caught.value.data["line"]) == ("bad_input", 2)
+    client.load("g", content, directed=True)
+    assert_scores(client, [0.486486, 0.256757, 0.256757])
 
 
 def test_a_sparse_graph_takes_memory_linear_in_its_size(client):
@@ -130,12 +169,14 @@ def test_listing_without_end_in_little_memory_harms_nothing_else(start_daemon, e
 def test_a_general_matrix_is_directed(client):
     loaded = client.load("g", matrix("pattern general", "3 3 2", "1 2", "2 3"))
     assert (loaded["directed"], loaded["edges"]) == (True, 2)
+    assert_scores(client, [0.184417, 0.341171, 0.474412])
 
 
 def test_a_graph_that_cleaning_empties(client):
     loaded = client.load("g", matrix("real general", "4 4 2", "2 2 1.5", "4 4 2.5"))
     assert (loaded["vertices"], loaded["edges"]) == (4, 0)
     assert client.call("triangles", graph="g")["triangles"] == 0
+    assert_scores(client, [0.25] * 4)
 
 
 def test_comments_and_blank_lines_in_csv(client):

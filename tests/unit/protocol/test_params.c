@@ -61,7 +61,18 @@ static const struct {
     {"match", "{`graph`: `g`, `pattern`: `a`, `pin`: [7]}", "an object of pattern vertices"},
     {"match", "{`graph`: `g`, `pattern`: `a`, `top`: 1}", "unknown parameter 'top'"},
     {"graph.load", "{`graph`: `g`, `columns`: [0, -1]}", "got -1 as a column"},
-    {"graph.load", "{`graph`: `g`, `columns`: [0, 1, 2]}", "an array of length 3"},
+    {"graph.load", "{`graph`: `g`, `columns`: [0, 1, 2, 3]}", "an array of length 4"},
+    {"graph.load", "{`graph`: `g`, `columns`: [0, 1, null]}", "got null as a column"},
+    {"graph.load", "{`graph`: `g`, `path`: `p`, `columns`: [0, 1, `km`]}", NULL},
+    {"rank.pagerank", "{`graph`: `g`, `damping`: 0, `tolerance`: 1e300}", NULL},
+    {"rank.pagerank", "{`graph`: `g`, `damping`: 1}", "at least 0 and below 1; got 1"},
+    {"rank.pagerank", "{`graph`: `g`, `tolerance`: -1e-9}", "at least 0; got -1e-09"},
+    {"rank.pagerank", "{`graph`: `g`, `damping`: `0.5`}", "got the string '0.5'"},
+    {"rank.pagerank", "{`graph`: `g`, `start`: {`a`: 1}}", "pairs of id and weight"},
+    {"rank.list", "{}", "exactly one of 'successors' and 'graph'"},
+    {"rank.tree", "{`graph`: `g`, `root`: -7}", NULL},
+    {"rank.tree", "{`graph`: `g`, `root`: 1.5}", "an integer or a string"},
+    {"sort", "{`keys`: 3}", "an array of numbers"},
 };
 
 START_TEST(parameters_are_checked_against_the_table)
@@ -124,6 +135,9 @@ START_TEST(readers_give_the_value_or_the_fallback)
     ck_assert_ptr_null(param_value(params, "z"));
     ck_assert_int_eq(param_integer(params, "n", 0), 1000000);
     ck_assert_int_eq(param_integer(params, "z", -4), -4);
+    ck_assert(param_real(params, "n", 0) == 1e6 && param_real(params, "z", 0.5) == 0.5);
+    ck_assert_int_eq(param_word(params, "s", (const char *const[]){"w", "x", NULL}, 9), 1);
+    ck_assert_int_eq(param_word(params, "s", (const char *const[]){"w", NULL}, 9), 9);
     ck_assert(param_flag(params, "t") && !param_flag(params, "absent"));
     ck_assert_int_eq(param_descriptor(params, "d"), 3);
     ck_assert_int_eq(param_descriptor(params, "s"), -1);
