@@ -31,7 +31,8 @@ static inline uint32_t bit_width(uint64_t value)
     return value ? 64 - __builtin_clzll(value) : 0;
 }
 
-/* For a bound that threads share. */
+/* For a bound that threads share. clang-tidy does not see that the built-in writes to it.
+ * NOLINTBEGIN(readability-non-const-parameter) */
 static inline void atomic_lower(uint64_t *bound, uint64_t value)
 {
     uint64_t seen = __atomic_load_n(bound, __ATOMIC_RELAXED);
@@ -47,3 +48,4 @@ static inline void atomic_raise(uint64_t *bound, uint64_t value)
                                                         __ATOMIC_RELAXED))
         continue;
 }
+/* NOLINTEND(readability-non-const-parameter) */

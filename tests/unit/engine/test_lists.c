@@ -136,7 +136,7 @@ static void walk_from(const struct lists *lists, uint32_t head, struct ranking *
     double real = 0;
     for (uint32_t node = head; node != NO_NODE; node = lists->successors[node]) {
         ranking->heads[node] = head;
-        if (lists->weight_type == WEIGHTS_REAL) {
+        if (lists->weights && lists->weight_type == WEIGHTS_REAL) {
             ranking->reals[node] = real;
             real += ((const double *)lists->weights)[node];
         } else {
@@ -403,15 +403,11 @@ START_TEST(ranking_behaves_as_a_job)
     enum { INPUTS = sizeof inputs / sizeof *inputs };
     struct sample chains = sample_of_chains(&inputs[0]);
     for (int i = 0; i < INPUTS; i++) {
-        struct trial trial = {inputs[i].name, i == 0 ? &chains : NULL, &inputs[i], lists_bytes,
-                              try_lists};
-        if (takes_turn(_i, i)) {
-            check_trial_bound(_i, &trial);
-            if (i < 2)
-                check_trial_stops(_i, &trial);
-            if (i == INPUTS - 1)
-                check_trial_budgets(_i, &trial);
-        }
+        struct trial trial = {
+            inputs[i].name,      i == 0 ? &chains : NULL,        &inputs[i], lists_bytes, try_lists,
+            .with_stops = i < 2, .with_budgets = i == INPUTS - 1};
+        if (takes_turn(_i, i))
+            check_trial(_i, &trial);
         lists_free(&inputs[i]);
     }
     sample_free(&chains);

@@ -430,14 +430,15 @@ START_TEST(pagerank_behaves_as_a_job)
     for (int i = 0; i < SAMPLES; i++) {
         struct request request = {samples[i].name, plain_iterations(2, (i + _i / 2) % 2),
                                   i % 3 == 2 ? UNWEIGHTED : ORDINARY, i % 2 ? 0 : SEEDINGS - 1};
-        struct trial trial = {request.name, &samples[i], &request, request_bytes, try_request};
-        if (takes_turn(_i, i)) {
-            check_trial_bound(_i, &trial);
-            if (i == 0)
-                check_trial_stops(_i, &trial);
-            if (i == SAMPLES - 1)
-                check_trial_budgets(_i, &trial);
-        }
+        struct trial trial = {request.name,
+                              &samples[i],
+                              &request,
+                              request_bytes,
+                              try_request,
+                              .with_stops = i == 0,
+                              .with_budgets = i == SAMPLES - 1};
+        if (takes_turn(_i, i))
+            check_trial(_i, &trial);
         sample_free(&samples[i]);
     }
 }

@@ -212,17 +212,17 @@ START_TEST(sorting_behaves_as_a_job)
         {KEYS_UNIFORM, 0, 1},           {KEYS_UNIFORM, 1200, 5 + _i},
     };
     enum { CASES = sizeof cases / sizeof *cases };
-    struct trial trial = {"sort", .bytes = sort_bytes, .attempt = try_sort};
     for (int i = 0; i < CASES; i++) {
-        trial.input = &cases[i];
+        struct trial trial = {"sort",
+                              NULL,
+                              &cases[i],
+                              sort_bytes,
+                              try_sort,
+                              .with_stops = i < 2,
+                              .with_budgets = i == CASES - 1};
         if (takes_turn(_i, i))
-            check_trial_bound(_i, &trial);
+            check_trial(_i, &trial);
     }
-    if (takes_turn(_i, 1))
-        check_trial_budgets(_i, &trial);
-    trial.input = &cases[_i % 2];
-    if (takes_turn(_i, 2))
-        check_trial_stops(_i, &trial);
 }
 END_TEST
 

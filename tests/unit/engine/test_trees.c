@@ -252,14 +252,15 @@ START_TEST(rooting_behaves_as_a_job)
     enum { SAMPLES = sizeof samples / sizeof *samples };
     for (int i = 0; i < SAMPLES; i++) {
         struct rooting rooting = {&samples[i], NO_NODE};
-        struct trial trial = {samples[i].name, &samples[i], &rooting, rooting_bytes, try_rooting};
-        if (takes_turn(_i, i)) {
-            check_trial_bound(_i, &trial);
-            if (i == 0)
-                check_trial_stops(_i, &trial);
-            if (i == SAMPLES - 1)
-                check_trial_budgets(_i, &trial);
-        }
+        struct trial trial = {samples[i].name,
+                              &samples[i],
+                              &rooting,
+                              rooting_bytes,
+                              try_rooting,
+                              .with_stops = i == 0,
+                              .with_budgets = i == SAMPLES - 1};
+        if (takes_turn(_i, i))
+            check_trial(_i, &trial);
         sample_free(&samples[i]);
     }
 }

@@ -44,7 +44,7 @@ static void check_at_rest(const struct rig *rig, const struct graph *graph)
                       rig->idle_bytes + (graph ? graph->bytes : 0) + bytes_in_forms(graph));
 }
 
-void check_trial_bound(int variant, const struct trial *trial)
+static void check_bound(int variant, const struct trial *trial)
 {
     struct rig rig;
     struct ballast ballast;
@@ -105,7 +105,7 @@ static void stop_in_mid_call(struct rig *rig, struct graph *graph, const struct 
     check_at_rest(rig, graph);
 }
 
-void check_trial_stops(int variant, const struct trial *trial)
+static void check_stops(int variant, const struct trial *trial)
 {
     struct rig rig;
     struct error err = {0};
@@ -128,7 +128,7 @@ void check_trial_stops(int variant, const struct trial *trial)
     rig_close(&rig);
 }
 
-void check_trial_budgets(int variant, const struct trial *trial)
+static void check_budgets(int variant, const struct trial *trial)
 {
     enum { SMALLEST_BUDGET = 2048, AMPLE_BUDGET = 1 << 30 };
     bool done = false;
@@ -146,4 +146,13 @@ void check_trial_budgets(int variant, const struct trial *trial)
         graph_close(&rig, graph);
         rig_close(&rig);
     }
+}
+
+void check_trial(int variant, const struct trial *trial)
+{
+    check_bound(variant, trial);
+    if (trial->with_stops)
+        check_stops(variant, trial);
+    if (trial->with_budgets)
+        check_budgets(variant, trial);
 }

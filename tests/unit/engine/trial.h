@@ -12,12 +12,11 @@ struct trial {
     /* False when the engine reports an error that the input does not call for. A wrong answer fails
      * the test. */
     bool (*attempt)(struct rig *rig, struct graph *graph, const void *input, struct error *err);
+    bool with_stops, with_budgets; /* These checks run the job many times, so they are optional. */
 };
 
-/* These open engines of their own. */
-void check_trial_bound(int variant, const struct trial *trial);
-void check_trial_stops(int variant, const struct trial *trial);
-void check_trial_budgets(int variant, const struct trial *trial);
+/* Opens engines of its own. */
+void check_trial(int variant, const struct trial *trial);
 
 /* Fails the test on an error. Gives NULL for NULL. */
 struct graph *graph_of(struct rig *rig, const struct sample *sample);
