@@ -16,6 +16,8 @@ extern "C" {
 static const double DEFAULT_SHARE_OF_FREE = 0.9;
 /* The hardware has eight work queues by default; more streams would wait on one another. */
 static const int DEFAULT_LANES = 8;
+/* The most that a kernel with dynamic shared memory declares beside it. */
+static const uint64_t STATIC_SHARED_BYTES = 1024;
 
 static void close_engine(struct engine *base)
 {
@@ -106,6 +108,7 @@ static bool open_device(struct gpu_engine *engine, uint64_t *budget, struct erro
     snprintf(engine->base.device, sizeof engine->base.device, "%s", device.name);
     engine->base.device_bytes = total_bytes;
     engine->multiprocessors = (uint32_t)device.multiProcessorCount;
+    engine->shared_bytes = device.sharedMemPerBlockOptin - STATIC_SHARED_BYTES;
     engine->slice_cycles = (uint32_t)(engine->tuning.slice_us * (uint64_t)kilohertz / 1000);
     return true;
 }

@@ -32,7 +32,8 @@ struct gpu_engine {
     struct pool *pool;
     uint32_t multiprocessors;
     uint32_t slice_cycles;
-    bool faulted; /* Shared between threads. */
+    uint64_t shared_bytes; /* The most dynamic shared memory that a kernel may ask for. */
+    bool faulted;          /* Shared between threads. */
 };
 
 struct gpu_lane {
@@ -110,9 +111,9 @@ static void launch_shared(struct gpu_lane *lane, void (*kernel)(Parameters...), 
     if (lane->failed || blocks == 0)
         return;
 #ifdef __CUDACC__
-    if (shared_bytes)
+    if (shared_bytes) /* The limit is the kernel's, not the lane's, so it must never be lowered. */
         lane_check(lane, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                              (int)shared_bytes));
+                                              (int)lane->engine->shared_bytes));
     kernel<<<(unsigned)blocks, threads, shared_bytes, lane->stream>>>(arguments...);
 #else
     simt_launch((unsigned)blocks, threads, shared_bytes, [&] { kernel(arguments...); });

@@ -16,7 +16,7 @@ static const struct threshold thresholds[] = {
     /* How long a launch keeps taking work. Another job waits this long for the card. */
     {FIELD(slice_us), 4000, 1, 100000},
     /* Arcs sorted at once while building a graph, at 16 bytes of scratch each. */
-    {FIELD(pass_arcs), 1 << 27, 2, UINT64_C(1) << 31},
+    {FIELD(pass_arcs), 1 << 27, 2, INT32_MAX},
     /* From this degree on, a vertex has enough edges to pay for a bitmap. */
     {FIELD(heavy_degree), 48, 1, UINT32_MAX},
     /* Light vertices are numbered in connected cells of about this size... */
@@ -62,17 +62,23 @@ static const struct threshold thresholds[] = {
     {FIELD(task_wedges), 1 << 19, 1, UINT64_C(1) << 40},
 
     /* The most keys that a block sorts in shared memory. */
-    {FIELD(leaf_keys), 4096, 16, 4096},
+    {FIELD(leaf_keys), 4096, 32, 4096},
     /* The most buckets that one round of the sort makes of a range. */
     {FIELD(sort_fanout), 512, 2, 512},
-    /* From this many 64-bit keys on, our sort beats a radix sort at building graphs. */
-    {FIELD(own_sort_keys), 1 << 22, 0, UINT64_MAX},
+    /* From this many 64-bit keys on, our sort beats the radix sort. The forms' keys, whose
+     * hubs crowd its leaves, are an exception. */
+    {FIELD(own_sort_keys), 1 << 24, 0, UINT64_MAX},
     /* Lists with up to this many nodes in all are ranked by pointer jumping, in one block. */
     {FIELD(jumping_nodes), 1024, 1, 1024},
     /* From this many nodes on, ranks overflow the L2 cache, and are written through a log. */
     {FIELD(logged_nodes), 1 << 22, 0, UINT64_MAX},
-    /* A vertex with more arcs coming in has them summed in pieces of this size. */
+    /* A vertex with more arcs coming in has them summed in pieces, of at most the next size. */
+    {FIELD(long_arcs), 512, 1, 1 << 16},
     {FIELD(piece_arcs), 512, 2, 1 << 16},
+    /* Tiles of vertices whose scores those pieces read from shared memory. */
+    {FIELD(source_tiles), 16, 0, 32},
+    /* Shared memory for the hubs' scores. The L1 cache gets the rest, and needs some. */
+    {FIELD(near_offer_bytes), 160 << 10, 8, 1 << 20},
 };
 
 enum { THRESHOLD_COUNT = sizeof thresholds / sizeof *thresholds };

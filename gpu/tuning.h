@@ -35,7 +35,10 @@ struct tuning {
     uint64_t own_sort_keys;
     uint64_t jumping_nodes;
     uint64_t logged_nodes;
+    uint64_t long_arcs;
     uint64_t piece_arcs;
+    uint64_t source_tiles;
+    uint64_t near_offer_bytes;
 };
 
 /* The defaults, changed by `text`: NULL or "name=value,name=value". */

@@ -3,7 +3,7 @@
 #include "gpu/graph/graph.cuh"
 
 #include "gpu/graph/keys.cuh"
-#include "gpu/sort/primitives.cuh"
+#include "gpu/sort/sort.cuh"
 
 #include <stdlib.h>
 
@@ -36,6 +36,19 @@ static __global__ void gather_arcs(struct raw_edges raw, int bits, uint64_t low,
         keys[place + keep_forward] = backward;
 }
 
+/* For when one pass takes them all. They keep the file's order, which is often nearly sorted. */
+static __global__ void place_arcs(struct raw_edges raw, int bits, uint64_t *keys)
+{
+    uint64_t i = thread_index();
+    if (i >= raw.count)
+        return;
+    struct edge edge = raw.edges[i];
+    keys[i] = edge.source == edge.target ? ABSENT : arc_key(edge.source, edge.target, bits);
+    if (!raw.directed)
+        keys[raw.count + i] =
+            edge.source == edge.target ? ABSENT : arc_key(edge.target, edge.source, bits);
+}
+
 static uint64_t raw_arcs(struct raw_edges raw)
 {
     return raw.directed ? raw.count : 2 * raw.count;
@@ -64,16 +77,25 @@ static uint64_t sort_in_passes(struct gpu_lane *lane, struct raw_edges raw, stru
     for (uint64_t low = 0; low < key_end && !lane->failed;) {
         control_report(lane->base.control, "building", low >> bits, raw.vertices);
         uint64_t high = smaller(low + width, key_end);
-        lane_zero(lane, counter, sizeof *counter);
-        launch_each(lane, gather_arcs, raw.count, raw, bits, low, high, capacity, keys.current,
-                    counter);
-        uint64_t count = lane_read(lane, counter);
+        uint64_t count;
+        if (raw_arcs(raw) == capacity) {
+            launch_each(lane, place_arcs, raw.count, raw, bits, keys.spare);
+            count = drop_absent(lane, keys.spare, capacity, keys.current);
+        } else {
+            lane_zero(lane, counter, sizeof *counter);
+            launch_each(lane, gather_arcs, raw.count, raw, bits, low, high, capacity, keys.current,
+                        counter);
+            count = lane_read(lane, counter);
+        }
         width = next_width(high - low, count, capacity, key_end);
         if (count > capacity && high - low > 1)
             continue; /* A single key may overflow: all that is lost is repeats of it. */
 
         count = smaller(count, capacity);
-        sort_arcs(lane, &keys, count, bits);
+        if (count >= lane->tuning->own_sort_keys && !lane->failed)
+            adaptive_sort(lane, &keys, NULL, (uint32_t)count, 0);
+        else
+            sort_keys(lane, &keys, count, 2 * bits);
         count = drop_repeats(lane, &keys, count);
         unpack_keys(lane, keys.current, count, bits, NULL, neighbours + arcs);
         offsets_from_keys(lane, keys.current, count, bits, divide_up(low, UINT64_C(1) << bits),
@@ -87,9 +109,11 @@ static uint64_t sort_in_passes(struct gpu_lane *lane, struct raw_edges raw, stru
 uint64_t graph_from_edges_bytes(const struct tuning *tuning, struct raw_edges raw)
 {
     uint64_t capacity = smaller(raw_arcs(raw), tuning->pass_arcs);
+    uint64_t sorting =
+        capacity >= tuning->own_sort_keys ? adaptive_sort_bytes(tuning, capacity) : 0;
     return raw.count * sizeof(struct edge) + raw_arcs(raw) * sizeof(uint32_t) +
            ((uint64_t)raw.vertices + 1) * sizeof(uint64_t) + 2 * capacity * sizeof(uint64_t) +
-           arc_sort_bytes(tuning, capacity) + ARRAYS_SLACK_BYTES;
+           larger(sorting, primitive_scratch_bytes(capacity)) + ARRAYS_SLACK_BYTES;
 }
 
 struct graph *graph_from_edges(struct gpu_lane *lane, struct raw_edges raw, struct arrays *scratch)

@@ -1,21 +1,5 @@
 #include "gpu/graph/keys.cuh"
 
-#include "gpu/sort/sort.cuh"
-
-void sort_arcs(struct gpu_lane *lane, double_array<uint64_t> *keys, uint64_t count, int bits)
-{
-    if (count >= lane->tuning->own_sort_keys && count <= MAX_ITEMS && !lane->failed)
-        adaptive_sort(lane, keys, NULL, (uint32_t)count, 0);
-    else
-        sort_keys(lane, keys, count, 2 * bits);
-}
-
-uint64_t arc_sort_bytes(const struct tuning *tuning, uint64_t count)
-{
-    return larger(primitive_scratch_bytes(count),
-                  count >= tuning->own_sort_keys ? adaptive_sort_bytes(tuning, count) : 0);
-}
-
 static __global__ void find_offsets(const uint64_t *keys, uint64_t count, int bits,
                                     uint64_t first_row, uint64_t end_row, uint64_t base,
                                     uint64_t *offsets)

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "gpu/kernel.cuh"
-#include "gpu/sort/primitives.cuh"
 
 static inline int vertex_bits(uint32_t vertices)
 {
@@ -24,11 +23,6 @@ static inline __device__ uint32_t key_column(uint64_t key, int bits)
 {
     return (uint32_t)key & ((1U << bits) - 1);
 }
-
-/* By whichever of our sort and the radix sort is faster for them. */
-void sort_arcs(struct gpu_lane *lane, double_array<uint64_t> *keys, uint64_t count, int bits);
-/* The scratch of that for up to `count` keys, or of any primitive. */
-uint64_t arc_sort_bytes(const struct tuning *tuning, uint64_t count);
 
 /* Sets offsets[row] to `base` plus the number of sorted keys in earlier rows, for the rows from
  * `first_row` to before `end_row`. */

@@ -34,7 +34,7 @@ uint64_t gpu_match_bytes(struct engine *base, struct graph *graph, const struct 
     struct form_cost total = {0, query->plan->formula
                                      ? census_bytes(engine, graph, query)
                                      : search_bytes(&engine->tuning, graph, query)};
-    add_unless_built(&total, graph, FORM_DAG_BY_DEGREE, dag_cost(&engine->tuning, graph));
+    add_unless_built(&total, graph, FORM_DAG_BY_DEGREE, dag_cost(graph));
     if (needed.lists)
         add_unless_built(&total, graph, FORM_RANKED_LISTS, lists_cost(graph));
     if (needed.hub_rows)

@@ -2,13 +2,38 @@
  * that is fixed by the lists and the grid, so the same query gives the same bits. */
 #include "gpu/rank/iterate.cuh"
 
-enum { BLOCKS_PER_MULTIPROCESSOR = 32, ARCS_PER_LANE = 4 };
+enum { THREADS = 1024, WARPS = THREADS / WARP_THREADS, ARCS_PER_LANE = 8 };
 
-/* The arcs from `first` to before `end`, `stride` apart. */
+/* Reads from the L2 cache bound an iteration. In a skewed graph most are of a few vertices' offers,
+ * so a block keeps a stretch of those in shared memory. */
+template <class Score> struct offer_cache {
+    const Score *all;
+    uint32_t first, count;
+
+    /* The whole block calls this, after a barrier since the cache was last read. */
+    __device__ void fill(uint32_t new_first, uint32_t new_count)
+    {
+        first = new_first;
+        count = new_count;
+#pragma unroll 8
+        for (uint32_t i = threadIdx.x; i < count; i += THREADS)
+            dynamic_shared<Score>()[i] = all[first + i];
+        __syncthreads();
+    }
+
+    __device__ Score of(uint32_t vertex) const
+    {
+        if (vertex - first < count)
+            return dynamic_shared<Score>()[vertex - first];
+        return vertex != NO_NODE ? __ldg(all + vertex) : 0;
+    }
+};
+
+/* One lane's share of `count` arcs. */
 template <class Score, bool WEIGHTED>
-static __forceinline__ __device__ double sum_arcs(const struct iteration &it, const Score *offers,
-                                                  uint64_t first, uint32_t count, uint32_t lane,
-                                                  uint32_t lanes)
+static __forceinline__ __device__ double sum_arcs(const struct iteration &it,
+                                                  const offer_cache<Score> &offers, uint64_t first,
+                                                  uint32_t count, uint32_t lane, uint32_t lanes)
 {
     const uint32_t *sources = it.lists.sources + first;
     double sum = 0;
@@ -20,7 +45,7 @@ static __forceinline__ __device__ double sum_arcs(const struct iteration &it, co
             from[j] = i + j * lanes < count ? __ldcs(sources + i + j * lanes) : NO_NODE;
 #pragma unroll
         for (uint32_t j = 0; j < ARCS_PER_LANE; j++)
-            offered[j] = from[j] != NO_NODE ? __ldg(offers + from[j]) : 0;
+            offered[j] = offers.of(from[j]);
 #pragma unroll
         for (uint32_t j = 0; j < ARCS_PER_LANE; j++)
             sum += WEIGHTED && from[j] != NO_NODE
@@ -30,31 +55,15 @@ static __forceinline__ __device__ double sum_arcs(const struct iteration &it, co
     return sum;
 }
 
-/* A warp for each piece. */
-template <class Score, bool WEIGHTED>
-static __global__ void __launch_bounds__(BLOCK_THREADS)
-    sum_pieces(const __grid_constant__ struct iteration it, const Score *offers)
-{
-    uint64_t i = thread_index() / WARP_THREADS;
-    if (i >= it.lists.piece_count || it.state->has_converged)
-        return;
-    struct piece piece = it.lists.pieces[i];
-    double sum = sum_arcs<Score, WEIGHTED>(it, offers, piece.first_arc, piece.arcs, warp_lane(),
-                                           WARP_THREADS);
-    sum = lanes_sum(sum, WARP_THREADS);
-    if (warp_lane() == 0)
-        it.piece_sums[i] = sum;
-}
-
 /* Each lane brings one list, and gets its sum. The warp takes them in groups of lanes that suit the
  * longest. A list that is in pieces comes as those. */
 template <class Score, bool WEIGHTED>
-static __forceinline__ __device__ double sum_lists(const struct iteration &it, const Score *offers,
-                                                   uint64_t first, uint32_t count,
-                                                   bool is_in_pieces)
+static __forceinline__ __device__ double sum_lists(const struct iteration &it,
+                                                   const offer_cache<Score> &offers, uint64_t first,
+                                                   uint32_t count, bool is_in_pieces)
 {
     uint32_t longest = warp_max(count), lanes = 1;
-    while (lanes < WARP_THREADS && 2 * lanes * ARCS_PER_LANE <= longest)
+    while (lanes < WARP_THREADS && lanes * ARCS_PER_LANE < longest)
         lanes *= 2;
     uint32_t in_pieces = __ballot_sync(WHOLE_WARP, is_in_pieces);
     uint32_t lane = warp_lane() & (lanes - 1);
@@ -65,6 +74,7 @@ static __forceinline__ __device__ double sum_lists(const struct iteration &it, c
         uint32_t its_count = __shfl_sync(WHOLE_WARP, count, owner);
         double sum = 0;
         if (in_pieces >> owner & 1)
+#pragma unroll 8
             for (uint32_t i = lane; i < its_count; i += lanes)
                 sum += it.piece_sums[its_first + i];
         else
@@ -75,16 +85,56 @@ static __forceinline__ __device__ double sum_lists(const struct iteration &it, c
     return mine;
 }
 
+static __device__ uint32_t tasks_of_tile(const struct pull_lists &lists, uint32_t tile)
+{
+    return (uint32_t)divide_up(lists.tile_starts[tile + 1] - lists.tile_starts[tile], THREADS);
+}
+
+/* A task is a piece for each thread, all from one tile. Which block takes it changes no sum. */
+template <class Score, bool WEIGHTED>
+static __global__ void __launch_bounds__(THREADS)
+    sum_pieces(const __grid_constant__ struct iteration it, const Score *offers)
+{
+    __shared__ uint32_t taken;
+    const struct pull_lists &lists = it.lists;
+    offer_cache<Score> cache = {offers};
+    uint32_t tile = 0, first_task = 0, cached_tile = 0;
+    while (!it.state->has_converged) {
+        __syncthreads();
+        if (threadIdx.x == 0)
+            taken = atomicAdd(&it.state->tasks_taken, 1U);
+        __syncthreads();
+        uint32_t task = taken;
+        for (uint32_t tasks;
+             tile <= lists.tiles && task >= first_task + (tasks = tasks_of_tile(lists, tile));
+             tile++)
+            first_task += tasks;
+        if (tile > lists.tiles)
+            return;
+        if (tile != cached_tile) {
+            uint32_t first = (tile - 1) * lists.tile_vertices;
+            cache.fill(first, smaller(it.near_offers, lists.vertices - first));
+            cached_tile = tile;
+        }
+        uint64_t i =
+            lists.tile_starts[tile] + (uint64_t)(task - first_task) * THREADS + threadIdx.x;
+        struct piece piece = i < lists.tile_starts[tile + 1] ? lists.pieces[i] : (struct piece){};
+        double sum = sum_lists<Score, WEIGHTED>(it, cache, piece.first_arc, piece.arcs, false);
+        if (piece.arcs)
+            it.piece_sums[piece.sum] = sum;
+    }
+}
+
 /* Has barriers. The result is thread 0's. */
 static __device__ struct block_sums block_total(struct block_sums mine)
 {
-    __shared__ struct block_sums of_warps[BLOCK_WARPS];
+    __shared__ struct block_sums of_warps[WARPS];
     mine = {lanes_sum(mine.lost, WARP_THREADS), lanes_sum(mine.residual, WARP_THREADS)};
     __syncthreads();
     if (warp_lane() == 0)
         of_warps[threadIdx.x / WARP_THREADS] = mine;
     __syncthreads();
-    for (uint32_t warp = 1; threadIdx.x == 0 && warp < BLOCK_WARPS; warp++)
+    for (uint32_t warp = 1; threadIdx.x == 0 && warp < WARPS; warp++)
         mine = {mine.lost + of_warps[warp].lost, mine.residual + of_warps[warp].residual};
     return mine;
 }
@@ -105,7 +155,7 @@ static __device__ void finish_iteration(const struct iteration &it, struct block
     if (!is_last)
         return;
     mine = {};
-    for (uint32_t block = threadIdx.x; block < gridDim.x; block += BLOCK_THREADS)
+    for (uint32_t block = threadIdx.x; block < gridDim.x; block += THREADS)
         mine = {mine.lost + __ldcg(&it.block_sums[block].lost),
                 mine.residual + __ldcg(&it.block_sums[block].residual)};
     mine = block_total(mine);
@@ -132,7 +182,7 @@ static __device__ double share_of(const double *distribution, uint64_t vertex, d
 }
 
 template <class Score>
-static __global__ void __launch_bounds__(BLOCK_THREADS)
+static __global__ void __launch_bounds__(THREADS)
     set_start(const __grid_constant__ struct iteration it, const double *start)
 {
     struct block_sums sums = {};
@@ -143,12 +193,14 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
 }
 
 template <class Score, bool WEIGHTED>
-static __global__ void __launch_bounds__(BLOCK_THREADS)
+static __global__ void __launch_bounds__(THREADS)
     pull_scores(const __grid_constant__ struct iteration it, const Score *offers,
                 Score *next_offers)
 {
     if (it.state->has_converged)
         return;
+    offer_cache<Score> cache = {offers};
+    cache.fill(0, it.near_offers);
     const struct pull_lists &lists = it.lists;
     const double lost = it.state->lost, uniform = 1.0 / lists.vertices;
     struct block_sums sums = {};
@@ -157,12 +209,12 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
         bool exists = v < lists.vertices;
         uint64_t first = exists ? lists.offsets[v] : 0;
         uint32_t count = exists ? (uint32_t)(lists.offsets[v + 1] - first) : 0;
-        bool is_in_pieces = count > lists.piece_arcs;
+        bool is_in_pieces = count > lists.long_arcs;
         if (is_in_pieces) {
             first = lists.piece_starts[v];
             count = (uint32_t)(lists.piece_starts[v + 1] - first);
         }
-        double pulled = sum_lists<Score, WEIGHTED>(it, offers, first, count, is_in_pieces);
+        double pulled = sum_lists<Score, WEIGHTED>(it, cache, first, count, is_in_pieces);
         if (!exists)
             continue;
         Score score = (Score)(it.damping * (pulled + lost * share_of(it.dangling, v, uniform)) +
@@ -175,24 +227,26 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
 
 uint32_t iteration_blocks(const struct gpu_engine *engine, uint32_t vertices)
 {
-    return (uint32_t)smaller<uint64_t>(divide_up(vertices, BLOCK_THREADS),
-                                       engine->multiprocessors * BLOCKS_PER_MULTIPROCESSOR);
+    return (uint32_t)smaller<uint64_t>(divide_up(vertices, THREADS), engine->multiprocessors);
 }
 
 void iteration_start(struct gpu_lane *lane, const struct iteration *it, const double *start)
 {
-    launch(lane, it->is_double ? set_start<double> : set_start<float>, it->blocks, BLOCK_THREADS,
-           *it, start);
+    launch(lane, it->is_double ? set_start<double> : set_start<float>, it->blocks, THREADS, *it,
+           start);
 }
 
 template <class Score, bool WEIGHTED>
 static void queue_typed(struct gpu_lane *lane, const struct iteration *it, uint32_t done)
 {
     const Score *offers = (const Score *)it->offers[done % 2];
-    launch_each(lane, sum_pieces<Score, WEIGHTED>, it->lists.piece_count * WARP_THREADS, *it,
-                offers);
-    launch(lane, pull_scores<Score, WEIGHTED>, it->blocks, BLOCK_THREADS, *it, offers,
-           (Score *)it->offers[1 - done % 2]);
+    uint32_t shared_bytes = it->near_offers * sizeof(Score);
+    launch_shared(
+        lane, sum_pieces<Score, WEIGHTED>,
+        smaller<uint64_t>(divide_up(it->lists.piece_count, THREADS), lane->engine->multiprocessors),
+        THREADS, shared_bytes, *it, offers);
+    launch_shared(lane, pull_scores<Score, WEIGHTED>, it->blocks, THREADS, shared_bytes, *it,
+                  offers, (Score *)it->offers[1 - done % 2]);
 }
 
 void iteration_queue(struct gpu_lane *lane, const struct iteration *it, uint32_t done)

@@ -7,7 +7,7 @@
 /* In device memory, and zeroed at first. */
 struct iteration_state {
     double lost, residual;
-    uint32_t iterations, has_converged, blocks_finished;
+    uint32_t iterations, has_converged, blocks_finished, tasks_taken;
 };
 
 struct block_sums {
@@ -21,6 +21,7 @@ struct iteration {
     const double *personalization, *dangling; /* NULL for uniform. */
     double damping, tolerance;
     bool is_double;
+    uint32_t near_offers; /* How many of the first vertices' are kept in shared memory. */
 
     void *scores;
     void *offers[2]; /* A score divided by the out-degree: last iteration's and this one's, in turn.

@@ -94,6 +94,8 @@ static void begin(struct gpu_lane *lane, struct graph *base, const struct pagera
     it->damping = query->damping;
     it->tolerance = query->tolerance;
     it->is_double = query->double_precision;
+    uint64_t room = near_offer_bytes(lane->engine);
+    it->near_offers = (uint32_t)smaller<uint64_t>(lists->heavy, room / score_bytes(it->is_double));
     uint64_t bytes = lists->vertices * score_bytes(it->is_double);
     it->scores = arrays_add_bytes(lane, &run->arrays, bytes);
     for (void *&offers : it->offers)

@@ -4,6 +4,15 @@
 #include "gpu/graph/order.cuh"
 #include "gpu/sort/primitives.cuh"
 
+enum {
+    TILE_BITS = 8,
+    /* A list is cut at one more tile for each so many arcs. Shorter pieces cost more than they
+       save. */
+    ARCS_PER_TILE = 32,
+    /* An arc from anywhere costs this many from a tile, so its pieces are that much shorter. */
+    UNCACHED_COST = 2,
+};
+
 static uint64_t arcs_of(const struct graph *graph)
 {
     return graph->directed ? graph->edges : 2 * graph->edges;
@@ -28,38 +37,110 @@ static __global__ void reverse_arcs(struct adjacency graph, const uint32_t *rank
                             rank_of[row_of(graph.offsets, graph.vertices, arc)], bits);
 }
 
-static __global__ void count_pieces(struct pull_lists lists, uint64_t *counts)
+/* Calls visit(tile, first_arc, arcs) for each piece of a vertex's list. */
+template <class Visit>
+static __device__ void for_each_piece(const struct pull_lists &lists, uint64_t vertex, Visit visit)
 {
-    uint64_t vertex = thread_index();
-    if (vertex > lists.vertices)
-        return;
-    uint64_t arcs = vertex < lists.vertices ? lists.offsets[vertex + 1] - lists.offsets[vertex] : 0;
-    counts[vertex] = arcs > lists.piece_arcs ? divide_up(arcs, lists.piece_arcs) : 0;
+    uint64_t start = lists.offsets[vertex];
+    struct span list = {lists.sources + start, (uint32_t)(lists.offsets[vertex + 1] - start)};
+    uint32_t tiles = smaller(lists.tiles, list.length / ARCS_PER_TILE + 1), first = 0;
+    for (uint32_t tile = 0; tile <= tiles && list.length > lists.long_arcs; tile++) {
+        uint32_t end =
+            tile < tiles ? span_below(list, (tile + 1) * lists.tile_vertices).length : list.length;
+        uint32_t most =
+            tile < tiles ? lists.piece_arcs : (uint32_t)divide_up(lists.piece_arcs, UNCACHED_COST);
+        for (uint32_t arcs; (arcs = smaller(end - first, most)); first += arcs)
+            visit(tile < tiles ? tile + 1 : 0, start + first, arcs);
+    }
 }
 
-static __global__ void cut_pieces(struct pull_lists lists, struct piece *pieces)
+static __global__ void count_pieces(const __grid_constant__ struct pull_lists lists,
+                                    uint64_t *counts)
+{
+    uint64_t vertex = thread_index(), count = 0;
+    if (vertex < lists.vertices)
+        for_each_piece(lists, vertex, [&](uint32_t, uint64_t, uint32_t) { count++; });
+    if (vertex <= lists.vertices)
+        counts[vertex] = count;
+}
+
+/* A key is a piece's number above its tile. */
+static __global__ void cut_pieces(const __grid_constant__ struct pull_lists lists,
+                                  struct piece *pieces, uint64_t *keys)
+{
+    uint64_t vertex = thread_index();
+    if (vertex >= lists.vertices)
+        return;
+    uint64_t i = lists.piece_starts[vertex];
+    for_each_piece(lists, vertex, [&](uint32_t tile, uint64_t first_arc, uint32_t arcs) {
+        pieces[i] = {first_arc, arcs, (uint32_t)i};
+        keys[i] = i << TILE_BITS | tile;
+        i++;
+    });
+}
+
+struct tile_starts {
+    uint64_t of_tile[MAX_SOURCE_TILES + 2];
+};
+
+static __global__ void group_pieces(const struct piece *cut, const uint64_t *keys, uint64_t count,
+                                    struct piece *grouped, struct tile_starts *starts)
 {
     uint64_t i = thread_index();
-    if (i >= lists.piece_count)
+    if (i > count)
         return;
-    uint32_t vertex = row_of(lists.piece_starts, lists.vertices, i);
-    uint64_t first = lists.offsets[vertex] + (i - lists.piece_starts[vertex]) * lists.piece_arcs;
-    pieces[i] = {first,
-                 (uint32_t)smaller<uint64_t>(lists.offsets[vertex + 1] - first, lists.piece_arcs)};
+    auto tile_at = [&](uint64_t at) { return (uint32_t)keys[at] % (1U << TILE_BITS); };
+    for (uint32_t tile = i ? tile_at(i - 1) + 1 : 0;
+         tile <= (i < count ? tile_at(i) : MAX_SOURCE_TILES + 1); tile++)
+        starts->of_tile[tile] = i;
+    if (i < count)
+        grouped[i] = cut[keys[i] >> TILE_BITS];
+}
+
+static void make_pieces(struct gpu_lane *lane, struct pull_lists *lists, struct arrays *kept)
+{
+    uint64_t rows = (uint64_t)lists->vertices + 1, room = near_offer_bytes(lane->engine);
+    lists->long_arcs = (uint32_t)lane->tuning->long_arcs;
+    lists->piece_arcs = (uint32_t)lane->tuning->piece_arcs;
+    lists->tile_vertices = (uint32_t)(room / sizeof(float));
+    lists->tiles = (uint32_t)smaller(divide_up(lists->heavy, lists->tile_vertices),
+                                     lane->tuning->source_tiles);
+    uint64_t *piece_starts = arrays_add<uint64_t>(lane, kept, rows);
+    lists->piece_starts = piece_starts;
+    launch_each(lane, count_pieces, rows, *lists, piece_starts);
+    exclusive_sum(lane, piece_starts, rows);
+    uint64_t count = lists->piece_count =
+        lane->failed ? 0 : lane_read(lane, piece_starts + lists->vertices);
+
+    struct arrays scratch = {};
+    struct piece *grouped = arrays_add<struct piece>(lane, kept, count);
+    struct piece *cut = arrays_add<struct piece>(lane, &scratch, count);
+    double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, count);
+    struct tile_starts *starts = arrays_add<struct tile_starts>(lane, &scratch, 1);
+    launch_each(lane, cut_pieces, lists->vertices, *lists, cut, keys.current);
+    sort_keys(lane, &keys, count, TILE_BITS);
+    launch_each(lane, group_pieces, count + 1, cut, keys.current, count, grouped, starts);
+    lane_read_bytes(lane, lists->tile_starts, starts, sizeof *starts);
+    lists->pieces = grouped;
+    arrays_free(lane, &scratch);
 }
 
 uint64_t pull_piece_bound(const struct tuning *tuning, const struct graph *graph)
 {
-    return 2 * arcs_of(graph) / tuning->piece_arcs;
+    uint64_t arcs = arcs_of(graph);
+    return smaller(arcs, UNCACHED_COST * arcs / tuning->piece_arcs + arcs / ARCS_PER_TILE +
+                             2 * arcs / tuning->long_arcs);
 }
 
 struct form_cost pull_lists_cost(const struct tuning *tuning, const struct graph *graph)
 {
     uint64_t rows = (uint64_t)graph->vertices + 1, arcs = arcs_of(graph);
+    uint64_t piece_bytes = pull_piece_bound(tuning, graph) * sizeof(struct piece);
+    uint64_t sorting =
+        larger(2 * arcs * sizeof(uint64_t), 2 * piece_bytes) + primitive_scratch_bytes(arcs);
     return {rows * (3 * sizeof(uint32_t) + 2 * sizeof(uint64_t)) + arcs * sizeof(uint32_t) +
-                pull_piece_bound(tuning, graph) * sizeof(struct piece) + ARRAYS_SLACK_BYTES,
-            larger(order_scratch_bytes(graph->vertices) + primitive_scratch_bytes(1),
-                   2 * arcs * sizeof(uint64_t) + arc_sort_bytes(tuning, arcs))};
+                piece_bytes + ARRAYS_SLACK_BYTES,
+            larger(order_scratch_bytes(graph->vertices + 1), sorting)};
 }
 
 struct pull_lists pull_lists_build(struct gpu_lane *lane, const struct gpu_graph *graph,
@@ -72,12 +153,9 @@ struct pull_lists pull_lists_build(struct gpu_lane *lane, const struct gpu_graph
     uint32_t *out_degrees = arrays_add<uint32_t>(lane, kept, arcs.vertices);
     uint64_t *offsets = arrays_add<uint64_t>(lane, kept, rows);
     uint32_t *sources = arrays_add<uint32_t>(lane, kept, arcs.arcs);
-    uint64_t *piece_starts = arrays_add<uint64_t>(lane, kept, rows);
-    struct pull_lists lists = {
-        arcs.vertices, vertex_at, rank_of,   out_degrees,
-        offsets,       sources,   arcs.arcs, (uint32_t)lane->tuning->piece_arcs,
-        piece_starts};
-    order_by_degree(lane, graph, vertex_at);
+    struct pull_lists lists = {arcs.vertices, 0,       vertex_at, rank_of,
+                               out_degrees,   offsets, sources,   arcs.arcs};
+    lists.heavy = order_by_degree(lane, graph, vertex_at);
     launch_each(lane, rank_vertices, arcs.vertices, arcs, vertex_at, rank_of, out_degrees);
 
     int bits = vertex_bits(arcs.vertices);
@@ -85,17 +163,11 @@ struct pull_lists pull_lists_build(struct gpu_lane *lane, const struct gpu_graph
     double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, arcs.arcs);
     launch_each(lane, reverse_arcs, arcs.arcs, arcs, rank_of, bits, keys.current);
     lane_wait(lane);
-    sort_arcs(lane, &keys, arcs.arcs, bits);
+    sort_keys(lane, &keys, arcs.arcs, 2 * bits);
     unpack_keys(lane, keys.current, arcs.arcs, bits, NULL, sources);
     offsets_from_keys(lane, keys.current, arcs.arcs, bits, 0, rows, 0, offsets);
     arrays_free(lane, &scratch);
-
-    launch_each(lane, count_pieces, rows, lists, piece_starts);
-    exclusive_sum(lane, piece_starts, rows);
-    lists.piece_count = lane->failed ? 0 : lane_read(lane, piece_starts + arcs.vertices);
-    struct piece *pieces = arrays_add<struct piece>(lane, kept, lists.piece_count);
-    launch_each(lane, cut_pieces, lists.piece_count, lists, pieces);
-    lists.pieces = pieces;
+    make_pieces(lane, &lists, kept);
     return lists;
 }
 

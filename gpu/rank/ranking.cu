@@ -68,10 +68,12 @@ static __global__ void count_marks(const uint32_t *marks, uint32_t words,
 template <class Rank>
 static __global__ void find_unreached(lists<Rank> input, struct link_totals *totals)
 {
-    uint64_t node = thread_index();
-    if (node < input.count && is_unreached(input.ranks[node]) &&
-        node < totals->lowest_fault[FAULT_CYCLE])
-        atomicMin(&totals->lowest_fault[FAULT_CYCLE], (uint32_t)node);
+    uint32_t lowest = NO_NODE;
+#pragma unroll 4
+    for (uint64_t node = thread_index(); node < input.count; node += gridDim.x * blockDim.x)
+        lowest = smaller(lowest, is_unreached(input.ranks[node]) ? (uint32_t)node : NO_NODE);
+    if (lowest != NO_NODE)
+        atomicMin(&totals->lowest_fault[FAULT_CYCLE], lowest);
 }
 
 /* Wyllie's pointer jumping, towards the heads. A node on a cycle never runs out of predecessors. */
@@ -126,13 +128,24 @@ static __device__ uint32_t splitter_of(const level<Rank> &level, uint32_t group)
     return smaller(group * GROUP + (hash >> 27), level.input.count - 1);
 }
 
+/* In an orderly layout a warp's walks are in few regions, and those in each share an atomic. */
+static __device__ uint32_t append_to(uint32_t *lengths, uint32_t region)
+{
+    uint32_t peers = __match_any_sync(__activemask(), region), first = 0;
+    uint32_t earlier = __popc(peers & ((1U << warp_lane()) - 1));
+    if (earlier == 0)
+        first = atomicAdd(&lengths[region], (uint32_t)__popc(peers));
+    return (peers & (peers - 1) ? __shfl_sync(peers, first, __ffs((int)peers) - 1) : first) +
+           earlier;
+}
+
 template <bool LOGGED, class Rank>
 static __device__ void record_node(const level<Rank> &level, uint32_t node, uint32_t owner,
                                    Rank sum)
 {
     if (LOGGED && (uint32_t)sum >> DISTANCE_BITS == 0) {
         uint32_t region = node >> REGION_BITS;
-        uint32_t place = (region << REGION_BITS) + atomicAdd(&level.log_lengths[region], 1U);
+        uint32_t place = (region << REGION_BITS) + append_to(level.log_lengths, region);
         level.log[place] = (uint64_t)owner << 32 | node << DISTANCE_BITS | (uint32_t)sum;
     } else if (LOGGED) { /* As likely as 2^18 nodes in a row without a splitter. */
         level.log_lengths[divide_up(level.input.count, 1 << REGION_BITS)] = 1;
@@ -320,7 +333,7 @@ template <class Rank> struct list_report rank_lists(struct gpu_lane *lane, lists
          * where the splitters fall, so theirs is fixed, and their ranks repeat exactly. */
         uint32_t seed = (Rank)0.5 > 0 ? 1 : (uint32_t)(uint64_t)(now_ms() * 1e6);
         rank_level(lane, input, marks, seed, totals);
-        launch_each(lane, find_unreached<Rank>, input.count, input, totals);
+        launch_strided(lane, find_unreached<Rank>, input.count, input, totals);
     }
     found = lane_read(lane, totals);
     arrays_free(lane, &scratch);

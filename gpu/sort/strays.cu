@@ -11,7 +11,6 @@ enum {
     ROOM_EIGHTHS = 1,
     /* The strategy is given up if more than one record in this many strays. */
     RECORDS_PER_STRAY = 8,
-    MEDIAN_OF = 5,
     PROBES = 1024,
 };
 
@@ -37,22 +36,22 @@ static __global__ void probe_order(struct records input, uint32_t records, uint3
     warp_add(descents, (input.keys[i] ^ input.flip) > (input.keys[i + length] ^ input.flip));
 }
 
+/* A warp for each stretch. One wrong median would put every later splitter a stretch out of place,
+ * so it is taken from enough records that strays cannot sway it. */
 template <bool TAGGED> static __global__ void choose_medians(struct stretches stretches)
 {
-    uint64_t stretch = thread_index();
+    uint64_t stretch = thread_index() / WARP_THREADS;
     if (stretch >= stretches.count)
         return;
-    uint32_t first = (uint32_t)stretch * stretches.length;
-    first = smaller(larger<uint32_t>(first, MEDIAN_OF / 2) - MEDIAN_OF / 2,
-                    stretches.records - MEDIAN_OF);
-    for (uint32_t i = first; i < first + MEDIAN_OF; i++) {
-        struct record record = record_at<TAGGED>(stretches.input, i);
-        uint32_t rank = 0;
-        for (uint32_t j = first; j < first + MEDIAN_OF; j++)
-            rank += precedes(record_at<TAGGED>(stretches.input, j), record);
-        if (rank == MEDIAN_OF / 2)
-            record_put<true>(stretches.splitters, (uint32_t)stretch, record);
-    }
+    const uint32_t half = WARP_THREADS / 2;
+    uint32_t first = smaller(larger((uint32_t)stretch * stretches.length, half) - half,
+                             stretches.records - WARP_THREADS);
+    struct record mine = record_at<TAGGED>(stretches.input, first + warp_lane());
+    uint32_t rank = 0;
+    for (uint32_t i = first; i < first + WARP_THREADS; i++)
+        rank += precedes(record_at<TAGGED>(stretches.input, i), mine);
+    if (rank == half)
+        record_put<true>(stretches.splitters, (uint32_t)stretch, mine);
 }
 
 struct stretch {
@@ -72,8 +71,8 @@ static __device__ struct stretch stretch_at(const struct stretches &stretches, u
 /* Loads the block's stretch, and returns a bit for each of this thread's records that is at home.
  */
 template <bool TAGGED>
-static __device__ uint32_t load_stretch(const struct stretches &stretches, struct record *mine,
-                                        uint32_t *strays)
+static __forceinline__ __device__ uint32_t load_stretch(const struct stretches &stretches,
+                                                        struct record *mine, uint32_t *strays)
 {
     struct stretch stretch = stretch_at(stretches, blockIdx.x);
     uint32_t at_home = *strays = 0;
@@ -84,19 +83,22 @@ static __device__ uint32_t load_stretch(const struct stretches &stretches, struc
 #pragma unroll
     for (uint32_t i = 0; i < RECORDS_PER_THREAD; i++) {
         bool is_inside = !precedes(mine[i], stretch.low) && precedes(mine[i], stretch.high);
-        if (tile_place(i) < stretch.range.count)
-            *(is_inside ? &at_home : strays) |= 1U << i;
+        bool exists = tile_place(i) < stretch.range.count;
+        at_home |= (uint32_t)(exists && is_inside) << i;
+        *strays |= (uint32_t)(exists && !is_inside) << i;
     }
     return at_home;
 }
 
 template <bool TAGGED>
-static __global__ void __launch_bounds__(SORT_THREADS)
+static __global__ void __launch_bounds__(SORT_THREADS, 3)
     gather_strays(const __grid_constant__ struct stretches stretches)
 {
     struct record mine[RECORDS_PER_THREAD];
     uint32_t strays, at_home = load_stretch<TAGGED>(stretches, mine, &strays);
-    warp_add(&stretches.starts[blockIdx.x], __popc(at_home));
+    at_home = __reduce_add_sync(WHOLE_WARP, __popc(at_home));
+    if (warp_lane() == 0)
+        atomic_add(&stretches.starts[blockIdx.x], at_home);
     uint64_t place = block_append(stretches.stray_count, __popc(strays));
 #pragma unroll
     for (uint32_t i = 0; i < RECORDS_PER_THREAD; i++)
@@ -180,7 +182,7 @@ static bool sort_nearly_sorted(struct gpu_lane *lane, struct stretches stretches
     stretches.stray_starts = arrays_add<uint32_t>(lane, scratch, rows);
     struct records room = {spare.keys, (uint32_t *)(spare.keys + stretches.records / 2), flip};
 
-    launch_each(lane, choose_medians<TAGGED>, stretches.count, stretches);
+    launch_each(lane, choose_medians<TAGGED>, (uint64_t)stretches.count * WARP_THREADS, stretches);
     sort_by_splitting(lane, stretches.splitters, room, stretches.count);
     launch(lane, gather_strays<TAGGED>, stretches.count, SORT_THREADS, stretches);
     uint64_t strays = lane_read(lane, stretches.stray_count);

@@ -60,11 +60,11 @@ static void measure(struct gpu_lane *lane, struct dag *dag, struct arrays *scrat
     dag->longest = (uint32_t)lane_read(lane, longest);
 }
 
-struct form_cost dag_cost(const struct tuning *tuning, const struct graph *graph)
+struct form_cost dag_cost(const struct graph *graph)
 {
     uint64_t vertices = (uint64_t)graph->vertices + 1;
     uint64_t sorting = vertices * sizeof(uint32_t) + 2 * graph->edges * sizeof(uint64_t) +
-                       arc_sort_bytes(tuning, graph->edges);
+                       primitive_scratch_bytes(graph->edges);
     return {vertices * (sizeof(uint64_t) + sizeof(uint32_t)) + 2 * graph->edges * sizeof(uint32_t) +
                 ARRAYS_SLACK_BYTES,
             larger(sorting, order_scratch_bytes(graph->vertices))};
@@ -97,7 +97,7 @@ struct dag dag_build(struct gpu_lane *lane, const struct gpu_graph *graph,
     launch_each(lane, orient_arcs, graph->adjacency.arcs, graph->adjacency, ranks, bits,
                 keys.current, count);
     lane_wait(lane);
-    sort_arcs(lane, &keys, dag.edges, bits);
+    sort_keys(lane, &keys, dag.edges, 2 * bits);
     if (graph->base.directed) { /* Opposite arcs have become the same edge. */
         dag.edges = drop_repeats(lane, &keys, dag.edges);
         arrays_shrink(lane, kept, sources, dag.edges * sizeof *sources);

@@ -49,7 +49,7 @@ static inline __device__ uint32_t graph_vertex(const struct dag &dag, uint32_t v
     return dag.vertex_at ? dag.vertex_at[vertex] : vertex;
 }
 
-struct form_cost dag_cost(const struct tuning *tuning, const struct graph *graph);
+struct form_cost dag_cost(const struct graph *graph);
 
 /* Adds the dag's arrays to `kept`. */
 struct dag dag_build(struct gpu_lane *lane, const struct gpu_graph *graph,

@@ -61,7 +61,7 @@ uint64_t gpu_triangles_bytes(struct engine *engine, struct graph *graph,
     enum triangle_strategy strategy = strategy_of(tuning, query, dag);
     struct form_cost orienting = {}, planning = {};
     if (!dag)
-        orienting = dag_cost(tuning, graph);
+        orienting = dag_cost(graph);
     if (strategy == STRATEGY_BITMAP && !forms_peek(&graph->forms, plan_kind(query)))
         planning = plan_cost(tuning, graph);
 

@@ -31,7 +31,7 @@ cudaError_t cudaSetDevice(int)
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int)
 {
-    *properties = {"SIMT emulator on the CPU, for tests", MULTIPROCESSORS};
+    *properties = {"SIMT emulator on the CPU, for tests", MULTIPROCESSORS, 99 << 10};
     return cudaSuccess;
 }
 

@@ -36,7 +36,7 @@ uint64_t census_bytes(struct gpu_engine *engine, struct graph *graph,
         struct triangle_query total = {STRATEGY_AUTO, ORIENT_DEGREE, PER_GRAPH};
         for_triangles = gpu_triangles_bytes(&engine->base, graph, &total);
         if (!forms_peek(&graph->forms, FORM_DAG_BY_DEGREE)) /* Our caller counts it. */
-            for_triangles -= smaller(for_triangles, dag_cost(&engine->tuning, graph).kept);
+            for_triangles -= smaller(for_triangles, dag_cost(graph).kept);
     }
     return for_triangles + needs_each_edge(census) * graph->edges * sizeof(uint32_t) + for_pass +
            2 * ARRAYS_SLACK_BYTES;

@@ -52,6 +52,12 @@ static inline void __threadfence()
 {
 }
 
+/* A lane that has not waited for the others is on its own. */
+static inline unsigned __activemask()
+{
+    return 1U << threadIdx.x % 32;
+}
+
 static inline void __syncwarp(unsigned mask)
 {
     simt_exchange(mask, 0);
@@ -83,6 +89,15 @@ static inline unsigned __ballot_sync(unsigned mask, bool vote)
     for (int lane = 0; lane < 32; lane++)
         ballot |= (unsigned)votes[lane] << lane;
     return ballot;
+}
+
+static inline unsigned __match_any_sync(unsigned mask, unsigned value)
+{
+    const uint64_t *values = simt_exchange(mask, value);
+    unsigned peers = 0;
+    for (int lane = 0; lane < 32; lane++)
+        peers |= (unsigned)(values[lane] == value) << lane;
+    return peers & mask;
 }
 
 static inline unsigned __reduce_add_sync(unsigned mask, unsigned value)
@@ -186,6 +201,7 @@ typedef struct simt_stream *cudaStream_t;
 struct cudaDeviceProp {
     char name[256];
     int multiProcessorCount;
+    size_t sharedMemPerBlockOptin;
 };
 
 struct cudaFuncAttributes {
