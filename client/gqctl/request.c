@@ -322,19 +322,24 @@ void request_free(struct request *request)
         close(request->fds[i]);
 }
 
-/* The message starts with the parameter's name, unless it is about the command's main input. */
+static bool is_named_by(const struct param *param, const char *message)
+{
+    bool holds_rows =
+        param->type == PARAM_LABELS || param->type == PARAM_SHARES || param->type == PARAM_NUMBERS;
+    return holds_rows && strncmp(message, param->name, strlen(param->name)) == 0;
+}
+
+/* A message starts with the parameter's name, unless it is about the method's first input. */
 const char *request_file_at_fault(const struct request *request, const char *message)
 {
-    static const char *const main_inputs[] = {"edges", "pattern_graph", "successors"};
-    const char *key;
-    json_t *value;
-    json_object_foreach (request->params, key, value)
-        if (strcspn(message, ":[ ") == strlen(key) && strncmp(message, key, strlen(key)) == 0)
-            return file_name(request, key);
-    for (size_t i = 0; i < sizeof main_inputs / sizeof *main_inputs; i++)
-        if (file_name(request, main_inputs[i]))
-            return file_name(request, main_inputs[i]);
-    return NULL;
+    const struct param *param, *first_input = NULL;
+    for (size_t i = 0; request->method && (param = method_param_at(request->method, i)); i++) {
+        if (is_named_by(param, message))
+            return file_name(request, param->name);
+        if (!first_input && (command_argument_is_file(param) || param->type == PARAM_GRAPH))
+            first_input = param;
+    }
+    return first_input ? file_name(request, first_input->name) : NULL;
 }
 
 bool request_has_table(const struct request *request)

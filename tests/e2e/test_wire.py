@@ -169,5 +169,8 @@ def test_every_advertised_method_answers(connection):
     assert len(methods) > 10
     for method in methods:
         reply = answer_to(connection, lines(request(1, method["name"])))
-        needs_more = any(param["required"] for param in method["params"])
+        needs_more = any(
+            param["required"] or "Give this or" in param["description"]
+            for param in method["params"]
+        )
         assert kind_of(reply) == "invalid_params" if needs_more else "result" in reply
