@@ -61,10 +61,15 @@ static union amount sum_of(union amount a, union amount b, bool real)
                 : (union amount){.integer = a.integer + b.integer};
 }
 
+uint64_t lists_rank_bytes(uint32_t count)
+{
+    return links_bytes(count) + array_bytes(blocks_for(count), sizeof(struct sublist));
+}
+
 uint64_t cpu_rank_lists_bytes(struct engine *engine, const struct list_job *job)
 {
     (void)engine;
-    return links_bytes(job->count) + array_bytes(blocks_for(job->count), sizeof(struct sublist));
+    return lists_rank_bytes(job->count);
 }
 
 static void clear_sublists(void *context, struct share blocks)
@@ -166,24 +171,29 @@ static void write_ranks(void *context, struct share share)
     }
 }
 
+bool lists_rank(struct call *call, struct list_job *job)
+{
+    struct arrays scratch = {0};
+    struct ranking ranking = {job, call->control, .real = job->weight_type == WEIGHTS_REAL,
+                              .lowest_on_cycle = NO_NODE};
+    uint32_t blocks = blocks_for(job->count);
+    job->fault = (struct shape_fault){FAULT_NONE, 0};
+    links_gather(call, &scratch, job, &ranking.links);
+    job->lists = ranking.links.heads;
+    ranking.sublists = arrays_add(call, &scratch, blocks, sizeof *ranking.sublists);
+    team_for(call, blocks, clear_sublists, &ranking);
+    team_for_shares(call, job->count, (uint64_t)call->tuning->grain * GRAINS_PER_SHARE,
+                    walk_from_share, &ranking);
+    rank_sublists(call, &ranking, blocks);
+    if (team_for(call, job->count, write_ranks, &ranking) && ranking.lowest_on_cycle != NO_NODE)
+        call_finds_fault(call, &job->fault, FAULT_CYCLE, ranking.lowest_on_cycle);
+    arrays_free(call, &scratch);
+    return !call->failed;
+}
+
 bool cpu_rank_lists(struct lane *lane, struct list_job *job, struct error *err)
 {
     struct call call = call_on(lane, err);
     control_report(call.control, "ranking", 0, 0);
-    struct arrays scratch = {0};
-    struct ranking ranking = {job, call.control, .real = job->weight_type == WEIGHTS_REAL,
-                              .lowest_on_cycle = NO_NODE};
-    uint32_t blocks = blocks_for(job->count);
-    job->fault = (struct shape_fault){FAULT_NONE, 0};
-    links_gather(&call, &scratch, job, &ranking.links);
-    job->lists = ranking.links.heads;
-    ranking.sublists = arrays_add(&call, &scratch, blocks, sizeof *ranking.sublists);
-    team_for(&call, blocks, clear_sublists, &ranking);
-    team_for_shares(&call, job->count, (uint64_t)call.tuning->grain * GRAINS_PER_SHARE,
-                    walk_from_share, &ranking);
-    rank_sublists(&call, &ranking, blocks);
-    if (team_for(&call, job->count, write_ranks, &ranking) && ranking.lowest_on_cycle != NO_NODE)
-        call_finds_fault(&call, &job->fault, FAULT_CYCLE, ranking.lowest_on_cycle);
-    arrays_free(&call, &scratch);
-    return !call.failed;
+    return lists_rank(&call, job);
 }

@@ -1,152 +1,174 @@
-/* A breadth-first search, on one thread, lists the vertices with parents before children and
- * siblings together in rising order. Sizes then add up backwards along that queue and preorder
- * numbers are handed out forwards, both reading memory in sequence. */
+/* Roots a forest by an Euler tour, so that the time depends little on its shape.
+ *
+ * The tour leaves a vertex once for each child, and last of all for its parent. So the places of a
+ * vertex's own arcs, which lie together in memory, tell its parent and the sizes of all the
+ * subtrees at it. Depth and preorder are then running sums along the tour, which gain on the way
+ * down and lose the same on the way up.
+ *
+ * Loops over arcs are shared out by arc and not by vertex, so that no hub is left to one thread. */
 #include "cpu/rank/tree.h"
 
 #include "cpu/graph/graph.h"
 #include "cpu/graph/undirected.h"
-#include "cpu/rank/fault.h"
+#include "cpu/rank/tour.h"
 #include "cpu/runtime/team.h"
+#include "cpu/sort/offsets.h"
 
-/* How far ahead in the queue a vertex's list is fetched; its offset, twice as far. */
-enum { LOOKAHEAD = 8, WORD_BITS = 64 };
+/* A running sum holds the depth above the preorder. */
+enum { DEPTH_SHIFT = 32 };
 
-struct visit {
-    uint32_t vertex;
-    uint32_t parent; /* Its place in the queue, or NO_NODE. */
-    uint32_t size, depth, preorder;
-};
+/* How many arcs ahead a step's place is fetched. */
+enum { LOOKAHEAD = 32 };
 
 struct rooting {
-    struct call *call;
-    struct tree_job *job;
-    struct adjacency lists;
-    struct visit *queue;
-    uint32_t queued;
-    uint64_t *reached; /* A bit for each vertex. */
-    uint32_t steps_to_poll;
+    const struct tree_job *job;
+    struct tour tour;
+    uint64_t *sums; /* By place: the step taken there, and then the sum of those before it. */
+};
+
+/* The tour's stay in a vertex's subtree. */
+struct visit {
+    uint32_t first,
+        last;        /* The places at which it leaves the vertex for the first and last time. */
+    uint32_t parent; /* Or NO_NODE. */
 };
 
 uint64_t cpu_rank_tree_bytes(struct engine *engine, struct graph *graph)
 {
+    const struct cpu_tuning *tuning = &cpu_engine_of(engine)->tuning;
     const struct adjacency *lists = &((const struct cpu_graph *)graph)->adjacency;
-    return (graph->directed ? undirected_bytes(&cpu_engine_of(engine)->tuning, lists) : 0) +
-           array_bytes(graph->vertices, sizeof(struct visit)) +
-           array_bytes(divide_up(graph->vertices, WORD_BITS), sizeof(uint64_t));
+    /* With more edges than this there is a cycle, and no tour is made. */
+    uint32_t nodes = graph->vertices + smaller(graph->edges, graph->vertices);
+    return (graph->directed ? undirected_bytes(tuning, lists) : 0) +
+           roots_bytes(tuning, graph->vertices) +
+           form_cost_peak(tour_cost(nodes), array_bytes(nodes + UINT64_C(1), sizeof(uint64_t)));
 }
 
-/* False once the call has failed, though up to a grain of steps late. */
-static bool take_step(struct rooting *rooting)
+/* Along a list the places rise as far as the arc to the parent, and those after it are all below
+ * the list's first. */
+static uint32_t index_of_parent(const uint32_t *places, uint32_t length)
 {
-    if (rooting->steps_to_poll > 0) {
-        rooting->steps_to_poll--;
-        return true;
+    uint32_t index = 0;
+    for (; length > 1; length -= length / 2)
+        index += places[index + length / 2] > places[0] ? length / 2 : 0;
+    return index;
+}
+
+static inline struct visit visit_of(const struct tour *tour, uint32_t vertex)
+{
+    struct span neighbours = list_of(&tour->lists, vertex);
+    const uint32_t *places = tour->places + tour->lists.offsets[vertex];
+    uint32_t tree = tour->roots.tree_rooted_at[vertex];
+    if (tree != NO_NODE) {
+        uint32_t last = tour->places[tour_exit(tour, tree)];
+        return (struct visit){neighbours.length ? places[0] : last, last, NO_NODE};
     }
-    rooting->steps_to_poll = call_continues(rooting->call) ? rooting->call->tuning->grain : 0;
-    return !rooting->call->failed;
+    uint32_t up = index_of_parent(places, neighbours.length);
+    return (struct visit){places[up + 1 < neighbours.length ? up + 1 : 0], places[up],
+                          neighbours.ids[up]};
 }
 
-/* False if the vertex has been reached before. */
-static bool enqueue(struct rooting *rooting, uint32_t vertex, uint32_t parent)
+/* Every vertex below takes two places: one down to it and one back. */
+static uint32_t subtree_size(struct visit visit)
 {
-    uint64_t *word = &rooting->reached[vertex / WORD_BITS], bit = UINT64_C(1) << vertex % WORD_BITS;
-    if (*word & bit)
-        return false;
-    *word |= bit;
-    rooting->queue[rooting->queued++] = (struct visit){vertex, parent, .size = 1};
-    return true;
+    return (visit.last - visit.first) / 2 + 1;
 }
 
-/* An edge to a vertex already reached closes a cycle through both its ends. */
-static bool enqueue_children(struct rooting *rooting, uint32_t place)
+/* A child's preorder exceeds its parent's by one more than the subtrees of its lower siblings. The
+ * tour takes the children from the parent's arc onwards, so it may reach some of those later. */
+static uint64_t step_down(struct visit visit, uint32_t place_of_lowest, uint32_t place)
 {
-    struct visit visit = rooting->queue[place];
-    uint32_t parent = visit.parent == NO_NODE ? NO_NODE : rooting->queue[visit.parent].vertex;
-    struct span neighbours = list_of(&rooting->lists, visit.vertex);
-    for (uint32_t i = 0; i < neighbours.length; i++) {
-        if (!take_step(rooting))
-            return false;
-        if (neighbours.ids[i] != parent && !enqueue(rooting, neighbours.ids[i], place))
-            return call_finds_fault(rooting->call, &rooting->job->fault, FAULT_CYCLE, visit.vertex);
-    }
-    return true;
+    uint32_t lower_places = place >= place_of_lowest
+                                ? place - place_of_lowest
+                                : (visit.last - place_of_lowest) + (place - visit.first);
+    return (UINT64_C(1) << DEPTH_SHIFT) + 1 + lower_places / 2;
 }
 
-/* Does nothing if `root` is in an earlier tree. */
-static bool search_from(struct rooting *rooting, uint32_t root)
+/* For those of the vertex's arcs that are in `arcs`, from its beginning on. Returns where they end.
+ * The way back from a child is the place just before the vertex is next left. */
+static uint64_t weigh_children(const struct rooting *rooting, uint32_t vertex, struct share arcs)
 {
-    uint32_t place = rooting->queued;
-    rooting->job->trees += enqueue(rooting, root, NO_NODE);
-    for (const struct visit *queue = rooting->queue; place < rooting->queued; place++) {
-        if (rooting->queued - place > 2 * LOOKAHEAD) {
-            __builtin_prefetch(&rooting->lists.offsets[queue[place + 2 * LOOKAHEAD].vertex]);
-            __builtin_prefetch(list_of(&rooting->lists, queue[place + LOOKAHEAD].vertex).ids);
-        }
-        if (!enqueue_children(rooting, place))
-            return false;
-    }
-    return take_step(rooting);
-}
-
-static bool search_forest(struct rooting *rooting)
-{
-    bool ok = rooting->job->root == NO_NODE || search_from(rooting, rooting->job->root);
-    for (uint32_t root = 0; ok && rooting->queued < rooting->lists.vertices; root++)
-        ok = search_from(rooting, root);
-    return ok;
-}
-
-static void number_visits(struct rooting *rooting)
-{
-    struct visit *queue = rooting->queue;
-    for (uint32_t place = rooting->queued; place-- > 0 && take_step(rooting);)
-        if (queue[place].parent != NO_NODE)
-            queue[queue[place].parent].size += queue[place].size;
-    for (uint32_t place = 0; place < rooting->queued && take_step(rooting); place++) {
-        struct visit *visit = &queue[place];
-        if (visit->parent == NO_NODE) {
-            visit->preorder = place; /* Earlier trees fill the queue up to here. */
+    const struct tour *tour = &rooting->tour;
+    const uint32_t *places = tour->places;
+    struct visit visit = visit_of(tour, vertex);
+    uint64_t list_end = tour->lists.offsets[vertex + 1], end = smaller(list_end, arcs.end);
+    uint32_t place_of_lowest = places[tour->lists.offsets[vertex]];
+    uint32_t after_highest = visit.parent == NO_NODE ? visit.last : place_of_lowest;
+    for (uint64_t arc = arcs.begin; arc < end; arc++) {
+        if (arcs.end - arc > LOOKAHEAD)
+            __builtin_prefetch(&rooting->sums[places[arc + LOOKAHEAD]], 1);
+        if (places[arc] == visit.last)
             continue;
-        }
-        const struct visit *parent = &queue[visit->parent], *before = visit - 1;
-        visit->depth = parent->depth + 1;
-        visit->preorder = before->parent == visit->parent ? before->preorder + before->size
-                                                          : parent->preorder + 1;
+        uint64_t step = step_down(visit, place_of_lowest, places[arc]);
+        rooting->sums[places[arc]] = step;
+        rooting->sums[(arc + 1 < list_end ? places[arc + 1] : after_highest) - 1] = -step;
     }
+    return end;
 }
 
-static void write_rows(void *context, struct share places)
+static void weigh_arcs(void *context, struct share arcs)
 {
     const struct rooting *rooting = context;
-    const struct tree_job *job = rooting->job;
-    for (uint64_t place = places.begin; place < places.end; place++) {
-        struct visit visit = rooting->queue[place];
-        job->parents[visit.vertex] =
-            visit.parent == NO_NODE ? NO_NODE : rooting->queue[visit.parent].vertex;
-        job->depths[visit.vertex] = visit.depth;
-        job->preorders[visit.vertex] = visit.preorder;
-        job->sizes[visit.vertex] = visit.size;
+    const struct adjacency *lists = &rooting->tour.lists;
+    for (uint32_t vertex = 0; arcs.begin < arcs.end;) {
+        vertex = list_holding_from(lists->offsets, lists->vertices, vertex, arcs.begin);
+        arcs.begin = weigh_children(rooting, vertex, arcs);
     }
+}
+
+/* Leaving a tree moves the preorder past all of it. */
+static void weigh_exits(void *context, struct share trees)
+{
+    const struct rooting *rooting = context;
+    for (uint64_t tree = trees.begin; tree < trees.end; tree++) {
+        struct visit visit = visit_of(&rooting->tour, rooting->tour.roots.of_tree[tree]);
+        rooting->sums[visit.last] = subtree_size(visit);
+    }
+}
+
+static void write_rows(void *context, struct share vertices)
+{
+    const struct rooting *rooting = context;
+    const struct tour *tour = &rooting->tour;
+    const struct tree_job *job = rooting->job;
+    /* `preorders` holds the place of each vertex's sum meanwhile, as a loop of its own has more of
+     * those scattered loads under way at once. */
+    for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++) {
+        struct visit visit = visit_of(tour, vertex);
+        job->parents[vertex] = visit.parent;
+        job->sizes[vertex] = subtree_size(visit);
+        job->preorders[vertex] = visit.first;
+    }
+    for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++) {
+        uint64_t sum = rooting->sums[job->preorders[vertex]];
+        job->depths[vertex] = sum >> DEPTH_SHIFT;
+        job->preorders[vertex] = (uint32_t)sum;
+    }
+}
+
+static bool read_tour(struct call *call, struct arrays *scratch, struct rooting *rooting)
+{
+    const struct tour *tour = &rooting->tour;
+    rooting->sums = arrays_add(call, scratch, tour->nodes + 1, sizeof *rooting->sums);
+    return team_for(call, tour->lists.arcs, weigh_arcs, rooting) &&
+           team_for(call, tour->roots.trees, weigh_exits, rooting) &&
+           exclusive_sums(call, rooting->sums, tour->nodes) &&
+           team_for(call, tour->lists.vertices, write_rows, rooting);
 }
 
 bool cpu_rank_tree(struct lane *lane, struct graph *graph, struct tree_job *job, struct error *err)
 {
     struct call call = call_on(lane, err);
-    control_report(call.control, "rooting", 0, 0);
+    control_report(call.control, "ranking", 0, 0);
     const struct adjacency *lists = &((const struct cpu_graph *)graph)->adjacency;
     struct arrays scratch = {0};
-    struct rooting rooting = {&call, job, .lists = *lists};
-    job->trees = 0;
+    struct rooting rooting = {job, .tour = {.lists = *lists}};
+    struct tour *tour = &rooting.tour;
     job->fault = (struct shape_fault){FAULT_NONE, 0};
-    if (graph->directed)
-        undirected_lists(&call, &scratch, lists, &rooting.lists);
-    rooting.queue = arrays_add(&call, &scratch, graph->vertices, sizeof *rooting.queue);
-    rooting.reached = arrays_add_zeroed(&call, &scratch, divide_up(graph->vertices, WORD_BITS),
-                                        sizeof *rooting.reached);
-    if (!call.failed && search_forest(&rooting)) {
-        number_visits(&rooting);
-        team_for(&call, graph->vertices, write_rows, &rooting);
-    }
+    bool ok = (!graph->directed || undirected_lists(&call, &scratch, lists, &tour->lists)) &&
+              roots_find(&call, &scratch, &tour->lists, job, &tour->roots) &&
+              tour_rank(&call, &scratch, tour) && read_tour(&call, &scratch, &rooting);
+    job->trees = tour->roots.trees;
     arrays_free(&call, &scratch);
-    return !call.failed;
+    return ok;
 }

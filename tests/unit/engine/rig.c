@@ -39,9 +39,14 @@ uint64_t rig_used(const struct rig *rig)
     return rig->ops->memory(rig->engine).used;
 }
 
+bool rig_is_gpu(const struct rig *rig)
+{
+    return strcmp(rig->engine->name, "gpu") == 0;
+}
+
 bool rig_is_card(const struct rig *rig)
 {
-    return strcmp(rig->engine->name, "gpu") == 0 && !test_engine_is_slow();
+    return rig_is_gpu(rig) && !test_engine_is_slow();
 }
 
 void add_for_each_variant(TCase *tests, const TTest *test)

@@ -20,6 +20,8 @@ bool rig_open_within(struct rig *rig, int variant, uint64_t budget);
 /* Checks that all memory has come back. */
 void rig_close(struct rig *rig);
 uint64_t rig_used(const struct rig *rig);
+/* On a card or on the emulator. */
+bool rig_is_gpu(const struct rig *rig);
 /* Whether every query is cheap even on millions of edges. */
 bool rig_is_card(const struct rig *rig);
 

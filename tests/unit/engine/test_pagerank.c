@@ -427,20 +427,14 @@ START_TEST(pagerank_behaves_as_a_job)
                                sample_hubs(count, true), sample_new(count, "no edges"),
                                sample_web(100, _i % 2)};
     enum { SAMPLES = sizeof samples / sizeof *samples };
-    for (int i = 0; i < SAMPLES; i++) {
-        struct request request = {samples[i].name, plain_iterations(2, (i + _i / 2) % 2),
-                                  i % 3 == 2 ? UNWEIGHTED : ORDINARY, i % 2 ? 0 : SEEDINGS - 1};
-        struct trial trial = {request.name,
-                              &samples[i],
-                              &request,
-                              request_bytes,
-                              try_request,
-                              .with_stops = i == 0,
-                              .with_budgets = i == SAMPLES - 1};
-        if (takes_turn(_i, i))
-            check_trial(_i, &trial);
-        sample_free(&samples[i]);
-    }
+    struct request requests[SAMPLES];
+    for (int i = 0; i < SAMPLES; i++)
+        requests[i] =
+            (struct request){samples[i].name, plain_iterations(2, (i + _i / 2) % 2),
+                             i % 3 == 2 ? UNWEIGHTED : ORDINARY, i % 2 ? 0 : SEEDINGS - 1};
+    struct trial common = {.bytes = request_bytes, .attempt = try_request};
+    check_trial_series(_i,
+                       (struct trial_series){common, samples, requests, sizeof *requests, SAMPLES});
 }
 END_TEST
 

@@ -116,9 +116,22 @@ static struct label label_of_sort(const struct sort_job *job, enum key_shape sha
     return label;
 }
 
-static bool try_sort(struct rig *rig, struct graph *graph, const void *input, struct error *err)
+static void check_strategy(const struct rig *rig, const char *name, const struct sort_job *job,
+                           enum key_shape shape)
 {
     enum { WORTH_A_STRATEGY = 1000000 };
+    if (job->count < WORTH_A_STRATEGY)
+        return;
+    /* The GPU engine gives 32-bit keys to a radix sort, which has only the one strategy. */
+    bool adapts = !rig_is_gpu(rig) || key_bytes(job->type) == sizeof(uint64_t);
+    if (shape == KEYS_UNIFORM)
+        ck_assert_msg(!job->was_nearly_sorted, "%s: taken for nearly sorted", name);
+    if (shape == KEYS_NEARLY_SORTED && adapts)
+        ck_assert_msg(job->was_nearly_sorted, "%s: not taken for nearly sorted", name);
+}
+
+static bool try_sort(struct rig *rig, struct graph *graph, const void *input, struct error *err)
+{
     (void)graph;
     const struct sort_case *sort = input;
     struct sort_job job = job_open(sort);
@@ -127,12 +140,10 @@ static bool try_sort(struct rig *rig, struct graph *graph, const void *input, st
     void *unsorted = output_array(job.count, key_bytes(job.type));
     memcpy(unsorted, job.keys, job.count * key_bytes(job.type));
     bool ok = rig->ops->sort(rig->lane, &job, err);
-    if (ok)
+    if (ok) {
         check_sorted(label.text, &job, unsorted);
-    if (ok && job.count >= WORTH_A_STRATEGY &&
-        (sort->shape == KEYS_UNIFORM || sort->shape == KEYS_NEARLY_SORTED))
-        ck_assert_msg(job.was_nearly_sorted == (sort->shape == KEYS_NEARLY_SORTED),
-                      "%s: the wrong strategy ran", label.text);
+        check_strategy(rig, label.text, &job, sort->shape);
+    }
     free(unsorted);
     job_close(&job);
     return ok;

@@ -160,6 +160,18 @@ START_TEST(every_shape)
 }
 END_TEST
 
+/* Long runs of vertices without arcs lie between those that have some. */
+START_TEST(a_tree_among_dust)
+{
+    struct rig rig;
+    rig_open(&rig, _i);
+    struct sample sample = sample_forest(BUSHY, 60);
+    sample.vertices = 1500;
+    check_rooting(&rig, shuffled(sample, _i), _i % 2 ? 700 : NO_NODE);
+    rig_close(&rig);
+}
+END_TEST
+
 enum flaw {
     RING,
     LOLLIPOP,
@@ -250,19 +262,12 @@ START_TEST(rooting_behaves_as_a_job)
         sample_forest(FOREST, 300),
     };
     enum { SAMPLES = sizeof samples / sizeof *samples };
-    for (int i = 0; i < SAMPLES; i++) {
-        struct rooting rooting = {&samples[i], NO_NODE};
-        struct trial trial = {samples[i].name,
-                              &samples[i],
-                              &rooting,
-                              rooting_bytes,
-                              try_rooting,
-                              .with_stops = i == 0,
-                              .with_budgets = i == SAMPLES - 1};
-        if (takes_turn(_i, i))
-            check_trial(_i, &trial);
-        sample_free(&samples[i]);
-    }
+    struct rooting rootings[SAMPLES];
+    for (int i = 0; i < SAMPLES; i++)
+        rootings[i] = (struct rooting){&samples[i], NO_NODE};
+    struct trial common = {.bytes = rooting_bytes, .attempt = try_rooting};
+    check_trial_series(_i,
+                       (struct trial_series){common, samples, rootings, sizeof *rootings, SAMPLES});
 }
 END_TEST
 
@@ -284,6 +289,7 @@ void add_tests(TCase *tests)
 {
     add_for_each_variant(tests, tiny_forests_from_every_root);
     add_for_each_variant(tests, every_shape);
+    add_for_each_variant(tests, a_tree_among_dust);
     add_for_each_variant(tests, a_cycle_is_refused_by_one_of_its_vertices);
     add_for_each_variant(tests, rooting_behaves_as_a_job);
     if (!test_engine_is_slow())

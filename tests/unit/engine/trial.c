@@ -1,6 +1,7 @@
 #include "tests/unit/engine/trial.h"
 
 #include "tests/unit/engine/ballast.h"
+#include "tests/unit/engine/subject.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -155,4 +156,19 @@ void check_trial(int variant, const struct trial *trial)
         check_stops(variant, trial);
     if (trial->with_budgets)
         check_budgets(variant, trial);
+}
+
+void check_trial_series(int variant, struct trial_series series)
+{
+    struct trial trial = series.common;
+    for (int i = 0; i < series.count; i++) {
+        trial.name = series.samples[i].name;
+        trial.sample = &series.samples[i];
+        trial.input = (const char *)series.inputs + i * series.input_size;
+        trial.with_stops = i == 0;
+        trial.with_budgets = i == series.count - 1;
+        if (takes_turn(variant, i))
+            check_trial(variant, &trial);
+        sample_free(&series.samples[i]);
+    }
 }

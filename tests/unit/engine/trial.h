@@ -18,6 +18,18 @@ struct trial {
 /* Opens engines of its own. */
 void check_trial(int variant, const struct trial *trial);
 
+/* One kind of job on several graphs, each with an input of its own. */
+struct trial_series {
+    struct trial common; /* Only its functions are read. */
+    struct sample *samples;
+    const void *inputs; /* An array, like `samples`. */
+    size_t input_size;
+    int count;
+};
+
+/* Tries the first sample with stops and the last with budgets, and frees them all. */
+void check_trial_series(int variant, struct trial_series series);
+
 /* Fails the test on an error. Gives NULL for NULL. */
 struct graph *graph_of(struct rig *rig, const struct sample *sample);
 /* Accepts NULL. */
