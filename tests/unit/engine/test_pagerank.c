@@ -432,9 +432,7 @@ START_TEST(pagerank_behaves_as_a_job)
         requests[i] =
             (struct request){samples[i].name, plain_iterations(2, (i + _i / 2) % 2),
                              i % 3 == 2 ? UNWEIGHTED : ORDINARY, i % 2 ? 0 : SEEDINGS - 1};
-    struct trial common = {.bytes = request_bytes, .attempt = try_request};
-    check_trial_series(_i,
-                       (struct trial_series){common, samples, requests, sizeof *requests, SAMPLES});
+    check_trials(_i, request_bytes, try_request, samples, SAMPLES, requests, sizeof *requests);
 }
 END_TEST
 

@@ -265,9 +265,7 @@ START_TEST(rooting_behaves_as_a_job)
     struct rooting rootings[SAMPLES];
     for (int i = 0; i < SAMPLES; i++)
         rootings[i] = (struct rooting){&samples[i], NO_NODE};
-    struct trial common = {.bytes = rooting_bytes, .attempt = try_rooting};
-    check_trial_series(_i,
-                       (struct trial_series){common, samples, rootings, sizeof *rootings, SAMPLES});
+    check_trials(_i, rooting_bytes, try_rooting, samples, SAMPLES, rootings, sizeof *rootings);
 }
 END_TEST
 

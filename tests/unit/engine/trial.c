@@ -158,17 +158,15 @@ void check_trial(int variant, const struct trial *trial)
         check_budgets(variant, trial);
 }
 
-void check_trial_series(int variant, struct trial_series series)
+void check_trials(int variant, trial_bytes *bytes, trial_attempt *attempt, struct sample *samples,
+                  int count, const void *inputs, size_t input_size)
 {
-    struct trial trial = series.common;
-    for (int i = 0; i < series.count; i++) {
-        trial.name = series.samples[i].name;
-        trial.sample = &series.samples[i];
-        trial.input = (const char *)series.inputs + i * series.input_size;
-        trial.with_stops = i == 0;
-        trial.with_budgets = i == series.count - 1;
+    for (int i = 0; i < count; i++) {
+        struct trial trial = {
+            samples[i].name, &samples[i],          (const char *)inputs + i * input_size, bytes,
+            attempt,         .with_stops = i == 0, .with_budgets = i == count - 1};
         if (takes_turn(variant, i))
             check_trial(variant, &trial);
-        sample_free(&series.samples[i]);
+        sample_free(&samples[i]);
     }
 }

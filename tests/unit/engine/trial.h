@@ -4,31 +4,28 @@
 
 #include "tests/unit/engine/rig.h"
 
+typedef uint64_t trial_bytes(struct rig *rig, struct graph *graph, const void *input);
+/* False when the engine reports an error that the input does not call for. A wrong answer fails the
+ * test. */
+typedef bool trial_attempt(struct rig *rig, struct graph *graph, const void *input,
+                           struct error *err);
+
 struct trial {
     const char *name;
     const struct sample *sample; /* The job's graph; NULL if it has none. */
     const void *input;
-    uint64_t (*bytes)(struct rig *rig, struct graph *graph, const void *input);
-    /* False when the engine reports an error that the input does not call for. A wrong answer fails
-     * the test. */
-    bool (*attempt)(struct rig *rig, struct graph *graph, const void *input, struct error *err);
+    trial_bytes *bytes;
+    trial_attempt *attempt;
     bool with_stops, with_budgets; /* These checks run the job many times, so they are optional. */
 };
 
 /* Opens engines of its own. */
 void check_trial(int variant, const struct trial *trial);
 
-/* One kind of job on several graphs, each with an input of its own. */
-struct trial_series {
-    struct trial common; /* Only its functions are read. */
-    struct sample *samples;
-    const void *inputs; /* An array, like `samples`. */
-    size_t input_size;
-    int count;
-};
-
-/* Tries the first sample with stops and the last with budgets, and frees them all. */
-void check_trial_series(int variant, struct trial_series series);
+/* One kind of job on `count` samples, each with its own item of `inputs`. Tries the first with
+ * stops and the last with budgets, and frees all the samples. */
+void check_trials(int variant, trial_bytes *bytes, trial_attempt *attempt, struct sample *samples,
+                  int count, const void *inputs, size_t input_size);
 
 /* Fails the test on an error. Gives NULL for NULL. */
 struct graph *graph_of(struct rig *rig, const struct sample *sample);
