@@ -34,7 +34,7 @@ static const struct threshold thresholds[] = {
     /* The largest count of tail chunks that a visit can hold. */
     {FIELD(tail_limit), 4095, 1, 4095},
     /* Packed lists are worked through in tiles of this size, which stay in the L2 cache. */
-    {FIELD(tile_bytes), 20 << 20, 16, UINT64_C(1) << 40},
+    {FIELD(tile_bytes), 32 << 20, 16, UINT64_C(1) << 40},
     /* The most chunks in a block's task: enough to pay for its bitmap, and well within a slice. */
     {FIELD(task_chunks), 16384, 1, 1 << 24},
     /* A visit gets as many lanes as leave each about this many chunks. */

@@ -16,6 +16,7 @@ enum form_kind {
     FORM_RANKED_LISTS, /* Whole neighbour lists, in the numbering of the dag by degree. */
     FORM_RANKED_LABELS,
     FORM_HUB_ROWS,
+    FORM_HUB_MATRIX,
     FORM_UNDIRECTED, /* Of a directed graph. */
     FORM_PULL_LISTS, /* The arcs into each vertex, laid out for PageRank. */
     FORM_PULL_WEIGHTS,

@@ -92,7 +92,7 @@ static __global__ void fill_hub_rows(struct dag dag, struct hub_rows hubs, uint3
         return;
     uint32_t ends[] = {dag.sources[edge], dag.targets[edge]};
     for (int i = 0; i < 2; i++)
-        if (ends[i] < hubs.count)
+        if (ends[i] < hubs.count && ends[1 - i] / 32 < hubs.row_words)
             atomicOr(&words[(uint64_t)ends[i] * hubs.row_words + ends[1 - i] / 32],
                      1U << ends[1 - i] % 32);
 }
@@ -102,11 +102,15 @@ struct form_cost hub_rows_cost(const struct tuning *tuning, const struct graph *
     return {graph->edges * tuning->hub_row_bytes + ARRAYS_SLACK_BYTES, 0};
 }
 
-struct hub_rows hub_rows_build(struct gpu_lane *lane, const struct dag *dag, struct arrays *kept)
+struct hub_rows hub_rows_build(struct gpu_lane *lane, const struct dag *dag, enum hub_span span,
+                               struct arrays *kept)
 {
-    struct hub_rows hubs = {NULL, 0, dag->vertices / 32 + 1};
-    hubs.count = (uint32_t)smaller<uint64_t>(dag->heavy, dag->edges * lane->tuning->hub_row_bytes /
-                                                             sizeof(uint32_t) / hubs.row_words);
+    uint64_t room = dag->edges * lane->tuning->hub_row_bytes / sizeof(uint32_t);
+    uint64_t columns = span == ALL_VERTICES
+                           ? dag->vertices
+                           : smaller<uint64_t>(dag->heavy, (uint64_t)sqrt(32 * (double)room));
+    struct hub_rows hubs = {NULL, 0, (uint32_t)(columns / 32 + 1)};
+    hubs.count = (uint32_t)smaller(smaller<uint64_t>(dag->heavy, columns), room / hubs.row_words);
     uint32_t *words =
         arrays_add_zeroed<uint32_t>(lane, kept, (uint64_t)hubs.count * hubs.row_words);
     launch_each(lane, fill_hub_rows, hubs.count ? dag->edges : 0, *dag, hubs, words);

@@ -34,6 +34,9 @@ struct hub_rows {
     uint32_t count, row_words;
 };
 
+/* In the same memory, a few rows can span all the vertices or many rows can span just the hubs. */
+enum hub_span { ALL_VERTICES, HUBS_ONLY };
+
 struct ranked_labels {
     const uint32_t *of_vertex;
     const uint64_t *starts;  /* [labels + 1] */
@@ -47,6 +50,7 @@ struct form_cost labels_cost(const struct graph *graph, const struct labels *lab
 /* Each adds its arrays to `kept`. */
 struct ranked_lists lists_build(struct gpu_lane *lane, const struct gpu_graph *graph,
                                 const struct dag *dag, struct arrays *kept);
-struct hub_rows hub_rows_build(struct gpu_lane *lane, const struct dag *dag, struct arrays *kept);
+struct hub_rows hub_rows_build(struct gpu_lane *lane, const struct dag *dag, enum hub_span span,
+                               struct arrays *kept);
 struct ranked_labels labels_build(struct gpu_lane *lane, const struct dag *dag,
                                   const struct labels *labels, struct arrays *kept);

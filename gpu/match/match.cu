@@ -13,18 +13,25 @@ struct gpu_match {
 
 struct needed_forms {
     bool lists, hub_rows, labels;
+    enum hub_span hub_span;
 };
 
 static struct needed_forms forms_for(const struct match_plan *plan)
 {
     if (plan->formula)
-        return {census_needs_lists(&plan->census), false, false};
+        return {census_needs_lists(&plan->census), (plan->census.sums >> SUM_CLIQUES & 1) != 0,
+                false, HUBS_ONLY};
     bool has_labels = false;
     for (int level = 0; level < plan->search.visited; level++)
         has_labels |= plan->search.steps[level].label != NO_LABEL;
     for (int set = 0; set < plan->search.tail.set_count; set++)
         has_labels |= plan->search.tail.sets[set].label != NO_LABEL;
-    return {true, true, has_labels};
+    return {true, true, has_labels, ALL_VERTICES};
+}
+
+static enum form_kind hub_form(enum hub_span span)
+{
+    return span == ALL_VERTICES ? FORM_HUB_ROWS : FORM_HUB_MATRIX;
 }
 
 uint64_t gpu_match_bytes(struct engine *base, struct graph *graph, const struct match_query *query)
@@ -38,7 +45,8 @@ uint64_t gpu_match_bytes(struct engine *base, struct graph *graph, const struct 
     if (needed.lists)
         add_unless_built(&total, graph, FORM_RANKED_LISTS, lists_cost(graph));
     if (needed.hub_rows)
-        add_unless_built(&total, graph, FORM_HUB_ROWS, hub_rows_cost(&engine->tuning, graph));
+        add_unless_built(&total, graph, hub_form(needed.hub_span),
+                         hub_rows_cost(&engine->tuning, graph));
     if (needed.labels)
         add_unless_built(&total, graph, FORM_RANKED_LABELS, labels_cost(graph, query->labels));
     return total.kept + total.scratch;
@@ -62,8 +70,8 @@ static const struct dag *get_forms(struct gpu_lane *lane, struct graph *base,
         copy(&forms->lists, FORM_RANKED_LISTS,
              [&](struct arrays *kept) { return lists_build(lane, graph, dag, kept); });
     if (needed.hub_rows)
-        copy(&forms->hubs, FORM_HUB_ROWS,
-             [&](struct arrays *kept) { return hub_rows_build(lane, dag, kept); });
+        copy(&forms->hubs, hub_form(needed.hub_span),
+             [&](struct arrays *kept) { return hub_rows_build(lane, dag, needed.hub_span, kept); });
     if (needed.labels)
         copy(&forms->labels, FORM_RANKED_LABELS,
              [&](struct arrays *kept) { return labels_build(lane, dag, query->labels, kept); });
@@ -83,7 +91,7 @@ struct match_run *gpu_match_prepare(struct lane *base, struct graph *graph,
     const struct dag *dag = get_forms(lane, graph, query, &forms);
     match->is_census = query->plan->formula;
     if (!lane->failed && match->is_census)
-        census_begin(lane, &match->census, graph, query, dag, &forms.lists);
+        census_begin(lane, &match->census, graph, query, dag, &forms.lists, &forms.hubs);
     else if (!lane->failed)
         search_begin(lane, &match->search, graph, query, &forms);
     if (lane_end(lane))

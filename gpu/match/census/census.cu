@@ -44,10 +44,10 @@ uint64_t census_bytes(struct gpu_engine *engine, struct graph *graph,
 
 void census_begin(struct gpu_lane *lane, struct census *census, struct graph *graph,
                   const struct match_query *query, const struct dag *dag,
-                  const struct ranked_lists *lists)
+                  const struct ranked_lists *lists, const struct hub_rows *hubs)
 {
     struct pass *pass = &census->pass;
-    *pass = {*dag, *lists, NULL, query->plan->census, query->spare_bytes};
+    *pass = {*dag, *lists, *hubs, NULL, query->plan->census, query->spare_bytes};
     if (pass->query.sums & NEEDS_EDGE_TRIANGLES) {
         struct triangle_query triangles = {STRATEGY_AUTO, ORIENT_DEGREE,
                                            needs_each_edge(&pass->query) ? PER_EDGE : PER_GRAPH};

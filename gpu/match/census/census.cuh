@@ -21,13 +21,13 @@ struct census {
 };
 
 bool census_needs_lists(const struct census_query *query);
-/* Beyond the dag and the lists. */
+/* Beyond the dag and the forms of lists.cuh. */
 uint64_t census_bytes(struct gpu_engine *engine, struct graph *graph,
                       const struct match_query *query);
 
 /* `census` starts zeroed. Whatever happens, census_free() must follow. */
 void census_begin(struct gpu_lane *lane, struct census *census, struct graph *graph,
                   const struct match_query *query, const struct dag *dag,
-                  const struct ranked_lists *lists);
+                  const struct ranked_lists *lists, const struct hub_rows *hubs);
 void census_step(struct gpu_lane *lane, struct census *census, struct match_run *run);
 void census_free(struct gpu_lane *lane, struct census *census);

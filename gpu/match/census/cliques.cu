@@ -25,9 +25,25 @@ static __global__ void list_bands(uint32_t vertices, const uint64_t *band_starts
             band_roots[band] = (uint32_t)root;
 }
 
-/* A block for each band, a warp for each row, and a lane for each bit of a word. */
+/* A lane for each bit of a word. */
+template <class IsJoined>
+static __forceinline__ __device__ void build_row(uint32_t *matrix, struct span members,
+                                                 uint32_t row, IsJoined is_joined)
+{
+    uint32_t *words = matrix + row_start(row);
+#pragma unroll 2
+    for (uint32_t word = 0; word <= row / 32; word++) {
+        uint32_t column = word * 32 + warp_lane();
+        uint32_t bits = __ballot_sync(WHOLE_WARP, column < row && is_joined(members.ids[column]));
+        if (warp_lane() == 0)
+            words[word * TILE_WORDS] = bits;
+    }
+}
+
+/* A block for each band, and a warp for each row. */
 static __global__ void __launch_bounds__(BLOCK_THREADS)
-    build_bands(struct slice slice, const __grid_constant__ struct matrices matrices)
+    build_bands(struct slice slice, const __grid_constant__ struct matrices matrices,
+                struct hub_rows hubs)
 {
     for (struct slice_cursor at = slice_begin(slice); slice_active(slice, at);
          slice_advance(slice, &at)) {
@@ -37,13 +53,15 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
         uint32_t *matrix = matrix_of(matrices, root);
         for (uint32_t row = band * 32 + threadIdx.x / WARP_THREADS;
              row < smaller(band * 32 + 32, members.length); row += BLOCK_WARPS) {
-            struct span list = successors(matrices.dag, members.ids[row]);
-            for (uint32_t word = 0; word <= band; word++) {
-                uint32_t column = word * 32 + warp_lane();
-                uint32_t bits = __ballot_sync(
-                    WHOLE_WARP, column < row && span_find(list, members.ids[column]) != NOT_FOUND);
-                if (warp_lane() == 0)
-                    matrix[row_start(row) + word * TILE_WORDS] = bits;
+            uint32_t vertex = members.ids[row];
+            if (vertex < hubs.count) {
+                const uint32_t *bits = hubs.words + (uint64_t)vertex * hubs.row_words;
+                build_row(matrix, members, row,
+                          [&](uint32_t other) { return bits[other / 32] >> other % 32 & 1; });
+            } else {
+                struct span list = successors(matrices.dag, vertex);
+                build_row(matrix, members, row,
+                          [&](uint32_t other) { return span_find(list, other) != NOT_FOUND; });
             }
         }
     }
@@ -111,7 +129,7 @@ bool cliques_step(struct gpu_lane *lane, struct pass *pass, struct cliques *cliq
                                                 cliques->small_length, &cliques->small));
         pass->progress = cliques->all_bands ? 0 : fraction_done(cliques->small);
     } else if (cliques->building.next < cliques->building.end) {
-        slice_next(lane, build_bands, &cliques->building, *matrices);
+        slice_next(lane, build_bands, &cliques->building, *matrices, pass->hubs);
     } else if (cliques->is_walking) {
         double walked = walkers_slice(lane, matrices, &cliques->walkers, sum);
         cliques->is_walking = walked < 1;

@@ -8,7 +8,8 @@
 
 struct pass {
     struct dag dag;
-    struct ranked_lists lists;      /* Zeroed unless census_needs_lists(). */
+    struct ranked_lists lists; /* Zeroed unless census_needs_lists(). */
+    struct hub_rows hubs;      /* Spanning the hubs only, and zeroed unless cliques are counted. */
     const uint32_t *edge_triangles; /* By the dag's edges; NULL unless a sum needs them. */
     struct census_query query;
     uint64_t spare_bytes;

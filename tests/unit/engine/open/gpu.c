@@ -15,6 +15,7 @@
 /* Between them, these send graphs of a few hundred edges down every path. */
 static const char *const tunings[] = {
     "",
+
     /* Every part of a packed list, several tiles, tasks and passes, and slices cut short. */
     "heavy_degree=4,head_limit=20,table_limit=6,tail_limit=3,tile_bytes=512,task_chunks=256,"
     "merge_steps=4,two_phase_edges=0,slice_us=300,bitmap_warps=1,"
@@ -22,13 +23,14 @@ static const char *const tunings[] = {
     "hub_row_bytes=0,short_list=0,span_steps=2,small_clique_list=2,frame_words=0,warp_wedges=6,"
     "wedge_counters=16,task_wedges=200,"
     /* Deep recursion in lists, with a log, and pieces for all but the shortest lists. */
-    "jumping_nodes=2,logged_nodes=0,long_arcs=6,piece_arcs=4,near_offer_bytes=64,pass_arcs=" PASS_ARCS,
+    "jumping_nodes=2,logged_nodes=0,long_arcs=6,piece_arcs=4,near_offer_bytes=64,"
+    "pass_arcs=" PASS_ARCS,
+
     /* Light vertices in cells, and dense parts of more than one chunk. */
-    "heavy_degree=24,head_limit=200,cell_vertices=16,cell_min_edges=0,lane_chunks=1,"
-    "bitmap_warps=2,"
+    "heavy_degree=24,head_limit=200,cell_vertices=16,cell_min_edges=0,lane_chunks=1,bitmap_warps=2,"
     /* Short and long lists side by side, and stacks that are saved from shared memory. */
     "slice_us=500,short_list=6,small_clique_list=7,warp_wedges=40,wedge_counters=64,"
-    /* Our sort behind everything, with several rounds for a few thousand keys. */
+    /* Our sort builds the graphs, with several rounds for a few thousand keys. */
     "own_sort_keys=0,leaf_keys=512,sort_fanout=5,long_arcs=30,piece_arcs=40",
 };
 
