@@ -42,8 +42,9 @@ struct pool *pool_open(uint64_t budget, struct error *err)
 {
     struct pool *pool = calloc(1, sizeof *pool);
     struct pool_block *everything = calloc(1, sizeof *everything);
-    if (pool && everything ? segments_open(&pool->segments, budget, err)
-                           : error_no_host_memory(err)) {
+    if (!pool || !everything) {
+        error_no_host_memory(err);
+    } else if (segments_open(&pool->segments, budget, err)) {
         pthread_mutex_init(&pool->lock, NULL);
         pool->budget = budget;
         everything->address = pool->segments.address;

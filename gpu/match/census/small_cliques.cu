@@ -45,7 +45,7 @@ static __device__ uint64_t cliques_within(const uint32_t *rows, uint32_t members
     uint32_t stack[WORD_BITS], depth = 0;
     uint64_t found = 0;
     for (;;) {
-        if ((uint32_t)__popc(members) < size - depth) {
+        if (!members || (uint32_t)__popc(members) < size - depth) {
             if (depth == 0)
                 return found;
             members = stack[--depth];

@@ -157,7 +157,7 @@ static void list_rows(struct gpu_lane *lane, struct search *search, struct match
     for (int i = 0; i < frontier.depth; i++)
         columns.of_level[i] = (uint8_t)search->plan->vertex_at[i];
 
-    uint64_t row_bytes = frontier.depth * sizeof(uint32_t);
+    uint64_t row_bytes = search->plan->levels * sizeof(uint32_t);
     uint64_t count = smaller(smaller(frontier.count - level->tried, rows->capacity - rows->count),
                              search->capacity * sizeof *search->trials / row_bytes);
     launch_each(lane, write_rows, count, frontier, (uint32_t)level->tried, (uint32_t)count,
