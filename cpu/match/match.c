@@ -8,6 +8,7 @@ struct cpu_match {
     struct census *census; /* One of these two. */
     struct search *search;
     uint64_t slices;
+    double done; /* Never falls, and stays below 1 while the last work is still in hand. */
     struct arrays arrays; /* The run itself is the first of them. */
 };
 
@@ -63,8 +64,9 @@ bool cpu_match_run(struct lane *lane, struct match_run *run, struct match_rows *
                         : search_slice(&call, match->search, rows, run)))
         return false;
     double done = match->census ? census_done(match->census) : search_done(match->search);
-    run->progress =
-        run->finished ? 1 : fmax(run->progress, with_sign_of_life(done, ++match->slices));
+    const double nearly_all = 0.999;
+    match->done = fmax(match->done, fmin(done, nearly_all));
+    run->progress = run->finished ? 1 : with_sign_of_life(match->done, ++match->slices);
     return true;
 }
 
