@@ -89,3 +89,11 @@ int id_compare(struct id a, struct id b)
     int order = memcmp(a.name, b.name, a.length < b.length ? a.length : b.length);
     return order ? order : (a.length > b.length) - (a.length < b.length);
 }
+
+bool id_starts_like_formula(struct id name)
+{
+    size_t blanks = 0;
+    while (blanks + 1 < name.length && name.name[blanks] == ' ')
+        blanks++;
+    return name.length && strchr("=+-@\t\r\n", name.name[blanks]);
+}

@@ -28,3 +28,6 @@ size_t ids_longest_name(const struct ids *ids);
 
 /* Accepts NULL. Returns the table's memory to the budget that it was read under. */
 void ids_free(struct ids *ids);
+
+/* Whether a spreadsheet would run this name, so that in CSV an apostrophe must go before it. */
+bool id_starts_like_formula(struct id name);

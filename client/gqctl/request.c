@@ -91,10 +91,15 @@ static int copy_typed_text(int terminal)
     return -1;
 }
 
+static const char standard_input[] = "standard input";
+
 static enum status set_file(struct request *request, const char *key, const char *path)
 {
     bool is_stdin = strcmp(path, "-") == 0;
-    const char *name = is_stdin ? "standard input" : path;
+    const char *name = is_stdin ? standard_input : path;
+    for (size_t i = 0; is_stdin && i < request->fd_count; i++)
+        if (request->file_names[i] == standard_input)
+            return fail(STATUS_USAGE, "standard input is given twice; give %s as a file", key);
     int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_NOCTTY);
     if (fd >= 0 && isatty(fd))
         fd = copy_typed_text(fd);

@@ -53,13 +53,25 @@ static bool convert_short(const char *at, const char *end, double *magnitude)
     return true;
 }
 
-static double convert_any(const char *at, const char *end)
+static void copy_with_point(const char *at, const char *end, char *out)
 {
-    char text[LONGEST_NUMBER + 1], *out = text;
     for (; at < end; at++)
         *out++ = *at == ',' ? '.' : *at;
     *out = '\0';
+}
+
+static double convert_any(const char *at, const char *end)
+{
+    char text[LONGEST_NUMBER + 1];
+    copy_with_point(at, end, text);
     return strtod(text, NULL);
+}
+
+long double field_to_long_real(struct field field)
+{
+    char text[LONGEST_NUMBER + 1];
+    copy_with_point(field.text, field.text + field.length, text);
+    return strtold(text, NULL);
 }
 
 const char *field_to_real(struct field field, uint64_t line, struct decimal_marks *marks,
@@ -89,6 +101,19 @@ const char *field_to_real(struct field field, uint64_t line, struct decimal_mark
     }
     *value = negative ? -*value : *value;
     return NULL;
+}
+
+bool field_stands_for_number(struct field field)
+{
+    static const char *const words[] = {"nan",  "nan(ind)", "inf",  "infinity", "na",
+                                        "n/a",  "#n/a",     "<na>", "nat",      "null",
+                                        "none", "true",     "false"};
+    bool has_sign = field.length > 1 && (*field.text == '-' || *field.text == '+');
+    struct field word = {field.text + has_sign, field.length - has_sign, false};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (field_is_word(word, words[i]))
+            return true;
+    return false;
 }
 
 const char *weight_fault(double weight)

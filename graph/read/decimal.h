@@ -21,6 +21,13 @@ const char *field_to_real(struct field field, uint64_t line, struct decimal_mark
 const char *field_to_weight(struct field field, uint64_t line, struct decimal_marks *marks,
                             double *weight);
 
+/* For a field that field_to_real() has accepted. Exact for every 64-bit integer, however written.
+ */
+long double field_to_long_real(struct field field);
+
+/* Whether it is a word that programs write in a column of numbers, such as -inf or NA. */
+bool field_stands_for_number(struct field field);
+
 /* What keeps a number from being a weight, in the same way. */
 const char *weight_fault(double weight);
 

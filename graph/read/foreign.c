@@ -200,6 +200,37 @@ static bool is_adjacency_list(struct lines lines)
     return __builtin_popcountll(lengths) > 2;
 }
 
+/* Every row starts with its vertex and a colon, as in "1: 2 3". An IPv6 address ends in two. */
+static bool is_headed_adjacency_list(struct lines lines)
+{
+    bool has_neighbours = false;
+    for (struct words words; (words = next_words(&lines)).length;) {
+        struct field head = words.word[0];
+        if (head.quoted || head.length < 2 ||
+            memchr(head.text, ':', head.length) != head.text + head.length - 1)
+            return false;
+        has_neighbours |= words.length > 1;
+    }
+    return has_neighbours;
+}
+
+static bool starts_json(struct field word)
+{
+    return word.length > 0 && !word.quoted && (*word.text == '{' || *word.text == '[') &&
+           (word.length == 1 || strchr("\"{[", word.text[1]));
+}
+
+bool refuse_json(const struct lines *sample, const char *value, struct error *err)
+{
+    struct lines lines = *sample;
+    struct words first = next_words(&lines);
+    return !starts_json(first.word[0]) ||
+           error_at_line(err, first.line,
+                         "this looks like JSON, which cannot be read from a file; save it as CSV "
+                         "under the header 'id,%s'",
+                         value);
+}
+
 static const char *markup_name(struct lines lines)
 {
     struct words first = next_words(&lines), second = next_words(&lines);
@@ -214,7 +245,7 @@ static const char *markup_name(struct lines lines)
         return "a Pajek file";
     if (starts_with(text, "nodedef>"))
         return "a GDF file";
-    if ((*text == '{' || *text == '[') && (first.word[0].length == 1 || strchr("\"{[", text[1])))
+    if (starts_json(first.word[0]))
         return "JSON";
     if (field_is_word(first.word[0], "creator") && field_is_word(second.word[0], "graph"))
         return "a GML file";
@@ -233,7 +264,9 @@ static const char *foreign_name(const struct lines *sample, bool complete)
     return is_dimacs(*sample)            ? "a DIMACS file"
            : is_metis(*sample, complete) ? "a METIS file"
            : is_adjacency_list(*sample)  ? "an adjacency list (its rows differ in length)"
-                                         : markup_name(*sample);
+           : is_headed_adjacency_list(*sample)
+               ? "an adjacency list (its rows start with an id and a colon)"
+               : markup_name(*sample);
 }
 
 static bool holds_banner(const struct lines *lines)

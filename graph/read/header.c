@@ -1,6 +1,7 @@
 #include "graph/read/header.h"
 
 #include "graph/read/column_names.h"
+#include "graph/read/decimal.h"
 
 #include <inttypes.h>
 
@@ -82,9 +83,7 @@ static bool is_text_above_numbers(const struct sample *sample, size_t index, con
         struct field name = row_field(header, column);
         if (field_is_number(name))
             return false;
-        bool stands_for_number = field_is_word(name, "NA") || field_is_word(name, "NaN") ||
-                                 field_is_word(name, "null") || field_is_word(name, "inf");
-        above_numbers = above_numbers || (name.length && !stands_for_number &&
+        above_numbers = above_numbers || (name.length && !field_stands_for_number(name) &&
                                           sample_has_numbers_from(sample, index + 1, column));
     }
     return above_numbers;

@@ -6,6 +6,7 @@
 #include "graph/read/vertex_layout.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* So many rows that all miss the graph are a mistake, and not a list of its isolated vertices. */
 enum { FEWEST_STRAY_ROWS = 16 };
@@ -16,7 +17,7 @@ struct label_file {
     struct labelling labelling;
 
     uint64_t first_line;
-    bool has_label_column, meets_graph;
+    bool has_label_column, meets_graph, has_id_as_real;
 };
 
 /* A short row may have lost a blank label with its separator, or be split at the wrong thing. */
@@ -28,6 +29,13 @@ static bool is_whole(const struct label_file *file, const struct row *row, struc
                (row->fields == 1 && (field_is_number(id) || names_vertex(file->ids, id)));
     return row->fields > layout->columns[VALUE_COLUMN] || field_is_number(id) ||
            names_vertex(file->ids, id);
+}
+
+/* As pandas writes the vertex 7 in a column of floats: 7.0. */
+static bool is_vertex_as_real(const struct ids *ids, struct field id)
+{
+    const char *point = field_is_number(id) ? memchr(id.text, '.', id.length) : NULL;
+    return point && names_vertex(ids, (struct field){id.text, (size_t)(point - id.text), false});
 }
 
 static bool add_row(struct label_file *file, const struct row *row, struct error *err)
@@ -55,6 +63,7 @@ static bool add_row(struct label_file *file, const struct row *row, struct error
                              "throughout, or put the id in double quotes",
                              quote_line(row->start).text);
 
+    file->has_id_as_real |= !file->meets_graph && is_vertex_as_real(file->ids, fields[ID_COLUMN]);
     struct id id = field_to_id(fields[ID_COLUMN]);
     uint32_t vertex;
     file->first_line = file->first_line ? file->first_line : row->line;
@@ -73,7 +82,8 @@ static bool check_file(const struct label_file *file, uint32_t vertices, struct 
         return error_at_line(err, file->first_line,
                              "the labels have only one column; put the id of a vertex before each "
                              "label, with a comma, a tab or a space between them");
-    return file->meets_graph || vertices == 0 || rows < FEWEST_STRAY_ROWS ||
+    return file->meets_graph || vertices == 0 ||
+           (rows < FEWEST_STRAY_ROWS && !file->has_id_as_real) ||
            error_at_line(err, file->first_line,
                          "none of the %" PRIu64 " rows of labels names a vertex of the graph; put "
                          "the id first, and spell it as the edges do",

@@ -52,18 +52,33 @@ static void change_type(struct number_array *array, enum key_type type)
     array->type = type;
 }
 
-static bool append(struct number_array *array, union number number, struct error *err)
+/* Adds an uninitialised item. */
+static bool lengthen(struct number_array *array, struct error *err)
 {
     if (array->count == MAX_ITEMS)
         return error_set(err, ERR_TOO_LARGE, "an array can have at most %u numbers; split it",
                          MAX_ITEMS);
-    union number *items =
-        counted_grow(array->budget, array->items, (array->count + 1) * sizeof *items, err);
+    void *items = counted_grow(array->budget, array->items,
+                               ((size_t)array->count + 1) * key_bytes(array->type), err);
     if (items) {
-        items[array->count++] = number;
+        array->count++;
         array->items = items;
     }
     return items != NULL;
+}
+
+/* `digits` is the field without its sign, and `real` the double nearest to it. */
+static bool put_last(const struct number_array *array, struct field field, struct field digits,
+                     double real)
+{
+    uint32_t last = array->count - 1;
+    if (!numbers_are_real(array->type)) {
+        bool double_will_do = digits.length <= DBL_DIG && fabs(real) < 0x1p53;
+        return numbers_put(array, last, double_will_do ? real : field_to_long_real(field), true);
+    }
+    uint64_t magnitude;
+    bool is_integer = field_to_count(digits, &magnitude);
+    return (!is_integer || is_exact(digits, real)) && numbers_put(array, last, real, !is_integer);
 }
 
 bool number_list_add(struct number_list *list, struct field field, uint64_t line, struct error *err)
@@ -77,6 +92,12 @@ bool number_list_add(struct number_list *list, struct field field, uint64_t line
 
     bool negative = *field.text == '-', has_sign = negative || *field.text == '+';
     struct field digits = {field.text + has_sign, field.length - has_sign, false};
+    if (list->keeps_type)
+        return lengthen(&list->array, err) &&
+               (put_last(&list->array, field, digits, number.real) ||
+                error_at_line(err, line, "the value is %s, which %s cannot hold; correct it",
+                              quote_field(field).text, numbers_type_name(list->array.type)));
+
     uint64_t magnitude;
     enum key_type type = KEY_FLOAT64;
     if (field_to_count(digits, &magnitude)) {
@@ -97,5 +118,8 @@ bool number_list_add(struct number_list *list, struct field field, uint64_t line
     if (type != list->array.type)
         change_type(&list->array, type);
     list->has_negative |= negative;
-    return append(&list->array, number, err);
+    if (!lengthen(&list->array, err))
+        return false;
+    ((union number *)list->array.items)[list->array.count - 1] = number;
+    return true;
 }

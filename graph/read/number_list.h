@@ -1,13 +1,15 @@
-/* Gathers written numbers in the first of int64, uint64 and float64 that holds them all. */
+/* Gathers written numbers in the first of int64, uint64 and float64 that holds them all, or in a
+ * type that is given. */
 #pragma once
 
 #include "graph/read/decimal.h"
 #include "graph/read/values.h"
 
-/* Starts as `{.array = {.type = KEY_INT64, .budget = budget}}`. The caller frees the array. */
+/* Starts as `{.array = {.type = KEY_INT64, .budget = budget}}`, or with any type and `keeps_type`.
+ * The caller frees the array. */
 struct number_list {
     struct number_array array;
-    bool has_negative;
+    bool keeps_type, has_negative;
     struct decimal_marks marks;
 
     /* The first integer that a double would round; on line 0 if there is none. */

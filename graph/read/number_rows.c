@@ -15,6 +15,10 @@ struct number_file {
     uint64_t rows, titles;
     uint64_t empty_line; /* Of a lone "" that no title has followed yet, or 0. */
 
+    /* The latest title, if it may as well be the first number; else on line 0. */
+    uint64_t doubtful_line;
+    struct quoted doubtful;
+
     /* The first title until there are numbers, then the first row of them. */
     uint64_t first_line;
     struct quoted first;
@@ -59,22 +63,33 @@ static bool is_failed_cell(const char *text)
            (text[length] == '!' || text[length] == '?' || strncmp(text, "#N/A", 4) == 0);
 }
 
+/* The sign for infinity, or one of the wide digits of East Asian text. */
+static bool is_number_sign(const char *text, size_t length)
+{
+    return length >= 3 && (memcmp(text, "∞", 3) == 0 ||
+                           (memcmp(text, "０", 3) >= 0 && memcmp(text, "９", 3) <= 0));
+}
+
 /* Whether it is not a number, a mistyped one, or a word for a missing one. */
 static bool starts_title(struct field field)
 {
-    static const char *const words[] = {"nan",  "inf",  "infinity", "na",   "n/a",
-                                        "null", "none", "true",     "false"};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        if (field_is_word(field, words[i]))
-            return false;
+    if (field_stands_for_number(field))
+        return false;
     for (size_t i = 0; i < field.length; i++) {
         char letter = (char)(field.text[i] | ' ');
         if (letter >= 'a' && letter <= 'z')
             return true;
-        if (is_digit(field.text[i]))
+        if (is_digit(field.text[i]) || is_number_sign(field.text + i, field.length - i))
             return false;
     }
     return field.length > 1;
+}
+
+/* Whether the rest of a title's row is one number, as in "about 3000". */
+static bool ends_with_lone_number(struct row *row)
+{
+    struct field field;
+    return row_next(row, &field) && field_is_number(field) && !row_next(row, &field);
 }
 
 static bool refuse_table(const struct number_file *file, const struct row *row, struct error *err)
@@ -94,6 +109,11 @@ static bool add_numbers(struct number_file *file, struct row *row, struct field 
         return refuse_table(file, row, err);
     if (file->empty_line)
         return number_list_add(&file->list, (struct field){0}, file->empty_line, err);
+    if (file->doubtful_line)
+        return error_at_line(err, file->doubtful_line,
+                             "%s could be a title, or a number below the header; start a title "
+                             "with #, or give the number alone",
+                             file->doubtful.text);
     if (file->rows++ == 0) {
         file->separator = row->separator;
         file->first_line = row->line;
@@ -138,6 +158,8 @@ static bool add_line(struct number_file *file, struct lines line, struct error *
     if (file->rows > 0 || file->titles > MOST_TITLE_ROWS || !starts_title(field))
         return add_numbers(file, &row, field, err);
     file->empty_line = 0;
+    file->doubtful_line = file->titles > 0 && ends_with_lone_number(&row) ? row.line : 0;
+    file->doubtful = quote_line(row.start);
     if (file->titles++ == 0) {
         file->first_line = row.line;
         file->first = quote_line(row.start);
@@ -172,11 +194,13 @@ static bool check_file(const struct number_file *file, struct error *err)
         "the input is empty or holds only comments and blank rows; check what wrote it");
 }
 
-bool read_number_rows(struct head *head, const struct control *control, struct number_array *array,
-                      struct error *err)
+bool read_number_rows(struct head *head, const enum key_type *wanted, const struct control *control,
+                      struct number_array *array, struct error *err)
 {
-    struct number_file file = {.list.array = {.type = KEY_INT64, .budget = head->budget},
-                               .control = control};
+    struct number_file file = {
+        .list.array = {.type = wanted ? *wanted : KEY_INT64, .budget = head->budget},
+        .list.keeps_type = wanted != NULL,
+        .control = control};
     bool ok = add_lines(&file, head, err) && check_file(&file, err);
     *array = file.list.array;
     return ok;

@@ -43,7 +43,7 @@ void numbers_free(struct number_array *array)
     *array = (struct number_array){0};
 }
 
-static bool is_real(enum key_type type)
+bool numbers_are_real(enum key_type type)
 {
     return type == KEY_FLOAT32 || type == KEY_FLOAT64;
 }
@@ -85,14 +85,24 @@ static inline long double set_item(const struct number_array *array, uint32_t i,
     }
 }
 
-static inline bool copy_item(const struct number_array *to, const struct number_array *from,
-                             uint32_t i)
+static inline bool put_item(const struct number_array *array, uint32_t i, long double value,
+                            bool value_is_real)
 {
-    long double value = item(from, i);
-    if (is_real(to->type) && is_real(from->type))
-        return isinf(set_item(to, i, value)) == isinf(value);
-    return value >= types[to->type].lowest && value <= types[to->type].highest &&
-           set_item(to, i, value) == value;
+    if (numbers_are_real(array->type) && value_is_real)
+        return isinf(set_item(array, i, value)) == isinf(value);
+    return value >= types[array->type].lowest && value <= types[array->type].highest &&
+           set_item(array, i, value) == value;
+}
+
+bool numbers_put(const struct number_array *array, uint32_t i, long double value,
+                 bool value_is_real)
+{
+    return put_item(array, i, value, value_is_real);
+}
+
+const char *numbers_type_name(enum key_type type)
+{
+    return types[type].name;
 }
 
 bool numbers_convert(struct number_array *array, enum key_type type, const char *what,
@@ -106,12 +116,12 @@ bool numbers_convert(struct number_array *array, enum key_type type, const char 
     uint32_t count = array->count, misfit = count;
 #pragma omp parallel for reduction(min : misfit) if (count >= PARALLEL_ITEMS)
     for (uint32_t i = 0; i < count; i++)
-        if (i < misfit && !copy_item(&converted, array, i))
+        if (i < misfit && !put_item(&converted, i, item(array, i), numbers_are_real(array->type)))
             misfit = i;
 
     if (misfit < count) {
         numbers_free(&converted);
-        int digits = is_real(array->type) ? DBL_DIG : DECIMAL_DIG;
+        int digits = numbers_are_real(array->type) ? DBL_DIG : DECIMAL_DIG;
         return error_set(err, ERR_BAD_INPUT, "%s[%u] is %.*Lg, which %s cannot hold; correct it",
                          what, misfit, digits, item(array, misfit), types[type].name);
     }

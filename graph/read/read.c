@@ -33,10 +33,11 @@ static const struct format *format_marked(const struct lines *start)
     return NULL;
 }
 
-static bool begin_text(struct head *head, comment_test *keep, struct error *err)
+/* `formats_read` are those to save a binary input as. */
+static bool begin_text(struct head *head, const char *formats_read, comment_test *keep,
+                       struct error *err)
 {
-    return head_fill(head, err) &&
-           refuse_binary(&head->lines, "an edge list, CSV or Matrix Market", err) &&
+    return head_fill(head, err) && refuse_binary(&head->lines, formats_read, err) &&
            head_skip_comments(head, keep, err);
 }
 
@@ -44,7 +45,7 @@ static bool read_text(struct head *head, const struct format *named,
                       const struct read_options *options, struct collection *collection,
                       struct read_result *result, struct error *err)
 {
-    if (!begin_text(head, is_matrix_market_banner, err))
+    if (!begin_text(head, "an edge list, CSV or Matrix Market", is_matrix_market_banner, err))
         return false;
     const struct format *format = named ? named : format_marked(&head->lines);
     if (!format)
@@ -101,7 +102,8 @@ bool read_labels(const struct descriptor *input, struct control *control, struct
     struct head head;
     if (!head_open(&head, input, graph->budget, control, err))
         return false;
-    bool ok = begin_text(&head, NULL, err) && read_label_rows(&head, control, graph, err);
+    bool ok = begin_text(&head, "CSV", NULL, err) && refuse_json(&head.lines, "label", err) &&
+              read_label_rows(&head, control, graph, err);
     return head_close(&head, ok, err);
 }
 

@@ -15,13 +15,24 @@ struct share_file {
     bool ids_alone;
 };
 
+/* Our CSV output puts an apostrophe before an id that starts like a formula, such as @ada. */
+static struct id without_formula_guard(const struct ids *ids, struct id id)
+{
+    if (!id.name || id.length < 2 || id.name[0] != '\'')
+        return id;
+    struct id bare = {id.name + 1, id.length - 1, 0};
+    uint32_t vertex;
+    return id_starts_like_formula(bare) && !ids_find(ids, id, &vertex) ? bare : id;
+}
+
 static bool find_vertex(const struct share_file *file, struct field id, uint64_t line,
                         uint32_t *vertex, struct error *err)
 {
     if (id.length == 0)
         return error_at_line(err, line, "the id is empty; fill it in, or remove its row");
     struct error cause;
-    if (find_weighed_vertex(file->ids, field_to_id(id), vertex, &cause))
+    if (find_weighed_vertex(file->ids, without_formula_guard(file->ids, field_to_id(id)), vertex,
+                            &cause))
         return true;
     error_at_line(err, line, "%s", cause.message);
     err->kind = cause.kind;

@@ -10,6 +10,7 @@
 #include "graph/read/weight_column.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static const char *const end_names[2] = {"source", "target"};
 
@@ -36,9 +37,11 @@ static struct edge_row split_edge(const struct layout *layout, const struct line
     return edge;
 }
 
+/* A dash for a missing id, or the rule under the header of a Markdown table. */
 static bool is_placeholder(struct field field)
 {
-    return field.text[0] == '-' && field.length == 1 && !field.quoted;
+    return !field.quoted && strspn(field.text, "-:") >= field.length &&
+           memchr(field.text, '-', field.length);
 }
 
 static bool refuse_missing(const struct layout *layout, const struct edge_row *edge,

@@ -10,8 +10,9 @@
 
 #include <string.h>
 
-static bool read_npy_or_text(struct head *head, const struct control *control,
-                             struct number_array *array, struct error *err)
+static bool read_npy_or_text(struct head *head, const enum key_type *wanted,
+                             const struct control *control, struct number_array *array,
+                             struct error *err)
 {
     char start[NPY_MAGIC_BYTES];
     size_t length;
@@ -22,17 +23,18 @@ static bool read_npy_or_text(struct head *head, const struct control *control,
     head->takes_long_lines = true;
     return head_put_back(head, start, length, err) && head_fill(head, err) &&
            refuse_binary(&head->lines, "text or .npy", err) &&
-           read_number_rows(head, control, array, err);
+           read_number_rows(head, wanted, control, array, err);
 }
 
-bool read_numbers(const struct descriptor *input, struct budget *budget, struct control *control,
-                  struct number_array *array, struct error *err)
+bool read_numbers(const struct descriptor *input, const enum key_type *wanted,
+                  struct budget *budget, struct control *control, struct number_array *array,
+                  struct error *err)
 {
     *array = (struct number_array){0};
     struct head head;
     if (!head_open(&head, input, budget, control, err))
         return false;
-    bool ok = head_close(&head, read_npy_or_text(&head, control, array, err), err);
+    bool ok = head_close(&head, read_npy_or_text(&head, wanted, control, array, err), err);
     if (!ok)
         numbers_free(array);
     return ok;
@@ -47,7 +49,7 @@ bool read_distribution(const struct descriptor *input, const struct ids *ids, co
     bool ok = head_open(&head, input, budget, control, err);
     if (ok) {
         ok = head_fill(&head, err) && refuse_binary(&head.lines, "CSV", err) &&
-             head_skip_comments(&head, NULL, err) &&
+             head_skip_comments(&head, NULL, err) && refuse_json(&head.lines, "weight", err) &&
              read_share_rows(&head, ids, control, result, err);
         ok = head_close(&head, ok, err);
     }

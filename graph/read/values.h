@@ -16,13 +16,21 @@ struct number_array {
 /* A one-dimensional .npy file, or text: numbers apart by lines, commas or blanks, perhaps under a
  * header. A file's narrower numbers are widened to 32 bits. Text is KEY_INT64 if that holds it all,
  * else KEY_UINT64 if that does, else KEY_FLOAT64, which refuses an integer that it would round.
+ * With `wanted`, text is instead read straight into that type, as by numbers_put().
  * On failure `array` is left zeroed. */
-bool read_numbers(const struct descriptor *input, struct budget *budget, struct control *control,
-                  struct number_array *array, struct error *err);
+bool read_numbers(const struct descriptor *input, const enum key_type *wanted,
+                  struct budget *budget, struct control *control, struct number_array *array,
+                  struct error *err);
 
 /* Uninitialised items. On failure `array` is left zeroed. */
 bool numbers_new(struct number_array *array, enum key_type type, uint64_t count,
                  struct budget *budget, struct error *err);
+/* False if item `i` cannot have this value; except that a real may be rounded to KEY_FLOAT32. */
+bool numbers_put(const struct number_array *array, uint32_t i, long double value,
+                 bool value_is_real);
+bool numbers_are_real(enum key_type type);
+/* Such as "a 32-bit integer". */
+const char *numbers_type_name(enum key_type type);
 /* Fails, naming the item as `what`[i], if one would change its value; except that a real may be
  * rounded to KEY_FLOAT32. */
 bool numbers_convert(struct number_array *array, enum key_type type, const char *what,

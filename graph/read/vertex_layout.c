@@ -46,7 +46,7 @@ static bool is_named_header(const struct row *row, const struct vertex_table *ta
     struct named_column found[2];
     table->find_names(row, found);
     return found[ID_COLUMN].naming && found[VALUE_COLUMN].naming &&
-           (found[VALUE_COLUMN].naming == NAMED_PLAINLY ||
+           (table->values_are_numbers || found[VALUE_COLUMN].naming == NAMED_PLAINLY ||
             !names_vertex(table->ids, row_field(row, found[ID_COLUMN].position)));
 }
 

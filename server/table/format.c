@@ -76,10 +76,7 @@ static char *put_json_string(char *at, struct id id)
 /* A spreadsheet would run a name that starts like a formula, so an apostrophe goes before it. */
 static char *put_csv_string(char *at, struct id id)
 {
-    size_t blanks = 0;
-    while (blanks + 1 < id.length && id.name[blanks] == ' ')
-        blanks++;
-    bool is_formula = id.length && strchr("=+-@\t\r\n", id.name[blanks]);
+    bool is_formula = id_starts_like_formula(id);
     bool is_quoted = !id.length || strchr("#% ", id.name[0]) || id.name[id.length - 1] == ' ';
     for (size_t i = 0; i < id.length && !is_quoted; i++)
         is_quoted = strchr(",;\"\t\r\n", id.name[i]);

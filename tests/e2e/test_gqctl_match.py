@@ -50,6 +50,14 @@ def test_every_way_to_give_a_pattern(result_of, tmp_path):
     assert [graph["graph"] for graph in result_of("list")["graphs"]] == ["g", "p"]
 
 
+def test_a_file_of_pattern_text_is_not_taken_for_one_edge(gqctl):
+    gqctl("load", "g", "-", "replace=true", input=TRIANGLE_TEXT)
+    refused = gqctl("match", "g", "@-", input="a-b, b-c, c-a\n")
+    assert refused.returncode == 1 and "looks like a pattern's text" in refused.stderr
+    assert gqctl("match", "g", "@-", "pattern_format=csv", input="a-b, b-c\n").returncode == 0
+    assert gqctl("match", "g", "@-", input="n-1,n-2\nn-2,n-3\n").returncode == 0
+
+
 def test_pins(result_of):
     for pin in "a=4,b=x=y", '{"a": 4, "b": "x=y"}':
         assert result_of("match", "g", "a-b", f"pin={pin}", "limit=9")["rows"] == [

@@ -39,6 +39,11 @@ def test_lists_and_trees(gqctl, tmp_path):
     assert missing.returncode == 2 and "rank-list FILE|graph=NAME" in missing.stderr
 
 
+def test_standard_input_serves_one_parameter(gqctl):
+    done = gqctl("rank-list", "-", "weights=@-", input="-1\n")
+    assert done.returncode == 2 and "standard input is given twice" in done.stderr
+
+
 def test_sort(gqctl, tmp_path):
     (tmp_path / "keys.lad").write_text(
         "3\n1\n2\n"

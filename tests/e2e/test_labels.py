@@ -57,6 +57,19 @@ def test_a_complaint_says_that_it_is_about_the_labels(connection, pipe):
     )
 
 
+@pytest.mark.parametrize(
+    ("labels", "words"),
+    [
+        ("id,label\n1.0,A\n2.0,B\n", "names a vertex"),
+        ('{"1": "A"}\n', "looks like JSON"),
+        (b"\x93NUMPY\1\0", "save it as CSV"),
+    ],
+)
+def test_labels_in_a_mistaken_form_are_refused(connection, labels, words):
+    with pytest.raises(Refusal, match=words):
+        connection.call_with_files("graph.load", {"labels": labels}, graph="g", edges=[[1, 2]])
+
+
 def test_lad_is_known_by_name_or_by_extension(connection, tmp_path):
     (tmp_path / "a.lad").write_text(LAD)
     (tmp_path / "b.LAD.gz").write_bytes(gzip.compress(LAD.encode()))

@@ -77,6 +77,21 @@ def test_an_output_serves_as_a_warm_start(client):
     assert warm["converged"] and warm["iterations"] == 1 < cold["iterations"]
 
 
+@pytest.mark.parametrize("ids", [["@ada", "@bob", "+44"], ["vertex", "score", "'=x"]])
+def test_an_output_serves_as_a_warm_start_whatever_the_ids(connection, ids):
+    connection.call("graph.load", graph="g", edges=[ids[:2], ids[1:]])
+    _, data = connection.output_of("rank.pagerank", "csv", graph="g", tolerance=1e-7)
+    result = connection.call_with_files("rank.pagerank", {"start": data}, graph="g")
+    assert result["iterations"] == 1
+
+
+def test_weights_in_json_are_refused_by_name(connection):
+    connection.call("graph.load", graph="g", edges=TRIANGLE)
+    _, data = connection.output_of("rank.pagerank", "jsonl", graph="g")
+    with pytest.raises(Refusal, match="^start: line 1: this looks like JSON"):
+        connection.call_with_files("rank.pagerank", {"start": data}, graph="g")
+
+
 def test_a_graph_without_vertices(client):
     client.call("graph.load", graph="g", edges=[])
     result = client.call("rank.pagerank", graph="g")
@@ -150,6 +165,14 @@ def test_a_bad_weight_fails_the_load(connection, weight):
     with pytest.raises(Refusal, match="line 2"):
         connection.load("g", "\n".join(" ".join(map(str, row)) for row in edges), weighted=True)
     assert connection.call("graph.list")["graphs"] == []
+
+
+@pytest.mark.parametrize("weight", ["-inf", "Infinity", "n/a", "None"])
+def test_a_word_for_a_weight_does_not_make_the_first_edge_a_header(connection, weight):
+    text = f"x y {weight}\na b 1\nb c 2\n"
+    with pytest.raises(Refusal, match="line 1: the weight"):
+        connection.load("g", text, weighted=True)
+    assert connection.load("g", text)["edges"] == 3
 
 
 def test_options_about_weights_need_weighted(connection):

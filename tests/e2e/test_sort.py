@@ -75,11 +75,45 @@ def test_the_type_is_that_of_the_data(client, keys, name, expected):
         ([1, -1], "uint64"),
         ([1, 1.5], "int64"),
         ([1, 1e300], "float32"),
+        ([0.5, 2**24 + 1], "float32"),
+        ([1, 2.0**53], "int64"),
     ],
 )
 def test_a_key_is_never_changed_to_fit(client, keys, name):
     refusal = client.refusal("sort", keys=keys, type=name)
     assert refusal.kind == "bad_input" and refusal.message.startswith("keys[1] ")
+
+
+def test_type_applies_to_each_key_as_it_is_written(connection):
+    odd = 2**53 + 1
+    assert connection.call("sort", keys=[odd, 1.0], type="int64")["keys"] == [1, odd]
+    for text in f"{odd}\n1.0\n", f"{odd}.0\n1\n", "9.007199254740993e15;1,0\n":
+        assert connection.call_with_files("sort", {"keys": text}, type="i64")["keys"] == [1, odd]
+    for name in TYPES:
+        result = connection.call_with_files("sort", {"keys": "3 1e0 2.0"}, type=name)
+        assert (result["type"], result["keys"]) == (name, [1, 2, 3])
+
+
+@pytest.mark.parametrize(
+    ("key", "name"),
+    [
+        (f"{2**52}.5", "int64"),
+        ("nan", "int64"),
+        (2**64, "uint64"),
+        (-1, "uint32"),
+        (2**24 + 1, "float32"),
+        ("1e39", "float32"),
+        (2**64 + 1, "float64"),
+    ],
+)
+def test_a_written_key_that_its_type_cannot_hold_has_its_line(connection, key, name):
+    with pytest.raises(Refusal, match="^keys: line 2.*cannot hold"):
+        connection.call_with_files("sort", {"keys": f"1.0\n{key}\n"}, type=name)
+
+
+def test_an_output_that_starts_with_minus_infinity_reads_back_whole(connection):
+    _, data = connection.output_of("sort", "csv", keys=[1, "-inf"], order=False)
+    assert connection.call_with_files("sort", {"keys": data})["keys"] == ["-inf", 1.0]
 
 
 def test_a_mistake_in_a_file_has_its_line(connection):

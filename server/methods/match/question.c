@@ -27,6 +27,23 @@ bool question_begin(struct job *job)
            pattern_check_size(job->pattern_version->graph->vertices, &job->err);
 }
 
+/* One line of pattern text, such as "a-b, b-c", is also a row with the ids "a-b" and "b-c". */
+static bool check_not_pattern_text(const struct read_result *file, struct error *err)
+{
+    if (file->edges.vertices != 2 * file->edges.count)
+        return true;
+    for (uint32_t vertex = 0; vertex < file->edges.vertices; vertex++) {
+        struct id id = ids_get(file->ids, vertex);
+        if (id.name && id.length > 2 && memchr(id.name + 1, '-', id.length - 2))
+            return error_set(err, ERR_BAD_INPUT,
+                             "%s looks like a pattern's text, but a file is read as a graph; give "
+                             "the text itself as the pattern, or pattern_format=edgelist if this "
+                             "is an id",
+                             input_show_id(id).text);
+    }
+    return true;
+}
+
 bool question_read(struct question *question, struct job *job)
 {
     const json_t *params = job->request->params;
@@ -36,6 +53,7 @@ bool question_read(struct question *question, struct job *job)
     struct read_result file;
     bool ok =
         read_graph(&from, &options, &job->server->host_memory, &job->control, &file, &job->err) &&
+        (options.format || check_not_pattern_text(&file, &job->err)) &&
         pattern_from_edges(&question->pattern, &file.edges, file.ids, file.labels, &job->err);
     read_result_free(&file);
     return ok;

@@ -62,7 +62,7 @@ _Static_assert((uint32_t)-1 == NO_NODE, "-1 in an int32_t ends a list");
 
 bool list_read_successors(struct job *job, struct number_array *successors)
 {
-    return numbers_of_parameter(job, "successors", successors) &&
+    return numbers_of_parameter(job, "successors", NULL, successors) &&
            check_successors(job, successors) &&
            (successors->type == KEY_UINT32 ||
             numbers_convert(successors, KEY_INT32, "successors", &job->err));
@@ -107,7 +107,7 @@ static bool check_real_total(const double *weights, uint32_t count, struct error
 bool list_read_weights(struct job *job, uint32_t nodes, struct number_array *weights)
 {
     struct error *err = &job->err;
-    if (!numbers_of_parameter(job, "weights", weights))
+    if (!numbers_of_parameter(job, "weights", NULL, weights))
         return false;
     if (weights->count != nodes)
         return error_set(err, ERR_BAD_INPUT,

@@ -4,6 +4,7 @@
 #include "server/server.h"
 
 #include <errno.h>
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,47 +66,59 @@ static bool choose_type(const json_t *values, const char *parameter, enum key_ty
     return true;
 }
 
-/* False if that would round it. */
-static bool make_real(const struct number *number, double *real)
+static long double value_of(const struct number *number)
 {
-    if (number->is_real) {
-        *real = number->real;
-        return true;
-    }
-    uint64_t magnitude = number->is_negative ? -number->bits : number->bits;
-    double rounded = (double)magnitude;
-    *real = number->is_negative ? -rounded : rounded;
-    return rounded < 0x1p64 && (uint64_t)rounded == magnitude;
+    if (number->is_real)
+        return number->real;
+    return number->is_negative ? (long double)(int64_t)number->bits : (long double)number->bits;
 }
 
-static bool take_inline(const json_t *values, const char *parameter, struct budget *budget,
-                        struct number_array *array, struct error *err)
+/* The JSON parser has rounded a real to a double, and from 2^53 on that skips integers. */
+static bool may_have_lost_digits(const struct number *number, enum key_type type)
+{
+    return number->is_real && !numbers_are_real(type) && isfinite(number->real) &&
+           fabs(number->real) >= 0x1p53 && fabs(number->real) <= 0x1p64;
+}
+
+static bool take_inline(const json_t *values, const char *parameter, const enum key_type *wanted,
+                        struct budget *budget, struct number_array *array, struct error *err)
 {
     enum key_type type = KEY_INT64;
     if (!choose_type(values, parameter, &type, err) ||
-        !numbers_new(array, type, json_array_size(values), budget, err))
+        !numbers_new(array, wanted ? *wanted : type, json_array_size(values), budget, err))
         return false;
-    for (size_t i = 0; i < array->count; i++) {
+    for (uint32_t i = 0; i < array->count; i++) {
         struct number number;
         parse(json_array_get(values, i), &number);
-        if (type != KEY_FLOAT64)
-            ((uint64_t *)array->items)[i] = number.bits;
-        else if (!make_real(&number, (double *)array->items + i))
+        if (may_have_lost_digits(&number, array->type))
             return error_set(err, ERR_BAD_INPUT,
-                             "%s[%zu] is an integer that float64 would round, and no integer type "
-                             "holds all the others; write it as a real if rounding will do",
+                             "%s[%u] is a real too large to be sure of its last digits; write it "
+                             "as an integer",
                              parameter, i);
+        if (numbers_put(array, i, value_of(&number), number.is_real))
+            continue;
+        if (wanted)
+            return error_set(err, ERR_BAD_INPUT,
+                             "%s[%u] is %.*Lg, which %s cannot hold; correct it", parameter, i,
+                             number.is_real ? DBL_DIG : DECIMAL_DIG, value_of(&number),
+                             numbers_type_name(*wanted));
+        return error_set(err, ERR_BAD_INPUT,
+                         "%s[%u] is an integer that float64 would round, and no integer type "
+                         "holds all the others; write it as a real if rounding will do",
+                         parameter, i);
     }
     return true;
 }
 
-bool numbers_of_parameter(struct job *job, const char *parameter, struct number_array *array)
+bool numbers_of_parameter(struct job *job, const char *parameter, const enum key_type *wanted,
+                          struct number_array *array)
 {
     const json_t *values = param_value(job->request->params, parameter);
     struct budget *budget = &job->server->host_memory;
     if (json_is_array(values))
-        return take_inline(values, parameter, budget, array, &job->err);
+        return take_inline(values, parameter, wanted, budget, array, &job->err);
     struct descriptor from = input_descriptor(job, parameter);
-    return read_numbers(&from, budget, &job->control, array, &job->err) ||
-           input_blame(&job->err, parameter);
+    if (!read_numbers(&from, wanted, budget, &job->control, array, &job->err))
+        return input_blame(&job->err, parameter);
+    return !wanted || numbers_convert(array, *wanted, parameter, &job->err);
 }

@@ -4,6 +4,8 @@
 #include "graph/read/values.h"
 #include "server/jobs/job.h"
 
-/* In the read stage. Inline numbers are typed as read_numbers() types text. Among them may be the
- * strings "nan", "inf" and "-inf", and integers in decimal. Free `array` even after a failure. */
-bool numbers_of_parameter(struct job *job, const char *parameter, struct number_array *array);
+/* In the read stage. The array has the type `wanted`; if that is NULL, inline numbers are typed as
+ * read_numbers() types text. Among them may be the strings "nan", "inf" and "-inf", and integers in
+ * decimal. Free `array` even after a failure. */
+bool numbers_of_parameter(struct job *job, const char *parameter, const enum key_type *wanted,
+                          struct number_array *array);

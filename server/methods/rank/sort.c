@@ -23,20 +23,15 @@ static bool begin(struct job *job)
     return input_check_readable(job, "keys") && delivery_begin(job, true, NULL);
 }
 
-static enum key_type wanted_type(const json_t *params, enum key_type of_data)
-{
-    return param_word(params, "type", type_names,
-                      param_word(params, "type", short_type_names, (int)of_data));
-}
-
 static bool read_keys(struct job *job)
 {
     struct sorting *sorting = job->state;
     struct number_array *keys = &sorting->keys;
     const json_t *params = job->request->params;
     struct row_range range;
-    if (!numbers_of_parameter(job, "keys", keys) ||
-        !numbers_convert(keys, wanted_type(params, keys->type), "keys", &job->err) ||
+    enum key_type wanted =
+        param_word(params, "type", type_names, param_word(params, "type", short_type_names, 0));
+    if (!numbers_of_parameter(job, "keys", param_value(params, "type") ? &wanted : NULL, keys) ||
         (job->writes && !delivery_range(job, keys->count, &range)))
         return false;
     if (sorting->wants_order && !numbers_new(&sorting->order, KEY_UINT32, keys->count,

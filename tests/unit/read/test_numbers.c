@@ -10,7 +10,7 @@
 static bool read_array(struct load *load, const struct descriptor *input, void *result)
 {
     struct number_array *array = result;
-    bool ok = read_numbers(input, &load->budget, &load->control, array, &load->err);
+    bool ok = read_numbers(input, NULL, &load->budget, &load->control, array, &load->err);
     ck_assert(ok || (!array->items && budget_used(&load->budget) == 0));
     return ok;
 }
@@ -55,6 +55,10 @@ static const struct {
     {"1 18446744073709551616", KEY_FLOAT64, "1 1.84467e+19"},
     {"-1 9223372036854775808", KEY_FLOAT64, "-1 9.22337e+18"},
     {"NaN\n-inf\n2\n1e-3\n", KEY_FLOAT64, "nan -inf 2 0.001"},
+    {"-inf\n1\n", KEY_FLOAT64, "-inf 1"},
+    {"key\n+Infinity\n-inf\n1\n", KEY_FLOAT64, "inf -inf 1"},
+    {"Week 12\n1\n", KEY_INT64, "1"},
+    {"Report\nWeek 12\n长度\n1\n", KEY_INT64, "1"},
     {"0 -0", KEY_FLOAT64, "0 -0"},
     {"1,5;2;0,25\n", KEY_FLOAT64, "1.5 2 0.25"},
 };
@@ -81,6 +85,10 @@ static const struct {
     {"key,note\n1,fine\n", 2, "column of numbers alone"},
     {"1x\n2\n", 1, "'1x' is not a number"},
     {"NA\n2\n", 1, "'NA' is not a number"},
+    {"<NA>\n2\n", 1, "is not a number"},
+    {"-∞\n2\n", 1, "is not a number"},
+    {"key\n３０\n2\n", 2, "is not a number"},
+    {"key\nabout 30\n2\n", 2, "could be a title"},
     {"1\n#N/A\n2\n", 2, "spreadsheet"},
     {"key\n\"\"\n2\n", 2, "missing"},
     {"1,,2\n", 1, "missing"},
