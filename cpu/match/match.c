@@ -8,7 +8,7 @@ struct cpu_match {
     struct census *census; /* One of these two. */
     struct search *search;
     uint64_t slices;
-    double done; /* Never falls, and stays below 1 while the last work is still in hand. */
+    double done;          /* Never falls, and stays below 1 while the last work is still in hand. */
     struct arrays arrays; /* The run itself is the first of them. */
 };
 
