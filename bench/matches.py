@@ -2,7 +2,6 @@
 
 import csv
 import itertools
-import statistics
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +9,8 @@ from typing import Any
 
 from bench import daemon, report, service
 from bench.graphs import K16, K18, K20, R20, Graph, expect, prepare_target_ms
+from bench.timing import median_run_ms
 
-RUNS = 5
 CANCELS = 20
 
 
@@ -28,10 +27,6 @@ class Count:
         result = gqd.call("match", graph=name, pattern=self.pattern, strategy=self.strategy)
         expect(f"{self.pattern} in {name}", result["subgraphs"], self.subgraphs)
         return result
-
-    def median_run_ms(self, gqd: daemon.Daemon) -> float:
-        times: list[float] = [self.run(gqd)["timing"]["run_ms"] for _ in range(RUNS)]
-        return statistics.median(times)
 
 
 K20_CLIQUE4 = Count(K20, "clique4", 16_993_973_515, 25)
@@ -63,7 +58,7 @@ def measure_counts(build: Path) -> None:
             first = count.run(gqd)
             report.row(
                 *(count.graph.name, count.pattern, f"{count.subgraphs:,}", first["strategy"]),
-                *report.at_most(count.median_run_ms(gqd), count.target_ms),
+                *report.at_most(median_run_ms(count.run, gqd), count.target_ms),
                 *report.at_most(first["timing"]["prepare_ms"], prepare_target_ms(count.graph)),
             )
             gqd.call("graph.drop", graph=count.graph.name)

@@ -9,7 +9,7 @@ from pathlib import Path
 from bench import daemon, report
 from bench.graphs import K20, expect
 from bench.matches import K20_CLIQUE4
-from bench.triangles import RUNS, median_run_ms
+from bench.timing import RUNS, median_run_ms
 
 # Wedges for each thread, and the side of its adjacency matrix. Its best pair is reported.
 WETRIC_SETTINGS = [(5, 8192), (7, 16384), (7, 32768), (11, 65536)]
@@ -30,7 +30,7 @@ def measure_wetric(build: Path, program: Path) -> None:
         theirs, spread, side = min((time_wetric(program, edges, *s), *s) for s in WETRIC_SETTINGS)
         with daemon.start(build, "gpu") as gqd:
             gqd.load(K20.name, edges)
-            ours = median_run_ms(gqd, K20)
+            ours = median_run_ms(K20.count, gqd)
     report.table("Beside WeTriC, run in ms", "Graph", "gqd", "WeTriC", "Its settings")
     report.row(K20.name, report.figure(ours), report.figure(theirs), f"`-s {spread} -a {side}`")
 
@@ -49,8 +49,7 @@ def measure_g2miner(build: Path, program: Path) -> None:
         theirs = min(time_g2miner(program, prefix) for _ in range(3))
     with daemon.start(build, "gpu") as gqd:
         K20.generate(gqd)
-        K20_CLIQUE4.run(gqd)
-        ours = K20_CLIQUE4.median_run_ms(gqd)
+        ours = median_run_ms(K20_CLIQUE4.run, gqd)
     report.table("Beside G2Miner, run in ms", "Graph", "Pattern", "gqd", "G2Miner")
     report.row(K20.name, K20_CLIQUE4.pattern, report.figure(ours), report.figure(theirs))
 

@@ -1,17 +1,15 @@
 """List ranking, trees, PageRank and sorting, beside their baselines."""
 
-import statistics
 import subprocess
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from bench import daemon, report
 from bench.graphs import K22, K24, R24, expect, prepare_target_ms
 from bench.service import run_program
+from bench.timing import median_run_ms
 
-RUNS = 5
 ITERATIONS = 100
 SORT_SCALE = 28
 TREE_VERTICES = 10**8
@@ -19,11 +17,6 @@ TREE_VERTICES = 10**8
 LIST_TARGETS_MS = {("random", 26): 8, ("random", 28): 36, ("ordered", 26): 8, ("strided", 26): 8}
 ITERATION_TARGETS_MS = {K22: 0.75, K24: 3.1, R24: 3.0}
 KEY_SHAPES = ["uniform", "nearly-sorted", "reversed", "equal", "few-values", "zipf", "all-sizes"]
-
-
-def median_run_ms(request: Callable[..., Any], *arguments: object) -> float:
-    times: list[float] = [request(*arguments)["timing"]["run_ms"] for _ in range(RUNS + 1)]
-    return statistics.median(times[1:])
 
 
 def call_on_file(gqd: daemon.Daemon, method: str, name: str, path: str, **params: object) -> Any:

@@ -1,19 +1,12 @@
 """Triangle counts on the GPU."""
 
-import statistics
 from pathlib import Path
 
 from bench import daemon, report
-from bench.graphs import K20, K22, K24, R24, Graph, prepare_target_ms
+from bench.graphs import K20, K22, K24, R24, prepare_target_ms
+from bench.timing import median_run_ms
 
-RUNS = 5
 TARGETS_MS = {K20: 1.5, K22: 6.5, K24: 40.0, R24: 5.0}
-
-
-def median_run_ms(gqd: daemon.Daemon, graph: Graph, **params: object) -> float:
-    """After a first request, which pays for any preparation."""
-    times: list[float] = [graph.count(gqd, **params)["timing"]["run_ms"] for _ in range(RUNS + 1)]
-    return statistics.median(times[1:])
 
 
 def measure_totals(build: Path) -> None:
@@ -28,7 +21,7 @@ def measure_totals(build: Path) -> None:
             first = graph.count(gqd)
             report.row(
                 *(graph.name, f"{graph.edges:,}", f"{graph.triangles:,}", first["strategy"]),
-                *report.at_most(median_run_ms(gqd, graph), target_ms),
+                *report.at_most(median_run_ms(graph.count, gqd), target_ms),
                 *report.at_most(first["timing"]["prepare_ms"], prepare_target_ms(graph)),
                 report.figure(made["bytes"] / graph.edges),
                 report.figure(gqd.call("server.stats")["memory"]["used"] / graph.edges),
@@ -48,5 +41,5 @@ def measure_strategies(build: Path) -> None:
     for graph in K20, K22, R24:
         with daemon.start(build, "gpu") as gqd:
             graph.generate(gqd)
-            times = [median_run_ms(gqd, graph, **query) for query in queries.values()]
+            times = [median_run_ms(graph.count, gqd, **query) for query in queries.values()]
             report.row(graph.name, *map(report.figure, times))
