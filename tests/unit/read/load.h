@@ -54,4 +54,11 @@ void expect_labels(const struct load *load, bool ok, const char *expected);
 /* Expects ERR_BAD_INPUT on `line`, with `words` in the message. */
 void expect_refusal(const struct load *load, bool ok, uint64_t line, const char *words);
 
+/* An input, and what expect_refusal() is to find. */
+struct bad_text {
+    const char *text;
+    uint64_t line;
+    const char *words;
+};
+
 #define COUNT(array) (int)(sizeof(array) / sizeof *(array))

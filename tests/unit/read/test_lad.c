@@ -25,11 +25,7 @@ START_TEST(gives_the_edges)
 }
 END_TEST
 
-static const struct {
-    const char *text;
-    uint64_t line;
-    const char *words;
-} refused[] = {
+static const struct bad_text refused[] = {
     {"", 0, "empty"},
     {"0 1\n1 2\n", 1, "number of vertices"},
     {"2000000000\n1 1\n", 1, "2000000000 vertices, but the file has 1"},

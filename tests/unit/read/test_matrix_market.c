@@ -38,11 +38,7 @@ START_TEST(gives_the_declared_vertices_and_every_entry)
 }
 END_TEST
 
-static const struct {
-    const char *text;
-    uint64_t line;
-    const char *words;
-} refused[] = {
+static const struct bad_text refused[] = {
     {GENERAL "3 3 2500000000\n1 2\n2 3\n", 2, "declares 2500000000 entries, but the file has 2"},
     {GENERAL "3 3 18446744073709551617\n1 2\n", 2, "18446744073709551617"},
     {GENERAL "3 3 1\n1 2\n2 3\n", 2, "the file has 2"},

@@ -73,11 +73,7 @@ START_TEST(reads_text)
 }
 END_TEST
 
-static const struct {
-    const char *text;
-    uint64_t line;
-    const char *words;
-} refused[] = {
+static const struct bad_text refused[] = {
     {"", 0, "empty"},
     {"ash\nelm\n", 1, "does not start with a number"},
     {"1,2\n3,4\n", 1, "ambiguous"},

@@ -53,11 +53,7 @@ START_TEST(finds_the_weights)
 }
 END_TEST
 
-static const struct {
-    const char *text;
-    uint64_t line;
-    const char *words;
-} refused[] = {
+static const struct bad_text refused[] = {
     {"1 2 4\n1 3 -2\n2 1 1\n3 1 1\n", 2, "'-2' is negative"},
     {"1 2 4\n1 3\n", 2, "weight is missing"},
     {"1,2,4\n1,3,nan\n", 2, "not finite"},
