@@ -28,7 +28,7 @@ struct site {
     uv_timer_t timer;
     int open_handles;
     LIST_HEAD(, visit) visits;
-    size_t calls;
+    size_t connections, calls;
 };
 
 static void on_timer(uv_timer_t *timer);
@@ -68,6 +68,10 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
 {
     struct site *site = context;
     struct visit *visit = *slot;
+    if (code == MHD_CONNECTION_NOTIFY_STARTED)
+        site->connections++;
+    else
+        site->connections--;
     if (code == MHD_CONNECTION_NOTIFY_CLOSED && visit) {
         visit->account->connections--;
         account_release(visit->account);
@@ -88,7 +92,7 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     }
 }
 
-static bool has_too_many_connections(struct site *site, int fd)
+static bool user_is_at_limit(struct site *site, int fd)
 {
     struct account *account = account_of(site, fd);
     bool too_many = !account || account->connections >= site->server->settings->user_connections;
@@ -97,22 +101,37 @@ static bool has_too_many_connections(struct site *site, int fd)
     return too_many;
 }
 
-static void on_accept(void *context, int fd)
+/* Before libmicrohttpd has the connection, so the response is written by hand. */
+static void turn_away(struct site *site, int fd, const char *who, enum limit limit)
 {
-    static const char refusal[] = "HTTP/1.1 429 Too Many Requests\r\nConnection: close\r\n\r\n"
-                                  "this user is at the limit of user-connections\n";
-    struct site *site = context;
-    if (site->is_unix && has_too_many_connections(site, fd)) {
-        site->server->tally.refusals[LIMIT_USER_CONNECTIONS]++;
-        send(fd, refusal, sizeof refusal - 1, MSG_NOSIGNAL);
-        close(fd);
-        return;
-    }
+    char refusal[160];
+    int length = snprintf(refusal, sizeof refusal,
+                          "HTTP/1.1 429 Too Many Requests\r\nConnection: close\r\n\r\n"
+                          "%s is at the limit of %s\n",
+                          who, limit_settings[limit]);
+    site->server->tally.refusals[limit]++;
+    send(fd, refusal, (size_t)length, MSG_NOSIGNAL);
+    close(fd);
+}
+
+static void take_connection(struct site *site, int fd)
+{
     struct sockaddr_storage address;
     socklen_t length = sizeof address;
     getsockname(fd, (struct sockaddr *)&address, &length); /* Only its family matters. */
     MHD_add_connection(site->daemon, fd, (struct sockaddr *)&address, length);
     run(site);
+}
+
+static void on_accept(void *context, int fd)
+{
+    struct site *site = context;
+    if (site->is_unix && user_is_at_limit(site, fd))
+        turn_away(site, fd, "this user", LIMIT_USER_CONNECTIONS);
+    else if (site->is_unix && site->connections >= site->server->settings->max_connections)
+        turn_away(site, fd, "this socket", LIMIT_CONNECTIONS);
+    else
+        take_connection(site, fd);
 }
 
 static enum MHD_Result answer_health(struct server *server, struct MHD_Connection *connection)
@@ -211,12 +230,13 @@ struct site *site_open(struct server *server, struct endpoint *endpoint, bool is
     }
     site->server = server;
     site->is_unix = is_unix;
+    /* libmicrohttpd's limit cannot follow a reload, so on_accept() keeps that of the socket. */
+    unsigned most_connections = is_unix ? UINT_MAX : MAX_PORT_CONNECTIONS;
     site->daemon = MHD_start_daemon(
         MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
         on_request, site, MHD_OPTION_NOTIFY_COMPLETED, on_request_end, site,
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, site, MHD_OPTION_CONNECTION_LIMIT,
-        is_unix ? (unsigned)server->settings->max_connections : MAX_PORT_CONNECTIONS,
-        MHD_OPTION_CONNECTION_TIMEOUT, PORT_IDLE_SECONDS, MHD_OPTION_END);
+        most_connections, MHD_OPTION_CONNECTION_TIMEOUT, PORT_IDLE_SECONDS, MHD_OPTION_END);
     if (!site->daemon ||
         uv_poll_init(&server->loop, &site->poll,
                      MHD_get_daemon_info(site->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd) != 0) {

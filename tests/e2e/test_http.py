@@ -4,6 +4,7 @@ import contextlib
 import json
 import re
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
@@ -171,7 +172,37 @@ def test_limits_hold(start_site):
         for _ in range(4):
             idle = stack.enter_context(socket.socket(socket.AF_UNIX))
             idle.connect(site.path)
-        assert b" 429 " in idle.recv(1000)
+        assert re.search(rb" 429 .*user-connections", idle.recv(1000), re.DOTALL)
+
+
+def test_a_reload_moves_the_limit_on_connections(start_site, tmp_path):
+    config = tmp_path / "gqd.conf"
+    config.write_text("max-connections = 2\n")
+    site = start_site("--config", config)
+
+    def reload(limit):
+        config.write_text(f"max-connections = {limit}\n")
+        site.daemon.process.send_signal(signal.SIGHUP)
+        wait_until(lambda: site.client.call("server.info")["limits"]["connections"] == limit)
+
+    with contextlib.ExitStack() as stack:
+        for _ in range(2):
+            stack.enter_context(socket.socket(socket.AF_UNIX)).connect(site.path)
+        reload(3)
+        assert site.curl("/healthz") == (200, "ok\n")
+        reload(2)
+        late = stack.enter_context(socket.socket(socket.AF_UNIX))
+        late.settimeout(PATIENCE_S)
+        late.connect(site.path)
+        assert re.search(rb" 429 .*max-connections", late.recv(1000), re.DOTALL)
+        page = site.curl("/metrics", on_port=True)[1]
+        assert 'gqd_refusals_total{limit="max-connections"} 1\n' in page
+
+    def is_served():
+        with contextlib.suppress(ConnectionError), site.post(request(1, "graph.list")) as peer:
+            return b" 200 " in peer.recv(1000)
+
+    wait_until(is_served)
 
 
 def test_hanging_up_cancels_the_job(site):
