@@ -152,7 +152,9 @@ def test_files_pipes_terminals_and_streams_serve_any_user(alice, pipe):
     assert alice.load("h", TRIANGLE_TEXT)["edges"] == 3
 
 
-def test_a_graphs_name_is_no_path(alice, tmp_path):
-    name = str(tmp_path / "graph")
-    assert alice.call("graph.load", graph=name, edges=TRIANGLE)["graph"] == name
-    assert list(tmp_path.iterdir()) == []
+def test_a_graphs_name_is_no_path(start_daemon, tmp_path):
+    alice = connect_as(open_to_users(start_daemon, "--state-dir", tmp_path / "state"), ALICE)
+    for name in str(tmp_path / "graph"), "../graph":
+        loaded = alice.call("graph.load", graph=name, edges=TRIANGLE)
+        assert loaded["graph"] == name and loaded["timing"]["store_ms"] > 0
+    assert [path.name for path in tmp_path.iterdir()] == ["state"]
