@@ -10,6 +10,7 @@ TOOLS := $(BUILD)/venv/bin
 
 lint:
 	@scripts/install-packages build test lint mpi
+	scripts/check-includes
 	@$(MAKE) $(TOOLS)/ruff $(PYTHON_READY)
 	@$(TOOLS)/clang-format --dry-run --Werror $(COMPILED) $(HEADERS)
 	$(TOOLS)/ruff format --check
