@@ -58,10 +58,17 @@ bool error_no_host_memory(struct error *err)
     return error_set(err, ERR_OUT_OF_MEMORY, "the host is out of memory; drop a graph or retry");
 }
 
+void error_append(struct error *err, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    append_message(err, format, arguments);
+    va_end(arguments);
+}
+
 bool error_name_setting(struct error *err, const char *setting)
 {
-    size_t length = strlen(err->message);
-    snprintf(err->message + length, sizeof err->message - length, " (setting %s)", setting);
+    error_append(err, " (setting %s)", setting);
     err->setting = setting;
     return false;
 }

@@ -42,6 +42,8 @@ bool error_over_budget(struct error *err, const char *what, uint64_t needed, uin
 /* ERR_OUT_OF_MEMORY for a failed malloc. */
 bool error_no_host_memory(struct error *err);
 
+/* Adds to the message, and keeps the rest. */
+void error_append(struct error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Adds to an error the setting whose limit caused it. Returns false. */
 bool error_name_setting(struct error *err, const char *setting);
 

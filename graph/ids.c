@@ -22,6 +22,16 @@ struct ids *ids_range(int64_t first, uint32_t count)
     return ids;
 }
 
+struct ids *ids_new_undeclared(struct error *err)
+{
+    struct ids *ids = ids_range(0, 0);
+    if (ids)
+        ids->declared = false;
+    else
+        error_no_host_memory(err);
+    return ids;
+}
+
 uint32_t ids_count(const struct ids *ids)
 {
     return ids->newest->first_vertex + id_run_count(ids->newest);

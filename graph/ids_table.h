@@ -36,6 +36,9 @@ struct ids {
     struct id_places places;
 };
 
+/* With one empty run, for the caller to fill. */
+struct ids *ids_new_undeclared(struct error *err);
+
 static inline uint32_t id_run_count(const struct id_run *run)
 {
     return run->integer_count + run->name_count;

@@ -65,12 +65,9 @@ static bool fill_run(const struct id_choice *choice, struct id_run *run,
 struct ids *ids_choose(const struct id_choice *choice, struct budget *budget,
                        const struct control *control, struct error *err)
 {
-    struct ids *ids = ids_range(0, 0);
-    if (!ids) {
-        error_no_host_memory(err);
+    struct ids *ids = ids_new_undeclared(err);
+    if (!ids)
         return NULL;
-    }
-    ids->declared = false;
     if (size_run(choice, ids->newest, budget, control, err) &&
         fill_run(choice, ids->newest, control, err))
         return ids;

@@ -21,3 +21,11 @@ bool limit_blame(struct error *err, enum limit limit)
 {
     return error_name_setting(err, limit_settings[limit]);
 }
+
+void limit_explain_host_memory(struct error *err, const char *what)
+{
+    if (err->kind != ERR_OUT_OF_MEMORY || !err->needed)
+        return;
+    error_over_budget(err, what, err->needed, err->available);
+    limit_blame(err, LIMIT_HOST_MEMORY);
+}

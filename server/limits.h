@@ -26,6 +26,8 @@ extern const char *const limit_settings[LIMIT_COUNT];
 
 /* Adds the limit's setting to an error that has been set. Returns false. */
 bool limit_blame(struct error *err, enum limit limit);
+/* If `err` is a refusal by the host's budget, says that it was `what` that needed the memory. */
+void limit_explain_host_memory(struct error *err, const char *what);
 
 enum {
     MAX_GRAPHS = 4096,

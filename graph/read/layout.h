@@ -5,7 +5,6 @@
 #include "graph/read/row.h"
 
 enum { REPEATABLE_NAME_BYTES = 64 };
-enum { WEIGHT_COLUMN = 2 };
 
 struct layout {
     char separator;

@@ -246,12 +246,9 @@ static void take_names(struct sorted_ids *names, struct id_run *run)
 
 struct ids *number_vertices(struct collection *collection, struct error *err)
 {
-    struct ids *ids = ids_range(0, 0);
-    if (!ids) {
-        error_no_host_memory(err);
+    struct ids *ids = ids_new_undeclared(err);
+    if (!ids)
         return NULL;
-    }
-    ids->declared = false;
     struct numbering numbering = {.collection = collection};
     bool ok = find_small_integers(&numbering, err) && assign_numbers(&numbering, err) &&
               list_integers(&numbering, ids->newest, err) &&

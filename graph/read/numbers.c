@@ -105,6 +105,13 @@ const char *numbers_type_name(enum key_type type)
     return types[type].name;
 }
 
+bool numbers_refuse(const char *what, uint32_t i, long double value, bool value_is_real,
+                    enum key_type type, struct error *err)
+{
+    return error_set(err, ERR_BAD_INPUT, "%s[%u] is %.*Lg, which %s cannot hold; correct it", what,
+                     i, value_is_real ? DBL_DIG : DECIMAL_DIG, value, types[type].name);
+}
+
 bool numbers_convert(struct number_array *array, enum key_type type, const char *what,
                      struct error *err)
 {
@@ -121,9 +128,8 @@ bool numbers_convert(struct number_array *array, enum key_type type, const char 
 
     if (misfit < count) {
         numbers_free(&converted);
-        int digits = numbers_are_real(array->type) ? DBL_DIG : DECIMAL_DIG;
-        return error_set(err, ERR_BAD_INPUT, "%s[%u] is %.*Lg, which %s cannot hold; correct it",
-                         what, misfit, digits, item(array, misfit), types[type].name);
+        return numbers_refuse(what, misfit, item(array, misfit), numbers_are_real(array->type),
+                              type, err);
     }
     numbers_free(array);
     *array = converted;

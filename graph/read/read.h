@@ -13,6 +13,9 @@ enum { READ_MAX_LINE_BYTES = 1 << 20, READ_MAX_ID_BYTES = 4096, READ_COLUMN_NAME
 
 enum choice { CHOICE_AUTO, CHOICE_NO, CHOICE_YES };
 
+/* Its place among the chosen columns, after the source and the target. */
+enum { WEIGHT_COLUMN = 2 };
+
 /* By header name, or where `name` is NULL by position from 0. */
 struct column_choice {
     const char *name;

@@ -31,6 +31,9 @@ bool numbers_put(const struct number_array *array, uint32_t i, long double value
 bool numbers_are_real(enum key_type type);
 /* Such as "a 32-bit integer". */
 const char *numbers_type_name(enum key_type type);
+/* Says that `what`[i] is a value that `type` cannot hold. Returns false. */
+bool numbers_refuse(const char *what, uint32_t i, long double value, bool value_is_real,
+                    enum key_type type, struct error *err);
 /* Fails, naming the item as `what`[i], if one would change its value; except that a real may be
  * rounded to KEY_FLOAT32. */
 bool numbers_convert(struct number_array *array, enum key_type type, const char *what,

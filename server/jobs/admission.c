@@ -6,7 +6,6 @@
 #include "server/rpc/client.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 /* A job is small if it needs at most this fraction of the budget. */
@@ -147,29 +146,21 @@ static void admit(struct admission *admission, struct job *job, uint64_t bytes, 
     admission->on_decision(job);
 }
 
-/* Keeps the figures. */
-static void add_to_refusal(struct error *err, const char *remark)
-{
-    size_t length = strlen(err->message);
-    snprintf(err->message + length, sizeof err->message - length, "; %s", remark);
-}
-
 static void explain_hosting(const struct admission *admission, struct job *job)
 {
     if (job->version && version_is_hosted(job->version)) {
         *strchrnul(job->err.message, ';') = '\0'; /* Dropping another graph would not help. */
-        add_to_refusal(&job->err,
-                       "the graph is hosted, being too large for the engine, so raise --memory");
+        error_append(&job->err,
+                     "; the graph is hosted, being too large for the engine, so raise --memory");
     }
     uint64_t image_bytes = job->type->store ? job->type->host_bytes(job) : 0;
     uint64_t limit = admission->mover.host_memory->limit;
     if (!admission->catalog->engine->hosted || image_bytes <= limit)
         return;
-    char remark[128];
-    snprintf(remark, sizeof remark,
-             "to be hosted instead, the graph needs %" PRIu64 " bytes of %s, which is %" PRIu64,
-             image_bytes, admission->mover.host_memory->setting, limit);
-    add_to_refusal(&job->err, remark);
+    error_append(&job->err,
+                 "; to be hosted instead, the graph needs %" PRIu64
+                 " bytes of %s, which is %" PRIu64,
+                 image_bytes, admission->mover.host_memory->setting, limit);
 }
 
 static void refuse(struct admission *admission, struct job *job, uint64_t bytes)
@@ -182,7 +173,7 @@ static void refuse(struct admission *admission, struct job *job, uint64_t bytes)
     if (bytes > ceiling)
         explain_hosting(admission, job);
     else if (bytes > available)
-        add_to_refusal(err, "host memory has no room for the idle graphs");
+        error_append(err, "; host memory has no room for the idle graphs");
     job->failed = true;
     admission->on_decision(job);
 }

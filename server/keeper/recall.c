@@ -39,11 +39,8 @@ static void take_outcome(struct recall *recall)
         }
     } else if (recall->err.kind == ERR_STORAGE && stored) {
         keeper_note_damage(stored, &recall->err);
-    } else if (recall->err.kind == ERR_OUT_OF_MEMORY && recall->err.needed) {
-        struct error cause = recall->err;
-        error_over_budget(&recall->err, "bringing the graph back from the disk", cause.needed,
-                          cause.available);
-        limit_blame(&recall->err, LIMIT_HOST_MEMORY);
+    } else {
+        limit_explain_host_memory(&recall->err, "bringing the graph back from the disk");
     }
 }
 

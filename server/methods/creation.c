@@ -41,12 +41,8 @@ static bool copy_to_host(struct job *job, struct creation *creation, struct lane
 {
     creation->image =
         lane->engine->ops->graph_save(lane, creation->graph, &job->server->host_memory, &job->err);
-    if (!creation->image && job->err.kind == ERR_OUT_OF_MEMORY && job->err.needed) {
-        struct error cause = job->err;
-        error_over_budget(&job->err, "storing this graph, which persist=false avoids,",
-                          cause.needed, cause.available);
-        limit_blame(&job->err, LIMIT_HOST_MEMORY);
-    }
+    if (!creation->image)
+        limit_explain_host_memory(&job->err, "storing this graph, which persist=false avoids,");
     return creation->image &&
            snapshot_measure(&(struct snapshot){creation->image, creation->annotations},
                             &job->snapshot_bytes, work_of(job));

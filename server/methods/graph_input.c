@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { WEIGHT_COLUMN = 2 };
-
 bool graph_input_check_inline(const json_t *params, struct error *err)
 {
     static const char *const for_files[] = {"format",   "header",        "separator",
@@ -17,6 +15,14 @@ bool graph_input_check_inline(const json_t *params, struct error *err)
                              "'%s' describes a file, but the edges are inline; leave it out",
                              for_files[i]);
     return true;
+}
+
+bool graph_input_check_encoding(const json_t *params, bool has_edge_file, struct error *err)
+{
+    return !param_value(params, "encoding") || has_edge_file ||
+           param_descriptor(params, "labels") >= 0 ||
+           error_set(err, ERR_INVALID_PARAMS,
+                     "'encoding' describes a file, but there is none; leave it out");
 }
 
 const char *graph_input_stray_weight_option(const json_t *params)

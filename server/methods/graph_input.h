@@ -5,6 +5,8 @@
 
 /* On the loop. Refuses the parameters that describe a file, for a request that has none. */
 bool graph_input_check_inline(const json_t *params, struct error *err);
+/* Likewise for `encoding`, which a file of labels is enough for. */
+bool graph_input_check_encoding(const json_t *params, bool has_edge_file, struct error *err);
 
 /* As a message would name it, a parameter that speaks of weights, unless `weighted` is given too.
  * Otherwise NULL. */

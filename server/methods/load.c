@@ -33,20 +33,13 @@ static bool check_weight_options(const json_t *params, struct error *err)
                                 "%s is about weights; add weighted=true, or leave it out", option);
 }
 
-static bool check_encoding(const json_t *params, struct error *err)
-{
-    return !param_value(params, "encoding") || !json_is_array(param_value(params, "edges")) ||
-           param_descriptor(params, "labels") >= 0 ||
-           error_set(err, ERR_INVALID_PARAMS,
-                     "'encoding' describes a file, but there is none; leave it out");
-}
-
 static bool begin(struct job *job)
 {
+    const json_t *params = job->request->params;
+    bool has_file = !json_is_array(param_value(params, "edges"));
     job->reads = true;
-    return check_source(job) && check_encoding(job->request->params, &job->err) &&
-           check_weight_options(job->request->params, &job->err) &&
-           input_check_readable(job, "labels") &&
+    return check_source(job) && graph_input_check_encoding(params, has_file, &job->err) &&
+           check_weight_options(params, &job->err) && input_check_readable(job, "labels") &&
            creation_begin(job, &((struct load *)job->state)->made);
 }
 

@@ -4,7 +4,6 @@
 #include "server/server.h"
 
 #include <errno.h>
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -98,10 +97,7 @@ static bool take_inline(const json_t *values, const char *parameter, const enum 
         if (numbers_put(array, i, value_of(&number), number.is_real))
             continue;
         if (wanted)
-            return error_set(err, ERR_BAD_INPUT,
-                             "%s[%u] is %.*Lg, which %s cannot hold; correct it", parameter, i,
-                             number.is_real ? DBL_DIG : DECIMAL_DIG, value_of(&number),
-                             numbers_type_name(*wanted));
+            return numbers_refuse(parameter, i, value_of(&number), number.is_real, *wanted, err);
         return error_set(err, ERR_BAD_INPUT,
                          "%s[%u] is an integer that float64 would round, and no integer type "
                          "holds all the others; write it as a real if rounding will do",

@@ -41,15 +41,13 @@ bool changes_begin(struct changes *changes, struct job *job, const struct versio
     if ((!has_file && !graph_input_check_inline(job->request->params, &job->err)) ||
         !input_check_readable(job, "insert") || !input_check_readable(job, "delete") ||
         !input_check_readable(job, "labels") || !check_distinct(job, "insert", "delete") ||
-        !check_distinct(job, "insert", "labels") || !check_distinct(job, "delete", "labels"))
+        !check_distinct(job, "insert", "labels") || !check_distinct(job, "delete", "labels") ||
+        !graph_input_check_encoding(job->request->params, has_file, &job->err))
         return false;
     changes->directed = version->directed;
     changes->weighted = version->annotations.weights;
     if (has_file || is_file(job, "labels"))
         changes->known = ids_share(version->annotations.ids);
-    else if (param_value(job->request->params, "encoding"))
-        return error_set(&job->err, ERR_INVALID_PARAMS,
-                         "'encoding' describes a file, but there is none; leave it out");
     return true;
 }
 
