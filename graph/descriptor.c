@@ -12,6 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
+/* How long a stalled read or write can go without noticing that its job was stopped. */
 enum { TICK_MS = 20 };
 
 struct wait {

@@ -3,6 +3,7 @@
 #include "graph/deadline.h"
 #include "graph/engine.h"
 
+/* How long a job that waits for a form can go without noticing that it was stopped. */
 enum { STOP_POLL_MS = 10 };
 
 void forms_init(struct forms *forms)

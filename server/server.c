@@ -6,6 +6,8 @@
 #include <malloc.h>
 #include <unistd.h>
 
+/* Memory that lies idle from one trim to the next goes back, so a short pause costs no remapping.
+ */
 enum { TRIM_MS = 2000 };
 /* The CPU engine takes half by default, and the rest is the system's. */
 static const double HOST_MEMORY_SHARE = 0.4;

@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+/* So that a short job does not flash a bar. */
 static const double delay_seconds = 0.3;
 static const char filled[] = "########################";
 

@@ -12,6 +12,7 @@
 /* A pulse only shows that its sender lives. A farewell is its last message. */
 enum tag { TAG_MESSAGE, TAG_PULSE, TAG_FAREWELL };
 
+/* Between pulses. The least silence_ms is four of these, so one late pulse breaks nothing. */
 static const double TICK_MS = 250;
 /* A courier that stays awake pauses as if it had waited only this long. */
 static const double CALM_MS = 4;

@@ -7,6 +7,7 @@
 
 typedef unsigned __int128 uint128_t;
 
+/* Maps of 64 vertices into fewer than 2^31 number below 2^1984; 33 words print in 636 digits. */
 enum { COUNT_WORDS = 33, COUNT_DIGITS = 640 };
 
 /* Least significant word first. A zeroed value is 0. */

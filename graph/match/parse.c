@@ -22,7 +22,9 @@
 /* With these, a message that quotes a label as well still fits in struct error. */
 enum { SHOWN_BEFORE_BYTES = 60, SHOWN_AFTER_BYTES = 12, MAX_REASON_BYTES = 216 };
 
-enum { LONGEST_LONE_VERTEX = 2, ALPHABET = 26 };
+/* A longer word that stands alone is more likely a mistyped shape than a vertex. */
+enum { LONGEST_LONE_VERTEX = 2 };
+enum { ALPHABET = 26 };
 
 struct parser {
     const char *text, *end, *at;

@@ -15,7 +15,7 @@
 
 enum {
     WORD_BITS = 32,
-    FREE_WORDS = 1 << 10,
+    FREE_WORDS = 1 << 10, /* A bitmap this small is used however few the edges are. */
     STEP_ENTRIES = 1 << 16,
     /* Ranking takes as long over an edge as the bitmap does over about so many words. */
     WORDS_PER_EDGE = 4,

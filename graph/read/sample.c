@@ -119,14 +119,15 @@ bool sample_commented_header(const struct sample *sample, struct row *header)
 /* Nine in ten will do, so that one bad row does not turn a header into an edge. */
 bool sample_has_numbers_from(const struct sample *sample, size_t first, uint32_t column)
 {
+    enum { ROWS_PER_STRAY = 10 };
     struct field above = row_field(&sample->rows[first - 1], column); /* A header may recur. */
     size_t numbers = 0, others = 0;
-    for (size_t i = first; i < sample->count && others * 10 <= SAMPLE_ROWS; i++) {
+    for (size_t i = first; i < sample->count && others * ROWS_PER_STRAY <= SAMPLE_ROWS; i++) {
         struct field field = row_field(&sample->rows[i], column);
         if (field_is_number(field))
             numbers++;
         else
             others += field.length && !fields_equal(field, above);
     }
-    return numbers > 0 && others * 9 <= numbers;
+    return numbers > 0 && others * ROWS_PER_STRAY <= numbers + others;
 }

@@ -6,10 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A job keeps its worker for further steps until this has passed, so short ones skip the queue. */
 static const double QUANTUM_MS = 2;
 /* Waking a thread costs more than a small count does, so one idle worker stays awake this long. */
 static const double SPIN_MS = 0.2;
-static const int LEAST_CORES_TO_SPIN = 8;
+static const int LEAST_CORES_TO_SPIN = 8; /* With fewer, it would take a core that has work. */
 
 struct worker {
     struct workers *all;

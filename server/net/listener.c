@@ -6,7 +6,10 @@
 #include <string.h>
 #include <sys/socket.h>
 
-enum { ACCEPTS_PER_WAKE = 32, RETRY_MS = 250 };
+enum {
+    ACCEPTS_PER_WAKE = 32, /* So that a flood of connections cannot starve those that are open. */
+    RETRY_MS = 250,        /* After running out of descriptors; each try that fails is logged. */
+};
 
 static void on_readable(uv_poll_t *poll, int status, int events);
 

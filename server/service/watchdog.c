@@ -5,6 +5,7 @@
 
 #include <systemd/sd-daemon.h>
 
+/* Health is looked at even without a watchdog, for the log. With one, a late feed must not kill. */
 enum { LONGEST_PERIOD_MS = 1000, FEEDS_PER_DEADLINE = 4 };
 
 void watchdog_report_status(const struct watchdog *watchdog)

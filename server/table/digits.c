@@ -10,6 +10,7 @@ __extension__ typedef unsigned __int128 wide;
 
 enum { REAL_BYTES = 32, POWERS = 20 };
 
+/* Outside these a real is left to printf(), which may give it an exponent. */
 static const double lowest_fixed = 1e-4, highest_fixed = 1e15;
 
 static const uint64_t powers_of_ten[POWERS] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,

@@ -12,7 +12,10 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FLUSH_BYTES = 256 << 10, ROWS_PER_CHECK = 4096 };
+enum {
+    FLUSH_BYTES = 256 << 10, /* Few writes, and little memory held for a slow reader. */
+    ROWS_PER_CHECK = 4096,   /* Of whether the job was stopped. */
+};
 
 bool sink_check(struct job *job)
 {
