@@ -3,8 +3,16 @@
 set -eu
 cd "$(dirname "$0")"
 
+# Prints the command as it would be typed, and runs it.
 show() {
-    printf '\n$ gqctl %s\n' "$*"
+    printf '\n$ gqctl'
+    for word; do
+        case $word in
+        *[!A-Za-z0-9_.=-]*) printf " '%s'" "$word" ;;
+        *) printf ' %s' "$word" ;;
+        esac
+    done
+    echo
     gqctl "$@"
 }
 

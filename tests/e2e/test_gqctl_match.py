@@ -170,3 +170,4 @@ def test_the_demo_runs(gqctl_path, daemon):
         ["sh", "-c", small, ROOT / "examples/demo.sh"], env=env, text=True
     )
     assert '"subgraphs"' in printed and "warnings" not in printed
+    assert """$ gqctl pagerank trails 'personalization=[["gate",1]]'\n""" in printed
