@@ -45,6 +45,7 @@ $(call $(1)_data,systemd/tmpfiles.conf,$(PREFIX)/lib/tmpfiles.d/gqd.conf)
 $(call each_into,$(1)_template,systemd/system/*,$(UNITDIR))
 $(call each_into,$(1)_template,systemd/user/*,$(PREFIX)/lib/systemd/user)
 $(call each_into,$(1)_data,docs/*.md,$(PREFIX)/share/doc/gqd)
+$(call each_into,$(1)_data,examples/*.csv examples/*.txt,$(PREFIX)/share/doc/gqd/examples)
 $(if $(MPI_LIBS)$(filter uninstall,$(1)),$(cluster_manifest))
 endef
 
@@ -79,7 +80,8 @@ install: $(INSTALLED_BUILDS)
 uninstall:
 	@$(remove_unedited_config)
 	@$(call manifest,uninstall)
-	@for directory in $(SYSCONFDIR)/gqd $(PREFIX)/share/gqd $(PREFIX)/share/doc/gqd; do \
+	@for directory in $(SYSCONFDIR)/gqd $(PREFIX)/share/gqd $(PREFIX)/share/doc/gqd/examples \
+			$(PREFIX)/share/doc/gqd; do \
 		rmdir '$(DESTDIR)'$$directory 2>/dev/null || true; done
 	@test ! -e '$(CONFIG_FILE)' || echo "Kept $(CONFIG_FILE), which has been edited."
 

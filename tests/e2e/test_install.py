@@ -83,6 +83,17 @@ def test_the_programs_and_both_libraries_work_from_the_installed_tree(
         assert not re.search("RPATH|RUNPATH", output("readelf", "--dynamic", program))
 
 
+@pytest.mark.parametrize("tree", ["staged", "package"])
+def test_the_files_of_the_examples_are_installed(request: pytest.FixtureRequest, tree: str) -> None:
+    manual = request.getfixturevalue(tree) / "usr/share/doc/gqd"
+    named = {
+        name
+        for page in manual.glob("*.md")
+        for name in re.findall(r"examples/\w+\.(?:csv|txt)", page.read_text())
+    }
+    assert named and [name for name in named if not (manual / name).is_file()] == []
+
+
 def test_the_package_declares_what_it_needs_and_sets_the_service_up(package: Path) -> None:
     control = package / "DEBIAN"
     assert re.search(r"Depends: .*libsystemd0.*libuv1", (control / "control").read_text())
