@@ -229,7 +229,7 @@ static const struct param output_params[] = {
     {"output", PARAM_OUTPUT,
      .help = "Write all rows to this descriptor, or path (the daemon's own user only)."},
     {"output_format", PARAM_STRING, .choices = CHOICES("csv", "jsonl", "npy"),
-     .help = "Default csv, unless the output's name ends in .jsonl or .npy."},
+     .help = "Default csv, unless the output's name ends in .jsonl, .ndjson or .npy."},
     {0},
 };
 
