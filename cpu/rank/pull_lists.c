@@ -5,7 +5,16 @@
 #include "cpu/runtime/team.h"
 #include "cpu/sort/partition.h"
 
-enum { DEGREE_CLASSES = 33 };
+#include <string.h>
+
+enum {
+    DEGREE_CLASSES = 33, /* The bit widths of a degree, from 0 to 32. */
+    /* On flat graphs 256 is slower and 4,096 no faster. It is no tuning, because the order of sums
+     * depends on it. */
+    WINDOW_VERTICES = 1024,
+    /* Beside a list this long, a wrong guess at its end costs little. */
+    LONG_LIST = 64,
+};
 
 struct layout {
     const struct cpu_graph *graph;
@@ -48,12 +57,40 @@ static void deal_by_degree(const void *context, uint64_t begin, uint64_t end, ui
         uint32_t vertex = id_vertex_at(layout->places, place);
         uint32_t degree = list_of(&layout->leaving, vertex).length;
         uint32_t number = cursors[DEGREE_CLASSES - 1 - bit_width(degree)]++;
-        if (placing) {
-            pull->numbers[vertex] = number;
+        if (placing)
             pull->graph_vertices[number] = vertex;
-            pull->out_degrees[number] = degree;
-            pull->sources.offsets[number] = list_of(&layout->arriving, place).length;
-        }
+    }
+}
+
+static struct span arriving_at(const struct layout *layout, uint32_t vertex)
+{
+    return list_of(&layout->arriving, id_place_of(layout->places, vertex));
+}
+
+/* The longest come first. */
+static uint32_t length_class(const struct layout *layout, uint32_t vertex)
+{
+    return LONG_LIST - smaller(arriving_at(layout, vertex).length, LONG_LIST);
+}
+
+/* Sorts the window's vertices by length_class(), stably, which settles their numbers. */
+static void number_window(void *context, struct team_share window)
+{
+    const struct layout *layout = context;
+    const struct pull_lists *pull = layout->pull;
+    uint32_t count = window.end - window.begin;
+    uint32_t vertices[WINDOW_VERTICES], cursors[LONG_LIST + 2] = {window.begin};
+    memcpy(vertices, pull->graph_vertices + window.begin, count * sizeof *vertices);
+    for (uint32_t i = 0; i < count; i++)
+        cursors[length_class(layout, vertices[i]) + 1]++;
+    for (uint32_t i = 1; i <= LONG_LIST; i++)
+        cursors[i] += cursors[i - 1];
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t vertex = vertices[i], number = cursors[length_class(layout, vertex)]++;
+        pull->numbers[vertex] = number;
+        pull->graph_vertices[number] = vertex;
+        pull->out_degrees[number] = list_of(&layout->leaving, vertex).length;
+        pull->sources.offsets[number] = arriving_at(layout, vertex).length;
     }
 }
 
@@ -62,8 +99,7 @@ static void renumber_lists(void *context, struct team_share numbers)
     const struct layout *layout = context;
     const struct pull_lists *pull = layout->pull;
     for (uint32_t number = numbers.begin; number < numbers.end; number++) {
-        uint32_t place = id_place_of(layout->places, pull->graph_vertices[number]);
-        struct span sources = list_of(&layout->arriving, place);
+        struct span sources = arriving_at(layout, pull->graph_vertices[number]);
         uint32_t *renumbered = pull->sources.targets + pull->sources.offsets[number];
         for (uint32_t i = 0; i < sources.length; i++)
             renumbered[i] = pull->numbers[id_vertex_at(layout->places, sources.ids[i])];
@@ -99,6 +135,7 @@ static bool fill_pull_lists(struct call *call, struct cpu_form *form, const void
     struct partition classes = {deal_by_degree, &layout, vertices, .item_steps = 1,
                                 .buckets = DEGREE_CLASSES};
     if (partition_count(call, &scratch, &classes) && partition_place(call, &classes) &&
+        team_for_shares(call, vertices, WINDOW_VERTICES, number_window, &layout) &&
         adjacency_add_targets(call, &form->arrays, &pull->sources)) {
         team_for_lists(call, pull->sources.offsets, vertices, renumber_lists, &layout);
         team_for(call, pull->units + 1, find_unit_starts, pull);

@@ -3,8 +3,11 @@
  * A vertex's score is read once for each arc that leaves it, so vertices are numbered by falling
  * out-degree, which packs the scores most read into few cache lines. Degrees count only to the
  * power of two, so that whatever locality the graph's own order has survives (Faldu, Diamond and
- * Grot, 2019). That order is the one of the id places, and so is the order of every sum: the scores
- * do not show how the graph came by its numbers. */
+ * Grot, 2019). Within small windows they then go by the length of their lists, so that the
+ * processor guesses where each list ends and keeps reading ahead.
+ *
+ * The graph's own order is that of the id places, and so is the order of every sum: the scores do
+ * not show how the graph came by its numbers. */
 #pragma once
 
 #include "cpu/graph/graph.h"
