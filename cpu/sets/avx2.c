@@ -157,14 +157,19 @@ AVX2 static uint32_t probe_locate(struct bitset a, struct span b, struct matches
     return found;
 }
 
+AVX2_INLINE __m256i common_bits(const uint32_t *a, const uint32_t *b)
+{
+    return _mm256_and_si256(_mm256_load_si256((const __m256i *)a),
+                            _mm256_load_si256((const __m256i *)b));
+}
+
 /* AVX2 cannot count bits, so each nibble is looked up in a table. */
 AVX2_INLINE __m256i common_ones_per_byte(const uint32_t *a, const uint32_t *b)
 {
     const __m256i table =
         _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
     const __m256i nibble = _mm256_set1_epi8(0x0f);
-    __m256i both = _mm256_and_si256(_mm256_load_si256((const __m256i *)a),
-                                    _mm256_load_si256((const __m256i *)b));
+    __m256i both = common_bits(a, b);
     __m256i low = _mm256_and_si256(both, nibble);
     __m256i high = _mm256_and_si256(_mm256_srli_epi16(both, 4), nibble);
     return _mm256_add_epi8(_mm256_shuffle_epi8(table, low), _mm256_shuffle_epi8(table, high));
@@ -179,6 +184,27 @@ AVX2 static uint32_t and_count(const uint32_t *a, const uint32_t *b, uint32_t bl
         sums = _mm256_add_epi64(sums, _mm256_sad_epu8(ones, _mm256_setzero_si256()));
     }
     return sums[0] + sums[1] + sums[2] + sums[3];
+}
+
+/* A bit for each lane in which the two have a bit in common. */
+AVX2_INLINE uint32_t meeting_lanes(const uint32_t *a, const uint32_t *b)
+{
+    __m256i apart = _mm256_cmpeq_epi32(common_bits(a, b), _mm256_setzero_si256());
+    return (uint8_t)~_mm256_movemask_ps(_mm256_castsi256_ps(apart));
+}
+
+AVX2 uint32_t avx2_and_locate(struct bitset a, const uint32_t *b, uint32_t blocks, uint32_t *in_a)
+{
+    uint32_t found = 0;
+    for (uint32_t first = 0; first < blocks * BLOCK_WORDS; first += BLOCK_WORDS) {
+        uint32_t hits = meeting_lanes(a.words + first, b + first) |
+                        meeting_lanes(a.words + first + LANES, b + first + LANES) << LANES;
+        for (; hits; hits &= hits - 1) {
+            uint32_t word = first + __builtin_ctz(hits);
+            found = bitset_locate(a, word, b[word], in_a, found);
+        }
+    }
+    return found;
 }
 
 AVX2 uint32_t avx2_and_store(const uint64_t *a, const uint64_t *b, uint32_t words, uint64_t *both)
@@ -200,6 +226,7 @@ const struct set_kernels avx2_set_kernels = {
     .probe_count = probe_count,
     .probe_locate = probe_locate,
     .and_count = and_count,
+    .and_locate = avx2_and_locate,
     .and_store = avx2_and_store,
     .edges_within = avx2_edges_within,
 };

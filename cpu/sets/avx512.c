@@ -94,6 +94,7 @@ const struct set_kernels avx512_set_kernels = {
     .probe_count = probe_count,
     .probe_locate = probe_locate,
     .and_count = and_count,
+    .and_locate = avx2_and_locate,
     .and_store = avx2_and_store,
     .edges_within = edges_within,
 };

@@ -8,8 +8,7 @@ enum { WORD_BITS = 32, BLOCK_WORDS = 16, BLOCK_BITS = WORD_BITS * BLOCK_WORDS };
 
 struct bitset {
     uint32_t *words;
-    /* For each word with a bit set, the members in earlier words. NULL unless indices are needed.
-     */
+    /* For each word with a bit set, the members in earlier words. NULL if no index is needed. */
     uint32_t *members_before;
 };
 
@@ -29,6 +28,15 @@ static inline uint32_t bitset_index(struct bitset set, uint32_t id)
 {
     uint32_t lower_bits = set.words[id / WORD_BITS] & ((1U << id % WORD_BITS) - 1);
     return set.members_before[id / WORD_BITS] + __builtin_popcount(lower_bits);
+}
+
+/* Appends the indices of the members among these bits of one word, and returns the new count. */
+static inline uint32_t bitset_locate(struct bitset set, uint32_t word, uint32_t bits,
+                                     uint32_t *indices, uint32_t count)
+{
+    for (bits &= set.words[word]; bits; bits &= bits - 1)
+        indices[count++] = bitset_index(set, word * WORD_BITS + __builtin_ctz(bits));
+    return count;
 }
 
 /* The set must be empty. */

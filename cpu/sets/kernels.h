@@ -26,8 +26,9 @@ struct set_kernels {
     uint32_t (*probe_count)(struct bitset a, struct span b);
     uint32_t (*probe_locate)(struct bitset a, struct span b, struct matches matches);
 
-    /* Both arrays are aligned to a block. */
+    /* Both sets are bits, aligned to a block. The second gives only the indices in `a`. */
     uint32_t (*and_count)(const uint32_t *a, const uint32_t *b, uint32_t blocks);
+    uint32_t (*and_locate)(struct bitset a, const uint32_t *b, uint32_t blocks, uint32_t *in_a);
 
     /* See cpu/sets/matrix.h. */
     uint32_t (*and_store)(const uint64_t *a, const uint64_t *b, uint32_t words, uint64_t *both);

@@ -84,6 +84,14 @@ static uint32_t and_count(const uint32_t *a, const uint32_t *b, uint32_t blocks)
     return found;
 }
 
+static uint32_t and_locate(struct bitset a, const uint32_t *b, uint32_t blocks, uint32_t *in_a)
+{
+    uint32_t found = 0;
+    for (uint32_t word = 0; word < blocks * BLOCK_WORDS; word++)
+        found = bitset_locate(a, word, b[word], in_a, found);
+    return found;
+}
+
 const struct set_kernels portable_set_kernels = {
     .name = "portable C",
     .search_ratio = PORTABLE_SEARCH_RATIO,
@@ -93,6 +101,7 @@ const struct set_kernels portable_set_kernels = {
     .probe_count = probe_count,
     .probe_locate = probe_locate,
     .and_count = and_count,
+    .and_locate = and_locate,
     .and_store = matrix_and_store,
     .edges_within = matrix_edges_within,
 };

@@ -4,6 +4,13 @@
 
 #include "cpu/sets/span.h"
 
+/* Whether this beats testing each id of `list` against a bitmap of the keys. */
+static inline bool search_beats_probing(struct span keys, struct span list)
+{
+    enum { PROBES_PER_SEARCH = 64 }; /* About what one binary search costs. */
+    return list.length / PROBES_PER_SEARCH > keys.length;
+}
+
 uint32_t search_count(struct span keys, struct span list);
 
 /* Fills each array in rising order, and needs room for one more than the result. */

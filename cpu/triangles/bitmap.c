@@ -1,12 +1,9 @@
 /* The whole of the source's list is marked, not only the part before the target. That is harmless,
- * as the target's list holds nothing so high. */
+ * as the target's list holds nothing so high. A far longer list is searched and not probed, or a
+ * star whose centre has a middling number would take quadratic time by id. */
 #include "cpu/triangles/bitmap.h"
 
 #include "cpu/triangles/method.h"
-
-/* A binary search costs about this many probes. Without that way out, a star whose centre has a
- * middling number would take quadratic time by id. */
-enum { PROBES_PER_SEARCH = 64 };
 
 void bitmap_count(struct counter *counter, const struct hub_rows *hubs, uint64_t begin,
                   uint64_t end)
@@ -22,7 +19,7 @@ void bitmap_count(struct counter *counter, const struct hub_rows *hubs, uint64_t
             counter->found +=
                 sets->and_count(counter->marks.words, hub_row(hubs, edge.target),
                                 blocks_through(edge.before.ids[edge.before.length - 1]));
-        else if (edge.below.length / PROBES_PER_SEARCH > edge.before.length)
+        else if (search_beats_probing(edge.before, edge.below))
             count_by_method(counter, &edge, METHOD_SEARCH_BELOW);
         else if (counter_locates(counter))
             counter_credit(counter, &edge,

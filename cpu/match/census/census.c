@@ -76,7 +76,8 @@ uint64_t census_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *g
     if (query.sums & CYCLE_SUMS)
         working += cycles_bytes(tuning, query, &dag, match->spare_bytes);
     if (asks_for(query, SUM_CLIQUES))
-        working += cliques_bytes(tuning, &dag, match->spare_bytes);
+        working += hub_rows_bytes(tuning, graph, ORIENT_DEGREE) +
+                   cliques_bytes(tuning, &dag, match->spare_bytes);
     struct form_cost forms = query.sums & CYCLE_SUMS ? ranked_cost(tuning, graph)
                                                      : dag_cost(tuning, graph, ORIENT_DEGREE);
     return form_cost_peak(forms, array_bytes(1, sizeof(struct census)) + working);
@@ -111,6 +112,8 @@ struct census *census_start(struct call *call, struct arrays *arrays, struct cpu
     struct census_query query = match->plan->census;
     struct census_input input = {query, match->spare_bytes,
                                  .dag = dag_get(call, graph, ORIENT_DEGREE)};
+    if (input.dag && asks_for(query, SUM_CLIQUES))
+        input.hubs = hub_rows_get(call, graph, ORIENT_DEGREE, input.dag);
     const struct ranked *ranked = query.sums & CYCLE_SUMS ? ranked_get(call, graph) : NULL;
     struct census *census = arrays_add_zeroed(call, arrays, 1, sizeof *census);
     if (!census)

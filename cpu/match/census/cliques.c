@@ -4,18 +4,20 @@
 #include "cpu/match/census/cliques.h"
 
 #include "cpu/sets/kernels.h"
+#include "cpu/sets/search.h"
 
 #include <math.h>
 #include <string.h>
 
+/* What a turn of a worker's loop costs, beside the steps that it reports. */
 enum { STEPS_PER_MOVE = 8 };
 
 /* The members that are joined to all those picked so far, and have not been tried. */
 struct candidates {
     uint64_t *bits;
     uint32_t words, count;
-    uint32_t
-        unpicked; /* So many of the lowest are too few for a clique, or are another's to pick. */
+    /* So many of the lowest are too few for a clique, or are another's to pick. */
+    uint32_t unpicked;
 };
 
 /* Picks go from the highest down, so the counts on a stack tell which members were picked. A branch
@@ -40,6 +42,7 @@ struct clique_worker {
 
 struct cliques {
     const struct dag *dag;
+    const struct hub_rows *hubs;
     const struct set_kernels *kernels;
     uint32_t size, burst_steps;
     struct stage *stage;
@@ -78,6 +81,24 @@ uint64_t cliques_bytes(const struct cpu_tuning *tuning, const struct adjacency *
            crew_bytes(tuning, worker_bytes(layout_of(dag)), spare_bytes);
 }
 
+/* Finds the members in `below`, the list of the one at `index`, and leaves their indices in
+ * `matches.in_a`. Where they are few, to probe the whole list would be nearly all of the work. */
+static uint32_t locate_neighbours(const struct cliques *cliques, const struct clique_worker *worker,
+                                  uint32_t index, struct span below)
+{
+    if (index == 0 || below.length == 0)
+        return 0;
+    uint32_t member = worker->members.ids[index];
+    struct span before = {worker->members.ids, index};
+    struct matches at = worker->matches;
+    if (member < cliques->hubs->count)
+        return cliques->kernels->and_locate(worker->marks, hub_row(cliques->hubs, member),
+                                            blocks_through(before.ids[index - 1]), at.in_a);
+    return search_beats_probing(before, below)
+               ? search_locate(before, below, at.in_a, at.in_b)
+               : cliques->kernels->probe_locate(worker->marks, below, at);
+}
+
 /* open_root(), fill_row() and pick_next() return the steps that they took. */
 
 static uint64_t open_root(const struct cliques *cliques, struct clique_worker *worker,
@@ -106,7 +127,7 @@ static uint64_t fill_row(const struct cliques *cliques, struct clique_worker *wo
 {
     uint32_t index = worker->rows_filled++;
     struct span below = list_of(&cliques->dag->lists, worker->members.ids[index]);
-    uint32_t count = cliques->kernels->probe_locate(worker->marks, below, worker->matches);
+    uint32_t count = locate_neighbours(cliques, worker, index, below);
     uint64_t *row = matrix_row(worker->matrix, index);
     memset(row, 0, (index / ROW_WORD_BITS + 1) * sizeof *row);
     for (uint32_t i = 0; i < count; i++) {
@@ -298,7 +319,8 @@ void cliques_start(struct call *call, struct arrays *arrays, const struct census
     for (uint32_t i = 0; i < count; i++)
         equip(call, arrays, layout, &workers[i]);
     *cliques = (struct cliques){
-        input->dag, call->engine->sets, input->query.size, call->tuning->grain, stage, workers};
+        input->dag, input->hubs, call->engine->sets, input->query.size, call->tuning->grain,
+        stage,      workers};
     *stage = (struct stage){.context = cliques,
                             .crew = {count_cliques, cliques, .workers = count},
                             .finish = add_found,

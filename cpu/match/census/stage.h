@@ -3,7 +3,7 @@
 
 #include "cpu/runtime/crew.h"
 #include "cpu/runtime/team.h"
-#include "cpu/triangles/dag.h"
+#include "cpu/triangles/hubs.h"
 #include "graph/match/census.h"
 #include "graph/match/pattern.h"
 
@@ -65,6 +65,7 @@ struct census_input {
     struct census_query query;
     uint64_t spare_bytes;
     const struct dag *dag;          /* By degree. */
+    const struct hub_rows *hubs;    /* The dag's; NULL unless cliques are counted. */
     const uint32_t *edge_triangles; /* In the dag's order; NULL unless a sum needs them. */
 };
 

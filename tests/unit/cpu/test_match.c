@@ -143,6 +143,48 @@ START_TEST(a_search_from_one_root_can_be_shared_at_any_step)
 }
 END_TEST
 
+/* Every even vertex of the core is joined to every odd one, and each side is cut into pairs, so any
+ * two pairs from opposite sides are a 4-clique. Each vertex of the fringe makes one more. */
+static struct graph *build_core_and_fringe(struct fixture *fixture, uint32_t pairs)
+{
+    uint32_t core = 4 * pairs;
+    struct edge_block block = {calloc(core, core * sizeof(struct edge)), 0};
+    for (uint32_t even = 0; even < core; even += 2)
+        for (uint32_t odd = 1; odd < core; odd += 2)
+            block.edges[block.count++] = (struct edge){even, odd};
+    for (uint32_t first = 0; first < core; first += 4) {
+        block.edges[block.count++] = (struct edge){first, first + 2};
+        block.edges[block.count++] = (struct edge){first + 1, first + 3};
+        for (uint32_t i = 0; i < 3; i++)
+            block.edges[block.count++] = (struct edge){first + i, core + first / 4};
+    }
+    struct edge_list list = {&block, 1, block.count, core + pairs, .directed = false};
+    struct graph *graph = fixture->engine->ops->build(fixture->lane, &list, &fixture->err);
+    ck_assert_ptr_nonnull(graph);
+    free(block.edges);
+    return graph;
+}
+
+/* The core is wider than a block of bits. Without rows of bits, the fringe searches its lists. */
+START_TEST(cliques_are_the_same_with_and_without_rows_of_bits)
+{
+    enum { PAIRS = 150 };
+    struct cpu_tuning tuning = cpu_default_tuning();
+    tuning.threads = 1;
+    tuning.vectors = _i / 2;
+    tuning.hub_row_factor = _i % 2 ? tuning.hub_row_factor : 0;
+    struct fixture fixture;
+    fixture_open(&fixture, tuning, 0);
+    struct graph *graph = build_core_and_fringe(&fixture, PAIRS);
+    struct match_plan plan = plan_for(graph, (struct job){"clique4", false}, NO_PIN);
+    struct match_run result = {0};
+    ck_assert(run_slices(&fixture, graph, &plan, UINT64_MAX, &result));
+    ck_assert_uint_eq(result.sums[SUM_CLIQUES].words[0], PAIRS * PAIRS + PAIRS);
+    fixture.engine->ops->graph_free(fixture.engine, graph);
+    fixture_close(&fixture);
+}
+END_TEST
+
 /* The room grows by just what each refusal lacked, so every new peak is refused once. */
 START_TEST(each_refusal_leaks_nothing_and_the_estimate_suffices)
 {
@@ -175,5 +217,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, tiny_jobs_start_no_threads_but_one_root_can);
     tcase_add_loop_test(tests, progress_moves_with_every_slice_of_a_hopeless_job, 0, 2);
     tcase_add_loop_test(tests, a_search_from_one_root_can_be_shared_at_any_step, 0, 4 * 3);
+    tcase_add_loop_test(tests, cliques_are_the_same_with_and_without_rows_of_bits, 0,
+                        2 * (VECTORS_AVX512 + 1));
     tcase_add_loop_test(tests, each_refusal_leaks_nothing_and_the_estimate_suffices, 0, 2 * JOBS);
 }

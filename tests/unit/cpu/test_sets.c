@@ -95,6 +95,9 @@ static void check_bits(const struct set_kernels *sets, struct span a, struct spa
     ck_assert_uint_eq(sets->and_count(of_a.words, of_b.words, BLOCKS), want.count);
     probed.count = sets->probe_locate(marks, b, (struct matches){probed.in_a, probed.in_b});
     check_located("probe", &probed, &want);
+    uint32_t in_a[ROOM];
+    ck_assert_uint_eq(sets->and_locate(marks, of_b.words, BLOCKS, in_a), want.count);
+    ck_assert(memcmp(in_a, want.in_a, want.count * sizeof *in_a) == 0);
     bitset_empty(marks, a);
     ck_assert_uint_eq(sets->and_count(of_a.words, of_a.words, BLOCKS), 0);
 }
