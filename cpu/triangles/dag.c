@@ -2,6 +2,7 @@
 
 #include "cpu/graph/flatten.h"
 #include "cpu/graph/undirected.h"
+#include "cpu/graph/undirected_form.h"
 #include "cpu/runtime/team.h"
 #include "cpu/sort/list.h"
 #include "cpu/sort/records.h"
@@ -53,6 +54,28 @@ static uint64_t buffer_length(const struct adjacency *lists)
     return round_up((uint64_t)lists->longest + 1, CACHE_LINE / sizeof(uint32_t));
 }
 
+/* The two below use the undirected form if the graph has it, but do not leave one behind. */
+
+static uint64_t without_direction_bytes(const struct cpu_tuning *tuning,
+                                        const struct cpu_graph *graph)
+{
+    const struct shared_lists *ready = undirected_form_peek(graph);
+    struct adjacency sizes = shared_lists_sizes(&graph->lists);
+    return ready ? flattened_bytes(ready)
+                 : flattened_bytes(&graph->lists) + undirected_bytes(tuning, &sizes);
+}
+
+static struct adjacency without_direction(struct call *call, struct arrays *scratch,
+                                          const struct cpu_graph *graph)
+{
+    const struct shared_lists *ready = undirected_form_peek(graph);
+    if (ready)
+        return flattened(call, scratch, ready);
+    struct adjacency directed = flattened(call, scratch, &graph->lists), undirected = directed;
+    undirected_lists(call, scratch, &directed, &undirected);
+    return undirected;
+}
+
 struct form_cost dag_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
                           enum triangle_orientation orientation)
 {
@@ -60,12 +83,10 @@ struct form_cost dag_cost(const struct cpu_tuning *tuning, const struct cpu_grap
     if (dag_peek(graph, orientation))
         return (struct form_cost){0};
     uint64_t per_vertex = array_bytes(bounds.vertices, sizeof(uint32_t));
-    struct adjacency sizes = shared_lists_sizes(&graph->lists);
     struct form_cost cost = {
         .kept = array_bytes(1, sizeof(struct dag)) + per_vertex +
                 adjacency_bytes(bounds.vertices, bounds.arcs),
-        .scratch = flattened_bytes(&graph->lists) +
-                   (graph->base.directed ? undirected_bytes(tuning, &sizes) : 0),
+        .scratch = without_direction_bytes(tuning, graph),
     };
     if (orientation == ORIENT_DEGREE) {
         cost.kept += per_vertex;
@@ -182,10 +203,8 @@ static bool fill_dag(struct call *call, struct cpu_form *form, const void *conte
     const struct dag_source *source = context;
     struct dag *dag = (struct dag *)form;
     struct arrays scratch = {0};
-    struct adjacency graph = flattened(call, &scratch, &source->graph->lists);
+    struct adjacency graph = without_direction(call, &scratch, source->graph);
     struct orienting orienting = {.graph = graph, .dag = dag};
-    if (source->graph->base.directed)
-        undirected_lists(call, &scratch, &graph, &orienting.graph);
     dag->degrees = arrays_add(call, &form->arrays, graph.vertices, sizeof *dag->degrees);
     bool ok = team_for(call, graph.vertices, note_degrees, &orienting) &&
               adjacency_add_offsets(call, &form->arrays, &dag->lists, graph.vertices) &&

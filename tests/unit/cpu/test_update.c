@@ -138,6 +138,36 @@ START_TEST(a_fold_that_is_not_allowed_waits)
 }
 END_TEST
 
+START_TEST(a_count_starts_from_the_undirected_form)
+{
+    enum { VERTICES = 20000, TRIANGLES = 3 * VERTICES };
+    struct fixture fixture;
+    fixture_open(&fixture, cpu_default_tuning(), 0);
+    const struct engine_ops *ops = fixture.engine->ops;
+    struct graph *graph = build_ring(&fixture, VERTICES, true);
+    struct triangle_query query = {.orientation = _i ? ORIENT_ID : ORIENT_DEGREE};
+    uint64_t bytes_without_form = ops->triangles_bytes(fixture.engine, graph, &query);
+    uint64_t state = 5;
+    struct random_inserts inserts;
+    draw_inserts(&inserts, MOST_BATCH, VERTICES, &state);
+    struct graph *next = update(&fixture, graph, &inserts.job);
+    ck_assert_msg(next, "%s", fixture.err.message);
+
+    uint64_t bytes = ops->triangles_bytes(fixture.engine, next, &query);
+    ck_assert_uint_lt(bytes, bytes_without_form);
+    leave_room(&fixture, bytes);
+    struct triangle_run *run = ops->triangles_prepare(fixture.lane, next, &query, &fixture.err);
+    ck_assert_msg(run, "%s", fixture.err.message);
+    for (uint64_t unit = 0; unit < run->units;)
+        ck_assert(ops->triangles_run(fixture.lane, run, &unit, run->units, &fixture.err));
+    ck_assert_uint_eq(run->triangles, TRIANGLES + inserts.job.triangles_gained);
+    ops->triangles_free(fixture.lane, run);
+    ops->graph_free(fixture.engine, graph);
+    ops->graph_free(fixture.engine, next);
+    fixture_close(&fixture);
+}
+END_TEST
+
 START_TEST(injected_failures_leak_nothing)
 {
     enum { VERTICES = 500, ATTEMPTS = 600 };
@@ -206,6 +236,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_small_batch_takes_little_memory_and_no_threads);
     tcase_add_loop_test(tests, a_version_left_alone_takes_exactly_its_bytes, 0, 4);
     tcase_add_test(tests, a_fold_that_is_not_allowed_waits);
+    tcase_add_loop_test(tests, a_count_starts_from_the_undirected_form, 0, 2);
     tcase_add_loop_test(tests, injected_failures_leak_nothing, 0, 2);
     tcase_add_test(tests, the_tuning_comes_from_the_environment);
 }
