@@ -1,7 +1,7 @@
 #include "cpu/graph/undirected_form.h"
 
 #include "cpu/graph/flatten.h"
-#include "cpu/graph/undirected.h"
+#include "cpu/graph/relist.h"
 
 struct undirected_form {
     struct form base;
@@ -37,7 +37,8 @@ struct form_cost undirected_form_cost(const struct cpu_tuning *tuning,
     uint64_t lists = adjacency_bytes(sizes.vertices, 2 * sizes.arcs);
     return (struct form_cost){
         .kept = undirected_form_header_bytes() + flat_base_bytes() + lists,
-        .scratch = flattened_bytes(&graph->lists) + undirected_bytes(tuning, &sizes) - lists,
+        .scratch =
+            flattened_bytes(&graph->lists) + relist_bytes(tuning, &sizes, EITHER_WAY) - lists,
     };
 }
 
@@ -70,7 +71,7 @@ static struct form *build_lists(void *context, struct error *err)
     struct call *call = source->call;
     struct arrays scratch = {0}, kept = {0};
     struct adjacency directed = flattened(call, &scratch, &source->graph->lists), undirected;
-    undirected_lists(call, &kept, &directed, &undirected);
+    relist(call, &kept, &directed, NULL, EITHER_WAY, &undirected);
     arrays_free(call, &scratch);
     *source->lists = shared_lists_adopt(call, &kept, &undirected);
     return wrap_lists(context, err);

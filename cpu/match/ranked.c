@@ -17,13 +17,14 @@ struct form_cost ranked_cost(const struct cpu_tuning *tuning, const struct cpu_g
     struct form_cost cost = {
         .kept = array_bytes(1, sizeof(struct ranked)) + whole +
                 array_bytes(dag.vertices, sizeof(uint32_t)),
-        .scratch = undirected_bytes(tuning, &dag) - whole,
+        .scratch = relist_bytes(tuning, &dag, EITHER_WAY) - whole,
     };
     if (graph->base.directed) {
         /* Lists of one direction take less to make than lists of both from the same arcs. */
         uint64_t one_way = adjacency_bytes(dag.vertices, graph->base.edges);
         struct adjacency sizes = shared_lists_sizes(&graph->lists);
-        uint64_t scratch = flattened_bytes(&graph->lists) + undirected_bytes(tuning, &sizes);
+        uint64_t scratch =
+            flattened_bytes(&graph->lists) + relist_bytes(tuning, &sizes, EITHER_WAY);
         cost = form_costs_joined(cost, (struct form_cost){2 * one_way, scratch});
     }
     return form_costs_joined(dag_cost(tuning, graph, ORIENT_DEGREE), cost);
@@ -44,14 +45,14 @@ static bool fill_ranked(struct call *call, struct cpu_form *form, const void *co
     ranked->dag = source->dag;
     ranked->numbers = arrays_add(call, &form->arrays, graph->base.vertices, sizeof(uint32_t));
     team_for(call, graph->base.vertices, note_numbers, ranked);
-    undirected_lists(call, &form->arrays, &source->dag->lists, &ranked->lists[EITHER_WAY]);
+    relist(call, &form->arrays, &source->dag->lists, NULL, EITHER_WAY, &ranked->lists[EITHER_WAY]);
     ranked->lists[LEAVING] = ranked->lists[ARRIVING] = ranked->lists[EITHER_WAY];
     if (graph->base.directed) {
         struct arrays scratch = {0};
         struct adjacency arcs = flattened(call, &scratch, &graph->lists);
         for (enum direction direction = LEAVING; direction <= ARRIVING; direction++)
-            renumbered_lists(call, &form->arrays, &arcs, ranked->numbers, direction,
-                             &ranked->lists[direction]);
+            relist(call, &form->arrays, &arcs, ranked->numbers, direction,
+                   &ranked->lists[direction]);
         arrays_free(call, &scratch);
     }
     return !call->failed;

@@ -2,7 +2,7 @@
  * a least degree too, then leaves a prefix of each list. A list starts with the dag's. */
 #pragma once
 
-#include "cpu/graph/undirected.h"
+#include "cpu/graph/relist.h"
 #include "cpu/triangles/dag.h"
 
 struct ranked {

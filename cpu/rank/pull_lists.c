@@ -1,7 +1,7 @@
 #include "cpu/rank/pull_lists.h"
 
 #include "cpu/graph/flatten.h"
-#include "cpu/graph/undirected.h"
+#include "cpu/graph/relist.h"
 #include "cpu/runtime/team.h"
 #include "cpu/sort/partition.h"
 
@@ -44,7 +44,7 @@ struct form_cost pull_lists_cost(const struct cpu_tuning *tuning, const struct c
                 array_bytes(pull_units_for(lists) + 1, sizeof(uint32_t)),
         .scratch = partition_bytes(tuning, lists->vertices, DEGREE_CLASSES) +
                    flattened_bytes(lists) +
-                   (needs_relisting(graph, places) ? reversed_bytes(tuning, &sizes) : 0),
+                   (needs_relisting(graph, places) ? relist_bytes(tuning, &sizes, ARRIVING) : 0),
     };
 }
 
@@ -123,8 +123,7 @@ static bool fill_pull_lists(struct call *call, struct cpu_form *form, const void
     struct arrays scratch = {0};
     layout.arriving = layout.leaving = flattened(call, &scratch, &graph->lists);
     if (needs_relisting(graph, layout.places))
-        renumbered_lists(call, &scratch, &layout.leaving, layout.places.place_of, ARRIVING,
-                         &layout.arriving);
+        relist(call, &scratch, &layout.leaving, layout.places.place_of, ARRIVING, &layout.arriving);
 
     pull->units = pull_units_for(&graph->lists);
     pull->unit_starts = arrays_add(call, &form->arrays, pull->units + 1, sizeof(uint32_t));

@@ -1,7 +1,7 @@
 #include "cpu/rank/pull_weights.h"
 
 #include "cpu/graph/flatten.h"
-#include "cpu/graph/undirected.h"
+#include "cpu/graph/relist.h"
 #include "cpu/runtime/team.h"
 #include "cpu/sort/offsets.h"
 
@@ -29,7 +29,7 @@ struct form_cost pull_weights_cost(const struct cpu_tuning *tuning, const struct
         return (struct form_cost){0};
     uint64_t vertices = graph->base.vertices;
     struct adjacency sizes = shared_lists_sizes(&graph->lists);
-    uint64_t relisting = flattened_bytes(&graph->lists) + reversed_bytes(tuning, &sizes);
+    uint64_t relisting = flattened_bytes(&graph->lists) + relist_bytes(tuning, &sizes, LEAVING);
     return (struct form_cost){
         .kept = array_bytes(1, sizeof(struct pull_weights)) +
                 array_bytes(sizes.arcs, sizeof(double)) + array_bytes(vertices, sizeof(uint32_t)),
@@ -128,8 +128,7 @@ static bool fill_pull_weights(struct call *call, struct cpu_form *form, const vo
     weighing.leaving = arrays_add(call, &scratch, vertices, sizeof(double));
     if (needs_relisting(weighing.graph, weighing.places)) {
         struct adjacency arcs = flattened(call, &scratch, &weighing.graph->lists);
-        renumbered_lists(call, &scratch, &arcs, weighing.places.place_of, LEAVING,
-                         &weighing.targets);
+        relist(call, &scratch, &arcs, weighing.places.place_of, LEAVING, &weighing.targets);
     }
     team_for(call, vertices, count_listed_edges, &weighing);
     offsets_from_lengths(call, weighing.first_edges, vertices, &longest);

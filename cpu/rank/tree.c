@@ -10,7 +10,7 @@
 
 #include "cpu/graph/flatten.h"
 #include "cpu/graph/graph.h"
-#include "cpu/graph/undirected.h"
+#include "cpu/graph/relist.h"
 #include "cpu/rank/tour.h"
 #include "cpu/runtime/team.h"
 #include "cpu/sort/offsets.h"
@@ -47,7 +47,7 @@ uint64_t cpu_rank_tree_bytes(struct engine *engine, struct graph *graph)
     const struct cpu_tuning *tuning = &cpu_engine_of(engine)->tuning;
     const struct shared_lists *lists = &((const struct cpu_graph *)graph)->lists;
     struct adjacency sizes = shared_lists_sizes(lists);
-    uint64_t relisting = (graph->directed ? undirected_bytes : reversed_bytes)(tuning, &sizes);
+    uint64_t relisting = relist_bytes(tuning, &sizes, graph->directed ? EITHER_WAY : LEAVING);
     /* With more edges than this there is a cycle, and no tour is made. */
     uint32_t nodes = graph->vertices + smaller(graph->edges, graph->vertices);
     return flattened_bytes(lists) + (may_be_relisted(graph) ? relisting : 0) +
@@ -179,8 +179,8 @@ bool cpu_rank_tree(struct lane *lane, struct graph *graph, struct tree_job *job,
     struct rooting rooting = {job, ids, .tour = {.lists = lists}};
     struct tour *tour = &rooting.tour;
     if (graph->directed || ids.place_of)
-        renumbered_lists(&call, &scratch, &lists, ids.place_of,
-                         graph->directed ? EITHER_WAY : LEAVING, &tour->lists);
+        relist(&call, &scratch, &lists, ids.place_of, graph->directed ? EITHER_WAY : LEAVING,
+               &tour->lists);
     job->fault = (struct shape_fault){FAULT_NONE, 0};
     bool ok = roots_find(&call, &scratch, &tour->lists, ids, job, &tour->roots) &&
               tour_rank(&call, &scratch, tour) && read_tour(&call, &scratch, &rooting);

@@ -1,7 +1,7 @@
 #include "cpu/triangles/dag.h"
 
 #include "cpu/graph/flatten.h"
-#include "cpu/graph/undirected.h"
+#include "cpu/graph/relist.h"
 #include "cpu/graph/undirected_form.h"
 #include "cpu/runtime/team.h"
 #include "cpu/sort/list.h"
@@ -62,7 +62,7 @@ static uint64_t without_direction_bytes(const struct cpu_tuning *tuning,
     const struct shared_lists *ready = undirected_form_peek(graph);
     struct adjacency sizes = shared_lists_sizes(&graph->lists);
     return ready ? flattened_bytes(ready)
-                 : flattened_bytes(&graph->lists) + undirected_bytes(tuning, &sizes);
+                 : flattened_bytes(&graph->lists) + relist_bytes(tuning, &sizes, EITHER_WAY);
 }
 
 static struct adjacency without_direction(struct call *call, struct arrays *scratch,
@@ -72,7 +72,7 @@ static struct adjacency without_direction(struct call *call, struct arrays *scra
     if (ready)
         return flattened(call, scratch, ready);
     struct adjacency directed = flattened(call, scratch, &graph->lists), undirected = directed;
-    undirected_lists(call, scratch, &directed, &undirected);
+    relist(call, scratch, &directed, NULL, EITHER_WAY, &undirected);
     return undirected;
 }
 

@@ -1,4 +1,4 @@
-#include "cpu/graph/undirected.h"
+#include "cpu/graph/relist.h"
 
 #include "cpu/graph/clean.h"
 #include "cpu/runtime/team.h"
@@ -10,13 +10,13 @@ struct listing {
     struct edge *edges;
 };
 
-static uint64_t relisting_bytes(const struct cpu_tuning *tuning, const struct adjacency *directed,
-                                bool one_way)
+uint64_t relist_bytes(const struct cpu_tuning *tuning, const struct adjacency *lists,
+                      enum direction direction)
 {
     struct edge_list list = {.block_count = 1,
-                             .count = directed->arcs,
-                             .vertices = directed->vertices,
-                             .directed = one_way};
+                             .count = lists->arcs,
+                             .vertices = lists->vertices,
+                             .directed = direction != EITHER_WAY};
     return array_bytes(list.count, sizeof(struct edge)) + clean_edges_bytes(tuning, &list);
 }
 
@@ -34,8 +34,8 @@ static void list_arcs(void *context, struct team_share vertices)
         }
 }
 
-bool renumbered_lists(struct call *call, struct arrays *kept, const struct adjacency *lists,
-                      const uint32_t *numbers, enum direction direction, struct adjacency *result)
+bool relist(struct call *call, struct arrays *kept, const struct adjacency *lists,
+            const uint32_t *numbers, enum direction direction, struct adjacency *result)
 {
     struct arrays scratch = {0};
     struct listing listing = {lists, numbers, direction,
@@ -49,20 +49,4 @@ bool renumbered_lists(struct call *call, struct arrays *kept, const struct adjac
         *result = cleaned.adjacency;
     arrays_free(call, &scratch);
     return !call->failed;
-}
-
-uint64_t undirected_bytes(const struct cpu_tuning *tuning, const struct adjacency *directed)
-{
-    return relisting_bytes(tuning, directed, false);
-}
-
-bool undirected_lists(struct call *call, struct arrays *kept, const struct adjacency *directed,
-                      struct adjacency *undirected)
-{
-    return renumbered_lists(call, kept, directed, NULL, EITHER_WAY, undirected);
-}
-
-uint64_t reversed_bytes(const struct cpu_tuning *tuning, const struct adjacency *directed)
-{
-    return relisting_bytes(tuning, directed, true);
 }
