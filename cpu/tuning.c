@@ -1,15 +1,17 @@
 #include "cpu/tuning.h"
 
-#include "cpu/runtime/team.h"
 #include "graph/tuning_value.h"
 
+#include <omp.h>
 #include <string.h>
 
 struct cpu_tuning cpu_default_tuning(void)
 {
     return (struct cpu_tuning){
-        .threads = team_available_threads(),
+        /* The cores that this process may use, or OMP_NUM_THREADS. */
+        .threads = omp_get_max_threads(),
         .vectors = VECTORS_AVX512,
+        /* About the longest that a short job waits for a long one. */
         .slice_ms = 4,
         /* Either takes tens of microseconds: far more than fetching it, far less than a slice. */
         .grain = 16384,

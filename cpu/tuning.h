@@ -27,7 +27,3 @@ struct cpu_tuning cpu_default_tuning(void);
 /* Sets `heap_percent` and `failing_allocations` from "name=value,...", which may be NULL. Other
  * names are passed over, since the same text tunes the GPU engine. */
 bool cpu_tuning_parse(struct cpu_tuning *tuning, const char *text, struct error *err);
-
-/* As cpu_engine_open(). */
-struct engine *cpu_engine_open_tuned(uint64_t budget, const struct cpu_tuning *tuning,
-                                     struct error *err);

@@ -19,7 +19,7 @@ static inline struct span list_of(const struct adjacency *adjacency, uint32_t ve
 }
 
 /* Starts fetching the first few of these vertices' lists, so that the misses overlap. Forced inline
- * for the reason given in cpu/triangles/edge.h. */
+ * because GCC takes a function that only prefetches for one without effect, and drops the call. */
 __attribute__((always_inline)) static inline void prefetch_lists(const struct adjacency *adjacency,
                                                                  struct span vertices)
 {

@@ -15,11 +15,6 @@ struct loop {
     alignas(CACHE_LINE) uint64_t next;
 };
 
-uint32_t team_available_threads(void)
-{
-    return omp_get_max_threads();
-}
-
 /* All or one, because libgomp ends and restarts threads whenever a team's size changes. */
 uint32_t team_size(const struct cpu_tuning *tuning, uint64_t shares)
 {

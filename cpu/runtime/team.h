@@ -1,4 +1,4 @@
-/* Parallel loops: the only use of OpenMP in the engine.
+/* Parallel loops: the only OpenMP regions in the engine.
  *
  * Threads take shares of a loop from one counter, and look for a stop request between shares. A
  * loop of very few shares runs on the calling thread and starts no parallel region. Each function
@@ -14,9 +14,6 @@ struct team_share {
 };
 
 typedef void share_function(void *context, struct team_share share);
-
-/* The cores that this process may use, or OMP_NUM_THREADS. */
-uint32_t team_available_threads(void);
 
 /* The most threads that a loop of so many shares gets. */
 uint32_t team_size(const struct cpu_tuning *tuning, uint64_t shares);

@@ -47,8 +47,8 @@ static inline bool walk_next(struct edge_walk *walk, struct dag_edge *edge)
     return true;
 }
 
-/* For a walk that reads the targets' lists, which lie anywhere in memory. Forced inline because GCC
- * takes a function that only prefetches for one without effect, and drops the call. */
+/* For a walk that reads the targets' lists, which lie anywhere in memory. Forced inline like
+ * prefetch_lists(). */
 __attribute__((always_inline)) static inline void walk_prefetch(const struct edge_walk *walk)
 {
     const struct adjacency *lists = walk->lists;

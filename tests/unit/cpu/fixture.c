@@ -1,5 +1,7 @@
 #include "tests/unit/cpu/fixture.h"
 
+#include "cpu/cpu.h"
+
 #include <dirent.h>
 
 struct cpu_tuning crowded_tuning(void)
