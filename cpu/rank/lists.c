@@ -11,7 +11,8 @@
 #include "cpu/runtime/team.h"
 
 enum {
-    BLOCK_BITS = 8,
+    /* A block of nodes has one splitter, so this leaves few sublists and short walks. */
+    BLOCK_SHIFT = 8,
     WALKS_IN_FLIGHT = 32, /* More than the misses that a core can wait for at once. */
     /* A share's last walks have little company, so it should hold many times more than fly. */
     GRAINS_PER_SHARE = 8,
@@ -40,19 +41,19 @@ struct walk {
 
 static uint32_t block_of(uint32_t node)
 {
-    return node >> BLOCK_BITS;
+    return node >> BLOCK_SHIFT;
 }
 
 static uint32_t blocks_for(uint32_t count)
 {
-    return divide_up(count, 1U << BLOCK_BITS);
+    return divide_up(count, 1U << BLOCK_SHIFT);
 }
 
 static bool is_splitter(uint32_t node)
 {
     uint32_t hash = block_of(node) * 0x9e3779b1U;
     hash = (hash ^ hash >> 15) * 0x85ebca6bU;
-    return node % (1U << BLOCK_BITS) == hash >> (32 - BLOCK_BITS);
+    return node % (1U << BLOCK_SHIFT) == hash >> (32 - BLOCK_SHIFT);
 }
 
 static union amount sum_of(union amount a, union amount b, bool real)

@@ -10,8 +10,8 @@
 
 enum {
     MOST_SPLITS = (64 + NARROWEST_DIGIT - 1) / NARROWEST_DIGIT,
-    LONGEST_INSERTION = 24,
-    GRAINS_PER_THREAD = 8, /* The most that one thread sorts alone: a few milliseconds. */
+    LONGEST_INSERTION = 24, /* So few keys would not pay for the counters of a split. */
+    GRAINS_PER_THREAD = 8,  /* The most that one thread sorts alone: a few milliseconds. */
 };
 
 struct range {

@@ -10,9 +10,10 @@
 #include "cpu/sort/buckets.h"
 
 enum {
-    PROBES = 256,
-    MOST_FALLING_PROBES = PROBES / 8,
+    PROBES = 256, /* Neighbouring pairs, few enough to cost any other input nothing. */
+    /* Strays are sorted as well as sifted and merged, so they must be a small part. */
     FEWEST_KEYS_PER_STRAY = 4,
+    MOST_FALLING_PROBES = PROBES / (2 * FEWEST_KEYS_PER_STRAY), /* Each fall makes two strays. */
     NO_STRETCH = -1,
 };
 

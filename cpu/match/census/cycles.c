@@ -10,13 +10,14 @@
  *     both of these at once.
  *   - a = b: a triangle above u with an edge down to u. These are taken off at the triangle's own
  *     root, as the edges from its three corners to vertices below that root.
- * For a middle a, wedges[a] is the triangles at u-a. Its edges upward and downward add up to d(a) -
- * 1, so with T the triangles at u and L the neighbours below u, the correction at u is T * (1 - L)
- * - the sum over middles of wedges[a] * (d(a) - 1). */
+ * For a middle a, wedges[a] is the triangles at u-a, and its edges upward and downward add up to
+ * d(a) - 1. So with T the triangles at u and L the neighbours below u, the correction at u is
+ *     T * (1 - L) - the sum over middles of wedges[a] * (d(a) - 1). */
 #include "cpu/match/census/cycles.h"
 
 #include "cpu/triangles/edge.h"
 
+/* For reaching a list and cutting it at the root. */
 enum { STEPS_PER_LIST = 12 };
 
 /* For each root, the first two go over its middles and the others over its ends. */

@@ -6,7 +6,7 @@
 enum {
     OVER_EDGES = EDGE_SUMS | 1 << SUM_BOOKS | NEEDS_VERTEX_TRIANGLES | NEEDS_ONWARD,
     OVER_VERTICES = VERTEX_SUMS | 1 << SUM_STARS,
-    STEPS_PER_ITEM = 8,
+    STEPS_PER_ITEM = 8, /* For looking up its degrees and adding up its terms. */
 };
 
 /* One thread's. */

@@ -9,7 +9,7 @@ enum {
     MOST_OPERANDS = 2 * MAX_PATTERN_VERTICES + 3,
     /* For reaching a list and cutting it to size. */
     STEPS_PER_LIST = 8,
-    STEPS_PER_SEARCH = 8,
+    STEPS_PER_SEARCH = 8, /* The halvings of a list of a few hundred. */
 };
 
 /* The lists that a window's candidates are in, each cut to its range; the shortest is first. */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    STEPS_PER_MOVE = 4,
+    STEPS_PER_MOVE = 4, /* For a turn of the walk that reads no list. */
     /* Rows are claimed this many at a time, since all walkers contend for the count. */
     ROW_BATCH = 64,
 };
