@@ -2,6 +2,10 @@
 
 #include "cpu/sort/offsets.h"
 
+/* The arcs are read in order, but among so many scattered reads of scores the processor fetches
+ * them too late by itself. This far ahead is a few waits for memory. */
+enum { PREFETCH_ARCS = 512 };
+
 /* Inlined with constant flags, so that each precision and weighting gets loops of its own. */
 #define SPECIALIZED __attribute__((always_inline)) static inline
 
@@ -15,12 +19,16 @@ SPECIALIZED double flow_along(const struct sweep *sweep, uint64_t arc, bool prec
 SPECIALIZED double sum_arcs(const struct sweep *sweep, uint64_t arc, uint64_t end, bool precise,
                             bool weighted)
 {
+    const struct adjacency *sources = &sweep->pull->sources;
+    const uint32_t *ahead = sources->targets + smaller(PREFETCH_ARCS, sources->arcs - end);
     double sum = 0;
-    for (; arc + 4 <= end; arc += 4)
+    for (; arc + 4 <= end; arc += 4) {
+        __builtin_prefetch(ahead + arc);
         sum += (flow_along(sweep, arc, precise, weighted) +
                 flow_along(sweep, arc + 1, precise, weighted)) +
                (flow_along(sweep, arc + 2, precise, weighted) +
                 flow_along(sweep, arc + 3, precise, weighted));
+    }
     for (; arc < end; arc++)
         sum += flow_along(sweep, arc, precise, weighted);
     return sum;
