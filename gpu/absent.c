@@ -5,6 +5,7 @@ struct engine *gpu_engine_open(uint64_t budget, const char *tuning, struct error
 {
     (void)budget;
     (void)tuning;
-    error_set(err, ERR_NOT_FOUND, "this gqd was built without CUDA; rebuild it with nvcc on PATH");
+    error_set(err, ERR_NOT_FOUND,
+              "this gqd was built without CUDA and cannot use a GPU; rebuild it with nvcc on PATH");
     return NULL;
 }

@@ -52,7 +52,7 @@ $(1)/obj/%.c.o: %.c
 
 $(1)/%.a:
 	@rm -f $$@
-	$$(AR) qcs $$@ $$^
+	$$(AR) qcs $$@ $$(filter %.o,$$^)
 
 $(1)/graph.a: $(call objects,$(1),$(GRAPH_SOURCES))
 $(1)/read.a: $(call objects,$(1),$(READ_SOURCES))
@@ -76,6 +76,13 @@ endef
 
 $(eval $(call flavour,$(BUILD),$$(CFLAGS),$(GPU_SOURCES),$$(CUDA_LIBS)))
 $(eval $(call flavour,$(CHECKED),$$(SANITIZE),$(SIMT_SOURCES),-lstdc++))
+
+# NVCC decides what gpu.a holds, which no source's time shows. This file changes when NVCC does.
+$(BUILD)/gpu.a: $(BUILD)/nvcc-in-use
+$(BUILD)/nvcc-in-use: always
+	@mkdir -p $(@D)
+	@echo '$(NVCC)' | cmp -s - $@ || echo '$(NVCC)' > $@
+.PHONY: always
 
 $(BUILD)/obj/%.cu.o: %.cu
 	@mkdir -p $(@D)
