@@ -5,7 +5,7 @@
 uint64_t sort_distinct(struct gpu_lane *lane, double_array<uint64_t> *keys, uint64_t count,
                        int key_bits)
 {
-    if (count >= lane->tuning->own_sort_keys && !lane->failed)
+    if (own_sort_is_faster(lane->tuning, count) && !lane->failed)
         adaptive_sort(lane, keys, NULL, (uint32_t)count, 0);
     else
         sort_keys(lane, keys, count, key_bits);
@@ -14,7 +14,7 @@ uint64_t sort_distinct(struct gpu_lane *lane, double_array<uint64_t> *keys, uint
 
 uint64_t sort_distinct_bytes(const struct tuning *tuning, uint64_t count)
 {
-    return larger(count >= tuning->own_sort_keys ? adaptive_sort_bytes(tuning, count) : 0,
+    return larger(own_sort_is_faster(tuning, count) ? adaptive_sort_bytes(tuning, count) : 0,
                   primitive_scratch_bytes(count));
 }
 

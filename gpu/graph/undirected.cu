@@ -1,5 +1,7 @@
 #include "gpu/graph/undirected.cuh"
 
+#include "gpu/memory/form.cuh"
+
 #include <stdlib.h>
 
 static __global__ void list_arcs(struct numbered_arcs arcs, const uint32_t *place_of,
@@ -46,39 +48,30 @@ static void free_form(struct engine *engine, struct form *form)
     free(form);
 }
 
-struct form_source {
-    struct gpu_lane *lane;
-    const struct graph *graph;
-    struct gpu_version *version; /* Built if NULL. Set to NULL once the form has it. */
-};
-
-static struct form *make_form(void *context, struct error *err)
+/* Builds `*version` if it is NULL, and sets it to NULL once the form has it. */
+static struct form *make_form(struct gpu_lane *lane, const struct graph *graph,
+                              struct gpu_version **version)
 {
-    struct form_source *source = (struct form_source *)context;
-    if (!source->version) {
+    if (!*version) {
         struct arrays base = {};
-        struct flat_lists lists =
-            undirected_build(source->lane, lists_of(source->graph), NULL, &base);
-        if (!(source->version = version_found(source->lane, adjacency_of(lists, false), &base)))
+        struct flat_lists lists = undirected_build(lane, lists_of(graph), NULL, &base);
+        if (!(*version = version_found(lane, adjacency_of(lists, false), &base)))
             return NULL;
     }
     struct undirected_form *form = (struct undirected_form *)malloc(sizeof *form);
     if (!form) {
-        error_no_host_memory(err);
+        error_no_host_memory(lane->err);
         return NULL;
     }
-    *form = {{version_bytes(source->version), free_form}, source->version};
-    source->version = NULL;
+    *form = {{version_bytes(*version), free_form}, *version};
+    *version = NULL;
     return &form->base;
 }
 
 bool undirected_adopt(struct gpu_lane *lane, struct graph *graph, struct gpu_version *version)
 {
-    struct form_source source = {lane, graph, version};
-    if (!lane->failed && !forms_get(&graph->forms, FORM_UNDIRECTED, make_form, &source,
-                                    lane->base.control, lane->err))
-        lane_fail(lane);
-    version_free(lane->engine, source.version);
+    lane_form(lane, graph, FORM_UNDIRECTED, [&] { return make_form(lane, graph, &version); });
+    version_free(lane->engine, version);
     return !lane->failed;
 }
 

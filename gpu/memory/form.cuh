@@ -34,6 +34,24 @@ static T *form_copy(struct gpu_lane *lane, struct arrays *arrays, const T *host,
     return device;
 }
 
+/* forms_get() on a lane. `make()` returns the new form, or NULL with the lane's error set. The
+ * result is NULL if the lane has failed. */
+template <class Make>
+static struct form *lane_form(struct gpu_lane *lane, struct graph *graph, enum form_kind kind,
+                              Make make)
+{
+    form_builder *call = [](void *context, struct error *) -> struct form *
+    {
+        return (*(Make *)context)();
+    };
+    if (lane->failed)
+        return NULL;
+    struct form *form = forms_get(&graph->forms, kind, call, &make, lane->base.control, lane->err);
+    if (!form)
+        lane_fail(lane);
+    return form;
+}
+
 template <class View> struct gpu_form {
     struct form base;
     struct arrays arrays;
@@ -75,11 +93,5 @@ static const View *gpu_form_get(struct gpu_lane *lane, struct graph *graph, enum
         free(form);
         return NULL;
     };
-    form_builder *call = [](void *context, struct error *) {
-        return (*(decltype(make) *)context)();
-    };
-    if (!lane->failed &&
-        !forms_get(&graph->forms, kind, call, &make, lane->base.control, lane->err))
-        lane_fail(lane);
-    return lane->failed ? NULL : gpu_form_peek<View>(graph, kind);
+    return lane_form(lane, graph, kind, make) ? gpu_form_peek<View>(graph, kind) : NULL;
 }

@@ -26,7 +26,7 @@ uint64_t adaptive_sort_bytes(const struct tuning *tuning, uint64_t count)
 void sort_numbered(struct gpu_lane *lane, double_array<uint64_t> *keys,
                    double_array<uint32_t> *tags, uint32_t count)
 {
-    if (count >= lane->tuning->own_sort_keys && !lane->failed)
+    if (own_sort_is_faster(lane->tuning, count) && !lane->failed)
         adaptive_sort(lane, keys, tags, count, 0);
     else
         sort_pairs(lane, keys, tags, count, 64);

@@ -13,6 +13,11 @@ bool adaptive_sort(struct gpu_lane *lane, double_array<uint64_t> *keys,
                    double_array<uint32_t> *tags, uint32_t count, uint64_t flip);
 uint64_t adaptive_sort_bytes(const struct tuning *tuning, uint64_t count);
 
+static inline bool own_sort_is_faster(const struct tuning *tuning, uint64_t count)
+{
+    return count >= tuning->own_sort_keys;
+}
+
 /* Keys with rising tags, by whichever of our sort and the radix sort is faster for them. The
  * scratch is at most adaptive_sort_bytes() and primitive_scratch_bytes() together. */
 void sort_numbered(struct gpu_lane *lane, double_array<uint64_t> *keys,

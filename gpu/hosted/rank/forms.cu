@@ -3,6 +3,7 @@
 #include "gpu/hosted/lists/build.cuh"
 #include "gpu/hosted/threads.cuh"
 #include "gpu/kernel.cuh"
+#include "gpu/memory/form.cuh"
 
 /* Few enough that threads even out around the hubs, and can soon be stopped. */
 enum { ROWS_PER_STEP = 1024 };
@@ -116,15 +117,7 @@ static const struct pull_form *form_get(struct gpu_lane *lane, struct hosted_gra
         free_form(NULL, &form->base);
         return (struct form *)NULL;
     };
-    form_builder *call = [](void *context, struct error *) {
-        return (*(decltype(make) *)context)();
-    };
-    struct form *form = lane->failed ? NULL
-                                     : forms_get(&graph->base.forms, kind, call, &make,
-                                                 lane->base.control, lane->err);
-    if (!form)
-        lane_fail(lane);
-    return (const struct pull_form *)form;
+    return (const struct pull_form *)lane_form(lane, &graph->base, kind, make);
 }
 
 struct hosted_pull hosted_pull_get(struct gpu_lane *lane, struct hosted_graph *graph,

@@ -2,6 +2,7 @@
 
 #include "gpu/fingerprint.cuh"
 #include "gpu/hosted/triangles/count.cuh"
+#include "gpu/memory/form.cuh"
 
 extern "C" {
 #include "graph/counted.h"
@@ -113,16 +114,10 @@ static void schedule_free(struct engine *, struct form *form)
     counted_free(schedule);
 }
 
-struct schedule_request {
-    struct gpu_lane *lane;
-    const struct hosted_graph *graph;
-};
-
-static struct form *schedule_build(void *context, struct error *err)
+static struct form *schedule_build(struct gpu_lane *lane, const struct hosted_graph *graph)
 {
-    auto [lane, graph] = *(const struct schedule_request *)context;
     struct schedule *schedule =
-        (struct schedule *)counted_alloc(graph->host_memory, sizeof *schedule, err);
+        (struct schedule *)counted_alloc(graph->host_memory, sizeof *schedule, lane->err);
     if (!schedule)
         return NULL;
     schedule->base.free = schedule_free;
@@ -136,14 +131,8 @@ static struct form *schedule_build(void *context, struct error *err)
 
 const struct schedule *schedule_get(struct gpu_lane *lane, struct hosted_graph *graph)
 {
-    struct schedule_request request = {lane, graph};
-    struct form *form = lane->failed
-                            ? NULL
-                            : forms_get(&graph->base.forms, FORM_TRIANGLE_BLOCKS, schedule_build,
-                                        &request, lane->base.control, lane->err);
-    if (!form)
-        lane_fail(lane);
-    return (const struct schedule *)form;
+    return (const struct schedule *)lane_form(lane, &graph->base, FORM_TRIANGLE_BLOCKS,
+                                              [&] { return schedule_build(lane, graph); });
 }
 
 struct triple triple_of_unit(const struct schedule *schedule, uint64_t unit)
