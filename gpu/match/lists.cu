@@ -106,9 +106,8 @@ struct hub_rows hub_rows_build(struct gpu_lane *lane, const struct dag *dag, enu
                                struct arrays *kept)
 {
     uint64_t room = dag->edges * lane->tuning->hub_row_bytes / sizeof(uint32_t);
-    uint64_t columns = span == ALL_VERTICES
-                           ? dag->vertices
-                           : smaller<uint64_t>(dag->heavy, (uint64_t)sqrt(32 * (double)room));
+    uint64_t side = smaller<uint64_t>((uint64_t)sqrt(32 * (double)room), LARGEST_HUB_MATRIX);
+    uint64_t columns = span == ALL_VERTICES ? dag->vertices : smaller<uint64_t>(dag->heavy, side);
     struct hub_rows hubs = {NULL, 0, (uint32_t)(columns / 32 + 1)};
     hubs.count = (uint32_t)smaller(smaller<uint64_t>(dag->heavy, columns), room / hubs.row_words);
     uint32_t *words =

@@ -6,6 +6,9 @@
 
 enum { ARC_OUT = 1, ARC_IN = 2 };
 
+/* A merge steps through both lists; a search pays a logarithm for each item of the shorter. */
+enum { MERGE_STEPS_PER_SEARCH = 8 };
+
 /* Every vertex's neighbours in either direction, sorted. */
 struct ranked_lists {
     const uint64_t *offsets;    /* [vertices + 1] */
@@ -36,6 +39,9 @@ struct hub_rows {
 
 /* In the same memory, a few rows can span all the vertices or many rows can span just the hubs. */
 enum hub_span { ALL_VERTICES, HUBS_ONLY };
+
+/* Rows that span just the hubs are at most this many, so that 32 bits number all their words. */
+enum { LARGEST_HUB_MATRIX = 1 << 18 };
 
 struct ranked_labels {
     const uint32_t *of_vertex;

@@ -1,13 +1,14 @@
 /* Counts the cliques in a batch of matrices. A block takes a band, so that its warps share one
- * matrix in the cache, and each warp takes a row and goes depth-first from there. The last two
- * vertices of a clique are never visited: they are the edges within a set, counted by popcount.
+ * matrix in the cache, and each warp takes a row and goes depth-first from there. The last three
+ * vertices of a clique are never visited: they are the triangles within a set.
  *
  * One row can take days, so when the slice's time is up every warp saves its stack, and the next
  * launch carries on from there. */
-#include "gpu/match/census/cliques.cuh"
+#include "gpu/match/census/clique_tail.cuh"
 
 enum {
     MOST_BLOCKS_PER_MULTIPROCESSOR = 8,
+    RESIDENT_BLOCKS = 4, /* More would leave too few registers. */
     SHARED_STACK_WORDS = 128,
     WORDS_BETWEEN_CLOCKS = 1024,
     STRIP_ROWS = BLOCK_WARPS,
@@ -18,27 +19,10 @@ struct walk_totals {
     uint64_t tickets, found, unfinished_blocks;
 };
 
-/* Returns this lane's share. */
-static __forceinline__ __device__ uint64_t edges_within(const uint32_t *matrix,
-                                                        const uint32_t *members, uint32_t words)
-{
-    const uint32_t *tiles = matrix + warp_lane();
-    uint64_t edges = 0;
-    for (uint32_t band = 0; band < words; band++, tiles += band * TILE_WORDS) {
-        if (!(members[band] >> warp_lane() & 1))
-            continue;
-        uint32_t in_row = 0;
-#pragma unroll 4
-        for (uint32_t word = 0; word <= band; word++)
-            in_row += __popc(members[word] & __ldg(tiles + word * TILE_WORDS));
-        edges += in_row;
-    }
-    return edges;
-}
-
 struct walk {
     const uint32_t *matrix;
     uint32_t *stack;
+    uint32_t *rows; /* [TAIL_ROWS], in shared memory. */
     uint32_t frame_words, last_frame;
     uint32_t frames; /* In use. */
     uint32_t started, cycles, effort;
@@ -80,10 +64,57 @@ static __forceinline__ __device__ bool choose(struct walk *walk, const uint32_t 
     if (warp_lane() == 0)
         frame[0] = row;
     __syncwarp(WHOLE_WARP);
-    if (walk->frames < walk->last_frame)
-        return __reduce_add_sync(WHOLE_WARP, count) >= walk->last_frame - walk->frames + 2;
-    walk->found += edges_within(walk->matrix, frame + 1, words);
-    return false;
+    return __reduce_add_sync(WHOLE_WARP, count) >= walk->last_frame - walk->frames + 3;
+}
+
+/* Lists the last members below `limit`, falling, and returns how many: up to TAIL_ROWS. */
+static __forceinline__ __device__ uint32_t list_last_members(const uint32_t *members,
+                                                             uint32_t limit, uint32_t *rows)
+{
+    uint32_t count = 0;
+    __syncwarp(WHOLE_WARP);
+    for (; limit && count < TAIL_ROWS; limit = (limit - 1) / 32 * 32) {
+        uint32_t bits = members[(limit - 1) / 32] << (31 - (limit - 1) % 32);
+        uint32_t place = count + __popc(bits >> (31 - warp_lane())) - 1;
+        if (bits << warp_lane() >> 31 && place < TAIL_ROWS)
+            rows[place] = limit - 1 - warp_lane();
+        count += __popc(bits);
+    }
+    __syncwarp(WHOLE_WARP);
+    return smaller<uint32_t>(count, TAIL_ROWS);
+}
+
+/* Each of these two works on the top frame until it must stop or go deeper, and returns the frame's
+ * new limit, or NOT_FOUND if it is spent. */
+static __forceinline__ __device__ uint32_t count_triangles(struct walk *walk, const uint32_t *frame,
+                                                           bool *must_stop)
+{
+    for (uint32_t limit = frame[0];;) {
+        uint32_t count = list_last_members(frame + 1, limit, walk->rows);
+        if (count < 3) /* They have no triangle, and no member comes before them. */
+            return NOT_FOUND;
+        uint32_t first = quad_index(), second = first + QUADS, words = walk->rows[0] / 32 + 1;
+        walk->found += count_tails(
+            walk->matrix, frame + 1, tail_row_of(walk->matrix, walk->rows[first], first < count),
+            tail_row_of(walk->matrix, walk->rows[second], second < count), words);
+        limit = walk->rows[count - 1];
+        *must_stop = time_is_up(walk, (words + 4) * (words + 4));
+        if (count < TAIL_ROWS)
+            return NOT_FOUND;
+        if (*must_stop)
+            return limit;
+    }
+}
+
+static __forceinline__ __device__ uint32_t choose_in_turn(struct walk *walk, const uint32_t *frame,
+                                                          bool *must_stop, bool *goes_deeper)
+{
+    uint32_t row = frame[0];
+    while (!*goes_deeper && !*must_stop && (row = last_member_below(frame + 1, row)) != NOT_FOUND) {
+        *goes_deeper = choose(walk, frame + 1, row);
+        *must_stop = time_is_up(walk, row / 32 + 4);
+    }
+    return row;
 }
 
 /* Until the stack is empty, or else false. */
@@ -91,21 +122,18 @@ static __forceinline__ __device__ bool walk_on(struct walk *walk)
 {
     while (walk->frames) {
         uint32_t *frame = walk->stack + (walk->frames - 1) * walk->frame_words;
-        uint32_t row = frame[0];
         bool goes_deeper = false, must_stop = false;
-        while (!goes_deeper && !must_stop &&
-               (row = last_member_below(frame + 1, row)) != NOT_FOUND) {
-            goes_deeper = choose(walk, frame + 1, row);
-            must_stop = time_is_up(walk, (row / 32 + 2) * (row / 32 + 2));
-        }
-        if (row == NOT_FOUND) {
+        uint32_t limit = walk->frames > walk->last_frame
+                             ? count_triangles(walk, frame, &must_stop)
+                             : choose_in_turn(walk, frame, &must_stop, &goes_deeper);
+        if (limit == NOT_FOUND) {
             walk->frames--;
-            continue;
+        } else {
+            if (warp_lane() == 0)
+                frame[0] = limit;
+            __syncwarp(WHOLE_WARP);
+            walk->frames += goes_deeper;
         }
-        if (warp_lane() == 0)
-            frame[0] = row;
-        __syncwarp(WHOLE_WARP);
-        walk->frames += goes_deeper;
         if (must_stop)
             return false;
     }
@@ -160,11 +188,12 @@ static __device__ bool take_band(const struct matrices &matrices,
 }
 
 template <bool STACK_IS_SHARED>
-static __global__ void __launch_bounds__(BLOCK_THREADS, 6)
+static __global__ void __launch_bounds__(BLOCK_THREADS, RESIDENT_BLOCKS)
     walk_matrices(const __grid_constant__ struct matrices matrices, struct clique_walkers walkers,
                   uint32_t cycles)
 {
     __shared__ uint32_t stacks[BLOCK_WARPS][SHARED_STACK_WORDS];
+    __shared__ uint32_t rows[BLOCK_WARPS][TAIL_ROWS];
     __shared__ struct band_cursor cursor;
     __shared__ uint32_t stopped_warps;
     __shared__ bool goes_on;
@@ -172,8 +201,9 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 6)
     uint32_t *saved = saved_stack(walkers, (uint64_t)blockIdx.x * BLOCK_WARPS + warp);
     struct walk walk = {NULL,
                         STACK_IS_SHARED ? stacks[warp] : saved + STACK_HEAD_WORDS,
+                        rows[warp],
                         walkers.frame_words,
-                        walkers.size - 4,
+                        walkers.size - 5,
                         saved[0],
                         (uint32_t)clock(),
                         cycles};
@@ -220,7 +250,7 @@ static uint32_t frame_words(uint32_t longest)
 static uint64_t block_bytes(uint32_t size, uint32_t longest)
 {
     return sizeof(struct band_cursor) +
-           BLOCK_WARPS * (STACK_HEAD_WORDS + (size - 3) * frame_words(longest)) * sizeof(uint32_t);
+           BLOCK_WARPS * (STACK_HEAD_WORDS + (size - 4) * frame_words(longest)) * sizeof(uint32_t);
 }
 
 uint64_t walkers_bytes(const struct gpu_engine *engine, uint32_t size, uint32_t longest,
@@ -242,7 +272,7 @@ struct clique_walkers walkers_new(struct gpu_lane *lane, struct pass *pass, uint
     uint32_t longest = pass->dag.longest;
     uint64_t affordable =
         walkers_bytes(lane->engine, size, longest, pass->spare_bytes) / block_bytes(size, longest);
-    struct clique_walkers walkers = {size, 0, (size - 3) * frame_words(longest),
+    struct clique_walkers walkers = {size, 0, (size - 4) * frame_words(longest),
                                      frame_words(longest)};
     walkers.blocks =
         resident_blocks(lane, kernel_for(lane, walkers.stack_words), BLOCK_THREADS,

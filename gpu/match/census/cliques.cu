@@ -1,4 +1,4 @@
-/* Builds the matrices, a batch of roots at a time, and has them walked. */
+/* Takes the roots a batch at a time: has their matrices built, and then counted. */
 #include "gpu/match/census/cliques.cuh"
 
 #include "gpu/sort/primitives.cuh"
@@ -23,51 +23,6 @@ static __global__ void list_bands(uint32_t vertices, const uint64_t *band_starts
     if (root < vertices)
         for (uint64_t band = band_starts[root]; band < band_starts[root + 1]; band++)
             band_roots[band] = (uint32_t)root;
-}
-
-/* A lane for each bit of a word. */
-template <class IsJoined>
-static __forceinline__ __device__ void build_row(uint32_t *matrix, struct span members,
-                                                 uint32_t row, IsJoined is_joined)
-{
-    uint32_t *words = matrix + row_start(row);
-#pragma unroll 2
-    for (uint32_t word = 0; word <= row / 32; word++) {
-        uint32_t column = word * 32 + warp_lane();
-        uint32_t bits = __ballot_sync(WHOLE_WARP, column < row && is_joined(members.ids[column]));
-        if (warp_lane() == 0)
-            words[word * TILE_WORDS] = bits;
-    }
-}
-
-/* A block for each band, and a warp for each row. */
-static __global__ void __launch_bounds__(BLOCK_THREADS)
-    build_bands(struct slice slice, const __grid_constant__ struct matrices matrices,
-                struct hub_rows hubs)
-{
-    for (struct slice_cursor at = slice_begin(slice); slice_active(slice, at);
-         slice_advance(slice, &at)) {
-        uint32_t root = matrices.band_roots[slice_task(slice, at)];
-        if (!root)
-            continue;
-        uint32_t band = (uint32_t)(slice_task(slice, at) - matrices.band_starts[root]);
-        struct span members = successors(matrices.dag, root);
-        uint32_t *matrix = matrix_of(matrices, root);
-        for (uint32_t row = band * 32 + threadIdx.x / WARP_THREADS;
-             row < smaller(band * 32 + 32, members.length); row += BLOCK_WARPS) {
-            uint32_t vertex = members.ids[row];
-            if (vertex < hubs.count) {
-                const uint32_t *bits = hubs.words + (uint64_t)vertex * hubs.row_words;
-                build_row(matrix, members, row,
-                          [&](uint32_t other) { return bits[other / 32] >> other % 32 & 1; });
-            } else {
-                struct span list = successors(matrices.dag, vertex);
-                build_row(matrix, members, row,
-                          [&](uint32_t other) { return span_find(list, other) != NOT_FOUND; });
-            }
-        }
-    }
-    slice_finish(slice, 0);
 }
 
 static uint64_t capacity_for(uint32_t longest, uint64_t all_tiles, uint64_t spare_bytes)
@@ -107,8 +62,9 @@ static void begin(struct gpu_lane *lane, struct pass *pass, struct cliques *cliq
     matrices->words = arrays_add<uint32_t>(lane, &pass->arrays, cliques->capacity * TILE_WORDS);
     launch_each(lane, list_bands, dag.vertices, dag.vertices, matrices->band_starts,
                 matrices->band_roots);
-    cliques->walkers =
-        walkers_new(lane, pass, pass->subset.root ? pass->subset.size : size, cliques->all_bands);
+    cliques->size = pass->subset.root ? pass->subset.size : size;
+    if (cliques->size > 4)
+        cliques->walkers = walkers_new(lane, pass, cliques->size, cliques->all_bands);
 }
 
 /* Moves while one band takes for ever: the cliques found, as a share of the most there can be. */
@@ -122,38 +78,68 @@ static double share_found(const struct pass *pass)
     return found / most;
 }
 
-bool cliques_step(struct gpu_lane *lane, struct pass *pass, struct cliques *cliques)
+/* Returns the share of the batch that is done, and 1 only at its end. */
+static double count_slice(struct gpu_lane *lane, struct cliques *cliques, struct count *sum)
+{
+    if (cliques->size > 4)
+        return walkers_slice(lane, &cliques->matrices, &cliques->walkers, sum);
+    count_add_wide(sum, four_cliques_slice(lane, &cliques->matrices, &cliques->counting));
+    return fraction_done(cliques->counting);
+}
+
+static uint64_t bands_begun(const struct cliques *cliques)
+{
+    const struct batch *batch = &cliques->matrices.batch;
+    if (cliques->size > 4)
+        return walkers_bands_begun(&cliques->walkers);
+    return smaller(cliques->counting.next * TASK_BANDS, batch->end_item - batch->first_item);
+}
+
+static void begin_batch(struct gpu_lane *lane, const struct pass *pass, struct cliques *cliques)
 {
     struct matrices *matrices = &cliques->matrices;
-    struct batch *batch = &matrices->batch;
-    struct count *sum = &pass->sums[SUM_CLIQUES];
-    struct portion *small = &pass->portions[SMALL_TASKS];
-    if (!cliques->has_begun) {
-        begin(lane, pass, cliques);
-    } else if (portion_count(*small)) {
-        count_add_wide(sum, small_cliques_slice(lane, &pass->dag, pass->query.size,
-                                                cliques->small_length, small));
-        pass->progress = cliques->all_bands ? 0 : fraction_done(portion_passed(*small));
-    } else if (cliques->building.next < cliques->building.end) {
-        slice_next(lane, build_bands, &cliques->building, *matrices, pass->hubs);
-        if (pass->subset.root && cliques->building.next == cliques->building.end)
-            subset_mask(lane, matrices, &pass->subset);
-    } else if (cliques->is_walking) {
-        double walked = walkers_slice(lane, matrices, &cliques->walkers, sum);
-        cliques->is_walking = walked < 1;
-        double bands =
-            (double)batch->first_item + walked * (double)(batch->end_item - batch->first_item);
-        pass->progress = larger(bands / (double)cliques->all_bands, share_found(pass));
-    } else if (batch->end_item < cliques->all_bands) {
-        *batch = batch_from(lane, batch->end, pass->dag.vertices, matrices->tile_starts,
-                            matrices->band_starts, cliques->capacity);
-        cliques->building = {batch->first_item, batch->end_item};
-        cliques->is_walking = true;
+    matrices->batch = batch_from(lane, matrices->batch.end, pass->dag.vertices,
+                                 matrices->tile_starts, matrices->band_starts, cliques->capacity);
+    cliques->building = cliques->counting = {0, band_tasks(matrices->batch)};
+    cliques->is_in_batch = true;
+    if (cliques->size > 4)
         walkers_reset(lane, &cliques->walkers);
-    } else {
-        return true;
+}
+
+static void batch_slice(struct gpu_lane *lane, struct pass *pass, struct cliques *cliques)
+{
+    const struct batch *batch = &cliques->matrices.batch;
+    if (cliques->building.next < cliques->building.end) {
+        matrices_slice(lane, &cliques->matrices, &pass->hubs, &cliques->building);
+        if (pass->subset.root && cliques->building.next == cliques->building.end)
+            subset_mask(lane, &cliques->matrices, &pass->subset);
+        return;
     }
-    return false;
+    double done = count_slice(lane, cliques, &pass->sums[SUM_CLIQUES]);
+    cliques->is_in_batch = done < 1;
+    double bands = (double)batch->first_item + done * (double)(batch->end_item - batch->first_item);
+    pass->progress = larger(bands / (double)cliques->all_bands, share_found(pass));
+}
+
+/* Every step has a slice in it: on a cluster, each costs a message. */
+bool cliques_step(struct gpu_lane *lane, struct pass *pass, struct cliques *cliques)
+{
+    struct portion *small = &pass->portions[SMALL_TASKS];
+    auto has_bands_left = [&] {
+        return cliques->is_in_batch || cliques->matrices.batch.end_item < cliques->all_bands;
+    };
+    if (!cliques->has_begun)
+        begin(lane, pass, cliques);
+    if (portion_count(*small)) {
+        count_add_wide(&pass->sums[SUM_CLIQUES],
+                       small_cliques_slice(lane, pass, cliques->small_length));
+        pass->progress = cliques->all_bands ? 0 : fraction_done(portion_passed(*small));
+    } else if (has_bands_left()) {
+        if (!cliques->is_in_batch)
+            begin_batch(lane, pass, cliques);
+        batch_slice(lane, pass, cliques);
+    }
+    return !portion_count(*small) && !has_bands_left();
 }
 
 void cliques_take_stock(struct gpu_lane *lane, struct pass *pass, const struct cliques *cliques)
@@ -162,8 +148,7 @@ void cliques_take_stock(struct gpu_lane *lane, struct pass *pass, const struct c
     struct vertex_run untouched = {};
     if (cliques->all_bands)
         untouched = vertices_starting_in(lane, matrices->band_starts, pass->dag.vertices,
-                                         matrices->batch.first_item +
-                                             walkers_bands_begun(&cliques->walkers),
+                                         matrices->batch.first_item + bands_begun(cliques),
                                          cliques->all_bands);
     portion_skip_to(&pass->portions[ROOTS], untouched.first);
     portion_end_at(&pass->portions[ROOTS], untouched.end);

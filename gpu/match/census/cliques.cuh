@@ -34,6 +34,29 @@ static inline __device__ uint32_t *matrix_of(const struct matrices &matrices, ui
     return matrices.words + (matrices.tile_starts[root] - matrices.batch.base) * TILE_WORDS;
 }
 
+/* A task of the kernels that take a band for each warp. */
+enum { WARP_BANDS = 2, TASK_BANDS = WARP_BANDS * BLOCK_WARPS };
+
+struct band {
+    uint32_t root, index; /* A root of 0 says that there is no band. */
+};
+
+static inline uint64_t band_tasks(const struct batch &batch)
+{
+    return divide_up(batch.end_item - batch.first_item, TASK_BANDS);
+}
+
+/* A root's bands get longer, so the warps take them to and fro. */
+static inline __device__ struct band warp_band(const struct matrices &matrices, uint64_t task,
+                                               uint32_t turn)
+{
+    uint32_t warp = threadIdx.x / WARP_THREADS;
+    uint64_t band = matrices.batch.first_item + task * TASK_BANDS + turn * BLOCK_WARPS +
+                    (turn % 2 ? BLOCK_WARPS - 1 - warp : warp);
+    uint32_t root = band < matrices.batch.end_item ? matrices.band_roots[band] : 0;
+    return {root, (uint32_t)(band - matrices.band_starts[root])};
+}
+
 /* A saved stack starts with its number of frames, which is 0 if the warp has no row. A frame is a
  * limit and then a set. The set holds the members that are joined to every vertex chosen so far,
  * and those below the limit have yet to be tried. */
@@ -68,12 +91,13 @@ enum { SMALL_TASKS, ROOTS }; /* The pass's portions. */
 
 struct cliques {
     bool has_begun;
+    uint32_t size; /* Of the cliques in the matrices, with their roots. */
     uint32_t small_length;
-    struct task_range building;
+    struct task_range building, counting; /* The second is for 4-cliques, which have no walkers. */
     struct matrices matrices;
     uint64_t capacity, all_bands;
     struct clique_walkers walkers;
-    bool is_walking;
+    bool is_in_batch;
 };
 
 bool cliques_step(struct gpu_lane *lane, struct pass *pass, struct cliques *cliques);
@@ -88,10 +112,15 @@ uint64_t cliques_bytes(const struct gpu_engine *engine, const struct graph *grap
 /* small_cliques.cu: the roots whose lists have at most `length` members, which is at most 32. */
 uint32_t small_cliques_length(const struct tuning *tuning, uint32_t size);
 uint64_t small_cliques_tasks(const struct dag *dag);
-uint64_t small_cliques_slice(struct gpu_lane *lane, const struct dag *dag, uint32_t size,
-                             uint32_t length, struct portion *tasks);
+uint64_t small_cliques_slice(struct gpu_lane *lane, struct pass *pass, uint32_t length);
 
-/* clique_walk.cu */
+/* clique_matrices.cu and four_cliques.cu: a slice of band_tasks(). */
+void matrices_slice(struct gpu_lane *lane, const struct matrices *matrices,
+                    const struct hub_rows *hubs, struct task_range *tasks);
+uint64_t four_cliques_slice(struct gpu_lane *lane, const struct matrices *matrices,
+                            struct task_range *tasks);
+
+/* clique_walk.cu: larger cliques. */
 uint64_t walkers_bytes(const struct gpu_engine *engine, uint32_t size, uint32_t longest,
                        uint64_t spare_bytes);
 struct clique_walkers walkers_new(struct gpu_lane *lane, struct pass *pass, uint32_t size,

@@ -9,14 +9,21 @@ enum {
     TASK_ROWS = 4 * BLOCK_THREADS,
     TASK_EDGES = TASK_ROWS - WORD_BITS,
     MOST_STEPS_PER_THREAD = 1 << 13,
-    SEARCH_STEPS = 8,
 };
 
-static __device__ uint32_t make_row(const struct dag &dag, uint64_t edge)
+static __device__ uint32_t make_row(const struct dag &dag, struct hub_rows hubs, uint64_t edge)
 {
-    struct span members = before_edge(dag, edge), list = successors(dag, dag.targets[edge]);
-    uint32_t row = 0;
-    if (list.length > SEARCH_STEPS * members.length) {
+    struct span members = before_edge(dag, edge);
+    uint32_t vertex = dag.targets[edge], row = 0;
+    if (vertex < hubs.count) {
+        const uint32_t *bits = hubs.words + vertex * hubs.row_words;
+#pragma unroll 4
+        for (uint32_t i = 0; i < members.length; i++)
+            row |= (bits[members.ids[i] / 32] >> members.ids[i] % 32 & 1) << i;
+        return row;
+    }
+    struct span list = successors(dag, vertex);
+    if (list.length > MERGE_STEPS_PER_SEARCH * members.length) {
         for (uint32_t i = 0; i < members.length; i++)
             row |= (uint32_t)(span_find(list, members.ids[i]) != NOT_FOUND) << i;
         return row;
@@ -63,8 +70,8 @@ static __device__ uint64_t cliques_within(const uint32_t *rows, uint32_t members
 }
 
 static __global__ void __launch_bounds__(BLOCK_THREADS)
-    count_small(struct slice slice, struct portion tasks, struct dag dag, uint32_t size,
-                uint32_t length)
+    count_small(struct slice slice, struct portion tasks, struct dag dag, struct hub_rows hubs,
+                uint32_t size, uint32_t length)
 {
     __shared__ uint32_t rows[TASK_ROWS];
     uint64_t found = 0;
@@ -74,7 +81,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
         for (uint32_t i = threadIdx.x; i < TASK_ROWS; i += BLOCK_THREADS) {
             bool is_small =
                 base + i < dag.edges && successors(dag, dag.sources[base + i]).length <= length;
-            rows[i] = is_small ? make_row(dag, base + i) : 0;
+            rows[i] = is_small ? make_row(dag, hubs, base + i) : 0;
         }
         __syncthreads();
         for (uint32_t i = WORD_BITS + threadIdx.x; i < TASK_ROWS; i += BLOCK_THREADS)
@@ -99,8 +106,8 @@ uint64_t small_cliques_tasks(const struct dag *dag)
     return divide_up(dag->edges, TASK_EDGES);
 }
 
-uint64_t small_cliques_slice(struct gpu_lane *lane, const struct dag *dag, uint32_t size,
-                             uint32_t length, struct portion *tasks)
+uint64_t small_cliques_slice(struct gpu_lane *lane, struct pass *pass, uint32_t length)
 {
-    return portion_slice(lane, count_small, tasks, *dag, size, length);
+    return portion_slice(lane, count_small, &pass->portions[SMALL_TASKS], pass->dag, pass->hubs,
+                         pass->query.size, length);
 }

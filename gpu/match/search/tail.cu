@@ -2,9 +2,6 @@
 
 #include "gpu/sort/primitives.cuh"
 
-/* A merge steps through both lists; a search pays a logarithm for each item of the source. */
-enum { SEARCH_STEPS = 8 };
-
 /* One set of one partial match. */
 struct set_view {
     const struct search_graph &graph;
@@ -83,7 +80,7 @@ static __forceinline__ __device__ uint32_t size_set(const struct set_view &set, 
     if (all_pass)
         return size + whole;
     bool merges = set.source.ids && set.filter.first.list.ids &&
-                  set.filter.first.list.length <= SEARCH_STEPS * whole;
+                  set.filter.first.list.length <= MERGE_STEPS_PER_SEARCH * whole;
     return size + (merges ? count_by_merging(set, whole) : count_passing(set, 0, whole, 1));
 }
 

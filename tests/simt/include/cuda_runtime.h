@@ -109,6 +109,21 @@ static inline unsigned __reduce_add_sync(unsigned mask, unsigned value)
     return sum;
 }
 
+/* The instruction mma.m16n8k128.and.popc; see gpu/bit_product.cuh. */
+static inline void simt_add_common_bits(uint32_t (&sums)[2][2], uint32_t first_left,
+                                        uint32_t second_left, uint32_t right)
+{
+    unsigned lane = threadIdx.x % 32;
+    uint64_t lefts[4];
+    memcpy(lefts, simt_exchange(~0U, (uint64_t)second_left << 32 | first_left) + lane / 4 * 4,
+           sizeof lefts);
+    const uint64_t *rights = simt_exchange(~0U, right) + lane % 4 * 8;
+    for (int i = 0; i < 8; i++) {
+        sums[0][i / 4] += (uint32_t)__builtin_popcountll(lefts[i % 4] & rights[i]);
+        sums[1][i / 4] += (uint32_t)__builtin_popcountll(lefts[i % 4] >> 32 & rights[i]);
+    }
+}
+
 /* ---- Arithmetic and memory. Fibers switch only at barriers, so plain updates are atomic. */
 
 static inline int __popc(uint32_t bits)

@@ -1,4 +1,5 @@
 /* Every sum of the census against its definition. */
+#include "tests/unit/engine/census_oracle.h"
 #include "tests/unit/engine/subject.h"
 
 enum {
@@ -145,6 +146,40 @@ START_TEST(wide_neighbourhoods_with_holes)
 }
 END_TEST
 
+/* The last vertex is joined to all the members of a random graph. Leaves, which are in no clique,
+ * give each member a higher degree than it has, so its neighbourhood is all of them. */
+START_TEST(one_neighbourhood_wider_than_a_warp_holds)
+{
+    uint32_t members = test_engine_is_slow() ? 560 : 560 + 270 * _i;
+    if (!takes_turn(_i, 0))
+        return;
+    struct sample sample = sample_uniform(members, members * 12, 7);
+    for (uint32_t i = 0; i < 600; i++) /* Cliques that span the whole neighbourhood. */
+        sample_add(&sample, i % 37 * (members / 37), i * i % 41 % 37 * (members / 37));
+    sample.vertices++;
+    for (uint32_t member = 0; member < members; member++)
+        sample_add(&sample, member, members);
+    struct dense cone = dense_of(&sample);
+    sample.vertices += members * members;
+    for (uint32_t leaf = 0; leaf < members * members; leaf++)
+        sample_add(&sample, leaf % members, members + 1 + leaf);
+
+    struct rig rig;
+    rig_open(&rig, _i);
+    struct subject subject = subject_open(&rig, sample);
+    for (int size = 4; size <= 6; size++) {
+        struct count sums[CENSUS_SUMS];
+        brute_census(&cone, (struct census_query){CLIQUES, size}, sums);
+        ck_assert_uint_gt(sums[SUM_CLIQUES].words[0], 100);
+        struct pattern clique = shape_clique(size);
+        check_count(&subject, &clique, BY_ANY_MEANS, ample_bytes(), sums[SUM_CLIQUES]);
+    }
+    dense_free(&cone);
+    subject_close(&subject);
+    rig_close(&rig);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     add_for_each_variant(tests, all_sums_at_once);
@@ -153,4 +188,5 @@ void add_tests(TCase *tests)
     add_for_each_variant(tests, cliques_of_four_to_nine);
     add_for_each_variant(tests, neighbourhoods_around_the_width_of_a_word);
     add_for_each_variant(tests, wide_neighbourhoods_with_holes);
+    add_for_each_variant(tests, one_neighbourhood_wider_than_a_warp_holds);
 }
