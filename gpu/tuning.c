@@ -43,6 +43,14 @@ static const struct threshold thresholds[] = {
     {FIELD(lane_chunks), 2, 1, 1024},
     /* Warps that share one bitmap. */
     {FIELD(bitmap_warps), 4, 1, 8},
+    /* A smaller graph gets no dense core, whose launch would take longer than it saves. */
+    {FIELD(core_min_edges), 1 << 20, 0, UINT64_MAX},
+    /* The product of two of the core's squares takes as long as streaming this many chunks. */
+    {FIELD(step_chunks), 1800, 0, 1 << 20},
+    /* A panel has this many edges for each square, which holds the core to 4 bytes an edge. */
+    {FIELD(square_edges), 2048, 1, 1 << 16},
+    /* A smaller graph's light lists are not packed in words: their merge is over too soon. */
+    {FIELD(words_min_edges), 1 << 20, 0, UINT64_MAX},
 
     /* The most edges in a strip of a hosted graph. Copying one takes about a slice. */
     {FIELD(strip_edges), 1 << 25, 1, 1 << 28},
@@ -96,6 +104,10 @@ static const struct threshold thresholds[] = {
     {FIELD(source_tiles), 16, 0, 32},
     /* Shared memory for the hubs' scores. The L1 cache gets the rest, and needs some. */
     {FIELD(near_offer_bytes), 160 << 10, 8, 1 << 20},
+    /* What the hubs leave of that holds up to so many scores for each warp's short lists. */
+    {FIELD(staged_arcs), 768, 0, 2048},
+    /* Tasks get fewer pieces until each multiprocessor has this many, so that all end together. */
+    {FIELD(piece_tasks), 4, 0, 1024},
     /* The largest block of a hosted graph's arcs for PageRank: about a slice's time on the bus. */
     {FIELD(stream_block_bytes), 128 << 20, 64, 1 << 30},
     /* The most of a list in such a block that one group of lanes sums. */

@@ -20,6 +20,10 @@ struct tuning {
     uint64_t task_chunks;
     uint64_t lane_chunks;
     uint64_t bitmap_warps;
+    uint64_t core_min_edges;
+    uint64_t step_chunks;
+    uint64_t square_edges;
+    uint64_t words_min_edges;
 
     uint64_t strip_edges;
     uint64_t block_parts;
@@ -48,6 +52,8 @@ struct tuning {
     uint64_t piece_arcs;
     uint64_t source_tiles;
     uint64_t near_offer_bytes;
+    uint64_t staged_arcs;
+    uint64_t piece_tasks;
     uint64_t stream_block_bytes;
     uint64_t stream_piece_arcs;
 

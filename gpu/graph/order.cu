@@ -88,17 +88,31 @@ static uint32_t *place_in_cells(struct gpu_lane *lane, struct adjacency graph,
     return places;
 }
 
-enum { ORDER_KEY_BITS = 33 };
-
-static __global__ void make_order_keys(const uint32_t *degrees, const uint32_t *places,
-                                       uint32_t vertices, uint64_t *keys, uint32_t *values)
+static __device__ uint32_t lowest_around(const struct adjacency &graph, uint32_t vertex)
 {
-    uint64_t vertex = thread_index();
-    if (vertex >= vertices)
+    struct span neighbours = neighbours_of(graph, vertex);
+    return neighbours.length ? smaller(vertex, neighbours.ids[0]) : vertex;
+}
+
+/* A placed vertex's key is its cell, its anchor and its degree, and comes after all others. */
+enum { DEGREE_BITS = 6, ANCHOR_BITS = 31, PLACED_KEY_BITS = 64, DEGREE_KEY_BITS = 32 };
+
+/* The anchor lies two steps away, towards low numbers. Vertices that share one are mostly each
+ * other's neighbours, and of those the best connected come first, to keep the lists short. */
+static __global__ void make_order_keys(struct adjacency graph, const uint32_t *degrees,
+                                       const uint32_t *places, uint64_t *keys, uint32_t *values)
+{
+    if (thread_index() >= graph.vertices)
         return;
-    bool by_place = places && places[vertex] != NOT_LIGHT;
-    keys[vertex] = by_place ? UINT64_C(1) << 32 | places[vertex] : ~degrees[vertex];
-    values[vertex] = (uint32_t)vertex;
+    uint32_t vertex = (uint32_t)thread_index();
+    uint64_t key = ~degrees[vertex];
+    if (places && places[vertex] != NOT_LIGHT) {
+        uint64_t cell = places[vertex] >> DISTANCE_BITS;
+        uint32_t anchor = lowest_around(graph, lowest_around(graph, vertex));
+        key = ((cell + 1) << ANCHOR_BITS | anchor) << DEGREE_BITS | key % (1 << DEGREE_BITS);
+    }
+    keys[vertex] = key;
+    values[vertex] = vertex;
 }
 
 uint64_t order_scratch_bytes(uint32_t vertices)
@@ -132,9 +146,9 @@ uint32_t order_by_degree(struct gpu_lane *lane, const struct numbered_arcs &arcs
     double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, lists.vertices);
     double_array<uint32_t> order = {vertex_at,
                                     arrays_add<uint32_t>(lane, &scratch, lists.vertices)};
-    launch_each(lane, make_order_keys, lists.vertices, degrees, places, lists.vertices,
-                keys.current, order.current);
-    sort_pairs(lane, &keys, &order, lists.vertices, ORDER_KEY_BITS);
+    launch_each(lane, make_order_keys, lists.vertices, lists, degrees, places, keys.current,
+                order.current);
+    sort_pairs(lane, &keys, &order, lists.vertices, places ? PLACED_KEY_BITS : DEGREE_KEY_BITS);
     if (order.current != vertex_at)
         lane_copy(lane, vertex_at, order.current, lists.vertices * sizeof *vertex_at);
     arrays_free(lane, &scratch);

@@ -2,7 +2,17 @@
  * that is fixed by the lists and the grid, so the same query gives the same bits. */
 #include "gpu/rank/iterate.cuh"
 
+#include "gpu/rank/table.cuh"
+
 enum { THREADS = 1024, WARPS = THREADS / WARP_THREADS, ARCS_PER_LANE = 8 };
+enum {
+    /* Reads that a lane has under way. More crowd each other out of the L1 cache. */
+    STAGED_PER_LANE = 6,
+    /* A longer list would keep the other lanes waiting for its own. */
+    LONGEST_STAGED = 64,
+    /* Leaves a warp enough pieces to outweigh the barriers of a task. */
+    WIDEST_SPACING = 8,
+};
 
 /* Reads from the L2 cache bound an iteration. In a skewed graph most are of a few vertices' offers,
  * so a block keeps a stretch of those in shared memory. */
@@ -55,42 +65,89 @@ static __forceinline__ __device__ double sum_arcs(const struct iteration &it,
     return sum;
 }
 
-/* Each lane brings one list, and gets its sum. The warp takes them in groups of lanes that suit the
- * longest. A list that is in pieces comes as those. */
-template <class Score, bool WEIGHTED>
-static __forceinline__ __device__ double sum_lists(const struct iteration &it,
-                                                   const offer_cache<Score> &offers, uint64_t first,
-                                                   uint32_t count, bool is_in_pieces)
+/* Likewise of a list's pieces. One warp has all of a hub's, so it must not wait for each. */
+static __forceinline__ __device__ double sum_of_pieces(const double *piece_sums, uint32_t count,
+                                                       uint32_t lane, uint32_t lanes)
 {
-    uint32_t longest = warp_max(count), lanes = 1;
+    double sum = 0;
+    for (uint32_t i = lane; i < count; i += ARCS_PER_LANE * lanes) {
+        double parts[ARCS_PER_LANE];
+#pragma unroll
+        for (uint32_t j = 0; j < ARCS_PER_LANE; j++)
+            parts[j] = i + j * lanes < count ? __ldg(piece_sums + i + j * lanes) : 0;
+#pragma unroll
+        for (uint32_t j = 0; j < ARCS_PER_LANE; j++)
+            sum += parts[j];
+    }
+    return sum;
+}
+
+/* One lane in `spacing` brings a list, and gets its sum. The warp takes them in groups of lanes
+ * that suit the longest. A list that is in pieces comes as those. */
+template <class Score, bool WEIGHTED>
+static __forceinline__ __device__ double
+sum_lists(const struct iteration &it, const offer_cache<Score> &offers, uint64_t first,
+          uint32_t count, bool is_in_pieces, uint32_t spacing)
+{
+    uint32_t longest = warp_max(count), lanes = spacing;
     while (lanes < WARP_THREADS && lanes * ARCS_PER_LANE < longest)
         lanes *= 2;
     uint32_t in_pieces = __ballot_sync(WHOLE_WARP, is_in_pieces);
     uint32_t lane = warp_lane() & (lanes - 1);
     double mine = 0;
-    for (uint32_t turn = 0; turn < lanes && longest; turn++) {
+    for (uint32_t turn = 0; turn < lanes && longest; turn += spacing) {
         int owner = (int)(warp_lane() - lane + turn);
         uint64_t its_first = __shfl_sync(WHOLE_WARP, first, owner);
         uint32_t its_count = __shfl_sync(WHOLE_WARP, count, owner);
-        double sum = 0;
-        if (in_pieces >> owner & 1)
-#pragma unroll 8
-            for (uint32_t i = lane; i < its_count; i += lanes)
-                sum += it.piece_sums[its_first + i];
-        else
-            sum = sum_arcs<Score, WEIGHTED>(it, offers, its_first, its_count, lane, lanes);
+        double sum = in_pieces >> owner & 1
+                         ? sum_of_pieces(it.piece_sums + its_first, its_count, lane, lanes)
+                         : sum_arcs<Score, WEIGHTED>(it, offers, its_first, its_count, lane, lanes);
         sum = lanes_sum(sum, lanes);
         mine = lane == turn ? sum : mine;
     }
     return mine;
 }
 
-static __device__ uint32_t tasks_of_tile(const struct own_rows &own, uint32_t tile)
+/* The same for short lists that lie end to end from `start`. The warp reads all their offers as one
+ * list, which takes the fewest cache lines, and then each lane adds up its own. */
+template <class Score>
+static __forceinline__ __device__ double sum_staged(const struct iteration &it, const Score *offers,
+                                                    uint64_t start, uint32_t arcs, uint32_t first,
+                                                    uint32_t count)
 {
-    return (uint32_t)divide_up(own.end_piece[tile] - own.first_piece[tile], THREADS);
+    Score *staged =
+        dynamic_shared<Score>() + it.near_offers + threadIdx.x / WARP_THREADS * it.staged_arcs;
+    const uint32_t *sources = it.lists.sources + start;
+    for (uint32_t i = warp_lane(); i < arcs; i += STAGED_PER_LANE * WARP_THREADS) {
+        uint32_t from[STAGED_PER_LANE];
+        Score offered[STAGED_PER_LANE];
+#pragma unroll
+        for (uint32_t j = 0; j < STAGED_PER_LANE; j++)
+            from[j] = i + j * WARP_THREADS < arcs ? __ldcs(sources + i + j * WARP_THREADS) : 0;
+#pragma unroll
+        for (uint32_t j = 0; j < STAGED_PER_LANE; j++)
+            offered[j] = __ldg(offers + from[j]);
+#pragma unroll
+        for (uint32_t j = 0; j < STAGED_PER_LANE; j++)
+            if (i + j * WARP_THREADS < arcs)
+                staged[i + j * WARP_THREADS] = offered[j];
+    }
+    __syncwarp(WHOLE_WARP);
+    double sum = 0;
+#pragma unroll 4
+    for (uint32_t i = 0; i < count; i++)
+        sum += staged[first + i];
+    __syncwarp(WHOLE_WARP);
+    return sum;
 }
 
-/* A task is a piece for each thread, all from one tile. Which block takes it changes no sum. */
+static __device__ uint32_t tasks_of_tile(const struct iteration &it, uint32_t tile)
+{
+    uint64_t pieces = it.own.end_piece[tile] - it.own.first_piece[tile];
+    return (uint32_t)divide_up(pieces * it.piece_spacing, THREADS);
+}
+
+/* A task's pieces are all from one tile. Which block takes it changes no sum. */
 template <class Score, bool WEIGHTED>
 static __global__ void __launch_bounds__(THREADS)
     sum_pieces(const __grid_constant__ struct iteration it, const Score *offers)
@@ -106,8 +163,7 @@ static __global__ void __launch_bounds__(THREADS)
         __syncthreads();
         uint32_t task = taken;
         for (uint32_t tasks;
-             tile <= lists.tiles && task >= first_task + (tasks = tasks_of_tile(it.own, tile));
-             tile++)
+             tile <= lists.tiles && task >= first_task + (tasks = tasks_of_tile(it, tile)); tile++)
             first_task += tasks;
         if (tile > lists.tiles)
             return;
@@ -116,10 +172,13 @@ static __global__ void __launch_bounds__(THREADS)
             cache.fill(first, smaller(it.near_offers, lists.vertices - first));
             cached_tile = tile;
         }
-        uint64_t i =
-            it.own.first_piece[tile] + (uint64_t)(task - first_task) * THREADS + threadIdx.x;
-        struct piece piece = i < it.own.end_piece[tile] ? lists.pieces[i] : (struct piece){};
-        double sum = sum_lists<Score, WEIGHTED>(it, cache, piece.first_arc, piece.arcs, false);
+        uint64_t i = it.own.first_piece[tile] +
+                     (uint64_t)(task - first_task) * (THREADS / it.piece_spacing) +
+                     threadIdx.x / it.piece_spacing;
+        bool has_piece = threadIdx.x % it.piece_spacing == 0 && i < it.own.end_piece[tile];
+        struct piece piece = has_piece ? lists.pieces[i] : (struct piece){};
+        double sum = sum_lists<Score, WEIGHTED>(it, cache, piece.first_arc, piece.arcs, false,
+                                                it.piece_spacing);
         if (piece.arcs)
             it.piece_sums[piece.sum] = sum;
     }
@@ -166,10 +225,9 @@ static __device__ void finish_iteration(const struct iteration &it, struct block
 
 /* Returns the part of the score that has no arc to leave by. */
 template <class Score>
-static __device__ double set_score(const struct iteration &it, uint64_t vertex, Score score,
-                                   Score *offers)
+static __device__ double set_score(const struct iteration &it, uint64_t vertex, uint32_t out_degree,
+                                   Score score, Score *offers)
 {
-    uint32_t out_degree = __ldcs(it.weights.out_degrees + vertex);
     ((Score *)it.scores)[vertex] = score;
     if (out_degree || it.weights.chances)
         offers[vertex] = out_degree ? (Score)((double)score / out_degree) : 0;
@@ -187,9 +245,33 @@ static __global__ void __launch_bounds__(THREADS)
 {
     struct block_sums sums = {};
     for (uint64_t v = thread_index(); v < it.lists.vertices; v += gridDim.x * blockDim.x)
-        sums.lost += set_score(it, v, (Score)share_of(start, v, 1.0 / it.lists.vertices),
-                               (Score *)it.offers[0]);
+        sums.lost +=
+            set_score(it, v, it.weights.out_degrees[v],
+                      (Score)share_of(start, v, 1.0 / it.lists.vertices), (Score *)it.offers[0]);
     finish_iteration(it, sums, true);
+}
+
+/* The sum of the offers to `vertex`. The whole warp calls this, for vertices in a run. */
+template <class Score, bool WEIGHTED>
+static __forceinline__ __device__ double
+pull_offers(const struct iteration &it, const offer_cache<Score> &cache, uint64_t vertex)
+{
+    const struct pull_lists &lists = it.lists;
+    uint64_t first = lists.offsets[smaller<uint64_t>(vertex, it.own.end)];
+    uint32_t count = (uint32_t)(lists.offsets[smaller<uint64_t>(vertex + 1, it.own.end)] - first);
+    if (!WEIGHTED && it.staged_arcs) {
+        uint64_t start = __shfl_sync(WHOLE_WARP, first, 0);
+        uint32_t arcs =
+            __reduce_add_sync(WHOLE_WARP, count <= LONGEST_STAGED ? count : it.staged_arcs + 1);
+        if (arcs <= it.staged_arcs)
+            return sum_staged(it, cache.all, start, arcs, (uint32_t)(first - start), count);
+    }
+    bool is_in_pieces = count > lists.long_arcs;
+    if (is_in_pieces) {
+        first = lists.piece_starts[vertex];
+        count = (uint32_t)(lists.piece_starts[vertex + 1] - first);
+    }
+    return sum_lists<Score, WEIGHTED>(it, cache, first, count, is_in_pieces, 1);
 }
 
 template <class Score, bool WEIGHTED>
@@ -201,26 +283,20 @@ static __global__ void __launch_bounds__(THREADS)
         return;
     offer_cache<Score> cache = {offers};
     cache.fill(0, it.near_offers);
-    const struct pull_lists &lists = it.lists;
-    const double lost = it.state->lost, uniform = 1.0 / lists.vertices;
+    const double lost = it.state->lost, uniform = 1.0 / it.lists.vertices;
     struct block_sums sums = {};
     for (uint64_t v = it.own.first + thread_index(); v - warp_lane() < it.own.end;
          v += gridDim.x * blockDim.x) {
         bool exists = v < it.own.end;
-        uint64_t first = exists ? lists.offsets[v] : 0;
-        uint32_t count = exists ? (uint32_t)(lists.offsets[v + 1] - first) : 0;
-        bool is_in_pieces = count > lists.long_arcs;
-        if (is_in_pieces) {
-            first = lists.piece_starts[v];
-            count = (uint32_t)(lists.piece_starts[v + 1] - first);
-        }
-        double pulled = sum_lists<Score, WEIGHTED>(it, cache, first, count, is_in_pieces);
+        uint32_t out_degree = exists ? __ldcs(it.weights.out_degrees + v) : 0;
+        Score last_score = exists ? __ldcs((const Score *)it.scores + v) : 0;
+        double pulled = pull_offers<Score, WEIGHTED>(it, cache, v);
         if (!exists)
             continue;
         Score score = (Score)(it.damping * (pulled + lost * share_of(it.dangling, v, uniform)) +
                               (1 - it.damping) * share_of(it.personalization, v, uniform));
-        sums.residual += fabs((double)score - __ldcs((const Score *)it.scores + v));
-        sums.lost += set_score(it, v, score, next_offers);
+        sums.residual += fabs((double)score - last_score);
+        sums.lost += set_score(it, v, out_degree, score, next_offers);
     }
     finish_iteration(it, sums, false);
 }
@@ -233,12 +309,27 @@ static __global__ void adopt_scores(const __grid_constant__ struct iteration it,
     if (v == 0)
         *it.state = state;
     if (v < it.lists.vertices && (v < it.own.first || v >= it.own.end))
-        set_score(it, v, ((const Score *)it.scores)[v], (Score *)offers);
+        set_score(it, v, it.weights.out_degrees[v], ((const Score *)it.scores)[v], (Score *)offers);
 }
 
 uint32_t iteration_blocks(const struct gpu_engine *engine, uint32_t vertices)
 {
     return (uint32_t)smaller<uint64_t>(divide_up(vertices, THREADS), engine->multiprocessors);
+}
+
+void iteration_arrange(const struct gpu_engine *engine, struct iteration *it)
+{
+    uint64_t room = near_offer_bytes(engine) / score_bytes(it->is_double);
+    it->near_offers = (uint32_t)smaller<uint64_t>(it->lists.heavy, room);
+    if (!it->weights.chances)
+        it->staged_arcs =
+            (uint32_t)smaller((room - it->near_offers) / WARPS, engine->tuning.staged_arcs);
+    uint64_t wanted_threads = engine->multiprocessors * engine->tuning.piece_tasks * THREADS;
+    it->piece_spacing = 1;
+    while (it->piece_spacing < WIDEST_SPACING &&
+           it->lists.piece_count * it->piece_spacing < wanted_threads)
+        it->piece_spacing *= 2;
+    it->blocks = iteration_blocks(engine, it->lists.vertices);
 }
 
 void iteration_start(struct gpu_lane *lane, const struct iteration *it, const double *start)
@@ -252,12 +343,13 @@ static void queue_typed(struct gpu_lane *lane, const struct iteration *it, uint3
 {
     const Score *offers = (const Score *)it->offers[done % 2];
     uint32_t shared_bytes = it->near_offers * sizeof(Score);
-    launch_shared(
-        lane, sum_pieces<Score, WEIGHTED>,
-        smaller<uint64_t>(divide_up(it->lists.piece_count, THREADS), lane->engine->multiprocessors),
-        THREADS, shared_bytes, *it, offers);
-    launch_shared(lane, pull_scores<Score, WEIGHTED>, it->blocks, THREADS, shared_bytes, *it,
-                  offers, (Score *)it->offers[1 - done % 2]);
+    launch_shared(lane, sum_pieces<Score, WEIGHTED>,
+                  smaller<uint64_t>(divide_up(it->lists.piece_count * it->piece_spacing, THREADS),
+                                    lane->engine->multiprocessors),
+                  THREADS, shared_bytes, *it, offers);
+    launch_shared(lane, pull_scores<Score, WEIGHTED>, it->blocks, THREADS,
+                  shared_bytes + WARPS * it->staged_arcs * sizeof(Score), *it, offers,
+                  (Score *)it->offers[1 - done % 2]);
 }
 
 void iteration_queue(struct gpu_lane *lane, const struct iteration *it, uint32_t done)

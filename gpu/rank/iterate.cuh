@@ -28,18 +28,22 @@ struct iteration {
     const double *personalization, *dangling; /* NULL for uniform. */
     double damping, tolerance;
     bool is_double;
-    uint32_t near_offers; /* How many of the first vertices' are kept in shared memory. */
+    uint32_t near_offers;   /* How many of the first vertices' are kept in shared memory. */
+    uint32_t staged_arcs;   /* After those, room for so many for each warp. */
+    uint32_t piece_spacing; /* One thread in so many brings a piece to a task. */
+    uint32_t blocks;
 
     void *scores;
     void *offers[2]; /* A score divided by the out-degree: last iteration's and this one's, in turn.
                       */
     double *piece_sums;
-    uint32_t blocks;
     struct block_sums *block_sums;
     struct iteration_state *state;
 };
 
 uint32_t iteration_blocks(const struct gpu_engine *engine, uint32_t vertices);
+/* Sets what follows from the lists, the precision and the card: near_offers to blocks. */
+void iteration_arrange(const struct gpu_engine *engine, struct iteration *iteration);
 
 /* `start` is NULL for uniform scores. */
 void iteration_start(struct gpu_lane *lane, const struct iteration *iteration, const double *start);

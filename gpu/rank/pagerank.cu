@@ -68,14 +68,12 @@ static void begin(struct gpu_lane *lane, struct graph *graph, const struct pager
     it->damping = query->damping;
     it->tolerance = query->tolerance;
     it->is_double = query->double_precision;
-    uint64_t room = near_offer_bytes(lane->engine);
-    it->near_offers = (uint32_t)smaller<uint64_t>(lists->heavy, room / score_bytes(it->is_double));
+    iteration_arrange(lane->engine, it);
     uint64_t bytes = lists->vertices * score_bytes(it->is_double);
     it->scores = arrays_add_bytes(lane, &run->arrays, bytes);
     for (void *&offers : it->offers)
         offers = arrays_add_bytes(lane, &run->arrays, bytes);
     it->piece_sums = arrays_add<double>(lane, &run->arrays, lists->piece_count);
-    it->blocks = iteration_blocks(lane->engine, lists->vertices);
     it->block_sums = arrays_add<struct block_sums>(lane, &run->arrays, it->blocks);
     it->state = arrays_add_zeroed<struct iteration_state>(lane, &run->arrays, 1);
     double *start = spread(query->start);

@@ -31,10 +31,19 @@ static __global__ void orient_arcs(struct numbered_arcs arcs, const uint32_t *ra
         keys[place] = arc_key(larger(from, to), smaller(from, to), bits);
 }
 
-static __global__ void sample_shorter(struct dag dag, uint64_t samples, uint64_t *total)
+struct sample_totals {
+    uint64_t shorter, light_edges, words;
+};
+
+static __global__ void sample_edges(struct dag dag, uint64_t samples, struct sample_totals *totals)
 {
-    uint64_t i = thread_index();
-    warp_add(total, i < samples ? lists_of_edge(dag, i * dag.edges / samples).shorter.length : 0);
+    uint64_t i = thread_index(), edge = i * dag.edges / samples;
+    bool is_light = i < samples && dag.sources[edge] >= dag.heavy;
+    bool shares_word = is_light && before_edge(dag, edge).length &&
+                       dag.targets[edge - 1] / 32 == dag.targets[edge] / 32;
+    warp_add(&totals->shorter, i < samples ? lists_of_edge(dag, edge).shorter.length : 0);
+    warp_add(&totals->light_edges, is_light);
+    warp_add(&totals->words, is_light && !shares_word);
 }
 
 static __global__ void find_longest(struct dag dag, uint64_t *longest)
@@ -49,11 +58,13 @@ static __global__ void find_longest(struct dag dag, uint64_t *longest)
 static void measure(struct gpu_lane *lane, struct dag *dag, struct arrays *scratch)
 {
     uint64_t samples = smaller(dag->edges, SAMPLED_EDGES);
-    uint64_t *total = arrays_add_zeroed<uint64_t>(lane, scratch, 1);
+    struct sample_totals *totals = arrays_add_zeroed<struct sample_totals>(lane, scratch, 1);
     uint64_t *longest = arrays_add_zeroed<uint64_t>(lane, scratch, 1);
-    launch_each(lane, sample_shorter, samples, *dag, samples, total);
+    launch_each(lane, sample_edges, samples, *dag, samples, totals);
     launch_each(lane, find_longest, dag->vertices, *dag, longest);
-    dag->mean_shorter = samples ? (uint32_t)(lane_read(lane, total) / samples) : 0;
+    struct sample_totals found = lane_read(lane, totals);
+    dag->mean_shorter = samples ? (uint32_t)(found.shorter / samples) : 0;
+    dag->word_percent = found.light_edges ? (uint32_t)(100 * found.words / found.light_edges) : 100;
     dag->longest = (uint32_t)lane_read(lane, longest);
 }
 

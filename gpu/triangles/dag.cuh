@@ -18,6 +18,8 @@ struct dag {
 
     /* The mean length of the shorter of an edge's two lists, and the longest list of all. */
     uint32_t mean_shorter, longest;
+    /* Of the light vertices' edges, those whose target shares no word of a bitmap with the last. */
+    uint32_t word_percent;
 };
 
 static inline __device__ struct span successors(const struct dag &dag, uint32_t vertex)

@@ -1,14 +1,7 @@
 #include "gpu/triangles/intersect.cuh"
 
-/* In one task. More would spread the cost of taking it; fewer keep a small graph's latency low. */
-enum { EDGES_PER_GROUP = 8 };
 /* The top levels of a group's search tree are this many items for each lane. */
 enum { SAMPLES_PER_LANE = 4 };
-
-static __host__ __device__ uint32_t edges_per_task(const struct edge_batch &batch)
-{
-    return BLOCK_THREADS / batch.lanes * EDGES_PER_GROUP;
-}
 
 static __device__ uint64_t batch_edge(const struct edge_batch &batch, uint64_t i)
 {
@@ -28,9 +21,15 @@ static __device__ uint32_t merge(const struct dag &dag, const struct list_pair &
                                  uint32_t *per_edge)
 {
     const uint32_t *a = lists.shorter.ids, *b = lists.longer.ids;
-    uint32_t i = 0, j = 0, found = 0;
+    /* Only the list that moves is read again: the threads' lists lie apart, so each read is dear.
+     */
+    uint32_t i = 0, j = 0, found = 0, from_a = 0, from_b = 0;
     while (i < lists.shorter.length && j < lists.longer.length) {
-        uint32_t from_a = a[i], from_b = b[j];
+        bool a_has_moved = from_a <= from_b, b_has_moved = from_b <= from_a;
+        if (a_has_moved)
+            from_a = a[i];
+        if (b_has_moved)
+            from_b = b[j];
         if (PER_EDGE && from_a == from_b)
             credit_sides(dag, a + i, b + j, per_edge);
         found += from_a == from_b;

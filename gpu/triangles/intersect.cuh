@@ -14,6 +14,15 @@ struct edge_batch {
     uint32_t lanes;      /* For each edge: a power of two up to a warp. */
 };
 
+/* In one task, to spread the cost of taking it; but a batch of few edges must still fill the card.
+ */
+enum { EDGES_PER_GROUP = 8, FEW_EDGES = 1 << 21 };
+
+static inline __host__ __device__ uint32_t edges_per_task(const struct edge_batch &batch)
+{
+    return BLOCK_THREADS / batch.lanes * (batch.count < FEW_EDGES ? 1 : EDGES_PER_GROUP);
+}
+
 uint64_t batch_tasks(const struct edge_batch *batch);
 
 /* Runs a slice of the batch's tasks. `per_edge`, unless NULL, gains 1 at each side of each

@@ -6,12 +6,11 @@
 #include "gpu/triangles/plan.cuh"
 
 #include "gpu/sort/primitives.cuh"
+#include "gpu/triangles/light.cuh"
 #include "gpu/triangles/pack.cuh"
 
 enum {
     MAX_TILES = 64,
-    /* Reading a visit and starting on its list costs about as much as streaming a chunk or two. */
-    VISIT_OVERHEAD_CHUNKS = 2,
     /* 256 for each multiprocessor of an H100, so that all finish at nearly the same time. It is the
      * same on any card, because ranks that share a count must agree on its tasks. */
     BALANCED_TASKS = 256 * 132,
@@ -21,16 +20,19 @@ enum {
     MIN_MEAN_VISITS_PER_TASK = 8,
 };
 
-/* Visits sort by a key: tile * hubs + middle for a hub, and after all those, by middle. */
+/* Visits sort by a key: tile * hubs + middle for a hub, and after all those, by middle. Those
+ * that the dense core stands for come last, in the same order again. */
 struct visit_keys {
     uint64_t tile_chunks;
     uint32_t hubs;
     uint32_t untiled; /* Added to a middle vertex that is no hub. */
+    uint32_t in_core; /* Added for the core. */
     uint32_t none;    /* For an edge that needs no visit: the last key. */
 };
 
 static __device__ uint32_t middle_of(struct visit_keys keys, uint32_t key)
 {
+    key %= keys.in_core;
     return key < keys.untiled + keys.hubs ? key % keys.hubs : key - keys.untiled;
 }
 
@@ -52,14 +54,23 @@ static __global__ void make_visits(struct dag dag, struct bitmap_plan plan,
     visit.first_chunk = (uint32_t)plan.chunk_starts[source];
     visit.tail = smaller(visit.tail, plan.tail_limit);
     uint32_t tile = (uint32_t)(visit.first_chunk / scheme.tile_chunks);
-    keys[edge] = middle + (middle < scheme.hubs ? tile * scheme.hubs : scheme.untiled);
+    keys[edge] = middle + (middle < scheme.hubs ? tile * scheme.hubs : scheme.untiled) +
+                 (core_has(plan.core, source, middle) ? scheme.in_core : 0);
     visits[edge] = visit_pack(visit);
 }
 
-static __global__ void count_visits(const uint32_t *keys, uint64_t edges, uint32_t none,
-                                    uint64_t *count)
+template <class T>
+static __global__ void find_place(const T *sorted, uint64_t count, T key, uint64_t *place)
 {
-    *count = count_below(keys, edges, none);
+    *place = count_below(sorted, count, key);
+}
+
+/* count_below(), from the host. */
+template <class T>
+static uint64_t place_of(struct gpu_lane *lane, const T *sorted, uint64_t count, T key)
+{
+    launch(lane, find_place<T>, 1, 1, sorted, count, key, lane->mailbox);
+    return lane_wait(lane) ? *lane->mailbox : 0;
 }
 
 static __global__ void cost_visits(const uint64_t *visits, uint64_t count, uint64_t *costs)
@@ -71,21 +82,21 @@ static __global__ void cost_visits(const uint64_t *visits, uint64_t count, uint6
     costs[i] = visit.dense + visit.head + visit.tail + VISIT_OVERHEAD_CHUNKS;
 }
 
-static __global__ void flag_task_starts(const uint32_t *keys, const uint64_t *cost_before,
-                                        uint64_t count, uint64_t task_cost, uint8_t *flags)
-{
-    uint64_t i = thread_index();
-    if (i < count)
-        flags[i] = i == 0 || keys[i] != keys[i - 1] ||
-                   cost_before[i] / task_cost != cost_before[i - 1] / task_cost;
-}
-
 struct sorted_visits {
     struct visit_keys scheme;
     const uint32_t *keys;
     const uint64_t *cost_before; /* [count + 1] */
-    uint64_t count;
+    uint64_t count, sparse;      /* The sparse ones are outside the core. */
 };
+
+static __global__ void flag_task_starts(struct sorted_visits sorted, uint64_t sparse_task_cost,
+                                        uint64_t core_task_cost, uint8_t *flags)
+{
+    uint64_t i = thread_index(), task_cost = i < sorted.sparse ? sparse_task_cost : core_task_cost;
+    if (i < sorted.count)
+        flags[i] = i == 0 || sorted.keys[i] != sorted.keys[i - 1] ||
+                   sorted.cost_before[i] / task_cost != sorted.cost_before[i - 1] / task_cost;
+}
 
 static __global__ void make_tasks(struct dag dag, struct bitmap_plan plan,
                                   struct sorted_visits sorted, const uint64_t *starts,
@@ -115,7 +126,8 @@ static __global__ void make_tasks(struct dag dag, struct bitmap_plan plan,
 static uint64_t task_bound(const struct tuning *tuning, uint64_t vertices, uint64_t visits)
 {
     uint64_t keys = vertices + MAX_TILES * smaller(vertices, tuning->head_limit);
-    return smaller(visits, keys + visits / MIN_MEAN_VISITS_PER_TASK + 1);
+    uint64_t core_keys = MAX_TILES * smaller<uint64_t>(vertices, WIDEST_PANEL * SQUARE_SIDE);
+    return smaller(visits, keys + smaller(keys, core_keys) + visits / MIN_MEAN_VISITS_PER_TASK + 2);
 }
 
 static uint64_t choose_task_cost(const struct gpu_lane *lane, uint64_t total_cost, uint64_t visits)
@@ -133,13 +145,17 @@ static void cut_tasks(struct gpu_lane *lane, const struct dag *dag, struct sorte
     if (lane->failed)
         return;
     uint64_t total_cost = lane_read(lane, sorted.cost_before + sorted.count);
-    launch_each(lane, flag_task_starts, sorted.count, sorted.keys, sorted.cost_before, sorted.count,
-                choose_task_cost(lane, total_cost, sorted.count), flags);
+    uint64_t sparse_cost = lane_read(lane, sorted.cost_before + sorted.sparse);
+    launch_each(lane, flag_task_starts, sorted.count, sorted,
+                choose_task_cost(lane, sparse_cost, sorted.sparse),
+                choose_task_cost(lane, total_cost - sparse_cost, sorted.count - sorted.sparse),
+                flags);
 
     struct arrays scratch = {};
     uint64_t *starts =
         arrays_add<uint64_t>(lane, &scratch, task_bound(lane->tuning, dag->vertices, sorted.count));
     plan->task_count = flagged_indices(lane, flags, sorted.count, starts);
+    plan->sparse_tasks = place_of(lane, starts, plan->task_count, sorted.sparse);
     struct bitmap_task *tasks = arrays_add<struct bitmap_task>(lane, kept, plan->task_count);
     launch_each(lane, make_tasks, plan->task_count, *dag, *plan, sorted, starts,
                 (uint32_t)lane->tuning->lane_chunks, tasks);
@@ -148,13 +164,16 @@ static void cut_tasks(struct gpu_lane *lane, const struct dag *dag, struct sorte
 }
 
 static struct visit_keys choose_keys(const struct tuning *tuning, const struct dag *dag,
-                                     uint64_t chunks)
+                                     const struct core *core, uint64_t chunks)
 {
     struct visit_keys scheme;
     scheme.tile_chunks = larger(tuning->tile_bytes / sizeof(uint4), chunks / MAX_TILES + 1);
     scheme.hubs = (uint32_t)smaller<uint64_t>(dag->heavy, tuning->head_limit);
     scheme.untiled = (uint32_t)(chunks / scheme.tile_chunks) * scheme.hubs;
-    scheme.none = scheme.untiled + dag->heavy;
+    scheme.in_core = scheme.untiled + dag->heavy;
+    scheme.none = scheme.in_core;
+    if (core->squares)
+        scheme.none += scheme.untiled + smaller<uint32_t>(dag->heavy, WIDEST_PANEL * SQUARE_SIDE);
     return scheme;
 }
 
@@ -162,10 +181,48 @@ struct form_cost plan_cost(const struct tuning *tuning, const struct graph *grap
 {
     uint64_t rows = (uint64_t)graph->vertices + 1, edges = graph->edges + 1;
     uint64_t tasks = task_bound(tuning, graph->vertices, edges);
+    /* The words are made last, in room that the sort has given back. */
+    uint64_t words =
+        graph->edges >= tuning->words_min_edges
+            ? rows * sizeof(uint64_t) + edges / EDGES_PER_WORD * sizeof(struct list_word)
+            : 0;
+    uint64_t sorting = rows * sizeof(struct list_layout) +
+                       edges * (2 * sizeof(uint32_t) + sizeof(uint64_t)) + tasks * sizeof(uint64_t);
+    uint64_t scratch = sorting + primitive_scratch_bytes(larger(rows, edges));
     return {pack_chunk_bound(graph) * sizeof(uint4) + (rows + edges) * sizeof(uint64_t) +
-                tasks * sizeof(struct bitmap_task) + ARRAYS_SLACK_BYTES,
-            rows * sizeof(struct list_layout) + edges * (2 * sizeof(uint32_t) + sizeof(uint64_t)) +
-                tasks * sizeof(uint64_t) + primitive_scratch_bytes(larger(rows, edges))};
+                tasks * sizeof(struct bitmap_task) + core_bytes(tuning, graph) + words +
+                ARRAYS_SLACK_BYTES,
+            scratch - words};
+}
+
+static void plan_visits(struct gpu_lane *lane, const struct dag *dag, struct bitmap_plan *plan,
+                        struct arrays *kept)
+{
+    struct arrays scratch = {};
+    struct list_layout *layouts = arrays_add<struct list_layout>(lane, &scratch, dag->vertices);
+    struct sorted_visits sorted;
+    sorted.scheme =
+        choose_keys(lane->tuning, dag, &plan->core, pack_lists(lane, dag, plan, layouts, kept));
+
+    double_array<uint64_t> visits = double_array_add<uint64_t>(lane, &scratch, dag->edges + 1);
+    double_array<uint32_t> keys = double_array_add<uint32_t>(lane, &scratch, dag->edges);
+    launch_each(lane, make_visits, dag->edges, *dag, *plan, layouts, sorted.scheme, keys.current,
+                visits.current);
+    lane_wait(lane);
+    sort_pairs(lane, &keys, &visits, dag->edges, bits_for(sorted.scheme.none));
+    sorted.keys = keys.current;
+    sorted.count = place_of(lane, sorted.keys, dag->edges, sorted.scheme.none);
+    sorted.sparse = place_of(lane, sorted.keys, dag->edges, sorted.scheme.in_core);
+    plan->visits = visits.current;
+    arrays_move(kept, &scratch, visits.current);
+    arrays_shrink(lane, kept, visits.current, sorted.count * sizeof(uint64_t));
+
+    /* The sort's spare arrays serve again, for the costs and the flags. */
+    launch_each(lane, cost_visits, sorted.count + 1, plan->visits, sorted.count, visits.spare);
+    exclusive_sum(lane, visits.spare, sorted.count + 1);
+    sorted.cost_before = visits.spare;
+    cut_tasks(lane, dag, sorted, (uint8_t *)keys.spare, plan, kept);
+    arrays_free(lane, &scratch);
 }
 
 struct bitmap_plan plan_build(struct gpu_lane *lane, const struct dag *dag, struct arrays *kept)
@@ -174,32 +231,12 @@ struct bitmap_plan plan_build(struct gpu_lane *lane, const struct dag *dag, stru
     plan.head_limit = (uint32_t)lane->tuning->head_limit;
     plan.tail_limit = (uint32_t)lane->tuning->tail_limit;
     plan.table_limit = (uint32_t)lane->tuning->table_limit;
-    plan.first_light_edge = lane_read(lane, dag->offsets + dag->heavy);
-
-    struct arrays scratch = {};
-    struct list_layout *layouts = arrays_add<struct list_layout>(lane, &scratch, dag->vertices);
-    struct sorted_visits sorted;
-    sorted.scheme = choose_keys(lane->tuning, dag, pack_lists(lane, dag, &plan, layouts, kept));
-
-    double_array<uint64_t> visits = double_array_add<uint64_t>(lane, &scratch, dag->edges + 1);
-    double_array<uint32_t> keys = double_array_add<uint32_t>(lane, &scratch, dag->edges);
-    uint64_t *counter = arrays_add<uint64_t>(lane, &scratch, 1);
-    launch_each(lane, make_visits, dag->edges, *dag, plan, layouts, sorted.scheme, keys.current,
-                visits.current);
-    lane_wait(lane);
-    sort_pairs(lane, &keys, &visits, dag->edges, bits_for(sorted.scheme.none));
-    launch(lane, count_visits, 1, 1, keys.current, dag->edges, sorted.scheme.none, counter);
-    sorted.count = lane_read(lane, counter);
-    sorted.keys = keys.current;
-    plan.visits = visits.current;
-    arrays_move(kept, &scratch, visits.current);
-    arrays_shrink(lane, kept, visits.current, sorted.count * sizeof(uint64_t));
-
-    /* The sort's spare arrays serve again, for the costs and the flags. */
-    launch_each(lane, cost_visits, sorted.count + 1, plan.visits, sorted.count, visits.spare);
-    exclusive_sum(lane, visits.spare, sorted.count + 1);
-    sorted.cost_before = visits.spare;
-    cut_tasks(lane, dag, sorted, (uint8_t *)keys.spare, &plan, kept);
-    arrays_free(lane, &scratch);
+    if (dag->heavy) {
+        plan.core = core_build(lane, dag, kept);
+        plan_visits(lane, dag, &plan, kept);
+    }
+    plan.light_edges = light_edges_of(lane, dag, kept);
+    if (!plan.light_edges.listed)
+        plan.light_lists = words_build(lane, dag, plan.light_edges.count, kept);
     return plan;
 }

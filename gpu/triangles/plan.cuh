@@ -13,9 +13,13 @@
  * or a padding zero, and neither is ever marked. */
 #pragma once
 
-#include "gpu/triangles/dag.cuh"
+#include "gpu/triangles/core.cuh"
+#include "gpu/triangles/words.cuh"
 
 enum { DENSE_PER_CHUNK = 128, HEAD_PER_CHUNK = 8, TAIL_PER_CHUNK = 4 };
+
+/* Reading a visit and starting on its list costs about as much as streaming a chunk or two. */
+enum { VISIT_OVERHEAD_CHUNKS = 2 };
 
 /* Mark 0 is left for padding. */
 static inline __device__ uint32_t mark_of(uint32_t vertex)
@@ -59,8 +63,13 @@ struct bitmap_plan {
     const struct bitmap_task *tasks;
     uint64_t task_count;
     uint32_t head_limit, tail_limit, table_limit;
-    /* Only edges into heavy vertices are visits. The others all lie from this edge on. */
-    uint64_t first_light_edge;
+    /* Only edges into heavy vertices are visits. These are the others. */
+    struct edge_batch light_edges;
+
+    /* These two give totals alone. The core stands for all the tasks after the sparse ones. */
+    struct core core;
+    uint64_t sparse_tasks;
+    struct word_lists light_lists;
 };
 
 struct form_cost plan_cost(const struct tuning *tuning, const struct graph *graph);

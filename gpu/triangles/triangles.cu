@@ -17,8 +17,9 @@ struct gpu_run {
     const struct dag *dag;
     struct id_places ids; /* On the card. */
 
-    /* The plan's tasks, if there is one, come first; then each batch's. */
+    /* The plan's tasks, if there is one, come first; then its core's; then each batch's. */
     const struct bitmap_plan *plan;
+    uint64_t plan_tasks, core_tasks;
     struct edge_batch batches[BINS];
     int batch_count;
 
@@ -48,7 +49,9 @@ static enum triangle_strategy strategy_of(const struct tuning *tuning,
     if (query->strategy != STRATEGY_AUTO)
         return query->strategy;
     if (orientation_of(query) == ORIENT_DEGREE)
-        return !dag || dag->heavy ? STRATEGY_BITMAP : STRATEGY_ONE_PHASE;
+        return !dag || dag->heavy || (query->per == PER_GRAPH && words_may_pay(tuning, dag))
+                   ? STRATEGY_BITMAP
+                   : STRATEGY_ONE_PHASE;
     if (!dag)
         return STRATEGY_TWO_PHASE;
     bool skewed =
@@ -91,9 +94,11 @@ static void arrange_work(struct gpu_lane *lane, struct graph *graph, struct gpu_
             [&](struct arrays *kept) { return plan_build(lane, dag, kept); });
         if (!run->plan)
             return;
-        uint64_t first = run->plan->first_light_edge;
-        run->batches[0] = {NULL, first, dag->edges - first, dag->heavy, 1};
-        run->base.units = run->plan->task_count;
+        run->batches[0] = run->plan->light_edges;
+        bool is_total = run->base.query.per == PER_GRAPH;
+        run->plan_tasks = is_total ? run->plan->sparse_tasks : run->plan->task_count;
+        run->core_tasks = is_total ? core_tasks(&run->plan->core) : 0;
+        run->base.units = run->plan_tasks + run->core_tasks;
     } else if (run->base.query.strategy == STRATEGY_TWO_PHASE) {
         bins_fill(lane, dag, run->base.query.is_shared, &run->arrays, run->batches);
         run->batch_count = BINS;
@@ -115,7 +120,8 @@ static uint64_t fingerprint_of(struct gpu_lane *lane, const struct gpu_run *run)
     uint64_t print = fingerprint_add_all(
         GPU_TRIANGLES, {(uint64_t)query->strategy, (uint64_t)query->per, run->base.units,
                         dag->heavy, tuning->merge_steps, tuning->head_limit, tuning->tail_limit,
-                        tuning->tile_bytes, tuning->task_chunks, tuning->exchange_bytes});
+                        tuning->tile_bytes, tuning->task_chunks, tuning->core_min_edges,
+                        tuning->step_chunks, tuning->square_edges, tuning->exchange_bytes});
     return fingerprint_add_numbering(lane, print, dag->vertices, dag->vertex_at, dag->offsets);
 }
 
@@ -154,16 +160,26 @@ struct triangle_run *gpu_triangles_prepare(struct lane *base, struct graph *grap
 static struct slice_result run_slice(struct gpu_lane *lane, struct gpu_run *run, uint64_t first,
                                      uint64_t end)
 {
-    uint64_t tasks = run->plan ? run->plan->task_count : 0;
-    if (first < tasks)
-        return bitmap_run(lane, run->dag, run->plan, first, smaller(end, tasks), run->per_edge);
-    for (const struct edge_batch *batch = run->batches;; batch++) {
+    /* Whether the next so many tasks hold `first`. The range is then counted from their start. */
+    auto reaches = [&](uint64_t tasks) {
+        if (first < tasks) {
+            end = smaller(end, tasks);
+            return true;
+        }
         first -= tasks;
         end -= tasks;
-        tasks = batch_tasks(batch);
-        if (first < tasks)
-            return batch_run(lane, run->dag, batch, first, smaller(end, tasks), run->per_edge);
-    }
+        return false;
+    };
+    if (reaches(run->plan_tasks))
+        return bitmap_run(lane, run->dag, run->plan, first, end, run->per_edge);
+    if (reaches(run->core_tasks))
+        return core_run(lane, &run->plan->core, first, end);
+    const struct edge_batch *batch = run->batches;
+    while (!reaches(batch_tasks(batch)))
+        batch++;
+    if (run->plan && run->plan->light_lists.words && !run->per_edge)
+        return words_run(lane, run->dag, &run->plan->light_lists, batch, first, end);
+    return batch_run(lane, run->dag, batch, first, end, run->per_edge);
 }
 
 bool gpu_triangles_run(struct lane *base, struct triangle_run *run, uint64_t *next, uint64_t end,

@@ -32,10 +32,13 @@ static const char *const tunings[] = {
 
     /* Light vertices in cells, and dense parts of more than one chunk. */
     "heavy_degree=24,head_limit=200,cell_vertices=16,cell_min_edges=0,lane_chunks=1,bitmap_warps=2,"
+    /* Totals come from a dense core, and from light lists in words. */
+    "core_min_edges=0,step_chunks=1,square_edges=1,words_min_edges=0,"
     /* Short and long lists side by side, and stacks that are saved from shared memory. */
     "slice_us=500,short_list=6,small_clique_list=7,warp_wedges=40,wedge_counters=64,"
     /* Our sort builds the graphs, with several rounds for a few thousand keys. */
-    "own_sort_keys=0,leaf_keys=512,sort_fanout=5,long_arcs=30,piece_arcs=40,"
+    "own_sort_keys=0,leaf_keys=512,sort_fanout=5,long_arcs=30,piece_arcs=40,staged_arcs=300,piece_"
+    "tasks=0,"
     /* Small graphs use the heap for a few batches, and then fold. */
     "heap_percent=1500",
 };

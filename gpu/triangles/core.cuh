@@ -1,0 +1,41 @@
+/* The dense core of a dag, as a matrix of bits for the tensor cores. They test a pair of vertices
+ * over a thousand times faster than a visit does, but must test every pair, joined or not.
+ *
+ * The matrix is cut into squares. A panel is the squares of one range of rows, from column 0 to as
+ * far as it is dense enough to pay. The core counts each triangle w < v < u whose edge u->v lies in
+ * a square. Invariant: v's panel then reaches the diagonal, so it holds v's whole list. */
+#pragma once
+
+#include "gpu/slice.cuh"
+#include "gpu/triangles/dag.cuh"
+
+enum {
+    SQUARE_SIDE = 256,
+    /* In squares. It keeps a task within a slice, and a lane's sum within 32 bits. */
+    WIDEST_PANEL = 1024,
+};
+
+struct core {
+    const uint4 *bits;            /* [squares], panel by panel. */
+    const uint64_t *panel_starts; /* [panels + 1] */
+    const uint32_t *columns;      /* [squares]: each one's place in its panel. */
+    uint64_t squares;
+    uint32_t panels, heavy;
+};
+
+static inline __device__ bool core_has(const struct core &core, uint32_t source, uint32_t target)
+{
+    uint32_t panel = source / SQUARE_SIDE;
+    return panel < core.panels && target < core.heavy &&
+           target / SQUARE_SIDE < core.panel_starts[panel + 1] - core.panel_starts[panel];
+}
+
+/* Building it takes no scratch beyond that of a scan over the vertices. */
+uint64_t core_bytes(const struct tuning *tuning, const struct graph *graph);
+
+/* Adds the core's arrays to `kept`. It may have no squares. */
+struct core core_build(struct gpu_lane *lane, const struct dag *dag, struct arrays *kept);
+
+uint64_t core_tasks(const struct core *core);
+struct slice_result core_run(struct gpu_lane *lane, const struct core *core, uint64_t first,
+                             uint64_t end);
