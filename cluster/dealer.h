@@ -8,9 +8,9 @@
 #include "graph/error.h"
 #include "graph/match/piece.h"
 
-/* Each piece costs its rank an exchange, and a GPU the time to drain. Pieces of the stock differ
- * little unless a hub decides, and that is for splits to mend. */
-enum { PIECES_PER_RANK = 2 };
+/* Each piece costs its rank an exchange, and a GPU the time to drain: two measured slower than one.
+ * Pieces differ little unless a hub decides, and that is for splits to mend. */
+enum { PIECES_PER_RANK = 1 };
 
 /* From the stock it has only `match.part` and `match.parts`. With `match.parts` 0 it is no piece.
  */
