@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bench import (
     allocation,
+    cpu,
     daemon,
     hosted,
     loading,
@@ -14,6 +15,7 @@ from bench import (
     ranks,
     report,
     service,
+    shapes,
     sharing,
     storage,
     triangles,
@@ -21,25 +23,9 @@ from bench import (
 )
 
 PARTS = [
-    *("triangles", "strategies", "wetric", "matches", "g2miner"),
-    *(
-        "lists",
-        "trees",
-        "pagerank",
-        "sort",
-        "pool",
-        "heap",
-        "updates",
-        "storage",
-        "prediction",
-        "hosted",
-        "huge",
-        "daemon",
-        "loading",
-        "queries",
-        "cpu",
-        "sharing",
-    ),
+    *("triangles", "strategies", "wetric", "shapes", "matches", "g2miner"),
+    *("lists", "trees", "pagerank", "sort", "pool", "heap", "updates", "storage"),
+    *("prediction", "hosted", "huge", "daemon", "loading", "queries", "cpu", "sharing"),
 ]
 
 
@@ -67,6 +53,7 @@ def main() -> None:
         "triangles": lambda: triangles.measure_totals(build),
         "strategies": lambda: triangles.measure_strategies(build),
         "wetric": lambda: peers.measure_wetric(build, arguments.wetric),
+        "shapes": lambda: shapes.measure_shapes(build, arguments.wetric),
         "matches": lambda: matches.measure_counts(build),
         "g2miner": lambda: peers.measure_g2miner(build, arguments.g2miner),
         "lists": lambda: ranks.measure_lists(build),
@@ -85,7 +72,7 @@ def main() -> None:
         "daemon": lambda: service.measure_daemon(build, info["engine"], graphs),
         "loading": lambda: loading.measure_loading(build, info["engine"]),
         "queries": lambda: matches.measure_queries(build, info["engine"], graphs),
-        "cpu": lambda: peers.measure_cpu(build, arguments.gap),
+        "cpu": lambda: cpu.measure_cpu(build, arguments.gap),
         "sharing": lambda: sharing.measure_sharing(build),
     }
     for part in arguments.only:

@@ -16,7 +16,12 @@ TESTS = {
     "writing": "The writing alone",
     "graph": "A graph with a block for each of 2^20 vertices, in ms",
 }
-TARGETS_MS = {"16": 0.12, "256": 0.3, "4096": 0.5, "16 to 4096": 0.5}
+TARGETS_AND_AIMS_MS = {
+    "16": (0.12, 0.06),
+    "256": (0.3, 0.06),
+    "4096": (0.5, 0.1),
+    "16 to 4096": (0.5, 0.1),
+}
 # Some allocators take minutes to find that they are full.
 PATIENCE_S = 8
 
@@ -45,8 +50,8 @@ def measure_heap(build: Path, gallatin: Path | None) -> None:
         report.table(title, "Case", "gqd", "Target", *others)
         for case, value in ours.items():
             cells = (report.figure(value), "")
-            if test == "threads" and (target := TARGETS_MS.get(case.split(",")[0])):
-                cells = report.at_most(value, target)
+            if test == "threads" and (goals := TARGETS_AND_AIMS_MS.get(case.split(",")[0])):
+                cells = report.at_most(value, goals[0], aim=goals[1])
             elif test == "filling" and case.endswith("percent"):
                 cells = report.at_least(value, 90)
             beside = [report.figure(found[case]) if case in found else "none" for found in theirs]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bench import daemon, report, service
-from bench.graphs import K16, K18, K20, R20, Graph, expect, prepare_target_ms
+from bench.graphs import K16, K18, K20, K22, R20, Graph, expect, prepare_target_ms
 from bench.timing import median_run_ms
 
 CANCELS = 20
@@ -19,7 +19,8 @@ class Count:
     graph: Graph
     pattern: str
     subgraphs: int
-    target_ms: float
+    target_ms: float = 0
+    aim_ms: float = 0
     strategy: str = "auto"
 
     def run(self, gqd: daemon.Daemon) -> Any:
@@ -29,21 +30,22 @@ class Count:
         return result
 
 
-K20_CLIQUE4 = Count(K20, "clique4", 16_993_973_515, 25)
-K20_CLIQUE5 = Count(K20, "clique5", 624_133_332_846, 300)
+K20_CLIQUE4 = Count(K20, "clique4", 16_993_973_515, 25, 8)
+K20_CLIQUE5 = Count(K20, "clique5", 624_133_332_846, 300, 60)
+K22_CLIQUE5 = Count(K22, "clique5", 6_953_916_368_670)
 COUNTS = [
     K20_CLIQUE4,
     K20_CLIQUE5,
-    Count(K20, "diamond", 381_620_674_094, 20),
-    Count(K18, "cycle4", 51_327_440_016, 40),
-    Count(K16, "house", 4_725_817_328_080, 45),
-    Count(K16, "cycle5", 2_006_966_207_244, 1000),
-    Count(R20, "clique4", 48_841_895, 1.5),
-    Count(R20, "clique5", 64_221_758, 4.5),
-    Count(R20, "cycle4", 245_577_922, 5),
-    Count(R20, "house", 9_533_332_703, 20),
-    Count(K18, "cycle4", 51_327_440_016, 833, "search"),
-    Count(R20, "house", 9_533_332_703, 86, "search"),
+    Count(K20, "diamond", 381_620_674_094, 20, 5),
+    Count(K18, "cycle4", 51_327_440_016, 40, 8),
+    Count(K16, "house", 4_725_817_328_080, 45, 9),
+    Count(K16, "cycle5", 2_006_966_207_244, 1000, 100),
+    Count(R20, "clique4", 48_841_895, 1.5, 0.5),
+    Count(R20, "clique5", 64_221_758, 4.5, 1),
+    Count(R20, "cycle4", 245_577_922, 5, 1),
+    Count(R20, "house", 9_533_332_703, 20, 5),
+    Count(K18, "cycle4", 51_327_440_016, 833, strategy="search"),
+    Count(R20, "house", 9_533_332_703, 86, strategy="search"),
 ]
 
 
@@ -59,7 +61,7 @@ def measure_counts(build: Path) -> None:
             first = count.run(gqd)
             report.row(
                 *(count.graph.name, count.pattern, f"{count.subgraphs:,}", first["strategy"]),
-                *report.at_most(median_run_ms(count.run, gqd), count.target_ms),
+                *report.at_most(median_run_ms(count.run, gqd), count.target_ms, aim=count.aim_ms),
                 *report.at_most(first["timing"]["prepare_ms"], prepare_target_ms(count.graph)),
             )
             gqd.call("graph.drop", graph=count.graph.name)
@@ -102,8 +104,12 @@ def measure_beside_long_matches(build: Path, gqd: daemon.Daemon, karate: Path) -
                 p99_ms = service.time_clients(build, gqd, 1, 400)["p99_us"] / 1e3
             cancels.append(time_cancel(gqd, job))
         what = f"{pattern} on {'a 200-clique' if graph == 'clique' else graph}"
-        report.row(f"Round trip beside {what}, 99th percentile", *report.at_most(p99_ms, 25, " ms"))
-        report.row(f"Cancel it, slowest of {CANCELS}", *report.at_most(max(cancels), 100, " ms"))
+        report.row(
+            f"Round trip beside {what}, 99th percentile", *report.at_most(p99_ms, 25, " ms", 2)
+        )
+        report.row(
+            f"Cancel it, slowest of {CANCELS}", *report.at_most(max(cancels), 100, " ms", 10)
+        )
 
 
 def measure_queries(build: Path, engine: str, graphs: Path) -> None:

@@ -6,13 +6,17 @@ from pathlib import Path
 
 from bench import report
 from bench.graphs import expect
-from bench.matches import K20_CLIQUE5
+from bench.matches import K20_CLIQUE5, K22_CLIQUE5, Count
 
 TARGET_PERCENT = {8: 85}
 
 
 def predict_cluster(build: Path) -> None:
-    count = K20_CLIQUE5
+    for count in K20_CLIQUE5, K22_CLIQUE5:
+        predict_count(build, count)
+
+
+def predict_count(build: Path, count: Count) -> None:
     command = [str(build / "bench/prediction"), str(count.graph.scale), count.pattern]
     output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
     alone, *cases = (json.loads(line) for line in output.splitlines())

@@ -14,8 +14,14 @@ ITERATIONS = 100
 SORT_SCALE = 28
 TREE_VERTICES = 10**8
 
-LIST_TARGETS_MS = {("random", 26): 8, ("random", 28): 36, ("ordered", 26): 8, ("strided", 26): 8}
-ITERATION_TARGETS_MS = {K22: 0.75, K24: 3.1, R24: 3.0}
+# Each with a target and an aim, in ms.
+LISTS = {
+    ("random", 26): (8, 4),
+    ("random", 28): (36, 16),
+    ("ordered", 26): (8, 4),
+    ("strided", 26): (8, 4),
+}
+RANKED_GRAPHS = {K22: (0.75, 0.3), K24: (3.1, 1.2), R24: (3.0, 0.8)}
 KEY_SHAPES = ["uniform", "nearly-sorted", "reversed", "equal", "few-values", "zipf", "all-sizes"]
 
 
@@ -33,11 +39,11 @@ def rank_list(gqd: daemon.Daemon, path: str, scale: int, theirs: Any) -> Any:
 def measure_lists(build: Path) -> None:
     report.table("List ranking, ms", "Layout", "Nodes", "Run", "Target", "Wyllie", "One gather")
     with daemon.start(build, "gpu") as gqd, tempfile.NamedTemporaryFile() as file:
-        for (layout, scale), target_ms in LIST_TARGETS_MS.items():
+        for (layout, scale), (target_ms, aim_ms) in LISTS.items():
             theirs = run_program(build / "bench/baselines", "list", layout, scale, file.name)
             ours = median_run_ms(rank_list, gqd, file.name, scale, theirs)
             report.row(
-                *(layout, f"2^{scale}", *report.at_most(ours, target_ms)),
+                *(layout, f"2^{scale}", *report.at_most(ours, target_ms, aim=aim_ms)),
                 *(report.figure(theirs["wyllie_ms"]), report.figure(theirs["gather_ms"])),
             )
 
@@ -70,14 +76,18 @@ def iterate(gqd: daemon.Daemon, graph: str) -> Any:
 
 def measure_pagerank(build: Path) -> None:
     report.table("PageRank, ms", "Graph", "An iteration", "Target", "cuSPARSE", "Prepare", "Target")
-    for graph, target_ms in ITERATION_TARGETS_MS.items():
+    for graph, (target_ms, aim_ms) in RANKED_GRAPHS.items():
         theirs = run_program(build / "bench/baselines", "spmv", graph.kind, graph.scale)
         with daemon.start(build, "gpu") as gqd:
             graph.generate(gqd)
             prepare_ms = iterate(gqd, graph.name)["timing"]["prepare_ms"]
             ours = median_run_ms(iterate, gqd, graph.name) / ITERATIONS
         report.row(
-            *(graph.name, *report.at_most(ours, target_ms), report.figure(theirs["product_ms"])),
+            *(
+                graph.name,
+                *report.at_most(ours, target_ms, aim=aim_ms),
+                report.figure(theirs["product_ms"]),
+            ),
             *report.at_most(prepare_ms, prepare_target_ms(graph)),
         )
 
@@ -90,10 +100,10 @@ def sort(gqd: daemon.Daemon, path: str, order: bool, theirs: Any) -> Any:
     return result
 
 
-def sort_target_ms(shape: str, order: bool, cub_ms: float) -> float:
+def judge_sort(ours_ms: float, shape: str, order: bool, cub_ms: float) -> tuple[str, str]:
     if shape == "uniform" and not order:
-        return 14
-    return cub_ms * (0.5 if shape == "nearly-sorted" else 1.25)
+        return report.at_most(ours_ms, 14, aim=8)
+    return report.at_most(ours_ms, cub_ms * (0.5 if shape == "nearly-sorted" else 1.25))
 
 
 def measure_sort(build: Path) -> None:
@@ -105,6 +115,6 @@ def measure_sort(build: Path) -> None:
             cells: list[str] = []
             for order, cub_ms in (False, theirs["keys_ms"]), (True, theirs["pairs_ms"]):
                 ours = median_run_ms(sort, gqd, file.name, order, theirs)
-                cells += report.at_most(ours, sort_target_ms(shape, order, cub_ms))
+                cells += judge_sort(ours, shape, order, cub_ms)
                 cells.append(report.figure(cub_ms))
             report.row(shape, *cells)

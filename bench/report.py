@@ -5,17 +5,21 @@ def figure(value: float) -> str:
     return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
 
 
-def at_most(value: float, target: float, unit: str = "") -> tuple[str, str]:
-    """The cells for a measurement and its target."""
-    return _judged(value, target, unit, value <= target)
+def at_most(value: float, target: float, unit: str = "", aim: float = 0) -> tuple[str, str]:
+    """The cells for a measurement and its target. The aim, which lies beyond, goes in brackets."""
+    return _measured(value, unit, value <= target), _goals(target, unit, aim)
 
 
-def at_least(value: float, target: float, unit: str = "") -> tuple[str, str]:
-    return _judged(value, target, unit, value >= target)
+def at_least(value: float, target: float, unit: str = "", aim: float = 0) -> tuple[str, str]:
+    return _measured(value, unit, value >= target), _goals(target, unit, aim)
 
 
-def _judged(value: float, target: float, unit: str, met: bool) -> tuple[str, str]:
-    return f"{figure(value)}{unit}{'' if met else ' MISSED'}", f"{round(target, 2):,g}{unit}"
+def _measured(value: float, unit: str, met: bool) -> str:
+    return f"{figure(value)}{unit}{'' if met else ' MISSED'}"
+
+
+def _goals(target: float, unit: str, aim: float) -> str:
+    return f"{round(target, 2):,g}{unit}" + (f" ({aim:,g})" if aim else "")
 
 
 def row(*cells: object) -> None:

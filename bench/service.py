@@ -30,10 +30,15 @@ def measure_load(build: Path, gqd: daemon.Daemon) -> None:
     K22.count(gqd)
     gqd.call("graph.drop", graph=K22.name)
 
-    report.row("Load k22 from text, first time", *report.at_most(seconds[0], 3, " s"))
-    report.row(f"The same, median of {LOADS}", *report.at_most(statistics.median(seconds), 3, " s"))
+    report.row("Load k22 from text, first time", *report.at_most(seconds[0], 3, " s", 0.5))
+    report.row(
+        f"The same, median of {LOADS}", *report.at_most(statistics.median(seconds), 3, " s", 0.5)
+    )
     allowed = 12 * K22.edges + 32 * loaded["vertices"]
-    report.row("Memory for that graph", *report.at_most(used / 1e6, round(allowed / 1e6), " MB"))
+    report.row(
+        "Memory for that graph",
+        *report.at_most(used / 1e6, round(allowed / 1e6), " MB", round(5 * K22.edges / 1e6)),
+    )
 
 
 def time_clients(build: Path, gqd: daemon.Daemon, clients: int, requests: int) -> Any:
@@ -45,9 +50,11 @@ def time_clients(build: Path, gqd: daemon.Daemon, clients: int, requests: int) -
 def measure_round_trips(build: Path, gqd: daemon.Daemon, karate: Path) -> None:
     gqd.load("karate", karate)
     alone, crowd = time_clients(build, gqd, 1, 10_000), time_clients(build, gqd, 64, 2_000)
-    report.row("Round trip on karate, median", *report.at_most(alone["median_us"], 250, " µs"))
+    report.row("Round trip on karate, median", *report.at_most(alone["median_us"], 250, " µs", 50))
     report.row("The same, 99th percentile", f"{report.figure(alone['p99_us'])} µs", "")
-    report.row("From 64 clients", *report.at_least(crowd["per_second"], 15_000, " a second"))
+    report.row(
+        "From 64 clients", *report.at_least(crowd["per_second"], 15_000, " a second", 100_000)
+    )
 
 
 def measure_daemon(build: Path, engine: str, graphs: Path) -> None:

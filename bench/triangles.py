@@ -6,7 +6,8 @@ from bench import daemon, report
 from bench.graphs import K20, K22, K24, R24, prepare_target_ms
 from bench.timing import median_run_ms
 
-TARGETS_MS = {K20: 1.5, K22: 6.5, K24: 40.0, R24: 5.0}
+TARGETS_AND_AIMS_MS = {K20: (1.5, 0.5), K22: (6.5, 3), K24: (40, 18), R24: (5, 1.5)}
+PREPARE_AIMS_MS = {K24: 60}
 
 
 def measure_totals(build: Path) -> None:
@@ -15,14 +16,18 @@ def measure_totals(build: Path) -> None:
         *("Graph", "Edges", "Triangles", "Strategy", "Run, ms", "Target", "Prepare, ms", "Target"),
         *("Bytes an edge", "With derived forms"),
     )
-    for graph, target_ms in TARGETS_MS.items():
+    for graph, (target_ms, aim_ms) in TARGETS_AND_AIMS_MS.items():
         with daemon.start(build, "gpu") as gqd:
             made = graph.generate(gqd)
             first = graph.count(gqd)
             report.row(
                 *(graph.name, f"{graph.edges:,}", f"{graph.triangles:,}", first["strategy"]),
-                *report.at_most(median_run_ms(graph.count, gqd), target_ms),
-                *report.at_most(first["timing"]["prepare_ms"], prepare_target_ms(graph)),
+                *report.at_most(median_run_ms(graph.count, gqd), target_ms, aim=aim_ms),
+                *report.at_most(
+                    first["timing"]["prepare_ms"],
+                    prepare_target_ms(graph),
+                    aim=PREPARE_AIMS_MS.get(graph, 0),
+                ),
                 report.figure(made["bytes"] / graph.edges),
                 report.figure(gqd.call("server.stats")["memory"]["used"] / graph.edges),
             )

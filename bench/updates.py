@@ -54,24 +54,24 @@ class Stream:
             return self.update("insert", batch, **params)
 
 
-def report_updates(work: str, results: list[Any], target: float | None = None) -> None:
+def report_updates(work: str, results: list[Any], target: float = 0, aim: float = 0) -> None:
     """The first result is left out."""
     runs = [result["timing"]["run_ms"] for result in results[1:]]
     median = statistics.median(runs)
-    cells = report.at_most(median, target) if target else (report.figure(median), "")
+    cells = report.at_most(median, target, aim=aim) if target else (report.figure(median), "")
     whole = statistics.median(result["timing"]["wall_ms"] for result in results[1:])
     report.row(work, *cells, *map(report.figure, (statistics.mean(runs), max(runs), whole)))
 
 
-def insert_then_delete(stream: Stream, edges: int, count: int, target: float) -> None:
+def insert_then_delete(stream: Stream, edges: int, count: int, target: float, aim: float) -> None:
     with ExitStack() as stack:
         batches = [stack.enter_context(stream.batch(edges)) for _ in range(count + 1)]
         inserts = [stream.update("insert", batch) for batch in batches]
         deletes = [stream.update("delete", batch) for batch in batches]
     net = sum(result["inserted"] - result["deleted"] for result in inserts + deletes)
     expect("edges after the batches", deletes[-1]["edges"], stream.graph.edges + net)
-    report_updates(f"Insert {edges:,} edges in {stream.graph.name}", inserts, target)
-    report_updates("Delete them", deletes, target)
+    report_updates(f"Insert {edges:,} edges in {stream.graph.name}", inserts, target, aim)
+    report_updates("Delete them", deletes, target, aim)
 
 
 def vertex_of_median_degree(gqd: daemon.Daemon, graph: Graph) -> tuple[int, int]:
@@ -91,7 +91,7 @@ def measure_live_k24(build: Path, gqd: daemon.Daemon) -> None:
     results = [stream.insert(SMALL_BATCH, triangles=True) for _ in range(STREAM_BATCHES + 1)]
     counted = gqd.call("triangles", graph=K24.name)["triangles"]
     expect("the live triangles", results[-1]["triangles"], counted)
-    report_updates(f"Insert {SMALL_BATCH:,} in k24, with the triangle total", results, 10)
+    report_updates(f"Insert {SMALL_BATCH:,} in k24, with the triangle total", results, 10, 1)
 
     vertex, degree = vertex_of_median_degree(gqd, K24)
     square = {"graph": K24.name, "pattern": "a-b, b-c, c-d, d-a", "pin": {"a": vertex}}
@@ -104,7 +104,7 @@ def measure_live_k24(build: Path, gqd: daemon.Daemon) -> None:
         results[-1]["timing"]["run_ms"] += match["timing"]["prepare_ms"] + match["timing"]["run_ms"]
     gqd.call("match", graph=K24.name, pattern="a-b", strategy="search")  # Builds the forms.
     expect("pinned 4-cycles", match["subgraphs"], gqd.call("match", (), **square)["subgraphs"])
-    report_updates(f"The same, then `cycle4` pinned to degree {degree}", results, 15)
+    report_updates(f"The same, then `cycle4` pinned to degree {degree}", results, 15, 2)
     report_updates("Insert 10 edges in k24", [stream.insert(10) for _ in range(STREAM_BATCHES + 1)])
 
 
@@ -144,9 +144,12 @@ def measure_churn(build: Path, gqd: daemon.Daemon, graph: Graph) -> None:
 
 def measure_updates(build: Path) -> None:
     report.table("Updates, run in ms", "Work", "Median", "Target", "Mean", "Most", "Whole request")
-    for edges, count, target in ((LARGE_BATCH, RUNS, 2.5), (SMALL_BATCH, STREAM_BATCHES, 0.5)):
+    for edges, count, target, aim in (
+        (LARGE_BATCH, RUNS, 2.5, 0.8),
+        (SMALL_BATCH, STREAM_BATCHES, 0.5, 0.15),
+    ):
         with daemon.start(build, "gpu") as gqd:
-            insert_then_delete(Stream(build, gqd, K20), edges, count, target)
+            insert_then_delete(Stream(build, gqd, K20), edges, count, target, aim)
     with daemon.start(build, "gpu") as gqd:
         measure_live_k24(build, gqd)
         small = Stream(build, gqd, K16)

@@ -92,7 +92,7 @@ $(CHECKED)/obj/%.o: %
 	@mkdir -p $(@D)
 	$(CXX) $(CPPFLAGS) $(SIMT_DIALECT) $(WARNINGS) $(SANITIZE) -MMD -MP -c $< -o $@
 
-BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,clients csr edges users \
+BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,clients csr edges shapes users \
 	$(if $(NVCC),baselines heap pool prediction))
 
 $(BUILD)/bench/baselines: CUDA_LIBS += -lcusparse -Wl,-rpath,$(CUDA_LIBRARIES)
