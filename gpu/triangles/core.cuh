@@ -6,6 +6,7 @@
  * a square. Invariant: v's panel then reaches the diagonal, so it holds v's whole list. */
 #pragma once
 
+#include "gpu/bit_product.cuh"
 #include "gpu/slice.cuh"
 #include "gpu/triangles/dag.cuh"
 
@@ -14,6 +15,20 @@ enum {
     /* In squares. It keeps a task within a slice, and a lane's sum within 32 bits. */
     WIDEST_PANEL = 1024,
 };
+
+/* A square is 16 strips of 16 rows, in the order in which a warp takes them: lane i of quad q has
+ * word i of rows q and q + 8, and then word i + 4 of both. */
+enum {
+    STRIP_ROWS = 2 * QUADS,
+    SQUARE_LOADS = SQUARE_SIDE / STRIP_ROWS * WARP_THREADS,
+    SQUARE_BYTES = SQUARE_LOADS * sizeof(uint4),
+};
+
+static inline __device__ uint32_t word_in_square(uint32_t row, uint32_t word)
+{
+    uint32_t load = row / STRIP_ROWS * WARP_THREADS + row % QUADS * QUAD_LANES + word % QUAD_LANES;
+    return load * 4 + word / QUAD_LANES * 2 + row / QUADS % 2;
+}
 
 struct core {
     const uint4 *bits;            /* [squares], panel by panel. */
@@ -36,6 +51,7 @@ uint64_t core_bytes(const struct tuning *tuning, const struct graph *graph);
 /* Adds the core's arrays to `kept`. It may have no squares. */
 struct core core_build(struct gpu_lane *lane, const struct dag *dag, struct arrays *kept);
 
+/* core_count.cu */
 uint64_t core_tasks(const struct core *core);
 struct slice_result core_run(struct gpu_lane *lane, const struct core *core, uint64_t first,
                              uint64_t end);
