@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool rig_open_within(struct rig *rig, int variant, uint64_t budget)
+bool rig_open_on(struct rig *rig, struct engine *engine)
 {
     struct error err = {0};
-    *rig = (struct rig){.engine = open_test_engine(variant, budget), .turn = variant};
+    *rig = (struct rig){.engine = engine};
     rig->ops = rig->engine->ops;
     rig->lane = rig->ops->lane_open(rig->engine, &err);
     if (!rig->lane) {
@@ -19,6 +19,13 @@ bool rig_open_within(struct rig *rig, int variant, uint64_t budget)
     rig->lane->control = &rig->control;
     rig->idle_bytes = rig_used(rig);
     return true;
+}
+
+bool rig_open_within(struct rig *rig, int variant, uint64_t budget)
+{
+    bool is_open = rig_open_on(rig, open_test_engine(variant, budget));
+    rig->turn = variant;
+    return is_open;
 }
 
 void rig_open(struct rig *rig, int variant)

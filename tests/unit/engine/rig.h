@@ -17,6 +17,8 @@ struct rig {
 void rig_open(struct rig *rig, int variant);
 /* False, with nothing left open, if the budget has no room for a lane. */
 bool rig_open_within(struct rig *rig, int variant, uint64_t budget);
+/* Likewise, and takes the engine over. */
+bool rig_open_on(struct rig *rig, struct engine *engine);
 /* Checks that all memory has come back. */
 void rig_close(struct rig *rig);
 uint64_t rig_used(const struct rig *rig);

@@ -4,18 +4,19 @@
 
 #include <stdlib.h>
 
-void stream_rig_open(struct stream_rig *rig, struct setting setting)
+void rig_open_tuned(struct rig *rig, uint64_t budget, const char *tuning)
 {
     struct error err = {0};
-    struct engine *engine = gpu_engine_open(0, setting.tuning, &err);
+    struct engine *engine = gpu_engine_open(budget, tuning, &err);
     ck_assert_msg(engine, "%s", err.message);
-    *rig = (struct stream_rig){{engine, engine->ops, .lane = engine->ops->lane_open(engine, &err)},
-                               engine->hosted,
-                               {.limit = UINT64_MAX},
-                               setting.working_bytes};
-    ck_assert_msg(rig->rig.lane, "%s", err.message);
-    rig->rig.lane->control = &rig->rig.control;
-    rig->rig.idle_bytes = rig_used(&rig->rig);
+    ck_assert(rig_open_on(rig, engine));
+}
+
+void stream_rig_open(struct stream_rig *rig, struct setting setting)
+{
+    *rig = (struct stream_rig){.host.limit = UINT64_MAX, .working_bytes = setting.working_bytes};
+    rig_open_tuned(&rig->rig, 0, setting.tuning);
+    rig->hosted = rig->rig.engine->hosted;
 }
 
 void stream_rig_close(struct stream_rig *rig, uint64_t bound)

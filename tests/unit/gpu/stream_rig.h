@@ -4,6 +4,9 @@
 #include "graph/hosted.h"
 #include "tests/unit/engine/rig.h"
 
+/* A rig on the GPU engine, with thresholds of the test's own. */
+void rig_open_tuned(struct rig *rig, uint64_t budget, const char *tuning);
+
 struct setting {
     const char *tuning;
     uint64_t working_bytes;

@@ -1,7 +1,6 @@
 /* Matches that are split after every slice, with slices as short as they can be. The graphs are
  * cliques less a few disjoint edges, whose counts follow from arithmetic. */
-#include "gpu/gpu.h"
-#include "tests/unit/engine/rig.h"
+#include "tests/unit/gpu/stream_rig.h"
 
 #include <string.h>
 
@@ -96,12 +95,10 @@ static int run_pieces(struct lane *lane, struct match_run **runs, uint32_t parts
 static void check_job(struct job job, const char *tuning)
 {
     struct error err;
-    struct control control = {0};
-    struct engine *engine = gpu_engine_open(0, tuning, &err);
-    ck_assert_msg(engine, "%s", err.message);
-    struct lane *lane = engine->ops->lane_open(engine, &err);
-    ck_assert_msg(lane, "%s", err.message);
-    lane->control = &control;
+    struct rig rig;
+    rig_open_tuned(&rig, 0, tuning);
+    struct engine *engine = rig.engine;
+    struct lane *lane = rig.lane;
     struct graph *graph = build_graph(lane, &job);
     struct match_plan plan = plan_for(lane, graph, &job);
 
@@ -121,8 +118,7 @@ static void check_job(struct job job, const char *tuning)
     ck_assert_uint_eq(found.words[0], expected.words[0]);
     ck_assert_mem_eq(&found, &expected, sizeof found);
     engine->ops->graph_free(engine, graph);
-    engine->ops->lane_close(lane);
-    engine->ops->close(engine);
+    rig_close(&rig);
 }
 
 /* With a part for each root, every split is from a warp's stack. The sets take two words. */
@@ -135,8 +131,10 @@ END_TEST
 
 START_TEST(roots_are_given_up_in_the_middle_of_a_batch)
 {
-    check_job((struct job){40, 9, "clique4", false, 1, 0},
-              _i ? "slice_us=1,small_clique_list=2,cut_bands=0" : "slice_us=1,small_clique_list=2");
+    /* 4-cliques have a kernel of their own, and larger ones are walked. */
+    check_job((struct job){40, 9, _i ? "clique5" : "clique4", false, 1, 0},
+              _i == 2 ? "slice_us=1,small_clique_list=2,cut_bands=0"
+                      : "slice_us=1,small_clique_list=2");
 }
 END_TEST
 
@@ -158,7 +156,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_cliques_under_one_root_are_split_without_loss, 0, 2);
-    tcase_add_loop_test(tests, roots_are_given_up_in_the_middle_of_a_batch, 0, 2);
+    tcase_add_loop_test(tests, roots_are_given_up_in_the_middle_of_a_batch, 0, 3);
     tcase_add_loop_test(tests, a_search_is_split_at_any_level, 0, 2);
     tcase_add_loop_test(tests, a_search_is_split_among_small_chunks, 0, 2);
 }

@@ -14,19 +14,19 @@ static struct outcome check_total(const struct sample *sample, const struct orac
                                   const char *tuning)
 {
     struct error err;
-    struct stream_rig rig;
-    stream_rig_open(&rig, (struct setting){tuning, 0});
-    struct graph *graph = build_checked(&rig.rig, sample, oracle);
-    uint64_t before = rig_used(&rig.rig);
-    uint64_t estimate = rig.rig.ops->triangles_bytes(rig.rig.engine, graph, &TOTAL);
-    struct triangle_run *run = rig.rig.ops->triangles_prepare(rig.rig.lane, graph, &TOTAL, &err);
-    ck_assert_msg(run && try_units(rig.rig.lane, run, 0, run->units, &err), "%s", err.message);
+    struct rig rig;
+    rig_open_tuned(&rig, 0, tuning);
+    struct graph *graph = build_checked(&rig, sample, oracle);
+    uint64_t before = rig_used(&rig);
+    uint64_t estimate = rig.ops->triangles_bytes(rig.engine, graph, &TOTAL);
+    struct triangle_run *run = rig.ops->triangles_prepare(rig.lane, graph, &TOTAL, &err);
+    ck_assert_msg(run && try_units(rig.lane, run, 0, run->units, &err), "%s", err.message);
     ck_assert_msg(run->triangles == oracle->triangles, "%s with %s", sample->name, tuning);
-    struct outcome outcome = {rig_used(&rig.rig) - before, run->query.strategy};
+    struct outcome outcome = {rig_used(&rig) - before, run->query.strategy};
     ck_assert_uint_le(outcome.form_bytes, estimate);
-    rig.rig.ops->triangles_free(rig.rig.lane, run);
-    rig.rig.ops->graph_free(rig.rig.engine, graph);
-    rig_close(&rig.rig);
+    rig.ops->triangles_free(rig.lane, run);
+    rig.ops->graph_free(rig.engine, graph);
+    rig_close(&rig);
     return outcome;
 }
 
