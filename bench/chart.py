@@ -33,8 +33,8 @@ BARS = [
     Bar("Sorting", "Sorting", "uniform", "Keys alone", "CUB"),
 ]
 
-WIDTH, TOP, ROW_HEIGHT, BAR_HEIGHT = 760, 56, 24, 16
-AXIS_LEFT, DECADE_WIDTH, DECADES = 170, 130, 3
+WIDTH, TOP, ROW_HEIGHT, BAR_HEIGHT = 800, 56, 24, 16
+AXIS_LEFT, DECADE_WIDTH, DECADES = 180, 130, 3
 
 
 def cells_of(line: str) -> list[str]:
@@ -65,10 +65,11 @@ def draw_bar(tables: str, bar: Bar, top: int) -> list[str]:
     end = AXIS_LEFT + DECADE_WIDTH * math.log10(ratio)
     baseline = top + BAR_HEIGHT - 4
     times = f"{ratio:.1f}×" if ratio < 10 else f"{ratio:.0f}×"
+    caption = f"{times} {bar.theirs}: {ours} against {theirs} ms"
     return [
         text(AXIS_LEFT - 8, baseline, bar.label, "end"),
         f'<path d="M{AXIS_LEFT} {top}H{end:.0f}v{BAR_HEIGHT}H{AXIS_LEFT}z" fill="#2f6fb3"/>',
-        text(max(end, AXIS_LEFT) + 6, baseline, f"{times} {bar.theirs} ({ours} ms, to {theirs})"),
+        text(max(end, AXIS_LEFT) + 6, baseline, caption),
     ]
 
 

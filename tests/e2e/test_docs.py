@@ -21,6 +21,12 @@ def test_the_method_reference_is_current(connection):
     assert generated == page("methods.md"), "run the command at the top of docs/methods.md"
 
 
+def test_the_chart_shows_the_figures_of_the_manual():
+    command = [sys.executable, "-m", "bench.chart"]
+    drawn = subprocess.check_output(command, input=page("performance.md"), cwd=ROOT, text=True)
+    assert drawn == page("speed.svg"), "run the command at the top of bench/chart.py"
+
+
 def test_every_flag_is_documented(gqctl_path):
     for program, name in [(ENGINES["cpu"][0], "daemon.md"), (gqctl_path, "gqctl.md")]:
         flags = re.findall(r"--[a-z-]+", subprocess.check_output([program, "--help"], text=True))
