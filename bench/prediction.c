@@ -17,26 +17,15 @@
 enum { DENSITY = 16, REPEATS = 3, MOST_RANKS = 64, SPARE_BYTES = 1 << 30 };
 /* Ample for what can be on its way at once: a turn, a piece, requests, and reports or credits. */
 enum { EVENTS_PER_RANK = 8 + CREDITS };
-/* The job goes out and its fingerprints come back; at the end the totals are asked for and come. */
-enum { OPENING_MESSAGES = 2, CLOSING_MESSAGES = 2 };
 
 struct setting {
-    uint32_t ranks, pieces_per_rank;
+    uint32_t ranks;
     double latency_ms;
 };
 
 /* The first for each number of ranks is the prediction. The rest show what it depends on. */
 static const struct setting settings[] = {
-    {8, PIECES_PER_RANK, 0.1},
-    {8, PIECES_PER_RANK, 0.02},
-    {8, PIECES_PER_RANK, 0.25},
-    {8, 1, 0.1},
-    {8, 2, 0.1},
-    {8, 4, 0.1},
-    {64, PIECES_PER_RANK, 0.1},
-    {64, PIECES_PER_RANK, 0.02},
-    {64, 1, 0.1},
-    {64, 2, 0.1},
+    {8, 0.1}, {8, 0.02}, {8, 0.25}, {64, 0.1}, {64, 0.02},
 };
 
 struct subject {
@@ -54,7 +43,7 @@ struct outcome {
 
 struct event {
     double at;
-    enum { PIECE_COMES, REQUEST_COMES, CREDIT_COMES, TURN_ENDS, REPORT_COMES } kind;
+    enum { JOB_IS_OPEN, PIECE_COMES, REQUEST_COMES, CREDIT_COMES, TURN_ENDS, REPORT_COMES } kind;
     uint32_t rank;
     struct report report; /* A piece comes as its spare. */
 };
@@ -63,7 +52,7 @@ struct rank {
     struct task task;
     struct hand hand;
     bool is_in_turn;
-    int credits;
+    int credits, owed_credits;
 };
 
 struct replay {
@@ -135,6 +124,19 @@ static void start_turn_if_ready(struct replay *replay, uint32_t number)
     rank->credits--;
 }
 
+static void return_credits(struct replay *replay, uint32_t rank)
+{
+    for (; replay->ranks[rank].owed_credits; replay->ranks[rank].owed_credits--)
+        send_message(replay, (struct event){.kind = CREDIT_COMES, .rank = rank});
+}
+
+static void seat_ranks(struct replay *replay)
+{
+    dealer_seat(&replay->dealer, replay->setting.ranks);
+    for (uint32_t rank = 0; rank < replay->setting.ranks; rank++)
+        return_credits(replay, rank);
+}
+
 static void handle(struct replay *replay, struct event event)
 {
     struct rank *rank = &replay->ranks[event.rank];
@@ -145,7 +147,13 @@ static void handle(struct replay *replay, struct event event)
         send_message(replay, event);
     } else if (event.kind == REPORT_COMES) {
         dealer_hear(&replay->dealer, event.rank, &event.report);
-        send_message(replay, (struct event){.kind = CREDIT_COMES, .rank = event.rank});
+        rank->owed_credits++;
+        if (replay->dealer.seated)
+            return_credits(replay, event.rank);
+    } else if (event.kind == JOB_IS_OPEN) {
+        rank->hand.piece = first_piece(event.rank, replay->setting.ranks);
+        if (event.rank == 0)
+            seat_ranks(replay);
     } else if (event.kind == CREDIT_COMES) {
         rank->credits++;
     } else {
@@ -171,29 +179,31 @@ static struct count subgraphs_from(const struct subject *subject, const struct t
     return subgraphs;
 }
 
-/* Returns what the slowest took. */
-static double prepare_ranks(struct replay *replay, const struct subject *subject)
+/* A follower starts once the order has come and it has prepared. Rank 0 waits for all verdicts. */
+static void prepare_ranks(struct replay *replay, const struct subject *subject)
 {
-    double slowest = 0;
-    for (struct rank *rank = replay->ranks; rank < replay->ranks + replay->setting.ranks; rank++) {
+    double all_heard = 0;
+    for (uint32_t number = 0; number < replay->setting.ranks; number++) {
+        struct rank *rank = &replay->ranks[number];
         *rank = (struct rank){.task.query = {TASK_MATCH, .match = query_for(subject, true)},
                               .credits = CREDITS};
-        double started = now_ms();
+        double started = now_ms(), latency = number ? replay->setting.latency_ms : 0;
         require(task_prepare(&rank->task, subject->lane, subject->graph, &err), err.message);
-        slowest = fmax(slowest, now_ms() - started);
+        double prepared = latency + now_ms() - started;
+        all_heard = fmax(all_heard, prepared + latency);
+        if (number)
+            schedule(replay, (struct event){prepared, JOB_IS_OPEN, .rank = number});
     }
-    return slowest;
+    schedule(replay, (struct event){all_heard, JOB_IS_OPEN, .rank = 0});
 }
 
 static struct outcome collect_ranks(struct replay *replay, const struct subject *subject)
 {
-    struct outcome outcome = {replay->now + CLOSING_MESSAGES * replay->setting.latency_ms, 0, 0};
+    struct outcome outcome = {replay->now, 0, 0};
     struct totals whole = {0}, own;
     for (struct rank *rank = replay->ranks; rank < replay->ranks + replay->setting.ranks; rank++) {
         task_totals(&rank->task, &own);
-        count_add(&whole.subgraphs, &own.subgraphs);
-        for (int sum = 0; sum < CENSUS_SUMS; sum++)
-            count_add(&whole.sums[sum], &own.sums[sum]);
+        totals_add(&whole, &own);
         outcome.busy_ms += rank->task.unrecorded.busy_ms;
         outcome.splits += rank->task.unrecorded.splits;
         task_free(&rank->task, subject->lane);
@@ -210,12 +220,10 @@ static struct outcome run_shared(const struct subject *subject, struct setting s
     replay.lane = subject->lane;
     replay.setting = setting;
     replay.event_count = 0;
-    replay.now = prepare_ranks(&replay, subject) + OPENING_MESSAGES * setting.latency_ms;
-    require(dealer_open(&replay.dealer, setting.ranks, setting.ranks * setting.pieces_per_rank,
-                        deal, &replay, &err),
+    prepare_ranks(&replay, subject);
+    require(dealer_open(&replay.dealer, setting.ranks, setting.ranks, deal, &replay, &err),
             err.message);
-    dealer_seat(&replay.dealer, setting.ranks);
-    while (!dealer_is_finished(&replay.dealer))
+    while (!replay.dealer.seated || !dealer_is_finished(&replay.dealer))
         handle(&replay, take_earliest(&replay));
     dealer_close(&replay.dealer);
     return collect_ranks(&replay, subject);
@@ -254,20 +262,10 @@ static void measure(struct subject *subject, struct setting setting)
     struct outcome median = outcomes[REPEATS / 2];
     char subgraphs[COUNT_DIGITS + 1];
     count_format(&subject->subgraphs, subgraphs);
-    printf("{\"ranks\": %u, \"pieces_per_rank\": %u, \"latency_ms\": %g, \"ms\": %.3f, "
+    printf("{\"ranks\": %u, \"latency_ms\": %g, \"ms\": %.3f, "
            "\"busy_ms\": %.3f, \"splits\": %" PRIu64 ", \"subgraphs\": %s}\n",
-           setting.ranks, setting.pieces_per_rank, setting.latency_ms, median.ms, median.busy_ms,
-           median.splits, subgraphs);
+           setting.ranks, setting.latency_ms, median.ms, median.busy_ms, median.splits, subgraphs);
     fflush(stdout);
-}
-
-static bool is_repeated(const struct setting *setting)
-{
-    for (const struct setting *earlier = settings; earlier < setting; earlier++)
-        if (earlier->ranks == setting->ranks && earlier->latency_ms == setting->latency_ms &&
-            earlier->pieces_per_rank == setting->pieces_per_rank)
-            return true;
-    return false;
 }
 
 static void make_plan(struct subject *subject, const char *text)
@@ -297,10 +295,9 @@ int main(int argc, char **argv)
     make_plan(&subject, argv[2]);
 
     run_alone(&subject); /* Builds the forms. */
-    measure(&subject, (struct setting){1, 1, 0});
+    measure(&subject, (struct setting){1, 0});
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
-        if (!is_repeated(&settings[i]))
-            measure(&subject, settings[i]);
+        measure(&subject, settings[i]);
     engine->ops->graph_free(engine, subject.graph);
     engine->ops->lane_close(subject.lane);
     engine->ops->close(engine);

@@ -24,17 +24,17 @@ def predict_count(build: Path, count: Count) -> None:
     expect(what, alone["subgraphs"], count.subgraphs)
     report.table(
         f"Predicted for {what}, which takes {report.figure(alone['ms'])} ms on the one card",
-        *("GPUs", "Pieces each", "Latency, ms", "Splits", "All slices, ms", "Run, ms"),
+        *("GPUs", "Latency, ms", "Splits", "All slices, ms", "Run, ms"),
         *("Efficiency", "Target"),
     )
     targets = dict(TARGET_PERCENT)
     for case in cases:
         percent = 100 * alone["ms"] / (case["ranks"] * case["ms"])
         cells = (f"{report.figure(percent)}%", "")
-        # The first case for a number of ranks has the cluster's own settings.
+        # The first case for a number of ranks is the prediction.
         if target := targets.pop(case["ranks"], None):
             cells = report.at_least(percent, target, "%")
         report.row(
-            *(case["ranks"], case["pieces_per_rank"], case["latency_ms"], case["splits"]),
+            *(case["ranks"], case["latency_ms"], case["splits"]),
             *(report.figure(case["busy_ms"]), report.figure(case["ms"]), *cells),
         )

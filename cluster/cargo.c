@@ -71,19 +71,19 @@ bool cargo_ship_image(struct cargo *cargo, struct meeting *meeting, const struct
            broadcast(meeting, image->neighbours, image->arcs * sizeof *image->neighbours, err);
 }
 
-static void ship_match(struct cargo *cargo, struct meeting *meeting, struct job_order *order,
+static void ship_match(struct cargo *cargo, struct meeting *meeting, struct order *order,
                        const struct graph *graph, struct error *err)
 {
-    struct match_query *query = &order->query.match;
-    query->plan = ship(cargo, meeting, query->plan, sizeof *query->plan, err);
-    if (query->plan && !is_sender(meeting))
-        ((struct match_plan *)query->plan)->formula = formula_numbered(order->formula);
+    struct match_query *query = &order->opening.query.match;
+    cargo->plan = order->plan;
+    cargo->plan.formula = formula_numbered(order->opening.formula);
+    query->plan = &cargo->plan;
     if (!query->labels)
         return;
     const uint32_t some = 0;
     struct labels *labels = &cargo->labels;
-    *labels =
-        is_sender(meeting) ? *query->labels : (struct labels){order->label_count, &some, &some};
+    *labels = is_sender(meeting) ? *query->labels
+                                 : (struct labels){order->opening.label_count, &some, &some};
     labels->of_vertex =
         ship(cargo, meeting, labels->of_vertex, (uint64_t)graph->vertices * sizeof some, err);
     labels->sizes = ship(cargo, meeting, labels->sizes, (uint64_t)labels->count * sizeof some, err);
@@ -114,15 +114,16 @@ static void ship_pagerank(struct cargo *cargo, struct meeting *meeting,
     ship_distribution(cargo, meeting, &query->start, err);
 }
 
-bool cargo_ship_query(struct cargo *cargo, struct meeting *meeting, struct job_order *order,
+bool cargo_ship_query(struct cargo *cargo, struct meeting *meeting, struct order *order,
                       const struct graph *graph, struct error *err)
 {
-    if (order->query.kind == TASK_TRIANGLES)
-        order->query.triangles.places = (struct id_places){0}; /* Only rank 0 makes rows. */
-    else if (order->query.kind == TASK_MATCH)
+    struct task_query *query = &order->opening.query;
+    if (query->kind == TASK_TRIANGLES)
+        query->triangles.places = (struct id_places){0}; /* Only rank 0 makes rows. */
+    else if (query->kind == TASK_MATCH)
         ship_match(cargo, meeting, order, graph, err);
     else
-        ship_pagerank(cargo, meeting, &order->query.pagerank, graph, err);
+        ship_pagerank(cargo, meeting, &query->pagerank, graph, err);
     return !meeting->is_over;
 }
 

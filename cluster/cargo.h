@@ -10,6 +10,7 @@ struct cargo {
     void *arrays[9]; /* PageRank has most. */
     size_t count;
     struct graph_image *image;
+    struct match_plan plan;
     struct labels labels;
 };
 
@@ -19,7 +20,7 @@ bool cargo_ship_edges(struct cargo *cargo, struct meeting *meeting, struct edge_
 bool cargo_ship_image(struct cargo *cargo, struct meeting *meeting, const struct graph_image *image,
                       struct error *err);
 /* `cargo` must not move afterwards. */
-bool cargo_ship_query(struct cargo *cargo, struct meeting *meeting, struct job_order *order,
+bool cargo_ship_query(struct cargo *cargo, struct meeting *meeting, struct order *order,
                       const struct graph *graph, struct error *err);
 
 void cargo_free(struct cargo *cargo);

@@ -13,11 +13,13 @@ struct seat {
 bool dealer_open(struct dealer *dealer, uint32_t ranks, uint32_t parts, deal_function *deal,
                  void *context, struct error *err)
 {
-    *dealer = (struct dealer){.seats = calloc(ranks, sizeof *dealer->seats),
-                              .parts = parts,
-                              .deal = deal,
-                              .context = context};
-    return dealer->seats || error_no_host_memory(err);
+    *dealer = (struct dealer){
+        .seats = calloc(ranks, sizeof *dealer->seats), .deal = deal, .context = context};
+    if (!dealer->seats)
+        return error_no_host_memory(err);
+    for (uint32_t rank = 0; rank < parts; rank++)
+        dealer->seats[rank] = (struct seat){.is_busy = true, .left = 1.0 / parts};
+    return true;
 }
 
 void dealer_close(struct dealer *dealer)
@@ -25,11 +27,11 @@ void dealer_close(struct dealer *dealer)
     free(dealer->seats);
 }
 
-/* `dealer->seated` if there is none. */
+/* Requires one. */
 static uint32_t first_idle(const struct dealer *dealer)
 {
     uint32_t rank = 0;
-    while (rank < dealer->seated && dealer->seats[rank].is_busy)
+    while (dealer->seats[rank].is_busy)
         rank++;
     return rank;
 }
@@ -66,10 +68,6 @@ static bool ask_one(struct dealer *dealer)
 
 static void find_work(struct dealer *dealer)
 {
-    while (dealer->dealt < dealer->parts && first_idle(dealer) < dealer->seated) {
-        struct piece piece = {.match = {.part = dealer->dealt++, .parts = dealer->parts}};
-        give(dealer, first_idle(dealer), &piece, 1.0 / dealer->parts);
-    }
     while (ask_one(dealer))
         ;
 }
@@ -107,12 +105,12 @@ bool dealer_is_finished(const struct dealer *dealer)
     for (uint32_t rank = 0; rank < dealer->seated; rank++)
         if (dealer->seats[rank].is_busy)
             return false;
-    return dealer->dealt == dealer->parts;
+    return true;
 }
 
 double dealer_progress(const struct dealer *dealer)
 {
-    double left = (double)(dealer->parts - dealer->dealt) / dealer->parts;
+    double left = 0;
     for (uint32_t rank = 0; rank < dealer->seated; rank++)
         left += dealer->seats[rank].left;
     return left < 1 ? 1 - left : 0;

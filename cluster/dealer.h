@@ -1,19 +1,15 @@
 /* Decides which rank does which piece of a job. It neither sends, waits nor locks.
  *
- * A job starts as a stock of equal pieces, each of which goes to a rank that has nothing to do.
- * Once the stock is gone, a busy rank is asked for half of its piece on behalf of each idle one.
- * What is sent to a rank must reach it in order, and so must its reports. */
+ * A job starts as equal pieces, one for each of its first ranks, which need not be told. They
+ * differ little unless a hub decides, and each further piece would cost an exchange and a GPU the
+ * time to drain. From then on, a busy rank is asked for half of its piece on behalf of each idle
+ * one. What is sent to a rank must reach it in order, and so must its reports. */
 #pragma once
 
 #include "graph/error.h"
 #include "graph/match/piece.h"
 
-/* Each piece costs its rank an exchange, and a GPU the time to drain: two measured slower than one.
- * Pieces differ little unless a hub decides, and that is for splits to mend. */
-enum { PIECES_PER_RANK = 1 };
-
-/* From the stock it has only `match.part` and `match.parts`. With `match.parts` 0 it is no piece.
- */
+/* A first one has only `match.part` and `match.parts`. With `match.parts` 0 it is no piece. */
 struct piece {
     struct match_piece match;
     uint64_t first, end; /* Of the units that a split has cut from a count of triangles. */
@@ -40,21 +36,27 @@ typedef void deal_function(void *context, uint32_t rank, const struct piece *pie
 struct dealer {
     struct seat *seats;
     uint32_t seated;
-    uint32_t parts, dealt;
     deal_function *deal;
     void *context;
 };
 
-/* Nobody is seated yet. */
+static inline struct piece first_piece(uint32_t rank, uint32_t parts)
+{
+    return (struct piece){.match = {.part = rank, .parts = parts}};
+}
+
+/* Each rank below `parts` has its first piece, and may report. Nobody is seated yet. */
 bool dealer_open(struct dealer *dealer, uint32_t ranks, uint32_t parts, deal_function *deal,
                  void *context, struct error *err);
 /* Accepts a zeroed value. */
 void dealer_close(struct dealer *dealer);
 
-/* From now on the ranks below `ranks` take part. That number may only grow. */
+/* From now on the ranks below `ranks` can be dealt to. It is at least `parts`, and may only grow.
+ */
 void dealer_seat(struct dealer *dealer, uint32_t ranks);
 void dealer_hear(struct dealer *dealer, uint32_t rank, const struct report *report);
 
+/* These need the ranks seated. */
 bool dealer_is_finished(const struct dealer *dealer);
 /* From 0 to 1, and a guess. */
 double dealer_progress(const struct dealer *dealer);

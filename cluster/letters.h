@@ -6,9 +6,11 @@
  * do the same, and end by giving rank 0 their verdicts. A line has one call at a time and no call
  * waits for another line's collectives, so lanes cannot deadlock however jobs move among them.
  *
- * The pieces of a job go by letters alone, so no rank waits for another's slice. A follower reports
- * after each turn, which costs it a credit. Rank 0 gives that back while the job has one of its
- * lanes and has taken the report's rows. So followers keep to its priorities and its readers. */
+ * A follower starts on its first piece as soon as it has opened the job. All else about pieces goes
+ * by letters, so no rank waits for another's slice, and a job can be over after one message each
+ * way. A follower reports after each turn, which costs it a credit. Rank 0 gives that back while
+ * the job has one of its lanes and has taken the report's rows. So followers keep to its priorities
+ * and its readers. */
 #pragma once
 
 #include "cluster/member.h"
@@ -30,12 +32,12 @@ enum call_kind {
     CALL_OPEN_JOB,
     CALL_ITERATE,
     CALL_MERGE,
-    CALL_ADD_TOTALS,
     CALL_CLOSE_JOB,
 };
 
 struct job_order {
     struct task_query query;
+    uint32_t parts; /* How many ranks have a first piece: all, or 0 if the others are joining. */
     /* For a match. */
     uint32_t formula;
     uint32_t label_count;
@@ -53,25 +55,31 @@ struct order {
         struct update_job update;
         struct job_order opening;
     };
+    struct match_plan plan; /* It is large, so only the opening of a match has it. */
 };
+
+static inline bool order_has_plan(const struct order *order)
+{
+    return order->kind == CALL_OPEN_JOB && order->opening.query.kind == TASK_MATCH;
+}
 
 enum letter_kind {
     LETTER_CALL,
     LETTER_STOP, /* The line's present call. */
     LETTER_TRIM,
     LETTER_PIECE,
-    LETTER_PIECE_TO_LIST,
     LETTER_SPLIT,
     LETTER_CREDIT,
     LETTER_END,
     /* To rank 0. */
     LETTER_REPORT,
+    LETTER_TOTALS, /* What has been added since the last. Precedes the report of a done piece. */
     LETTER_FAILURE,
     LETTER_STATUS,
 };
 
-/* Begins every message. What follows is a struct order, piece, report, error or status, as the kind
- * says; and after a report, its rows. */
+/* Begins every message. What follows is a struct order, piece, report, totals, error or status, as
+ * the kind says; and after a report, its rows. */
 struct letter {
     enum letter_kind kind;
     uint64_t about; /* A line or a job. */

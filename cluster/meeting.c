@@ -70,15 +70,6 @@ bool meeting_merge(struct meeting *meeting, struct task *task, struct lane *lane
     return meeting_adjourn(meeting, task_merge(task, lane, &meeting->peers, err), err);
 }
 
-bool meeting_add_totals(struct meeting *meeting, const struct task *task, struct totals *totals,
-                        struct error *err)
-{
-    task_totals(task, totals);
-    size_t count = sizeof *totals / sizeof(struct count);
-    return meeting_check(meeting,
-                         channel_add_counts(meeting->channel, (struct count *)totals, count), err);
-}
-
 uint64_t graph_evidence(const struct graph *graph)
 {
     return fingerprint_add(graph->vertices, graph->edges);

@@ -23,13 +23,11 @@ bool meeting_adjourn(struct meeting *meeting, bool is_well, struct error *err);
 /* Returns what a function of the channel returned, and explains a failure. */
 bool meeting_check(struct meeting *meeting, bool has_succeeded, struct error *err);
 
-/* These are the same on every rank. The totals end on rank 0. */
+/* These are the same on every rank. */
 bool meeting_iterate(struct meeting *meeting, struct task *task, struct lane *lane,
                      struct error *err);
 bool meeting_merge(struct meeting *meeting, struct task *task, struct lane *lane,
                    struct error *err);
-bool meeting_add_totals(struct meeting *meeting, const struct task *task, struct totals *totals,
-                        struct error *err);
 
 /* What ranks compare of a new graph. */
 uint64_t graph_evidence(const struct graph *graph);

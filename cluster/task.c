@@ -127,3 +127,17 @@ void task_totals(const struct task *task, struct totals *totals)
         *totals = (struct totals){.subgraphs = count_of(task->triangles->triangles)};
     }
 }
+
+void totals_add(struct totals *totals, const struct totals *other)
+{
+    count_add(&totals->subgraphs, &other->subgraphs);
+    for (int sum = 0; sum < CENSUS_SUMS; sum++)
+        count_add(&totals->sums[sum], &other->sums[sum]);
+}
+
+void totals_subtract(struct totals *totals, const struct totals *other)
+{
+    count_subtract(&totals->subgraphs, &other->subgraphs);
+    for (int sum = 0; sum < CENSUS_SUMS; sum++)
+        count_subtract(&totals->sums[sum], &other->sums[sum]);
+}

@@ -34,6 +34,11 @@ struct totals {
     struct count subgraphs;
 };
 
+static inline bool task_lists(const struct task *task)
+{
+    return task->query.kind == TASK_MATCH && task->query.match.plan->listing;
+}
+
 /* `task` must be zeroed but for its query, and must not move afterwards. */
 bool task_prepare(struct task *task, struct lane *lane, struct graph *graph, struct error *err);
 /* Frees the run if there is one. */
@@ -51,3 +56,7 @@ bool task_merge(struct task *task, struct lane *lane, struct peers *peers, struc
 
 /* When it has no piece. */
 void task_totals(const struct task *task, struct totals *totals);
+
+/* Both wrap round, as a rank's own sums may. */
+void totals_add(struct totals *totals, const struct totals *other);
+void totals_subtract(struct totals *totals, const struct totals *other);

@@ -6,7 +6,7 @@
 /* Since the start, and of shared jobs only. */
 struct rank_work {
     uint64_t jobs;       /* Prepared. */
-    uint64_t pieces;     /* Taken from the dealer. */
+    uint64_t pieces;     /* Its first ones, and those cut off for it. */
     uint64_t splits;     /* Pieces cut from its own, for an idle rank. */
     uint64_t iterations; /* Of PageRank. */
     double busy_ms;      /* In pieces and iterations. */

@@ -70,10 +70,8 @@ static bool work_together(struct mirror *mirror, struct meeting *meeting, const 
                           struct error *err)
 {
     struct followed_job *job = jobs_acquire(mirror->follower, order->job);
-    struct totals totals;
     bool ok = order->kind == CALL_ITERATE ? meeting_iterate(meeting, &job->task, mirror->lane, err)
-              : order->kind == CALL_MERGE ? meeting_merge(meeting, &job->task, mirror->lane, err)
-                                          : meeting_add_totals(meeting, &job->task, &totals, err);
+                                          : meeting_merge(meeting, &job->task, mirror->lane, err);
     jobs_release(mirror->follower, job);
     return ok;
 }
@@ -93,7 +91,6 @@ static bool obey(struct mirror *mirror, struct meeting *meeting, struct order *o
         return open_job(mirror, meeting, order, verdict);
     case CALL_ITERATE:
     case CALL_MERGE:
-    case CALL_ADD_TOTALS:
         return work_together(mirror, meeting, order, &verdict->err);
     case CALL_CLOSE_JOB:
         jobs_close(mirror, order->job);

@@ -31,7 +31,9 @@ bool jobs_open(struct mirror *mirror, struct meeting *meeting, struct order *ord
     }
     job->number = order->job;
     job->credits = CREDITS;
-    bool ok = cargo_ship_query(&job->cargo, meeting, &order->opening, graph, &verdict->err);
+    job->hand.piece = first_piece(follower->member->world->rank, order->opening.parts);
+    job->has_work = order->opening.parts != 0;
+    bool ok = cargo_ship_query(&job->cargo, meeting, order, graph, &verdict->err);
     job->task.query = order->opening.query;
     if (!ok || !task_prepare(&job->task, mirror->lane, graph, &verdict->err)) {
         free_job(job, mirror->lane);
@@ -101,11 +103,20 @@ static bool run_turn(struct followed_job *job, struct mirror *mirror, const stru
     return ok;
 }
 
+static void send_totals(struct followed_job *job, struct member *member)
+{
+    struct totals added;
+    task_totals(&job->task, &added);
+    totals_subtract(&added, &job->reported);
+    totals_add(&job->reported, &added);
+    letter_send(member, 0, (struct letter){LETTER_TOTALS, job->number}, &added, sizeof added);
+}
+
 void jobs_take_turn(struct mirror *mirror, struct followed_job *job)
 {
     struct follower *follower = mirror->follower;
     struct hand hand = job->hand;
-    struct match_rows rows = {0}, *wanted = job->lists ? &rows : NULL;
+    struct match_rows rows = {0}, *wanted = task_lists(&job->task) ? &rows : NULL;
     job->hand = (struct hand){0};
     job->credits--;
     pthread_mutex_unlock(&follower->lock);
@@ -113,6 +124,8 @@ void jobs_take_turn(struct mirror *mirror, struct followed_job *job)
     struct report_letter said = {.letter = {LETTER_REPORT, job->number}};
     struct error err;
     bool ok = run_turn(job, mirror, &hand, wanted, &said.report, &err);
+    if (ok && said.report.is_done)
+        send_totals(job, follower->member);
 
     /* Under the lock, because the answer may be a new piece. */
     pthread_mutex_lock(&follower->lock);
@@ -145,7 +158,6 @@ void jobs_receive(struct follower *follower, struct parcel *parcel)
     } else {
         hand_receive(&job->hand, letter_body(parcel));
         job->has_work = true;
-        job->lists = letter->kind == LETTER_PIECE_TO_LIST;
     }
 }
 

@@ -27,12 +27,12 @@ struct followed_job {
     struct task task;
     struct cargo cargo;
     struct control control; /* Of its turns. */
-    uint32_t *rows;         /* Counted. Room for one report's, once it is known to list. */
+    uint32_t *rows;         /* Counted. Room for one report's, if it lists. */
+    struct totals reported;
 
     /* Under the follower's lock. */
     TAILQ_ENTRY(followed_job) link;
     struct hand hand;
-    bool lists;
     uint32_t credits;
     bool is_in_use; /* By a thread, which may then touch all of the above. */
     bool has_work;

@@ -12,9 +12,7 @@ static const double IDLE_WAIT_MS = 2;
 static void deal(void *context, uint32_t rank, const struct piece *piece)
 {
     struct shared_job *job = context;
-    enum letter_kind kind = !piece       ? LETTER_SPLIT
-                            : job->lists ? LETTER_PIECE_TO_LIST
-                                         : LETTER_PIECE;
+    enum letter_kind kind = piece ? LETTER_PIECE : LETTER_SPLIT;
     if (rank == 0)
         hand_receive(&job->hand, piece);
     else
@@ -23,29 +21,34 @@ static void deal(void *context, uint32_t rank, const struct piece *piece)
 }
 
 /* Credits bound the reports that can wait here. */
-static bool reserve_for_rows(struct shared_job *job, uint32_t followers, struct error *err)
+static bool reserve_for_rows(struct shared_job *job, struct error *err)
 {
-    uint64_t bytes = (uint64_t)followers * CREDITS * report_bytes(&job->task.query.match);
+    uint64_t followers = leader_ranks(job->leader) - 1;
+    uint64_t bytes = followers * CREDITS * report_bytes(&job->task.query.match);
     if (!budget_take(job->leader->member->host_memory, bytes, "the other ranks' rows", err))
         return false;
-    job->reserved_bytes += bytes;
+    job->reserved_bytes = bytes;
     return true;
 }
 
-static bool seat_ranks(struct shared_job *job, bool lists, struct error *err)
+static bool cut_into(struct shared_job *job, uint32_t parts, struct error *err)
 {
-    uint32_t all = leader_ranks(job->leader), ranks = job->has_followers ? all : 1;
-    if (job->dealer.seated == ranks)
-        return true;
-    uint32_t parts = job->has_followers ? all * PIECES_PER_RANK : 1;
-    if ((lists && !reserve_for_rows(job, ranks - 1, err)) ||
-        (!job->dealer.seated && !dealer_open(&job->dealer, all, parts, deal, job, err)))
-        return false;
-    pthread_mutex_lock(&job->leader->lock);
-    job->lists = lists;
-    dealer_seat(&job->dealer, ranks);
-    pthread_mutex_unlock(&job->leader->lock);
-    return true;
+    job->hand.piece = first_piece(0, parts);
+    return dealer_open(&job->dealer, leader_ranks(job->leader), parts, deal, job, err);
+}
+
+bool dealing_expect_followers(struct shared_job *job, uint32_t parts, struct error *err)
+{
+    return (!task_lists(&job->task) || reserve_for_rows(job, err)) &&
+           (!parts || cut_into(job, parts, err));
+}
+
+void dealing_start_over(struct shared_job *job)
+{
+    dealer_close(&job->dealer);
+    job->dealer = (struct dealer){0};
+    job->of_followers = (struct totals){0};
+    job->failure.kind = ERR_NONE;
 }
 
 static void return_credit(struct shared_job *job, uint32_t rank)
@@ -124,11 +127,13 @@ static bool check_followers(const struct shared_job *job, struct error *err)
 bool dealing_take_turn(struct shared_job *job, struct lane *lane, struct match_rows *rows,
                        struct dealt *dealt, struct error *err)
 {
-    if (!seat_ranks(job, rows, err))
+    if (!job->dealer.seats && !cut_into(job, 1, err))
         return false;
     if (job->has_followers)
         post_stay_awake(job->leader->member->post);
     pthread_mutex_lock(&job->leader->lock);
+    /* No sooner, because a letter must not reach a follower before it has opened the job. */
+    dealer_seat(&job->dealer, job->has_followers ? leader_ranks(job->leader) : 1);
     job->is_on_a_lane = true;
     return_owed_credits(job);
     await_news(job);
@@ -149,6 +154,10 @@ static bool hear(struct shared_job *job, struct parcel *parcel)
     if (letter_in(parcel)->kind == LETTER_FAILURE) {
         if (job->failure.kind == ERR_NONE)
             roster_blame(job->leader, parcel->sender, letter_body(parcel), &job->failure);
+        return false;
+    }
+    if (letter_in(parcel)->kind == LETTER_TOTALS) {
+        totals_add(&job->of_followers, letter_body(parcel));
         return false;
     }
     dealer_hear(&job->dealer, parcel->sender, letter_body(parcel));

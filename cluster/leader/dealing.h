@@ -9,10 +9,15 @@ struct dealt {
     double progress;
 };
 
+/* Before the followers are enrolled. `parts` is that of their struct job_order. */
+bool dealing_expect_followers(struct shared_job *job, uint32_t parts, struct error *err);
+/* After followers that had first pieces are dismissed: what they did does not count. */
+void dealing_start_over(struct shared_job *job);
+
 /* Takes the followers' rows, and runs one slice of rank 0's piece. With neither, it waits a little.
  * A job that has no followers at its first turn is one piece. It may gain them later. */
 bool dealing_take_turn(struct shared_job *job, struct lane *lane, struct match_rows *rows,
                        struct dealt *dealt, struct error *err);
 
-/* On the courier. Takes a LETTER_REPORT or a LETTER_FAILURE. */
+/* On the courier. Takes a LETTER_REPORT, a LETTER_TOTALS or a LETTER_FAILURE. */
 void dealing_receive(struct leader *leader, struct parcel *parcel);

@@ -23,11 +23,11 @@ struct shared_job {
     struct dealer dealer;
     struct hand hand;
     pthread_cond_t has_news;
-    bool lists;
     bool is_on_a_lane;
     struct parcels rows;  /* Reports whose rows have not all been taken. */
     size_t taken_bytes;   /* Of the first one's. */
     struct error failure; /* A follower's first; ERR_NONE if none. */
+    struct totals of_followers;
     uint32_t owed_credits[];
 };
 
@@ -37,17 +37,10 @@ struct shared_job *job_new(struct lane *lane, struct graph *graph, struct task_q
 /* Frees it on every rank. */
 void job_free(struct shared_job *job, struct lane *lane);
 
-/* Whether a job on `graph` is shared from its start. */
-bool job_is_worth_sharing(const struct engine *engine, const struct graph *graph,
-                          enum task_kind kind);
-
-/* Once: prepares the job on every rank that has not. It has followers afterwards only if all agree
- * on what its pieces mean. */
-bool job_ask_followers(struct shared_job *job, struct lane *lane, struct error *err);
-/* Prepares it on every rank if it is worth that and they agree, and otherwise as `whole`. */
-bool job_prepare(struct shared_job *job, struct lane *lane, struct task_query whole,
-                 struct error *err);
+/* From now on their letters find the job. */
+void job_enrol_followers(struct shared_job *job);
+/* Closes it on them. Their rows are dropped, and so are letters that are still on their way. */
+void job_dismiss_followers(struct shared_job *job, struct lane *lane);
 
 /* Once every piece is done. */
-bool job_add_totals(struct shared_job *job, struct lane *lane, struct totals *totals,
-                    struct error *err);
+void job_totals(const struct shared_job *job, struct totals *totals);

@@ -1,6 +1,7 @@
 /* The size of a graph does not tell how long a match takes. So one that may well be short starts on
  * rank 0 as a single piece. If it lasts, the others join it, and get their work by splits. */
 #include "cluster/leader/dealing.h"
+#include "cluster/leader/opening.h"
 #include "cluster/leader/shared_ops.h"
 
 #include <math.h>
@@ -56,16 +57,14 @@ static bool is_due_for_followers(const struct shared_job *job)
            job->task.unrecorded.busy_ms * 1000 >= (double)job->leader->member->tuning.alone_us;
 }
 
-static bool finish(struct shared_job *job, struct lane *lane, struct error *err)
+static void finish(struct shared_job *job)
 {
     struct totals totals;
-    if (!job_add_totals(job, lane, &totals, err))
-        return false;
+    job_totals(job, &totals);
     memcpy(job->match.sums, totals.sums, sizeof totals.sums);
     job->match.subgraphs = totals.subgraphs;
     job->match.finished = true;
     job->match.progress = 1;
-    return true;
 }
 
 bool leader_match_run(struct lane *lane, struct match_run *run, struct match_rows *rows,
@@ -78,7 +77,9 @@ bool leader_match_run(struct lane *lane, struct match_run *run, struct match_row
     if (!dealing_take_turn(job, lane, rows, &dealt, err))
         return false;
     run->progress = fmax(run->progress, fmin(dealt.progress, nextafter(1, 0)));
-    return !dealt.is_finished || finish(job, lane, err);
+    if (dealt.is_finished)
+        finish(job);
+    return true;
 }
 
 void leader_match_free(struct lane *lane, struct match_run *run)

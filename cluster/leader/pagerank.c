@@ -1,5 +1,5 @@
 #include "cluster/leader/call.h"
-#include "cluster/leader/job.h"
+#include "cluster/leader/opening.h"
 #include "cluster/leader/shared_ops.h"
 
 static struct pagerank_query for_rank(const struct engine *engine, struct pagerank_query query,

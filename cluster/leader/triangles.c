@@ -1,5 +1,6 @@
 #include "cluster/leader/call.h"
 #include "cluster/leader/dealing.h"
+#include "cluster/leader/opening.h"
 #include "cluster/leader/shared_ops.h"
 
 static struct triangle_query as_shared(struct triangle_query query)
@@ -47,8 +48,8 @@ static bool merge_tables(struct shared_job *job, struct lane *lane, struct error
 static bool finish(struct shared_job *job, struct lane *lane, struct error *err)
 {
     struct totals totals;
-    if (!job_add_totals(job, lane, &totals, err) ||
-        (job->triangles.query.per != PER_GRAPH && !merge_tables(job, lane, err)))
+    job_totals(job, &totals);
+    if (job->triangles.query.per != PER_GRAPH && !merge_tables(job, lane, err))
         return false;
     job->triangles.triangles = job->task.triangles->triangles = totals.subgraphs.words[0];
     return true;

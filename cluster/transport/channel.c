@@ -14,8 +14,6 @@ struct channel {
     struct world *world;
     MPI_Comm comm;
     MPI_Request request;
-    MPI_Datatype count_type;
-    MPI_Op count_sum;
     uint64_t part_bytes;
     waiting_function *waiting;
     void *context;
@@ -43,14 +41,6 @@ static bool await(struct channel *channel, double longest_pause_ms)
 #define TRANSFER(channel, start)                                                                   \
     (WORLD_CALL((channel)->world, start) && await(channel, TRANSFER_PAUSE_MS))
 
-// NOLINTNEXTLINE(readability-non-const-parameter): MPI_User_function has these.
-static void add_counts(void *addends, void *sums, int *count, MPI_Datatype *type)
-{
-    (void)type;
-    for (int i = 0; i < *count; i++)
-        count_add((struct count *)sums + i, (const struct count *)addends + i);
-}
-
 struct channel *channel_open(struct world *world, struct channel *parent, uint64_t part_bytes)
 {
     struct channel *channel = malloc(sizeof *channel + 2 * world->ranks * sizeof(int));
@@ -60,10 +50,7 @@ struct channel *channel_open(struct world *world, struct channel *parent, uint64
     }
     *channel = (struct channel){.world = world, .part_bytes = part_bytes};
     MPI_Comm from = parent ? parent->comm : MPI_COMM_WORLD;
-    if (MEET(channel, MPI_Comm_idup(from, &channel->comm, &channel->request)) &&
-        WORLD_CALL(world, MPI_Type_contiguous(COUNT_WORDS, MPI_UINT64_T, &channel->count_type)) &&
-        WORLD_CALL(world, MPI_Type_commit(&channel->count_type)) &&
-        WORLD_CALL(world, MPI_Op_create(add_counts, true, &channel->count_sum)))
+    if (MEET(channel, MPI_Comm_idup(from, &channel->comm, &channel->request)))
         return channel;
     free(channel);
     return NULL;
@@ -73,9 +60,7 @@ void channel_close(struct channel *channel)
 {
     if (!channel)
         return;
-    (void)(WORLD_CALL(channel->world, MPI_Op_free(&channel->count_sum)) &&
-           WORLD_CALL(channel->world, MPI_Type_free(&channel->count_type)) &&
-           WORLD_CALL(channel->world, MPI_Comm_free(&channel->comm)));
+    (void)WORLD_CALL(channel->world, MPI_Comm_free(&channel->comm));
     free(channel);
 }
 
@@ -97,20 +82,6 @@ bool channel_collect(struct channel *channel, const void *own, void *all, size_t
                                      0, channel->comm, &channel->request));
 }
 
-static int start_reduction(struct channel *channel, void *items, uint64_t count, MPI_Datatype type,
-                           MPI_Op operation)
-{
-    bool is_root = channel->world->rank == 0;
-    return MPI_Ireduce(is_root ? MPI_IN_PLACE : items, is_root ? items : NULL, (int)count, type,
-                       operation, 0, channel->comm, &channel->request);
-}
-
-bool channel_add_counts(struct channel *channel, struct count *counts, size_t count)
-{
-    return MEET(channel,
-                start_reduction(channel, counts, count, channel->count_type, channel->count_sum));
-}
-
 static uint64_t smaller(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
@@ -127,12 +98,18 @@ bool channel_broadcast(struct channel *channel, void *buffer, uint64_t bytes)
     return true;
 }
 
+static int start_adding(struct channel *channel, uint32_t *items, uint64_t count)
+{
+    bool is_root = channel->world->rank == 0;
+    return MPI_Ireduce(is_root ? MPI_IN_PLACE : items, is_root ? items : NULL, (int)count,
+                       MPI_UINT32_T, MPI_SUM, 0, channel->comm, &channel->request);
+}
+
 bool channel_add_up(struct channel *channel, uint32_t *items, uint64_t count)
 {
     uint64_t part = channel->part_bytes / sizeof *items;
     for (uint64_t at = 0; at < count; at += part)
-        if (!TRANSFER(channel, start_reduction(channel, items + at, smaller(part, count - at),
-                                               MPI_UINT32_T, MPI_SUM)))
+        if (!TRANSFER(channel, start_adding(channel, items + at, smaller(part, count - at))))
             return false;
     return true;
 }

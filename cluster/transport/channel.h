@@ -3,7 +3,6 @@
 #pragma once
 
 #include "cluster/transport/world.h"
-#include "graph/match/count.h"
 
 struct channel;
 
@@ -22,8 +21,6 @@ void channel_set_waiting(struct channel *channel, waiting_function *waiting, voi
 bool channel_join_bits(struct channel *channel, uint32_t *bits);
 /* Rank 0 gets each rank's `own` in `all`, which the others need not give. For small items only. */
 bool channel_collect(struct channel *channel, const void *own, void *all, size_t item_bytes);
-/* Adds the others' counts to rank 0's. For a few only. */
-bool channel_add_counts(struct channel *channel, struct count *counts, size_t count);
 
 /* These poll eagerly, to keep the data flowing. So the ranks should have met just before. */
 bool channel_broadcast(struct channel *channel, void *buffer, uint64_t bytes);

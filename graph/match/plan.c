@@ -15,7 +15,7 @@ bool plan_match(struct match_plan *plan, const struct plan_request *request,
     if (!control_check(control, err))
         return false;
 
-    *plan = (struct match_plan){.vertices = pattern->vertices};
+    *plan = (struct match_plan){.vertices = pattern->vertices, .listing = request->listing};
     memset(plan->orbit_sizes, 1, sizeof plan->orbit_sizes);
     for (int level = 0; level < pattern->vertices; level++)
         plan->orbit_sizes[level] = (uint8_t)mask_size(order.orbits[order.vertex_at[level]]);

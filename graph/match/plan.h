@@ -53,6 +53,7 @@ struct match_plan {
     /* Their product is the number of the pattern's symmetries. */
     uint8_t orbit_sizes[MAX_PATTERN_VERTICES];
     int vertices;
+    bool listing;
 };
 
 struct plan_request {

@@ -279,10 +279,11 @@ def test_ranks_that_cut_a_job_differently_leave_it_to_rank_0(start_daemon: Start
     client = start_daemon("simt", ranks=2, last_rank=other).connect()
     edges = random_edges(60, 500)
     client.call("graph.load", graph="g", edges=edges)
-    assert client.call("triangles", graph="g", strategy="bitmap")["triangles"] == oracle.total(
-        edges
-    )
-    assert work(client, "pieces") == [0, 0]
+    # The other rank may have started on its piece before rank 0 knows, which must not count.
+    for _ in range(5):
+        counted = client.call("triangles", graph="g", strategy="bitmap")
+        assert counted["triangles"] == oracle.total(edges)
+    assert work(client, "jobs") == [0, 5]
 
 
 def assert_ends_with_error(daemon: Daemon, client: Client, request: int, cause: str) -> None:

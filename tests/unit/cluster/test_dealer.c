@@ -28,8 +28,8 @@ struct worker {
 struct table {
     struct dealer dealer;
     struct worker workers[MAX_RANKS];
-    uint64_t now, longest_delay, seed;
-    bool has_hub; /* The first piece of the stock holds all the items. */
+    uint64_t now, ticks_unseated, longest_delay, seed;
+    bool has_hub; /* Rank 0's first piece holds all the items. */
     uint8_t times_done[ITEMS];
 };
 
@@ -105,7 +105,7 @@ static void take_turn(struct table *table, struct worker *worker)
 
 static void tick(struct table *table)
 {
-    for (uint32_t rank = 0, slot; rank < table->dealer.seated; rank++) {
+    for (uint32_t rank = 0, slot; rank < MAX_RANKS; rank++) {
         struct worker *worker = &table->workers[rank];
         while (arrives(table, &worker->to, &slot))
             hand_receive(&worker->hand, worker->to.messages[slot].is_piece
@@ -118,16 +118,26 @@ static void tick(struct table *table)
     table->now++;
 }
 
-/* Rank 0 is alone for the first ticks. Returns how many the job took. */
-static uint64_t play(struct table *table, uint32_t ranks, uint32_t parts, uint64_t ticks_alone)
+static void begin(struct table *table, uint32_t ranks, uint32_t parts)
 {
     struct error err;
     ck_assert(dealer_open(&table->dealer, ranks, parts, deal, table, &err));
-    dealer_seat(&table->dealer, ticks_alone ? 1 : ranks);
+    for (uint32_t rank = 0; rank < parts; rank++)
+        table->workers[rank].hand.piece = first_piece(rank, parts);
+}
+
+/* Rank 0 is alone for the first ticks. Returns how many the job took. */
+static uint64_t play(struct table *table, uint32_t ranks, uint64_t ticks_alone)
+{
+    uint32_t parts = ticks_alone ? 1 : ranks;
+    begin(table, ranks, parts);
+    while (table->now < table->ticks_unseated)
+        tick(table);
+    dealer_seat(&table->dealer, parts);
     for (double before = 0; !dealer_is_finished(&table->dealer);) {
         ck_assert(table->now < 4 * ITEMS);
         tick(table);
-        if (table->now == ticks_alone)
+        if (table->now == table->ticks_unseated + ticks_alone)
             dealer_seat(&table->dealer, ranks);
         double after = dealer_progress(&table->dealer);
         ck_assert(after >= before - 1e-12 && after <= 1);
@@ -163,8 +173,9 @@ START_TEST(every_item_is_done_once_whatever_the_timing)
             table.workers[rank].items_per_turn = 64 + random_below(&seed, 1000);
             table.workers[rank].refuses = random_below(&seed, 4) == 0;
         }
-        uint32_t ranks = 1 + random_below(&seed, MAX_RANKS), parts = 1 + random_below(&seed, 40);
-        play(&table, ranks, parts, random_below(&seed, 3));
+        table.ticks_unseated = random_below(&seed, 4);
+        uint32_t ranks = 1 + random_below(&seed, MAX_RANKS);
+        play(&table, ranks, random_below(&seed, 3));
     }
 }
 END_TEST
@@ -172,7 +183,7 @@ END_TEST
 START_TEST(a_hub_does_not_set_the_finishing_time)
 {
     set_table(8, true);
-    ck_assert_uint_le(play(&table, 8, 8 * PIECES_PER_RANK, 0), ITEMS / (8 * 8) * 11 / 10);
+    ck_assert_uint_le(play(&table, 8, 0), ITEMS / (8 * 8) * 11 / 10);
 }
 END_TEST
 
@@ -180,14 +191,14 @@ START_TEST(nor_does_a_slow_rank)
 {
     set_table(16, false);
     table.workers[2].items_per_turn = 1;
-    ck_assert_uint_le(play(&table, 4, 4 * PIECES_PER_RANK, 0), ITEMS / (3 * 16 + 1) * 11 / 10);
+    ck_assert_uint_le(play(&table, 4, 0), ITEMS / (3 * 16 + 1) * 11 / 10);
 }
 END_TEST
 
 START_TEST(ranks_that_join_late_get_their_share)
 {
     set_table(8, false);
-    ck_assert_uint_le(play(&table, 8, 1, 3), ITEMS / (8 * 8) * 11 / 10);
+    ck_assert_uint_le(play(&table, 8, 3), ITEMS / (8 * 8) * 11 / 10);
 }
 END_TEST
 
@@ -198,8 +209,7 @@ START_TEST(a_piece_that_cannot_be_split_does_not_shield_one_that_can)
     set_table(64, false);
     table.workers[0] = (struct worker){.items_per_turn = 7, .refuses = true};
     table.workers[1].items_per_turn = 8;
-    struct error err;
-    ck_assert(dealer_open(&table.dealer, 3, 3, deal, &table, &err));
+    begin(&table, 3, 3);
     dealer_seat(&table.dealer, 3);
     while (table.now < ITEMS / 3 / 64 + 10)
         tick(&table);
