@@ -75,9 +75,11 @@ static void ship_match(struct cargo *cargo, struct meeting *meeting, struct orde
                        const struct graph *graph, struct error *err)
 {
     struct match_query *query = &order->opening.query.match;
-    cargo->plan = order->plan;
-    cargo->plan.formula = formula_numbered(order->opening.formula);
-    query->plan = &cargo->plan;
+    if (!is_sender(meeting)) {
+        cargo->plan = order->plan;
+        cargo->plan.formula = formula_numbered(order->opening.formula);
+        query->plan = &cargo->plan;
+    }
     if (!query->labels)
         return;
     const uint32_t some = 0;

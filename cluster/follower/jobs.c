@@ -105,10 +105,11 @@ static bool run_turn(struct followed_job *job, struct mirror *mirror, const stru
 
 static void send_totals(struct followed_job *job, struct member *member)
 {
-    struct totals added;
-    task_totals(&job->task, &added);
+    struct totals all;
+    task_totals(&job->task, &all);
+    struct totals added = all;
     totals_subtract(&added, &job->reported);
-    totals_add(&job->reported, &added);
+    job->reported = all;
     letter_send(member, 0, (struct letter){LETTER_TOTALS, job->number}, &added, sizeof added);
 }
 
