@@ -72,7 +72,7 @@ def main() -> None:
         "daemon": lambda: service.measure_daemon(build, info["engine"], graphs),
         "loading": lambda: loading.measure_loading(build, info["engine"]),
         "queries": lambda: matches.measure_queries(build, info["engine"], graphs),
-        "cpu": lambda: cpu.measure_cpu(build, arguments.gap),
+        "cpu": lambda: cpu.measure_cpu(build, graphs, arguments.gap),
         "sharing": lambda: sharing.measure_sharing(build),
     }
     for part in arguments.only:

@@ -6,7 +6,6 @@ A peer's leaves out reading and building the graph. The peers take seconds, and 
 
 import gzip
 import importlib
-import os
 import re
 import statistics
 import subprocess
@@ -155,7 +154,7 @@ def measure_labelled(gqd: daemon.Daemon, igraph: ModuleType, hprd: Path) -> None
     compare("HPRD", f"{len(HPRD_QUERIES)} labelled queries, in all", ours, "igraph VF2", theirs)
 
 
-def measure_beside_igraph(gqd: daemon.Daemon) -> None:
+def measure_beside_igraph(gqd: daemon.Daemon, graphs: Path) -> None:
     try:
         igraph = importlib.import_module("igraph")
     except ImportError:
@@ -165,7 +164,7 @@ def measure_beside_igraph(gqd: daemon.Daemon) -> None:
         measure_pagerank(gqd, igraph, *graph)
     for count in COUNTS:
         measure_count(gqd, igraph, *count)
-    hprd = Path(os.environ.get("GQD_GRAPHS", "../shared/graphs")) / "HPRD.graph.gz"
+    hprd = graphs / "HPRD.graph.gz"
     if hprd.exists():
         measure_labelled(gqd, igraph, hprd)
     else:
@@ -173,7 +172,7 @@ def measure_beside_igraph(gqd: daemon.Daemon) -> None:
     print(f"\nigraph is version {igraph.__version__}. Its VF2 uses one thread.")
 
 
-def measure_cpu(build: Path, gap: Path | None) -> None:
+def measure_cpu(build: Path, graphs: Path, gap: Path | None) -> None:
     with daemon.start(build, "cpu") as gqd:
         device = gqd.call("server.info")["devices"][0]["name"]
         report.table(
@@ -181,4 +180,4 @@ def measure_cpu(build: Path, gap: Path | None) -> None:
             *("Graph", "Work", "gqd", "Target", "Peer", "Its time"),
         )
         measure_triangles(build, gqd, gap)
-        measure_beside_igraph(gqd)
+        measure_beside_igraph(gqd, graphs)

@@ -17,6 +17,14 @@ def expect(what: str, found: int, known: int) -> None:
         raise SystemExit(f"{what}: got {found:,}, but the answer is {known:,}")
 
 
+@contextlib.contextmanager
+def edges_from(program: Path, *arguments: object) -> Iterator[Path]:
+    """A temporary file with the edge list that the program writes."""
+    with tempfile.NamedTemporaryFile(suffix=".el") as file:
+        subprocess.run([program, *map(str, arguments)], stdout=file, check=True)
+        yield Path(file.name)
+
+
 @dataclass(frozen=True)
 class Graph:
     kind: str
@@ -38,13 +46,9 @@ class Graph:
         expect(f"triangles of {self.name}", result["triangles"], self.triangles)
         return result
 
-    @contextlib.contextmanager
-    def as_text(self, build: Path) -> Iterator[Path]:
+    def as_text(self, build: Path) -> contextlib.AbstractContextManager[Path]:
         """A Kronecker graph as an edge list, loops and repeats included."""
-        with tempfile.NamedTemporaryFile(suffix=".el") as file:
-            command = [str(build / "bench/edges"), self.kind, str(self.scale)]
-            subprocess.run(command, stdout=file, check=True)
-            yield Path(file.name)
+        return edges_from(build / "bench/edges", self.kind, self.scale)
 
 
 def prepare_target_ms(graph: Graph) -> float:

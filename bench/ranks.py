@@ -1,12 +1,11 @@
 """List ranking, trees, PageRank and sorting, beside their baselines."""
 
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from bench import daemon, report
-from bench.graphs import K22, K24, R24, expect, prepare_target_ms
+from bench.graphs import K22, K24, R24, edges_from, expect, prepare_target_ms
 from bench.service import run_program
 from bench.timing import median_run_ms
 
@@ -60,10 +59,8 @@ def measure_trees(build: Path) -> None:
     times = []
     with daemon.start(build, "gpu") as gqd:
         for shape in shapes:
-            with tempfile.NamedTemporaryFile() as file:
-                command = [str(build / "bench/edges"), shape, str(TREE_VERTICES)]
-                subprocess.run(command, stdout=file, check=True)
-                gqd.load("tree", Path(file.name))
+            with edges_from(build / "bench/edges", shape, TREE_VERTICES) as text:
+                gqd.load("tree", text)
             times.append(median_run_ms(root_tree, gqd))
     report.row(*map(report.figure, times))
 

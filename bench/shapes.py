@@ -1,13 +1,11 @@
 """Triangle counts on the graphs of bench/shapes.c, where a heuristic could fail."""
 
-import subprocess
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from bench import daemon, peers, report
-from bench.graphs import expect
+from bench.graphs import edges_from, expect
 from bench.timing import median_run_ms
 
 STRATEGIES = ["one-phase", "two-phase", "bitmap"]
@@ -60,6 +58,5 @@ def measure_shapes(build: Path, wetric: Path | None) -> None:
     )
     with daemon.start(build, "gpu") as gqd:
         for shape in SHAPES:
-            with tempfile.NamedTemporaryFile(suffix=".el") as file:
-                subprocess.run([build / "bench/shapes", shape.name], stdout=file, check=True)
-                measure_shape(gqd, shape, Path(file.name), wetric)
+            with edges_from(build / "bench/shapes", shape.name) as text:
+                measure_shape(gqd, shape, text, wetric)

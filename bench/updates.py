@@ -1,8 +1,6 @@
 """Batches drawn by the generator that made the graph, from where it left off."""
 
 import statistics
-import subprocess
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bench import daemon, report
-from bench.graphs import K16, K20, K24, Graph, expect
+from bench.graphs import K16, K20, K24, Graph, edges_from, expect
 from bench.timing import RUNS
 
 DENSITY = 16
@@ -33,12 +31,10 @@ class Stream:
 
     @contextmanager
     def batch(self, edges: int) -> Iterator[Path]:
-        with tempfile.NamedTemporaryFile(suffix=".el") as file:
-            arguments = ["kron", self.graph.scale, self.drawn, edges]
-            command = [str(self.build / "bench/edges"), *map(str, arguments)]
-            subprocess.run(command, stdout=file, check=True)
+        program = self.build / "bench/edges"
+        with edges_from(program, "kron", self.graph.scale, self.drawn, edges) as text:
             self.drawn += edges
-            yield Path(file.name)
+            yield text
 
     def update(self, change: str, batch: Path, **params: object) -> Any:
         """The reply, and in its timing the whole request's `wall_ms`."""
