@@ -283,7 +283,7 @@ def test_ranks_that_cut_a_job_differently_leave_it_to_rank_0(start_daemon: Start
     for _ in range(5):
         counted = client.call("triangles", graph="g", strategy="bitmap")
         assert counted["triangles"] == oracle.total(edges)
-    assert work(client, "jobs") == [0, 5]
+    assert work(client, "jobs") == [0, 5] and work(client, "pieces")[0] == 0
 
 
 def assert_ends_with_error(daemon: Daemon, client: Client, request: int, cause: str) -> None:

@@ -3,6 +3,7 @@
 #include "cpu/cpu.h"
 
 #include <dirent.h>
+#include <stdlib.h>
 
 struct cpu_tuning crowded_tuning(void)
 {
@@ -39,15 +40,22 @@ struct graph *generate(struct fixture *fixture, struct generator generator)
     return fixture->engine->ops->generate(fixture->lane, &generator, &fixture->err);
 }
 
+struct graph *build_block(struct fixture *fixture, struct edge_block block, uint32_t vertices,
+                          bool directed)
+{
+    struct edge_list list = {&block, 1, block.count, vertices, directed};
+    struct graph *graph = fixture->engine->ops->build(fixture->lane, &list, &fixture->err);
+    free(block.edges);
+    return graph;
+}
+
 struct graph *build_directed(struct fixture *fixture)
 {
     enum { SCALE = 6, ARCS = 300 };
-    struct edge arcs[ARCS];
+    struct edge_block block = {calloc(ARCS, sizeof(struct edge)), ARCS};
     for (int i = 0; i < ARCS; i++)
-        arcs[i] = kron_edge(i, SCALE);
-    struct edge_block block = {arcs, ARCS};
-    struct edge_list list = {&block, 1, ARCS, 1 << SCALE, .directed = true};
-    return fixture->engine->ops->build(fixture->lane, &list, &fixture->err);
+        block.edges[i] = kron_edge(i, SCALE);
+    return build_block(fixture, block, 1 << SCALE, true);
 }
 
 int threads_in_process(void)

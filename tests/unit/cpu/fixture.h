@@ -23,6 +23,9 @@ void fixture_close(struct fixture *fixture);
 /* Both return NULL if the engine reports an error. The first starts a new count of bytes held. */
 struct graph *generate(struct fixture *fixture, struct generator generator);
 struct graph *build_directed(struct fixture *fixture);
+/* Likewise, and frees the block's edges. */
+struct graph *build_block(struct fixture *fixture, struct edge_block block, uint32_t vertices,
+                          bool directed);
 
 /* Lowers the budget to what is in use plus `room`. */
 void leave_room(struct fixture *fixture, uint64_t room);

@@ -158,10 +158,8 @@ static struct graph *build_core_and_fringe(struct fixture *fixture, uint32_t pai
         for (uint32_t i = 0; i < 3; i++)
             block.edges[block.count++] = (struct edge){first + i, core + first / 4};
     }
-    struct edge_list list = {&block, 1, block.count, core + pairs, .directed = false};
-    struct graph *graph = fixture->engine->ops->build(fixture->lane, &list, &fixture->err);
+    struct graph *graph = build_block(fixture, block, core + pairs, false);
     ck_assert_ptr_nonnull(graph);
-    free(block.edges);
     return graph;
 }
 

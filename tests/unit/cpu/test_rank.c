@@ -29,10 +29,8 @@ static struct graph *build_star(struct fixture *fixture, uint32_t vertices, bool
         if (chords)
             block.edges[block.count++] = (struct edge){v, v * v % vertices};
     }
-    struct edge_list list = {&block, 1, block.count, vertices, .directed = false};
-    struct graph *graph = fixture->engine->ops->build(fixture->lane, &list, &fixture->err);
+    struct graph *graph = build_block(fixture, block, vertices, false);
     ck_assert_ptr_nonnull(graph);
-    free(block.edges);
     return graph;
 }
 

@@ -12,10 +12,7 @@ static struct graph *build_ring(struct fixture *fixture, uint32_t vertices, bool
     struct edge_block block = {calloc(vertices, 3 * sizeof(struct edge)), 3 * (size_t)vertices};
     for (uint32_t i = 0; i < block.count; i++)
         block.edges[i] = (struct edge){i / 3, (i / 3 + 1 + i % 3) % vertices};
-    struct edge_list list = {&block, 1, block.count, vertices, directed};
-    struct graph *graph = fixture->engine->ops->build(fixture->lane, &list, &fixture->err);
-    free(block.edges);
-    return graph;
+    return build_block(fixture, block, vertices, directed);
 }
 
 /* Points into itself, so it must not move. */

@@ -1,5 +1,4 @@
 /* Triangles of a hosted graph on the card, against the oracle of the engine suites. */
-#include "gpu/gpu.h"
 #include "graph/hosted.h"
 #include "tests/unit/engine/oracle.h"
 #include "tests/unit/engine/stopper.h"
@@ -27,12 +26,10 @@ static const struct setting settings[] = {
 };
 
 struct bench {
-    struct engine *engine;
-    struct lane *lane;
-    struct control control;
+    struct rig rig;
     struct budget host;
     struct hosted_graph *graph;
-    uint64_t idle_bytes, triangles;
+    uint64_t triangles;
     struct error err;
 };
 
@@ -43,10 +40,7 @@ static void bench_open(struct bench *bench, struct sample sample, const char *tu
                        uint64_t working_bytes)
 {
     *bench = (struct bench){.host = {.limit = UINT64_MAX}};
-    ck_assert((bench->engine = gpu_engine_open(ENGINE_BYTES, tuning, &bench->err)));
-    ck_assert((bench->lane = bench->engine->ops->lane_open(bench->engine, &bench->err)));
-    bench->lane->control = &bench->control;
-    bench->idle_bytes = bench->engine->ops->memory(bench->engine).used;
+    rig_open_tuned(&bench->rig, ENGINE_BYTES, tuning);
     bench->graph = hosted_graph_new(plain_image(&sample, &bench->host), &bench->host, working_bytes,
                                     &bench->err);
     ck_assert(bench->graph);
@@ -58,34 +52,36 @@ static void bench_open(struct bench *bench, struct sample sample, const char *tu
 
 static void bench_close(struct bench *bench)
 {
-    ck_assert_uint_eq(bench->engine->ops->memory(bench->engine).used, bench->idle_bytes);
-    ck_assert_uint_eq(control_held(&bench->control), 0);
-    hosted_graph_free(bench->engine, bench->graph);
+    ck_assert_uint_eq(bench->rig.engine->ops->memory(bench->rig.engine).used,
+                      bench->rig.idle_bytes);
+    ck_assert_uint_eq(control_held(&bench->rig.control), 0);
+    hosted_graph_free(bench->rig.engine, bench->graph);
     ck_assert_uint_eq(budget_used(&bench->host), 0);
-    bench->engine->ops->lane_close(bench->lane);
-    bench->engine->ops->close(bench->engine);
+    rig_close(&bench->rig);
 }
 
 static uint64_t estimate(struct bench *bench)
 {
-    return bench->engine->hosted->triangles_bytes(bench->engine, &bench->graph->base, &whole);
+    return bench->rig.engine->hosted->triangles_bytes(bench->rig.engine, &bench->graph->base,
+                                                      &whole);
 }
 
 static uint64_t peak(struct bench *bench)
 {
-    return bench->engine->ops->memory(bench->engine).peak - bench->idle_bytes;
+    return bench->rig.engine->ops->memory(bench->rig.engine).peak - bench->rig.idle_bytes;
 }
 
 static struct triangle_run *prepare(struct bench *bench)
 {
-    return bench->engine->hosted->triangles_prepare(bench->lane, &bench->graph->base, &whole,
-                                                    &bench->err);
+    return bench->rig.engine->hosted->triangles_prepare(bench->rig.lane, &bench->graph->base,
+                                                        &whole, &bench->err);
 }
 
 static bool run_units(struct bench *bench, struct triangle_run *run, uint64_t next, uint64_t end)
 {
     while (next < end)
-        if (!bench->engine->hosted->triangles_run(bench->lane, run, &next, end, &bench->err))
+        if (!bench->rig.engine->hosted->triangles_run(bench->rig.lane, run, &next, end,
+                                                      &bench->err))
             return false;
     ck_assert_uint_eq(next, end);
     return true;
@@ -100,7 +96,7 @@ static bool count(struct bench *bench)
     bool ok = run_units(bench, run, 0, run->units);
     if (ok)
         ck_assert_uint_eq(run->triangles, bench->triangles);
-    bench->engine->hosted->triangles_free(bench->lane, run);
+    bench->rig.engine->hosted->triangles_free(bench->rig.lane, run);
     return ok;
 }
 
@@ -184,7 +180,7 @@ START_TEST(two_engines_share_units_in_any_order)
     }
     ck_assert_uint_eq(runs[0]->triangles + runs[1]->triangles, benches[0].triangles);
     for (int i = 0; i < 2; i++) {
-        benches[i].engine->hosted->triangles_free(benches[i].lane, runs[i]);
+        benches[i].rig.engine->hosted->triangles_free(benches[i].rig.lane, runs[i]);
         bench_close(&benches[i]);
     }
 }
@@ -197,7 +193,7 @@ static uint64_t fingerprint_under(const char *tuning)
     struct triangle_run *run = prepare(&bench);
     ck_assert(run);
     uint64_t fingerprint = run->fingerprint;
-    bench.engine->hosted->triangles_free(bench.lane, run);
+    bench.rig.engine->hosted->triangles_free(bench.rig.lane, run);
     bench_close(&bench);
     return fingerprint;
 }
@@ -219,7 +215,7 @@ START_TEST(failing_allocations_leave_nothing_behind)
     int failures = 0;
     for (; !count(&bench); failures++) {
         ck_assert_int_eq(bench.err.kind, ERR_OUT_OF_MEMORY);
-        ck_assert_uint_eq(control_held(&bench.control), 0);
+        ck_assert_uint_eq(control_held(&bench.rig.control), 0);
     }
     ck_assert_int_gt(failures, 0);
     bench_close(&bench);
@@ -246,21 +242,22 @@ START_TEST(a_stopped_job_fails_with_the_reason_and_the_next_succeeds)
     struct bench bench;
     bench_open(&bench, sample_skewed(200, 2500, 6), MANY_BLOCKS, AMPLE_BYTES);
     struct stopper stopper;
-    stopper_start(&stopper, &bench.control, 1); /* As the strips are made, unless it comes late. */
+    stopper_start(&stopper, &bench.rig.control,
+                  1); /* As the strips are made, unless it comes late. */
     bool ok = count(&bench);
     stopper_end(&stopper);
     ck_assert(ok || bench.err.kind == ERR_TIMEOUT);
 
-    bench.control = (struct control){0};
+    bench.rig.control = (struct control){0};
     struct triangle_run *run = prepare(&bench);
     ck_assert(run && run_units(&bench, run, 0, 1));
-    control_stop(&bench.control, ERR_CANCELLED);
+    control_stop(&bench.rig.control, ERR_CANCELLED);
     ck_assert(!run_units(&bench, run, 1, run->units));
     ck_assert_int_eq(bench.err.kind, ERR_CANCELLED);
-    bench.engine->hosted->triangles_free(bench.lane, run);
-    ck_assert_uint_eq(control_held(&bench.control), 0);
+    bench.rig.engine->hosted->triangles_free(bench.rig.lane, run);
+    ck_assert_uint_eq(control_held(&bench.rig.control), 0);
 
-    bench.control = (struct control){0};
+    bench.rig.control = (struct control){0};
     ck_assert(count(&bench));
     bench_close(&bench);
 }
@@ -276,7 +273,8 @@ START_TEST(the_estimate_fits_a_budget_that_holds_the_ranks)
                                  .image = &image};
     const uint64_t ranks_bytes = image.vertices * sizeof(uint32_t);
     for (large.working_bytes = 48 << 20; large.working_bytes >> 37 == 0; large.working_bytes *= 2) {
-        uint64_t bytes = bench.engine->hosted->triangles_bytes(bench.engine, &large.base, &whole);
+        uint64_t bytes =
+            bench.rig.engine->hosted->triangles_bytes(bench.rig.engine, &large.base, &whole);
         ck_assert_uint_gt(bytes, ranks_bytes);
         ck_assert_uint_le(bytes, large.working_bytes > ranks_bytes ? large.working_bytes
                                                                    : ranks_bytes * 5 / 4);

@@ -1,26 +1,19 @@
-#include "gpu/gpu.h"
 #include "tests/unit/gpu/copier.h"
-#include "tests/unit/suite.h"
+#include "tests/unit/gpu/stream_rig.h"
 
 #include <stdlib.h>
 
-static struct engine *engine;
-static struct lane *lane;
-static struct control control;
+static struct rig rig;
 static struct error err;
 
 static void open_lane(void)
 {
-    ck_assert((engine = gpu_engine_open(128 << 20, NULL, &err)));
-    ck_assert((lane = engine->ops->lane_open(engine, &err)));
-    control = (struct control){0};
-    lane->control = &control;
+    rig_open_tuned(&rig, 128 << 20, NULL);
 }
 
 static void close_lane(void)
 {
-    engine->ops->lane_close(lane);
-    engine->ops->close(engine);
+    rig_close(&rig);
 }
 
 static uint32_t word_at(uint64_t index)
@@ -59,7 +52,8 @@ START_TEST(staged_copies_carry_every_range)
     uint32_t *from = new_words(count);
     for (int again = 0; again < 2; again++) { /* The second time with the buffers of the first. */
         uint32_t *to = new_words(count);
-        ck_assert_msg(add_one_staged(lane, from, to, lengths[_i], RANGES, &err), "%s", err.message);
+        ck_assert_msg(add_one_staged(rig.lane, from, to, lengths[_i], RANGES, &err), "%s",
+                      err.message);
         check_one_added(to, count);
         free(to);
     }
@@ -73,7 +67,7 @@ START_TEST(pinned_memory_has_room_for_what_was_asked)
     const uint64_t count = counts[_i];
     struct budget budget = {.limit = UINT64_MAX};
     uint32_t *words = new_words(count);
-    ck_assert_msg(add_one_pinned(lane, words, count, &budget, &err), "%s", err.message);
+    ck_assert_msg(add_one_pinned(rig.lane, words, count, &budget, &err), "%s", err.message);
     check_one_added(words, count);
     ck_assert_uint_eq(budget_used(&budget), 0);
     free(words);
@@ -85,7 +79,7 @@ START_TEST(pinned_memory_is_counted)
     const uint64_t count = 30001;
     struct budget budget = {.limit = count * sizeof(uint32_t) - 1};
     uint32_t *words = new_words(count);
-    ck_assert(!add_one_pinned(lane, words, count, &budget, &err));
+    ck_assert(!add_one_pinned(rig.lane, words, count, &budget, &err));
     ck_assert_uint_eq(budget_used(&budget), 0);
     free(words);
 }

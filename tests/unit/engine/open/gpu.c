@@ -37,8 +37,8 @@ static const char *const tunings[] = {
     /* Short and long lists side by side, and stacks that are saved from shared memory. */
     "slice_us=500,short_list=6,small_clique_list=7,warp_wedges=40,wedge_counters=64,"
     /* Our sort builds the graphs, with several rounds for a few thousand keys. */
-    "own_sort_keys=0,leaf_keys=512,sort_fanout=5,long_arcs=30,piece_arcs=40,staged_arcs=300,piece_"
-    "tasks=0,"
+    "own_sort_keys=0,leaf_keys=512,sort_fanout=5,long_arcs=30,piece_arcs=40,"
+    "staged_arcs=300,piece_tasks=0,"
     /* Small graphs use the heap for a few batches, and then fold. */
     "heap_percent=1500",
 };
