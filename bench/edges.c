@@ -5,15 +5,18 @@
  *     edges path VERTICES            a path, its vertices in random order
  *     edges bush VERTICES            likewise a tree: each hangs from a random earlier one
  */
+#include "bench/parallel_text.h"
 #include "graph/generator.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { DENSITY = 16, MOST_SCALE = 30, EDGES_PER_BLOCK = 1 << 14, LINE_BYTES = 24 };
+enum { DENSITY = 16, MOST_SCALE = 30, EDGES_PER_BLOCK = 1 << 14 };
 enum shape { KRON, PATH, BUSH, SHAPES };
+
+struct request {
+    enum shape shape;
+    uint64_t size, skipped;
+};
 
 static struct edge edge_at(enum shape shape, uint64_t size, uint64_t i)
 {
@@ -23,6 +26,13 @@ static struct edge edge_at(enum shape shape, uint64_t size, uint64_t i)
     uint64_t above = shape == PATH ? i : (uint64_t)(generator_uniform(i) * (double)(i + 1));
     return (struct edge){kron_shuffle((uint32_t)above, scale),
                          kron_shuffle((uint32_t)i + 1, scale)};
+}
+
+static void put_line(FILE *out, const void *context, uint64_t line)
+{
+    const struct request *request = context;
+    struct edge edge = edge_at(request->shape, request->size, request->skipped + line);
+    put_edge(out, edge.source, edge.target);
 }
 
 int main(int argc, char **argv)
@@ -41,15 +51,6 @@ int main(int argc, char **argv)
         skipped = strtoull(argv[3], NULL, 10);
         edges = strtoull(argv[4], NULL, 10);
     }
-#pragma omp parallel for ordered schedule(static, 1)
-    for (uint64_t first = 0; first < edges; first += EDGES_PER_BLOCK) {
-        char text[EDGES_PER_BLOCK * LINE_BYTES], *end = text;
-        for (uint64_t i = first; i < first + EDGES_PER_BLOCK && i < edges; i++) {
-            struct edge edge = edge_at(shape, size, skipped + i);
-            end += sprintf(end, "%" PRIu32 " %" PRIu32 "\n", edge.source, edge.target);
-        }
-#pragma omp ordered
-        fwrite(text, 1, (size_t)(end - text), stdout);
-    }
-    return fflush(stdout) == 0 && !ferror(stdout) ? EXIT_SUCCESS : EXIT_FAILURE;
+    struct request request = {shape, size, skipped};
+    return parallel_text_write((struct parallel_text){edges, EDGES_PER_BLOCK, put_line, &request});
 }

@@ -1,10 +1,8 @@
 /* shapes NAME: writes an edge list of a kind that graph.generate does not make, to find the graphs
  * on which a heuristic fails. It may have loops and repeats, and is the same every time. */
+#include "bench/parallel_text.h"
 #include "graph/generator.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -19,11 +17,6 @@ enum {
     FIELD_AUTHORS = 2000,
 };
 
-static void put(FILE *out, uint32_t source, uint32_t target)
-{
-    fprintf(out, "%" PRIu32 " %" PRIu32 "\n", source, target);
-}
-
 /* An item's own random sequence in [0, 1). */
 static double draw(uint32_t item, uint32_t turn)
 {
@@ -36,17 +29,17 @@ static void put_crossing(FILE *out, uint32_t vertex)
     bool has_east = vertex % GRID_SIDE < GRID_SIDE - 1,
          has_south = vertex / GRID_SIDE < GRID_SIDE - 1;
     if (has_east && draw(vertex, 0) < 0.8)
-        put(out, vertex, vertex + 1);
+        put_edge(out, vertex, vertex + 1);
     if (has_south && draw(vertex, 1) < 0.8)
-        put(out, vertex, vertex + GRID_SIDE);
+        put_edge(out, vertex, vertex + GRID_SIDE);
     if (has_east && has_south && draw(vertex, 2) < 0.05)
-        put(out, vertex, vertex + GRID_SIDE + 1);
+        put_edge(out, vertex, vertex + GRID_SIDE + 1);
 }
 
 static void put_uniform(FILE *out, uint32_t vertex)
 {
     for (uint32_t i = 0; i < DENSITY; i++)
-        put(out, vertex, (uint32_t)(draw(vertex, i) * (1 << SCALE)));
+        put_edge(out, vertex, (uint32_t)(draw(vertex, i) * (1 << SCALE)));
 }
 
 /* A quarter of all pairs. */
@@ -54,7 +47,7 @@ static void put_dense_row(FILE *out, uint32_t vertex)
 {
     for (uint32_t other = 0; other < vertex; other++)
         if (draw(vertex, other) < 0.25)
-            put(out, vertex, other);
+            put_edge(out, vertex, other);
 }
 
 /* Like buyers and goods: a Kronecker graph whose rows and columns are different vertices. */
@@ -62,15 +55,15 @@ static void put_purchases(FILE *out, uint32_t item)
 {
     for (uint64_t i = 0; i < DENSITY; i++) {
         struct edge edge = kron_edge((uint64_t)item * DENSITY + i, SCALE);
-        put(out, edge.source, edge.target + (1 << SCALE));
+        put_edge(out, edge.source, edge.target + (1 << SCALE));
     }
 }
 
 /* A wheel, whose hub has the last number. */
 static void put_spoke(FILE *out, uint32_t vertex)
 {
-    put(out, vertex, SPOKES);
-    put(out, vertex, (vertex + 1) % SPOKES);
+    put_edge(out, vertex, SPOKES);
+    put_edge(out, vertex, (vertex + 1) % SPOKES);
 }
 
 /* A clique. Most papers have a few authors and some have hundreds. They come from one field, where
@@ -85,7 +78,7 @@ static void put_paper(FILE *out, uint32_t paper)
         uint32_t author = field + (uint32_t)(seniority * seniority * FIELD_AUTHORS);
         authors[i] = kron_shuffle(author % (1 << SCALE), SCALE);
         for (uint32_t j = 0; j < i; j++)
-            put(out, authors[i], authors[j]);
+            put_edge(out, authors[i], authors[j]);
     }
 }
 
@@ -102,33 +95,17 @@ static const struct shape {
     {"cliques", PAPERS, put_paper},
 };
 
-static void write_shape(const struct shape *shape)
+static void put_shape_item(FILE *out, const void *shape, uint64_t item)
 {
-#pragma omp parallel for ordered schedule(static, 1)
-    for (uint32_t first = 0; first < shape->items; first += ITEMS_PER_BLOCK) {
-        char *text;
-        size_t length;
-        FILE *block = open_memstream(&text, &length);
-        for (uint32_t i = first; block && i < first + ITEMS_PER_BLOCK && i < shape->items; i++)
-            shape->put_item(block, i);
-        if (!block || fclose(block) != 0) {
-            perror("shapes");
-            exit(EXIT_FAILURE);
-        }
-#pragma omp ordered
-        fwrite(text, 1, length, stdout);
-        free(text);
-    }
+    ((const struct shape *)shape)->put_item(out, (uint32_t)item);
 }
 
 int main(int argc, char **argv)
 {
-    for (size_t i = 0; argc == 2 && i < sizeof shapes / sizeof *shapes; i++) {
-        if (strcmp(argv[1], shapes[i].name) == 0) {
-            write_shape(&shapes[i]);
-            return fflush(stdout) == 0 && !ferror(stdout) ? EXIT_SUCCESS : EXIT_FAILURE;
-        }
-    }
+    for (size_t i = 0; argc == 2 && i < sizeof shapes / sizeof *shapes; i++)
+        if (strcmp(argv[1], shapes[i].name) == 0)
+            return parallel_text_write((struct parallel_text){shapes[i].items, ITEMS_PER_BLOCK,
+                                                              put_shape_item, &shapes[i]});
     fputs("usage: shapes grid|uniform|dense|bipartite|hub|cliques\n", stderr);
     return EXIT_FAILURE;
 }

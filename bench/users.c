@@ -3,10 +3,9 @@
  *     users ROWS NAMES
  *
  * Every name is used, so there may be at most two for each row. */
+#include "bench/parallel_text.h"
 #include "graph/generator.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { ROWS_PER_BLOCK = 1 << 14, ID_BYTES = sizeof "user_1a2b3c4d" };
@@ -21,6 +20,17 @@ static void write_id(char *out, uint64_t name, char after)
     *out = after;
 }
 
+static void put_row(FILE *out, const void *context, uint64_t row)
+{
+    uint64_t names = *(const uint64_t *)context;
+    char ids[2][ID_BYTES];
+    for (uint64_t i = 2 * row; i < 2 * row + 2; i++) {
+        uint64_t name = i < names ? i : (uint64_t)(generator_uniform(i) * (double)names);
+        write_id(ids[i % 2], name, i % 2 ? '\n' : ',');
+    }
+    fwrite(ids, 1, sizeof ids, out);
+}
+
 int main(int argc, char **argv)
 {
     uint64_t rows = argc == 3 ? strtoull(argv[1], NULL, 10) : 0;
@@ -30,16 +40,5 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     puts("source,target");
-#pragma omp parallel for ordered schedule(static, 1)
-    for (uint64_t first = 0; first < 2 * rows; first += 2 * (uint64_t)ROWS_PER_BLOCK) {
-        char text[2 * ROWS_PER_BLOCK][ID_BYTES];
-        size_t count = 0;
-        for (uint64_t i = first; count < sizeof text / ID_BYTES && i < 2 * rows; i++) {
-            uint64_t name = i < names ? i : (uint64_t)(generator_uniform(i) * (double)names);
-            write_id(text[count++], name, i % 2 ? '\n' : ',');
-        }
-#pragma omp ordered
-        fwrite(text, ID_BYTES, count, stdout);
-    }
-    return fflush(stdout) == 0 && !ferror(stdout) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return parallel_text_write((struct parallel_text){rows, ROWS_PER_BLOCK, put_row, &names});
 }
