@@ -9,6 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
+/* A character takes at most four bytes of UTF-8, so one call converts most blocks whole. */
 enum { IN_BYTES = 16 << 10, OUT_BYTES = 4 * IN_BYTES };
 
 struct decoder {

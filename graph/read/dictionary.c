@@ -13,6 +13,7 @@
 
 enum {
     FIRST_SLOTS = 8,
+    /* Enough to share the cost of each shard's lock. Places among both must fit 16 bits. */
     MOST_WAITING = 4096,
     WAITING_BYTES = 60 << 10,
     GROUP = 48, /* Questions whose cache misses overlap. */

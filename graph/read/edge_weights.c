@@ -9,6 +9,7 @@
 #include <float.h>
 #include <math.h>
 
+/* A thread's step: long beside the cost of taking one, and short enough for a prompt cancel. */
 enum { PART_ROWS = 1 << 16 };
 
 struct merger {

@@ -9,7 +9,7 @@ enum {
     /* A control character, so it tells gzip from text even if a pipe gives one byte at a time. */
     FIRST_BYTE = 0x1f,
     GZIP_WINDOW_BITS = 16 + MAX_WBITS,
-    OUTPUT_BYTES = 64 << 10,
+    OUTPUT_BYTES = 64 << 10, /* Still in cache when the reader copies it. */
 };
 
 struct gunzip {

@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+/* The layout is guessed from a sample, which needs rows as well as a title and a header. */
 enum { SAMPLE_BYTES = 64 << 10, SAMPLE_LINES = 4 };
 
 bool head_open(struct head *head, const struct descriptor *input, struct budget *budget,

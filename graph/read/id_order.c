@@ -11,9 +11,9 @@
 #include <string.h>
 
 enum {
-    BUCKET_IDS = 1 << 13,
+    BUCKET_IDS = 1 << 13,   /* A bucket is sorted within the L2 cache. */
     MOST_BUCKETS = 1 << 11, /* A thread writes to all of them in turn. */
-    DRAWS_PER_BUCKET = 16,
+    DRAWS_PER_BUCKET = 16,  /* Samples for its bounds: more make the buckets more even. */
 };
 
 struct item {

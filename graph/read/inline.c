@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+/* One item is too little work to report, or to look for a cancel after. */
 enum { ITEMS_PER_REPORT = 1 << 12 };
 
 static bool report_and_check(struct control *control, uint64_t done, uint64_t count,

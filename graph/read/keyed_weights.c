@@ -11,7 +11,7 @@
 enum {
     DIGIT_BITS = 11, /* A cache line for each value of a digit stays in the L2 cache. */
     DIGITS = 1 << DIGIT_BITS,
-    PART_ITEMS = 1 << 18,
+    PART_ITEMS = 1 << 18, /* Far more than DIGITS, since each part keeps a count for every digit. */
 };
 
 unsigned vertex_bits(uint32_t vertices)

@@ -13,6 +13,7 @@
 enum {
     STEP_ITEMS = 1 << 20,    /* Whole huge pages, so that threads seldom fault on the same one. */
     BOUNCE_BYTES = 64 << 10, /* Items that need converting pass through the cache in such pieces. */
+    /* A stream's header may claim any count, so room grows from this only as items arrive. */
     FIRST_STREAM_ITEMS = 1 << 12,
 };
 

@@ -15,8 +15,8 @@
 
 enum {
     WORD_BITS = 32,
-    FREE_WORDS = 1 << 10, /* A bitmap this small is used however few the edges are. */
-    STEP_ENTRIES = 1 << 16,
+    FREE_WORDS = 1 << 10,   /* A bitmap this small is used however few the edges are. */
+    STEP_ENTRIES = 1 << 16, /* A thread's work between looks at whether the job was cancelled. */
     /* Ranking takes as long over an edge as the bitmap does over about so many words. */
     WORDS_PER_EDGE = 4,
     MOST_SPARSE_WORDS = WORDS_PER_EDGE * MOST_RANKED_EDGES,

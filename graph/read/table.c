@@ -18,7 +18,7 @@ static bool check_prefix(const char *parameter, const char *prefix, struct error
 /* A name that is likely to be an integer misspelt or missing, as pandas writes 7.0 and NaN. */
 static bool find_stray_name(const struct ids *ids, struct id *name)
 {
-    enum { MOST_TRIED = 1 << 16 };
+    enum { MOST_TRIED = 1 << 16 }; /* It is only for a warning, which must not slow a load. */
     static const char *const gaps[] = {"NaN",  "nan",  "NA",   "N/A", "n/a",
                                        "NULL", "null", "None", "\\N"};
     uint32_t first = ids->newest->integer_count, vertex;

@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* What a thread reads at once, small enough to stay in cache while it is converted. */
 enum { CHUNK_BYTES = 256 << 10 };
 
 struct array {
