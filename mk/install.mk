@@ -89,9 +89,11 @@ MAINTAINER ?= gqd maintainers <$(or $(shell git config user.email 2>/dev/null),g
 DEB_TREE := $(BUILD)/deb
 # Users are made before the directories that they own, and both before a unit starts. The service
 # stops and restarts with its socket. Users' sockets stay off, since they would hide the system's.
+# The cluster stays off too, but once running it must restart on an upgrade and stop on removal.
 # Only gqd-mpi needs MPI, so the package merely suggests it.
 DEB_HELPERS := dh_installchangelogs dh_installsysusers dh_installtmpfiles \
 	'dh_installsystemd gqd.socket' \
+	$(if $(MPI_LIBS),'dh_installsystemd --no-enable gqd-cluster.service') \
 	'dh_compress -X.md' dh_fixperms 'dh_strip --no-automatic-dbgsym' dh_makeshlibs \
 	'dh_shlibdeps -Xgqd-mpi' dh_installdeb dh_gencontrol dh_md5sums 'dh_builddeb --destdir=..'
 

@@ -113,7 +113,16 @@ def test_the_package_has_the_cluster_but_does_not_need_mpi(package: Path) -> Non
     assert "libmpi" not in output("readelf", "--dynamic", package / "usr/bin/gqd")
     assert output(package / "usr/bin/gqd-mpi", "--version").startswith("gqd ")
     assert " /usr/bin/gqd-mpi " in (package / "lib/systemd/system/gqd-cluster.service").read_text()
-    assert "gqd-cluster" not in (package / "DEBIAN/postinst").read_text()
+
+
+def test_the_package_leaves_the_cluster_off_but_restarts_and_stops_it(package: Path) -> None:
+    if not (BUILD / "gqd-mpi").exists():
+        pytest.skip("gqd-mpi was not built: Open MPI is absent")
+    postinst = (package / "DEBIAN/postinst").read_text()
+    # With this condition first, the unit is enabled only where the operator had enabled it.
+    assert "debian-installed" in next(x for x in postinst.splitlines() if "gqd-cluster" in x)
+    assert re.search(r"deb-systemd-invoke \S+ 'gqd-cluster.service'", postinst)
+    assert "stop 'gqd-cluster.service'" in (package / "DEBIAN/prerm").read_text()
 
 
 def test_uninstall_leaves_only_edited_settings(tmp_path: Path) -> None:
