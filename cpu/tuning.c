@@ -39,12 +39,15 @@ static bool read_setting(const char *item, const char *name, uint32_t *setting, 
 
 bool cpu_tuning_parse(struct cpu_tuning *tuning, const char *text, struct error *err)
 {
+    uint32_t slice_us = (uint32_t)(1e3 * tuning->slice_ms);
     while (text && *text) {
-        if (!read_setting(text, "heap_percent", &tuning->heap_percent, err) ||
+        if (!read_setting(text, "slice_us", &slice_us, err) ||
+            !read_setting(text, "heap_percent", &tuning->heap_percent, err) ||
             !read_setting(text, "failing_allocations", &tuning->failing_allocations, err))
             return false;
         text += strcspn(text, ",");
         text += *text == ',';
     }
+    tuning->slice_ms = slice_us / 1e3;
     return true;
 }

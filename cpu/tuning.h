@@ -24,6 +24,6 @@ struct cpu_tuning {
 
 struct cpu_tuning cpu_default_tuning(void);
 
-/* Sets `heap_percent` and `failing_allocations` from "name=value,...", which may be NULL. Other
- * names are passed over, since the same text tunes the GPU engine. */
+/* Takes `slice_us`, `heap_percent` and `failing_allocations` from "name=value,...", which may be
+ * NULL. Other names are passed over, since the same text tunes the GPU engine. */
 bool cpu_tuning_parse(struct cpu_tuning *tuning, const char *text, struct error *err);

@@ -8,7 +8,12 @@ from wire import TRIANGLE, lines, request, stat, unfinished_jobs
 # Counting the graph "big" takes tens of slices, and the budget holds some tens of HUNGRY jobs.
 SCALES = {"cpu": 13, "simt": 10, "gpu": 22}
 BUDGETS = {"cpu": "16M", "simt": "4M", "gpu": "16G"}
-ENVIRONMENTS = {"cpu": {"OMP_NUM_THREADS": "1"}, "simt": {"GQD_TUNING": "slice_us=1"}, "gpu": {}}
+ONE_UNIT_A_SLICE = {"GQD_TUNING": "slice_us=1"}  # So that a fast host needs no fewer slices.
+ENVIRONMENTS = {
+    "cpu": ONE_UNIT_A_SLICE | {"OMP_NUM_THREADS": "1"},
+    "simt": ONE_UNIT_A_SLICE,
+    "gpu": {},
+}
 LONG = {"graph": "big", "orientation": "id", "strategy": "one-phase"}
 HUNGRY = LONG | {"strategy": "two-phase"}  # Holds memory from its first slice to its last.
 

@@ -215,6 +215,7 @@ START_TEST(the_tuning_comes_from_the_environment)
     ck_assert_msg(engine, "%s", err.message);
     ck_assert_uint_eq(cpu_engine_of(engine)->tuning.failing_allocations, 7);
     ck_assert_uint_eq(cpu_engine_of(engine)->tuning.heap_percent, 200);
+    ck_assert_double_eq(cpu_engine_of(engine)->tuning.slice_ms, 0.001);
     engine->ops->close(engine);
 
     static const char *const mistakes[] = {"failing_allocations=", "failing_allocations=1x",
