@@ -2,6 +2,7 @@
 #pragma once
 
 #include <inttypes.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
@@ -18,6 +19,14 @@ static inline void put_edge(FILE *out, uint32_t source, uint32_t target)
     fprintf(out, "%" PRIu32 " %" PRIu32 "\n", source, target);
 }
 
+static inline void require_block(bool is_held)
+{
+    if (!is_held) {
+        perror("holding a block of text");
+        exit(EXIT_FAILURE);
+    }
+}
+
 /* To standard output. Returns the program's exit status. */
 static inline int parallel_text_write(struct parallel_text text)
 {
@@ -26,14 +35,11 @@ static inline int parallel_text_write(struct parallel_text text)
         char *bytes;
         size_t length;
         FILE *block = open_memstream(&bytes, &length);
-        if (block)
-            __fsetlocking(block, FSETLOCKING_BYCALLER);
-        for (uint64_t i = first; block && i < first + text.items_per_block && i < text.items; i++)
+        require_block(block != NULL);
+        __fsetlocking(block, FSETLOCKING_BYCALLER);
+        for (uint64_t i = first; i < first + text.items_per_block && i < text.items; i++)
             text.put_item(block, text.context, i);
-        if (!block || fclose(block) != 0) {
-            perror("holding a block of text");
-            exit(EXIT_FAILURE);
-        }
+        require_block(fclose(block) == 0);
 #pragma omp ordered
         fwrite(bytes, 1, length, stdout);
         free(bytes);
