@@ -105,9 +105,15 @@ def test_the_package_declares_what_it_needs_and_sets_the_service_up(package: Pat
     assert "ExecStart=/usr/bin/gqd --config /etc/gqd/gqd.conf" in unit
 
 
-def test_the_package_has_the_cluster_but_does_not_need_mpi(package: Path) -> None:
+@pytest.fixture
+def packaged_cluster(package: Path) -> None:
+    """After `package`, which is what builds it."""
     if not (BUILD / "gqd-mpi").exists():
         pytest.skip("gqd-mpi was not built: Open MPI is absent")
+
+
+@pytest.mark.usefixtures("packaged_cluster")
+def test_the_package_has_the_cluster_but_does_not_need_mpi(package: Path) -> None:
     control = (package / "DEBIAN/control").read_text()
     assert not re.search("Depends: .*mpi", control) and re.search("Suggests: .*openmpi", control)
     assert "libmpi" not in output("readelf", "--dynamic", package / "usr/bin/gqd")
@@ -115,9 +121,8 @@ def test_the_package_has_the_cluster_but_does_not_need_mpi(package: Path) -> Non
     assert " /usr/bin/gqd-mpi " in (package / "lib/systemd/system/gqd-cluster.service").read_text()
 
 
+@pytest.mark.usefixtures("packaged_cluster")
 def test_the_package_leaves_the_cluster_off_but_restarts_and_stops_it(package: Path) -> None:
-    if not (BUILD / "gqd-mpi").exists():
-        pytest.skip("gqd-mpi was not built: Open MPI is absent")
     postinst = (package / "DEBIAN/postinst").read_text()
     # With this condition first, the unit is enabled only where the operator had enabled it.
     assert "debian-installed" in next(x for x in postinst.splitlines() if "gqd-cluster" in x)
