@@ -107,7 +107,7 @@ static void check(cusparseStatus_t status)
         fail(cusparseGetErrorString(status));
 }
 
-static __global__ void narrow_offsets(struct flat_lists graph, int *offsets)
+static __global__ void narrow_offsets(struct csr graph, int *offsets)
 {
     if (item_index() <= graph.vertices)
         offsets[item_index()] = (int)graph.offsets[item_index()];
@@ -126,13 +126,13 @@ static void time_product(const char *kind, int scale)
     struct control control = {};
     struct generator generator = {strcmp(kind, "kron") ? GENERATOR_RGG : GENERATOR_KRON, scale, 16};
     struct engine *engine = gpu_engine_open(0, NULL, &err);
-    struct lane *lane = engine ? engine->ops->lane_open(engine, &err) : NULL;
-    if (lane)
-        lane->control = &control;
-    struct graph *made = lane ? engine->ops->generate(lane, &generator, &err) : NULL;
+    struct stream *stream = engine ? engine->ops->stream_open(engine, &err) : NULL;
+    if (stream)
+        stream->control = &control;
+    struct graph *made = stream ? engine->ops->generate(stream, &generator, &err) : NULL;
     if (!made)
         fail(err.message);
-    struct flat_lists graph = lists_of(made).base;
+    struct csr graph = lists_of(made).base;
     int *offsets = device_array<int>(graph.vertices + 1);
     narrow_offsets<<<graph.vertices / THREADS + 1, THREADS>>>(graph, offsets);
 

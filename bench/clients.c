@@ -1,7 +1,7 @@
 /* clients SOCKET GRAPH TRIANGLES CLIENTS REQUESTS: each client is a thread with a connection of its
  * own, which asks for the count again as soon as it has checked the last answer. Prints JSON. */
 #include "client/lib/gqd.h"
-#include "graph/control.h"
+#include "runtime/control.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -31,26 +31,26 @@ struct our_heap {
     struct control control = {};
     struct error err;
     struct heap heap = {};
-    struct gpu_lane *lane;
+    struct gpu_stream *stream;
 
     explicit our_heap(uint64_t bytes)
     {
         static struct engine *engine = gpu_engine_open(0, NULL, &err);
-        if (!engine || !(lane = lane_open_bare((struct gpu_engine *)engine, &err)))
+        if (!engine || !(stream = stream_open_bare((struct gpu_engine *)engine, &err)))
             fail(err.message);
-        lane->base.control = &control;
-        lane_begin(&lane->base, &err);
+        stream->base.control = &control;
+        stream_begin(&stream->base, &err);
         for (uint64_t grown = 0; grown < bytes; grown += MAX_ARENA_BYTES)
-            heap_grow(lane, &heap, smaller(bytes - grown, MAX_ARENA_BYTES));
-        if (!lane_end(lane))
+            heap_grow(stream, &heap, smaller(bytes - grown, MAX_ARENA_BYTES));
+        if (!stream_end(stream))
             fail(err.message);
         view.heap = heap.view;
     }
 
     ~our_heap()
     {
-        heap_close(lane->engine, &heap);
-        gpu_lane_close(&lane->base);
+        heap_close(stream->engine, &heap);
+        gpu_stream_close(&stream->base);
     }
 
     void all_freed()

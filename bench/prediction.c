@@ -29,7 +29,7 @@ static const struct setting settings[] = {
 };
 
 struct subject {
-    struct lane *lane;
+    struct stream *stream;
     struct graph *graph;
     struct match_plan plan;
     struct count subgraphs;
@@ -56,7 +56,7 @@ struct rank {
 };
 
 struct replay {
-    struct lane *lane;
+    struct stream *stream;
     struct setting setting;
     struct dealer dealer;
     struct rank ranks[MOST_RANKS];
@@ -115,7 +115,7 @@ static void start_turn_if_ready(struct replay *replay, uint32_t number)
         return;
     struct event end = {.kind = TURN_ENDS, .rank = number};
     double started = now_ms();
-    require(task_take_turn(&rank->task, replay->lane, &rank->hand, NULL, &end.report, &err),
+    require(task_take_turn(&rank->task, replay->stream, &rank->hand, NULL, &end.report, &err),
             err.message);
     end.at = replay->now + now_ms() - started;
     schedule(replay, end);
@@ -162,12 +162,12 @@ static void handle(struct replay *replay, struct event event)
     start_turn_if_ready(replay, event.rank);
 }
 
-static struct match_query query_for(const struct subject *subject, bool is_shared)
+static struct match_query query_for(const struct subject *subject, bool is_distributed)
 {
     return (struct match_query){.plan = &subject->plan,
                                 .spare_bytes = SPARE_BYTES,
                                 .wanted_rows = UINT64_MAX,
-                                .is_shared = is_shared};
+                                .is_distributed = is_distributed};
 }
 
 static struct count subgraphs_from(const struct subject *subject, const struct totals *totals)
@@ -188,7 +188,7 @@ static void prepare_ranks(struct replay *replay, const struct subject *subject)
         *rank = (struct rank){.task.query = {TASK_MATCH, .match = query_for(subject, true)},
                               .credits = CREDITS};
         double started = now_ms(), latency = number ? replay->setting.latency_ms : 0;
-        require(task_prepare(&rank->task, subject->lane, subject->graph, &err), err.message);
+        require(task_prepare(&rank->task, subject->stream, subject->graph, &err), err.message);
         double prepared = latency + now_ms() - started;
         all_heard = fmax(all_heard, prepared + latency);
         if (number)
@@ -206,7 +206,7 @@ static struct outcome collect_ranks(struct replay *replay, const struct subject 
         totals_add(&whole, &own);
         outcome.busy_ms += rank->task.unrecorded.busy_ms;
         outcome.splits += rank->task.unrecorded.splits;
-        task_free(&rank->task, subject->lane);
+        task_free(&rank->task, subject->stream);
     }
     struct count found = subgraphs_from(subject, &whole);
     require(memcmp(&found, &subject->subgraphs, sizeof found) == 0,
@@ -217,7 +217,7 @@ static struct outcome collect_ranks(struct replay *replay, const struct subject 
 static struct outcome run_shared(const struct subject *subject, struct setting setting)
 {
     static struct replay replay;
-    replay.lane = subject->lane;
+    replay.stream = subject->stream;
     replay.setting = setting;
     replay.event_count = 0;
     prepare_ranks(&replay, subject);
@@ -234,15 +234,15 @@ static struct outcome run_alone(struct subject *subject)
 {
     struct task task = {.query = {TASK_MATCH, .match = query_for(subject, false)}};
     double started = now_ms();
-    require(task_prepare(&task, subject->lane, subject->graph, &err), err.message);
+    require(task_prepare(&task, subject->stream, subject->graph, &err), err.message);
     while (!task.match->finished)
-        require(subject->lane->engine->ops->match_run(subject->lane, task.match, NULL, &err),
+        require(subject->stream->engine->ops->match_run(subject->stream, task.match, NULL, &err),
                 err.message);
     double ms = now_ms() - started;
     struct totals totals;
     task_totals(&task, &totals);
     subject->subgraphs = subgraphs_from(subject, &totals);
-    task_free(&task, subject->lane);
+    task_free(&task, subject->stream);
     return (struct outcome){ms, ms, 0};
 }
 
@@ -275,7 +275,7 @@ static void make_plan(struct subject *subject, const char *text)
     struct plan_request request = {.pattern = &pattern.shape,
                                    .vertices = subject->graph->vertices,
                                    .edges = subject->graph->edges};
-    require(plan_match(&subject->plan, &request, subject->lane->control, &err), err.message);
+    require(plan_match(&subject->plan, &request, subject->stream->control, &err), err.message);
     pattern_free(&pattern);
 }
 
@@ -287,19 +287,19 @@ int main(int argc, char **argv)
     struct engine *engine = gpu_engine_open(0, getenv("GQD_TUNING"), &err);
     require(engine, err.message);
     struct control control = {0};
-    struct subject subject = {.lane = engine->ops->lane_open(engine, &err)};
-    require(subject.lane, err.message);
-    subject.lane->control = &control;
-    subject.graph = engine->ops->generate(subject.lane, &generator, &err);
+    struct subject subject = {.stream = engine->ops->stream_open(engine, &err)};
+    require(subject.stream, err.message);
+    subject.stream->control = &control;
+    subject.graph = engine->ops->generate(subject.stream, &generator, &err);
     require(subject.graph, err.message);
     make_plan(&subject, argv[2]);
 
-    run_alone(&subject); /* Builds the forms. */
+    run_alone(&subject); /* Builds the indexes. */
     measure(&subject, (struct setting){1, 0});
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
         measure(&subject, settings[i]);
     engine->ops->graph_free(engine, subject.graph);
-    engine->ops->lane_close(subject.lane);
+    engine->ops->stream_close(subject.stream);
     engine->ops->close(engine);
     return EXIT_SUCCESS;
 }

@@ -4,7 +4,7 @@
 #include <cuda_runtime.h>
 
 extern "C" {
-#include "graph/engine.h"
+#include "graph/model.h"
 }
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "cluster/cargo.h"
 
-#include "graph/counted.h"
-#include "graph/match/formula.h"
+#include "query/formula.h"
+#include "runtime/counted.h"
 
 static bool is_sender(const struct meeting *meeting)
 {
@@ -97,7 +97,8 @@ static void ship_distribution(struct cargo *cargo, struct meeting *meeting,
 {
     uint64_t count = given->count;
     given->vertices = ship(cargo, meeting, given->vertices, count * sizeof *given->vertices, err);
-    given->shares = ship(cargo, meeting, given->shares, count * sizeof *given->shares, err);
+    given->probabilities =
+        ship(cargo, meeting, given->probabilities, count * sizeof *given->probabilities, err);
 }
 
 static void ship_pagerank(struct cargo *cargo, struct meeting *meeting,
@@ -108,7 +109,7 @@ static void ship_pagerank(struct cargo *cargo, struct meeting *meeting,
     uint64_t place_bytes = (uint64_t)graph->vertices * sizeof *places->place_of;
     places->place_of = ship(cargo, meeting, places->place_of, place_bytes, err);
     places->vertex_at = ship(cargo, meeting, places->vertex_at, place_bytes, err);
-    query->share.rank = meeting->member->world->rank;
+    query->partition.rank = meeting->member->world->rank;
     query->weights =
         ship(cargo, meeting, query->weights, graph->edges * sizeof *query->weights, err);
     ship_distribution(cargo, meeting, &query->personalization, err);

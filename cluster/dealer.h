@@ -6,8 +6,8 @@
  * one. What is sent to a rank must reach it in order, and so must its reports. */
 #pragma once
 
-#include "graph/error.h"
-#include "graph/match/piece.h"
+#include "query/piece.h"
+#include "runtime/error.h"
 
 /* A first one has only `match.part` and `match.parts`. With `match.parts` 0 it is no piece. */
 struct piece {

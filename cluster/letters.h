@@ -1,16 +1,17 @@
 /* What the ranks say to one another. They run the same program, so structs travel as they are. A
  * pointer in one tells only whether there is an array, which follows as cargo.
  *
- * Rank 0 leads. Each of its lanes is a line, with a channel and a thread on every follower; line 0
- * is for what needs no lane. A *call* is a letter to that thread on every follower. All ranks then
- * do the same, and end by giving rank 0 their verdicts. A line has one call at a time and no call
- * waits for another line's collectives, so lanes cannot deadlock however jobs move among them.
+ * Rank 0 leads. Each of its streams is a line, with a channel and a thread on every follower; line
+ * 0 is for what needs no stream. A *call* is a letter to that thread on every follower. All ranks
+ * then do the same, and end by giving rank 0 their verdicts. A line has one call at a time and no
+ * call waits for another line's collectives, so streams cannot deadlock however jobs move among
+ * them.
  *
  * A follower starts on its first piece as soon as it has opened the job. All else about pieces goes
  * by letters, so no rank waits for another's slice, and a job can be over after one message each
  * way. A follower reports after each turn, which costs it a credit. Rank 0 gives that back while
- * the job has one of its lanes and has taken the report's rows. So followers keep to its priorities
- * and its readers. */
+ * the job has one of its streams and has taken the report's rows. So followers keep to its
+ * priorities and its readers. */
 #pragma once
 
 #include "cluster/member.h"
@@ -24,7 +25,7 @@ enum { REPORT_ROW_BYTES = 128 << 10 };
 enum call_kind {
     CALL_OPEN_LINE,
     CALL_FREE_GRAPH,
-    CALL_DROP_FORMS,
+    CALL_DROP_INDEXES,
     CALL_BUILD,
     CALL_GENERATE,
     CALL_RESTORE,
@@ -45,8 +46,8 @@ struct job_order {
 
 struct order {
     enum call_kind kind;
-    uint64_t graph, forms_serial; /* Of the graph that it is about. */
-    uint64_t made;                /* The number for a new graph or line. */
+    uint64_t graph, indexes_serial; /* Of the graph that it is about. */
+    uint64_t made;                  /* The number for a new graph or line. */
     uint64_t job;
     union {
         struct edge_list edges;
@@ -94,7 +95,7 @@ struct verdict {
     bool has_failed;   /* Of itself, and not because another rank did. */
     struct error err;  /* If so. */
     uint64_t evidence; /* Must be the same on all: a fingerprint of the graph or the job. */
-    uint64_t forms_bytes;
+    uint64_t indexes_bytes;
     uint64_t needed_bytes; /* As of struct update_job. */
     struct status status;
 };

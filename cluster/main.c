@@ -5,8 +5,8 @@
 #include "cluster/leader/leader.h"
 #include "cluster/signals.h"
 #include "cluster/suppressions.h"
-#include "graph/host_limits.h"
-#include "graph/parallel.h"
+#include "runtime/host_limits.h"
+#include "runtime/parallel.h"
 #include "server/log.h"
 #include "server/startup.h"
 

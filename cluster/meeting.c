@@ -1,6 +1,6 @@
 #include "cluster/meeting.h"
 
-#include "graph/fingerprint.h"
+#include "runtime/fingerprint.h"
 
 enum intent { HAS_FAILED = 1, GOES_ON = 2, HAS_ENDED = 4 };
 
@@ -57,17 +57,18 @@ struct meeting meeting_on(struct member *member, struct channel *channel,
         .peers = {add_up, gather}, .member = member, .channel = channel, .control = control};
 }
 
-bool meeting_iterate(struct meeting *meeting, struct task *task, struct lane *lane,
+bool meeting_iterate(struct meeting *meeting, struct task *task, struct stream *stream,
                      struct error *err)
 {
-    bool ok = task_iterate(task, lane, &meeting->peers, err);
+    bool ok = task_iterate(task, stream, &meeting->peers, err);
     member_record(meeting->member, &task->unrecorded);
     return meeting_adjourn(meeting, ok, err);
 }
 
-bool meeting_merge(struct meeting *meeting, struct task *task, struct lane *lane, struct error *err)
+bool meeting_merge(struct meeting *meeting, struct task *task, struct stream *stream,
+                   struct error *err)
 {
-    return meeting_adjourn(meeting, task_merge(task, lane, &meeting->peers, err), err);
+    return meeting_adjourn(meeting, task_merge(task, stream, &meeting->peers, err), err);
 }
 
 uint64_t graph_evidence(const struct graph *graph)

@@ -24,9 +24,9 @@ bool meeting_adjourn(struct meeting *meeting, bool is_well, struct error *err);
 bool meeting_check(struct meeting *meeting, bool has_succeeded, struct error *err);
 
 /* These are the same on every rank. */
-bool meeting_iterate(struct meeting *meeting, struct task *task, struct lane *lane,
+bool meeting_iterate(struct meeting *meeting, struct task *task, struct stream *stream,
                      struct error *err);
-bool meeting_merge(struct meeting *meeting, struct task *task, struct lane *lane,
+bool meeting_merge(struct meeting *meeting, struct task *task, struct stream *stream,
                    struct error *err);
 
 /* What ranks compare of a new graph. */

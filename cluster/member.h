@@ -5,7 +5,7 @@
 #include "cluster/transport/channel.h"
 #include "cluster/transport/post.h"
 #include "cluster/tuning.h"
-#include "graph/cluster_view.h"
+#include "runtime/cluster_view.h"
 
 /* A rank's state travels by two ways, so its serial number tells which is the later. */
 struct status {
@@ -19,7 +19,7 @@ struct member {
     struct engine *engine; /* The rank's own. */
     struct budget *host_memory;
     struct cluster_tuning tuning;
-    struct channel *channel; /* For what needs no lane. */
+    struct channel *channel; /* For what needs no stream. */
     struct post *post;
     struct replicas replicas;
 

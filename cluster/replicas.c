@@ -50,29 +50,29 @@ uint64_t replicas_number_of(struct replicas *replicas, const struct graph *graph
     return replica->number;
 }
 
-/* Forms without a serial came with the graph, and belong to the first serial that is heard of. */
+/* Indexes without a serial came with the graph, and belong to the first serial that is heard of. */
 struct graph *replicas_use(struct replicas *replicas, struct engine *engine, uint64_t number,
                            uint64_t serial)
 {
-    struct form *chain = NULL;
+    struct index *chain = NULL;
     pthread_mutex_lock(&replicas->lock);
     struct replica *replica = find(replicas, number);
-    if (replica->forms_serial && replica->forms_serial != serial)
-        forms_detach(&replica->graph->forms, &chain);
-    replica->forms_serial = serial;
+    if (replica->indexes_serial && replica->indexes_serial != serial)
+        indexes_detach(&replica->graph->indexes, &chain);
+    replica->indexes_serial = serial;
     pthread_mutex_unlock(&replicas->lock);
-    forms_free_chain(chain, engine);
+    indexes_free_chain(chain, engine);
     return replica->graph;
 }
 
-void replicas_drop_forms(struct replicas *replicas, struct engine *engine, uint64_t number,
-                         uint64_t serial)
+void replicas_drop_indexes(struct replicas *replicas, struct engine *engine, uint64_t number,
+                           uint64_t serial)
 {
-    struct form *chain = NULL;
+    struct index *chain = NULL;
     pthread_mutex_lock(&replicas->lock);
     struct replica *replica = find(replicas, number);
-    if (replica && replica->forms_serial <= serial)
-        forms_detach(&replica->graph->forms, &chain);
+    if (replica && replica->indexes_serial <= serial)
+        indexes_detach(&replica->graph->indexes, &chain);
     pthread_mutex_unlock(&replicas->lock);
-    forms_free_chain(chain, engine);
+    indexes_free_chain(chain, engine);
 }

@@ -1,7 +1,7 @@
 /* A rank's copies of the cluster's graphs, under the numbers that rank 0 gave them. Any thread. */
 #pragma once
 
-#include "graph/engine.h"
+#include "graph/model.h"
 
 #include <sys/queue.h>
 
@@ -9,7 +9,7 @@ struct replica {
     LIST_ENTRY(replica) link;
     uint64_t number;
     struct graph *graph;
-    uint64_t forms_serial; /* Not on rank 0. See cluster/leader/remote_forms.h. */
+    uint64_t indexes_serial; /* Not on rank 0. See cluster/leader/remote_indexes.h. */
 };
 
 struct replicas {
@@ -24,9 +24,9 @@ bool replicas_add(struct replicas *replicas, struct engine *engine, uint64_t num
 void replicas_free(struct replicas *replicas, struct engine *engine, uint64_t number);
 uint64_t replicas_number_of(struct replicas *replicas, const struct graph *graph);
 
-/* The graph, for a job that uses the forms of `serial`. Those of an earlier one are freed now. */
+/* The graph, for a job that uses the indexes of `serial`. Those of an earlier one are freed now. */
 struct graph *replicas_use(struct replicas *replicas, struct engine *engine, uint64_t number,
                            uint64_t serial);
-/* Does nothing if the graph has gone, or has newer forms. */
-void replicas_drop_forms(struct replicas *replicas, struct engine *engine, uint64_t number,
-                         uint64_t serial);
+/* Does nothing if the graph has gone, or has newer indexes. */
+void replicas_drop_indexes(struct replicas *replicas, struct engine *engine, uint64_t number,
+                           uint64_t serial);

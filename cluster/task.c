@@ -2,27 +2,27 @@
 
 #include <string.h>
 
-bool task_prepare(struct task *task, struct lane *lane, struct graph *graph, struct error *err)
+bool task_prepare(struct task *task, struct stream *stream, struct graph *graph, struct error *err)
 {
-    const struct engine_ops *ops = lane->engine->ops;
+    const struct engine_ops *ops = stream->engine->ops;
     if (task->query.kind == TASK_TRIANGLES)
-        task->triangles = ops->triangles_prepare(lane, graph, &task->query.triangles, err);
+        task->triangles = ops->triangles_prepare(stream, graph, &task->query.triangles, err);
     else if (task->query.kind == TASK_MATCH)
-        task->match = ops->match_prepare(lane, graph, &task->query.match, err);
+        task->match = ops->match_prepare(stream, graph, &task->query.match, err);
     else
-        task->pagerank = ops->pagerank_prepare(lane, graph, &task->query.pagerank, err);
+        task->pagerank = ops->pagerank_prepare(stream, graph, &task->query.pagerank, err);
     return task->triangles || task->match || task->pagerank;
 }
 
-void task_free(struct task *task, struct lane *lane)
+void task_free(struct task *task, struct stream *stream)
 {
-    const struct engine_ops *ops = lane->engine->ops;
+    const struct engine_ops *ops = stream->engine->ops;
     if (task->triangles)
-        ops->triangles_free(lane, task->triangles);
+        ops->triangles_free(stream, task->triangles);
     if (task->match)
-        ops->match_free(lane, task->match);
+        ops->match_free(stream, task->match);
     if (task->pagerank)
-        ops->pagerank_free(lane, task->pagerank);
+        ops->pagerank_free(stream, task->pagerank);
     *task = (struct task){.query = task->query};
 }
 
@@ -38,11 +38,12 @@ static uint64_t first_unit_of_part(const struct task *task, uint32_t part, uint3
     return (uint64_t)((uint128_t)task->triangles->units * part / parts);
 }
 
-static bool take(struct task *task, struct lane *lane, const struct piece *piece, struct error *err)
+static bool take(struct task *task, struct stream *stream, const struct piece *piece,
+                 struct error *err)
 {
     task->unrecorded.pieces++;
     if (task->match)
-        return lane->engine->ops->match_take(lane, task->match, &piece->match, err);
+        return stream->engine->ops->match_take(stream, task->match, &piece->match, err);
     uint32_t part = piece->match.part, parts = piece->match.parts;
     task->first = task->next = piece->end ? piece->first : first_unit_of_part(task, part, parts);
     task->end = piece->end ? piece->end : first_unit_of_part(task, part + 1, parts);
@@ -54,12 +55,12 @@ static bool is_done(const struct task *task)
     return task->match ? task->match->finished : task->next == task->end;
 }
 
-static bool run_slice(struct task *task, struct lane *lane, struct match_rows *rows,
+static bool run_slice(struct task *task, struct stream *stream, struct match_rows *rows,
                       struct error *err)
 {
-    const struct engine_ops *ops = lane->engine->ops;
-    return task->match ? ops->match_run(lane, task->match, rows, err)
-                       : ops->triangles_run(lane, task->triangles, &task->next, task->end, err);
+    const struct engine_ops *ops = stream->engine->ops;
+    return task->match ? ops->match_run(stream, task->match, rows, err)
+                       : ops->triangles_run(stream, task->triangles, &task->next, task->end, err);
 }
 
 static double progress(const struct task *task)
@@ -69,10 +70,10 @@ static double progress(const struct task *task)
                          : (double)(task->next - task->first) / (double)(task->end - task->first);
 }
 
-static bool split(struct task *task, struct lane *lane, struct piece *spare, struct error *err)
+static bool split(struct task *task, struct stream *stream, struct piece *spare, struct error *err)
 {
     if (task->match)
-        return lane->engine->ops->match_split(lane, task->match, &spare->match, err);
+        return stream->engine->ops->match_split(stream, task->match, &spare->match, err);
     uint64_t half = (task->end - task->next) / 2;
     if (half)
         *spare = (struct piece){.match.parts = 1, .first = task->end - half, .end = task->end};
@@ -81,16 +82,16 @@ static bool split(struct task *task, struct lane *lane, struct piece *spare, str
 }
 
 /* The slice comes before the split, or a piece could pass from rank to rank and never shrink. */
-bool task_take_turn(struct task *task, struct lane *lane, const struct hand *hand,
+bool task_take_turn(struct task *task, struct stream *stream, const struct hand *hand,
                     struct match_rows *rows, struct report *report, struct error *err)
 {
     double started = now_ms();
-    if ((hand->piece.match.parts && !take(task, lane, &hand->piece, err)) ||
-        (!is_done(task) && !run_slice(task, lane, rows, err)))
+    if ((hand->piece.match.parts && !take(task, stream, &hand->piece, err)) ||
+        (!is_done(task) && !run_slice(task, stream, rows, err)))
         return false;
     *report = (struct report){.is_done = is_done(task), .progress = progress(task)};
     report->has_tried_split = hand->is_asked_to_split && !report->is_done;
-    if (report->has_tried_split && !split(task, lane, &report->spare, err))
+    if (report->has_tried_split && !split(task, stream, &report->spare, err))
         return false;
     report->progress_after_split = progress(task);
     task->has_piece = !report->is_done;
@@ -99,22 +100,22 @@ bool task_take_turn(struct task *task, struct lane *lane, const struct hand *han
     return true;
 }
 
-bool task_iterate(struct task *task, struct lane *lane, struct peers *peers, struct error *err)
+bool task_iterate(struct task *task, struct stream *stream, struct peers *peers, struct error *err)
 {
     double started = now_ms();
-    lane->peers = peers;
-    bool ok = lane->engine->ops->pagerank_run(lane, task->pagerank, err);
-    lane->peers = NULL;
+    stream->peers = peers;
+    bool ok = stream->engine->ops->pagerank_run(stream, task->pagerank, err);
+    stream->peers = NULL;
     task->unrecorded.iterations += ok;
     task->unrecorded.busy_ms += now_ms() - started;
     return ok;
 }
 
-bool task_merge(struct task *task, struct lane *lane, struct peers *peers, struct error *err)
+bool task_merge(struct task *task, struct stream *stream, struct peers *peers, struct error *err)
 {
-    lane->peers = peers;
-    bool ok = lane->engine->ops->triangles_merge(lane, task->triangles, err);
-    lane->peers = NULL;
+    stream->peers = peers;
+    bool ok = stream->engine->ops->triangles_merge(stream, task->triangles, err);
+    stream->peers = NULL;
     return ok;
 }
 

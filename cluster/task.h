@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cluster/dealer.h"
-#include "graph/cluster_view.h"
+#include "runtime/cluster_view.h"
 
 enum task_kind { TASK_TRIANGLES, TASK_MATCH, TASK_PAGERANK };
 
@@ -40,19 +40,19 @@ static inline bool task_lists(const struct task *task)
 }
 
 /* `task` must be zeroed but for its query, and must not move afterwards. */
-bool task_prepare(struct task *task, struct lane *lane, struct graph *graph, struct error *err);
+bool task_prepare(struct task *task, struct stream *stream, struct graph *graph, struct error *err);
 /* Frees the run if there is one. */
-void task_free(struct task *task, struct lane *lane);
+void task_free(struct task *task, struct stream *stream);
 uint64_t task_fingerprint(const struct task *task);
 
 /* Takes the piece in `hand` if there is one, runs one slice, and then splits if `hand` asks for it.
  * Requires a piece, there or in the task. `rows` is as for match_run(). */
-bool task_take_turn(struct task *task, struct lane *lane, const struct hand *hand,
+bool task_take_turn(struct task *task, struct stream *stream, const struct hand *hand,
                     struct match_rows *rows, struct report *report, struct error *err);
 
 /* These two are for all ranks together. */
-bool task_iterate(struct task *task, struct lane *lane, struct peers *peers, struct error *err);
-bool task_merge(struct task *task, struct lane *lane, struct peers *peers, struct error *err);
+bool task_iterate(struct task *task, struct stream *stream, struct peers *peers, struct error *err);
+bool task_merge(struct task *task, struct stream *stream, struct peers *peers, struct error *err);
 
 /* When it has no piece. */
 void task_totals(const struct task *task, struct totals *totals);

@@ -1,6 +1,6 @@
 #include "cluster/tuning.h"
 
-#include "graph/tuning_value.h"
+#include "runtime/tuning_value.h"
 
 #include <string.h>
 

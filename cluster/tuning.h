@@ -1,7 +1,7 @@
 /* The cluster's thresholds. They change speed, never answers. */
 #pragma once
 
-#include "graph/engine.h"
+#include "graph/model.h"
 
 struct cluster_tuning {
     uint64_t shared_edges; /* A job on a graph with fewer starts on rank 0 alone. */

@@ -1,7 +1,7 @@
 /* The engine that needs no GPU: a pool of threads, and vector instructions chosen at run time. */
 #pragma once
 
-#include "graph/engine.h"
+#include "graph/model.h"
 
 struct cpu_tuning;
 

@@ -4,22 +4,22 @@
 #include "cpu/graph/generate.h"
 #include "cpu/graph/graph.h"
 #include "cpu/graph/image.h"
-#include "cpu/hosted/hosted.h"
 #include "cpu/match/match.h"
-#include "cpu/rank/lists.h"
-#include "cpu/rank/pagerank.h"
-#include "cpu/rank/tree.h"
+#include "cpu/out_of_core/out_of_core.h"
+#include "cpu/pagerank/pagerank.h"
+#include "cpu/rank_list/lists.h"
+#include "cpu/rank_tree/tree.h"
 #include "cpu/sets/kernels.h"
 #include "cpu/sort/keys.h"
 #include "cpu/triangles/triangles.h"
 #include "cpu/update/update.h"
-#include "graph/host_limits.h"
+#include "runtime/host_limits.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-/* One job can fill every core. Further lanes let short jobs pass a long build. */
-enum { DEFAULT_LANES = 4 };
+/* One job can fill every core. Further streams let short jobs pass a long build. */
+enum { DEFAULT_STREAMS = 4 };
 
 static void close_engine(struct engine *engine)
 {
@@ -28,7 +28,7 @@ static void close_engine(struct engine *engine)
 
 static struct engine_memory report_memory(struct engine *engine)
 {
-    return ledger_report(&cpu_engine_of(engine)->ledger);
+    return allocator_report(&cpu_engine_of(engine)->allocator);
 }
 
 static bool always_healthy(struct engine *engine)
@@ -38,25 +38,25 @@ static bool always_healthy(struct engine *engine)
 }
 
 /* What is freed goes straight back to the C library. */
-static void trim(struct lane *lane)
+static void trim(struct stream *stream)
 {
-    (void)lane;
+    (void)stream;
 }
 
-/* All lanes share one pool of threads, so a lane has no state of its own. */
-static struct lane *open_lane(struct engine *engine, struct error *err)
+/* All streams share one pool of threads, so a stream has no state of its own. */
+static struct stream *open_stream(struct engine *engine, struct error *err)
 {
-    struct lane *lane = malloc(sizeof *lane);
-    if (lane)
-        *lane = (struct lane){.engine = engine};
+    struct stream *stream = malloc(sizeof *stream);
+    if (stream)
+        *stream = (struct stream){.engine = engine};
     else
         error_no_host_memory(err);
-    return lane;
+    return stream;
 }
 
-static void close_lane(struct lane *lane)
+static void close_stream(struct stream *stream)
 {
-    free(lane);
+    free(stream);
 }
 
 static const struct engine_ops cpu_ops = {
@@ -64,15 +64,15 @@ static const struct engine_ops cpu_ops = {
     .memory = report_memory,
     .healthy = always_healthy,
     .trim = trim,
-    .lane_open = open_lane,
-    .lane_close = close_lane,
+    .stream_open = open_stream,
+    .stream_close = close_stream,
     .build_bytes = cpu_build_bytes,
     .build = cpu_build,
     .generate_bytes = cpu_generate_bytes,
     .generate = cpu_generate,
     .graph_free = cpu_graph_free,
     .graph_edges = cpu_graph_edges,
-    .graph_save = cpu_graph_save,
+    .to_image = cpu_graph_save,
     .restore_bytes = cpu_restore_bytes,
     .restore = cpu_restore,
     .update_bytes = cpu_update_bytes,
@@ -115,12 +115,12 @@ struct engine *cpu_engine_open_tuned(uint64_t budget, const struct cpu_tuning *t
         .base = {.ops = &cpu_ops,
                  .name = "cpu",
                  .device_bytes = host_bytes,
-                 .default_lanes = DEFAULT_LANES,
-                 .hosted = &cpu_hosted_ops},
+                 .default_streams = DEFAULT_STREAMS,
+                 .out_of_core = &cpu_out_of_core_ops},
         .tuning = *tuning,
         .sets = set_kernels_up_to(tuning->vectors),
-        .ledger = {.budget.limit = budget ? budget : host_bytes / 2,
-                   .failing_allocations = tuning->failing_allocations},
+        .allocator = {.budget.limit = budget ? budget : host_bytes / 2,
+                      .failing_allocations = tuning->failing_allocations},
     };
     snprintf(engine->base.device, sizeof engine->base.device, "%u thread%s, %s", tuning->threads,
              tuning->threads == 1 ? "" : "s", engine->sets->name);

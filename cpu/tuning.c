@@ -1,7 +1,7 @@
 #include "cpu/tuning.h"
 
-#include "graph/parallel.h"
-#include "graph/tuning_value.h"
+#include "runtime/parallel.h"
+#include "runtime/tuning_value.h"
 
 #include <string.h>
 

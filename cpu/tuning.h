@@ -2,7 +2,7 @@
  * graphs reach every path. */
 #pragma once
 
-#include "graph/engine.h"
+#include "graph/model.h"
 
 /* Each implies those before it. */
 enum vector_level { VECTORS_NONE, VECTORS_AVX2, VECTORS_AVX512 };

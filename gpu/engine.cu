@@ -1,9 +1,9 @@
 /* Opens the card, and gathers the GPU's functions into the engine interface. */
 #include "gpu/graph/graph.cuh"
 #include "gpu/graph/image.cuh"
-#include "gpu/hosted/hosted.cuh"
 #include "gpu/match/match.cuh"
-#include "gpu/rank/rank.cuh"
+#include "gpu/out_of_core/out_of_core.cuh"
+#include "gpu/rank_list/rank.cuh"
 #include "gpu/sort/job.cuh"
 #include "gpu/triangles/triangles.cuh"
 #include "gpu/update/update.cuh"
@@ -18,7 +18,7 @@ extern "C" {
 /* The rest is left for CUDA's own needs, and for whoever else uses the card. */
 static const double DEFAULT_SHARE_OF_FREE = 0.9;
 /* The hardware has eight work queues by default; more streams would wait on one another. */
-static const int DEFAULT_LANES = 8;
+static const int DEFAULT_STREAMS = 8;
 /* The most that a kernel with dynamic shared memory declares beside it. */
 static const uint64_t STATIC_SHARED_BYTES = 1024;
 /* From this compute capability on, the product of bits (bit_product.cuh) is emulated. */
@@ -28,7 +28,7 @@ static void close_engine(struct engine *base)
 {
     struct gpu_engine *engine = (struct gpu_engine *)base;
     if (engine->janitor)
-        gpu_lane_close(&engine->janitor->base);
+        gpu_stream_close(&engine->janitor->base);
     if (engine->pool)
         pool_close(engine->pool);
     pthread_mutex_destroy(&engine->janitor_lock);
@@ -50,13 +50,14 @@ static bool healthy(struct engine *base)
     return !__atomic_load_n(&((struct gpu_engine *)base)->faulted, __ATOMIC_RELAXED);
 }
 
-static void trim(struct lane *base)
+static void trim(struct stream *base)
 {
     struct error ignored;
-    struct gpu_lane *lane = lane_begin(base, &ignored);
-    lane_check(lane, cudaStreamSynchronize(lane->stream)); /* Shows a fault that no job has met. */
-    if (lane_end(lane))
-        pool_trim(lane->engine->pool);
+    struct gpu_stream *stream = stream_begin(base, &ignored);
+    stream_check(stream,
+                 cudaStreamSynchronize(stream->cuda)); /* Shows a fault that no job has met. */
+    if (stream_end(stream))
+        pool_trim(stream->engine->pool);
 }
 
 static const struct engine_ops gpu_ops = {
@@ -64,15 +65,15 @@ static const struct engine_ops gpu_ops = {
     .memory = memory,
     .healthy = healthy,
     .trim = trim,
-    .lane_open = gpu_lane_open,
-    .lane_close = gpu_lane_close,
+    .stream_open = gpu_stream_open,
+    .stream_close = gpu_stream_close,
     .build_bytes = gpu_build_bytes,
     .build = gpu_build,
     .generate_bytes = gpu_generate_bytes,
     .generate = gpu_generate,
     .graph_free = gpu_graph_free,
     .graph_edges = gpu_graph_edges,
-    .graph_save = gpu_graph_save,
+    .to_image = gpu_graph_save,
     .restore_bytes = gpu_restore_bytes,
     .restore = gpu_restore,
     .update_bytes = gpu_update_bytes,
@@ -146,12 +147,12 @@ static bool open_device(struct gpu_engine *engine, const char *tuning, uint64_t 
 /* Does what every job needs, so that a card that refuses any of it is known at the start. */
 static bool try_card(struct gpu_engine *engine, struct error *err)
 {
-    struct gpu_lane *lane = (struct gpu_lane *)gpu_lane_open(&engine->base, err);
-    if (!lane)
-        return err->needed > 0; /* A budget too small for a lane is not the card's fault. */
-    launch(lane, probe, 1, 1);
-    bool ok = lane_end(lane);
-    gpu_lane_close(&lane->base);
+    struct gpu_stream *stream = (struct gpu_stream *)gpu_stream_open(&engine->base, err);
+    if (!stream)
+        return err->needed > 0; /* A budget too small for a stream is not the card's fault. */
+    launch(stream, probe, 1, 1);
+    bool ok = stream_end(stream);
+    gpu_stream_close(&stream->base);
     return ok;
 }
 
@@ -163,13 +164,13 @@ struct engine *gpu_engine_open(uint64_t budget, const char *tuning, struct error
         return NULL;
     }
     engine->base.ops = &gpu_ops;
-    engine->base.hosted = &gpu_hosted_ops;
+    engine->base.out_of_core = &gpu_out_of_core_ops;
     engine->base.name = "gpu";
-    engine->base.default_lanes = DEFAULT_LANES;
+    engine->base.default_streams = DEFAULT_STREAMS;
     pthread_mutex_init(&engine->janitor_lock, NULL);
     if (tuning_parse(&engine->tuning, tuning, err) && open_device(engine, tuning, &budget, err) &&
         (engine->pool = pool_open(budget, err)) &&
-        (engine->janitor = lane_open_bare(engine, err)) && try_card(engine, err))
+        (engine->janitor = stream_open_bare(engine, err)) && try_card(engine, err))
         return &engine->base;
     close_engine(&engine->base);
     if (err->kind != ERR_INVALID_PARAMS) {

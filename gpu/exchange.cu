@@ -2,49 +2,50 @@
 
 #include <stdlib.h>
 
-static void *host_scratch(struct gpu_lane *lane, uint64_t bytes)
+static void *host_scratch(struct gpu_stream *stream, uint64_t bytes)
 {
-    void *memory = lane->failed ? NULL : malloc(larger<uint64_t>(bytes, 1));
-    if (!memory && !lane->failed) {
-        error_no_host_memory(lane->err);
-        lane_fail(lane);
+    void *memory = stream->failed ? NULL : malloc(larger<uint64_t>(bytes, 1));
+    if (!memory && !stream->failed) {
+        error_no_host_memory(stream->err);
+        stream_fail(stream);
     }
     return memory;
 }
 
-void exchange_add_up(struct gpu_lane *lane, uint32_t *items, uint64_t count)
+void exchange_add_up(struct gpu_stream *stream, uint32_t *items, uint64_t count)
 {
-    struct peers *peers = lane->base.peers;
-    uint64_t most = smaller(count, lane->tuning->exchange_bytes / sizeof *items);
-    uint32_t *window = (uint32_t *)host_scratch(lane, most * sizeof *items);
-    for (uint64_t first = 0; first < count && !lane->failed; first += most) {
+    struct peers *peers = stream->base.peers;
+    uint64_t most = smaller(count, stream->tuning->exchange_bytes / sizeof *items);
+    uint32_t *window = (uint32_t *)host_scratch(stream, most * sizeof *items);
+    for (uint64_t first = 0; first < count && !stream->failed; first += most) {
         uint64_t length = smaller(count - first, most);
-        lane_download(lane, window, items + first, length * sizeof *items);
-        if (!lane->failed && !peers->add_up(peers, window, length, lane->err))
-            lane_fail(lane);
-        lane_upload(lane, items + first, window, length * sizeof *items);
+        stream_download(stream, window, items + first, length * sizeof *items);
+        if (!stream->failed && !peers->add_up(peers, window, length, stream->err))
+            stream_fail(stream);
+        stream_upload(stream, items + first, window, length * sizeof *items);
     }
     free(window);
 }
 
-void exchange_gather(struct gpu_lane *lane, struct share share, void *items, uint64_t item_bytes,
-                     const uint64_t *starts)
+void exchange_gather(struct gpu_stream *stream, struct partition partition, void *items,
+                     uint64_t item_bytes, const uint64_t *starts)
 {
-    struct peers *peers = lane->base.peers;
-    uint64_t count = starts[share.ranks];
-    uint64_t most = smaller(count, lane->tuning->exchange_bytes / item_bytes);
-    char *window = (char *)host_scratch(lane, most * item_bytes);
-    uint64_t *cuts = (uint64_t *)host_scratch(lane, (share.ranks + UINT64_C(1)) * sizeof *cuts);
-    for (uint64_t first = 0; first < count && window && cuts && !lane->failed; first += most) {
-        for (uint32_t rank = 0; rank <= share.ranks; rank++)
+    struct peers *peers = stream->base.peers;
+    uint64_t count = starts[partition.ranks];
+    uint64_t most = smaller(count, stream->tuning->exchange_bytes / item_bytes);
+    char *window = (char *)host_scratch(stream, most * item_bytes);
+    uint64_t *cuts =
+        (uint64_t *)host_scratch(stream, (partition.ranks + UINT64_C(1)) * sizeof *cuts);
+    for (uint64_t first = 0; first < count && window && cuts && !stream->failed; first += most) {
+        for (uint32_t rank = 0; rank <= partition.ranks; rank++)
             cuts[rank] = smaller(larger(starts[rank], first) - first, most) * item_bytes;
         char *device = (char *)items + first * item_bytes;
-        uint64_t own = cuts[share.rank], after = cuts[share.rank + 1];
-        lane_download(lane, window + own, device + own, after - own);
-        if (!lane->failed && !peers->gather(peers, window, cuts, lane->err))
-            lane_fail(lane);
-        lane_upload(lane, device, window, own);
-        lane_upload(lane, device + after, window + after, cuts[share.ranks] - after);
+        uint64_t own = cuts[partition.rank], after = cuts[partition.rank + 1];
+        stream_download(stream, window + own, device + own, after - own);
+        if (!stream->failed && !peers->gather(peers, window, cuts, stream->err))
+            stream_fail(stream);
+        stream_upload(stream, device, window, own);
+        stream_upload(stream, device + after, window + after, cuts[partition.ranks] - after);
     }
     free(cuts);
     free(window);

@@ -20,12 +20,13 @@ static __global__ void sum_vertex_prints(struct slice slice, uint32_t vertices,
     slice_finish(slice, sum);
 }
 
-uint64_t fingerprint_add_numbering(struct gpu_lane *lane, uint64_t fingerprint, uint32_t vertices,
-                                   const uint32_t *vertex_at, const uint64_t *offsets)
+uint64_t fingerprint_add_numbering(struct gpu_stream *stream, uint64_t fingerprint,
+                                   uint32_t vertices, const uint32_t *vertex_at,
+                                   const uint64_t *offsets)
 {
     uint64_t sum = 0;
     for (struct task_range tasks = {0, divide_up(vertices, TASK_VERTICES)};
-         tasks.next < tasks.end && !lane->failed;)
-        sum += slice_next(lane, sum_vertex_prints, &tasks, vertices, vertex_at, offsets);
+         tasks.next < tasks.end && !stream->failed;)
+        sum += slice_next(stream, sum_vertex_prints, &tasks, vertices, vertex_at, offsets);
     return fingerprint_add_all(fingerprint, {vertices, sum});
 }

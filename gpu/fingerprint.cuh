@@ -1,10 +1,10 @@
-/* Arrays on the card in the fingerprint of a shared job; see graph/fingerprint.h. */
+/* Arrays on the card in the fingerprint of a shared job; see runtime/fingerprint.h. */
 #pragma once
 
-#include "gpu/lane.cuh"
+#include "gpu/stream.cuh"
 
 extern "C" {
-#include "graph/fingerprint.h"
+#include "runtime/fingerprint.h"
 }
 
 #include <initializer_list>
@@ -15,8 +15,8 @@ enum {
     GPU_CENSUS,
     GPU_SEARCH,
     GPU_PAGERANK,
-    GPU_HOSTED_PAGERANK,
-    GPU_HOSTED_TRIANGLES
+    GPU_OUT_OF_CORE_PAGERANK,
+    GPU_OUT_OF_CORE_TRIANGLES
 };
 
 static inline uint64_t fingerprint_add_all(uint64_t fingerprint,
@@ -27,7 +27,8 @@ static inline uint64_t fingerprint_add_all(uint64_t fingerprint,
     return fingerprint;
 }
 
-/* Adds the order of a form's vertices and the lengths of their lists. `vertex_at` may be NULL. The
- * lists themselves follow from the graph, and would take far longer to read. Waits. */
-uint64_t fingerprint_add_numbering(struct gpu_lane *lane, uint64_t fingerprint, uint32_t vertices,
-                                   const uint32_t *vertex_at, const uint64_t *offsets);
+/* Adds the order of an index's vertices and the lengths of their lists. `vertex_at` may be NULL.
+ * The lists themselves follow from the graph, and would take far longer to read. Waits. */
+uint64_t fingerprint_add_numbering(struct gpu_stream *stream, uint64_t fingerprint,
+                                   uint32_t vertices, const uint32_t *vertex_at,
+                                   const uint64_t *offsets);

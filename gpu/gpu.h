@@ -1,7 +1,7 @@
 /* The CUDA engine, as plain C. */
 #pragma once
 
-#include "graph/engine.h"
+#include "graph/model.h"
 
 /* Opens the first visible card. A `budget` of 0 means most of what it has free. `tuning` is NULL
  * or "name=value,..." from gpu/tuning.h. Returns NULL with the reason in `err`:

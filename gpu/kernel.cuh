@@ -1,7 +1,7 @@
 /* Small pieces that kernels share. */
 #pragma once
 
-#include "gpu/lane.cuh"
+#include "gpu/stream.cuh"
 
 #define WHOLE_WARP 0xffffffffU
 

@@ -89,44 +89,44 @@ static inline __device__ void slice_finish(const struct slice &slice, uint64_t f
 
 /* No more blocks than run at once: one that started late would stretch the slice. */
 template <class Kernel>
-static uint32_t resident_blocks(struct gpu_lane *lane, Kernel kernel, uint32_t threads,
+static uint32_t resident_blocks(struct gpu_stream *stream, Kernel kernel, uint32_t threads,
                                 uint32_t wanted)
 {
     int resident = 1;
-    if (wanted > lane->engine->multiprocessors)
-        lane_check(lane, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel,
-                                                                       (int)threads, 0));
+    if (wanted > stream->engine->multiprocessors)
+        stream_check(stream, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel,
+                                                                           (int)threads, 0));
     /* A kernel that does not fit must still be launched, so that the job fails. */
-    return smaller(wanted, lane->engine->multiprocessors * (uint32_t)larger(resident, 1));
+    return smaller(wanted, stream->engine->multiprocessors * (uint32_t)larger(resident, 1));
 }
 
 /* Starts one slice of the tasks [first, end), which must not be empty. Nothing may be read from the
  * card before slice_wait(). */
 template <class... Parameters, class... Arguments>
-static void slice_start(struct gpu_lane *lane, void (*kernel)(struct slice, Parameters...),
+static void slice_start(struct gpu_stream *stream, void (*kernel)(struct slice, Parameters...),
                         uint32_t threads, uint64_t first, uint64_t end, Arguments... arguments)
 {
     struct slice slice = {
-        first, (uint32_t)smaller<uint64_t>(end - first, INT32_MAX), lane->engine->slice_cycles,
-        (struct slice_state *)lane->slice_state->address, (struct slice_result *)lane->mailbox};
-    uint32_t blocks = resident_blocks(lane, kernel, threads, slice.tasks);
-    if (blocks >= lane->engine->multiprocessors) /* Fewer leave room for others anyway. */
-        lane_give_way(lane);
-    launch(lane, kernel, blocks, threads, slice, arguments...);
+        first, (uint32_t)smaller<uint64_t>(end - first, INT32_MAX), stream->engine->slice_cycles,
+        (struct slice_state *)stream->slice_state->address, (struct slice_result *)stream->mailbox};
+    uint32_t blocks = resident_blocks(stream, kernel, threads, slice.tasks);
+    if (blocks >= stream->engine->multiprocessors) /* Fewer leave room for others anyway. */
+        stream_give_way(stream);
+    launch(stream, kernel, blocks, threads, slice, arguments...);
 }
 
-static inline struct slice_result slice_wait(struct gpu_lane *lane)
+static inline struct slice_result slice_wait(struct gpu_stream *stream)
 {
-    return lane_wait(lane) ? *(struct slice_result *)lane->mailbox : slice_result{0, 0};
+    return stream_wait(stream) ? *(struct slice_result *)stream->mailbox : slice_result{0, 0};
 }
 
 template <class... Parameters, class... Arguments>
-static struct slice_result slice_run(struct gpu_lane *lane,
+static struct slice_result slice_run(struct gpu_stream *stream,
                                      void (*kernel)(struct slice, Parameters...), uint32_t threads,
                                      uint64_t first, uint64_t end, Arguments... arguments)
 {
-    slice_start(lane, kernel, threads, first, end, arguments...);
-    return slice_wait(lane);
+    slice_start(stream, kernel, threads, first, end, arguments...);
+    return slice_wait(stream);
 }
 
 /* Tasks that are worked through slice by slice. */
@@ -136,13 +136,13 @@ struct task_range {
 
 /* Runs a slice if any task remains, and returns what it found. */
 template <class... Parameters, class... Arguments>
-static uint64_t slice_next(struct gpu_lane *lane, void (*kernel)(struct slice, Parameters...),
+static uint64_t slice_next(struct gpu_stream *stream, void (*kernel)(struct slice, Parameters...),
                            struct task_range *tasks, Arguments... arguments)
 {
     if (tasks->next == tasks->end)
         return 0;
     struct slice_result result =
-        slice_run(lane, kernel, BLOCK_THREADS, tasks->next, tasks->end, arguments...);
+        slice_run(stream, kernel, BLOCK_THREADS, tasks->next, tasks->end, arguments...);
     tasks->next += result.tasks_done;
     return result.found;
 }

@@ -1,6 +1,6 @@
 #include "gpu/tuning.h"
 
-#include "graph/tuning_value.h"
+#include "runtime/tuning_value.h"
 
 #include <string.h>
 
@@ -54,7 +54,7 @@ static const struct threshold thresholds[] = {
     /* A smaller graph's light lists are not packed in words: their merge is over too soon. */
     {FIELD(words_min_edges), 1 << 20, 0, UINT64_MAX},
 
-    /* The most edges in a strip of a hosted graph. Copying one takes about a slice. */
+    /* The most edges in a strip of an out-of-core graph. Copying one takes about a slice. */
     {FIELD(strip_edges), 1 << 25, 1, 1 << 28},
     /* The parts that its vertices are dealt into. 0 takes the number that copies the least. */
     {FIELD(block_parts), 0, 0, 64},
@@ -92,7 +92,7 @@ static const struct threshold thresholds[] = {
     {FIELD(leaf_keys), 4096, 32, 4096},
     /* The most buckets that one round of the sort makes of a range. */
     {FIELD(sort_fanout), 512, 2, 512},
-    /* From this many 64-bit keys on, our sort beats the radix sort. The forms' keys, whose
+    /* From this many 64-bit keys on, our sort beats the radix sort. The indexes' keys, whose
      * hubs crowd its leaves, are an exception. */
     {FIELD(own_sort_keys), 1 << 24, 0, UINT64_MAX},
     /* Lists with up to this many nodes in all are ranked by pointer jumping, in one block. */
@@ -110,7 +110,8 @@ static const struct threshold thresholds[] = {
     {FIELD(staged_arcs), 768, 0, 2048},
     /* Tasks get fewer pieces until each multiprocessor has this many, so that all end together. */
     {FIELD(piece_tasks), 4, 0, 1024},
-    /* The largest block of a hosted graph's arcs for PageRank: about a slice's time on the bus. */
+    /* The largest block of an out-of-core graph's arcs for PageRank: about a slice's time on the
+       bus. */
     {FIELD(stream_block_bytes), 128 << 20, 64, 1 << 30},
     /* The most of a list in such a block that one group of lanes sums. */
     {FIELD(stream_piece_arcs), 256, 1, 1 << 16},

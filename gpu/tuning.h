@@ -2,7 +2,7 @@
  * small graphs reach every kernel, and benchmarks sweep them. The defaults are in tuning.c. */
 #pragma once
 
-#include "graph/error.h"
+#include "runtime/error.h"
 
 struct tuning {
     uint64_t slice_us;

@@ -1,8 +1,8 @@
 /* Makes the arrays that engines read from a base and its changes. */
-#include "graph/counted.h"
 #include "graph/ids_table.h"
 #include "graph/labels_table.h"
-#include "graph/steps.h"
+#include "runtime/counted.h"
+#include "runtime/steps.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "graph/edges.h"
-#include "graph/mix.h"
-#include "graph/portable.h"
+#include "runtime/mix.h"
+#include "runtime/portable.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "graph/id_merge.h"
 
-#include "graph/counted.h"
-#include "graph/steps.h"
+#include "runtime/counted.h"
+#include "runtime/steps.h"
 
 struct id_totals ids_totals(const struct ids *ids)
 {

@@ -1,8 +1,8 @@
 #include "graph/id_search.h"
 
-#include "graph/counted.h"
 #include "graph/ids_table.h"
-#include "graph/steps.h"
+#include "runtime/counted.h"
+#include "runtime/steps.h"
 
 enum { PART_IDS = 1 << 14 };
 

@@ -1,5 +1,5 @@
-#include "graph/counted.h"
 #include "graph/ids_table.h"
+#include "runtime/counted.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -108,16 +108,16 @@ bool ids_are_in_order(const struct ids *ids)
     return !ids->out_of_order;
 }
 
-struct id_run *id_run_share(struct id_run *run)
+struct id_run *id_run_retain(struct id_run *run)
 {
     if (run)
-        holders_join(&run->holders);
+        refcount_retain(&run->refcount);
     return run;
 }
 
 void id_run_free(struct id_run *run)
 {
-    while (run && holders_leave(&run->holders)) {
+    while (run && refcount_release(&run->refcount)) {
         struct id_run *earlier = run->earlier;
         counted_free(run->integers);
         counted_free(run->names);
@@ -128,15 +128,15 @@ void id_run_free(struct id_run *run)
     }
 }
 
-struct ids *ids_share(struct ids *ids)
+struct ids *ids_retain(struct ids *ids)
 {
-    holders_join(&ids->holders);
+    refcount_retain(&ids->refcount);
     return ids;
 }
 
 void ids_free(struct ids *ids)
 {
-    if (!ids || !holders_leave(&ids->holders))
+    if (!ids || !refcount_release(&ids->refcount))
         return;
     id_run_free(ids->newest);
     counted_free((void *)ids->places.vertex_at);

@@ -6,9 +6,9 @@
  * those that an update adds come after the rest, whatever their ids. */
 #pragma once
 
-#include "graph/budget.h"
-#include "graph/control.h"
 #include "graph/id_places.h"
+#include "runtime/budget.h"
+#include "runtime/control.h"
 
 struct ids;
 
@@ -44,7 +44,7 @@ bool ids_places(struct ids *ids, struct budget *budget, const struct control *co
                 struct id_places *places, struct error *err);
 
 /* Returns `ids`, which now takes one more ids_free(). Any thread. */
-struct ids *ids_share(struct ids *ids);
+struct ids *ids_retain(struct ids *ids);
 /* Accepts NULL. Any thread; versions may go in any order. */
 void ids_free(struct ids *ids);
 

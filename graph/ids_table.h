@@ -2,14 +2,14 @@
 #pragma once
 
 #include "graph/ids.h"
-#include "graph/sharing.h"
+#include "runtime/refcount.h"
 
 #include <pthread.h>
 #include <string.h>
 
 /* The ids of consecutive vertices, sorted. The arrays are counted memory. */
 struct id_run {
-    struct holders holders;
+    struct refcount refcount;
     struct id_run *earlier; /* Held; has the vertices just before these. */
     uint32_t first_vertex;
 
@@ -27,7 +27,7 @@ struct id_run {
 
 /* A reader's ids are one run in order. Later versions add runs, and share the earlier ones. */
 struct ids {
-    struct holders holders;
+    struct refcount refcount;
     struct id_run *newest; /* Held. */
     bool out_of_order;
     bool declared; /* The input listed or counted its vertices: its labels may add none. */
@@ -61,7 +61,7 @@ static inline uint32_t id_run_vertex(const struct id_run *run, uint32_t place)
 uint32_t id_run_rank(const struct id_run *run, struct id id, uint32_t low, uint32_t high);
 
 /* Returns `run`, which may be NULL. */
-struct id_run *id_run_share(struct id_run *run);
+struct id_run *id_run_retain(struct id_run *run);
 /* Accepts NULL. */
 void id_run_free(struct id_run *run);
 

@@ -1,14 +1,14 @@
 #include "graph/image.h"
 
-#include "graph/counted.h"
-#include "graph/sharing.h"
+#include "runtime/counted.h"
+#include "runtime/refcount.h"
 
 #include <string.h>
 
 /* The count lies outside the image, which readers may therefore copy. */
 struct held_image {
     struct graph_image image;
-    struct holders holders;
+    struct refcount refcount;
 };
 
 uint64_t graph_image_bytes(uint32_t vertices, uint64_t arcs)
@@ -62,12 +62,12 @@ void graph_image_edges(const struct graph_image *image, struct edge *edges)
 struct graph_image *graph_image_hold(const struct graph_image *image)
 {
     struct held_image *held = (struct held_image *)image;
-    holders_join(&held->holders);
+    refcount_retain(&held->refcount);
     return &held->image;
 }
 
 void graph_image_free(struct graph_image *image)
 {
-    if (image && holders_leave(&((struct held_image *)image)->holders))
+    if (image && refcount_release(&((struct held_image *)image)->refcount))
         counted_free(image);
 }

@@ -1,8 +1,8 @@
 /* A graph's lists in host memory, outside any engine. */
 #pragma once
 
-#include "graph/budget.h"
 #include "graph/edges.h"
+#include "runtime/budget.h"
 
 /* Sorted lists without loops or repeats: both directions of an undirected edge, or the arcs that
  * leave each vertex of a directed graph. It starts one counted block, which holds its arrays. */

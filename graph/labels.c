@@ -1,6 +1,6 @@
-#include "graph/counted.h"
 #include "graph/ids_table.h"
 #include "graph/labels_table.h"
+#include "runtime/counted.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,17 +75,17 @@ const char *labels_text(const struct labels *labels, uint32_t label)
     return labels_table_of(labels)->texts[label];
 }
 
-struct labels *labels_share(struct labels *labels)
+struct labels *labels_retain(struct labels *labels)
 {
     if (labels)
-        holders_join(&labels_table_of(labels)->holders);
+        refcount_retain(&labels_table_of(labels)->refcount);
     return labels;
 }
 
 void labels_free(struct labels *labels)
 {
     struct labels_table *table = labels_table_of(labels);
-    if (!table || !holders_leave(&table->holders))
+    if (!table || !refcount_release(&table->refcount))
         return;
     labels_free(table->flat);
     labels_free(table->changes.base);

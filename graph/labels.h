@@ -1,8 +1,8 @@
 /* A graph's vertex labels. A label is its exact text. Immutable, so any thread may read them. */
 #pragma once
 
-#include "graph/budget.h"
-#include "graph/control.h"
+#include "runtime/budget.h"
+#include "runtime/control.h"
 
 /* For a vertex of a graph, it has none; for a vertex of a pattern, any will do. */
 #define NO_LABEL 0xffffffffU
@@ -28,6 +28,6 @@ uint32_t labels_find(const struct labels *labels, const char *text);
 const char *labels_text(const struct labels *labels, uint32_t label);
 
 /* Returns `labels`, which may be NULL, and now takes one more labels_free(). Any thread. */
-struct labels *labels_share(struct labels *labels);
+struct labels *labels_retain(struct labels *labels);
 /* Accepts NULL. Any thread; versions may go in any order. */
 void labels_free(struct labels *labels);

@@ -33,7 +33,7 @@ static inline uint32_t count_serials(const struct label_changes *changes)
 struct labels_table {
     struct labels labels;
     const char *const *texts; /* [count] */
-    struct holders holders;
+    struct refcount refcount;
     uint32_t vertices;
     uint64_t bytes; /* Of that block; 0 in a table of changes. */
 

@@ -1,9 +1,9 @@
 #include "graph/more_ids.h"
 
-#include "graph/counted.h"
 #include "graph/edges.h"
 #include "graph/id_merge.h"
-#include "graph/steps.h"
+#include "runtime/counted.h"
+#include "runtime/steps.h"
 
 #include <string.h>
 
@@ -110,7 +110,7 @@ static void put_after(struct ids *next, const struct ids *ids)
         run->integer_count += earlier->integer_count;
         earlier = earlier->earlier;
     }
-    run->earlier = id_run_share(earlier);
+    run->earlier = id_run_retain(earlier);
 }
 
 /* For each id an integer or the start of a name, and its place both ways. */
@@ -146,7 +146,7 @@ static struct ids *merge_runs(const struct ids *ids, const struct id_run *oldest
     if (merged) {
         merged->out_of_order = ids->out_of_order;
         merged->newest->first_vertex = first;
-        merged->newest->earlier = id_run_share(oldest->earlier);
+        merged->newest->earlier = id_run_retain(oldest->earlier);
         merged->newest->places = id_places_from_order(order, first, count);
     } else {
         counted_free(order);

@@ -1,7 +1,7 @@
 #include "graph/overlay.h"
 
-#include "graph/counted.h"
-#include "graph/steps.h"
+#include "runtime/counted.h"
+#include "runtime/steps.h"
 
 #include <string.h>
 
@@ -23,16 +23,16 @@ struct overlay *overlay_new(uint64_t count, struct budget *budget, struct error 
     return overlay;
 }
 
-struct overlay *overlay_share(struct overlay *map)
+struct overlay *overlay_retain(struct overlay *map)
 {
     if (map)
-        holders_join(&map->holders);
+        refcount_retain(&map->refcount);
     return map;
 }
 
 void overlay_free(struct overlay *map)
 {
-    while (map && holders_leave(&map->holders)) {
+    while (map && refcount_release(&map->refcount)) {
         struct overlay *below = map->below;
         counted_free(map);
         map = below;
@@ -179,7 +179,7 @@ static bool merge_highest(struct overlay **map, struct budget *budget,
     bool ok = merge_begin(&merge, *map, budget, control, err) &&
               (merged = overlay_new(merge.starts[merge.parts], budget, err));
     if (ok) {
-        merged->below = overlay_share((*map)->below->below);
+        merged->below = overlay_retain((*map)->below->below);
         merge.keys = merged->keys;
         merge.values = merged->values;
         ok = merge_parts(&merge, control, err);
@@ -212,7 +212,7 @@ bool overlay_apply(struct overlay **changes, struct overlay *map, struct budget 
 {
     if (!trim(changes, budget, err))
         return false;
-    (*changes)->below = overlay_share(map);
+    (*changes)->below = overlay_retain(map);
     while ((*changes)->below && is_due_to_merge((*changes)->count, (*changes)->below->count))
         if (!merge_highest(changes, budget, control, err))
             return false;
@@ -222,7 +222,7 @@ bool overlay_apply(struct overlay **changes, struct overlay *map, struct budget 
 union overlay_value *overlay_values(struct overlay *map, struct budget *budget,
                                     const struct control *control, struct error *err)
 {
-    struct overlay *pair = overlay_share(map);
+    struct overlay *pair = overlay_retain(map);
     struct merge merge = {0};
     bool ok = true;
     while (ok && pair->below->below)

@@ -3,9 +3,9 @@
  * overlay is immutable once it is filled, so any thread may read, share or free it. */
 #pragma once
 
-#include "graph/budget.h"
-#include "graph/control.h"
-#include "graph/sharing.h"
+#include "runtime/budget.h"
+#include "runtime/control.h"
+#include "runtime/refcount.h"
 
 union overlay_value {
     uint64_t integer;
@@ -17,7 +17,7 @@ union overlay_value {
 #define OVERLAY_ABSENT UINT64_MAX
 
 struct overlay {
-    struct holders holders;
+    struct refcount refcount;
     struct overlay *below; /* Held. */
     uint64_t count;
     uint64_t *keys; /* Rising. */
@@ -29,7 +29,7 @@ uint64_t overlay_bytes(uint64_t count);
 struct overlay *overlay_new(uint64_t count, struct budget *budget, struct error *err);
 
 /* Returns `map`. Both accept NULL. */
-struct overlay *overlay_share(struct overlay *map);
+struct overlay *overlay_retain(struct overlay *map);
 void overlay_free(struct overlay *map);
 
 /* For a new overlay that nothing shares: room for exactly `count`, which is at least its own count.

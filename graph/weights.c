@@ -1,5 +1,5 @@
-#include "graph/counted.h"
 #include "graph/weights_table.h"
+#include "runtime/counted.h"
 
 #include <float.h>
 
@@ -16,7 +16,7 @@ struct weights *weights_new(struct overlay *by_edge, uint64_t count, long double
         return NULL;
     *table = (struct weights_table){
         .weights = {count, by_edge->below ? NULL : (const double *)by_edge->values},
-        .by_edge = overlay_share(by_edge),
+        .by_edge = overlay_retain(by_edge),
         .total = total,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
@@ -37,17 +37,17 @@ bool weights_flatten(struct weights *weights, struct budget *budget, const struc
     return is_flat;
 }
 
-struct weights *weights_share(struct weights *weights)
+struct weights *weights_retain(struct weights *weights)
 {
     if (weights)
-        holders_join(&weights_table_of(weights)->holders);
+        refcount_retain(&weights_table_of(weights)->refcount);
     return weights;
 }
 
 void weights_free(struct weights *weights)
 {
     struct weights_table *table = weights_table_of(weights);
-    if (!table || !holders_leave(&table->holders))
+    if (!table || !refcount_release(&table->refcount))
         return;
     if (table->by_edge->below)
         counted_free((void *)weights->of_edge);

@@ -1,8 +1,8 @@
 /* A graph's edge weights, on the host. Immutable, so any thread may read them. */
 #pragma once
 
-#include "graph/budget.h"
-#include "graph/control.h"
+#include "runtime/budget.h"
+#include "runtime/control.h"
 
 /* What the rows of one edge make of their weights. */
 enum repeats {
@@ -32,6 +32,6 @@ bool weights_flatten(struct weights *weights, struct budget *budget, const struc
                      struct error *err);
 
 /* Returns `weights`, which may be NULL, and now takes one more weights_free(). Any thread. */
-struct weights *weights_share(struct weights *weights);
+struct weights *weights_retain(struct weights *weights);
 /* Accepts NULL. Any thread; versions may go in any order. */
 void weights_free(struct weights *weights);

@@ -9,7 +9,7 @@
 
 struct weights_table {
     struct weights weights;
-    struct holders holders;
+    struct refcount refcount;
     struct overlay *by_edge; /* Held. Where it is one overlay, its values are `of_edge`. */
     long double total;
     bool was_ambiguous, was_both_ways; /* Whether REPEATS_AUTO had to decide, and what it found. */

@@ -24,10 +24,12 @@ SYSTEM_LIBS := -pthread -lm
 sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cu' -o -name '*.cpp'))
 objects = $(patsubst %,$(1)/obj/%.o,$(2))
 
-READ_SOURCES := $(call sources,graph/read)
-GRAPH_SOURCES := $(filter-out $(READ_SOURCES),$(call sources,graph))
+# What a job is to a client needs none of the rest, so it goes with the protocol.
+METHOD_SOURCES := $(wildcard jobs/methods.c jobs/*/method.c)
+CORE_SOURCES := $(filter-out $(METHOD_SOURCES),$(call sources,graph jobs query runtime))
+IO_SOURCES := $(call sources,io)
 CPU_SOURCES := $(call sources,cpu)
-PROTOCOL_SOURCES := $(call sources,protocol)
+PROTOCOL_SOURCES := $(call sources,protocol) $(METHOD_SOURCES)
 SERVER_SOURCES := $(call sources,server)
 LIBRARY_SOURCES := $(wildcard client/lib/*.c)
 GQCTL_SOURCES := $(wildcard client/gqctl/*.c)
@@ -55,8 +57,8 @@ $(1)/%.a:
 	@rm -f $$@
 	$$(AR) qcs $$@ $$(filter %.o,$$^)
 
-$(1)/graph.a: $(call objects,$(1),$(GRAPH_SOURCES))
-$(1)/read.a: $(call objects,$(1),$(READ_SOURCES))
+$(1)/core.a: $(call objects,$(1),$(CORE_SOURCES))
+$(1)/io.a: $(call objects,$(1),$(IO_SOURCES))
 $(1)/cpu.a: $(call objects,$(1),$(CPU_SOURCES))
 $(1)/gpu.a: $(call objects,$(1),$(3))
 $(1)/protocol.a: $(call objects,$(1),$(PROTOCOL_SOURCES))
@@ -68,7 +70,7 @@ $(1)/obj/libgqd.o: $(call objects,$(1),$(LIBRARY_SOURCES)) $(1)/protocol.a
 	$$(LD) -r $$^ -o $$@
 	$$(OBJCOPY) --wildcard --keep-global-symbol='gqd_*' $$@
 
-$(1)/gqd: $(1)/obj/server/main.c.o $(patsubst %,$(1)/%.a,server protocol gpu cpu read graph)
+$(1)/gqd: $(1)/obj/server/main.c.o $(patsubst %,$(1)/%.a,server protocol gpu cpu io core)
 	$$(CC) $(2) $$(LDFLAGS) $$^ -o $$@ $$(SERVER_LIBS) $$(ARCHIVE_LIBS) $(4) $$(SYSTEM_LIBS)
 
 $(1)/gqctl: $(call objects,$(1),$(GQCTL_SOURCES)) $(1)/libgqd.a $(1)/protocol.a
@@ -100,20 +102,20 @@ BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,clients csr edges shapes users \
 
 $(BUILD)/bench/baselines: CUDA_LIBS += -lcusparse -Wl,-rpath,$(CUDA_LIBRARIES)
 $(addprefix $(BUILD)/bench/,baselines heap pool): $(BUILD)/bench/%: $(BUILD)/obj/bench/%.cu.o \
-		$(BUILD)/gpu.a $(BUILD)/graph.a
+		$(BUILD)/gpu.a $(BUILD)/core.a
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ -o $@ $(CUDA_LIBS) $(SYSTEM_LIBS)
 
 # The dealer and a rank's turns need no MPI.
 $(BUILD)/bench/prediction: $(call objects,$(BUILD),bench/prediction.c cluster/dealer.c cluster/task.c) \
-		$(BUILD)/gpu.a $(BUILD)/graph.a
+		$(BUILD)/gpu.a $(BUILD)/core.a
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ -o $@ $(CUDA_LIBS) $(SYSTEM_LIBS)
 
-# Only the generators of inputs use OpenMP. The product has graph/parallel.h.
+# Only the generators of inputs use OpenMP. The product has runtime/parallel.h.
 $(BUILD)/obj/bench/%: C_DIALECT += -fopenmp
 tidy/bench/%: C_DIALECT += -fopenmp
-$(BUILD)/bench/%: $(BUILD)/obj/bench/%.c.o $(BUILD)/libgqd.a $(BUILD)/graph.a
+$(BUILD)/bench/%: $(BUILD)/obj/bench/%.c.o $(BUILD)/libgqd.a $(BUILD)/core.a
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ -o $@ -ljansson -fopenmp $(SYSTEM_LIBS)
 

@@ -1,7 +1,7 @@
 # gqd, with a trigger for a real fault on the card.
 ifneq ($(NVCC),)
 $(BUILD)/tests/gqd-faulty: $(BUILD)/obj/tests/fault/trigger.cu.o $(BUILD)/obj/server/main.c.o \
-		$(patsubst %,$(BUILD)/%.a,server protocol gpu cpu read graph)
+		$(patsubst %,$(BUILD)/%.a,server protocol gpu cpu io core)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ -o $@ $(SERVER_LIBS) $(ARCHIVE_LIBS) $(CUDA_LIBS) $(SYSTEM_LIBS)
 

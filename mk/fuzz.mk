@@ -15,7 +15,7 @@ $(FUZZ)/%: override CC := $(FUZZ_CC)
 $(eval $(call flavour,$(FUZZ),$$(SANITIZE) $$(GUIDANCE),gpu/absent.c))
 
 fuzz_parts = $(1)/obj/tests/fuzz/targets/%.c.o $(call objects,$(1),$(FUZZ_SUPPORT)) \
-	$(patsubst %,$(1)/%.a,protocol read graph)
+	$(patsubst %,$(1)/%.a,protocol io core)
 FUZZ_LINK = $(CC) $(SANITIZE) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) -o $@ \
 	$(WRAPPED:%=-Wl,--wrap=%) -ljansson -lxxhash $(ARCHIVE_LIBS) $(SYSTEM_LIBS)
 

@@ -1,4 +1,4 @@
-CODE_DIRECTORIES := bench client cluster cpu gpu graph protocol server tests
+CODE_DIRECTORIES := bench client cluster cpu gpu graph io jobs protocol query runtime server tests
 COMPILED := $(call sources,$(CODE_DIRECTORIES))
 HEADERS := $(shell find $(CODE_DIRECTORIES) -name '*.h' -o -name '*.cuh')
 # clang-tidy reads CUDA through the emulator's headers, which have no CUB, driver or CUDA allocator.

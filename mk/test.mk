@@ -17,27 +17,27 @@ $(1)/tests/$(2)/test_%: $(1)/obj/tests/unit/$(3)/test_%.c.o \
 SUITES += $(patsubst tests/unit/$(3)/%.c,$(1)/tests/$(2)/%,$(wildcard tests/unit/$(3)/test_*.c))
 endef
 
-$(eval $(call suites,$(CHECKED),graph,graph,,graph))
-$(eval $(call suites,$(CHECKED),match,match,,graph))
-$(eval $(call suites,$(CHECKED),read,read,,read graph,$$(ARCHIVE_LIBS)))
+$(eval $(call suites,$(CHECKED),graph,graph,,core))
+$(eval $(call suites,$(CHECKED),match,match,,core))
+$(eval $(call suites,$(CHECKED),read,read,,io core,$$(ARCHIVE_LIBS)))
 $(eval $(call suites,$(CHECKED),protocol,protocol,,protocol,-ljansson))
 $(eval $(call suites,$(CHECKED),client,client,,libgqd,-ljansson))
-$(eval $(call suites,$(CHECKED),server,server,,server protocol cpu read graph,\
+$(eval $(call suites,$(CHECKED),server,server,,server protocol cpu io core,\
 	$$(SERVER_LIBS) $$(ARCHIVE_LIBS)))
-$(eval $(call suites,$(CHECKED),store,store,$(call sources,server/store),cpu read graph,\
+$(eval $(call suites,$(CHECKED),store,store,$(call sources,server/store),cpu io core,\
 	-lsqlite3 -lxxhash $$(ARCHIVE_LIBS)))
 GPU_RIG := $(wildcard tests/unit/gpu/*.cu) $(addprefix tests/unit/engine/,open/gpu.c oracle.c \
 	pagerank_oracle.c party.c rig.c sample.c stopper.c)
-$(eval $(call suites,$(CHECKED),cluster,cluster,cluster/dealer.c,graph))
-$(eval $(call suites,$(CHECKED),gpu,gpu,$(GPU_RIG),gpu graph,-lstdc++))
-$(eval $(call suites,$(CHECKED),cpu,cpu,,cpu graph))
-$(eval $(call suites,$(CHECKED),engine-cpu,engine,tests/unit/engine/open/cpu.c,cpu graph))
-$(eval $(call suites,$(CHECKED),engine-simt,engine,tests/unit/engine/open/gpu.c,gpu graph,-lstdc++))
-$(eval $(call suites,$(BUILD),engine-gpu,engine,tests/unit/engine/open/gpu.c,gpu graph,$$(CUDA_LIBS)))
-$(eval $(call suites,$(CHECKED),heap-simt,heap,tests/unit/heap/rig.cu,gpu graph,-lstdc++))
+$(eval $(call suites,$(CHECKED),cluster,cluster,cluster/dealer.c,core))
+$(eval $(call suites,$(CHECKED),gpu,gpu,$(GPU_RIG),gpu core,-lstdc++))
+$(eval $(call suites,$(CHECKED),cpu,cpu,,cpu core))
+$(eval $(call suites,$(CHECKED),engine-cpu,engine,tests/unit/engine/open/cpu.c,cpu core))
+$(eval $(call suites,$(CHECKED),engine-simt,engine,tests/unit/engine/open/gpu.c,gpu core,-lstdc++))
+$(eval $(call suites,$(BUILD),engine-gpu,engine,tests/unit/engine/open/gpu.c,gpu core,$$(CUDA_LIBS)))
+$(eval $(call suites,$(CHECKED),heap-simt,heap,tests/unit/heap/rig.cu,gpu core,-lstdc++))
 ifneq ($(NVCC),)
-$(eval $(call suites,$(BUILD),heap-gpu,heap,tests/unit/heap/rig.cu,gpu graph,$$(CUDA_LIBS)))
-$(eval $(call suites,$(BUILD),gpu-card,gpu,$(GPU_RIG),gpu graph,$$(CUDA_LIBS)))
+$(eval $(call suites,$(BUILD),heap-gpu,heap,tests/unit/heap/rig.cu,gpu core,$$(CUDA_LIBS)))
+$(eval $(call suites,$(BUILD),gpu-card,gpu,$(GPU_RIG),gpu core,$$(CUDA_LIBS)))
 # These two have nothing to learn from a card.
 SUITES := $(filter-out %/gpu-card/test_pool %/gpu-card/test_tuning,$(SUITES))
 endif

@@ -1,7 +1,7 @@
 #include "server/catalog.h"
 
-#include "graph/hosting/hosting.h"
-#include "graph/share.h"
+#include "graph/out_of_core/residency.h"
+#include "runtime/fair_share.h"
 #include "server/keeper/stored.h"
 
 #include <stdlib.h>
@@ -61,7 +61,7 @@ bool catalog_check_new_name(const struct catalog *catalog, uid_t owner, struct e
     size_t held = 0;
     for (size_t i = 0; i < catalog->count; i++)
         held += catalog->named[i]->ownership.owner == owner;
-    return share_left(held, MAX_GRAPHS - catalog->count, MAX_GRAPHS) > 0 ||
+    return fair_share_left(held, MAX_GRAPHS - catalog->count, MAX_GRAPHS) > 0 ||
            error_set(err, ERR_TOO_LARGE,
                      "you have %zu graphs, which is your share of the daemon's %d names; drop one",
                      held, MAX_GRAPHS);
@@ -127,9 +127,9 @@ struct version *catalog_draft(struct catalog *catalog, const char *name, struct 
     return new_version(catalog, name, facts, err);
 }
 
-static uint64_t hosted_bytes(const struct version *version)
+static uint64_t out_of_core_bytes(const struct version *version)
 {
-    return version_is_hosted(version) ? version_image_bytes(version) : 0;
+    return version_is_out_of_core(version) ? version_image_bytes(version) : 0;
 }
 
 void catalog_publish(struct catalog *catalog, struct version *draft)
@@ -144,7 +144,7 @@ void catalog_publish(struct catalog *catalog, struct version *draft)
     draft->is_named = true;
     TAILQ_INSERT_TAIL(&catalog->by_use, draft, use_link);
     catalog->engine_bytes += version_engine_bytes(draft);
-    catalog->image_bytes += hosted_bytes(draft);
+    catalog->image_bytes += out_of_core_bytes(draft);
 }
 
 bool catalog_list_stored(struct catalog *catalog, struct stored *stored, struct error *err)
@@ -207,13 +207,13 @@ struct version *catalog_hold(struct version *version)
 struct discard {
     struct engine *engine;
     struct lists lists;
-    struct form *forms;
+    struct index *indexes;
     struct annotations annotations;
 };
 
 static void free_now(struct discard *discard)
 {
-    forms_free_chain(discard->forms, discard->engine);
+    indexes_free_chain(discard->indexes, discard->engine);
     if (discard->lists.graph)
         discard->engine->ops->graph_free(discard->engine, discard->lists.graph);
     graph_image_free(discard->lists.image);
@@ -251,7 +251,7 @@ void catalog_release(struct catalog *catalog, struct version *version)
     TAILQ_REMOVE(&catalog->by_use, version, use_link);
     if (version->lists.image)
         catalog->image_bytes -= version_image_bytes(version);
-    catalog->image_bytes -= hosted_bytes(version);
+    catalog->image_bytes -= out_of_core_bytes(version);
     chores_add(catalog->chores, free_version, NULL, version);
 }
 
@@ -291,7 +291,7 @@ void catalog_move_to_host(struct catalog *catalog, struct version *version,
 void catalog_move_to_engine(struct catalog *catalog, struct version *version, struct graph *graph)
 {
     version->lists.graph = graph;
-    catalog->image_bytes += hosted_bytes(version);
+    catalog->image_bytes += out_of_core_bytes(version);
     if (version->is_named)
         catalog->engine_bytes += graph->bytes;
     if (!version->pins)
@@ -301,7 +301,7 @@ void catalog_move_to_engine(struct catalog *catalog, struct version *version, st
 void catalog_put_away(struct catalog *catalog, struct version *version)
 {
     catalog->engine_bytes -= version_engine_bytes(version);
-    catalog->image_bytes -= hosted_bytes(version);
+    catalog->image_bytes -= out_of_core_bytes(version);
     if (version->lists.image)
         drop_image(catalog, version);
     free_later(catalog,
@@ -311,25 +311,25 @@ void catalog_put_away(struct catalog *catalog, struct version *version)
     version->flattened = 0;
 }
 
-void catalog_free_forms(struct catalog *catalog, struct version *version)
+void catalog_free_indexes(struct catalog *catalog, struct version *version)
 {
-    struct form *chain = NULL;
-    forms_detach(&version->lists.graph->forms, &chain);
-    free_later(catalog, (struct discard){.forms = chain});
+    struct index *chain = NULL;
+    indexes_detach(&version->lists.graph->indexes, &chain);
+    free_later(catalog, (struct discard){.indexes = chain});
 }
 
-bool catalog_has_idle_host_forms(const struct version *version)
+bool catalog_has_idle_host_indexes(const struct version *version)
 {
     return version->lists.graph && !version->running_jobs && !version->is_moving &&
-           hosting_has_forms(version->lists.graph);
+           has_out_of_core_indexes(version->lists.graph);
 }
 
-struct version *catalog_with_idle_host_forms(const struct catalog *catalog,
-                                             const struct version *spared)
+struct version *catalog_with_idle_host_indexes(const struct catalog *catalog,
+                                               const struct version *spared)
 {
     struct version *version;
     TAILQ_FOREACH (version, &catalog->by_use, use_link)
-        if (version != spared && catalog_has_idle_host_forms(version))
+        if (version != spared && catalog_has_idle_host_indexes(version))
             return version;
     return NULL;
 }

@@ -12,8 +12,8 @@ struct catalog {
     struct version *named[MAX_GRAPHS]; /* Sorted by name. */
     size_t count;
     TAILQ_HEAD(, version) by_use; /* Every version, named or not; least recently used first. */
-    uint64_t engine_bytes;        /* Of the named graphs, without their derived forms. */
-    uint64_t image_bytes;         /* Of every version, moved or hosted. */
+    uint64_t engine_bytes;        /* Of the named graphs, without their indexes. */
+    uint64_t image_bytes;         /* Of every version, moved or out of core. */
     /* New names start above this, so a name's version only grows although it is forgotten. */
     uint64_t highest_dropped;
 };
@@ -72,11 +72,11 @@ void catalog_move_to_host(struct catalog *catalog, struct version *version,
                           struct graph_image *image);
 void catalog_move_to_engine(struct catalog *catalog, struct version *version, struct graph *graph);
 
-/* Starts to free the derived forms. No job may be running on the version. */
-void catalog_free_forms(struct catalog *catalog, struct version *version);
+/* Starts to free the indexes. No job may be running on the version. */
+void catalog_free_indexes(struct catalog *catalog, struct version *version);
 
-/* Whether it has derived forms in host memory, and nothing is using them. */
-bool catalog_has_idle_host_forms(const struct version *version);
+/* Whether it has indexes in host memory, and nothing is using them. */
+bool catalog_has_idle_host_indexes(const struct version *version);
 /* The least recently used such version other than `spared`, or NULL. */
-struct version *catalog_with_idle_host_forms(const struct catalog *catalog,
-                                             const struct version *spared);
+struct version *catalog_with_idle_host_indexes(const struct catalog *catalog,
+                                               const struct version *spared);

@@ -1,7 +1,7 @@
 /* What the daemon refuses or holds back, beside the limits of protocol/methods.h. */
 #pragma once
 
-#include "graph/error.h"
+#include "runtime/error.h"
 
 /* Those that an operator can set. */
 enum limit {
@@ -30,7 +30,7 @@ bool limit_blame(struct error *err, enum limit limit);
 void limit_explain_host_memory(struct error *err, const char *what);
 
 enum {
-    /* Users divide these two as graph/share.h says, so that a lone one gets half. */
+    /* Users divide these two as runtime/fair_share.h says, so that a lone one gets half. */
     MAX_GRAPHS = 8192,
     MAX_HOST_STAGES = 1024, /* Jobs that read, stream or write, each on its own thread. */
     MAX_USER_GRAPHS = MAX_GRAPHS / 2,

@@ -1,6 +1,6 @@
 #include "server/server.h"
 
-#include "graph/host_limits.h"
+#include "runtime/host_limits.h"
 #include "server/jobs/disk_share.h"
 #include "server/rpc/client.h"
 
@@ -26,8 +26,8 @@ static void on_chores_done(void *admission)
 
 static void trim(void *context)
 {
-    struct lane *lane = context;
-    lane->engine->ops->trim(lane);
+    struct stream *stream = context;
+    stream->engine->ops->trim(stream);
 }
 
 /* The C library keeps the pages of a busy spell, and would hold ever more of them. */
@@ -46,7 +46,7 @@ static void on_trim_alarm(void *context)
         !registry->unfinished_count && registry->last_number == server->last_job_at_trim;
     server->last_job_at_trim = registry->last_number;
     if (!chores_pending(&server->chores))
-        chores_add(&server->chores, is_at_rest ? trim_at_rest : trim, NULL, server->trim_lane);
+        chores_add(&server->chores, is_at_rest ? trim_at_rest : trim, NULL, server->trim_stream);
 }
 
 static void close_parts(struct server *server)
@@ -59,8 +59,8 @@ static void close_parts(struct server *server)
     keeper_close(&server->keeper);
     uv_loop_close(&server->loop);
     accounts_free(&server->accounts);
-    if (server->trim_lane)
-        server->engine->ops->lane_close(server->trim_lane);
+    if (server->trim_stream)
+        server->engine->ops->stream_close(server->trim_stream);
 }
 
 struct budget server_host_budget(const struct settings *settings)
@@ -120,11 +120,11 @@ bool server_open(struct server *server, const struct settings *settings, struct 
     wakeups_open(&server->wakeups, &server->loop, client_act);
     chores_init(&server->chores, &server->loop, on_chores_done, &server->pipeline.admission);
 
-    int workers = settings->workers ? (int)settings->workers : engine->default_lanes;
+    int workers = settings->workers ? (int)settings->workers : engine->default_streams;
     struct keeper_hooks hooks = {disk_share_left, is_being_updated, host_memory_of, server};
     if (keeper_open(&server->keeper, settings->state_dir, &server->catalog, &server->host_memory,
                     hooks, err) &&
-        (server->trim_lane = engine->ops->lane_open(engine, err)) &&
+        (server->trim_stream = engine->ops->stream_open(engine, err)) &&
         pipeline_open(server, workers, err)) {
         if (listener_open(&server->listener, &server->loop, &sockets->rpc, on_accept, server,
                           err)) {

@@ -35,7 +35,7 @@ struct server {
     struct keeper keeper;
     struct pipeline pipeline;
     struct chores chores;
-    struct lane *trim_lane;
+    struct stream *trim_stream;
     struct alarm *trim_alarm;
     uint64_t last_job_at_trim;
 

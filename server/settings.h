@@ -5,7 +5,7 @@
  * if two uses of it must agree. A limit may fall below what is already in use. */
 #pragma once
 
-#include "graph/error.h"
+#include "runtime/error.h"
 
 #include <limits.h>
 

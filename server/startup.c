@@ -2,8 +2,8 @@
 
 #include "cpu/cpu.h"
 #include "gpu/gpu.h"
-#include "graph/cluster_view.h"
-#include "graph/hosting/hosting.h"
+#include "graph/out_of_core/residency.h"
+#include "runtime/cluster_view.h"
 #include "server/lifetime.h"
 #include "server/log.h"
 #include "server/rpc/document.h"
@@ -34,7 +34,7 @@ static struct engine *open_device(const struct settings *settings, uint64_t budg
 struct engine *startup_open_engine(const struct settings *settings, uint64_t budget,
                                    struct budget *host_memory, struct error *why, struct error *err)
 {
-    return hosting_wrap(open_device(settings, budget, why, err), host_memory, err);
+    return residency_wrap(open_device(settings, budget, why, err), host_memory, err);
 }
 
 /* Taken before the engine adds its own settings, which are not meant for the command. */

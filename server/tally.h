@@ -1,8 +1,8 @@
 /* Counts since the daemon started, for the metrics. Loop thread only. A zeroed value is empty. */
 #pragma once
 
-#include "graph/error.h"
 #include "protocol/methods.h"
+#include "runtime/error.h"
 #include "server/limits.h"
 
 enum { TALLY_OUTCOMES = ERR_STORAGE + 1, TALLY_BOUNDS = 12 };

@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-bool version_is_hosted(const struct version *version)
+bool version_is_out_of_core(const struct version *version)
 {
-    return version->lists.graph && version->lists.graph->is_hosted;
+    return version->lists.graph && version->lists.graph->is_out_of_core;
 }
 
 uint64_t version_engine_bytes(const struct version *version)
@@ -14,9 +14,9 @@ uint64_t version_engine_bytes(const struct version *version)
     return version->lists.graph ? version->lists.graph->bytes : 0;
 }
 
-uint64_t version_forms_bytes(const struct version *version)
+uint64_t version_indexes_bytes(const struct version *version)
 {
-    return version->lists.graph ? forms_bytes(&version->lists.graph->forms) : 0;
+    return version->lists.graph ? indexes_bytes(&version->lists.graph->indexes) : 0;
 }
 
 uint64_t version_image_bytes(const struct version *version)
@@ -26,8 +26,8 @@ uint64_t version_image_bytes(const struct version *version)
 
 uint64_t version_bytes(const struct version *version)
 {
-    return version->lists.graph && !version_is_hosted(version) ? version_engine_bytes(version)
-                                                               : version_image_bytes(version);
+    return version->lists.graph && !version_is_out_of_core(version) ? version_engine_bytes(version)
+                                                                    : version_image_bytes(version);
 }
 
 bool version_is_on_disk(const struct version *version)
@@ -37,7 +37,7 @@ bool version_is_on_disk(const struct version *version)
 
 const char *version_location(const struct version *version)
 {
-    if (version_is_hosted(version))
+    if (version_is_out_of_core(version))
         return "hosted";
     return version->lists.graph ? "engine" : version->lists.image ? "host" : "disk";
 }
@@ -49,7 +49,7 @@ struct version_facts version_facts(const struct version *version)
         .number = version->number,
         .edges = version->edges,
         .bytes = version_bytes(version),
-        .derived_bytes = version_forms_bytes(version),
+        .derived_bytes = version_indexes_bytes(version),
         .vertices = version->vertices,
         .labels = version->labels,
         .ownership = version->ownership,

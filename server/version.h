@@ -2,8 +2,8 @@
  * thread only, except where said. */
 #pragma once
 
-#include "graph/engine.h"
-#include "graph/read/batch.h"
+#include "graph/model.h"
+#include "io/read/batch.h"
 #include "protocol/methods.h"
 
 #include <jansson.h>
@@ -56,18 +56,19 @@ struct version {
     TAILQ_ENTRY(version) use_link;
 };
 
-/* Whether its graph stays in host memory even while jobs run on it: see graph/hosted.h. */
-bool version_is_hosted(const struct version *version);
-/* Of the engine's budget, without derived forms; 0 if it is on the host. */
+/* Whether its graph stays in host memory even while jobs run on it: see graph/out_of_core/graph.h.
+ */
+bool version_is_out_of_core(const struct version *version);
+/* Of the engine's budget, without indexes; 0 if it is on the host. */
 uint64_t version_engine_bytes(const struct version *version);
-uint64_t version_forms_bytes(const struct version *version);
+uint64_t version_indexes_bytes(const struct version *version);
 /* Of the host's budget, were it moved there. */
 uint64_t version_image_bytes(const struct version *version);
 /* What it takes where it is now. */
 uint64_t version_bytes(const struct version *version);
 
 bool version_is_on_disk(const struct version *version);
-/* "engine", "hosted", "host" or "disk". */
+/* "engine", "out-of-core", "host" or "disk". */
 const char *version_location(const struct version *version);
 
 /* What graph.info tells, copied so that any thread may put it in words. */

@@ -1,10 +1,10 @@
 #include "client/gqctl/call.h"
 #include "client/gqctl/command.h"
-#include "client/gqctl/glance.h"
 #include "client/gqctl/help.h"
 #include "client/gqctl/output.h"
 #include "client/gqctl/raw.h"
 #include "client/gqctl/signals.h"
+#include "client/gqctl/summary.h"
 #include "client/gqctl/text.h"
 #include "protocol/methods.h"
 
@@ -55,9 +55,9 @@ static enum status talk_to_daemon(const struct options *options)
         return fail_no_memory();
     if (options->verbose)
         gqd_set_trace(gqd, trace_line, NULL);
-    enum status status = options->data_count > 0    ? raw_exchange(gqd, options)
-                         : glance_is_asked(options) ? glance_show(gqd, options)
-                                                    : call_command(gqd, options);
+    enum status status = options->data_count > 0     ? raw_exchange(gqd, options)
+                         : summary_is_asked(options) ? summary_show(gqd, options)
+                                                     : call_command(gqd, options);
     signals_limit_time(0, quiet);
     gqd_free(gqd);
     return status;

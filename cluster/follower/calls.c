@@ -4,56 +4,56 @@
 
 static struct graph *graph_of(struct member *member, const struct order *order)
 {
-    return replicas_use(&member->replicas, member->engine, order->graph, order->forms_serial);
+    return replicas_use(&member->replicas, member->engine, order->graph, order->indexes_serial);
 }
 
-/* Rank 0's allowance may leave out a form that only it has. There is as much more room here. */
-static struct graph *update(struct lane *lane, struct graph *graph, struct update_job *job,
+/* Rank 0's allowance may leave out an index that only it has. There is as much more room here. */
+static struct graph *update(struct stream *stream, struct graph *graph, struct update_job *job,
                             struct verdict *verdict)
 {
-    uint64_t least = lane->engine->ops->update_bytes(lane->engine, graph, job).least;
+    uint64_t least = stream->engine->ops->update_bytes(stream->engine, graph, job).least;
     if (job->allowed_bytes < least)
         job->allowed_bytes = least;
-    struct graph *next = lane->engine->ops->update(lane, graph, job, &verdict->err);
+    struct graph *next = stream->engine->ops->update(stream, graph, job, &verdict->err);
     verdict->needed_bytes = job->needed_bytes;
     return next;
 }
 
-static struct graph *make(struct lane *lane, struct meeting *meeting, struct order *order,
+static struct graph *make(struct stream *stream, struct meeting *meeting, struct order *order,
                           struct cargo *cargo, struct verdict *verdict)
 {
-    const struct engine_ops *ops = lane->engine->ops;
+    const struct engine_ops *ops = stream->engine->ops;
     struct error *err = &verdict->err;
     switch (order->kind) {
     case CALL_BUILD:
         return cargo_ship_edges(cargo, meeting, &order->edges, err)
-                   ? ops->build(lane, &order->edges, err)
+                   ? ops->build(stream, &order->edges, err)
                    : NULL;
     case CALL_GENERATE:
-        return ops->generate(lane, &order->generator, err);
+        return ops->generate(stream, &order->generator, err);
     case CALL_RESTORE:
         return cargo_ship_image(cargo, meeting, &order->image, err)
-                   ? ops->restore(lane, cargo->image, err)
+                   ? ops->restore(stream, cargo->image, err)
                    : NULL;
     default:
         return cargo_ship_edges(cargo, meeting, &order->update.deletes, err) &&
                        cargo_ship_edges(cargo, meeting, &order->update.inserts, err)
-                   ? update(lane, graph_of(meeting->member, order), &order->update, verdict)
+                   ? update(stream, graph_of(meeting->member, order), &order->update, verdict)
                    : NULL;
     }
 }
 
-static bool make_replica(struct lane *lane, struct meeting *meeting, struct order *order,
+static bool make_replica(struct stream *stream, struct meeting *meeting, struct order *order,
                          struct verdict *verdict)
 {
     struct cargo cargo = {0};
-    struct graph *graph = make(lane, meeting, order, &cargo, verdict);
+    struct graph *graph = make(stream, meeting, order, &cargo, verdict);
     cargo_free(&cargo);
     if (graph) {
         verdict->evidence = graph_evidence(graph);
-        verdict->forms_bytes = forms_bytes(&graph->forms);
+        verdict->indexes_bytes = indexes_bytes(&graph->indexes);
     }
-    return replicas_add(&meeting->member->replicas, lane->engine, order->made, graph,
+    return replicas_add(&meeting->member->replicas, stream->engine, order->made, graph,
                         &verdict->err);
 }
 
@@ -62,7 +62,7 @@ static bool open_job(struct mirror *mirror, struct meeting *meeting, struct orde
 {
     struct graph *graph = graph_of(meeting->member, order);
     bool ok = jobs_open(mirror, meeting, order, graph, verdict);
-    verdict->forms_bytes = forms_bytes(&graph->forms);
+    verdict->indexes_bytes = indexes_bytes(&graph->indexes);
     return ok;
 }
 
@@ -70,8 +70,9 @@ static bool work_together(struct mirror *mirror, struct meeting *meeting, const 
                           struct error *err)
 {
     struct followed_job *job = jobs_acquire(mirror->follower, order->job);
-    bool ok = order->kind == CALL_ITERATE ? meeting_iterate(meeting, &job->task, mirror->lane, err)
-                                          : meeting_merge(meeting, &job->task, mirror->lane, err);
+    bool ok = order->kind == CALL_ITERATE
+                  ? meeting_iterate(meeting, &job->task, mirror->stream, err)
+                  : meeting_merge(meeting, &job->task, mirror->stream, err);
     jobs_release(mirror->follower, job);
     return ok;
 }
@@ -84,8 +85,9 @@ static bool obey(struct mirror *mirror, struct meeting *meeting, struct order *o
     case CALL_FREE_GRAPH:
         replicas_free(&member->replicas, member->engine, order->graph);
         return true;
-    case CALL_DROP_FORMS:
-        replicas_drop_forms(&member->replicas, member->engine, order->graph, order->forms_serial);
+    case CALL_DROP_INDEXES:
+        replicas_drop_indexes(&member->replicas, member->engine, order->graph,
+                              order->indexes_serial);
         return true;
     case CALL_OPEN_JOB:
         return open_job(mirror, meeting, order, verdict);
@@ -96,7 +98,7 @@ static bool obey(struct mirror *mirror, struct meeting *meeting, struct order *o
         jobs_close(mirror, order->job);
         return true;
     default:
-        return make_replica(mirror->lane, meeting, order, verdict);
+        return make_replica(mirror->stream, meeting, order, verdict);
     }
 }
 

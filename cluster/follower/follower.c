@@ -3,7 +3,7 @@
 
 #include "cluster/follower/calls.h"
 #include "cluster/follower/jobs.h"
-#include "graph/deadline.h"
+#include "runtime/deadline.h"
 
 #include <malloc.h>
 #include <math.h>
@@ -20,7 +20,7 @@ static void wake(struct mirror *mirror)
 static void find_thread_for_turn(struct follower *follower)
 {
     struct mirror *mirror = TAILQ_FIRST(&follower->mirrors);
-    while (mirror && !(mirror->is_asleep && mirror->lane))
+    while (mirror && !(mirror->is_asleep && mirror->stream))
         mirror = TAILQ_NEXT(mirror, link);
     if (mirror && jobs_first_ready(follower))
         wake(mirror);
@@ -68,13 +68,13 @@ static bool open_line(struct follower *follower, uint64_t number, struct error *
         return error_no_host_memory(err);
     }
     *mirror = (struct mirror){.number = number,
-                              .lane = member->engine->ops->lane_open(member->engine, err),
+                              .stream = member->engine->ops->stream_open(member->engine, err),
                               .channel = channel};
     add_mirror(follower, mirror);
-    int status = mirror->lane ? pthread_create(&mirror->thread, NULL, run_mirror, mirror) : 0;
+    int status = mirror->stream ? pthread_create(&mirror->thread, NULL, run_mirror, mirror) : 0;
     if (status != 0)
         world_break(member->world, "cannot start a thread: %s", strerror(status));
-    return mirror->lane;
+    return mirror->stream;
 }
 
 /* These three are called with the lock held, and let go of it meanwhile. */
@@ -94,8 +94,8 @@ static void answer_call(struct mirror *mirror)
 
     struct order *order = letter_body(parcel);
     struct verdict verdict = {0};
-    if (mirror->lane)
-        mirror->lane->control = &mirror->control;
+    if (mirror->stream)
+        mirror->stream->control = &mirror->control;
     if (order->kind == CALL_OPEN_LINE)
         verdict.has_failed = !open_line(follower, order->made, &verdict.err);
     else
@@ -123,8 +123,8 @@ static void trim(struct mirror *mirror)
     mirror->wants_trim = follower->has_worked_since_trim = false;
     find_thread_for_turn(follower);
     pthread_mutex_unlock(&follower->lock);
-    mirror->lane->control = NULL;
-    mirror->lane->engine->ops->trim(mirror->lane);
+    mirror->stream->control = NULL;
+    mirror->stream->engine->ops->trim(mirror->stream);
     if (is_at_rest)
         malloc_trim(0);
     pthread_mutex_lock(&follower->lock);
@@ -136,7 +136,7 @@ static void sleep_until_woken(struct mirror *mirror)
     const double look_after_ms = 1000;
     struct timespec soon = deadline_after(CLOCK_MONOTONIC, look_after_ms);
     mirror->is_asleep = true;
-    if (mirror->lane)
+    if (mirror->stream)
         pthread_cond_wait(&mirror->wake, &mirror->follower->lock);
     else
         pthread_cond_clockwait(&mirror->wake, &mirror->follower->lock, CLOCK_MONOTONIC, &soon);
@@ -147,14 +147,14 @@ static void *run_mirror(void *context)
 {
     struct mirror *mirror = context;
     struct follower *follower = mirror->follower;
-    if (mirror->lane)
+    if (mirror->stream)
         pthread_setname_np(pthread_self(), "gqd-worker");
     pthread_mutex_lock(&follower->lock);
     while (!follower->is_dismissed && !world_fault(follower->member->world)) {
-        struct followed_job *job = mirror->lane ? jobs_first_ready(follower) : NULL;
+        struct followed_job *job = mirror->stream ? jobs_first_ready(follower) : NULL;
         if (mirror->next_call)
             answer_call(mirror);
-        else if (mirror->wants_trim && mirror->lane)
+        else if (mirror->wants_trim && mirror->stream)
             trim(mirror);
         else if (job)
             take_turn(mirror, job);
@@ -229,9 +229,9 @@ static void close_lines(struct mirror *errands)
 {
     for (struct mirror *next = TAILQ_NEXT(errands, link), *mirror; (mirror = next);) {
         next = TAILQ_NEXT(mirror, link);
-        if (mirror->lane) {
+        if (mirror->stream) {
             pthread_join(mirror->thread, NULL);
-            mirror->lane->engine->ops->lane_close(mirror->lane);
+            mirror->stream->engine->ops->stream_close(mirror->stream);
         }
         channel_close(mirror->channel);
         free(mirror);

@@ -1,6 +1,6 @@
 #include "cluster/follower/jobs.h"
 
-#include "graph/counted.h"
+#include "runtime/counted.h"
 
 #include <stdlib.h>
 
@@ -12,9 +12,9 @@ static struct followed_job *find(const struct follower *follower, uint64_t numbe
     return job;
 }
 
-static void free_job(struct followed_job *job, struct lane *lane)
+static void free_job(struct followed_job *job, struct stream *stream)
 {
-    task_free(&job->task, lane);
+    task_free(&job->task, stream);
     cargo_free(&job->cargo);
     counted_free(job->rows);
     free(job);
@@ -35,8 +35,8 @@ bool jobs_open(struct mirror *mirror, struct meeting *meeting, struct order *ord
     job->has_work = order->opening.parts != 0;
     bool ok = cargo_ship_query(&job->cargo, meeting, order, graph, &verdict->err);
     job->task.query = order->opening.query;
-    if (!ok || !task_prepare(&job->task, mirror->lane, graph, &verdict->err)) {
-        free_job(job, mirror->lane);
+    if (!ok || !task_prepare(&job->task, mirror->stream, graph, &verdict->err)) {
+        free_job(job, mirror->stream);
         return false;
     }
     verdict->evidence = task_fingerprint(&job->task);
@@ -75,7 +75,7 @@ void jobs_close(struct mirror *mirror, uint64_t number)
     pthread_mutex_lock(&follower->lock);
     TAILQ_REMOVE(&follower->jobs, job, link);
     pthread_mutex_unlock(&follower->lock);
-    free_job(job, mirror->lane);
+    free_job(job, mirror->stream);
 }
 
 struct followed_job *jobs_first_ready(const struct follower *follower)
@@ -97,8 +97,8 @@ static bool run_turn(struct followed_job *job, struct mirror *mirror, const stru
             return false;
         *rows = (struct match_rows){job->rows, 0, report_bytes(query) / row_bytes(query)};
     }
-    mirror->lane->control = &job->control;
-    bool ok = task_take_turn(&job->task, mirror->lane, hand, rows, report, err);
+    mirror->stream->control = &job->control;
+    bool ok = task_take_turn(&job->task, mirror->stream, hand, rows, report, err);
     member_record(member, &job->task.unrecorded);
     return ok;
 }

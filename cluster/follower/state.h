@@ -7,7 +7,7 @@
 struct mirror {
     struct follower *follower;
     uint64_t number;
-    struct lane *lane; /* NULL for line 0. */
+    struct stream *stream; /* NULL for line 0. */
     struct channel *channel;
     pthread_t thread;
     struct control control; /* Of its present call. */

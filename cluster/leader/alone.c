@@ -23,16 +23,16 @@ static struct update_cost update_bytes(struct engine *engine, struct graph *grap
     return engine->wrapped->ops->update_bytes(engine->wrapped, graph, job);
 }
 
-static bool graph_edges(struct lane *lane, const struct graph *graph, struct edge *edges,
+static bool graph_edges(struct stream *stream, const struct graph *graph, struct edge *edges,
                         struct error *err)
 {
-    return lane->engine->wrapped->ops->graph_edges(inner_lane(lane), graph, edges, err);
+    return stream->engine->wrapped->ops->graph_edges(inner_stream(stream), graph, edges, err);
 }
 
-static struct graph_image *graph_save(struct lane *lane, const struct graph *graph,
-                                      struct budget *budget, struct error *err)
+static struct graph_image *to_image(struct stream *stream, const struct graph *graph,
+                                    struct budget *budget, struct error *err)
 {
-    return lane->engine->wrapped->ops->graph_save(inner_lane(lane), graph, budget, err);
+    return stream->engine->wrapped->ops->to_image(inner_stream(stream), graph, budget, err);
 }
 
 static uint64_t sort_bytes(struct engine *engine, const struct sort_job *job)
@@ -40,9 +40,9 @@ static uint64_t sort_bytes(struct engine *engine, const struct sort_job *job)
     return engine->wrapped->ops->sort_bytes(engine->wrapped, job);
 }
 
-static bool sort(struct lane *lane, struct sort_job *job, struct error *err)
+static bool sort(struct stream *stream, struct sort_job *job, struct error *err)
 {
-    return lane->engine->wrapped->ops->sort(inner_lane(lane), job, err);
+    return stream->engine->wrapped->ops->sort(inner_stream(stream), job, err);
 }
 
 static uint64_t rank_lists_bytes(struct engine *engine, const struct list_job *job)
@@ -50,9 +50,9 @@ static uint64_t rank_lists_bytes(struct engine *engine, const struct list_job *j
     return engine->wrapped->ops->rank_lists_bytes(engine->wrapped, job);
 }
 
-static bool rank_lists(struct lane *lane, struct list_job *job, struct error *err)
+static bool rank_lists(struct stream *stream, struct list_job *job, struct error *err)
 {
-    return lane->engine->wrapped->ops->rank_lists(inner_lane(lane), job, err);
+    return stream->engine->wrapped->ops->rank_lists(inner_stream(stream), job, err);
 }
 
 static uint64_t rank_tree_bytes(struct engine *engine, struct graph *graph)
@@ -60,10 +60,10 @@ static uint64_t rank_tree_bytes(struct engine *engine, struct graph *graph)
     return engine->wrapped->ops->rank_tree_bytes(engine->wrapped, graph);
 }
 
-static bool rank_tree(struct lane *lane, struct graph *graph, struct tree_job *job,
+static bool rank_tree(struct stream *stream, struct graph *graph, struct tree_job *job,
                       struct error *err)
 {
-    return lane->engine->wrapped->ops->rank_tree(inner_lane(lane), graph, job, err);
+    return stream->engine->wrapped->ops->rank_tree(inner_stream(stream), graph, job, err);
 }
 
 void alone_fill_ops(struct engine_ops *ops)
@@ -73,7 +73,7 @@ void alone_fill_ops(struct engine_ops *ops)
     ops->restore_bytes = restore_bytes;
     ops->update_bytes = update_bytes;
     ops->graph_edges = graph_edges;
-    ops->graph_save = graph_save;
+    ops->to_image = to_image;
     ops->sort_bytes = sort_bytes;
     ops->sort = sort;
     ops->rank_lists_bytes = rank_lists_bytes;

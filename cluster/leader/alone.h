@@ -1,6 +1,6 @@
 /* The operations that rank 0's own engine does by itself. */
 #pragma once
 
-#include "graph/engine.h"
+#include "graph/model.h"
 
 void alone_fill_ops(struct engine_ops *ops);

@@ -50,8 +50,8 @@ bool call_end(struct call *call, bool is_well, struct error *err)
         const struct verdict *verdict = &line->verdicts[rank];
         roster_hear(leader, rank, &verdict->status);
         call->is_unanimous &= verdict->evidence == call->evidence;
-        if (verdict->forms_bytes > call->forms_bytes)
-            call->forms_bytes = verdict->forms_bytes;
+        if (verdict->indexes_bytes > call->indexes_bytes)
+            call->indexes_bytes = verdict->indexes_bytes;
         if (verdict->needed_bytes > call->needed_bytes)
             call->needed_bytes = verdict->needed_bytes;
         if (verdict->has_failed && !knows_cause) {

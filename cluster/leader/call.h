@@ -12,7 +12,7 @@ struct call {
 
     /* Once it has ended. */
     bool is_unanimous;
-    uint64_t forms_bytes, needed_bytes; /* The most in any verdict. */
+    uint64_t indexes_bytes, needed_bytes; /* The most in any verdict. */
 };
 
 /* Sends the order. The followers are stopped when the line's job is. `call` must not move. */
@@ -23,7 +23,7 @@ bool call_end(struct call *call, bool is_well, struct error *err);
 
 /* For an order that cannot fail and asks nothing of rank 0. Returns the call, which has ended. */
 struct call call_to_free(struct line *line, const struct order *order);
-/* The same from any thread, without a lane. */
+/* The same from any thread, without a stream. */
 void call_errand(struct leader *leader, const struct order *order);
 
 void tell_followers(struct leader *leader, struct letter letter, const void *body, size_t bytes);

@@ -1,12 +1,12 @@
 #include "cluster/leader/dealing.h"
 
 #include "cluster/leader/roster.h"
-#include "graph/deadline.h"
+#include "runtime/deadline.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* About a slice. Then the server may give the lane to another job, or stop this one. */
+/* About a slice. Then the server may give the stream to another job, or stop this one. */
 static const double IDLE_WAIT_MS = 2;
 
 static void deal(void *context, uint32_t rank, const struct piece *piece)
@@ -98,14 +98,14 @@ static void await_news(struct shared_job *job)
 }
 
 /* Lets go of the lock meanwhile. */
-static bool run_own_slice(struct shared_job *job, struct lane *lane, struct match_rows *rows,
+static bool run_own_slice(struct shared_job *job, struct stream *stream, struct match_rows *rows,
                           struct error *err)
 {
     struct hand hand = job->hand;
     job->hand = (struct hand){0};
     pthread_mutex_unlock(&job->leader->lock);
     struct report report;
-    bool ok = task_take_turn(&job->task, inner_lane(lane), &hand, rows, &report, err);
+    bool ok = task_take_turn(&job->task, inner_stream(stream), &hand, rows, &report, err);
     if (job->has_followers)
         member_record(job->leader->member, &job->task.unrecorded);
     pthread_mutex_lock(&job->leader->lock);
@@ -124,7 +124,7 @@ static bool check_followers(const struct shared_job *job, struct error *err)
     return job->failure.kind == ERR_NONE;
 }
 
-bool dealing_take_turn(struct shared_job *job, struct lane *lane, struct match_rows *rows,
+bool dealing_take_turn(struct shared_job *job, struct stream *stream, struct match_rows *rows,
                        struct dealt *dealt, struct error *err)
 {
     if (!job->dealer.seats && !cut_into(job, 1, err))
@@ -134,14 +134,14 @@ bool dealing_take_turn(struct shared_job *job, struct lane *lane, struct match_r
     pthread_mutex_lock(&job->leader->lock);
     /* No sooner, because a letter must not reach a follower before it has opened the job. */
     dealer_seat(&job->dealer, job->has_followers ? leader_ranks(job->leader) : 1);
-    job->is_on_a_lane = true;
+    job->is_on_a_stream = true;
     return_owed_credits(job);
     await_news(job);
     if (rows)
         take_rows(job, rows);
     bool can_work = has_work(job) && (!rows || rows->count < rows->capacity);
-    bool ok = check_followers(job, err) && (!can_work || run_own_slice(job, lane, rows, err));
-    job->is_on_a_lane = false;
+    bool ok = check_followers(job, err) && (!can_work || run_own_slice(job, stream, rows, err));
+    job->is_on_a_stream = false;
     *dealt = (struct dealt){dealer_is_finished(&job->dealer) && STAILQ_EMPTY(&job->rows),
                             dealer_progress(&job->dealer)};
     pthread_mutex_unlock(&job->leader->lock);
@@ -165,7 +165,7 @@ static bool hear(struct shared_job *job, struct parcel *parcel)
         STAILQ_INSERT_TAIL(&job->rows, parcel, link);
         return true;
     }
-    if (job->is_on_a_lane)
+    if (job->is_on_a_stream)
         return_credit(job, parcel->sender);
     else
         job->owed_credits[parcel->sender]++;

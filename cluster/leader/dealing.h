@@ -16,7 +16,7 @@ void dealing_start_over(struct shared_job *job);
 
 /* Takes the followers' rows, and runs one slice of rank 0's piece. With neither, it waits a little.
  * A job that has no followers at its first turn is one piece. It may gain them later. */
-bool dealing_take_turn(struct shared_job *job, struct lane *lane, struct match_rows *rows,
+bool dealing_take_turn(struct shared_job *job, struct stream *stream, struct match_rows *rows,
                        struct dealt *dealt, struct error *err);
 
 /* On the courier. Takes a LETTER_REPORT, a LETTER_TOTALS or a LETTER_FAILURE. */

@@ -1,12 +1,13 @@
 /* The operations that make or free a graph, on every rank. A graph exists on all or on none. */
 #pragma once
 
-#include "graph/engine.h"
+#include "graph/model.h"
 
-struct graph *leader_build(struct lane *lane, const struct edge_list *edges, struct error *err);
-struct graph *leader_generate(struct lane *lane, const struct generator *generator,
+struct graph *leader_build(struct stream *stream, const struct edge_list *edges, struct error *err);
+struct graph *leader_generate(struct stream *stream, const struct generator *generator,
                               struct error *err);
-struct graph *leader_restore(struct lane *lane, const struct graph_image *image, struct error *err);
-struct graph *leader_update(struct lane *lane, struct graph *graph, struct update_job *job,
+struct graph *leader_restore(struct stream *stream, const struct graph_image *image,
+                             struct error *err);
+struct graph *leader_update(struct stream *stream, struct graph *graph, struct update_job *job,
                             struct error *err);
 void leader_graph_free(struct engine *engine, struct graph *graph);

@@ -4,10 +4,10 @@
 
 #include <stdlib.h>
 
-struct shared_job *job_new(struct lane *lane, struct graph *graph, struct task_query query,
+struct shared_job *job_new(struct stream *stream, struct graph *graph, struct task_query query,
                            struct error *err)
 {
-    struct leader *leader = leader_of(lane->engine);
+    struct leader *leader = leader_of(stream->engine);
     struct shared_job *job =
         calloc(1, sizeof *job + leader_ranks(leader) * sizeof *job->owed_credits);
     if (!job) {
@@ -31,25 +31,25 @@ void job_enrol_followers(struct shared_job *job)
     pthread_mutex_unlock(&job->leader->lock);
 }
 
-void job_dismiss_followers(struct shared_job *job, struct lane *lane)
+void job_dismiss_followers(struct shared_job *job, struct stream *stream)
 {
     struct leader *leader = job->leader;
     pthread_mutex_lock(&leader->lock);
     LIST_REMOVE(job, link);
     pthread_mutex_unlock(&leader->lock);
     job->has_followers = false;
-    call_to_free(line_of(lane), &(struct order){.kind = CALL_CLOSE_JOB, .job = job->number});
+    call_to_free(line_of(stream), &(struct order){.kind = CALL_CLOSE_JOB, .job = job->number});
     for (struct parcel *parcel; (parcel = STAILQ_FIRST(&job->rows));) {
         STAILQ_REMOVE_HEAD(&job->rows, link);
         free(parcel);
     }
 }
 
-void job_free(struct shared_job *job, struct lane *lane)
+void job_free(struct shared_job *job, struct stream *stream)
 {
-    task_free(&job->task, inner_lane(lane));
+    task_free(&job->task, inner_stream(stream));
     if (job->has_followers)
-        job_dismiss_followers(job, lane);
+        job_dismiss_followers(job, stream);
     budget_give(job->leader->member->host_memory, job->reserved_bytes);
     dealer_close(&job->dealer);
     pthread_cond_destroy(&job->has_news);

@@ -23,7 +23,7 @@ struct shared_job {
     struct dealer dealer;
     struct hand hand;
     pthread_cond_t has_news;
-    bool is_on_a_lane;
+    bool is_on_a_stream;
     struct parcels rows;  /* Reports whose rows have not all been taken. */
     size_t taken_bytes;   /* Of the first one's. */
     struct error failure; /* A follower's first; ERR_NONE if none. */
@@ -32,15 +32,15 @@ struct shared_job {
 };
 
 /* With nothing prepared. */
-struct shared_job *job_new(struct lane *lane, struct graph *graph, struct task_query query,
+struct shared_job *job_new(struct stream *stream, struct graph *graph, struct task_query query,
                            struct error *err);
 /* Frees it on every rank. */
-void job_free(struct shared_job *job, struct lane *lane);
+void job_free(struct shared_job *job, struct stream *stream);
 
 /* From now on their letters find the job. */
 void job_enrol_followers(struct shared_job *job);
 /* Closes it on them. Their rows are dropped, and so are letters that are still on their way. */
-void job_dismiss_followers(struct shared_job *job, struct lane *lane);
+void job_dismiss_followers(struct shared_job *job, struct stream *stream);
 
 /* Once every piece is done. */
 void job_totals(const struct shared_job *job, struct totals *totals);

@@ -1,4 +1,4 @@
-/* Opens the engine and its lanes, and gathers its operations. */
+/* Opens the engine and its streams, and gathers its operations. */
 #include "cluster/leader/leader.h"
 
 #include "cluster/leader/alone.h"
@@ -20,7 +20,7 @@ static struct line *new_line(struct leader *leader, uint64_t number, struct erro
     return line;
 }
 
-static struct lane *open_lane(struct engine *engine, struct error *err)
+static struct stream *open_stream(struct engine *engine, struct error *err)
 {
     struct leader *leader = leader_of(engine);
     struct member *member = leader->member;
@@ -33,24 +33,24 @@ static struct lane *open_lane(struct engine *engine, struct error *err)
     call_begin(&call, leader->errands,
                &(struct order){.kind = CALL_OPEN_LINE, .made = line->number});
     line->channel = channel_open(member->world, member->channel, member->tuning.part_bytes);
-    line->inner = member->engine->ops->lane_open(member->engine, err);
+    line->inner = member->engine->ops->stream_open(member->engine, err);
     bool ok = call_end(&call, line->inner, err);
     pthread_mutex_unlock(&leader->errand_lock);
     if (!ok && line->inner)
-        member->engine->ops->lane_close(line->inner);
+        member->engine->ops->stream_close(line->inner);
     return ok ? &line->base : NULL;
 }
 
-static void close_lane(struct lane *lane)
+static void close_stream(struct stream *stream)
 {
-    lane->engine->wrapped->ops->lane_close(line_of(lane)->inner);
+    stream->engine->wrapped->ops->stream_close(line_of(stream)->inner);
 }
 
-static void trim(struct lane *lane)
+static void trim(struct stream *stream)
 {
-    tell_followers(leader_of(lane->engine), (struct letter){LETTER_TRIM, line_of(lane)->number},
+    tell_followers(leader_of(stream->engine), (struct letter){LETTER_TRIM, line_of(stream)->number},
                    NULL, 0);
-    lane->engine->wrapped->ops->trim(inner_lane(lane));
+    stream->engine->wrapped->ops->trim(inner_stream(stream));
 }
 
 static void close_engine(struct engine *engine)
@@ -83,8 +83,8 @@ static struct engine_ops leader_ops = {
     .memory = roster_memory,
     .healthy = roster_is_healthy,
     .trim = trim,
-    .lane_open = open_lane,
-    .lane_close = close_lane,
+    .stream_open = open_stream,
+    .stream_close = close_stream,
     .build = leader_build,
     .generate = leader_generate,
     .graph_free = leader_graph_free,

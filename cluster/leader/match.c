@@ -9,7 +9,7 @@
 
 static struct match_query as_shared(struct match_query query)
 {
-    query.is_shared = true;
+    query.is_distributed = true;
     return query;
 }
 
@@ -35,19 +35,19 @@ static bool may_be_short(const struct engine *engine, const struct graph *graph,
            query->wanted_rows != UINT64_MAX;
 }
 
-struct match_run *leader_match_prepare(struct lane *lane, struct graph *graph,
+struct match_run *leader_match_prepare(struct stream *stream, struct graph *graph,
                                        const struct match_query *query, struct error *err)
 {
     struct shared_job *job =
-        job_new(lane, graph, (struct task_query){TASK_MATCH, .match = as_shared(*query)}, err);
+        job_new(stream, graph, (struct task_query){TASK_MATCH, .match = as_shared(*query)}, err);
     if (!job)
         return NULL;
-    bool is_prepared = may_be_short(lane->engine, graph, query)
-                           ? task_prepare(&job->task, inner_lane(lane), graph, err)
-                           : job_ask_followers(job, lane, err);
+    bool is_prepared = may_be_short(stream->engine, graph, query)
+                           ? task_prepare(&job->task, inner_stream(stream), graph, err)
+                           : job_ask_followers(job, stream, err);
     if (is_prepared)
         return &job->match;
-    job_free(job, lane);
+    job_free(job, stream);
     return NULL;
 }
 
@@ -67,14 +67,14 @@ static void finish(struct shared_job *job)
     job->match.progress = 1;
 }
 
-bool leader_match_run(struct lane *lane, struct match_run *run, struct match_rows *rows,
+bool leader_match_run(struct stream *stream, struct match_run *run, struct match_rows *rows,
                       struct error *err)
 {
     struct shared_job *job = (struct shared_job *)run;
-    if (is_due_for_followers(job) && !job_ask_followers(job, lane, err))
+    if (is_due_for_followers(job) && !job_ask_followers(job, stream, err))
         return false;
     struct dealt dealt;
-    if (!dealing_take_turn(job, lane, rows, &dealt, err))
+    if (!dealing_take_turn(job, stream, rows, &dealt, err))
         return false;
     run->progress = fmax(run->progress, fmin(dealt.progress, nextafter(1, 0)));
     if (dealt.is_finished)
@@ -82,7 +82,7 @@ bool leader_match_run(struct lane *lane, struct match_run *run, struct match_row
     return true;
 }
 
-void leader_match_free(struct lane *lane, struct match_run *run)
+void leader_match_free(struct stream *stream, struct match_run *run)
 {
-    job_free((struct shared_job *)run, lane);
+    job_free((struct shared_job *)run, stream);
 }

@@ -3,8 +3,8 @@
 #include "cluster/cargo.h"
 #include "cluster/leader/call.h"
 #include "cluster/leader/dealing.h"
-#include "cluster/leader/remote_forms.h"
-#include "graph/match/formula.h"
+#include "cluster/leader/remote_indexes.h"
+#include "query/formula.h"
 
 /* Even 4-cliques cost an edge about this many times what triangles do, and so may bringing it from
  * the host. */
@@ -14,7 +14,7 @@ bool job_is_worth_sharing(const struct engine *engine, const struct graph *graph
                           enum task_kind kind)
 {
     const struct leader *leader = leader_of(engine);
-    uint64_t cost = kind == TASK_MATCH || graph->is_hosted ? COSTLY_EDGE : 1;
+    uint64_t cost = kind == TASK_MATCH || graph->is_out_of_core ? COSTLY_EDGE : 1;
     return leader_ranks(leader) > 1 && graph->edges * cost >= leader->member->tuning.shared_edges;
 }
 
@@ -31,13 +31,13 @@ static struct order order_for(const struct shared_job *job, uint32_t parts)
     return order;
 }
 
-bool job_ask_followers(struct shared_job *job, struct lane *lane, struct error *err)
+bool job_ask_followers(struct shared_job *job, struct stream *stream, struct error *err)
 {
     struct leader *leader = job->leader;
     bool is_under_way = job->dealer.seats, has_pieces = job->task.query.kind != TASK_PAGERANK;
     uint32_t parts = has_pieces && !is_under_way ? leader_ranks(leader) : 0;
     struct order order = order_for(job, parts);
-    if (!remote_forms_address(leader, job->graph, &order, err) ||
+    if (!remote_indexes_address(leader, job->graph, &order, err) ||
         !dealing_expect_followers(job, parts, err))
         return false;
     job->has_asked_followers = true;
@@ -45,31 +45,31 @@ bool job_ask_followers(struct shared_job *job, struct lane *lane, struct error *
 
     struct call call;
     struct cargo cargo = {0};
-    call_begin(&call, line_of(lane), &order);
+    call_begin(&call, line_of(stream), &order);
     bool ok = cargo_ship_query(&cargo, &call.meeting, &order, job->graph, err) &&
-              (job->task.match || task_prepare(&job->task, inner_lane(lane), job->graph, err));
+              (job->task.match || task_prepare(&job->task, inner_stream(stream), job->graph, err));
     call.evidence = ok ? task_fingerprint(&job->task) : 0;
     ok = call_end(&call, ok, err);
-    remote_forms_note(leader, job->graph, call.forms_bytes);
+    remote_indexes_note(leader, job->graph, call.indexes_bytes);
     if (ok && call.is_unanimous) {
         member_record(leader->member, &(struct rank_work){.jobs = 1});
         return true;
     }
-    job_dismiss_followers(job, lane);
+    job_dismiss_followers(job, stream);
     if (parts)
         dealing_start_over(job);
     return ok;
 }
 
-bool job_prepare(struct shared_job *job, struct lane *lane, struct task_query whole,
+bool job_prepare(struct shared_job *job, struct stream *stream, struct task_query whole,
                  struct error *err)
 {
-    if (job_is_worth_sharing(lane->engine, job->graph, whole.kind) &&
-        !job_ask_followers(job, lane, err))
+    if (job_is_worth_sharing(stream->engine, job->graph, whole.kind) &&
+        !job_ask_followers(job, stream, err))
         return false;
     if (job->has_followers)
         return true;
-    task_free(&job->task, inner_lane(lane));
+    task_free(&job->task, inner_stream(stream));
     job->task.query = whole;
-    return task_prepare(&job->task, inner_lane(lane), job->graph, err);
+    return task_prepare(&job->task, inner_stream(stream), job->graph, err);
 }

@@ -9,7 +9,7 @@ bool job_is_worth_sharing(const struct engine *engine, const struct graph *graph
 
 /* Once: prepares the job on every rank that has not. It has followers afterwards only if all agree
  * on what its pieces mean. */
-bool job_ask_followers(struct shared_job *job, struct lane *lane, struct error *err);
+bool job_ask_followers(struct shared_job *job, struct stream *stream, struct error *err);
 /* Prepares it on every rank if it is worth that and they agree, and otherwise as `whole`. */
-bool job_prepare(struct shared_job *job, struct lane *lane, struct task_query whole,
+bool job_prepare(struct shared_job *job, struct stream *stream, struct task_query whole,
                  struct error *err);

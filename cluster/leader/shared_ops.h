@@ -2,33 +2,33 @@
  * end with nothing to show, where rank 0 has no piece and waits for the others. */
 #pragma once
 
-#include "graph/engine.h"
+#include "graph/model.h"
 
 uint64_t leader_triangles_bytes(struct engine *engine, struct graph *graph,
                                 const struct triangle_query *query);
-struct triangle_run *leader_triangles_prepare(struct lane *lane, struct graph *graph,
+struct triangle_run *leader_triangles_prepare(struct stream *stream, struct graph *graph,
                                               const struct triangle_query *query,
                                               struct error *err);
 /* `end` must be run->units. */
-bool leader_triangles_run(struct lane *lane, struct triangle_run *run, uint64_t *next, uint64_t end,
-                          struct error *err);
-bool leader_triangles_rows(struct lane *lane, struct triangle_run *run, struct triangle_rows *rows,
-                           struct error *err);
-void leader_triangles_free(struct lane *lane, struct triangle_run *run);
+bool leader_triangles_run(struct stream *stream, struct triangle_run *run, uint64_t *next,
+                          uint64_t end, struct error *err);
+bool leader_triangles_rows(struct stream *stream, struct triangle_run *run,
+                           struct triangle_rows *rows, struct error *err);
+void leader_triangles_free(struct stream *stream, struct triangle_run *run);
 
 uint64_t leader_match_bytes(struct engine *engine, struct graph *graph,
                             const struct match_query *query);
-struct match_run *leader_match_prepare(struct lane *lane, struct graph *graph,
+struct match_run *leader_match_prepare(struct stream *stream, struct graph *graph,
                                        const struct match_query *query, struct error *err);
-bool leader_match_run(struct lane *lane, struct match_run *run, struct match_rows *rows,
+bool leader_match_run(struct stream *stream, struct match_run *run, struct match_rows *rows,
                       struct error *err);
-void leader_match_free(struct lane *lane, struct match_run *run);
+void leader_match_free(struct stream *stream, struct match_run *run);
 
 uint64_t leader_pagerank_bytes(struct engine *engine, struct graph *graph,
                                const struct pagerank_query *query);
-struct pagerank_run *leader_pagerank_prepare(struct lane *lane, struct graph *graph,
+struct pagerank_run *leader_pagerank_prepare(struct stream *stream, struct graph *graph,
                                              const struct pagerank_query *query, struct error *err);
-bool leader_pagerank_run(struct lane *lane, struct pagerank_run *run, struct error *err);
-bool leader_pagerank_rows(struct lane *lane, struct pagerank_run *run, struct pagerank_rows *rows,
-                          struct error *err);
-void leader_pagerank_free(struct lane *lane, struct pagerank_run *run);
+bool leader_pagerank_run(struct stream *stream, struct pagerank_run *run, struct error *err);
+bool leader_pagerank_rows(struct stream *stream, struct pagerank_run *run,
+                          struct pagerank_rows *rows, struct error *err);
+void leader_pagerank_free(struct stream *stream, struct pagerank_run *run);

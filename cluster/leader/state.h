@@ -3,10 +3,10 @@
 
 #include "cluster/letters.h"
 
-/* A lane of the cluster: see cluster/letters.h. It lasts until the engine is closed. */
+/* A stream of the cluster: see cluster/letters.h. It lasts until the engine is closed. */
 struct line {
-    struct lane base;
-    struct lane *inner;
+    struct stream base;
+    struct stream *inner;
     SLIST_ENTRY(line) link;
     uint64_t number;
     struct channel *channel;
@@ -35,16 +35,16 @@ static inline struct leader *leader_of(const struct engine *engine)
     return (struct leader *)engine;
 }
 
-static inline struct line *line_of(struct lane *lane)
+static inline struct line *line_of(struct stream *stream)
 {
-    return (struct line *)lane;
+    return (struct line *)stream;
 }
 
-/* The lane of rank 0's own engine, ready for the job that `lane` serves. */
-static inline struct lane *inner_lane(struct lane *lane)
+/* The stream of rank 0's own engine, ready for the job that `stream` serves. */
+static inline struct stream *inner_stream(struct stream *stream)
 {
-    line_of(lane)->inner->control = lane->control;
-    return line_of(lane)->inner;
+    line_of(stream)->inner->control = stream->control;
+    return line_of(stream)->inner;
 }
 
 static inline uint32_t leader_ranks(const struct leader *leader)

@@ -1,7 +1,7 @@
 #include "cluster/transport/channel.h"
 
 #include "cluster/transport/inside.h"
-#include "graph/control.h"
+#include "runtime/control.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "cluster/transport/post.h"
 
 #include "cluster/transport/inside.h"
-#include "graph/control.h"
-#include "graph/deadline.h"
+#include "runtime/control.h"
+#include "runtime/deadline.h"
 
 #include <math.h>
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "cluster/transport/inside.h"
 
-#include "graph/deadline.h"
+#include "runtime/deadline.h"
 
 #include <math.h>
 #include <pthread.h>

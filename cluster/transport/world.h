@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "graph/error.h"
+#include "runtime/error.h"
 
 struct world {
     uint32_t rank, ranks;

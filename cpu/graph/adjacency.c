@@ -1,26 +1,60 @@
 #include "cpu/graph/adjacency.h"
 
-#include "cpu/sort/offsets.h"
+struct flat_base {
+    uint32_t refcount;    /* Shared between threads. */
+    struct arrays arrays; /* The base itself is one of them. */
+};
 
-uint64_t adjacency_bytes(uint32_t vertices, uint64_t arcs)
+struct adjacency adjacency_over(const struct csr *flat)
 {
-    return array_bytes((uint64_t)vertices + 1, sizeof(uint64_t)) +
-           array_bytes(arcs, sizeof(uint32_t));
+    return (struct adjacency){flat->vertices, flat->longest, flat->arcs, .flat = *flat};
 }
 
-bool adjacency_add_offsets(struct call *call, struct arrays *arrays, struct adjacency *adjacency,
-                           uint32_t vertices)
+uint64_t flat_base_bytes(void)
 {
-    *adjacency = (struct adjacency){.vertices = vertices};
-    adjacency->offsets = arrays_add(call, arrays, (uint64_t)vertices + 1, sizeof(uint64_t));
-    return !call->failed;
+    return array_bytes(1, sizeof(struct flat_base));
 }
 
-bool adjacency_add_targets(struct call *call, struct arrays *arrays, struct adjacency *adjacency)
+struct adjacency adjacency_adopt(struct call *call, struct arrays *arrays, const struct csr *flat)
 {
-    if (!offsets_from_lengths(call, adjacency->offsets, adjacency->vertices, &adjacency->longest))
-        return false;
-    adjacency->arcs = adjacency->offsets[adjacency->vertices];
-    adjacency->targets = arrays_add(call, arrays, adjacency->arcs, sizeof(uint32_t));
-    return !call->failed;
+    struct flat_base *base = arrays_add(call, arrays, 1, sizeof *base);
+    if (!base) {
+        arrays_free(call, arrays);
+        return (struct adjacency){0};
+    }
+    *base = (struct flat_base){.refcount = 1, .arrays = *arrays};
+    *arrays = (struct arrays){0};
+    struct adjacency lists = adjacency_over(flat);
+    lists.base = base;
+    lists.base_bytes = base->arrays.bytes;
+    return lists;
+}
+
+struct adjacency adjacency_hold(const struct adjacency *lists)
+{
+    __atomic_fetch_add(&lists->base->refcount, 1, __ATOMIC_RELAXED);
+    heap_hold(lists->changed.root);
+    return *lists;
+}
+
+/* Returns the bytes that went back to the budget. */
+static uint64_t release(struct cpu_engine *engine, struct adjacency *lists)
+{
+    uint64_t freed = heap_release(engine, lists->changed.root);
+    if (lists->base && __atomic_sub_fetch(&lists->base->refcount, 1, __ATOMIC_ACQ_REL) == 0) {
+        freed += lists->base_bytes;
+        arrays_free_kept(engine, &lists->base->arrays);
+    }
+    *lists = (struct adjacency){0};
+    return freed;
+}
+
+void adjacency_release(struct call *call, struct adjacency *lists)
+{
+    call_hold(call, -(int64_t)release(call->engine, lists));
+}
+
+void adjacency_release_kept(struct cpu_engine *engine, struct adjacency *lists)
+{
+    release(engine, lists);
 }

@@ -1,36 +1,54 @@
-/* A strictly rising list of vertices for each vertex. */
+/* The lists of one version: a flat base, and a table of those that have changed since. Versions
+ * share both, so any thread may release one while others are being read or updated. */
 #pragma once
 
-#include "cpu/runtime/arrays.h"
-#include "cpu/sets/span.h"
+#include "cpu/graph/csr.h"
+#include "cpu/graph/table.h"
 
+/* A zeroed value holds nothing. */
 struct adjacency {
     uint32_t vertices;
-    uint32_t longest; /* Of the lists. */
+    uint32_t longest; /* Only a bound, unless the table is empty. */
     uint64_t arcs;
-    uint64_t *offsets; /* [vertices + 1] */
-    uint32_t *targets; /* [arcs] */
+
+    struct csr flat; /* May have fewer vertices. */
+    struct flat_base *base;
+    struct list_table changed;
+    uint64_t base_bytes, heap_bytes; /* Of all that this version holds, shared or not. */
 };
 
-static inline struct span list_of(const struct adjacency *adjacency, uint32_t vertex)
+static inline struct span adjacency_list(const struct adjacency *lists, uint32_t vertex)
 {
-    uint64_t start = adjacency->offsets[vertex];
-    return (struct span){adjacency->targets + start, adjacency->offsets[vertex + 1] - start};
+    const struct heap_list *changed = table_find(lists->changed, vertex);
+    if (changed)
+        return (struct span){changed->ids, changed->block.length};
+    return vertex < lists->flat.vertices ? list_of(&lists->flat, vertex)
+                                         : (struct span){lists->flat.targets, 0};
 }
 
-/* Starts fetching the first few of these vertices' lists, so that the misses overlap. Forced inline
- * because GCC takes a function that only prefetches for one without effect, and drops the call. */
-__attribute__((always_inline)) static inline void prefetch_lists(const struct adjacency *adjacency,
-                                                                 struct span vertices)
+/* For bounds on memory. Use none of the arrays. */
+static inline struct csr adjacency_sizes(const struct adjacency *lists)
 {
-    enum { MOST_LISTS = 32 };
-    for (uint32_t i = 0; i < vertices.length && i < MOST_LISTS; i++)
-        __builtin_prefetch(list_of(adjacency, vertices.ids[i]).ids);
+    return (struct csr){
+        .vertices = lists->vertices, .longest = lists->longest, .arcs = lists->arcs};
 }
 
-/* Making an adjacency takes three steps: add the offsets, put each list's length in them, and add
- * the targets, which settles the offsets and leaves the lists to be filled. */
-uint64_t adjacency_bytes(uint32_t vertices, uint64_t arcs);
-bool adjacency_add_offsets(struct call *call, struct arrays *arrays, struct adjacency *adjacency,
-                           uint32_t vertices);
-bool adjacency_add_targets(struct call *call, struct arrays *arrays, struct adjacency *adjacency);
+static inline uint64_t adjacency_bytes(const struct adjacency *lists)
+{
+    return lists->base_bytes + lists->heap_bytes;
+}
+
+/* A way to read `flat`, which stays its owner's. */
+struct adjacency adjacency_over(const struct csr *flat);
+
+/* What the next function adds to the arrays. */
+uint64_t flat_base_bytes(void);
+/* Makes a base of `flat`, which is in `arrays`, and takes those over. If the call has failed or now
+ * does, it frees them, reads nothing of `flat` and returns a zeroed value. */
+struct adjacency adjacency_adopt(struct call *call, struct arrays *arrays, const struct csr *flat);
+
+/* Another hold on the same lists. */
+struct adjacency adjacency_hold(const struct adjacency *lists);
+/* Both leave a zeroed value. The second is for lists that have outlived the job that made them. */
+void adjacency_release(struct call *call, struct adjacency *lists);
+void adjacency_release_kept(struct cpu_engine *engine, struct adjacency *lists);

@@ -3,10 +3,10 @@
 #include "cpu/graph/clean.h"
 
 #include "cpu/runtime/team.h"
+#include "cpu/sort/counting_sort.h"
 #include "cpu/sort/digits.h"
 #include "cpu/sort/list.h"
 #include "cpu/sort/offsets.h"
-#include "cpu/sort/partition.h"
 
 #include <string.h>
 
@@ -14,10 +14,10 @@ struct cleaning {
     const struct edge_list *edges;
     uint64_t *block_starts; /* [block_count + 1] */
     uint32_t band_shift;    /* A source's band is its number shifted by this. */
-    struct partition bands;
+    struct counting_sort bands;
     struct edge *arcs; /* By band. */
     uint32_t *lists;   /* Each band's finished lists, from where its arcs start. */
-    struct adjacency *adjacency;
+    struct csr *csr;
 };
 
 static uint32_t arcs_per_edge(const struct edge_list *edges)
@@ -35,10 +35,10 @@ uint64_t clean_edges_bytes(const struct cpu_tuning *tuning, const struct edge_li
 {
     uint64_t arcs = edges->count * arcs_per_edge(edges);
     /* The targets come after the dealt arcs have gone, and are smaller. */
-    return adjacency_bytes(edges->vertices, 0) + array_bytes(arcs, sizeof(struct edge)) +
+    return csr_bytes(edges->vertices, 0) + array_bytes(arcs, sizeof(struct edge)) +
            array_bytes(arcs, sizeof(uint32_t)) +
            array_bytes(edges->block_count + 1, sizeof(uint64_t)) +
-           partition_bytes(tuning, edges->count, 1U << band_bits(tuning, edges));
+           counting_sort_bytes(tuning, edges->count, 1U << band_bits(tuning, edges));
 }
 
 static void deal_arcs(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
@@ -75,7 +75,7 @@ static uint32_t first_of_band(const struct cleaning *cleaning, uint64_t band)
 /* Leaves the end of each vertex's list in its offset. */
 static void split_band(const struct cleaning *cleaning, uint64_t band)
 {
-    uint64_t *offsets = cleaning->adjacency->offsets;
+    uint64_t *offsets = cleaning->csr->offsets;
     uint32_t first = first_of_band(cleaning, band), last = first_of_band(cleaning, band + 1);
     uint64_t begin = cleaning->bands.starts[band], end = cleaning->bands.starts[band + 1];
     memset(offsets + first, 0, (last - first) * sizeof *offsets);
@@ -104,12 +104,12 @@ static uint32_t copy_distinct(uint32_t *to, const uint32_t *sorted, uint64_t cou
 }
 
 /* Leaves the length of each vertex's list in its offset. */
-static void clean_band(void *context, struct team_share band)
+static void clean_band(void *context, struct team_range band)
 {
     const struct cleaning *cleaning = context;
     split_band(cleaning, band.begin);
 
-    uint64_t *offsets = cleaning->adjacency->offsets;
+    uint64_t *offsets = cleaning->csr->offsets;
     uint64_t read = cleaning->bands.starts[band.begin], written = read;
     uint32_t *spare = (uint32_t *)(cleaning->arcs + read); /* The band's arcs are spent. */
     uint32_t last = first_of_band(cleaning, band.end);
@@ -122,14 +122,14 @@ static void clean_band(void *context, struct team_share band)
     }
 }
 
-static void pack_band(void *context, struct team_share band)
+static void pack_band(void *context, struct team_range band)
 {
     const struct cleaning *cleaning = context;
-    const struct adjacency *adjacency = cleaning->adjacency;
-    uint64_t begin = adjacency->offsets[first_of_band(cleaning, band.begin)];
-    uint64_t end = adjacency->offsets[first_of_band(cleaning, band.end)];
-    memcpy(adjacency->targets + begin, cleaning->lists + cleaning->bands.starts[band.begin],
-           (end - begin) * sizeof *adjacency->targets);
+    const struct csr *csr = cleaning->csr;
+    uint64_t begin = csr->offsets[first_of_band(cleaning, band.begin)];
+    uint64_t end = csr->offsets[first_of_band(cleaning, band.end)];
+    memcpy(csr->targets + begin, cleaning->lists + cleaning->bands.starts[band.begin],
+           (end - begin) * sizeof *csr->targets);
 }
 
 static bool count_bands(struct call *call, struct arrays *scratch, struct cleaning *cleaning)
@@ -146,30 +146,30 @@ static bool count_bands(struct call *call, struct arrays *scratch, struct cleani
     uint32_t vertex_bits = bit_width(larger(edges->vertices, 1) - 1);
     uint32_t bits = smaller(band_bits(call->tuning, edges), vertex_bits);
     cleaning->band_shift = vertex_bits - bits;
-    cleaning->bands = (struct partition){deal_arcs, cleaning, edges->count, .item_steps = 1,
-                                         .buckets = 1U << bits};
-    return partition_count(call, scratch, &cleaning->bands);
+    cleaning->bands = (struct counting_sort){deal_arcs, cleaning, edges->count, .item_steps = 1,
+                                             .buckets = 1U << bits};
+    return counting_sort_count(call, scratch, &cleaning->bands);
 }
 
 bool clean_edges(struct call *call, struct arrays *kept, const struct edge_list *edges,
                  struct cleaned *cleaned)
 {
     struct arrays scratch = {0}, dealt = {0};
-    struct cleaning cleaning = {.edges = edges, .adjacency = &cleaned->adjacency};
-    if (adjacency_add_offsets(call, kept, cleaning.adjacency, edges->vertices) &&
+    struct cleaning cleaning = {.edges = edges, .csr = &cleaned->csr};
+    if (csr_add_offsets(call, kept, cleaning.csr, edges->vertices) &&
         count_bands(call, &scratch, &cleaning)) {
         uint32_t bands = cleaning.bands.buckets;
         uint64_t arcs = cleaning.bands.starts[bands];
         cleaning.arcs = arrays_add(call, &dealt, arcs, sizeof *cleaning.arcs);
         cleaning.lists = arrays_add(call, &scratch, arcs, sizeof *cleaning.lists);
-        partition_place(call, &cleaning.bands);
-        team_for_shares(call, bands, 1, clean_band, &cleaning);
+        counting_sort_place(call, &cleaning.bands);
+        team_for_ranges(call, bands, 1, clean_band, &cleaning);
         arrays_free(call, &dealt);
-        adjacency_add_targets(call, kept, cleaning.adjacency);
-        team_for_shares(call, bands, 1, pack_band, &cleaning);
+        csr_add_targets(call, kept, cleaning.csr);
+        team_for_ranges(call, bands, 1, pack_band, &cleaning);
 
         uint64_t without_loops = arcs / arcs_per_edge(edges);
-        cleaned->edges = cleaned->adjacency.arcs / arcs_per_edge(edges);
+        cleaned->edges = cleaned->csr.arcs / arcs_per_edge(edges);
         cleaned->loops = edges->count - without_loops;
         cleaned->repeats = without_loops - cleaned->edges;
     }

@@ -1,10 +1,10 @@
 /* Turns loose edges into sorted lists without loops or repeats. */
 #pragma once
 
-#include "cpu/graph/adjacency.h"
+#include "cpu/graph/csr.h"
 
 struct cleaned {
-    struct adjacency adjacency; /* An undirected edge is in the lists of both its ends. */
+    struct csr csr; /* An undirected edge is in the lists of both its ends. */
     uint64_t edges, loops, repeats;
 };
 

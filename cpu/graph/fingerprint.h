@@ -1,8 +1,8 @@
 /* How the fingerprint of every shared job on this engine begins. */
 #pragma once
 
-#include "graph/engine.h"
-#include "graph/fingerprint.h"
+#include "graph/model.h"
+#include "runtime/fingerprint.h"
 
 /* Far from any number that another engine is likely to start from. */
 enum shared_job { SHARED_TRIANGLES = 0x637075, SHARED_SEARCH, SHARED_CENSUS, SHARED_PAGERANK };

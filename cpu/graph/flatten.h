@@ -1,20 +1,17 @@
 /* A version's lists laid end to end, for the steps that share out work by arc. */
 #pragma once
 
-#include "cpu/graph/shared_lists.h"
+#include "cpu/graph/adjacency.h"
 
 /* Puts the length of each list in lengths[0, vertices), and 0 past the version's last. */
-bool flatten_lengths(struct call *call, const struct shared_lists *lists, uint64_t *lengths,
+bool flatten_lengths(struct call *call, const struct adjacency *lists, uint64_t *lengths,
                      uint32_t vertices);
 /* `flat` has its offsets, and room for its targets. */
-bool flatten_targets(struct call *call, const struct shared_lists *lists,
-                     const struct adjacency *flat);
+bool flatten_targets(struct call *call, const struct adjacency *lists, const struct csr *flat);
 
 /* If the call fails, the result has its sizes but must not be read. */
-struct adjacency flat_copy(struct call *call, struct arrays *arrays,
-                           const struct shared_lists *lists);
+struct csr flat_copy(struct call *call, struct arrays *arrays, const struct adjacency *lists);
 
 /* Likewise, but if nothing has changed it is the base itself, and takes no memory. */
-uint64_t flattened_bytes(const struct shared_lists *lists);
-struct adjacency flattened(struct call *call, struct arrays *scratch,
-                           const struct shared_lists *lists);
+uint64_t flattened_bytes(const struct adjacency *lists);
+struct csr flattened(struct call *call, struct arrays *scratch, const struct adjacency *lists);

@@ -9,10 +9,10 @@ struct kron_drawing {
     int scale;
 };
 
-static void draw_kron_share(void *context, struct team_share share)
+static void draw_kron_share(void *context, struct team_range range)
 {
     const struct kron_drawing *drawing = context;
-    for (uint64_t i = share.begin; i < share.end; i++)
+    for (uint64_t i = range.begin; i < range.end; i++)
         drawing->edges[i] = kron_edge(i, drawing->scale);
 }
 
@@ -23,7 +23,7 @@ static bool kron_draw(struct call *call, struct arrays *kept, const struct gener
     drawn->edges = arrays_add(call, kept, drawn->count, sizeof *drawn->edges);
     struct kron_drawing drawing = {drawn->edges, generator->scale};
     uint64_t share_size = divide_up(call->tuning->grain, generator->scale);
-    return team_for_shares(call, drawn->count, share_size, draw_kron_share, &drawing);
+    return team_for_ranges(call, drawn->count, share_size, draw_kron_share, &drawing);
 }
 
 static struct edge_list list_of_drawn(const struct generator *generator, struct edge_block *drawn)
@@ -42,9 +42,10 @@ uint64_t cpu_generate_bytes(struct engine *engine, const struct generator *gener
            larger(drawing, cpu_build_bytes(engine, &list));
 }
 
-struct graph *cpu_generate(struct lane *lane, const struct generator *generator, struct error *err)
+struct graph *cpu_generate(struct stream *stream, const struct generator *generator,
+                           struct error *err)
 {
-    struct call call = call_on(lane, err);
+    struct call call = call_on(stream, err);
     control_report(call.control, "generating", 0, 0);
     struct arrays scratch = {0};
     struct edge_block drawn;
@@ -52,7 +53,7 @@ struct graph *cpu_generate(struct lane *lane, const struct generator *generator,
     if (generator->kind == GENERATOR_RGG ? rgg_draw(&call, &scratch, generator, &drawn)
                                          : kron_draw(&call, &scratch, generator, &drawn)) {
         struct edge_list list = list_of_drawn(generator, &drawn);
-        graph = cpu_build(lane, &list, err);
+        graph = cpu_build(stream, &list, err);
     }
     arrays_free(&call, &scratch);
     return graph;

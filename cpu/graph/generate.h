@@ -1,7 +1,8 @@
 /* The synthetic graphs of graph/generator.h. Both are operations of struct engine_ops. */
 #pragma once
 
-#include "graph/engine.h"
+#include "graph/model.h"
 
 uint64_t cpu_generate_bytes(struct engine *engine, const struct generator *generator);
-struct graph *cpu_generate(struct lane *lane, const struct generator *generator, struct error *err);
+struct graph *cpu_generate(struct stream *stream, const struct generator *generator,
+                           struct error *err);

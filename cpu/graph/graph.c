@@ -7,31 +7,31 @@ uint64_t graph_header_bytes(void)
     return array_bytes(1, sizeof(struct cpu_graph));
 }
 
-struct cpu_graph *graph_of_lists(struct call *call, struct shared_lists *lists, bool directed)
+struct cpu_graph *graph_of_lists(struct call *call, struct adjacency *lists, bool directed)
 {
     struct arrays arrays = {0};
     struct cpu_graph *graph = arrays_add(call, &arrays, 1, sizeof *graph);
     if (!graph) {
-        shared_lists_release(call, lists);
+        adjacency_release(call, lists);
         return NULL;
     }
     *graph = (struct cpu_graph){
         .base = {.vertices = lists->vertices,
                  .edges = directed ? lists->arcs : lists->arcs / 2,
                  .directed = directed,
-                 .bytes = arrays.bytes + shared_lists_bytes(lists)},
+                 .bytes = arrays.bytes + adjacency_bytes(lists)},
         .lists = *lists,
         .arrays = arrays,
     };
-    *lists = (struct shared_lists){0};
-    forms_init(&graph->base.forms);
+    *lists = (struct adjacency){0};
+    indexes_init(&graph->base.indexes);
     return graph;
 }
 
 void graph_discard(struct call *call, struct cpu_graph *graph)
 {
-    forms_destroy(&graph->base.forms, &call->engine->base);
-    shared_lists_release(call, &graph->lists);
+    indexes_destroy(&graph->base.indexes, &call->engine->base);
+    adjacency_release(call, &graph->lists);
     arrays_free(call, &graph->arrays);
 }
 
@@ -41,14 +41,14 @@ uint64_t cpu_build_bytes(struct engine *engine, const struct edge_list *edges)
            clean_edges_bytes(&cpu_engine_of(engine)->tuning, edges);
 }
 
-struct graph *cpu_build(struct lane *lane, const struct edge_list *edges, struct error *err)
+struct graph *cpu_build(struct stream *stream, const struct edge_list *edges, struct error *err)
 {
-    struct call call = call_on(lane, err);
+    struct call call = call_on(stream, err);
     control_report(call.control, "building", 0, 0);
     struct arrays arrays = {0};
     struct cleaned cleaned = {0};
     clean_edges(&call, &arrays, edges, &cleaned);
-    struct shared_lists lists = shared_lists_adopt(&call, &arrays, &cleaned.adjacency);
+    struct adjacency lists = adjacency_adopt(&call, &arrays, &cleaned.csr);
     struct cpu_graph *graph = graph_of_lists(&call, &lists, edges->directed);
     if (!graph)
         return NULL;
@@ -60,21 +60,21 @@ struct graph *cpu_build(struct lane *lane, const struct edge_list *edges, struct
 void cpu_graph_free(struct engine *engine, struct graph *base)
 {
     struct cpu_graph *graph = (struct cpu_graph *)base;
-    forms_destroy(&base->forms, engine);
-    shared_lists_release_kept(cpu_engine_of(engine), &graph->lists);
+    indexes_destroy(&base->indexes, engine);
+    adjacency_release_kept(cpu_engine_of(engine), &graph->lists);
     arrays_free_kept(cpu_engine_of(engine), &graph->arrays);
 }
 
 /* On one thread: to find where each vertex's edges start would take memory. */
-bool cpu_graph_edges(struct lane *lane, const struct graph *graph, struct edge *edges,
+bool cpu_graph_edges(struct stream *stream, const struct graph *graph, struct edge *edges,
                      struct error *err)
 {
-    const struct shared_lists *lists = &((const struct cpu_graph *)graph)->lists;
+    const struct adjacency *lists = &((const struct cpu_graph *)graph)->lists;
     for (uint32_t source = 0; source < graph->vertices; source++) {
-        if (!control_check(lane->control, err))
+        if (!control_check(stream->control, err))
             return false;
         struct span targets =
-            span_from(shared_list_of(lists, source), graph->directed ? 0 : source);
+            span_from(adjacency_list(lists, source), graph->directed ? 0 : source);
         for (uint32_t i = 0; i < targets.length; i++)
             *edges++ = (struct edge){source, targets.ids[i]};
     }

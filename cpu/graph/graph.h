@@ -1,23 +1,23 @@
 /* A version of a graph in host memory. The cpu_ functions are operations of struct engine_ops. */
 #pragma once
 
-#include "cpu/graph/shared_lists.h"
+#include "cpu/graph/adjacency.h"
 
 struct cpu_graph {
     struct graph base;
-    struct shared_lists lists; /* Arcs that leave each vertex; if undirected, all its edges. */
-    struct arrays arrays;      /* Only the graph itself. */
+    struct adjacency lists; /* Arcs that leave each vertex; if undirected, all its edges. */
+    struct arrays arrays;   /* Only the graph itself. */
 };
 
 /* What the next function adds to the lists. */
 uint64_t graph_header_bytes(void);
 /* Takes `lists` over. If the call has failed or now does, it releases them and returns NULL. */
-struct cpu_graph *graph_of_lists(struct call *call, struct shared_lists *lists, bool directed);
-/* For a graph that this call has made, and that has no forms. */
+struct cpu_graph *graph_of_lists(struct call *call, struct adjacency *lists, bool directed);
+/* For a graph that this call has made, and that has no indexes. */
 void graph_discard(struct call *call, struct cpu_graph *graph);
 
 uint64_t cpu_build_bytes(struct engine *engine, const struct edge_list *edges);
-struct graph *cpu_build(struct lane *lane, const struct edge_list *edges, struct error *err);
+struct graph *cpu_build(struct stream *stream, const struct edge_list *edges, struct error *err);
 void cpu_graph_free(struct engine *engine, struct graph *graph);
-bool cpu_graph_edges(struct lane *lane, const struct graph *graph, struct edge *edges,
+bool cpu_graph_edges(struct stream *stream, const struct graph *graph, struct edge *edges,
                      struct error *err);

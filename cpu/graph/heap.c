@@ -27,7 +27,7 @@ bool heap_order_open(struct call *call, struct heap_order *order, struct heap_si
 {
     *order = (struct heap_order){.paid = size};
     call->failed =
-        !call_continues(call) || !ledger_take_heap(&call->engine->ledger, size, call->err);
+        !call_continues(call) || !allocator_take_heap(&call->engine->allocator, size, call->err);
     if (!call->failed)
         call_hold(call, (int64_t)size.reserved);
     return !call->failed;
@@ -38,7 +38,7 @@ bool heap_order_close(struct call *call, const struct heap_order *order)
     struct heap_size paid = order->paid, made = order->made;
     struct heap_size unmade = {paid.used - made.used, paid.reserved - made.reserved,
                                paid.blocks - made.blocks};
-    ledger_give_heap(&call->engine->ledger, unmade);
+    allocator_give_heap(&call->engine->allocator, unmade);
     call_hold(call, -(int64_t)unmade.reserved);
     if (order->refused && !call->failed) {
         error_no_host_memory(call->err);
@@ -61,7 +61,7 @@ struct heap_list *heap_make_list(struct heap_order *order, struct heap_size *mad
 {
     struct heap_list *list = make_block(order, made, heap_size_of_list(length));
     if (list)
-        list->block = (struct heap_block){.holders = 1, .length = length};
+        list->block = (struct heap_block){.refcount = 1, .length = length};
     return list;
 }
 
@@ -69,20 +69,20 @@ struct heap_page *heap_make_page(struct heap_order *order, struct heap_size *mad
 {
     struct heap_page *page = make_block(order, made, heap_size_of_pages(1));
     if (page)
-        *page = (struct heap_page){.block = {.holders = 1, .length = LENGTH_OF_PAGE}};
+        *page = (struct heap_page){.block = {.refcount = 1, .length = LENGTH_OF_PAGE}};
     return page;
 }
 
 struct heap_block *heap_hold(struct heap_block *block)
 {
     if (block)
-        __atomic_fetch_add(&block->holders, 1, __ATOMIC_RELAXED);
+        __atomic_fetch_add(&block->refcount, 1, __ATOMIC_RELAXED);
     return block;
 }
 
 static void release(struct heap_block *block, struct heap_size *freed)
 {
-    if (!block || __atomic_sub_fetch(&block->holders, 1, __ATOMIC_ACQ_REL))
+    if (!block || __atomic_sub_fetch(&block->refcount, 1, __ATOMIC_ACQ_REL))
         return;
     bool is_page = block->length == LENGTH_OF_PAGE;
     for (int slot = 0; is_page && slot < PAGE_SLOTS; slot++)
@@ -95,6 +95,6 @@ uint64_t heap_release(struct cpu_engine *engine, struct heap_block *block)
 {
     struct heap_size freed = {0};
     release(block, &freed);
-    ledger_give_heap(&engine->ledger, freed);
+    allocator_give_heap(&engine->allocator, freed);
     return freed.reserved;
 }

@@ -1,7 +1,8 @@
 /* The blocks that versions share: changed lists, and the pages of the tables that find them.
  *
  * A block is immutable once a second holder can reach it, and the last holder frees it. Blocks come
- * from malloc, but are paid for a batch at a time, so that threads do not contend for the ledger.
+ * from malloc, but are paid for a batch at a time, so that threads do not contend for the
+ * allocator.
  */
 #pragma once
 
@@ -15,7 +16,7 @@ enum { PAGE_BITS = 4, PAGE_SLOTS = 1 << PAGE_BITS };
 #define LENGTH_OF_PAGE UINT32_MAX
 
 struct heap_block {
-    uint32_t holders; /* Shared between threads. */
+    uint32_t refcount; /* Shared between threads. */
     uint32_t length;
 };
 

@@ -4,24 +4,24 @@
 #include "cpu/graph/graph.h"
 #include "cpu/sort/offsets.h"
 
-static struct adjacency lists_in(const struct graph_image *image)
+static struct csr lists_in(const struct graph_image *image)
 {
-    return (struct adjacency){.vertices = image->vertices,
-                              .arcs = image->arcs,
-                              .offsets = image->offsets,
-                              .targets = image->neighbours};
+    return (struct csr){.vertices = image->vertices,
+                        .arcs = image->arcs,
+                        .offsets = image->offsets,
+                        .targets = image->neighbours};
 }
 
-struct graph_image *cpu_graph_save(struct lane *lane, const struct graph *graph,
+struct graph_image *cpu_graph_save(struct stream *stream, const struct graph *graph,
                                    struct budget *budget, struct error *err)
 {
-    struct call call = call_on(lane, err);
-    const struct shared_lists *lists = &((const struct cpu_graph *)graph)->lists;
+    struct call call = call_on(stream, err);
+    const struct adjacency *lists = &((const struct cpu_graph *)graph)->lists;
     struct graph_image *image =
         graph_image_new(budget, lists->vertices, lists->arcs, graph->directed, err);
     if (!image)
         return NULL;
-    struct adjacency flat = lists_in(image);
+    struct csr flat = lists_in(image);
     if (flatten_lengths(&call, lists, flat.offsets, flat.vertices) &&
         exclusive_sums(&call, flat.offsets, flat.vertices) && flatten_targets(&call, lists, &flat))
         return image;
@@ -32,18 +32,18 @@ struct graph_image *cpu_graph_save(struct lane *lane, const struct graph *graph,
 uint64_t cpu_restore_bytes(struct engine *engine, const struct graph_image *image)
 {
     (void)engine;
-    return graph_header_bytes() + flat_base_bytes() + adjacency_bytes(image->vertices, image->arcs);
+    return graph_header_bytes() + flat_base_bytes() + csr_bytes(image->vertices, image->arcs);
 }
 
-struct graph *cpu_restore(struct lane *lane, const struct graph_image *image, struct error *err)
+struct graph *cpu_restore(struct stream *stream, const struct graph_image *image, struct error *err)
 {
-    struct call call = call_on(lane, err);
+    struct call call = call_on(stream, err);
     control_report(call.control, "building", 0, 0);
-    struct adjacency saved = lists_in(image);
-    struct shared_lists view = shared_lists_over(&saved);
+    struct csr saved = lists_in(image);
+    struct adjacency view = adjacency_over(&saved);
     struct arrays arrays = {0};
-    struct adjacency flat = flat_copy(&call, &arrays, &view);
-    struct shared_lists lists = shared_lists_adopt(&call, &arrays, &flat);
+    struct csr flat = flat_copy(&call, &arrays, &view);
+    struct adjacency lists = adjacency_adopt(&call, &arrays, &flat);
     struct cpu_graph *graph = graph_of_lists(&call, &lists, image->directed);
     return graph ? &graph->base : NULL;
 }

@@ -4,13 +4,13 @@
 #include "cpu/runtime/team.h"
 
 struct listing {
-    const struct adjacency *lists;
+    const struct csr *lists;
     const uint32_t *numbers;
     enum direction direction;
     struct edge *edges;
 };
 
-uint64_t relist_bytes(const struct cpu_tuning *tuning, const struct adjacency *lists,
+uint64_t relist_bytes(const struct cpu_tuning *tuning, const struct csr *lists,
                       enum direction direction)
 {
     struct edge_list list = {.block_count = 1,
@@ -20,10 +20,10 @@ uint64_t relist_bytes(const struct cpu_tuning *tuning, const struct adjacency *l
     return array_bytes(list.count, sizeof(struct edge)) + clean_edges_bytes(tuning, &list);
 }
 
-static void list_arcs(void *context, struct team_share vertices)
+static void list_arcs(void *context, struct team_range vertices)
 {
     const struct listing listing = *(const struct listing *)context;
-    const struct adjacency *lists = listing.lists;
+    const struct csr *lists = listing.lists;
     for (uint32_t source = vertices.begin; source < vertices.end; source++)
         for (uint64_t arc = lists->offsets[source]; arc < lists->offsets[source + 1]; arc++) {
             uint32_t target = lists->targets[arc];
@@ -34,8 +34,8 @@ static void list_arcs(void *context, struct team_share vertices)
         }
 }
 
-bool relist(struct call *call, struct arrays *kept, const struct adjacency *lists,
-            const uint32_t *numbers, enum direction direction, struct adjacency *result)
+bool relist(struct call *call, struct arrays *kept, const struct csr *lists,
+            const uint32_t *numbers, enum direction direction, struct csr *result)
 {
     struct arrays scratch = {0};
     struct listing listing = {lists, numbers, direction,
@@ -46,7 +46,7 @@ bool relist(struct call *call, struct arrays *kept, const struct adjacency *list
     struct cleaned cleaned;
     if (team_for_lists(call, lists->offsets, lists->vertices, list_arcs, &listing) &&
         clean_edges(call, kept, &list, &cleaned))
-        *result = cleaned.adjacency;
+        *result = cleaned.csr;
     arrays_free(call, &scratch);
     return !call->failed;
 }

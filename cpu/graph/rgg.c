@@ -2,7 +2,7 @@
 #include "cpu/graph/rgg.h"
 
 #include "cpu/runtime/team.h"
-#include "cpu/sort/partition.h"
+#include "cpu/sort/counting_sort.h"
 #include "cpu/sort/records.h"
 
 struct plane {
@@ -23,10 +23,10 @@ uint64_t rgg_scratch_bytes(const struct cpu_tuning *tuning, const struct generat
     uint64_t vertices = 1U << generator->scale;
     return records_bytes(tuning, vertices) + array_bytes(vertices, sizeof(struct rgg_point)) +
            array_bytes(cell_count(rgg_grid_of(generator)) + 1, sizeof(uint32_t)) +
-           partition_bytes(tuning, vertices * generator->density, 1);
+           counting_sort_bytes(tuning, vertices * generator->density, 1);
 }
 
-static void find_cells(void *context, struct team_share vertices)
+static void find_cells(void *context, struct team_range vertices)
 {
     const struct plane *plane = context;
     for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++)
@@ -35,7 +35,7 @@ static void find_cells(void *context, struct team_share vertices)
 }
 
 /* Goes one place past the last point, which is where the remaining cells start. */
-static void lay_out_points(void *context, struct team_share places)
+static void lay_out_points(void *context, struct team_range places)
 {
     const struct plane *plane = context;
     const struct record *sorted = plane->by_cell.items;
@@ -81,15 +81,15 @@ bool rgg_draw(struct call *call, struct arrays *kept, const struct generator *ge
     plane.by_cell = records_add(call, &scratch, vertices);
     plane.points = arrays_add(call, &scratch, vertices, sizeof *plane.points);
     plane.cell_starts = arrays_add(call, &scratch, cell_count(plane.grid) + 1, sizeof(uint32_t));
-    struct partition pairs = {deal_edges, &plane, vertices, .item_steps = generator->density,
-                              .buckets = 1};
+    struct counting_sort pairs = {deal_edges, &plane, vertices, .item_steps = generator->density,
+                                  .buckets = 1};
     if (team_for(call, vertices, find_cells, &plane) &&
         records_sort(call, &plane.by_cell, cell_count(plane.grid) - 1) &&
         team_for(call, vertices + 1, lay_out_points, &plane) &&
-        partition_count(call, &scratch, &pairs)) {
+        counting_sort_count(call, &scratch, &pairs)) {
         plane.edges = arrays_add(call, kept, pairs.starts[1], sizeof *plane.edges);
         *drawn = (struct edge_block){plane.edges, pairs.starts[1]};
-        partition_place(call, &pairs);
+        counting_sort_place(call, &pairs);
     }
     arrays_free(call, &scratch);
     return !call->failed;

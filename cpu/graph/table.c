@@ -83,11 +83,11 @@ static void fill_page(const struct copying *copying, uint32_t first, struct heap
     copying->blocks[first] = &page->block;
 }
 
-static void make_pages(void *context, struct team_share share)
+static void make_pages(void *context, struct team_range range)
 {
     const struct copying *copying = context;
     struct heap_size made = {0};
-    for (uint32_t i = share.begin; i < share.end; i++) {
+    for (uint32_t i = range.begin; i < range.end; i++) {
         bool is_first = i == 0 || !share_a_page(copying, i - 1, i);
         struct heap_page *page = is_first ? heap_make_page(copying->order, &made) : NULL;
         if (page)

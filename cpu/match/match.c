@@ -27,10 +27,10 @@ static void end_match(struct call *call, struct cpu_match *match)
     arrays_free(call, &match->arrays);
 }
 
-struct match_run *cpu_match_prepare(struct lane *lane, struct graph *base,
+struct match_run *cpu_match_prepare(struct stream *stream, struct graph *base,
                                     const struct match_query *query, struct error *err)
 {
-    struct call call = call_on(lane, err);
+    struct call call = call_on(stream, err);
     struct cpu_graph *graph = (struct cpu_graph *)base;
     struct arrays arrays = {0};
     struct cpu_match *match = arrays_add(&call, &arrays, 1, sizeof *match);
@@ -45,7 +45,7 @@ struct match_run *cpu_match_prepare(struct lane *lane, struct graph *base,
         end_match(&call, match);
         return NULL;
     }
-    if (query->is_shared) {
+    if (query->is_distributed) {
         match->base.finished = true;
         match->base.fingerprint = match->census ? census_fingerprint(match->census, base)
                                                 : search_fingerprint(match->search, base);
@@ -61,10 +61,10 @@ static double with_sign_of_life(double done, uint64_t slices)
     return done + (1 - done) * share * (double)slices / ((double)slices + slices_for_half);
 }
 
-bool cpu_match_run(struct lane *lane, struct match_run *run, struct match_rows *rows,
+bool cpu_match_run(struct stream *stream, struct match_run *run, struct match_rows *rows,
                    struct error *err)
 {
-    struct call call = call_on(lane, err);
+    struct call call = call_on(stream, err);
     struct cpu_match *match = (struct cpu_match *)run;
     if (!(match->census ? census_slice(&call, match->census, run)
                         : search_slice(&call, match->search, rows, run)))
@@ -76,11 +76,11 @@ bool cpu_match_run(struct lane *lane, struct match_run *run, struct match_rows *
     return true;
 }
 
-bool cpu_match_take(struct lane *lane, struct match_run *run, const struct match_piece *piece,
+bool cpu_match_take(struct stream *stream, struct match_run *run, const struct match_piece *piece,
                     struct error *err)
 {
     struct cpu_match *match = (struct cpu_match *)run;
-    if (!control_check(lane->control, err))
+    if (!control_check(stream->control, err))
         return false;
     run->finished =
         !(match->census ? census_take(match->census, piece) : search_take(match->search, piece));
@@ -90,11 +90,11 @@ bool cpu_match_take(struct lane *lane, struct match_run *run, const struct match
     return true;
 }
 
-bool cpu_match_split(struct lane *lane, struct match_run *run, struct match_piece *piece,
+bool cpu_match_split(struct stream *stream, struct match_run *run, struct match_piece *piece,
                      struct error *err)
 {
     struct cpu_match *match = (struct cpu_match *)run;
-    if (!control_check(lane->control, err))
+    if (!control_check(stream->control, err))
         return false;
     if (match->census)
         census_split(match->census, piece);
@@ -103,8 +103,8 @@ bool cpu_match_split(struct lane *lane, struct match_run *run, struct match_piec
     return true;
 }
 
-void cpu_match_free(struct lane *lane, struct match_run *run)
+void cpu_match_free(struct stream *stream, struct match_run *run)
 {
-    struct call call = call_on(lane, NULL);
+    struct call call = call_on(stream, NULL);
     end_match(&call, (struct cpu_match *)run);
 }

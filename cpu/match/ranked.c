@@ -8,50 +8,50 @@ struct ranked_source {
     const struct dag *dag;
 };
 
-struct form_cost ranked_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph)
+struct index_cost ranked_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph)
 {
-    if (forms_peek(&graph->base.forms, FORM_RANKED_LISTS))
-        return (struct form_cost){0};
-    struct adjacency dag = dag_bounds(graph, ORIENT_DEGREE);
-    uint64_t whole = adjacency_bytes(dag.vertices, 2 * dag.arcs);
-    struct form_cost cost = {
+    if (indexes_peek(&graph->base.indexes, INDEX_RANKED_LISTS))
+        return (struct index_cost){0};
+    struct csr dag = dag_bounds(graph, ORIENT_DEGREE);
+    uint64_t whole = csr_bytes(dag.vertices, 2 * dag.arcs);
+    struct index_cost cost = {
         .kept = array_bytes(1, sizeof(struct ranked)) + whole +
                 array_bytes(dag.vertices, sizeof(uint32_t)),
         .scratch = relist_bytes(tuning, &dag, EITHER_WAY) - whole,
     };
     if (graph->base.directed) {
         /* Lists of one direction take less to make than lists of both from the same arcs. */
-        uint64_t one_way = adjacency_bytes(dag.vertices, graph->base.edges);
-        struct adjacency sizes = shared_lists_sizes(&graph->lists);
+        uint64_t one_way = csr_bytes(dag.vertices, graph->base.edges);
+        struct csr sizes = adjacency_sizes(&graph->lists);
         uint64_t scratch =
             flattened_bytes(&graph->lists) + relist_bytes(tuning, &sizes, EITHER_WAY);
-        cost = form_costs_joined(cost, (struct form_cost){2 * one_way, scratch});
+        cost = index_costs_joined(cost, (struct index_cost){2 * one_way, scratch});
     }
-    return form_costs_joined(dag_cost(tuning, graph, ORIENT_DEGREE), cost);
+    return index_costs_joined(dag_cost(tuning, graph, ORIENT_DEGREE), cost);
 }
 
-static void note_numbers(void *context, struct team_share numbers)
+static void note_numbers(void *context, struct team_range numbers)
 {
     const struct ranked *ranked = context;
     for (uint32_t number = numbers.begin; number < numbers.end; number++)
         ranked->numbers[ranked->dag->graph_vertices[number]] = number;
 }
 
-static bool fill_ranked(struct call *call, struct cpu_form *form, const void *context)
+static bool fill_ranked(struct call *call, struct cpu_index *index, const void *context)
 {
     const struct ranked_source *source = context;
     const struct cpu_graph *graph = source->graph;
-    struct ranked *ranked = (struct ranked *)form;
+    struct ranked *ranked = (struct ranked *)index;
     ranked->dag = source->dag;
-    ranked->numbers = arrays_add(call, &form->arrays, graph->base.vertices, sizeof(uint32_t));
+    ranked->numbers = arrays_add(call, &index->arrays, graph->base.vertices, sizeof(uint32_t));
     team_for(call, graph->base.vertices, note_numbers, ranked);
-    relist(call, &form->arrays, &source->dag->lists, NULL, EITHER_WAY, &ranked->lists[EITHER_WAY]);
+    relist(call, &index->arrays, &source->dag->lists, NULL, EITHER_WAY, &ranked->lists[EITHER_WAY]);
     ranked->lists[LEAVING] = ranked->lists[ARRIVING] = ranked->lists[EITHER_WAY];
     if (graph->base.directed) {
         struct arrays scratch = {0};
-        struct adjacency arcs = flattened(call, &scratch, &graph->lists);
+        struct csr arcs = flattened(call, &scratch, &graph->lists);
         for (enum direction direction = LEAVING; direction <= ARRIVING; direction++)
-            relist(call, &form->arrays, &arcs, ranked->numbers, direction,
+            relist(call, &index->arrays, &arcs, ranked->numbers, direction,
                    &ranked->lists[direction]);
         arrays_free(call, &scratch);
     }
@@ -61,6 +61,6 @@ static bool fill_ranked(struct call *call, struct cpu_form *form, const void *co
 const struct ranked *ranked_get(struct call *call, struct cpu_graph *graph)
 {
     struct ranked_source source = {graph, dag_get(call, graph, ORIENT_DEGREE)};
-    struct form_recipe recipe = {FORM_RANKED_LISTS, sizeof(struct ranked), fill_ranked, &source};
-    return cpu_form_get(call, &graph->base, recipe);
+    struct index_recipe recipe = {INDEX_RANKED_LISTS, sizeof(struct ranked), fill_ranked, &source};
+    return cpu_index_get(call, &graph->base, recipe);
 }

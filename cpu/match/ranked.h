@@ -6,13 +6,13 @@
 #include "cpu/triangles/dag.h"
 
 struct ranked {
-    struct cpu_form form;
-    const struct dag *dag;              /* A graph's forms are freed together. */
-    struct adjacency lists[DIRECTIONS]; /* All the same if the graph is undirected. */
-    uint32_t *numbers;                  /* Ours for each of the graph's. */
+    struct cpu_index index;
+    const struct dag *dag;        /* A graph's indexes are freed together. */
+    struct csr lists[DIRECTIONS]; /* All the same if the graph is undirected. */
+    uint32_t *numbers;            /* Ours for each of the graph's. */
 };
 
-/* Of this form and the dag, as far as the graph lacks them. Never blocks. */
-struct form_cost ranked_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph);
+/* Of this index and the dag, as far as the graph lacks them. Never blocks. */
+struct index_cost ranked_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph);
 /* NULL if the call has failed. */
 const struct ranked *ranked_get(struct call *call, struct cpu_graph *graph);

@@ -8,19 +8,19 @@ struct labelling {
     struct ranked_labels *ranked;
 };
 
-struct form_cost ranked_labels_cost(const struct cpu_graph *graph, const struct labels *labels)
+struct index_cost ranked_labels_cost(const struct cpu_graph *graph, const struct labels *labels)
 {
-    if (forms_peek(&graph->base.forms, FORM_RANKED_LABELS))
-        return (struct form_cost){0};
-    return (struct form_cost){
+    if (indexes_peek(&graph->base.indexes, INDEX_RANKED_LABELS))
+        return (struct index_cost){0};
+    return (struct index_cost){
         .kept = array_bytes(1, sizeof(struct ranked_labels)) +
                 array_bytes(graph->base.vertices, sizeof(uint32_t)) +
-                adjacency_bytes(labels->count, graph->base.vertices),
+                csr_bytes(labels->count, graph->base.vertices),
         .scratch = array_bytes(labels->count, sizeof(uint32_t)),
     };
 }
 
-static void renumber(void *context, struct team_share numbers)
+static void renumber(void *context, struct team_range numbers)
 {
     const struct labelling *labelling = context;
     for (uint32_t number = numbers.begin; number < numbers.end; number++)
@@ -32,7 +32,7 @@ static void renumber(void *context, struct team_share numbers)
 static void deal_members(struct call *call, const struct ranked_labels *ranked, uint32_t vertices)
 {
     struct arrays scratch = {0};
-    const struct adjacency *members = &ranked->members;
+    const struct csr *members = &ranked->members;
     uint32_t *dealt = arrays_add_zeroed(call, &scratch, members->vertices, sizeof *dealt);
     for (uint64_t first = 0; first < vertices && call_continues(call); first += call->tuning->grain)
         for (uint32_t v = first; v < smaller(first + call->tuning->grain, vertices); v++) {
@@ -43,19 +43,19 @@ static void deal_members(struct call *call, const struct ranked_labels *ranked, 
     arrays_free(call, &scratch);
 }
 
-static bool fill_labels(struct call *call, struct cpu_form *form, const void *source)
+static bool fill_labels(struct call *call, struct cpu_index *index, const void *source)
 {
     struct labelling labelling = *(const struct labelling *)source;
     const struct labels *labels = labelling.labels;
     uint32_t vertices = labelling.dag->lists.vertices;
-    struct ranked_labels *ranked = labelling.ranked = (struct ranked_labels *)form;
-    ranked->of_vertex = arrays_add(call, &form->arrays, vertices, sizeof *ranked->of_vertex);
+    struct ranked_labels *ranked = labelling.ranked = (struct ranked_labels *)index;
+    ranked->of_vertex = arrays_add(call, &index->arrays, vertices, sizeof *ranked->of_vertex);
     if (!team_for(call, vertices, renumber, &labelling) ||
-        !adjacency_add_offsets(call, &form->arrays, &ranked->members, labels->count))
+        !csr_add_offsets(call, &index->arrays, &ranked->members, labels->count))
         return false;
     for (uint32_t label = 0; label < labels->count; label++)
         ranked->members.offsets[label] = labels->sizes[label];
-    adjacency_add_targets(call, &form->arrays, &ranked->members);
+    csr_add_targets(call, &index->arrays, &ranked->members);
     deal_members(call, ranked, vertices);
     return !call->failed;
 }
@@ -64,7 +64,7 @@ const struct ranked_labels *ranked_labels_get(struct call *call, struct cpu_grap
                                               const struct labels *labels)
 {
     struct labelling source = {labels, .dag = dag_get(call, graph, ORIENT_DEGREE)};
-    struct form_recipe recipe = {FORM_RANKED_LABELS, sizeof(struct ranked_labels), fill_labels,
-                                 &source};
-    return cpu_form_get(call, &graph->base, recipe);
+    struct index_recipe recipe = {INDEX_RANKED_LABELS, sizeof(struct ranked_labels), fill_labels,
+                                  &source};
+    return cpu_index_get(call, &graph->base, recipe);
 }

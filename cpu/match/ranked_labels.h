@@ -5,13 +5,13 @@
 #include "graph/labels.h"
 
 struct ranked_labels {
-    struct cpu_form form;
+    struct cpu_index index;
     uint32_t *of_vertex;
-    struct adjacency members; /* A list for each label, not each vertex. */
+    struct csr members; /* A list for each label, not each vertex. */
 };
 
-/* Nothing if the graph has the form already. Never blocks. */
-struct form_cost ranked_labels_cost(const struct cpu_graph *graph, const struct labels *labels);
+/* Nothing if the graph has the index already. Never blocks. */
+struct index_cost ranked_labels_cost(const struct cpu_graph *graph, const struct labels *labels);
 /* NULL if the call has failed. */
 const struct ranked_labels *ranked_labels_get(struct call *call, struct cpu_graph *graph,
                                               const struct labels *labels);

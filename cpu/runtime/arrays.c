@@ -23,7 +23,7 @@ void *arrays_add(struct call *call, struct arrays *arrays, uint64_t count, size_
     if (!call_continues(call))
         return NULL;
     uint64_t bytes = array_bytes(count, size);
-    struct array_header *header = ledger_allocate(&call->engine->ledger, bytes, call->err);
+    struct array_header *header = allocator_allocate(&call->engine->allocator, bytes, call->err);
     if (!header) {
         call->failed = true;
         return NULL;
@@ -34,16 +34,16 @@ void *arrays_add(struct call *call, struct arrays *arrays, uint64_t count, size_
     return header + 1;
 }
 
-static void clear_bytes(void *array, struct team_share share)
+static void clear_bytes(void *array, struct team_range range)
 {
-    memset((char *)array + share.begin, 0, share.end - share.begin);
+    memset((char *)array + range.begin, 0, range.end - range.begin);
 }
 
 void *arrays_add_zeroed(struct call *call, struct arrays *arrays, uint64_t count, size_t size)
 {
     void *array = arrays_add(call, arrays, count, size);
     uint64_t share_bytes = (uint64_t)call->tuning->grain * BYTES_PER_STEP;
-    return team_for_shares(call, count * size, share_bytes, clear_bytes, array) ? array : NULL;
+    return team_for_ranges(call, count * size, share_bytes, clear_bytes, array) ? array : NULL;
 }
 
 void arrays_free(struct call *call, struct arrays *arrays)
@@ -58,7 +58,7 @@ void arrays_free_kept(struct cpu_engine *engine, struct arrays *arrays)
     *arrays = (struct arrays){0};
     while (header) {
         struct array_header *older = header->older;
-        ledger_free(&engine->ledger, header, header->bytes);
+        allocator_free(&engine->allocator, header, header->bytes);
         header = older;
     }
 }

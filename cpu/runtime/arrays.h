@@ -1,4 +1,4 @@
-/* Arrays that are freed together: those of a graph, a form, a run or one step's scratch. */
+/* Arrays that are freed together: those of a graph, an index, a run or one step's scratch. */
 #pragma once
 
 #include "cpu/runtime/call.h"

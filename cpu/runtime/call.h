@@ -5,14 +5,14 @@
  * several such steps, and need check only before it touches their results itself. */
 #pragma once
 
-#include "cpu/runtime/ledger.h"
+#include "cpu/runtime/allocator.h"
 #include "cpu/tuning.h"
 
 struct cpu_engine {
     struct engine base;
     struct cpu_tuning tuning;
     const struct set_kernels *sets;
-    struct ledger ledger;
+    struct allocator allocator;
 };
 
 struct call {
@@ -42,8 +42,8 @@ static inline void call_hold(struct call *call, int64_t bytes)
     control_hold(call->control, bytes);
 }
 
-static inline struct call call_on(struct lane *lane, struct error *err)
+static inline struct call call_on(struct stream *stream, struct error *err)
 {
-    struct cpu_engine *engine = cpu_engine_of(lane->engine);
-    return (struct call){engine, &engine->tuning, lane->control, err, .failed = false};
+    struct cpu_engine *engine = cpu_engine_of(stream->engine);
+    return (struct call){engine, &engine->tuning, stream->control, err, .failed = false};
 }

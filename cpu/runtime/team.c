@@ -1,6 +1,6 @@
 #include "cpu/runtime/team.h"
 
-#include "graph/parallel.h"
+#include "runtime/parallel.h"
 
 #include <stdalign.h>
 
@@ -8,7 +8,7 @@
 enum { FEWEST_PARALLEL_SHARES = 4 };
 
 struct loop {
-    share_function *body;
+    range_function *body;
     void *context;
     const struct control *control;
     uint64_t end, share_size;
@@ -30,7 +30,7 @@ static void take_shares(void *context, uint32_t thread)
         if (begin >= loop->end)
             return;
         uint64_t end = smaller(begin + loop->share_size, loop->end);
-        loop->body(loop->context, (struct team_share){begin, end, thread});
+        loop->body(loop->context, (struct team_range){begin, end, thread});
         if (loop->deadline_ms > 0 && now_ms() >= loop->deadline_ms)
             return;
     }
@@ -45,28 +45,28 @@ static bool run_loop(struct call *call, struct loop *loop)
     return call_continues(call);
 }
 
-bool team_for_shares(struct call *call, uint64_t count, uint64_t share_size, share_function *body,
+bool team_for_ranges(struct call *call, uint64_t count, uint64_t share_size, range_function *body,
                      void *context)
 {
     struct loop loop = {body, context, call->control, .end = count, .share_size = share_size};
     return run_loop(call, &loop);
 }
 
-bool team_for(struct call *call, uint64_t count, share_function *body, void *context)
+bool team_for(struct call *call, uint64_t count, range_function *body, void *context)
 {
-    return team_for_shares(call, count, call->tuning->grain, body, context);
+    return team_for_ranges(call, count, call->tuning->grain, body, context);
 }
 
-bool team_for_items(struct call *call, uint64_t count, uint32_t item_steps, share_function *body,
+bool team_for_items(struct call *call, uint64_t count, uint32_t item_steps, range_function *body,
                     void *context)
 {
-    return team_for_shares(call, count, divide_up(call->tuning->grain, item_steps), body, context);
+    return team_for_ranges(call, count, divide_up(call->tuning->grain, item_steps), body, context);
 }
 
 struct list_loop {
     const uint64_t *offsets;
     uint32_t lists;
-    share_function *body;
+    range_function *body;
     void *context;
 };
 
@@ -83,10 +83,10 @@ uint64_t first_list_from_step(const uint64_t *offsets, uint32_t lists, uint64_t 
     return low;
 }
 
-static void run_lists_starting_in(void *context, struct team_share steps)
+static void run_lists_starting_in(void *context, struct team_range steps)
 {
     const struct list_loop *loop = context;
-    struct team_share lists = {first_list_from_step(loop->offsets, loop->lists, steps.begin),
+    struct team_range lists = {first_list_from_step(loop->offsets, loop->lists, steps.begin),
                                first_list_from_step(loop->offsets, loop->lists, steps.end),
                                steps.thread};
     if (lists.begin < lists.end)
@@ -94,13 +94,13 @@ static void run_lists_starting_in(void *context, struct team_share steps)
 }
 
 bool team_for_lists(struct call *call, const uint64_t *offsets, uint32_t lists,
-                    share_function *body, void *context)
+                    range_function *body, void *context)
 {
     struct list_loop loop = {offsets, lists, body, context};
     return !call->failed && team_for(call, offsets[lists] + lists, run_lists_starting_in, &loop);
 }
 
-bool team_slice(struct call *call, uint64_t *next, uint64_t end, share_function *body,
+bool team_slice(struct call *call, uint64_t *next, uint64_t end, range_function *body,
                 void *context)
 {
     struct loop loop = {

@@ -8,25 +8,25 @@
 #include "cpu/runtime/arithmetic.h"
 #include "cpu/runtime/call.h"
 
-struct team_share {
+struct team_range {
     uint64_t begin, end;
     uint32_t thread; /* Below team_size(); no two shares run under one number at once. */
 };
 
-typedef void share_function(void *context, struct team_share share);
+typedef void range_function(void *context, struct team_range range);
 
 /* The most threads that a loop of so many shares gets. */
 uint32_t team_size(const struct cpu_tuning *tuning, uint64_t shares);
 
 /* Covers [0, count) in shares of `share_size`. */
-bool team_for_shares(struct call *call, uint64_t count, uint64_t share_size, share_function *body,
+bool team_for_ranges(struct call *call, uint64_t count, uint64_t share_size, range_function *body,
                      void *context);
 
 /* For items of one simple step each. */
-bool team_for(struct call *call, uint64_t count, share_function *body, void *context);
+bool team_for(struct call *call, uint64_t count, range_function *body, void *context);
 
 /* For items of about `item_steps` each. */
-bool team_for_items(struct call *call, uint64_t count, uint32_t item_steps, share_function *body,
+bool team_for_items(struct call *call, uint64_t count, uint32_t item_steps, range_function *body,
                     void *context);
 
 /* A list is one step and each of its entries another, so list i starts at step offsets[i] + i. */
@@ -34,9 +34,9 @@ uint64_t first_list_from_step(const uint64_t *offsets, uint32_t lists, uint64_t 
 
 /* For lists of uneven length: the shares of [0, lists) hold about equally many entries. */
 bool team_for_lists(struct call *call, const uint64_t *offsets, uint32_t lists,
-                    share_function *body, void *context);
+                    range_function *body, void *context);
 
 /* Runs units from `*next` on, one to a share, until a slice's time is up or `end` is reached.
  * Exactly the units before the new `*next` are done, and there is at least one. */
-bool team_slice(struct call *call, uint64_t *next, uint64_t end, share_function *body,
+bool team_slice(struct call *call, uint64_t *next, uint64_t end, range_function *body,
                 void *context);

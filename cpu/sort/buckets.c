@@ -5,8 +5,8 @@
 #include "cpu/sort/buckets.h"
 
 #include "cpu/runtime/team.h"
+#include "cpu/sort/counting_sort.h"
 #include "cpu/sort/digits.h"
-#include "cpu/sort/partition.h"
 
 enum {
     MOST_SPLITS = (64 + NARROWEST_DIGIT - 1) / NARROWEST_DIGIT,
@@ -28,7 +28,7 @@ struct split {
     uint64_t begin, longest_alone;
     struct range range; /* Shared between threads while it is measured. */
     struct digit digit;
-    struct partition partition;
+    struct counting_sort counting_sort;
 };
 
 static uint64_t longest_alone(const struct cpu_tuning *tuning)
@@ -40,7 +40,7 @@ uint64_t buckets_bytes(const struct cpu_tuning *tuning, uint64_t count)
 {
     if (count <= longest_alone(tuning))
         return 0;
-    return MOST_SPLITS * partition_bytes(tuning, count, 1U << widest_digit_for(count));
+    return MOST_SPLITS * counting_sort_bytes(tuning, count, 1U << widest_digit_for(count));
 }
 
 static struct range range_of(struct columns columns, uint64_t begin, uint64_t end)
@@ -109,11 +109,10 @@ static void sort_alone(const struct columns *home, const struct columns *spare, 
     insert_each(*spare, *home, begin, end);
 }
 
-static void measure_share(void *context, struct team_share share)
+static void measure_share(void *context, struct team_range own)
 {
     struct split *split = context;
-    struct range range =
-        range_of(*split->home, split->begin + share.begin, split->begin + share.end);
+    struct range range = range_of(*split->home, split->begin + own.begin, split->begin + own.end);
     atomic_lower(&split->range.low, range.low);
     atomic_raise(&split->range.high, range.high);
 }
@@ -126,16 +125,16 @@ static void deal_share(const void *context, uint64_t begin, uint64_t end, uint64
          split->begin, cursors, placing);
 }
 
-static void copy_share_home(void *context, struct team_share share)
+static void copy_share_home(void *context, struct team_range range)
 {
     const struct split *split = context;
-    columns_copy(split->home, split->spare, split->begin + share.begin, split->begin + share.end);
+    columns_copy(split->home, split->spare, split->begin + range.begin, split->begin + range.end);
 }
 
-static void finish_buckets(void *context, struct team_share buckets)
+static void finish_buckets(void *context, struct team_range buckets)
 {
     const struct split *split = context;
-    const uint64_t *starts = split->partition.starts;
+    const uint64_t *starts = split->counting_sort.starts;
     for (uint64_t i = buckets.begin; i < buckets.end; i++)
         if (starts[i + 1] - starts[i] <= split->longest_alone)
             sort_alone(split->home, split->spare, split->begin + starts[i],
@@ -158,11 +157,12 @@ bool buckets_sort(struct call *call, const struct columns *home, const struct co
 
     struct arrays scratch = {0};
     split.digit = top_digit(split.range, count);
-    split.partition = (struct partition){deal_share, &split, count, .item_steps = 1,
-                                         .buckets = split.digit.values};
-    if (partition_count(call, &scratch, &split.partition) &&
-        partition_place(call, &split.partition) && team_for(call, count, copy_share_home, &split)) {
-        const uint64_t *starts = split.partition.starts;
+    split.counting_sort = (struct counting_sort){deal_share, &split, count, .item_steps = 1,
+                                                 .buckets = split.digit.values};
+    if (counting_sort_count(call, &scratch, &split.counting_sort) &&
+        counting_sort_place(call, &split.counting_sort) &&
+        team_for(call, count, copy_share_home, &split)) {
+        const uint64_t *starts = split.counting_sort.starts;
         team_for_lists(call, starts, split.digit.values, finish_buckets, &split);
         for (uint32_t i = 0; i < split.digit.values; i++)
             if (starts[i + 1] - starts[i] > split.longest_alone)

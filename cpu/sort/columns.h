@@ -4,7 +4,7 @@
  * time: a few instructions, which spare two passes and let keys that tie keep different bits. */
 #pragma once
 
-#include "graph/rank/sort.h"
+#include "jobs/sort/sort.h"
 
 #include <string.h>
 

@@ -7,12 +7,12 @@
 
 static struct key_format format_of(const struct sort_job *job)
 {
-    bool wide = key_bytes(job->type) == sizeof(uint64_t);
-    bool is_signed = job->type != KEY_UINT32 && job->type != KEY_UINT64;
+    bool wide = number_bytes(job->type) == sizeof(uint64_t);
+    bool is_signed = job->type != NUMBER_UINT32 && job->type != NUMBER_UINT64;
     uint64_t sign = UINT64_C(1) << (wide ? 63 : 31);
     return (struct key_format){
         .wide = wide,
-        .real = job->type == KEY_FLOAT32 || job->type == KEY_FLOAT64,
+        .real = job->type == NUMBER_FLOAT32 || job->type == NUMBER_FLOAT64,
         .zeros_tie = job->order != NULL,
         .sign = sign,
         .infinity = wide ? UINT64_C(0x7ff0000000000000) : 0x7f800000,
@@ -20,18 +20,18 @@ static struct key_format format_of(const struct sort_job *job)
     };
 }
 
-uint64_t keys_sort_bytes(const struct cpu_tuning *tuning, enum key_type type, uint32_t count,
+uint64_t keys_sort_bytes(const struct cpu_tuning *tuning, enum number_type type, uint32_t count,
                          bool with_order)
 {
-    return array_bytes(count, key_bytes(type)) +
+    return array_bytes(count, number_bytes(type)) +
            (with_order ? array_bytes(count, sizeof(uint32_t)) : 0) +
            larger(nearly_sort_bytes(tuning, count), buckets_bytes(tuning, count));
 }
 
-static void number_positions(void *context, struct team_share share)
+static void number_positions(void *context, struct team_range range)
 {
     uint32_t *positions = context;
-    for (uint64_t i = share.begin; i < share.end; i++)
+    for (uint64_t i = range.begin; i < range.end; i++)
         positions[i] = i;
 }
 
@@ -39,8 +39,8 @@ bool keys_sort(struct call *call, struct sort_job *job)
 {
     struct arrays scratch = {0};
     struct columns home = {format_of(job), job->keys, job->order};
-    struct columns spare = {home.format,
-                            .keys = arrays_add(call, &scratch, job->count, key_bytes(job->type))};
+    struct columns spare = {
+        home.format, .keys = arrays_add(call, &scratch, job->count, number_bytes(job->type))};
     if (job->order) {
         spare.positions = arrays_add(call, &scratch, job->count, sizeof *spare.positions);
         team_for(call, job->count, number_positions, job->order);
@@ -58,9 +58,9 @@ uint64_t cpu_sort_bytes(struct engine *engine, const struct sort_job *job)
                            job->order != NULL);
 }
 
-bool cpu_sort(struct lane *lane, struct sort_job *job, struct error *err)
+bool cpu_sort(struct stream *stream, struct sort_job *job, struct error *err)
 {
-    struct call call = call_on(lane, err);
+    struct call call = call_on(stream, err);
     control_report(call.control, "sorting", 0, 0);
     return keys_sort(&call, job);
 }

@@ -1,6 +1,6 @@
 /* After Cook and Kim (1980): keep a rising sequence on a stack, and when a key is below the top set
- * both aside. One of each such pair is out of place, so at most twice as many strays are set aside
- * as must be. They are sorted apart and merged back.
+ * both aside. One of each such pair is out of place, so at most twice as many outliers are set
+ * aside as must be. They are sorted apart and merged back.
  *
  * Each stretch of the input has a stack of its own, and the same rule then mends the seams. */
 #include "cpu/sort/nearly.h"
@@ -11,9 +11,10 @@
 
 enum {
     PROBES = 256, /* Neighbouring pairs, few enough to cost any other input nothing. */
-    /* Strays are sorted as well as sifted and merged, so they must be a small part. */
-    FEWEST_KEYS_PER_STRAY = 4,
-    MOST_FALLING_PROBES = PROBES / (2 * FEWEST_KEYS_PER_STRAY), /* Each fall makes two strays. */
+    /* Outliers are sorted as well as sifted and merged, so they must be a small part. */
+    FEWEST_KEYS_PER_OUTLIER = 4,
+    MOST_FALLING_PROBES =
+        PROBES / (2 * FEWEST_KEYS_PER_OUTLIER), /* Each fall makes two outliers. */
     NO_STRETCH = -1,
 };
 
@@ -49,28 +50,28 @@ static bool looks_nearly_sorted(const struct columns *columns, uint64_t count)
     return falling <= MOST_FALLING_PROBES;
 }
 
-static void sift_stretch(void *context, struct team_share share)
+static void sift_stretch(void *context, struct team_range range)
 {
     const struct sifting *sifting = context;
     const struct columns home = *sifting->home;
-    uint32_t *stacks = sifting->stacks, high = share.begin;
+    uint32_t *stacks = sifting->stacks, high = range.begin;
     uint64_t top = 0;
-    for (uint64_t i = share.begin; i < share.end; i++) {
+    for (uint64_t i = range.begin; i < range.end; i++) {
         uint64_t ordinal = ordinal_at(&home, i);
         if (ordinal >= top) {
             stacks[high++] = i;
             top = ordinal;
         } else {
-            top = --high > share.begin ? ordinal_at(&home, stacks[high - 1]) : 0;
+            top = --high > range.begin ? ordinal_at(&home, stacks[high - 1]) : 0;
         }
     }
-    sifting->stretches[share.begin / sifting->stretch_keys] =
-        (struct stretch){.low = share.begin, .high = high};
+    sifting->stretches[range.begin / sifting->stretch_keys] =
+        (struct stretch){.low = range.begin, .high = high};
 }
 
-static bool too_many_strays(const struct sifting *sifting)
+static bool too_many_outliers(const struct sifting *sifting)
 {
-    return sifting->count - sifting->kept > sifting->count / FEWEST_KEYS_PER_STRAY;
+    return sifting->count - sifting->kept > sifting->count / FEWEST_KEYS_PER_OUTLIER;
 }
 
 /* False if too few keys are left. */
@@ -80,7 +81,7 @@ static bool mend_seams(struct call *call, struct sifting *sifting)
     int32_t count = divide_up(sifting->count, sifting->stretch_keys), top = NO_STRETCH;
     for (int32_t i = 0; i < count; i++)
         sifting->kept += stretches[i].high - stretches[i].low;
-    for (int32_t i = 0; i < count && !too_many_strays(sifting) && call_continues(call); i++) {
+    for (int32_t i = 0; i < count && !too_many_outliers(sifting) && call_continues(call); i++) {
         struct stretch *next = &stretches[i];
         while (top != NO_STRETCH && next->low < next->high &&
                ordinal_at(sifting->home, sifting->stacks[stretches[top].high - 1]) >
@@ -96,20 +97,20 @@ static bool mend_seams(struct call *call, struct sifting *sifting)
     for (int32_t i = 1; i < count; i++)
         stretches[i].kept_before =
             stretches[i - 1].kept_before + stretches[i - 1].high - stretches[i - 1].low;
-    return !too_many_strays(sifting) && !call->failed;
+    return !too_many_outliers(sifting) && !call->failed;
 }
 
-/* Into `spare`: first all that are kept and then the strays, both in the order of the input. */
-static void separate_stretch(void *context, struct team_share share)
+/* Into `spare`: first all that are kept and then the outliers, both in the order of the input. */
+static void separate_stretch(void *context, struct team_range range)
 {
     const struct sifting *sifting = context;
     const struct columns home = *sifting->home, spare = *sifting->spare;
-    struct stretch stretch = sifting->stretches[share.begin / sifting->stretch_keys];
-    uint64_t kept = stretch.kept_before, stray = sifting->kept + share.begin - kept;
-    for (uint64_t i = share.begin; i < share.end; i++) {
+    struct stretch stretch = sifting->stretches[range.begin / sifting->stretch_keys];
+    uint64_t kept = stretch.kept_before, outlier = sifting->kept + range.begin - kept;
+    for (uint64_t i = range.begin; i < range.end; i++) {
         bool is_kept = stretch.low < stretch.high && sifting->stacks[stretch.low] == i;
         stretch.low += is_kept;
-        item_put(&spare, is_kept ? kept++ : stray++, item_at(&home, i));
+        item_put(&spare, is_kept ? kept++ : outlier++, item_at(&home, i));
     }
 }
 
@@ -120,8 +121,8 @@ static inline bool precedes(const struct columns *columns, uint64_t a, uint64_t 
                                   : item_at(columns, a).position < item_at(columns, b).position;
 }
 
-/* How many of the first `merged` items of the result are strays. */
-static uint64_t strays_among(const struct sifting *sifting, uint64_t merged)
+/* How many of the first `merged` items of the result are outliers. */
+static uint64_t outliers_among(const struct sifting *sifting, uint64_t merged)
 {
     uint64_t low = merged - smaller(merged, sifting->kept);
     uint64_t high = smaller(merged, sifting->count - sifting->kept);
@@ -135,16 +136,16 @@ static uint64_t strays_among(const struct sifting *sifting, uint64_t merged)
     return low;
 }
 
-static void merge_share(void *context, struct team_share share)
+static void merge_share(void *context, struct team_range range)
 {
     const struct sifting sifting = *(const struct sifting *)context;
     const struct columns home = *sifting.home, spare = *sifting.spare;
-    uint64_t strays = strays_among(&sifting, share.begin);
-    uint64_t kept = share.begin - strays, stray = sifting.kept + strays;
-    for (uint64_t i = share.begin; i < share.end; i++) {
-        bool takes_stray =
-            stray < sifting.count && (kept == sifting.kept || precedes(&spare, stray, kept));
-        item_put(&home, i, item_at(&spare, takes_stray ? stray++ : kept++));
+    uint64_t outliers = outliers_among(&sifting, range.begin);
+    uint64_t kept = range.begin - outliers, outlier = sifting.kept + outliers;
+    for (uint64_t i = range.begin; i < range.end; i++) {
+        bool takes_outlier =
+            outlier < sifting.count && (kept == sifting.kept || precedes(&spare, outlier, kept));
+        item_put(&home, i, item_at(&spare, takes_outlier ? outlier++ : kept++));
     }
 }
 
@@ -158,13 +159,13 @@ bool nearly_sort(struct call *call, const struct columns *home, const struct col
     sifting.stacks = arrays_add(call, &scratch, count, sizeof *sifting.stacks);
     sifting.stretches = arrays_add(call, &scratch, divide_up(count, sifting.stretch_keys),
                                    sizeof *sifting.stretches);
-    bool suits = team_for_shares(call, count, sifting.stretch_keys, sift_stretch, &sifting) &&
+    bool suits = team_for_ranges(call, count, sifting.stretch_keys, sift_stretch, &sifting) &&
                  mend_seams(call, &sifting);
-    bool has_strays = suits && sifting.kept < count;
-    if (has_strays)
-        team_for_shares(call, count, sifting.stretch_keys, separate_stretch, &sifting);
+    bool has_outliers = suits && sifting.kept < count;
+    if (has_outliers)
+        team_for_ranges(call, count, sifting.stretch_keys, separate_stretch, &sifting);
     arrays_free(call, &scratch);
-    if (has_strays && buckets_sort(call, spare, home, sifting.kept, count))
+    if (has_outliers && buckets_sort(call, spare, home, sifting.kept, count))
         team_for(call, count, merge_share, &sifting);
     return suits && !call->failed;
 }

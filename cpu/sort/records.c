@@ -1,7 +1,7 @@
 #include "cpu/sort/records.h"
 
+#include "cpu/sort/counting_sort.h"
 #include "cpu/sort/digits.h"
-#include "cpu/sort/partition.h"
 
 struct digit_pass {
     const struct record *from;
@@ -12,7 +12,7 @@ struct digit_pass {
 uint64_t records_bytes(const struct cpu_tuning *tuning, uint64_t count)
 {
     return 2 * array_bytes(count, sizeof(struct record)) +
-           partition_bytes(tuning, count, 1U << widest_digit_for(count));
+           counting_sort_bytes(tuning, count, 1U << widest_digit_for(count));
 }
 
 struct records records_add(struct call *call, struct arrays *arrays, uint64_t count)
@@ -40,10 +40,11 @@ bool records_sort(struct call *call, struct records *records, uint64_t largest_k
     uint32_t digit_bits = digit_bits_for(records->count, key_bits);
     for (uint32_t shift = 0; shift < key_bits; shift += digit_bits) {
         struct digit_pass pass = {records->items, records->spare, shift, (1U << digit_bits) - 1};
-        struct partition partition = {deal_by_digit, &pass, records->count, .item_steps = 1,
-                                      .buckets = pass.mask + 1};
+        struct counting_sort counting_sort = {deal_by_digit, &pass, records->count, .item_steps = 1,
+                                              .buckets = pass.mask + 1};
         struct arrays scratch = {0};
-        if (partition_count(call, &scratch, &partition) && partition_place(call, &partition)) {
+        if (counting_sort_count(call, &scratch, &counting_sort) &&
+            counting_sort_place(call, &counting_sort)) {
             records->spare = records->items;
             records->items = pass.to;
         }

@@ -11,7 +11,7 @@ enum {
 
 struct triangle_query settled_query(const struct cpu_graph *graph, struct triangle_query query)
 {
-    const struct shared_lists *lists = &graph->lists;
+    const struct adjacency *lists = &graph->lists;
     /* A directed graph's lists say nothing of the arcs that arrive, so any vertex may be a hub. */
     uint64_t top_degree = graph->base.directed ? lists->vertices : lists->longest;
     bool short_lists = top_degree <= MERGE_DEGREE;

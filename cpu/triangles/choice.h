@@ -3,5 +3,5 @@
 
 #include "cpu/graph/graph.h"
 
-/* Looks only at the graph, never at its forms, so an estimate and the run always agree. */
+/* Looks only at the graph, never at its indexes, so an estimate and the run always agree. */
 struct triangle_query settled_query(const struct cpu_graph *graph, struct triangle_query query);

@@ -7,7 +7,7 @@ struct layout {
     uint64_t marks, members_before, tallies, matches, all;
 };
 
-static struct layout layout_of(const struct adjacency *lists, struct triangle_query query)
+static struct layout layout_of(const struct csr *lists, struct triangle_query query)
 {
     struct layout layout = {0};
     if (query.strategy == STRATEGY_BITMAP)
@@ -21,7 +21,7 @@ static struct layout layout_of(const struct adjacency *lists, struct triangle_qu
     return layout;
 }
 
-uint64_t counters_bytes(const struct adjacency *lists, struct triangle_query query, uint32_t count)
+uint64_t counters_bytes(const struct csr *lists, struct triangle_query query, uint32_t count)
 {
     uint64_t totals = query.per == PER_VERTEX ? array_bytes(lists->vertices, sizeof(uint64_t))
                       : query.per == PER_EDGE ? array_bytes(lists->arcs, sizeof(uint32_t))
@@ -36,7 +36,7 @@ static uint32_t *carve(uint32_t **space, uint64_t length)
     return length ? *space - length : NULL;
 }
 
-bool counters_add(struct call *call, struct arrays *arrays, const struct adjacency *lists,
+bool counters_add(struct call *call, struct arrays *arrays, const struct csr *lists,
                   struct triangle_query query, uint32_t count, struct counters *counters)
 {
     struct layout layout = layout_of(lists, query);

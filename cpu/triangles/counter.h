@@ -19,7 +19,7 @@ struct totals {
 
 struct counter {
     alignas(CACHE_LINE) uint64_t found;
-    const struct adjacency *lists;
+    const struct csr *lists;
     const struct set_kernels *sets;
     uint32_t focus;
 
@@ -38,8 +38,8 @@ struct counters {
 };
 
 /* Reads only the sizes in `lists`. */
-uint64_t counters_bytes(const struct adjacency *lists, struct triangle_query query, uint32_t count);
-bool counters_add(struct call *call, struct arrays *arrays, const struct adjacency *lists,
+uint64_t counters_bytes(const struct csr *lists, struct triangle_query query, uint32_t count);
+bool counters_add(struct call *call, struct arrays *arrays, const struct csr *lists,
                   struct triangle_query query, uint32_t count, struct counters *counters);
 
 uint64_t counters_found(const struct counters *counters);

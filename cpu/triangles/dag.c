@@ -2,7 +2,7 @@
 
 #include "cpu/graph/flatten.h"
 #include "cpu/graph/relist.h"
-#include "cpu/graph/undirected_form.h"
+#include "cpu/graph/undirected.h"
 #include "cpu/runtime/team.h"
 #include "cpu/sort/list.h"
 #include "cpu/sort/records.h"
@@ -15,7 +15,7 @@ struct dag_source {
 };
 
 struct orienting {
-    struct adjacency graph; /* Undirected. */
+    struct csr graph; /* Undirected. */
     struct dag *dag;
 
     /* By degree only. */
@@ -24,17 +24,17 @@ struct orienting {
     uint32_t *buffers; /* [threads][buffer_length()] */
 };
 
-static enum form_kind kind_of(enum triangle_orientation orientation)
+static enum index_kind kind_of(enum triangle_orientation orientation)
 {
-    return orientation == ORIENT_ID ? FORM_DAG_BY_ID : FORM_DAG_BY_DEGREE;
+    return orientation == ORIENT_ID ? INDEX_DAG_BY_ID : INDEX_DAG_BY_DEGREE;
 }
 
 const struct dag *dag_peek(const struct cpu_graph *graph, enum triangle_orientation orientation)
 {
-    return (const struct dag *)forms_peek(&graph->base.forms, kind_of(orientation));
+    return (const struct dag *)indexes_peek(&graph->base.indexes, kind_of(orientation));
 }
 
-struct adjacency dag_bounds(const struct cpu_graph *graph, enum triangle_orientation orientation)
+struct csr dag_bounds(const struct cpu_graph *graph, enum triangle_orientation orientation)
 {
     const struct dag *built = dag_peek(graph, orientation);
     if (built)
@@ -45,47 +45,47 @@ struct adjacency dag_bounds(const struct cpu_graph *graph, enum triangle_orienta
     /* A list of k has k vertices of degree k or more in it, and all degrees sum to 2 * edges. */
     if (orientation == ORIENT_DEGREE)
         longest = smaller(longest, (uint64_t)sqrt(2 * (double)edges));
-    return (struct adjacency){.vertices = graph->base.vertices, .longest = longest, .arcs = edges};
+    return (struct csr){.vertices = graph->base.vertices, .longest = longest, .arcs = edges};
 }
 
 /* One more than the longest list, since an id is written before it is known to belong. */
-static uint64_t buffer_length(const struct adjacency *lists)
+static uint64_t buffer_length(const struct csr *lists)
 {
     return round_up((uint64_t)lists->longest + 1, CACHE_LINE / sizeof(uint32_t));
 }
 
-/* The two below use the undirected form if the graph has it, but do not leave one behind. */
+/* The two below use the undirected index if the graph has it, but do not leave one behind. */
 
 static uint64_t without_direction_bytes(const struct cpu_tuning *tuning,
                                         const struct cpu_graph *graph)
 {
-    const struct shared_lists *ready = undirected_form_peek(graph);
-    struct adjacency sizes = shared_lists_sizes(&graph->lists);
+    const struct adjacency *ready = undirected_index_peek(graph);
+    struct csr sizes = adjacency_sizes(&graph->lists);
     return ready ? flattened_bytes(ready)
                  : flattened_bytes(&graph->lists) + relist_bytes(tuning, &sizes, EITHER_WAY);
 }
 
-static struct adjacency without_direction(struct call *call, struct arrays *scratch,
-                                          const struct cpu_graph *graph)
+static struct csr without_direction(struct call *call, struct arrays *scratch,
+                                    const struct cpu_graph *graph)
 {
-    const struct shared_lists *ready = undirected_form_peek(graph);
+    const struct adjacency *ready = undirected_index_peek(graph);
     if (ready)
         return flattened(call, scratch, ready);
-    struct adjacency directed = flattened(call, scratch, &graph->lists), undirected = directed;
+    struct csr directed = flattened(call, scratch, &graph->lists), undirected = directed;
     relist(call, scratch, &directed, NULL, EITHER_WAY, &undirected);
     return undirected;
 }
 
-struct form_cost dag_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
-                          enum triangle_orientation orientation)
+struct index_cost dag_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
+                           enum triangle_orientation orientation)
 {
-    struct adjacency bounds = dag_bounds(graph, orientation);
+    struct csr bounds = dag_bounds(graph, orientation);
     if (dag_peek(graph, orientation))
-        return (struct form_cost){0};
+        return (struct index_cost){0};
     uint64_t per_vertex = array_bytes(bounds.vertices, sizeof(uint32_t));
-    struct form_cost cost = {
+    struct index_cost cost = {
         .kept = array_bytes(1, sizeof(struct dag)) + per_vertex +
-                adjacency_bytes(bounds.vertices, bounds.arcs),
+                csr_bytes(bounds.vertices, bounds.arcs),
         .scratch = without_direction_bytes(tuning, graph),
     };
     if (orientation == ORIENT_DEGREE) {
@@ -96,14 +96,14 @@ struct form_cost dag_cost(const struct cpu_tuning *tuning, const struct cpu_grap
     return cost;
 }
 
-static void note_degrees(void *context, struct team_share vertices)
+static void note_degrees(void *context, struct team_range vertices)
 {
     const struct orienting *orienting = context;
     for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++)
         orienting->dag->degrees[vertex] = list_of(&orienting->graph, vertex).length;
 }
 
-static void measure_by_id(void *context, struct team_share vertices)
+static void measure_by_id(void *context, struct team_range vertices)
 {
     const struct orienting *orienting = context;
     for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++)
@@ -111,10 +111,10 @@ static void measure_by_id(void *context, struct team_share vertices)
             span_count_below(list_of(&orienting->graph, vertex), vertex);
 }
 
-static void fill_by_id(void *context, struct team_share vertices)
+static void fill_by_id(void *context, struct team_range vertices)
 {
     const struct orienting *orienting = context;
-    const struct adjacency *lists = &orienting->dag->lists;
+    const struct csr *lists = &orienting->dag->lists;
     for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++)
         memcpy(lists->targets + lists->offsets[vertex], list_of(&orienting->graph, vertex).ids,
                list_of(lists, vertex).length * sizeof *lists->targets);
@@ -123,13 +123,13 @@ static void fill_by_id(void *context, struct team_share vertices)
 static bool orient_by_id(struct call *call, struct orienting *orienting)
 {
     struct dag *dag = orienting->dag;
-    const struct adjacency *graph = &orienting->graph;
+    const struct csr *graph = &orienting->graph;
     return team_for(call, graph->vertices, measure_by_id, orienting) &&
-           adjacency_add_targets(call, &dag->form.arrays, &dag->lists) &&
+           csr_add_targets(call, &dag->index.arrays, &dag->lists) &&
            team_for_lists(call, dag->lists.offsets, graph->vertices, fill_by_id, orienting);
 }
 
-static void key_by_falling_degree(void *context, struct team_share vertices)
+static void key_by_falling_degree(void *context, struct team_range vertices)
 {
     const struct orienting *orienting = context;
     for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++)
@@ -137,7 +137,7 @@ static void key_by_falling_degree(void *context, struct team_share vertices)
             (struct record){orienting->graph.longest - orienting->dag->degrees[vertex], vertex};
 }
 
-static void assign_numbers(void *context, struct team_share numbers)
+static void assign_numbers(void *context, struct team_range numbers)
 {
     const struct orienting *orienting = context;
     for (uint32_t number = numbers.begin; number < numbers.end; number++) {
@@ -147,7 +147,7 @@ static void assign_numbers(void *context, struct team_share numbers)
     }
 }
 
-static void measure_by_degree(void *context, struct team_share vertices)
+static void measure_by_degree(void *context, struct team_range vertices)
 {
     const struct orienting *orienting = context;
     const uint32_t *numbers = orienting->numbers;
@@ -160,10 +160,10 @@ static void measure_by_degree(void *context, struct team_share vertices)
     }
 }
 
-static void fill_by_degree(void *context, struct team_share vertices)
+static void fill_by_degree(void *context, struct team_range vertices)
 {
     const struct orienting *orienting = context;
-    const struct adjacency *lists = &orienting->dag->lists;
+    const struct csr *lists = &orienting->dag->lists;
     const uint32_t *numbers = orienting->numbers;
     uint32_t *buffer = orienting->buffers + vertices.thread * buffer_length(lists);
     for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++) {
@@ -183,31 +183,31 @@ static void fill_by_degree(void *context, struct team_share vertices)
 static bool orient_by_degree(struct call *call, struct arrays *scratch, struct orienting *orienting)
 {
     struct dag *dag = orienting->dag;
-    const struct adjacency *graph = &orienting->graph;
-    dag->graph_vertices = arrays_add(call, &dag->form.arrays, graph->vertices, sizeof(uint32_t));
+    const struct csr *graph = &orienting->graph;
+    dag->graph_vertices = arrays_add(call, &dag->index.arrays, graph->vertices, sizeof(uint32_t));
     orienting->numbers = arrays_add(call, scratch, graph->vertices, sizeof(uint32_t));
     orienting->by_degree = records_add(call, scratch, graph->vertices);
     if (!team_for(call, graph->vertices, key_by_falling_degree, orienting) ||
         !records_sort(call, &orienting->by_degree, graph->longest) ||
         !team_for(call, graph->vertices, assign_numbers, orienting) ||
         !team_for_lists(call, graph->offsets, graph->vertices, measure_by_degree, orienting) ||
-        !adjacency_add_targets(call, &dag->form.arrays, &dag->lists))
+        !csr_add_targets(call, &dag->index.arrays, &dag->lists))
         return false;
     orienting->buffers = arrays_add(
         call, scratch, call->tuning->threads * buffer_length(&dag->lists), sizeof(uint32_t));
     return team_for_lists(call, graph->offsets, graph->vertices, fill_by_degree, orienting);
 }
 
-static bool fill_dag(struct call *call, struct cpu_form *form, const void *context)
+static bool fill_dag(struct call *call, struct cpu_index *index, const void *context)
 {
     const struct dag_source *source = context;
-    struct dag *dag = (struct dag *)form;
+    struct dag *dag = (struct dag *)index;
     struct arrays scratch = {0};
-    struct adjacency graph = without_direction(call, &scratch, source->graph);
+    struct csr graph = without_direction(call, &scratch, source->graph);
     struct orienting orienting = {.graph = graph, .dag = dag};
-    dag->degrees = arrays_add(call, &form->arrays, graph.vertices, sizeof *dag->degrees);
+    dag->degrees = arrays_add(call, &index->arrays, graph.vertices, sizeof *dag->degrees);
     bool ok = team_for(call, graph.vertices, note_degrees, &orienting) &&
-              adjacency_add_offsets(call, &form->arrays, &dag->lists, graph.vertices) &&
+              csr_add_offsets(call, &index->arrays, &dag->lists, graph.vertices) &&
               (source->orientation == ORIENT_ID ? orient_by_id(call, &orienting)
                                                 : orient_by_degree(call, &scratch, &orienting));
     arrays_free(call, &scratch);
@@ -218,6 +218,6 @@ const struct dag *dag_get(struct call *call, struct cpu_graph *graph,
                           enum triangle_orientation orientation)
 {
     struct dag_source source = {graph, orientation};
-    struct form_recipe recipe = {kind_of(orientation), sizeof(struct dag), fill_dag, &source};
-    return cpu_form_get(call, &graph->base, recipe);
+    struct index_recipe recipe = {kind_of(orientation), sizeof(struct dag), fill_dag, &source};
+    return cpu_index_get(call, &graph->base, recipe);
 }

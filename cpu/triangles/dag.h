@@ -6,11 +6,11 @@
 #pragma once
 
 #include "cpu/graph/graph.h"
-#include "cpu/runtime/form.h"
+#include "cpu/runtime/index.h"
 
 struct dag {
-    struct cpu_form form;
-    struct adjacency lists;
+    struct cpu_index index;
+    struct csr lists;
     uint32_t *graph_vertices; /* The graph's number for each of ours; NULL if they are the same. */
     uint32_t *degrees;        /* By the graph's numbers, with direction ignored. */
 };
@@ -18,13 +18,13 @@ struct dag {
 /* The orientation is never ORIENT_AUTO. The first two never block, and a dag that the graph has
  * already costs nothing. */
 const struct dag *dag_peek(const struct cpu_graph *graph, enum triangle_orientation orientation);
-struct form_cost dag_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
-                          enum triangle_orientation orientation);
+struct index_cost dag_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
+                           enum triangle_orientation orientation);
 const struct dag *dag_get(struct call *call, struct cpu_graph *graph,
                           enum triangle_orientation orientation);
 
 /* The sizes of the dag, or bounds on them if it has not been built. Use none of the arrays. */
-struct adjacency dag_bounds(const struct cpu_graph *graph, enum triangle_orientation orientation);
+struct csr dag_bounds(const struct cpu_graph *graph, enum triangle_orientation orientation);
 
 static inline uint32_t dag_graph_vertex(const struct dag *dag, uint32_t vertex)
 {

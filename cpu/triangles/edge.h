@@ -1,7 +1,7 @@
 /* An edge of a dag, and the two lists that meet at it. */
 #pragma once
 
-#include "cpu/graph/adjacency.h"
+#include "cpu/graph/csr.h"
 #include "cpu/sort/offsets.h"
 
 /* A target's list is fetched this many edges early, and its offset twice as many. */
@@ -13,8 +13,7 @@ struct dag_edge {
     struct span below;  /* The target's list. */
 };
 
-static inline struct dag_edge edge_at(const struct adjacency *lists, uint32_t source,
-                                      uint32_t position)
+static inline struct dag_edge edge_at(const struct csr *lists, uint32_t source, uint32_t position)
 {
     const uint32_t *ids = lists->targets + lists->offsets[source];
     return (struct dag_edge){source, ids[position], {ids, position}, list_of(lists, ids[position])};
@@ -22,13 +21,12 @@ static inline struct dag_edge edge_at(const struct adjacency *lists, uint32_t so
 
 /* Goes through a range of edges in the order in which they are stored. */
 struct edge_walk {
-    const struct adjacency *lists;
+    const struct csr *lists;
     uint64_t next, end;
     uint32_t source;
 };
 
-static inline struct edge_walk walk_edges(const struct adjacency *lists, uint64_t begin,
-                                          uint64_t end)
+static inline struct edge_walk walk_edges(const struct csr *lists, uint64_t begin, uint64_t end)
 {
     return (struct edge_walk){lists, begin, end,
                               list_holding(lists->offsets, lists->vertices, begin)};
@@ -37,7 +35,7 @@ static inline struct edge_walk walk_edges(const struct adjacency *lists, uint64_
 /* False at the end of the range. */
 static inline bool walk_next(struct edge_walk *walk, struct dag_edge *edge)
 {
-    const struct adjacency *lists = walk->lists;
+    const struct csr *lists = walk->lists;
     if (walk->next == walk->end)
         return false;
     while (lists->offsets[walk->source + 1] <= walk->next)
@@ -51,7 +49,7 @@ static inline bool walk_next(struct edge_walk *walk, struct dag_edge *edge)
  * prefetch_lists(). */
 __attribute__((always_inline)) static inline void walk_prefetch(const struct edge_walk *walk)
 {
-    const struct adjacency *lists = walk->lists;
+    const struct csr *lists = walk->lists;
     if (walk->next + 2 * PREFETCH_EDGES >= lists->arcs)
         return;
     const uint32_t *ahead = lists->targets + walk->next;

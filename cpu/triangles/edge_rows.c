@@ -5,8 +5,8 @@
 #include "cpu/triangles/rows.h"
 
 #include "cpu/runtime/team.h"
+#include "cpu/sort/counting_sort.h"
 #include "cpu/sort/offsets.h"
-#include "cpu/sort/partition.h"
 #include "cpu/sort/records.h"
 
 /* Counts share a grade if they have equally many bits and agree in the leading few. */
@@ -25,7 +25,7 @@ struct edge_table {
 
 uint64_t edge_rows_bytes(const struct cpu_tuning *tuning, uint64_t edges)
 {
-    return partition_bytes(tuning, edges, GRADES) + records_bytes(tuning, edges);
+    return counting_sort_bytes(tuning, edges, GRADES) + records_bytes(tuning, edges);
 }
 
 /* Grade 0 has the most triangles. */
@@ -39,7 +39,7 @@ static void deal_by_grade(const void *context, uint64_t begin, uint64_t end, uin
                           bool placing)
 {
     const struct edge_table *table = context;
-    const struct adjacency *lists = &table->dag->lists;
+    const struct csr *lists = &table->dag->lists;
     for (uint64_t edge = begin, source = list_holding(lists->offsets, lists->vertices, begin);
          edge < end; edge++) {
         uint32_t triangles = table->per_edge[edge];
@@ -55,25 +55,25 @@ static void deal_by_grade(const void *context, uint64_t begin, uint64_t end, uin
     }
 }
 
-static void exchange_keys_and_values(void *records, struct team_share share)
+static void exchange_keys_and_values(void *records, struct team_range range)
 {
     struct record *items = records;
-    for (uint64_t i = share.begin; i < share.end; i++)
+    for (uint64_t i = range.begin; i < range.end; i++)
         items[i] = (struct record){items[i].value, items[i].key};
 }
 
-static void copy_rows(void *context, struct team_share share)
+static void copy_rows(void *context, struct team_range range)
 {
     const struct edge_table *table = context;
     const struct cpu_graph *graph = table->graph;
     const struct triangle_rows *rows = table->rows;
-    for (uint64_t row = share.begin; row < share.end; row++) {
+    for (uint64_t row = range.begin; row < range.end; row++) {
         struct record record = table->records.items[rows->first - table->first_row + row];
         uint32_t low = id_vertex_at(table->places, record.value >> table->vertex_bits);
         uint32_t high =
             id_vertex_at(table->places, record.value & ((1U << table->vertex_bits) - 1));
         bool reversed =
-            graph->base.directed && !span_contains(shared_list_of(&graph->lists, low), high);
+            graph->base.directed && !span_contains(adjacency_list(&graph->lists, low), high);
         rows->edges[row] = reversed ? (struct edge){high, low} : (struct edge){low, high};
         rows->edge_triangles[row] = graph->base.vertices - record.key;
     }
@@ -86,15 +86,15 @@ bool edge_rows_fill(struct call *call, const struct cpu_graph *graph, const stru
     struct arrays scratch = {0};
     struct edge_table table = {graph,  dag,  per_edge,
                                places, rows, .vertex_bits = bit_width(graph->base.vertices - 1)};
-    struct partition grades = {deal_by_grade, &table, dag->lists.arcs, .item_steps = 1,
-                               .buckets = GRADES};
-    if (partition_count(call, &scratch, &grades)) {
+    struct counting_sort grades = {deal_by_grade, &table, dag->lists.arcs, .item_steps = 1,
+                                   .buckets = GRADES};
+    if (counting_sort_count(call, &scratch, &grades)) {
         uint64_t first_grade = list_holding(grades.starts, GRADES, rows->first);
         uint64_t last_grade = list_holding(grades.starts, GRADES, rows->first + rows->count - 1);
         table.first_row = grades.starts[first_grade];
         table.records =
             records_add(call, &scratch, grades.starts[last_grade + 1] - table.first_row);
-        partition_place(call, &grades);
+        counting_sort_place(call, &grades);
         records_sort(call, &table.records, (UINT64_C(1) << 2 * table.vertex_bits) - 1);
         team_for(call, table.records.count, exchange_keys_and_values, table.records.items);
         records_sort(call, &table.records, graph->base.vertices);

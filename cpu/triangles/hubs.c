@@ -3,19 +3,19 @@
 #include "cpu/runtime/team.h"
 
 struct row_filling {
-    const struct adjacency *lists;
+    const struct csr *lists;
     const struct hub_rows *hubs;
 };
 
-static enum form_kind kind_of(enum triangle_orientation orientation)
+static enum index_kind kind_of(enum triangle_orientation orientation)
 {
-    return orientation == ORIENT_ID ? FORM_BITMAP_PLAN_BY_ID : FORM_BITMAP_PLAN_BY_DEGREE;
+    return orientation == ORIENT_ID ? INDEX_BITMAP_PLAN_BY_ID : INDEX_BITMAP_PLAN_BY_DEGREE;
 }
 
 uint64_t hub_rows_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
                         enum triangle_orientation orientation)
 {
-    if (forms_peek(&graph->base.forms, kind_of(orientation)))
+    if (indexes_peek(&graph->base.indexes, kind_of(orientation)))
         return 0;
     uint64_t words =
         smaller(hub_words_before(graph->base.vertices), tuning->hub_row_factor * graph->base.edges);
@@ -23,7 +23,7 @@ uint64_t hub_rows_bytes(const struct cpu_tuning *tuning, const struct cpu_graph 
 }
 
 /* Takes one step of the staircase after another, until the rows of one would be too sparse. */
-static uint32_t count_hubs(const struct cpu_tuning *tuning, const struct adjacency *lists)
+static uint32_t count_hubs(const struct cpu_tuning *tuning, const struct csr *lists)
 {
     uint32_t count = 0;
     while (count < lists->vertices) {
@@ -36,7 +36,7 @@ static uint32_t count_hubs(const struct cpu_tuning *tuning, const struct adjacen
     return count;
 }
 
-static void fill_rows(void *context, struct team_share vertices)
+static void fill_rows(void *context, struct team_range vertices)
 {
     const struct row_filling *filling = context;
     for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++)
@@ -44,20 +44,20 @@ static void fill_rows(void *context, struct team_share vertices)
                     list_of(filling->lists, vertex));
 }
 
-static bool fill_hub_rows(struct call *call, struct cpu_form *form, const void *lists)
+static bool fill_hub_rows(struct call *call, struct cpu_index *index, const void *lists)
 {
-    struct hub_rows *hubs = (struct hub_rows *)form;
+    struct hub_rows *hubs = (struct hub_rows *)index;
     struct row_filling filling = {lists, hubs};
     hubs->count = count_hubs(call->tuning, lists);
     hubs->words =
-        arrays_add_zeroed(call, &form->arrays, hub_words_before(hubs->count), sizeof *hubs->words);
+        arrays_add_zeroed(call, &index->arrays, hub_words_before(hubs->count), sizeof *hubs->words);
     return team_for_lists(call, filling.lists->offsets, hubs->count, fill_rows, &filling);
 }
 
 const struct hub_rows *hub_rows_get(struct call *call, struct cpu_graph *graph,
                                     enum triangle_orientation orientation, const struct dag *dag)
 {
-    struct form_recipe recipe = {kind_of(orientation), sizeof(struct hub_rows), fill_hub_rows,
-                                 &dag->lists};
-    return cpu_form_get(call, &graph->base, recipe);
+    struct index_recipe recipe = {kind_of(orientation), sizeof(struct hub_rows), fill_hub_rows,
+                                  &dag->lists};
+    return cpu_index_get(call, &graph->base, recipe);
 }

@@ -6,7 +6,7 @@
 #include "cpu/triangles/dag.h"
 
 struct hub_rows {
-    struct cpu_form form;
+    struct cpu_index index;
     uint32_t count;
     uint32_t *words;
 };

@@ -35,7 +35,7 @@ static bool merge_batch(struct peers *peers, uint64_t *totals, uint64_t count, u
     return true;
 }
 
-bool merge_totals(struct call *call, struct peers *peers, const struct adjacency *lists,
+bool merge_totals(struct call *call, struct peers *peers, const struct csr *lists,
                   struct totals totals)
 {
     if (totals.per_edge)

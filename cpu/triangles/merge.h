@@ -6,5 +6,5 @@
 /* The scratch of the next function, for totals by vertex. Those by edge need none. */
 uint64_t merge_bytes(uint32_t vertices);
 /* On every rank together, once the totals are complete. */
-bool merge_totals(struct call *call, struct peers *peers, const struct adjacency *lists,
+bool merge_totals(struct call *call, struct peers *peers, const struct csr *lists,
                   struct totals totals);

@@ -36,7 +36,7 @@ uint64_t triangles_working_bytes(const struct cpu_tuning *tuning, const struct c
                                  struct triangle_query asked)
 {
     struct triangle_query query = settled_query(graph, asked);
-    struct adjacency sizes = dag_bounds(graph, query.orientation);
+    struct csr sizes = dag_bounds(graph, query.orientation);
     uint64_t bytes =
         array_bytes(1, sizeof(struct cpu_run)) + counters_bytes(&sizes, query, tuning->threads);
     if (uses_hub_rows(query))
@@ -52,25 +52,25 @@ uint64_t cpu_triangles_bytes(struct engine *engine, struct graph *base,
     const struct cpu_tuning *tuning = &cpu_engine_of(engine)->tuning;
     const struct cpu_graph *graph = (const struct cpu_graph *)base;
     struct triangle_query query = settled_query(graph, *asked);
-    struct adjacency sizes = dag_bounds(graph, query.orientation);
+    struct csr sizes = dag_bounds(graph, query.orientation);
     uint64_t working = triangles_working_bytes(tuning, graph, query);
     if (query.per == PER_VERTEX)
         working += larger(vertex_rows_bytes(tuning, sizes.vertices),
-                          query.is_shared ? merge_bytes(sizes.vertices) : 0);
+                          query.is_distributed ? merge_bytes(sizes.vertices) : 0);
     if (query.per == PER_EDGE)
         working += edge_rows_bytes(tuning, sizes.arcs);
-    return form_cost_peak(dag_cost(tuning, graph, query.orientation), working);
+    return index_cost_peak(dag_cost(tuning, graph, query.orientation), working);
 }
 
 static bool arrange_work(struct call *call, struct cpu_graph *graph, struct cpu_run *run)
 {
     struct triangle_query query = run->base.query;
-    const struct adjacency *lists = &run->dag->lists;
+    const struct csr *lists = &run->dag->lists;
     run->edges = lists->arcs;
     if (uses_hub_rows(query))
         run->hubs = hub_rows_get(call, graph, query.orientation, run->dag);
     uint32_t search_ratio =
-        query.is_shared ? SHARED_SEARCH_RATIO : call->engine->sets->search_ratio;
+        query.is_distributed ? SHARED_SEARCH_RATIO : call->engine->sets->search_ratio;
     if (query.strategy == STRATEGY_TWO_PHASE &&
         two_phase_sort(call, &run->arrays, lists, search_ratio, &run->bins))
         run->edges = run->bins.starts[BIN_COUNT];
@@ -105,10 +105,10 @@ struct triangle_run *triangles_start(struct call *call, struct cpu_graph *graph,
     return NULL;
 }
 
-struct triangle_run *cpu_triangles_prepare(struct lane *lane, struct graph *graph,
+struct triangle_run *cpu_triangles_prepare(struct stream *stream, struct graph *graph,
                                            const struct triangle_query *query, struct error *err)
 {
-    struct call call = call_on(lane, err);
+    struct call call = call_on(stream, err);
     return triangles_start(&call, (struct cpu_graph *)graph, *query);
 }
 
@@ -117,7 +117,7 @@ const struct counters *triangles_counters(const struct triangle_run *run)
     return &((const struct cpu_run *)run)->counters;
 }
 
-void triangles_count_units(void *context, struct team_share units)
+void triangles_count_units(void *context, struct team_range units)
 {
     const struct cpu_run *run = context;
     struct counter *counter = &run->counters.each[units.thread];
@@ -131,30 +131,30 @@ void triangles_count_units(void *context, struct team_share units)
         one_phase_count(counter, begin, end);
 }
 
-bool cpu_triangles_run(struct lane *lane, struct triangle_run *base, uint64_t *next, uint64_t end,
-                       struct error *err)
+bool cpu_triangles_run(struct stream *stream, struct triangle_run *base, uint64_t *next,
+                       uint64_t end, struct error *err)
 {
-    struct call call = call_on(lane, err);
+    struct call call = call_on(stream, err);
     struct cpu_run *run = (struct cpu_run *)base;
     bool ok = team_slice(&call, next, end, triangles_count_units, run);
     base->triangles = counters_found(&run->counters);
     return ok;
 }
 
-bool cpu_triangles_merge(struct lane *lane, struct triangle_run *base, struct error *err)
+bool cpu_triangles_merge(struct stream *stream, struct triangle_run *base, struct error *err)
 {
-    struct call call = call_on(lane, err);
+    struct call call = call_on(stream, err);
     const struct cpu_run *run = (const struct cpu_run *)base;
     counters_finish(&run->counters);
-    return merge_totals(&call, lane->peers, &run->dag->lists, run->counters.totals);
+    return merge_totals(&call, stream->peers, &run->dag->lists, run->counters.totals);
 }
 
-bool cpu_triangles_rows(struct lane *lane, struct triangle_run *base, struct triangle_rows *rows,
-                        struct error *err)
+bool cpu_triangles_rows(struct stream *stream, struct triangle_run *base,
+                        struct triangle_rows *rows, struct error *err)
 {
     if (rows->count == 0)
         return true;
-    struct call call = call_on(lane, err);
+    struct call call = call_on(stream, err);
     const struct cpu_run *run = (const struct cpu_run *)base;
     struct totals totals = run->counters.totals;
     struct id_places places = base->query.places;
@@ -169,8 +169,8 @@ void triangles_end(struct call *call, struct triangle_run *run)
     arrays_free(call, &((struct cpu_run *)run)->arrays);
 }
 
-void cpu_triangles_free(struct lane *lane, struct triangle_run *run)
+void cpu_triangles_free(struct stream *stream, struct triangle_run *run)
 {
-    struct call call = call_on(lane, NULL);
+    struct call call = call_on(stream, NULL);
     triangles_end(&call, run);
 }

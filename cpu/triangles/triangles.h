@@ -7,14 +7,14 @@
 
 uint64_t cpu_triangles_bytes(struct engine *engine, struct graph *graph,
                              const struct triangle_query *query);
-struct triangle_run *cpu_triangles_prepare(struct lane *lane, struct graph *graph,
+struct triangle_run *cpu_triangles_prepare(struct stream *stream, struct graph *graph,
                                            const struct triangle_query *query, struct error *err);
-bool cpu_triangles_run(struct lane *lane, struct triangle_run *run, uint64_t *next, uint64_t end,
-                       struct error *err);
-bool cpu_triangles_merge(struct lane *lane, struct triangle_run *run, struct error *err);
-bool cpu_triangles_rows(struct lane *lane, struct triangle_run *run, struct triangle_rows *rows,
+bool cpu_triangles_run(struct stream *stream, struct triangle_run *run, uint64_t *next,
+                       uint64_t end, struct error *err);
+bool cpu_triangles_merge(struct stream *stream, struct triangle_run *run, struct error *err);
+bool cpu_triangles_rows(struct stream *stream, struct triangle_run *run, struct triangle_rows *rows,
                         struct error *err);
-void cpu_triangles_free(struct lane *lane, struct triangle_run *run);
+void cpu_triangles_free(struct stream *stream, struct triangle_run *run);
 
 /* What a count takes beside its dag, if no rows are asked for. */
 uint64_t triangles_working_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
@@ -23,6 +23,6 @@ uint64_t triangles_working_bytes(const struct cpu_tuning *tuning, const struct c
 struct triangle_run *triangles_start(struct call *call, struct cpu_graph *graph,
                                      struct triangle_query query);
 /* The body for team_slice(), whose context is the run. */
-void triangles_count_units(void *context, struct team_share units);
+void triangles_count_units(void *context, struct team_range units);
 const struct counters *triangles_counters(const struct triangle_run *run);
 void triangles_end(struct call *call, struct triangle_run *run);

@@ -1,11 +1,11 @@
 #include "cpu/triangles/two_phase.h"
 
-#include "cpu/sort/partition.h"
+#include "cpu/sort/counting_sort.h"
 
 #include <string.h>
 
 struct binning {
-    const struct adjacency *lists;
+    const struct csr *lists;
     uint32_t search_ratio;
     struct bins *bins;
 };
@@ -13,7 +13,7 @@ struct binning {
 uint64_t two_phase_bytes(const struct cpu_tuning *tuning, uint64_t edges)
 {
     return array_bytes(edges, sizeof(struct binned_edge)) +
-           partition_bytes(tuning, edges, BIN_COUNT);
+           counting_sort_bytes(tuning, edges, BIN_COUNT);
 }
 
 static void deal_by_method(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
@@ -31,30 +31,30 @@ static void deal_by_method(const void *context, uint64_t begin, uint64_t end, ui
     }
 }
 
-bool two_phase_sort(struct call *call, struct arrays *kept, const struct adjacency *lists,
+bool two_phase_sort(struct call *call, struct arrays *kept, const struct csr *lists,
                     uint32_t search_ratio, struct bins *bins)
 {
     struct arrays scratch = {0};
     struct binning binning = {lists, search_ratio, bins};
-    struct partition by_method = {deal_by_method, &binning, lists->arcs, .item_steps = 1,
-                                  .buckets = BIN_COUNT};
-    if (partition_count(call, &scratch, &by_method)) {
+    struct counting_sort by_method = {deal_by_method, &binning, lists->arcs, .item_steps = 1,
+                                      .buckets = BIN_COUNT};
+    if (counting_sort_count(call, &scratch, &by_method)) {
         memcpy(bins->starts, by_method.starts, sizeof bins->starts);
         bins->edges = arrays_add(call, kept, bins->starts[BIN_COUNT], sizeof *bins->edges);
-        partition_place(call, &by_method);
+        counting_sort_place(call, &by_method);
     }
     arrays_free(call, &scratch);
     return !call->failed;
 }
 
-static uint32_t target_of(const struct adjacency *lists, struct binned_edge edge)
+static uint32_t target_of(const struct csr *lists, struct binned_edge edge)
 {
     return lists->targets[lists->offsets[edge.source] + edge.position];
 }
 
 void two_phase_count(struct counter *counter, const struct bins *bins, uint64_t begin, uint64_t end)
 {
-    const struct adjacency *lists = counter->lists;
+    const struct csr *lists = counter->lists;
     for (int bin = 0; bin < BIN_COUNT; bin++) {
         uint64_t stop = smaller(end, bins->starts[bin + 1]);
         for (uint64_t i = larger(begin, bins->starts[bin]); i < stop; i++) {

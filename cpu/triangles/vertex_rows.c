@@ -19,7 +19,7 @@ uint64_t vertex_rows_bytes(const struct cpu_tuning *tuning, uint32_t vertices)
     return records_bytes(tuning, vertices);
 }
 
-static void key_by_shortfall(void *context, struct team_share numbers)
+static void key_by_shortfall(void *context, struct team_range numbers)
 {
     const struct vertex_table *table = context;
     for (uint32_t number = numbers.begin; number < numbers.end; number++) {
@@ -29,11 +29,11 @@ static void key_by_shortfall(void *context, struct team_share numbers)
     }
 }
 
-static void copy_rows(void *context, struct team_share share)
+static void copy_rows(void *context, struct team_range range)
 {
     const struct vertex_table *table = context;
     const struct triangle_rows *rows = table->rows;
-    for (uint64_t row = share.begin; row < share.end; row++) {
+    for (uint64_t row = range.begin; row < range.end; row++) {
         struct record record = table->records.items[rows->first + row];
         rows->vertices[row] = record.value;
         rows->degrees[row] = table->dag->degrees[record.value];

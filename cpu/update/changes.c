@@ -3,8 +3,8 @@
 #include "cpu/update/changes.h"
 
 #include "cpu/runtime/team.h"
+#include "cpu/sort/counting_sort.h"
 #include "cpu/sort/keys.h"
-#include "cpu/sort/partition.h"
 
 /* Finding a list and searching it, mostly out of cache. */
 enum { STEPS_PER_LOOKUP = 16 };
@@ -19,13 +19,13 @@ struct keying {
 };
 
 struct undirecting {
-    const struct shared_lists *lists;
+    const struct adjacency *lists;
     const struct changes *changes;
     uint64_t *keys;
 };
 
 struct sifting {
-    const struct shared_lists *lists;
+    const struct adjacency *lists;
     const uint64_t *keys;
     uint64_t count;
     uint8_t *verdicts; /* By key. */
@@ -60,25 +60,26 @@ static bool name_one_arc(uint64_t key, uint64_t other)
     return key >> 1 == other >> 1;
 }
 
-struct form_cost changes_cost(const struct cpu_tuning *tuning, uint64_t arcs, uint32_t vertices)
+struct index_cost changes_cost(const struct cpu_tuning *tuning, uint64_t arcs, uint32_t vertices)
 {
     uint64_t sources = smaller(arcs, vertices);
-    uint64_t sifting = array_bytes(arcs, sizeof(uint8_t)) + partition_bytes(tuning, arcs, BUCKETS);
-    return (struct form_cost){
+    uint64_t sifting =
+        array_bytes(arcs, sizeof(uint8_t)) + counting_sort_bytes(tuning, arcs, BUCKETS);
+    return (struct index_cost){
         .kept = array_bytes(sources, sizeof(uint32_t)) +
                 array_bytes(sources + 1, sizeof(uint64_t)) + array_bytes(arcs, sizeof(uint32_t)) +
                 array_bytes(arcs, sizeof(bool)),
         .scratch = array_bytes(arcs, sizeof(uint64_t)) +
-                   larger(keys_sort_bytes(tuning, KEY_UINT64, arcs, false), sifting),
+                   larger(keys_sort_bytes(tuning, NUMBER_UINT64, arcs, false), sifting),
     };
 }
 
-static void judge_arcs(void *context, struct team_share share)
+static void judge_arcs(void *context, struct team_range range)
 {
     const struct sifting *sifting = context;
     const uint64_t *keys = sifting->keys;
     uint64_t deleted = 0, inserted = 0;
-    for (uint64_t first = share.begin; first < share.end; first++) {
+    for (uint64_t first = range.begin; first < range.end; first++) {
         uint32_t source = source_of(keys[first]), target = target_of(keys[first]);
         sifting->verdicts[first] = NO_CHANGE;
         if (source == target || (first && name_one_arc(keys[first - 1], keys[first])))
@@ -86,7 +87,7 @@ static void judge_arcs(void *context, struct team_share share)
         uint64_t last = first;
         while (last + 1 < sifting->count && name_one_arc(keys[last + 1], keys[first]))
             last++;
-        bool was_there = span_contains(shared_list_of(sifting->lists, source), target);
+        bool was_there = span_contains(adjacency_list(sifting->lists, source), target);
         bool survives = was_there && inserts(keys[first]);
         bool is_there = survives || inserts(keys[last]);
         deleted += was_there && !survives;
@@ -133,39 +134,39 @@ static void deal_changes(const void *context, uint64_t begin, uint64_t end, uint
 
 /* `keys` are in `scratch`, which this frees. */
 static bool sift(struct call *call, struct arrays *kept, struct arrays *scratch,
-                 const struct shared_lists *lists, uint64_t *keys, uint64_t count,
+                 const struct adjacency *lists, uint64_t *keys, uint64_t count,
                  struct changes *changes)
 {
     *changes = (struct changes){0};
-    struct sort_job sort = {.type = KEY_UINT64, .count = count};
+    struct sort_job sort = {.type = NUMBER_UINT64, .count = count};
     sort.keys = keys;
     if (!call->failed)
         keys_sort(call, &sort);
     struct sifting sifting = {lists, keys, count, .changes = changes};
     sifting.verdicts = arrays_add(call, scratch, count, sizeof *sifting.verdicts);
-    struct partition partition = {deal_changes, &sifting, count, .item_steps = 1,
-                                  .buckets = BUCKETS};
+    struct counting_sort counting_sort = {deal_changes, &sifting, count, .item_steps = 1,
+                                          .buckets = BUCKETS};
     if (team_for_items(call, count, STEPS_PER_LOOKUP, judge_arcs, &sifting) &&
-        partition_count(call, scratch, &partition)) {
-        uint64_t changed = sifting.first_source_slot = partition.starts[SOURCE_BUCKET];
-        uint64_t sources = partition.starts[BUCKETS] - changed;
+        counting_sort_count(call, scratch, &counting_sort)) {
+        uint64_t changed = sifting.first_source_slot = counting_sort.starts[SOURCE_BUCKET];
+        uint64_t sources = counting_sort.starts[BUCKETS] - changed;
         sifting.sources = arrays_add(call, kept, sources, sizeof *sifting.sources);
         changes->sources = (struct span){sifting.sources, sources};
         changes->starts = arrays_add(call, kept, sources + 1, sizeof *changes->starts);
         changes->targets = arrays_add(call, kept, changed, sizeof *changes->targets);
         changes->is_insert = arrays_add(call, kept, changed, sizeof *changes->is_insert);
-        if (partition_place(call, &partition))
+        if (counting_sort_place(call, &counting_sort))
             changes->starts[sources] = changed;
     }
     arrays_free(call, scratch);
     return !call->failed;
 }
 
-static void key_edges(void *context, struct team_share share)
+static void key_edges(void *context, struct team_range range)
 {
     const struct keying *keying = context;
-    uint64_t *key = keying->keys + (share.begin << keying->both_ways);
-    for (uint64_t i = share.begin; i < share.end; i++) {
+    uint64_t *key = keying->keys + (range.begin << keying->both_ways);
+    for (uint64_t i = range.begin; i < range.end; i++) {
         struct edge edge = keying->edges[i];
         *key++ = key_of(edge.source, edge.target, keying->is_insert);
         if (keying->both_ways)
@@ -184,7 +185,7 @@ static void key_list(struct call *call, struct keying *keying, const struct edge
     }
 }
 
-bool changes_of_batch(struct call *call, struct arrays *kept, const struct shared_lists *lists,
+bool changes_of_batch(struct call *call, struct arrays *kept, const struct adjacency *lists,
                       bool directed, const struct update_job *job, struct changes *changes)
 {
     struct arrays scratch = {0};
@@ -199,12 +200,12 @@ bool changes_of_batch(struct call *call, struct arrays *kept, const struct share
 static bool has_arc_afterwards(const struct undirecting *undirecting, uint32_t source,
                                uint32_t target)
 {
-    return span_contains(shared_list_of(undirecting->lists, source), target) !=
+    return span_contains(adjacency_list(undirecting->lists, source), target) !=
            span_contains(changed_targets_of(undirecting->changes, source), target);
 }
 
 /* The ends of a deleted arc stay joined if the opposite arc is there. */
-static void key_joins(void *context, struct team_share indices)
+static void key_joins(void *context, struct team_range indices)
 {
     const struct undirecting *undirecting = context;
     const struct changes *changes = undirecting->changes;
@@ -218,9 +219,8 @@ static void key_joins(void *context, struct team_share indices)
 }
 
 bool changes_without_direction(struct call *call, struct arrays *kept,
-                               const struct shared_lists *directed,
-                               const struct changes *of_directed,
-                               const struct shared_lists *undirected, struct changes *changes)
+                               const struct adjacency *directed, const struct changes *of_directed,
+                               const struct adjacency *undirected, struct changes *changes)
 {
     struct arrays scratch = {0};
     uint64_t count = 2 * changes_count(of_directed);

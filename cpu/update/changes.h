@@ -2,8 +2,8 @@
  * version, once, in order. */
 #pragma once
 
-#include "cpu/graph/shared_lists.h"
-#include "cpu/runtime/form.h"
+#include "cpu/graph/adjacency.h"
+#include "cpu/runtime/index.h"
 
 struct changes {
     struct span sources; /* The vertices whose lists change. */
@@ -35,13 +35,12 @@ static inline struct span changed_targets_of(const struct changes *changes, uint
 
 /* Of finding the changes among so many arcs, which is twice the edges where direction is ignored.
  */
-struct form_cost changes_cost(const struct cpu_tuning *tuning, uint64_t arcs, uint32_t vertices);
+struct index_cost changes_cost(const struct cpu_tuning *tuning, uint64_t arcs, uint32_t vertices);
 
 /* Both add the result's arrays to `kept`, on failure too. */
-bool changes_of_batch(struct call *call, struct arrays *kept, const struct shared_lists *lists,
+bool changes_of_batch(struct call *call, struct arrays *kept, const struct adjacency *lists,
                       bool directed, const struct update_job *job, struct changes *changes);
 /* What `of_directed`, the changes to `directed`, come to in the same lists without direction. */
 bool changes_without_direction(struct call *call, struct arrays *kept,
-                               const struct shared_lists *directed,
-                               const struct changes *of_directed,
-                               const struct shared_lists *undirected, struct changes *changes);
+                               const struct adjacency *directed, const struct changes *of_directed,
+                               const struct adjacency *undirected, struct changes *changes);

@@ -18,7 +18,7 @@ enum {
 
 struct counting {
     const struct set_kernels *sets;
-    const struct shared_lists *before, *after;
+    const struct adjacency *before, *after;
     const struct changes *changes;
     uint64_t lost, gained; /* Shared between threads. */
 };
@@ -35,11 +35,11 @@ static struct span keep(const struct set_kernels *sets, struct span ids, struct 
                          (searching ? search_keep : sets->merge_keep)(ids, list, in_list, buffer)};
 }
 
-static uint32_t count_at_edge(const struct counting *counting, const struct shared_lists *lists,
+static uint32_t count_at_edge(const struct counting *counting, const struct adjacency *lists,
                               uint32_t low, struct span changed_at_low, uint32_t high)
 {
     const struct set_kernels *sets = counting->sets;
-    struct span of_low = shared_list_of(lists, low), of_high = shared_list_of(lists, high);
+    struct span of_low = adjacency_list(lists, low), of_high = adjacency_list(lists, high);
     struct span rest = of_low.length < of_high.length ? of_low : of_high;
     struct span longer = of_low.length < of_high.length ? of_high : of_low;
     struct span lesser_at_low = span_below(changed_at_low, high);
@@ -56,12 +56,12 @@ static uint32_t count_at_edge(const struct counting *counting, const struct shar
     return triangles;
 }
 
-static void count_at_changes(void *context, struct team_share share)
+static void count_at_changes(void *context, struct team_range range)
 {
     struct counting *counting = context;
     const struct changes *changes = counting->changes;
     uint64_t lost = 0, gained = 0;
-    for (uint64_t i = share.begin, index = 0; i < share.end; i++) {
+    for (uint64_t i = range.begin, index = 0; i < range.end; i++) {
         index = list_holding_from(changes->starts, changes->sources.length, index, i);
         uint32_t low = changes->sources.ids[index], high = changes->targets[i];
         struct span changed_at_low = changed_targets_at(changes, index);
@@ -74,8 +74,8 @@ static void count_at_changes(void *context, struct team_share share)
     __atomic_fetch_add(&counting->gained, gained, __ATOMIC_RELAXED);
 }
 
-bool live_triangles_count(struct call *call, const struct shared_lists *before,
-                          const struct shared_lists *after, const struct changes *changes,
+bool live_triangles_count(struct call *call, const struct adjacency *before,
+                          const struct adjacency *after, const struct changes *changes,
                           struct update_job *job)
 {
     struct counting counting = {call->engine->sets, before, after, .changes = changes};

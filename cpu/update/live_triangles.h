@@ -4,6 +4,6 @@
 #include "cpu/update/changes.h"
 
 /* All three ignore direction. Sets `triangles_lost` and `triangles_gained`. */
-bool live_triangles_count(struct call *call, const struct shared_lists *before,
-                          const struct shared_lists *after, const struct changes *changes,
+bool live_triangles_count(struct call *call, const struct adjacency *before,
+                          const struct adjacency *after, const struct changes *changes,
                           struct update_job *job);

@@ -22,7 +22,7 @@ struct heaping {
 
 struct folding {
     const struct revision *revision;
-    struct adjacency flat;
+    struct csr flat;
 };
 
 static uint64_t arcs_afterwards(const struct revision *revision)
@@ -42,11 +42,11 @@ uint64_t revision_plan_bytes(uint64_t arcs, uint32_t vertices)
 
 uint64_t folded_bytes(uint32_t vertices, uint64_t arcs)
 {
-    return flat_base_bytes() + adjacency_bytes(vertices, arcs);
+    return flat_base_bytes() + csr_bytes(vertices, arcs);
 }
 
 /* Leaves each changed list's new length in its offset. */
-static void measure_lists(void *context, struct team_share indices)
+static void measure_lists(void *context, struct team_range indices)
 {
     struct measuring *measuring = context;
     struct revision *revision = measuring->revision;
@@ -56,7 +56,7 @@ static void measure_lists(void *context, struct team_share indices)
     uint64_t gained = 0;
     for (uint32_t index = indices.begin; index < indices.end; index++) {
         uint32_t vertex = changes->sources.ids[index];
-        uint32_t length = shared_list_of(revision->old, vertex).length;
+        uint32_t length = adjacency_list(revision->old, vertex).length;
         if (table_find(table, vertex))
             gained -= heap_size_of_list(length).reserved;
         for (uint64_t i = changes->starts[index]; i < changes->starts[index + 1]; i++)
@@ -102,7 +102,7 @@ static uint32_t *append(uint32_t *to, struct span ids)
 static void write_changed_list(const struct revision *revision, uint32_t index, uint32_t *to)
 {
     const struct changes *changes = &revision->changes;
-    struct span rest = shared_list_of(revision->old, changes->sources.ids[index]);
+    struct span rest = adjacency_list(revision->old, changes->sources.ids[index]);
     for (uint64_t i = changes->starts[index]; i < changes->starts[index + 1]; i++) {
         struct span before = span_below(rest, changes->targets[i]);
         to = append(to, before);
@@ -113,7 +113,7 @@ static void write_changed_list(const struct revision *revision, uint32_t index, 
     append(to, rest);
 }
 
-static void make_lists(void *context, struct team_share indices)
+static void make_lists(void *context, struct team_range indices)
 {
     struct heaping *heaping = context;
     struct heap_size made = {0};
@@ -143,14 +143,14 @@ static bool make_table(struct call *call, const struct revision *revision, struc
     return !call->failed;
 }
 
-static struct shared_lists revise_on_the_heap(struct call *call, const struct revision *revision)
+static struct adjacency revise_on_the_heap(struct call *call, const struct revision *revision)
 {
     bool has_changes = revision->changes.sources.length > 0;
     struct list_table table = {0};
     if (call->failed || (has_changes && !make_table(call, revision, &table)))
-        return (struct shared_lists){0};
+        return (struct adjacency){0};
 
-    struct shared_lists lists = shared_lists_hold(revision->old);
+    struct adjacency lists = adjacency_hold(revision->old);
     if (has_changes) {
         heap_release(call->engine, lists.changed.root);
         lists.changed = table;
@@ -162,7 +162,7 @@ static struct shared_lists revise_on_the_heap(struct call *call, const struct re
     return lists;
 }
 
-static void note_new_lengths(void *context, struct team_share indices)
+static void note_new_lengths(void *context, struct team_range indices)
 {
     const struct folding *folding = context;
     const struct revision *revision = folding->revision;
@@ -170,7 +170,7 @@ static void note_new_lengths(void *context, struct team_share indices)
         folding->flat.offsets[revision->changes.sources.ids[index]] = new_length(revision, index);
 }
 
-static void fold_lists(void *context, struct team_share vertices)
+static void fold_lists(void *context, struct team_range vertices)
 {
     const struct folding *folding = context;
     const struct revision *revision = folding->revision;
@@ -181,25 +181,25 @@ static void fold_lists(void *context, struct team_share vertices)
         if (index < sources.length && sources.ids[index] == vertex)
             write_changed_list(revision, index++, to);
         else
-            append(to, shared_list_of(revision->old, vertex));
+            append(to, adjacency_list(revision->old, vertex));
     }
 }
 
-static struct shared_lists revise_by_folding(struct call *call, const struct revision *revision)
+static struct adjacency revise_by_folding(struct call *call, const struct revision *revision)
 {
     struct arrays arrays = {0};
     struct folding folding = {.revision = revision};
-    struct adjacency *flat = &folding.flat;
-    adjacency_add_offsets(call, &arrays, flat, revision->vertices);
+    struct csr *flat = &folding.flat;
+    csr_add_offsets(call, &arrays, flat, revision->vertices);
     flatten_lengths(call, revision->old, flat->offsets, flat->vertices);
     team_for(call, revision->changes.sources.length, note_new_lengths, &folding);
-    adjacency_add_targets(call, &arrays, flat);
+    csr_add_targets(call, &arrays, flat);
     team_for_lists(call, flat->offsets, flat->vertices, fold_lists, &folding);
-    return shared_lists_adopt(call, &arrays, flat);
+    return adjacency_adopt(call, &arrays, flat);
 }
 
-struct shared_lists revision_apply(struct call *call, const struct revision *revision,
-                                   enum revision_way way)
+struct adjacency revision_apply(struct call *call, const struct revision *revision,
+                                enum revision_way way)
 {
     return (way == ON_THE_HEAP ? revise_on_the_heap : revise_by_folding)(call, revision);
 }

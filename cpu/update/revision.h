@@ -10,7 +10,7 @@ enum revision_way {
 };
 
 struct revision {
-    const struct shared_lists *old;
+    const struct adjacency *old;
     struct changes changes;
     uint32_t vertices; /* Of the new version. */
 
@@ -31,5 +31,5 @@ bool revision_plan(struct call *call, struct arrays *kept, struct revision *revi
 uint64_t folded_bytes(uint32_t vertices, uint64_t arcs);
 
 /* A zeroed value if the call has failed. */
-struct shared_lists revision_apply(struct call *call, const struct revision *revision,
-                                   enum revision_way way);
+struct adjacency revision_apply(struct call *call, const struct revision *revision,
+                                enum revision_way way);

@@ -2,11 +2,11 @@
  * its allowance pays for. It never writes to anything that the old version can reach. */
 #include "cpu/update/update.h"
 
-#include "cpu/graph/undirected_form.h"
+#include "cpu/graph/undirected.h"
 #include "cpu/update/live_triangles.h"
 #include "cpu/update/revision.h"
 
-/* A directed graph's undirected form is revised beside its own lists. */
+/* A directed graph's undirected index is revised beside its own lists. */
 enum { OWN, UNDIRECTED, MOST_REVISIONS };
 
 struct plan {
@@ -16,15 +16,16 @@ struct plan {
     struct arrays arrays;
 };
 
-static struct form_cost planning_cost(const struct cpu_tuning *tuning, uint64_t arcs,
-                                      uint32_t vertices)
+static struct index_cost planning_cost(const struct cpu_tuning *tuning, uint64_t arcs,
+                                       uint32_t vertices)
 {
-    struct form_cost cost = changes_cost(tuning, arcs, vertices);
+    struct index_cost cost = changes_cost(tuning, arcs, vertices);
     cost.kept += revision_plan_bytes(arcs, vertices);
     return cost;
 }
 
-/* Another job may build the undirected form at any time, so handing it on is always allowed for. */
+/* Another job may build the undirected index at any time, so handing it on is always allowed for.
+ */
 struct update_cost cpu_update_bytes(struct engine *engine, struct graph *base,
                                     const struct update_job *job)
 {
@@ -32,34 +33,34 @@ struct update_cost cpu_update_bytes(struct engine *engine, struct graph *base,
     const struct cpu_graph *graph = (const struct cpu_graph *)base;
     uint64_t edges = job->deletes.count + job->inserts.count;
     uint64_t most_edges = base->edges + job->inserts.count;
-    struct form_cost cost = planning_cost(tuning, 2 * edges, job->vertices);
+    struct index_cost cost = planning_cost(tuning, 2 * edges, job->vertices);
     uint64_t folding = graph_header_bytes() + folded_bytes(job->vertices, 2 * most_edges);
     if (base->directed) {
-        cost = form_costs_joined(cost, planning_cost(tuning, edges, job->vertices));
-        folding += undirected_form_header_bytes() + folded_bytes(job->vertices, most_edges);
+        cost = index_costs_joined(cost, planning_cost(tuning, edges, job->vertices));
+        folding += undirected_index_header_bytes() + folded_bytes(job->vertices, most_edges);
     }
     if (job->counts_triangles)
-        cost = form_costs_joined(cost, undirected_form_cost(tuning, graph));
-    return (struct update_cost){form_cost_peak(cost, 0), form_cost_peak(cost, folding)};
+        cost = index_costs_joined(cost, undirected_index_cost(tuning, graph));
+    return (struct update_cost){index_cost_peak(cost, 0), index_cost_peak(cost, folding)};
 }
 
 static bool plan_revisions(struct call *call, struct cpu_graph *graph, const struct update_job *job,
                            struct plan *plan)
 {
     bool directed = graph->base.directed;
-    const struct shared_lists *undirected =
-        job->counts_triangles ? undirected_form_get(call, graph) : undirected_form_peek(graph);
-    struct revision *own = &plan->revisions[OWN], *form = &plan->revisions[UNDIRECTED];
+    const struct adjacency *undirected =
+        job->counts_triangles ? undirected_index_get(call, graph) : undirected_index_peek(graph);
+    struct revision *own = &plan->revisions[OWN], *index = &plan->revisions[UNDIRECTED];
     *own = (struct revision){&graph->lists, .vertices = job->vertices};
-    *form = (struct revision){undirected, .vertices = job->vertices};
+    *index = (struct revision){undirected, .vertices = job->vertices};
     plan->count = directed && undirected ? MOST_REVISIONS : 1;
     if (!changes_of_batch(call, &plan->arrays, own->old, directed, job, &own->changes) ||
         !revision_plan(call, &plan->arrays, own))
         return false;
     return plan->count == 1 ||
-           (changes_without_direction(call, &plan->arrays, own->old, &own->changes, form->old,
-                                      &form->changes) &&
-            revision_plan(call, &plan->arrays, form));
+           (changes_without_direction(call, &plan->arrays, own->old, &own->changes, index->old,
+                                      &index->changes) &&
+            revision_plan(call, &plan->arrays, index));
 }
 
 static enum revision_way cheaper_way(const struct revision *revision)
@@ -72,7 +73,7 @@ static enum revision_way cheaper_way(const struct revision *revision)
 static bool choose_ways(struct call *call, struct update_job *job, struct plan *plan)
 {
     uint64_t bytes = call->held_bytes + graph_header_bytes() +
-                     (plan->count > UNDIRECTED ? undirected_form_header_bytes() : 0);
+                     (plan->count > UNDIRECTED ? undirected_index_header_bytes() : 0);
     for (int i = 0; i < plan->count; i++) {
         plan->ways[i] = cheaper_way(&plan->revisions[i]);
         bytes += plan->revisions[i].bytes[plan->ways[i]];
@@ -95,7 +96,7 @@ static bool choose_ways(struct call *call, struct update_job *job, struct plan *
 static struct cpu_graph *build_version(struct call *call, const struct plan *plan, bool directed,
                                        struct update_job *job)
 {
-    struct shared_lists lists[MOST_REVISIONS] = {0};
+    struct adjacency lists[MOST_REVISIONS] = {0};
     for (int i = 0; i < plan->count; i++)
         lists[i] = revision_apply(call, &plan->revisions[i], plan->ways[i]);
     const struct revision *last = &plan->revisions[plan->count - 1];
@@ -103,24 +104,25 @@ static struct cpu_graph *build_version(struct call *call, const struct plan *pla
         live_triangles_count(call, last->old, &lists[plan->count - 1], &last->changes, job);
 
     struct cpu_graph *next = graph_of_lists(call, &lists[OWN], directed);
-    if (next && plan->count > UNDIRECTED && !undirected_form_give(call, next, &lists[UNDIRECTED])) {
+    if (next && plan->count > UNDIRECTED &&
+        !undirected_index_give(call, next, &lists[UNDIRECTED])) {
         graph_discard(call, next);
         next = NULL;
     }
-    shared_lists_release(call, &lists[UNDIRECTED]);
+    adjacency_release(call, &lists[UNDIRECTED]);
     return next;
 }
 
-struct graph *cpu_update(struct lane *lane, struct graph *graph, struct update_job *job,
+struct graph *cpu_update(struct stream *stream, struct graph *graph, struct update_job *job,
                          struct error *err)
 {
-    struct call call = call_on(lane, err);
+    struct call call = call_on(stream, err);
     control_report(call.control, "updating", 0, 0);
     job->deleted = job->inserted = job->triangles_lost = job->triangles_gained = 0;
     job->needed_bytes = 0;
 
-    /* It can have grown since the caller asked, if the graph has lost its forms. */
-    uint64_t least = cpu_update_bytes(lane->engine, graph, job).least;
+    /* It can have grown since the caller asked, if the graph has lost its indexes. */
+    uint64_t least = cpu_update_bytes(stream->engine, graph, job).least;
     if (least > job->allowed_bytes) {
         job->needed_bytes = least;
         error_over_budget(err, "this update", least, job->allowed_bytes);

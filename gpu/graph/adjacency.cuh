@@ -5,7 +5,7 @@
 #include "gpu/kernel.cuh"
 #include "gpu/memory/arrays.cuh"
 
-struct flat_lists {
+struct csr {
     const uint64_t *offsets;    /* [vertices + 1] */
     const uint32_t *neighbours; /* [arcs] */
     uint64_t arcs;
@@ -22,7 +22,7 @@ struct list_page {
 };
 
 struct adjacency {
-    struct flat_lists base;
+    struct csr base;
     /* NULL if the base is all there is. Otherwise an entry for every PAGE_VERTICES vertices, which
      * is NULL if none of them has changed. */
     struct list_page **pages;
@@ -31,7 +31,7 @@ struct adjacency {
     bool directed;
 };
 
-static inline struct adjacency adjacency_of(struct flat_lists lists, bool directed)
+static inline struct adjacency adjacency_of(struct csr lists, bool directed)
 {
     return {lists, NULL, lists.arcs, lists.vertices, directed};
 }
@@ -41,7 +41,7 @@ static inline __host__ __device__ uint32_t page_count(uint32_t vertices)
     return (uint32_t)divide_up(vertices, PAGE_VERTICES);
 }
 
-static inline __device__ struct span neighbours_of(const struct flat_lists &lists, uint32_t vertex)
+static inline __device__ struct span neighbours_of(const struct csr &lists, uint32_t vertex)
 {
     uint64_t start = lists.offsets[vertex];
     return {lists.neighbours + start, (uint32_t)(lists.offsets[vertex + 1] - start)};
@@ -88,9 +88,9 @@ static inline __device__ uint32_t arc_target(const struct numbered_arcs &arcs, u
     return arcs.graph.pages ? arc_at(arcs, arc).target : arcs.graph.base.neighbours[arc];
 }
 
-uint64_t flat_lists_bytes(uint32_t vertices, uint64_t arcs);
+uint64_t csr_bytes(uint32_t vertices, uint64_t arcs);
 
 /* Free for a flat graph. Otherwise it adds to `scratch`. */
-struct numbered_arcs number_arcs(struct gpu_lane *lane, const struct adjacency &graph,
+struct numbered_arcs number_arcs(struct gpu_stream *stream, const struct adjacency &graph,
                                  struct arrays *scratch);
 uint64_t numbering_bytes(const struct adjacency &graph);

@@ -59,38 +59,38 @@ static uint64_t next_width(uint64_t width, uint64_t count, uint64_t capacity, ui
 }
 
 /* Fills the two arrays, and returns the number of arcs. */
-static uint64_t sort_in_passes(struct gpu_lane *lane, struct raw_edges raw, struct arrays *scratch,
-                               uint64_t *offsets, uint32_t *neighbours)
+static uint64_t sort_in_passes(struct gpu_stream *stream, struct raw_edges raw,
+                               struct arrays *scratch, uint64_t *offsets, uint32_t *neighbours)
 {
     int bits = vertex_bits(raw.vertices);
-    uint64_t capacity = smaller(raw_arcs(raw), lane->tuning->pass_arcs);
-    double_array<uint64_t> keys = double_array_add<uint64_t>(lane, scratch, capacity);
-    uint64_t *counter = arrays_add<uint64_t>(lane, scratch, 1);
+    uint64_t capacity = smaller(raw_arcs(raw), stream->tuning->pass_arcs);
+    double_array<uint64_t> keys = double_array_add<uint64_t>(stream, scratch, capacity);
+    uint64_t *counter = arrays_add<uint64_t>(stream, scratch, 1);
 
     /* The last range reaches the row after the last vertex, whose offset ends the array. */
     uint64_t key_end = arc_key(raw.vertices, 0, bits) + 1, arcs = 0;
     uint64_t width =
         raw_arcs(raw) == capacity ? key_end : next_width(key_end, raw_arcs(raw), capacity, key_end);
-    for (uint64_t low = 0; low < key_end && !lane->failed;) {
-        control_report(lane->base.control, "building", low >> bits, raw.vertices);
+    for (uint64_t low = 0; low < key_end && !stream->failed;) {
+        control_report(stream->base.control, "building", low >> bits, raw.vertices);
         uint64_t high = smaller(low + width, key_end);
         uint64_t count;
         if (raw_arcs(raw) == capacity) {
-            launch_each(lane, place_arcs, raw.count, raw, bits, keys.spare);
-            count = drop_absent(lane, keys.spare, capacity, keys.current);
+            launch_each(stream, place_arcs, raw.count, raw, bits, keys.spare);
+            count = drop_absent(stream, keys.spare, capacity, keys.current);
         } else {
-            lane_zero(lane, counter, sizeof *counter);
-            launch_each(lane, gather_arcs, raw.count, raw, bits, low, high, capacity, keys.current,
-                        counter);
-            count = lane_read(lane, counter);
+            stream_zero(stream, counter, sizeof *counter);
+            launch_each(stream, gather_arcs, raw.count, raw, bits, low, high, capacity,
+                        keys.current, counter);
+            count = stream_read(stream, counter);
         }
         width = next_width(high - low, count, capacity, key_end);
         if (count > capacity && high - low > 1)
             continue; /* A single key may overflow: all that is lost is repeats of it. */
 
-        count = sort_distinct(lane, &keys, smaller(count, capacity), 2 * bits);
-        unpack_keys(lane, keys.current, count, bits, NULL, neighbours + arcs);
-        offsets_from_keys(lane, keys.current, count, bits, divide_up(low, UINT64_C(1) << bits),
+        count = sort_distinct(stream, &keys, smaller(count, capacity), 2 * bits);
+        unpack_keys(stream, keys.current, count, bits, NULL, neighbours + arcs);
+        offsets_from_keys(stream, keys.current, count, bits, divide_up(low, UINT64_C(1) << bits),
                           divide_up(high, UINT64_C(1) << bits), arcs, offsets);
         arcs += count;
         low = high;
@@ -98,35 +98,36 @@ static uint64_t sort_in_passes(struct gpu_lane *lane, struct raw_edges raw, stru
     return arcs;
 }
 
-uint64_t lists_from_edges_bytes(const struct tuning *tuning, struct raw_edges raw)
+uint64_t csr_from_edges_bytes(const struct tuning *tuning, struct raw_edges raw)
 {
     uint64_t capacity = smaller(raw_arcs(raw), tuning->pass_arcs);
-    return raw.count * sizeof(struct edge) + flat_lists_bytes(raw.vertices, raw_arcs(raw)) +
+    return raw.count * sizeof(struct edge) + csr_bytes(raw.vertices, raw_arcs(raw)) +
            2 * capacity * sizeof(uint64_t) + sort_distinct_bytes(tuning, capacity) +
            ARRAYS_SLACK_BYTES;
 }
 
-struct flat_lists lists_from_edges(struct gpu_lane *lane, struct raw_edges raw, struct arrays *kept)
+struct csr csr_from_edges(struct gpu_stream *stream, struct raw_edges raw, struct arrays *kept)
 {
     struct arrays scratch = {};
-    uint64_t *offsets = arrays_add<uint64_t>(lane, kept, (uint64_t)raw.vertices + 1);
-    uint32_t *neighbours = arrays_add<uint32_t>(lane, kept, raw_arcs(raw));
-    uint64_t arcs = sort_in_passes(lane, raw, &scratch, offsets, neighbours);
-    arrays_shrink(lane, kept, neighbours, arcs * sizeof *neighbours);
-    arrays_free(lane, &scratch);
+    uint64_t *offsets = arrays_add<uint64_t>(stream, kept, (uint64_t)raw.vertices + 1);
+    uint32_t *neighbours = arrays_add<uint32_t>(stream, kept, raw_arcs(raw));
+    uint64_t arcs = sort_in_passes(stream, raw, &scratch, offsets, neighbours);
+    arrays_shrink(stream, kept, neighbours, arcs * sizeof *neighbours);
+    arrays_free(stream, &scratch);
     return {offsets, neighbours, arcs, raw.vertices};
 }
 
-struct graph *graph_from_edges(struct gpu_lane *lane, struct raw_edges raw, struct arrays *scratch)
+struct graph *graph_from_edges(struct gpu_stream *stream, struct raw_edges raw,
+                               struct arrays *scratch)
 {
     struct arrays kept = {};
-    struct adjacency lists = adjacency_of(lists_from_edges(lane, raw, &kept), raw.directed);
-    uint64_t *loop_counter = arrays_add_zeroed<uint64_t>(lane, scratch, 1);
-    launch_each(lane, count_loops, raw.count, raw, loop_counter);
-    uint64_t loops = lane_read(lane, loop_counter);
-    arrays_free(lane, scratch);
+    struct adjacency lists = adjacency_of(csr_from_edges(stream, raw, &kept), raw.directed);
+    uint64_t *loop_counter = arrays_add_zeroed<uint64_t>(stream, scratch, 1);
+    launch_each(stream, count_loops, raw.count, raw, loop_counter);
+    uint64_t loops = stream_read(stream, loop_counter);
+    arrays_free(stream, scratch);
 
-    struct graph *graph = graph_of_version(lane, version_found(lane, lists, &kept));
+    struct graph *graph = graph_of_version(stream, version_found(stream, lists, &kept));
     if (graph) {
         graph->loops_dropped = loops;
         graph->repeats_merged = raw.count - loops - graph->edges;
@@ -134,26 +135,27 @@ struct graph *graph_from_edges(struct gpu_lane *lane, struct raw_edges raw, stru
     return graph;
 }
 
-void upload_edges(struct gpu_lane *lane, struct edge *device, const struct edge_list *edges)
+void upload_edges(struct gpu_stream *stream, struct edge *device, const struct edge_list *edges)
 {
-    for (size_t i = 0; i < edges->block_count && !lane->failed; i++) {
+    for (size_t i = 0; i < edges->block_count && !stream->failed; i++) {
         const struct edge_block *block = &edges->blocks[i];
-        lane_upload(lane, device, block->edges, block->count * sizeof *device);
+        stream_upload(stream, device, block->edges, block->count * sizeof *device);
         device += block->count;
     }
 }
 
 uint64_t gpu_build_bytes(struct engine *engine, const struct edge_list *edges)
 {
-    return lists_from_edges_bytes(&((struct gpu_engine *)engine)->tuning,
-                                  {NULL, edges->count, edges->vertices, edges->directed});
+    return csr_from_edges_bytes(&((struct gpu_engine *)engine)->tuning,
+                                {NULL, edges->count, edges->vertices, edges->directed});
 }
 
-struct graph *gpu_build(struct lane *base, const struct edge_list *edges, struct error *err)
+struct graph *gpu_build(struct stream *base, const struct edge_list *edges, struct error *err)
 {
-    struct gpu_lane *lane = lane_begin(base, err);
+    struct gpu_stream *stream = stream_begin(base, err);
     struct arrays scratch = {};
-    struct edge *raw = arrays_add<struct edge>(lane, &scratch, edges->count);
-    upload_edges(lane, raw, edges);
-    return graph_from_edges(lane, {raw, edges->count, edges->vertices, edges->directed}, &scratch);
+    struct edge *raw = arrays_add<struct edge>(stream, &scratch, edges->count);
+    upload_edges(stream, raw, edges);
+    return graph_from_edges(stream, {raw, edges->count, edges->vertices, edges->directed},
+                            &scratch);
 }

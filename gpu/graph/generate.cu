@@ -14,19 +14,20 @@ static __global__ void draw_kron(int scale, uint64_t first, uint64_t end, struct
         edges[i - first] = kron_edge(i, scale);
 }
 
-void kron_draw(struct gpu_lane *lane, int scale, uint64_t first, uint64_t end, struct edge *edges)
+void kron_draw(struct gpu_stream *stream, int scale, uint64_t first, uint64_t end,
+               struct edge *edges)
 {
-    launch_each(lane, draw_kron, end - first, scale, first, end, edges);
+    launch_each(stream, draw_kron, end - first, scale, first, end, edges);
 }
 
-static uint64_t generate_kron(struct gpu_lane *lane, const struct generator *generator,
+static uint64_t generate_kron(struct gpu_stream *stream, const struct generator *generator,
                               struct edge *edges)
 {
     uint64_t count = generator_edge_bound(generator);
-    for (uint64_t first = 0; first < count && lane_wait(lane); first += DRAWS_PER_LAUNCH) {
+    for (uint64_t first = 0; first < count && stream_wait(stream); first += DRAWS_PER_LAUNCH) {
         uint64_t end = smaller(first + DRAWS_PER_LAUNCH, count);
-        control_report(lane->base.control, "generating", first, count);
-        kron_draw(lane, generator->scale, first, end, edges + first);
+        control_report(stream->base.control, "generating", first, count);
+        kron_draw(stream, generator->scale, first, end, edges + first);
     }
     return count;
 }
@@ -61,13 +62,13 @@ uint64_t rgg_band_bytes(const struct generator *generator, uint32_t rows)
            primitive_scratch_bytes(points) + ARRAYS_SLACK_BYTES;
 }
 
-void rgg_fail(struct gpu_lane *lane)
+void rgg_fail(struct gpu_stream *stream)
 {
-    error_set(lane->err, ERR_TOO_LARGE, "this scale and density draw more edges than expected");
-    lane_fail(lane);
+    error_set(stream->err, ERR_TOO_LARGE, "this scale and density draw more edges than expected");
+    stream_fail(stream);
 }
 
-struct rgg_band rgg_band_sort(struct gpu_lane *lane, const struct generator *generator,
+struct rgg_band rgg_band_sort(struct gpu_stream *stream, const struct generator *generator,
                               uint32_t first_row, uint32_t end_row, struct arrays *scratch)
 {
     struct rgg_grid grid = rgg_grid_of(generator);
@@ -75,20 +76,20 @@ struct rgg_band rgg_band_sort(struct gpu_lane *lane, const struct generator *gen
     uint32_t top = first_row - (first_row > 0), rows = smaller(end_row + 1, grid.side) - top;
     uint32_t cells = rows * grid.side; /* At most pi * 2^30. */
     uint64_t capacity = point_bound(generator, rows);
-    double_array<uint64_t> points = double_array_add<uint64_t>(lane, scratch, capacity);
-    uint64_t *offsets = arrays_add<uint64_t>(lane, scratch, (uint64_t)cells + 1);
-    uint64_t *counter = arrays_add_zeroed<uint64_t>(lane, scratch, 1);
-    launch_each(lane, place_points, UINT64_C(1) << bits, grid, bits, top * grid.side, cells,
+    double_array<uint64_t> points = double_array_add<uint64_t>(stream, scratch, capacity);
+    uint64_t *offsets = arrays_add<uint64_t>(stream, scratch, (uint64_t)cells + 1);
+    uint64_t *counter = arrays_add_zeroed<uint64_t>(stream, scratch, 1);
+    launch_each(stream, place_points, UINT64_C(1) << bits, grid, bits, top * grid.side, cells,
                 capacity, points.current, counter);
-    uint64_t count = lane_read(lane, counter);
+    uint64_t count = stream_read(stream, counter);
     if (count > capacity)
-        rgg_fail(lane);
-    sort_keys(lane, &points, count, bits + bits_for(cells));
-    offsets_from_keys(lane, points.current, count, bits, 0, (uint64_t)cells + 1, 0, offsets);
-    if (lane->failed)
+        rgg_fail(stream);
+    sort_keys(stream, &points, count, bits + bits_for(cells));
+    offsets_from_keys(stream, points.current, count, bits, 0, (uint64_t)cells + 1, 0, offsets);
+    if (stream->failed)
         return {};
-    uint64_t first = lane_read(lane, offsets + (first_row - top) * grid.side);
-    uint64_t end = lane_read(lane, offsets + (end_row - top) * grid.side);
+    uint64_t first = stream_read(stream, offsets + (first_row - top) * grid.side);
+    uint64_t end = stream_read(stream, offsets + (end_row - top) * grid.side);
     return {grid, bits, rows, points.current, offsets, first, end};
 }
 
@@ -124,30 +125,31 @@ static __global__ void draw_rgg(struct rgg_band band, uint64_t first, uint64_t e
         join_point(band, band.points[i], edges + place, capacity - place);
 }
 
-void rgg_draw(struct gpu_lane *lane, const struct rgg_band &band, uint64_t first, uint64_t end,
+void rgg_draw(struct gpu_stream *stream, const struct rgg_band &band, uint64_t first, uint64_t end,
               uint64_t capacity, struct edge *edges, uint64_t *count)
 {
-    launch_each(lane, draw_rgg, end - first, band, first, end, capacity, edges, count);
+    launch_each(stream, draw_rgg, end - first, band, first, end, capacity, edges, count);
 }
 
-static uint64_t generate_rgg(struct gpu_lane *lane, const struct generator *generator,
+static uint64_t generate_rgg(struct gpu_stream *stream, const struct generator *generator,
                              struct edge *edges)
 {
     uint64_t vertices = UINT64_C(1) << generator->scale;
     struct arrays scratch = {};
-    struct rgg_band all = rgg_band_sort(lane, generator, 0, rgg_grid_of(generator).side, &scratch);
-    uint64_t *counter = arrays_add_zeroed<uint64_t>(lane, &scratch, 1);
+    struct rgg_band all =
+        rgg_band_sort(stream, generator, 0, rgg_grid_of(generator).side, &scratch);
+    uint64_t *counter = arrays_add_zeroed<uint64_t>(stream, &scratch, 1);
     uint64_t capacity = generator_edge_bound(generator);
     uint64_t step = DRAWS_PER_LAUNCH * 4 / (uint64_t)generator->density;
-    for (uint64_t first = 0; first < vertices && lane_wait(lane); first += step) {
+    for (uint64_t first = 0; first < vertices && stream_wait(stream); first += step) {
         uint64_t end = smaller(first + step, vertices);
-        control_report(lane->base.control, "generating", first, vertices);
-        rgg_draw(lane, all, first, end, capacity, edges, counter);
+        control_report(stream->base.control, "generating", first, vertices);
+        rgg_draw(stream, all, first, end, capacity, edges, counter);
     }
-    uint64_t count = lane_read(lane, counter);
-    arrays_free(lane, &scratch);
+    uint64_t count = stream_read(stream, counter);
+    arrays_free(stream, &scratch);
     if (count > capacity)
-        rgg_fail(lane);
+        rgg_fail(stream);
     return count;
 }
 
@@ -157,15 +159,16 @@ uint64_t gpu_generate_bytes(struct engine *engine, const struct generator *gener
     uint64_t drawing = raw.count * sizeof(struct edge);
     if (generator->kind == GENERATOR_RGG)
         drawing += rgg_band_bytes(generator, rgg_grid_of(generator).side);
-    return larger(drawing, lists_from_edges_bytes(&((struct gpu_engine *)engine)->tuning, raw));
+    return larger(drawing, csr_from_edges_bytes(&((struct gpu_engine *)engine)->tuning, raw));
 }
 
-struct graph *gpu_generate(struct lane *base, const struct generator *generator, struct error *err)
+struct graph *gpu_generate(struct stream *base, const struct generator *generator,
+                           struct error *err)
 {
-    struct gpu_lane *lane = lane_begin(base, err);
+    struct gpu_stream *stream = stream_begin(base, err);
     struct arrays scratch = {};
-    struct edge *edges = arrays_add<struct edge>(lane, &scratch, generator_edge_bound(generator));
-    uint64_t count = generator->kind == GENERATOR_KRON ? generate_kron(lane, generator, edges)
-                                                       : generate_rgg(lane, generator, edges);
-    return graph_from_edges(lane, {edges, count, 1U << generator->scale, false}, &scratch);
+    struct edge *edges = arrays_add<struct edge>(stream, &scratch, generator_edge_bound(generator));
+    uint64_t count = generator->kind == GENERATOR_KRON ? generate_kron(stream, generator, edges)
+                                                       : generate_rgg(stream, generator, edges);
+    return graph_from_edges(stream, {edges, count, 1U << generator->scale, false}, &scratch);
 }

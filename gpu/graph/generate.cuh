@@ -4,7 +4,8 @@
 #include "gpu/memory/arrays.cuh"
 
 /* Puts a kron's edges [first, end) at the start of `edges`. */
-void kron_draw(struct gpu_lane *lane, int scale, uint64_t first, uint64_t end, struct edge *edges);
+void kron_draw(struct gpu_stream *stream, int scale, uint64_t first, uint64_t end,
+               struct edge *edges);
 
 /* The points in some rows of an rgg's grid and in the row on either side, sorted by cell. Rows and
  * cells are counted from the first of those. */
@@ -18,14 +19,14 @@ struct rgg_band {
 };
 
 /* For rows [first_row, end_row), of which there is at least one. Adds to `scratch`. */
-struct rgg_band rgg_band_sort(struct gpu_lane *lane, const struct generator *generator,
+struct rgg_band rgg_band_sort(struct gpu_stream *stream, const struct generator *generator,
                               uint32_t first_row, uint32_t end_row, struct arrays *scratch);
 uint64_t rgg_band_bytes(const struct generator *generator, uint32_t rows);
 
 /* Adds to `*count` the edges from points [first, end) to lower vertices, and appends as many of
  * them as leave `edges` within `capacity`. */
-void rgg_draw(struct gpu_lane *lane, const struct rgg_band &band, uint64_t first, uint64_t end,
+void rgg_draw(struct gpu_stream *stream, const struct rgg_band &band, uint64_t first, uint64_t end,
               uint64_t capacity, struct edge *edges, uint64_t *count);
 
 /* For when chance has beaten a bound that leaves room for many standard deviations. */
-void rgg_fail(struct gpu_lane *lane);
+void rgg_fail(struct gpu_stream *stream);

@@ -5,7 +5,7 @@
 #include "gpu/graph/graph.cuh"
 
 extern "C" {
-#include "graph/counted.h"
+#include "runtime/counted.h"
 }
 
 #include <string.h>
@@ -21,16 +21,16 @@ struct mirrors {
     int count;
 };
 
-static void mirror(struct gpu_lane *lane, struct mirrors *mirrors, struct budget *budget,
+static void mirror(struct gpu_stream *stream, struct mirrors *mirrors, struct budget *budget,
                    const void *device, uint64_t bytes)
 {
-    char *host = lane->failed ? NULL : (char *)counted_alloc(budget, bytes, lane->err);
+    char *host = stream->failed ? NULL : (char *)counted_alloc(budget, bytes, stream->err);
     if (!host) {
-        lane_fail(lane);
+        stream_fail(stream);
         return;
     }
     mirrors->ranges[mirrors->count++] = {(uint64_t)device, bytes, host};
-    lane_download(lane, host, device, bytes);
+    stream_download(stream, host, device, bytes);
 }
 
 template <class T> static const T *on_host(const struct mirrors *mirrors, const T *device)
@@ -60,27 +60,27 @@ static void assemble(const struct adjacency &lists, const struct mirrors *mirror
     }
 }
 
-static void save_changed(struct gpu_lane *lane, const struct gpu_version *version,
+static void save_changed(struct gpu_stream *stream, const struct gpu_version *version,
                          struct budget *budget, struct graph_image *image)
 {
     const struct adjacency &lists = version->lists;
     struct mirrors mirrors = {};
-    mirror(lane, &mirrors, budget, lists.pages, page_count(lists.vertices) * sizeof *lists.pages);
-    mirror(lane, &mirrors, budget, lists.base.neighbours, lists.base.arcs * sizeof(uint32_t));
-    mirror(lane, &mirrors, budget, lists.base.offsets, flat_lists_bytes(lists.base.vertices, 0));
+    mirror(stream, &mirrors, budget, lists.pages, page_count(lists.vertices) * sizeof *lists.pages);
+    mirror(stream, &mirrors, budget, lists.base.neighbours, lists.base.arcs * sizeof(uint32_t));
+    mirror(stream, &mirrors, budget, lists.base.offsets, csr_bytes(lists.base.vertices, 0));
     pthread_mutex_lock(&version->family->lock); /* Other versions may empty an arena. */
     const struct heap_view *heap = &version->family->heap.view;
     for (uint32_t i = 0; i < heap->arena_count; i++)
-        mirror(lane, &mirrors, budget, heap->arenas[i].memory,
+        mirror(stream, &mirrors, budget, heap->arenas[i].memory,
                (uint64_t)heap->arenas[i].granules * GRANULE_BYTES);
     pthread_mutex_unlock(&version->family->lock);
-    if (!lane->failed)
+    if (!stream->failed)
         assemble(lists, &mirrors, image);
     while (mirrors.count)
         counted_free(mirrors.ranges[--mirrors.count].host);
 }
 
-struct graph_image *gpu_graph_save(struct lane *base, const struct graph *graph,
+struct graph_image *gpu_graph_save(struct stream *base, const struct graph *graph,
                                    struct budget *budget, struct error *err)
 {
     const struct adjacency &lists = lists_of(graph);
@@ -88,26 +88,25 @@ struct graph_image *gpu_graph_save(struct lane *base, const struct graph *graph,
         graph_image_new(budget, lists.vertices, lists.arcs, lists.directed, err);
     if (!image)
         return NULL;
-    struct gpu_lane *lane = lane_begin(base, err);
+    struct gpu_stream *stream = stream_begin(base, err);
     if (lists.pages) {
-        save_changed(lane, ((const struct gpu_graph *)graph)->version, budget, image);
+        save_changed(stream, ((const struct gpu_graph *)graph)->version, budget, image);
     } else {
-        lane_download(lane, image->offsets, lists.base.offsets,
-                      flat_lists_bytes(lists.vertices, 0));
-        lane_download(lane, image->neighbours, lists.base.neighbours,
-                      lists.arcs * sizeof(uint32_t));
+        stream_download(stream, image->offsets, lists.base.offsets, csr_bytes(lists.vertices, 0));
+        stream_download(stream, image->neighbours, lists.base.neighbours,
+                        lists.arcs * sizeof(uint32_t));
     }
-    if (lane_end(lane))
+    if (stream_end(stream))
         return image;
     graph_image_free(image);
     return NULL;
 }
 
-bool gpu_graph_edges(struct lane *lane, const struct graph *graph, struct edge *edges,
+bool gpu_graph_edges(struct stream *stream, const struct graph *graph, struct edge *edges,
                      struct error *err)
 {
     struct budget unlimited = {UINT64_MAX};
-    struct graph_image *image = gpu_graph_save(lane, graph, &unlimited, err);
+    struct graph_image *image = gpu_graph_save(stream, graph, &unlimited, err);
     if (!image)
         return false;
     graph_image_edges(image, edges);
@@ -117,17 +116,18 @@ bool gpu_graph_edges(struct lane *lane, const struct graph *graph, struct edge *
 
 uint64_t gpu_restore_bytes(struct engine *, const struct graph_image *image)
 {
-    return flat_lists_bytes(image->vertices, image->arcs) + 2 * BLOCK_ALIGNMENT;
+    return csr_bytes(image->vertices, image->arcs) + 2 * BLOCK_ALIGNMENT;
 }
 
-struct graph *gpu_restore(struct lane *base, const struct graph_image *image, struct error *err)
+struct graph *gpu_restore(struct stream *base, const struct graph_image *image, struct error *err)
 {
-    struct gpu_lane *lane = lane_begin(base, err);
+    struct gpu_stream *stream = stream_begin(base, err);
     struct arrays kept = {};
-    uint64_t *offsets = arrays_add<uint64_t>(lane, &kept, (uint64_t)image->vertices + 1);
-    uint32_t *neighbours = arrays_add<uint32_t>(lane, &kept, image->arcs);
-    lane_upload(lane, offsets, image->offsets, flat_lists_bytes(image->vertices, 0));
-    lane_upload(lane, neighbours, image->neighbours, image->arcs * sizeof *neighbours);
-    struct flat_lists lists = {offsets, neighbours, image->arcs, image->vertices};
-    return graph_of_version(lane, version_found(lane, adjacency_of(lists, image->directed), &kept));
+    uint64_t *offsets = arrays_add<uint64_t>(stream, &kept, (uint64_t)image->vertices + 1);
+    uint32_t *neighbours = arrays_add<uint32_t>(stream, &kept, image->arcs);
+    stream_upload(stream, offsets, image->offsets, csr_bytes(image->vertices, 0));
+    stream_upload(stream, neighbours, image->neighbours, image->arcs * sizeof *neighbours);
+    struct csr lists = {offsets, neighbours, image->arcs, image->vertices};
+    return graph_of_version(stream,
+                            version_found(stream, adjacency_of(lists, image->directed), &kept));
 }

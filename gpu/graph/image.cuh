@@ -1,11 +1,12 @@
 /* A graph's lists to the host and back. The functions are operations of struct engine_ops. */
 #pragma once
 
-#include "gpu/lane.cuh"
+#include "gpu/stream.cuh"
 
-struct graph_image *gpu_graph_save(struct lane *lane, const struct graph *graph,
+struct graph_image *gpu_graph_save(struct stream *stream, const struct graph *graph,
                                    struct budget *budget, struct error *err);
-bool gpu_graph_edges(struct lane *lane, const struct graph *graph, struct edge *edges,
+bool gpu_graph_edges(struct stream *stream, const struct graph *graph, struct edge *edges,
                      struct error *err);
 uint64_t gpu_restore_bytes(struct engine *engine, const struct graph_image *image);
-struct graph *gpu_restore(struct lane *lane, const struct graph_image *image, struct error *err);
+struct graph *gpu_restore(struct stream *stream, const struct graph_image *image,
+                          struct error *err);

@@ -2,14 +2,14 @@
 
 #include "gpu/sort/sort.cuh"
 
-uint64_t sort_distinct(struct gpu_lane *lane, double_array<uint64_t> *keys, uint64_t count,
+uint64_t sort_distinct(struct gpu_stream *stream, double_array<uint64_t> *keys, uint64_t count,
                        int key_bits)
 {
-    if (own_sort_is_faster(lane->tuning, count) && !lane->failed)
-        adaptive_sort(lane, keys, NULL, (uint32_t)count, 0);
+    if (own_sort_is_faster(stream->tuning, count) && !stream->failed)
+        adaptive_sort(stream, keys, NULL, (uint32_t)count, 0);
     else
-        sort_keys(lane, keys, count, key_bits);
-    return drop_repeats(lane, keys, count);
+        sort_keys(stream, keys, count, key_bits);
+    return drop_repeats(stream, keys, count);
 }
 
 uint64_t sort_distinct_bytes(const struct tuning *tuning, uint64_t count)
@@ -27,10 +27,10 @@ static __global__ void find_offsets(const uint64_t *keys, uint64_t count, int bi
         offsets[row] = base + count_below(keys, count, row << bits);
 }
 
-void offsets_from_keys(struct gpu_lane *lane, const uint64_t *keys, uint64_t count, int bits,
+void offsets_from_keys(struct gpu_stream *stream, const uint64_t *keys, uint64_t count, int bits,
                        uint64_t first_row, uint64_t end_row, uint64_t base, uint64_t *offsets)
 {
-    launch_each(lane, find_offsets, end_row - first_row, keys, count, bits, first_row, end_row,
+    launch_each(stream, find_offsets, end_row - first_row, keys, count, bits, first_row, end_row,
                 base, offsets);
 }
 
@@ -45,8 +45,8 @@ static __global__ void unpack(const uint64_t *keys, uint64_t count, int bits, ui
         rows[i] = key_row(keys[i], bits);
 }
 
-void unpack_keys(struct gpu_lane *lane, const uint64_t *keys, uint64_t count, int bits,
+void unpack_keys(struct gpu_stream *stream, const uint64_t *keys, uint64_t count, int bits,
                  uint32_t *rows, uint32_t *columns)
 {
-    launch_each(lane, unpack, count, keys, count, bits, rows, columns);
+    launch_each(stream, unpack, count, keys, count, bits, rows, columns);
 }

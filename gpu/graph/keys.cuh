@@ -26,15 +26,15 @@ static inline __host__ __device__ uint32_t key_column(uint64_t key, int bits)
 }
 
 /* Sorts fewer than 2^31 keys of `key_bits` bits, drops repeats, and returns how many are left. */
-uint64_t sort_distinct(struct gpu_lane *lane, double_array<uint64_t> *keys, uint64_t count,
+uint64_t sort_distinct(struct gpu_stream *stream, double_array<uint64_t> *keys, uint64_t count,
                        int key_bits);
 uint64_t sort_distinct_bytes(const struct tuning *tuning, uint64_t count);
 
 /* Sets offsets[row] to `base` plus the number of sorted keys in earlier rows, for the rows from
  * `first_row` to before `end_row`. */
-void offsets_from_keys(struct gpu_lane *lane, const uint64_t *keys, uint64_t count, int bits,
+void offsets_from_keys(struct gpu_stream *stream, const uint64_t *keys, uint64_t count, int bits,
                        uint64_t first_row, uint64_t end_row, uint64_t base, uint64_t *offsets);
 
 /* `rows` may be NULL. */
-void unpack_keys(struct gpu_lane *lane, const uint64_t *keys, uint64_t count, int bits,
+void unpack_keys(struct gpu_stream *stream, const uint64_t *keys, uint64_t count, int bits,
                  uint32_t *rows, uint32_t *columns);

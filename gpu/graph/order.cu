@@ -72,17 +72,17 @@ static __global__ void grow_cells(struct adjacency graph, uint32_t distance, uin
     }
 }
 
-static uint32_t *place_in_cells(struct gpu_lane *lane, struct adjacency graph,
+static uint32_t *place_in_cells(struct gpu_stream *stream, struct adjacency graph,
                                 const uint32_t *degrees, struct arrays *scratch)
 {
-    uint32_t *places = arrays_add<uint32_t>(lane, scratch, graph.vertices);
-    uint64_t *reached = arrays_add_zeroed<uint64_t>(lane, scratch, 1);
-    launch_each(lane, sow_seeds, graph.vertices, degrees, graph.vertices,
-                (uint32_t)lane->tuning->heavy_degree, (uint32_t)lane->tuning->cell_vertices,
+    uint32_t *places = arrays_add<uint32_t>(stream, scratch, graph.vertices);
+    uint64_t *reached = arrays_add_zeroed<uint64_t>(stream, scratch, 1);
+    launch_each(stream, sow_seeds, graph.vertices, degrees, graph.vertices,
+                (uint32_t)stream->tuning->heavy_degree, (uint32_t)stream->tuning->cell_vertices,
                 places);
     for (uint32_t distance = 0; distance < MAX_DISTANCE; distance++) {
-        launch_each(lane, grow_cells, graph.vertices, graph, distance, places, reached);
-        if ((distance + 1) % STEPS_PER_CHECK == 0 && lane_read(lane, reached) < distance)
+        launch_each(stream, grow_cells, graph.vertices, graph, distance, places, reached);
+        if ((distance + 1) % STEPS_PER_CHECK == 0 && stream_read(stream, reached) < distance)
             break;
     }
     return places;
@@ -121,36 +121,36 @@ uint64_t order_scratch_bytes(uint32_t vertices)
            primitive_scratch_bytes(vertices);
 }
 
-uint32_t order_by_degree(struct gpu_lane *lane, const struct numbered_arcs &arcs,
+uint32_t order_by_degree(struct gpu_stream *stream, const struct numbered_arcs &arcs,
                          uint32_t *vertex_at)
 {
     const struct adjacency &lists = arcs.graph;
     uint64_t edges = lists.directed ? lists.arcs : lists.arcs / 2;
     struct arrays scratch = {};
-    uint32_t *degrees = arrays_add<uint32_t>(lane, &scratch, lists.vertices);
-    struct degree_totals *totals = arrays_add_zeroed<struct degree_totals>(lane, &scratch, 1);
-    launch_each(lane, count_out_arcs, lists.vertices, lists, degrees);
+    uint32_t *degrees = arrays_add<uint32_t>(stream, &scratch, lists.vertices);
+    struct degree_totals *totals = arrays_add_zeroed<struct degree_totals>(stream, &scratch, 1);
+    launch_each(stream, count_out_arcs, lists.vertices, lists, degrees);
     if (lists.directed)
-        launch_each(lane, add_in_arcs, lists.arcs, arcs, degrees);
-    launch_each(lane, total_degrees, lists.vertices, degrees, lists.vertices,
-                (uint32_t)lane->tuning->heavy_degree, totals);
-    uint64_t heavy = lane->failed ? 0 : lane_read(lane, &totals->heavy_vertices);
-    uint64_t light_arcs = lane->failed ? 0 : lane_read(lane, &totals->light_arcs);
+        launch_each(stream, add_in_arcs, lists.arcs, arcs, degrees);
+    launch_each(stream, total_degrees, lists.vertices, degrees, lists.vertices,
+                (uint32_t)stream->tuning->heavy_degree, totals);
+    uint64_t heavy = stream->failed ? 0 : stream_read(stream, &totals->heavy_vertices);
+    uint64_t light_arcs = stream->failed ? 0 : stream_read(stream, &totals->light_arcs);
 
     /* Every edge has two ends, so this says that most ends are light. */
     bool flat = light_arcs > edges;
-    uint32_t *places = flat && edges >= lane->tuning->cell_min_edges
-                           ? place_in_cells(lane, lists, degrees, &scratch)
+    uint32_t *places = flat && edges >= stream->tuning->cell_min_edges
+                           ? place_in_cells(stream, lists, degrees, &scratch)
                            : NULL;
 
-    double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, lists.vertices);
+    double_array<uint64_t> keys = double_array_add<uint64_t>(stream, &scratch, lists.vertices);
     double_array<uint32_t> order = {vertex_at,
-                                    arrays_add<uint32_t>(lane, &scratch, lists.vertices)};
-    launch_each(lane, make_order_keys, lists.vertices, lists, degrees, places, keys.current,
+                                    arrays_add<uint32_t>(stream, &scratch, lists.vertices)};
+    launch_each(stream, make_order_keys, lists.vertices, lists, degrees, places, keys.current,
                 order.current);
-    sort_pairs(lane, &keys, &order, lists.vertices, places ? PLACED_KEY_BITS : DEGREE_KEY_BITS);
+    sort_pairs(stream, &keys, &order, lists.vertices, places ? PLACED_KEY_BITS : DEGREE_KEY_BITS);
     if (order.current != vertex_at)
-        lane_copy(lane, vertex_at, order.current, lists.vertices * sizeof *vertex_at);
-    arrays_free(lane, &scratch);
+        stream_copy(stream, vertex_at, order.current, lists.vertices * sizeof *vertex_at);
+    arrays_free(stream, &scratch);
     return (uint32_t)heavy;
 }

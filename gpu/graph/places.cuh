@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/graph/adjacency.cuh"
-#include "gpu/memory/form.cuh"
+#include "gpu/memory/index.cuh"
 
 /* Looks up either of the two arrays. */
 static inline __device__ uint32_t map_vertex(const uint32_t *map, uint32_t vertex)
@@ -12,20 +12,20 @@ static inline __device__ uint32_t map_vertex(const uint32_t *map, uint32_t verte
 
 static inline uint64_t places_bytes(const struct graph *graph)
 {
-    return forms_peek(&graph->forms, FORM_ID_PLACES)
+    return indexes_peek(&graph->indexes, INDEX_ID_PLACES)
                ? 0
                : 2 * (graph->vertices * sizeof(uint32_t) + BLOCK_ALIGNMENT);
 }
 
-static inline struct id_places places_get(struct gpu_lane *lane, struct graph *graph,
+static inline struct id_places places_get(struct gpu_stream *stream, struct graph *graph,
                                           struct id_places host)
 {
     if (!host.vertex_at)
         return {};
-    const struct id_places *form =
-        gpu_form_get<struct id_places>(lane, graph, FORM_ID_PLACES, [&](struct arrays *kept) {
-            return id_places{form_copy(lane, kept, host.vertex_at, graph->vertices),
-                             form_copy(lane, kept, host.place_of, graph->vertices)};
+    const struct id_places *index =
+        gpu_index_get<struct id_places>(stream, graph, INDEX_ID_PLACES, [&](struct arrays *kept) {
+            return id_places{index_copy(stream, kept, host.vertex_at, graph->vertices),
+                             index_copy(stream, kept, host.place_of, graph->vertices)};
         });
-    return form ? *form : id_places{};
+    return index ? *index : id_places{};
 }

@@ -1,6 +1,6 @@
 #include "gpu/graph/undirected.cuh"
 
-#include "gpu/memory/form.cuh"
+#include "gpu/memory/index.cuh"
 
 #include <stdlib.h>
 
@@ -20,76 +20,79 @@ static struct raw_edges arcs_as_edges(const struct adjacency &graph, const struc
     return {edges, graph.arcs, graph.vertices, !graph.directed};
 }
 
-struct flat_lists undirected_build(struct gpu_lane *lane, const struct adjacency &graph,
-                                   const uint32_t *place_of, struct arrays *kept)
+struct csr undirected_build(struct gpu_stream *stream, const struct adjacency &graph,
+                            const uint32_t *place_of, struct arrays *kept)
 {
     struct arrays scratch = {};
-    struct edge *edges = arrays_add<struct edge>(lane, &scratch, graph.arcs);
-    launch_each(lane, list_arcs, graph.arcs, number_arcs(lane, graph, &scratch), place_of, edges);
-    struct flat_lists lists = lists_from_edges(lane, arcs_as_edges(graph, edges), kept);
-    arrays_free(lane, &scratch);
+    struct edge *edges = arrays_add<struct edge>(stream, &scratch, graph.arcs);
+    launch_each(stream, list_arcs, graph.arcs, number_arcs(stream, graph, &scratch), place_of,
+                edges);
+    struct csr lists = csr_from_edges(stream, arcs_as_edges(graph, edges), kept);
+    arrays_free(stream, &scratch);
     return lists;
 }
 
 uint64_t undirected_build_bytes(const struct tuning *tuning, const struct graph *graph)
 {
     return numbering_bytes(lists_of(graph)) +
-           lists_from_edges_bytes(tuning, arcs_as_edges(lists_of(graph), NULL));
+           csr_from_edges_bytes(tuning, arcs_as_edges(lists_of(graph), NULL));
 }
 
-struct undirected_form {
-    struct form base;
+struct undirected_index {
+    struct index base;
     struct gpu_version *version;
 };
 
-static void free_form(struct engine *engine, struct form *form)
+static void free_index(struct engine *engine, struct index *index)
 {
-    version_free((struct gpu_engine *)engine, ((struct undirected_form *)form)->version);
-    free(form);
+    version_free((struct gpu_engine *)engine, ((struct undirected_index *)index)->version);
+    free(index);
 }
 
-/* Builds `*version` if it is NULL, and sets it to NULL once the form has it. */
-static struct form *make_form(struct gpu_lane *lane, const struct graph *graph,
-                              struct gpu_version **version)
+/* Builds `*version` if it is NULL, and sets it to NULL once the index has it. */
+static struct index *make_index(struct gpu_stream *stream, const struct graph *graph,
+                                struct gpu_version **version)
 {
     if (!*version) {
         struct arrays base = {};
-        struct flat_lists lists = undirected_build(lane, lists_of(graph), NULL, &base);
-        if (!(*version = version_found(lane, adjacency_of(lists, false), &base)))
+        struct csr lists = undirected_build(stream, lists_of(graph), NULL, &base);
+        if (!(*version = version_found(stream, adjacency_of(lists, false), &base)))
             return NULL;
     }
-    struct undirected_form *form = (struct undirected_form *)malloc(sizeof *form);
-    if (!form) {
-        error_no_host_memory(lane->err);
+    struct undirected_index *index = (struct undirected_index *)malloc(sizeof *index);
+    if (!index) {
+        error_no_host_memory(stream->err);
         return NULL;
     }
-    *form = {{version_bytes(*version), free_form}, *version};
+    *index = {{version_bytes(*version), free_index}, *version};
     *version = NULL;
-    return &form->base;
+    return &index->base;
 }
 
-bool undirected_adopt(struct gpu_lane *lane, struct graph *graph, struct gpu_version *version)
+bool undirected_adopt(struct gpu_stream *stream, struct graph *graph, struct gpu_version *version)
 {
-    lane_form(lane, graph, FORM_UNDIRECTED, [&] { return make_form(lane, graph, &version); });
-    version_free(lane->engine, version);
-    return !lane->failed;
+    stream_index(stream, graph, INDEX_UNDIRECTED,
+                 [&] { return make_index(stream, graph, &version); });
+    version_free(stream->engine, version);
+    return !stream->failed;
 }
 
 struct gpu_version *undirected_peek(const struct graph *graph)
 {
     if (!graph->directed)
         return ((const struct gpu_graph *)graph)->version;
-    struct form *form = forms_peek(&graph->forms, FORM_UNDIRECTED);
-    return form ? ((struct undirected_form *)form)->version : NULL;
+    struct index *index = indexes_peek(&graph->indexes, INDEX_UNDIRECTED);
+    return index ? ((struct undirected_index *)index)->version : NULL;
 }
 
-struct gpu_version *undirected_get(struct gpu_lane *lane, struct graph *graph)
+struct gpu_version *undirected_get(struct gpu_stream *stream, struct graph *graph)
 {
-    return !graph->directed || undirected_adopt(lane, graph, NULL) ? undirected_peek(graph) : NULL;
+    return !graph->directed || undirected_adopt(stream, graph, NULL) ? undirected_peek(graph)
+                                                                     : NULL;
 }
 
 uint64_t undirected_get_bytes(const struct tuning *tuning, const struct graph *graph)
 {
-    bool is_there = !graph->directed || forms_peek(&graph->forms, FORM_UNDIRECTED);
+    bool is_there = !graph->directed || indexes_peek(&graph->indexes, INDEX_UNDIRECTED);
     return is_there ? 0 : undirected_build_bytes(tuning, graph);
 }

@@ -2,19 +2,19 @@
 
 #include <stdlib.h>
 
-struct gpu_version *version_found(struct gpu_lane *lane, struct adjacency lists,
+struct gpu_version *version_found(struct gpu_stream *stream, struct adjacency lists,
                                   struct arrays *base)
 {
     struct family *family = (struct family *)calloc(1, sizeof *family);
     struct gpu_version *version = (struct gpu_version *)calloc(1, sizeof *version);
-    if (lane_end(lane) && !(family && version)) {
-        error_no_host_memory(lane->err);
-        lane_fail(lane);
+    if (stream_end(stream) && !(family && version)) {
+        error_no_host_memory(stream->err);
+        stream_fail(stream);
     }
-    if (lane->failed || !family || !version) {
+    if (stream->failed || !family || !version) {
         free(family);
         free(version);
-        arrays_free(lane, base);
+        arrays_free(stream, base);
         return NULL;
     }
     family->base = *base;
@@ -36,21 +36,21 @@ static __global__ void copy_table(struct adjacency from, struct adjacency to)
         to.pages[index] = page_if_any(from, (uint32_t)index);
 }
 
-struct gpu_version *version_continue(struct gpu_lane *lane, struct gpu_version *newest,
+struct gpu_version *version_continue(struct gpu_stream *stream, struct gpu_version *newest,
                                      uint32_t vertices)
 {
     struct gpu_version next = {newest->lists, newest->family, newest, NULL, {}, newest->heap_bytes};
     next.lists.vertices = vertices;
-    next.lists.pages = arrays_add<struct list_page *>(lane, &next.table, page_count(vertices));
-    launch_each(lane, copy_table, page_count(vertices), newest->lists, next.lists);
-    if (!lane->failed && !(newest->newer = (struct gpu_version *)malloc(sizeof next))) {
-        error_no_host_memory(lane->err);
-        lane_fail(lane);
+    next.lists.pages = arrays_add<struct list_page *>(stream, &next.table, page_count(vertices));
+    launch_each(stream, copy_table, page_count(vertices), newest->lists, next.lists);
+    if (!stream->failed && !(newest->newer = (struct gpu_version *)malloc(sizeof next))) {
+        error_no_host_memory(stream->err);
+        stream_fail(stream);
     }
     if (newest->newer)
         *newest->newer = next;
     else
-        arrays_free(lane, &next.table);
+        arrays_free(stream, &next.table);
     return newest->newer;
 }
 
@@ -90,12 +90,12 @@ static void leave_heap(struct gpu_engine *engine, const struct gpu_version *vers
     struct heap *heap = &version->family->heap;
     pthread_mutex_lock(&engine->janitor_lock);
     engine->janitor->base.control = &control;
-    struct gpu_lane *lane = lane_begin(&engine->janitor->base, &ignored);
-    launch_each(lane, free_own_blocks, page_count(version->lists.vertices), heap->view,
+    struct gpu_stream *stream = stream_begin(&engine->janitor->base, &ignored);
+    launch_each(stream, free_own_blocks, page_count(version->lists.vertices), heap->view,
                 version->lists, version->older ? version->older->lists : adjacency{},
                 version->newer ? version->newer->lists : adjacency{});
-    heap_settle(lane, heap);
-    lane->base.control = NULL;
+    heap_settle(stream, heap);
+    stream->base.control = NULL;
     pthread_mutex_unlock(&engine->janitor_lock);
 }
 

@@ -24,12 +24,12 @@ struct gpu_version {
 };
 
 /* The first of a new family, which takes over `base`. On failure that is freed. */
-struct gpu_version *version_found(struct gpu_lane *lane, struct adjacency lists,
+struct gpu_version *version_found(struct gpu_stream *stream, struct adjacency lists,
                                   struct arrays *base);
 
 /* A version that so far equals `newest`, but may have more vertices, and has a table of its own to
  * change. The caller holds the family's lock. NULL on failure. */
-struct gpu_version *version_continue(struct gpu_lane *lane, struct gpu_version *newest,
+struct gpu_version *version_continue(struct gpu_stream *stream, struct gpu_version *newest,
                                      uint32_t vertices);
 uint64_t version_table_bytes(uint32_t vertices);
 
@@ -39,7 +39,7 @@ uint64_t version_bytes(const struct gpu_version *version);
 void version_free(struct gpu_engine *engine, struct gpu_version *version);
 
 /* What a list takes of the heap, wherever it lies. */
-static inline __device__ uint64_t heap_bytes_of(const struct flat_lists &base, struct span list)
+static inline __device__ uint64_t heap_bytes_of(const struct csr &base, struct span list)
 {
     bool in_base = (uint64_t)list.ids - (uint64_t)base.neighbours < base.arcs * sizeof *list.ids;
     return in_base ? 0 : heap_block_bytes(list.length * sizeof *list.ids);

@@ -50,23 +50,23 @@ static __global__ void move_rover(uint64_t *rover, uint64_t position)
     *rover = position;
 }
 
-void heap_grow(struct gpu_lane *lane, struct heap *heap, uint64_t bytes)
+void heap_grow(struct gpu_stream *stream, struct heap *heap, uint64_t bytes)
 {
     struct heap_view *view = &heap->view;
     assert(view->arena_count < MAX_ARENAS && bytes <= MAX_ARENA_BYTES);
     if (!view->rover)
-        view->rover = (uint64_t *)arrays_add<struct heap_counters>(lane, &heap->counters, 1);
+        view->rover = (uint64_t *)arrays_add<struct heap_counters>(stream, &heap->counters, 1);
     struct arena arena = {NULL, arena_granules(bytes)};
     uint64_t bookkeeping = bookkeeping_bytes(arena.granules);
-    arena.memory = arrays_add<char>(lane, &heap->arenas[view->arena_count],
+    arena.memory = arrays_add<char>(stream, &heap->arenas[view->arena_count],
                                     (uint64_t)arena.granules * GRANULE_BYTES + bookkeeping);
     if (arena.memory) {
-        lane_zero(lane, arena_bits(arena), bookkeeping);
-        launch(lane, move_rover, 1, 1, view->rover, view->granules);
+        stream_zero(stream, arena_bits(arena), bookkeeping);
+        launch(stream, move_rover, 1, 1, view->rover, view->granules);
         view->arenas[view->arena_count++] = arena;
         view->granules += arena.granules;
     }
-    publish(lane->engine, heap, heap->figures.used, heap->figures.stranded);
+    publish(stream->engine, heap, heap->figures.used, heap->figures.stranded);
 }
 
 static __device__ uint32_t lower_hint(heap_word *hint, uint32_t longest)
@@ -120,29 +120,30 @@ void heap_close(struct gpu_engine *engine, struct heap *heap)
     publish(engine, heap, 0, 0);
 }
 
-void heap_settle(struct gpu_lane *lane, struct heap *heap)
+void heap_settle(struct gpu_stream *stream, struct heap *heap)
 {
     struct heap_view *view = &heap->view;
     struct heap_use use = {};
     if (view->arena_count) {
         struct heap_use *counted = &((struct heap_counters *)view->rover)->use;
-        lane_zero(lane, counted, sizeof *counted);
+        stream_zero(stream, counted, sizeof *counted);
         for (uint32_t i = 0; i < view->arena_count; i++)
-            launch_each(lane, survey_pages, level_hints(view->arenas[i].granules, 1) * WARP_THREADS,
-                        view->arenas[i], &counted->arenas[i]);
-        use = lane_read(lane, counted);
+            launch_each(stream, survey_pages,
+                        level_hints(view->arenas[i].granules, 1) * WARP_THREADS, view->arenas[i],
+                        &counted->arenas[i]);
+        use = stream_read(stream, counted);
     }
-    if (!lane_wait(lane))
+    if (!stream_wait(stream))
         return;
 
     struct arena_use total = {};
     for (uint32_t i = view->arena_count; i-- > 0;) {
         total = {total.used + use.arenas[i].used, total.stranded + use.arenas[i].stranded};
         if (!use.arenas[i].used)
-            remove_arena(lane->engine, heap, i);
+            remove_arena(stream->engine, heap, i);
     }
     if (total.used)
-        publish(lane->engine, heap, total.used * GRANULE_BYTES, total.stranded * GRANULE_BYTES);
+        publish(stream->engine, heap, total.used * GRANULE_BYTES, total.stranded * GRANULE_BYTES);
     else
-        heap_close(lane->engine, heap);
+        heap_close(stream->engine, heap);
 }

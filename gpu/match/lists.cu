@@ -51,7 +51,7 @@ static __global__ void find_directions(struct adjacency graph, struct ranked_lis
         (has_arc(graph, from, to) ? ARC_OUT : 0) | (has_arc(graph, to, from) ? ARC_IN : 0);
 }
 
-struct form_cost lists_cost(const struct graph *graph)
+struct index_cost lists_cost(const struct graph *graph)
 {
     uint64_t entry_bytes = sizeof(uint32_t) + graph->directed;
     return {((uint64_t)graph->vertices + 1) * (sizeof(uint64_t) + sizeof(uint32_t)) +
@@ -59,29 +59,29 @@ struct form_cost lists_cost(const struct graph *graph)
             2 * graph->edges * sizeof(uint64_t) + primitive_scratch_bytes(graph->edges)};
 }
 
-struct ranked_lists lists_build(struct gpu_lane *lane, const struct graph *graph,
+struct ranked_lists lists_build(struct gpu_stream *stream, const struct graph *graph,
                                 const struct dag *dag, struct arrays *kept)
 {
     uint64_t rows = (uint64_t)dag->vertices + 1, entries = 2 * dag->edges;
-    uint64_t *offsets = arrays_add<uint64_t>(lane, kept, rows);
-    uint32_t *neighbours = arrays_add<uint32_t>(lane, kept, entries);
-    uint32_t *rank_of = arrays_add<uint32_t>(lane, kept, dag->vertices);
-    uint8_t *directions = graph->directed ? arrays_add<uint8_t>(lane, kept, entries) : NULL;
+    uint64_t *offsets = arrays_add<uint64_t>(stream, kept, rows);
+    uint32_t *neighbours = arrays_add<uint32_t>(stream, kept, entries);
+    uint32_t *rank_of = arrays_add<uint32_t>(stream, kept, dag->vertices);
+    uint8_t *directions = graph->directed ? arrays_add<uint8_t>(stream, kept, entries) : NULL;
     struct ranked_lists lists = {offsets, neighbours,     directions,
                                  rank_of, dag->vertex_at, dag->vertices};
 
     int bits = vertex_bits(dag->vertices);
     struct arrays scratch = {};
-    double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, dag->edges);
-    launch_each(lane, make_edge_keys, dag->edges, *dag, bits, keys.current);
-    sort_keys(lane, &keys, dag->edges, bits);
-    launch_each(lane, reverse_keys, dag->edges, dag->edges, bits, keys.current);
-    offsets_from_keys(lane, keys.current, dag->edges, bits, 0, rows, 0, offsets);
-    launch_each(lane, fill_lists, dag->edges, *dag, keys.current, bits, offsets, neighbours);
-    launch_each(lane, finish_vertices, rows, *dag, offsets, rank_of);
+    double_array<uint64_t> keys = double_array_add<uint64_t>(stream, &scratch, dag->edges);
+    launch_each(stream, make_edge_keys, dag->edges, *dag, bits, keys.current);
+    sort_keys(stream, &keys, dag->edges, bits);
+    launch_each(stream, reverse_keys, dag->edges, dag->edges, bits, keys.current);
+    offsets_from_keys(stream, keys.current, dag->edges, bits, 0, rows, 0, offsets);
+    launch_each(stream, fill_lists, dag->edges, *dag, keys.current, bits, offsets, neighbours);
+    launch_each(stream, finish_vertices, rows, *dag, offsets, rank_of);
     if (directions)
-        launch_each(lane, find_directions, entries, lists_of(graph), lists, entries, directions);
-    arrays_free(lane, &scratch);
+        launch_each(stream, find_directions, entries, lists_of(graph), lists, entries, directions);
+    arrays_free(stream, &scratch);
     return lists;
 }
 
@@ -97,22 +97,22 @@ static __global__ void fill_hub_rows(struct dag dag, struct hub_rows hubs, uint3
                      1U << ends[1 - i] % 32);
 }
 
-struct form_cost hub_rows_cost(const struct tuning *tuning, const struct graph *graph)
+struct index_cost hub_rows_cost(const struct tuning *tuning, const struct graph *graph)
 {
     return {graph->edges * tuning->hub_row_bytes + ARRAYS_SLACK_BYTES, 0};
 }
 
-struct hub_rows hub_rows_build(struct gpu_lane *lane, const struct dag *dag, enum hub_span span,
+struct hub_rows hub_rows_build(struct gpu_stream *stream, const struct dag *dag, enum hub_span span,
                                struct arrays *kept)
 {
-    uint64_t room = dag->edges * lane->tuning->hub_row_bytes / sizeof(uint32_t);
+    uint64_t room = dag->edges * stream->tuning->hub_row_bytes / sizeof(uint32_t);
     uint64_t side = smaller<uint64_t>((uint64_t)sqrt(32 * (double)room), LARGEST_HUB_MATRIX);
     uint64_t columns = span == ALL_VERTICES ? dag->vertices : smaller<uint64_t>(dag->heavy, side);
     struct hub_rows hubs = {NULL, 0, (uint32_t)(columns / 32 + 1)};
     hubs.count = (uint32_t)smaller(smaller<uint64_t>(dag->heavy, columns), room / hubs.row_words);
     uint32_t *words =
-        arrays_add_zeroed<uint32_t>(lane, kept, (uint64_t)hubs.count * hubs.row_words);
-    launch_each(lane, fill_hub_rows, hubs.count ? dag->edges : 0, *dag, hubs, words);
+        arrays_add_zeroed<uint32_t>(stream, kept, (uint64_t)hubs.count * hubs.row_words);
+    launch_each(stream, fill_hub_rows, hubs.count ? dag->edges : 0, *dag, hubs, words);
     hubs.words = words;
     return hubs;
 }
@@ -127,7 +127,7 @@ static __global__ void rank_labels(struct dag dag, const uint32_t *unranked, uin
     keys[vertex] = arc_key(smaller(ranked[vertex], labels), (uint32_t)vertex, bits);
 }
 
-struct form_cost labels_cost(const struct graph *graph, const struct labels *labels)
+struct index_cost labels_cost(const struct graph *graph, const struct labels *labels)
 {
     uint64_t vertices = graph->vertices;
     return {2 * vertices * sizeof(uint32_t) + ((uint64_t)labels->count + 1) * sizeof(uint64_t) +
@@ -135,23 +135,23 @@ struct form_cost labels_cost(const struct graph *graph, const struct labels *lab
             2 * vertices * sizeof(uint64_t) + primitive_scratch_bytes(vertices)};
 }
 
-struct ranked_labels labels_build(struct gpu_lane *lane, const struct dag *dag,
+struct ranked_labels labels_build(struct gpu_stream *stream, const struct dag *dag,
                                   const struct labels *labels, struct arrays *kept)
 {
-    uint32_t *of_vertex = arrays_add<uint32_t>(lane, kept, dag->vertices);
-    uint32_t *members = arrays_add<uint32_t>(lane, kept, dag->vertices);
-    uint64_t *starts = arrays_add<uint64_t>(lane, kept, (uint64_t)labels->count + 1);
+    uint32_t *of_vertex = arrays_add<uint32_t>(stream, kept, dag->vertices);
+    uint32_t *members = arrays_add<uint32_t>(stream, kept, dag->vertices);
+    uint64_t *starts = arrays_add<uint64_t>(stream, kept, (uint64_t)labels->count + 1);
     struct arrays scratch = {};
-    double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, dag->vertices);
-    form_upload(lane, members, labels->of_vertex, dag->vertices * sizeof *members);
+    double_array<uint64_t> keys = double_array_add<uint64_t>(stream, &scratch, dag->vertices);
+    index_upload(stream, members, labels->of_vertex, dag->vertices * sizeof *members);
 
     int bits = vertex_bits(dag->vertices);
-    launch_each(lane, rank_labels, dag->vertices, *dag, members, labels->count, bits, of_vertex,
+    launch_each(stream, rank_labels, dag->vertices, *dag, members, labels->count, bits, of_vertex,
                 keys.current);
-    sort_keys(lane, &keys, dag->vertices, bits + bits_for(labels->count));
-    unpack_keys(lane, keys.current, dag->vertices, bits, NULL, members);
-    offsets_from_keys(lane, keys.current, dag->vertices, bits, 0, (uint64_t)labels->count + 1, 0,
+    sort_keys(stream, &keys, dag->vertices, bits + bits_for(labels->count));
+    unpack_keys(stream, keys.current, dag->vertices, bits, NULL, members);
+    offsets_from_keys(stream, keys.current, dag->vertices, bits, 0, (uint64_t)labels->count + 1, 0,
                       starts);
-    arrays_free(lane, &scratch);
+    arrays_free(stream, &scratch);
     return {of_vertex, starts, members};
 }

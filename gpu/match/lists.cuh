@@ -1,4 +1,4 @@
-/* The derived forms that matching reads. All use the numbering of the dag by degree, in which the
+/* The indexes that matching reads. All use the numbering of the dag by degree, in which the
  * hubs come first. */
 #pragma once
 
@@ -15,7 +15,7 @@ struct ranked_lists {
     const uint32_t *neighbours; /* [2 * edges] */
     const uint8_t *directions;  /* Beside those, as seen from the list's vertex; NULL if none. */
     const uint32_t *rank_of;    /* [vertices], by the graph's own numbers. */
-    const uint32_t *vertex_at;  /* The dag's. Forms are only ever freed together. */
+    const uint32_t *vertex_at;  /* The dag's. Indexes are only ever freed together. */
     uint32_t vertices;
 };
 
@@ -49,14 +49,14 @@ struct ranked_labels {
     const uint32_t *members; /* Each label's vertices, sorted. */
 };
 
-struct form_cost lists_cost(const struct graph *graph);
-struct form_cost hub_rows_cost(const struct tuning *tuning, const struct graph *graph);
-struct form_cost labels_cost(const struct graph *graph, const struct labels *labels);
+struct index_cost lists_cost(const struct graph *graph);
+struct index_cost hub_rows_cost(const struct tuning *tuning, const struct graph *graph);
+struct index_cost labels_cost(const struct graph *graph, const struct labels *labels);
 
 /* Each adds its arrays to `kept`. */
-struct ranked_lists lists_build(struct gpu_lane *lane, const struct graph *graph,
+struct ranked_lists lists_build(struct gpu_stream *stream, const struct graph *graph,
                                 const struct dag *dag, struct arrays *kept);
-struct hub_rows hub_rows_build(struct gpu_lane *lane, const struct dag *dag, enum hub_span span,
+struct hub_rows hub_rows_build(struct gpu_stream *stream, const struct dag *dag, enum hub_span span,
                                struct arrays *kept);
-struct ranked_labels labels_build(struct gpu_lane *lane, const struct dag *dag,
+struct ranked_labels labels_build(struct gpu_stream *stream, const struct dag *dag,
                                   const struct labels *labels, struct arrays *kept);

@@ -62,12 +62,12 @@ static inline __device__ uint64_t portion_task(const struct portion &tasks, stru
 
 /* Runs a slice if any task remains, and returns what it found. */
 template <class... Parameters, class... Arguments>
-static uint64_t portion_slice(struct gpu_lane *lane,
+static uint64_t portion_slice(struct gpu_stream *stream,
                               void (*kernel)(struct slice, struct portion, Parameters...),
                               struct portion *tasks, Arguments... arguments)
 {
     struct task_range range = {0, portion_count(*tasks)};
-    uint64_t found = slice_next(lane, kernel, &range, *tasks, arguments...);
+    uint64_t found = slice_next(stream, kernel, &range, *tasks, arguments...);
     tasks->next += range.next * tasks->stride;
     return found;
 }

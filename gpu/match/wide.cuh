@@ -5,7 +5,7 @@
 #include "gpu/kernel.cuh"
 
 extern "C" {
-#include "graph/match/tail.h"
+#include "query/tail.h"
 }
 
 enum { WIDE_PARTS = 4 };
@@ -25,10 +25,11 @@ static inline __device__ void wide_add(struct wide_sum *sum, uint128_t term)
 }
 
 /* Adds the device's sum to `total`, and zeroes it. Waits. */
-static inline void wide_collect(struct gpu_lane *lane, struct wide_sum *device, struct count *total)
+static inline void wide_collect(struct gpu_stream *stream, struct wide_sum *device,
+                                struct count *total)
 {
-    struct wide_sum sum = lane_read(lane, device);
-    lane_zero(lane, device, sizeof *device);
+    struct wide_sum sum = stream_read(stream, device);
+    stream_zero(stream, device, sizeof *device);
     struct count value = {};
     for (int part = WIDE_PARTS; part-- > 0;) {
         count_multiply(&value, UINT64_C(1) << 32);
@@ -36,8 +37,8 @@ static inline void wide_collect(struct gpu_lane *lane, struct wide_sum *device, 
     }
     count_add(total, &value);
     if (sum.too_many) {
-        error_set(lane->err, ERR_TOO_LARGE,
+        error_set(stream->err, ERR_TOO_LARGE,
                   "the count is past 2^127, which a search cannot hold; use a smaller pattern");
-        lane_fail(lane);
+        stream_fail(stream);
     }
 }

@@ -29,49 +29,50 @@ static bool fails_on_purpose(struct gpu_engine *engine)
                              1;
 }
 
-void *arrays_add_bytes(struct gpu_lane *lane, struct arrays *arrays, uint64_t bytes)
+void *arrays_add_bytes(struct gpu_stream *stream, struct arrays *arrays, uint64_t bytes)
 {
-    if (!lane->failed && fails_on_purpose(lane->engine)) {
-        error_set(lane->err, ERR_OUT_OF_MEMORY, "an allocation failed, as the tuning asks");
-        lane_fail(lane);
+    if (!stream->failed && fails_on_purpose(stream->engine)) {
+        error_set(stream->err, ERR_OUT_OF_MEMORY, "an allocation failed, as the tuning asks");
+        stream_fail(stream);
     }
-    if (lane->failed)
+    if (stream->failed)
         return NULL;
-    struct pool_block *block = pool_reuse(lane->engine->pool, &lane->memory, bytes);
+    struct pool_block *block = pool_reuse(stream->engine->pool, &stream->memory, bytes);
     if (!block) {
         /* Settling before growing keeps what the job takes from the pool within its estimate. */
-        if (lane->memory.freed_bytes && !lane_wait(lane))
+        if (stream->memory.freed_bytes && !stream_wait(stream))
             return NULL;
-        if (!(block = pool_alloc(lane->engine->pool, bytes, lane->err))) {
-            lane_fail(lane);
+        if (!(block = pool_alloc(stream->engine->pool, bytes, stream->err))) {
+            stream_fail(stream);
             return NULL;
         }
     }
-    control_hold(lane->base.control, (int64_t)block->bytes);
+    control_hold(stream->base.control, (int64_t)block->bytes);
     attach(arrays, block);
     device_unpoison(block->address, bytes);
     return (void *)block->address;
 }
 
-void arrays_remove(struct gpu_lane *lane, struct arrays *arrays, const void *array)
+void arrays_remove(struct gpu_stream *stream, struct arrays *arrays, const void *array)
 {
     if (!array)
         return;
     struct pool_block *block = detach(arrays, array);
-    control_hold(lane->base.control, -(int64_t)block->bytes);
+    control_hold(stream->base.control, -(int64_t)block->bytes);
     device_poison(block->address, block->bytes);
-    pool_free(lane->engine->pool, &lane->memory, block);
+    pool_free(stream->engine->pool, &stream->memory, block);
 }
 
-void arrays_shrink(struct gpu_lane *lane, struct arrays *arrays, const void *array, uint64_t bytes)
+void arrays_shrink(struct gpu_stream *stream, struct arrays *arrays, const void *array,
+                   uint64_t bytes)
 {
     if (!array)
         return;
     struct pool_block *block = detach(arrays, array);
     uint64_t before = block->bytes;
     device_poison(block->address + bytes, before - bytes);
-    pool_shrink(lane->engine->pool, &lane->memory, block, bytes);
-    control_hold(lane->base.control, (int64_t)block->bytes - (int64_t)before);
+    pool_shrink(stream->engine->pool, &stream->memory, block, bytes);
+    control_hold(stream->base.control, (int64_t)block->bytes - (int64_t)before);
     attach(arrays, block);
 }
 
@@ -81,10 +82,10 @@ void arrays_move(struct arrays *to, struct arrays *from, const void *array)
         attach(to, detach(from, array));
 }
 
-void arrays_free(struct gpu_lane *lane, struct arrays *arrays)
+void arrays_free(struct gpu_stream *stream, struct arrays *arrays)
 {
     while (arrays->count)
-        arrays_remove(lane, arrays, (void *)arrays->blocks[0]->address);
+        arrays_remove(stream, arrays, (void *)arrays->blocks[0]->address);
 }
 
 void arrays_free_idle(struct engine *engine, struct arrays *arrays)

@@ -1,7 +1,7 @@
-/* Device arrays with one owner: a graph, a derived form, or the scratch of one step. */
+/* Device arrays with one owner: a graph, an index, or the scratch of one step. */
 #pragma once
 
-#include "gpu/lane.cuh"
+#include "gpu/stream.cuh"
 
 enum { MAX_ARRAYS = 12 };
 
@@ -15,29 +15,30 @@ struct arrays {
     uint64_t bytes;
 };
 
-/* Uninitialised, and usable by work queued on the lane from now on. */
-void *arrays_add_bytes(struct gpu_lane *lane, struct arrays *arrays, uint64_t bytes);
+/* Uninitialised, and usable by work queued on the stream from now on. */
+void *arrays_add_bytes(struct gpu_stream *stream, struct arrays *arrays, uint64_t bytes);
 
 template <class T>
-static T *arrays_add(struct gpu_lane *lane, struct arrays *arrays, uint64_t count)
+static T *arrays_add(struct gpu_stream *stream, struct arrays *arrays, uint64_t count)
 {
-    return (T *)arrays_add_bytes(lane, arrays, count * sizeof(T));
+    return (T *)arrays_add_bytes(stream, arrays, count * sizeof(T));
 }
 
 template <class T>
-static T *arrays_add_zeroed(struct gpu_lane *lane, struct arrays *arrays, uint64_t count)
+static T *arrays_add_zeroed(struct gpu_stream *stream, struct arrays *arrays, uint64_t count)
 {
-    T *array = arrays_add<T>(lane, arrays, count);
-    lane_zero(lane, array, count * sizeof(T));
+    T *array = arrays_add<T>(stream, arrays, count);
+    stream_zero(stream, array, count * sizeof(T));
     return array;
 }
 
 /* Each of these takes the start of an array in the set, or the NULL of a failed allocation.
- * Work already queued on the lane may go on using what they free. */
-void arrays_remove(struct gpu_lane *lane, struct arrays *arrays, const void *array);
-void arrays_shrink(struct gpu_lane *lane, struct arrays *arrays, const void *array, uint64_t bytes);
+ * Work already queued on the stream may go on using what they free. */
+void arrays_remove(struct gpu_stream *stream, struct arrays *arrays, const void *array);
+void arrays_shrink(struct gpu_stream *stream, struct arrays *arrays, const void *array,
+                   uint64_t bytes);
 void arrays_move(struct arrays *to, struct arrays *from, const void *array);
 
-void arrays_free(struct gpu_lane *lane, struct arrays *arrays);
+void arrays_free(struct gpu_stream *stream, struct arrays *arrays);
 /* From any thread, when no kernel can be using them. */
 void arrays_free_idle(struct engine *engine, struct arrays *arrays);

@@ -2,7 +2,7 @@
  * multiples of MAPPING_GRANULE. The caller's thread must have the device current. */
 #pragma once
 
-#include "graph/error.h"
+#include "runtime/error.h"
 
 enum { MAPPING_GRANULE = 2 << 20 };
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "gpu/memory/free_lists.h"
-#include "graph/engine.h"
+#include "graph/model.h"
 
 struct pool;
 

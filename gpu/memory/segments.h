@@ -2,7 +2,7 @@
  * Not thread-safe. */
 #pragma once
 
-#include "graph/error.h"
+#include "runtime/error.h"
 
 struct segments {
     uint64_t address, bytes; /* The whole range. */

@@ -9,104 +9,105 @@
 #include <thrust/iterator/counting_iterator.h>
 
 /* CUB's functions are called twice: without scratch to learn its size, and then with it. */
-template <class Call> static void with_scratch(struct gpu_lane *lane, uint64_t count, Call call)
+template <class Call> static void with_scratch(struct gpu_stream *stream, uint64_t count, Call call)
 {
-    if (lane->failed || count == 0)
+    if (stream->failed || count == 0)
         return;
     struct arrays scratch = {};
     size_t bytes = 0;
-    lane_check(lane, call(NULL, bytes));
-    void *space = arrays_add_bytes(lane, &scratch, bytes);
+    stream_check(stream, call(NULL, bytes));
+    void *space = arrays_add_bytes(stream, &scratch, bytes);
     if (space)
-        lane_check(lane, call(space, bytes));
-    arrays_free(lane, &scratch);
+        stream_check(stream, call(space, bytes));
+    arrays_free(stream, &scratch);
 }
 
-template <class Call> static uint64_t select(struct gpu_lane *lane, uint64_t count, Call call)
+template <class Call> static uint64_t select(struct gpu_stream *stream, uint64_t count, Call call)
 {
-    uint64_t *kept = lane->mailbox;
+    uint64_t *kept = stream->mailbox;
     *kept = 0;
-    with_scratch(lane, count, [&](void *space, size_t &bytes) { return call(space, bytes, kept); });
-    return lane_wait(lane) ? *kept : 0;
+    with_scratch(stream, count,
+                 [&](void *space, size_t &bytes) { return call(space, bytes, kept); });
+    return stream_wait(stream) ? *kept : 0;
 }
 
 template <class Key>
-static void sort_any_keys(struct gpu_lane *lane, double_array<Key> *keys, uint64_t count, int bits,
-                          int ignored_bits)
+static void sort_any_keys(struct gpu_stream *stream, double_array<Key> *keys, uint64_t count,
+                          int bits, int ignored_bits)
 {
     cub::DoubleBuffer<Key> buffers(keys->current, keys->spare);
-    with_scratch(lane, count, [&](void *space, size_t &bytes) {
+    with_scratch(stream, count, [&](void *space, size_t &bytes) {
         return cub::DeviceRadixSort::SortKeys(space, bytes, buffers, count, ignored_bits, bits,
-                                              lane->stream);
+                                              stream->cuda);
     });
     *keys = {buffers.Current(), buffers.Alternate()};
 }
 
 template <class Key, class Value>
-static void sort_any_pairs(struct gpu_lane *lane, double_array<Key> *keys,
+static void sort_any_pairs(struct gpu_stream *stream, double_array<Key> *keys,
                            double_array<Value> *values, uint64_t count, int bits)
 {
     cub::DoubleBuffer<Key> key_buffers(keys->current, keys->spare);
     cub::DoubleBuffer<Value> value_buffers(values->current, values->spare);
-    with_scratch(lane, count, [&](void *space, size_t &bytes) {
+    with_scratch(stream, count, [&](void *space, size_t &bytes) {
         return cub::DeviceRadixSort::SortPairs(space, bytes, key_buffers, value_buffers, count, 0,
-                                               bits, lane->stream);
+                                               bits, stream->cuda);
     });
     *keys = {key_buffers.Current(), key_buffers.Alternate()};
     *values = {value_buffers.Current(), value_buffers.Alternate()};
 }
 
-void sort_keys(struct gpu_lane *lane, double_array<uint64_t> *keys, uint64_t count, int bits,
+void sort_keys(struct gpu_stream *stream, double_array<uint64_t> *keys, uint64_t count, int bits,
                int ignored_bits)
 {
-    sort_any_keys(lane, keys, count, bits, ignored_bits);
+    sort_any_keys(stream, keys, count, bits, ignored_bits);
 }
 
-void sort_keys(struct gpu_lane *lane, double_array<uint32_t> *keys, uint64_t count, int bits)
+void sort_keys(struct gpu_stream *stream, double_array<uint32_t> *keys, uint64_t count, int bits)
 {
-    sort_any_keys(lane, keys, count, bits, 0);
+    sort_any_keys(stream, keys, count, bits, 0);
 }
 
-void sort_pairs(struct gpu_lane *lane, double_array<uint32_t> *keys, double_array<uint32_t> *values,
-                uint64_t count, int bits)
+void sort_pairs(struct gpu_stream *stream, double_array<uint32_t> *keys,
+                double_array<uint32_t> *values, uint64_t count, int bits)
 {
-    sort_any_pairs(lane, keys, values, count, bits);
+    sort_any_pairs(stream, keys, values, count, bits);
 }
 
-void sort_pairs(struct gpu_lane *lane, double_array<uint32_t> *keys, double_array<uint64_t> *values,
-                uint64_t count, int bits)
+void sort_pairs(struct gpu_stream *stream, double_array<uint32_t> *keys,
+                double_array<uint64_t> *values, uint64_t count, int bits)
 {
-    sort_any_pairs(lane, keys, values, count, bits);
+    sort_any_pairs(stream, keys, values, count, bits);
 }
 
-void sort_pairs(struct gpu_lane *lane, double_array<uint64_t> *keys, double_array<uint32_t> *values,
-                uint64_t count, int bits)
+void sort_pairs(struct gpu_stream *stream, double_array<uint64_t> *keys,
+                double_array<uint32_t> *values, uint64_t count, int bits)
 {
-    sort_any_pairs(lane, keys, values, count, bits);
+    sort_any_pairs(stream, keys, values, count, bits);
 }
 
-void cub_exclusive_sum(struct gpu_lane *lane, uint64_t *values, int count)
+void cub_exclusive_sum(struct gpu_stream *stream, uint64_t *values, int count)
 {
-    with_scratch(lane, count, [&](void *space, size_t &bytes) {
+    with_scratch(stream, count, [&](void *space, size_t &bytes) {
         return cub::DeviceScan::ExclusiveSum(space, bytes, values, values, (uint64_t)count,
-                                             lane->stream);
+                                             stream->cuda);
     });
 }
 
-uint64_t cub_drop_repeats(struct gpu_lane *lane, uint64_t *sorted, int count, uint64_t *kept)
+uint64_t cub_drop_repeats(struct gpu_stream *stream, uint64_t *sorted, int count, uint64_t *kept)
 {
-    return select(lane, count, [&](void *space, size_t &bytes, uint64_t *kept_count) {
+    return select(stream, count, [&](void *space, size_t &bytes, uint64_t *kept_count) {
         return cub::DeviceSelect::Unique(space, bytes, sorted, kept, kept_count, (int64_t)count,
-                                         lane->stream);
+                                         stream->cuda);
     });
 }
 
-uint64_t cub_flagged_indices(struct gpu_lane *lane, const uint8_t *flags, uint64_t first, int count,
-                             uint64_t *indices)
+uint64_t cub_flagged_indices(struct gpu_stream *stream, const uint8_t *flags, uint64_t first,
+                             int count, uint64_t *indices)
 {
-    return select(lane, count, [&](void *space, size_t &bytes, uint64_t *kept) {
+    return select(stream, count, [&](void *space, size_t &bytes, uint64_t *kept) {
         return cub::DeviceSelect::Flagged(space, bytes, thrust::counting_iterator<uint64_t>(first),
-                                          flags, indices, kept, (int64_t)count, lane->stream);
+                                          flags, indices, kept, (int64_t)count, stream->cuda);
     });
 }
 
@@ -117,10 +118,11 @@ struct is_present {
     }
 };
 
-uint64_t cub_drop_absent(struct gpu_lane *lane, const uint64_t *values, int count, uint64_t *kept)
+uint64_t cub_drop_absent(struct gpu_stream *stream, const uint64_t *values, int count,
+                         uint64_t *kept)
 {
-    return select(lane, count, [&](void *space, size_t &bytes, uint64_t *kept_count) {
+    return select(stream, count, [&](void *space, size_t &bytes, uint64_t *kept_count) {
         return cub::DeviceSelect::If(space, bytes, values, kept, kept_count, (int64_t)count,
-                                     is_present(), lane->stream);
+                                     is_present(), stream->cuda);
     });
 }

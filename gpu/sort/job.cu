@@ -64,30 +64,30 @@ static __global__ void number_keys(uint32_t count, uint32_t *order)
         order[i] = (uint32_t)i;
 }
 
-static bool is_real(enum key_type type)
+static bool is_real(enum number_type type)
 {
-    return type == KEY_FLOAT32 || type == KEY_FLOAT64;
+    return type == NUMBER_FLOAT32 || type == NUMBER_FLOAT64;
 }
 
-static void sort_codes(struct gpu_lane *lane, struct sort_job *job, double_array<uint64_t> *keys,
-                       double_array<uint32_t> *order, uint64_t flip)
+static void sort_codes(struct gpu_stream *stream, struct sort_job *job,
+                       double_array<uint64_t> *keys, double_array<uint32_t> *order, uint64_t flip)
 {
-    job->was_nearly_sorted = adaptive_sort(lane, keys, order, job->count, flip);
+    job->was_nearly_sorted = adaptive_sort(stream, keys, order, job->count, flip);
 }
 
-static void sort_codes(struct gpu_lane *lane, struct sort_job *job, double_array<uint32_t> *keys,
-                       double_array<uint32_t> *order, uint32_t)
+static void sort_codes(struct gpu_stream *stream, struct sort_job *job,
+                       double_array<uint32_t> *keys, double_array<uint32_t> *order, uint32_t)
 {
     if (order)
-        sort_pairs(lane, keys, order, job->count, 32);
+        sort_pairs(stream, keys, order, job->count, 32);
     else
-        sort_keys(lane, keys, job->count, 32);
+        sort_keys(stream, keys, job->count, 32);
 }
 
-template <class Key> static void sort_typed(struct gpu_lane *lane, struct sort_job *job)
+template <class Key> static void sort_typed(struct gpu_stream *stream, struct sort_job *job)
 {
     uint32_t count = job->count;
-    bool is_signed = job->type == KEY_INT32 || job->type == KEY_INT64;
+    bool is_signed = job->type == NUMBER_INT32 || job->type == NUMBER_INT64;
     coding<Key> coding = {SIGN<Key>, INFINITY_BITS<Key>,
                           (Key)((is_signed ? SIGN<Key> : 0) ^ (job->descending ? ~(Key)0 : 0)),
                           is_real(job->type), job->order != NULL};
@@ -95,26 +95,26 @@ template <class Key> static void sort_typed(struct gpu_lane *lane, struct sort_j
     bool is_coded = coding.is_real || (coding.flip && sizeof(Key) < sizeof(uint64_t));
 
     struct arrays scratch = {};
-    double_array<Key> keys = double_array_add<Key>(lane, &scratch, count);
+    double_array<Key> keys = double_array_add<Key>(stream, &scratch, count);
     double_array<uint32_t> order =
-        double_array_add<uint32_t>(lane, &scratch, job->order ? count : 0);
-    Key *originals = coding.is_real && job->order ? arrays_add<Key>(lane, &scratch, count) : NULL;
+        double_array_add<uint32_t>(stream, &scratch, job->order ? count : 0);
+    Key *originals = coding.is_real && job->order ? arrays_add<Key>(stream, &scratch, count) : NULL;
     Key *input = originals ? originals : keys.current;
-    lane_upload(lane, input, job->keys, count * sizeof(Key));
-    launch_each(lane, encode_keys<Key>, is_coded ? count : 0, coding, input, count, keys.current);
-    launch_each(lane, number_keys, job->order ? count : 0, count, order.current);
-    if (!lane->failed)
-        sort_codes(lane, job, &keys, job->order ? &order : NULL, is_coded ? 0 : coding.flip);
-    launch_each(lane, decode_keys<Key>, is_coded ? count : 0, coding, count, originals,
+    stream_upload(stream, input, job->keys, count * sizeof(Key));
+    launch_each(stream, encode_keys<Key>, is_coded ? count : 0, coding, input, count, keys.current);
+    launch_each(stream, number_keys, job->order ? count : 0, count, order.current);
+    if (!stream->failed)
+        sort_codes(stream, job, &keys, job->order ? &order : NULL, is_coded ? 0 : coding.flip);
+    launch_each(stream, decode_keys<Key>, is_coded ? count : 0, coding, count, originals,
                 order.current, keys.current);
-    lane_download(lane, job->keys, keys.current, count * sizeof(Key));
-    lane_download(lane, job->order, order.current, job->order ? count * sizeof *job->order : 0);
-    arrays_free(lane, &scratch);
+    stream_download(stream, job->keys, keys.current, count * sizeof(Key));
+    stream_download(stream, job->order, order.current, job->order ? count * sizeof *job->order : 0);
+    arrays_free(stream, &scratch);
 }
 
 uint64_t gpu_sort_bytes(struct engine *engine, const struct sort_job *job)
 {
-    uint64_t count = job->count, key = key_bytes(job->type);
+    uint64_t count = job->count, key = number_bytes(job->type);
     uint64_t each = 2 * key + (job->order ? 2 * sizeof(uint32_t) + is_real(job->type) * key : 0);
     return count * each + ARRAYS_SLACK_BYTES +
            (key == sizeof(uint64_t)
@@ -122,12 +122,12 @@ uint64_t gpu_sort_bytes(struct engine *engine, const struct sort_job *job)
                 : primitive_scratch_bytes(count));
 }
 
-bool gpu_sort(struct lane *base, struct sort_job *job, struct error *err)
+bool gpu_sort(struct stream *base, struct sort_job *job, struct error *err)
 {
-    struct gpu_lane *lane = lane_begin(base, err);
+    struct gpu_stream *stream = stream_begin(base, err);
     job->was_nearly_sorted = false;
     control_report(base->control, "sorting", 0, 0);
-    (key_bytes(job->type) == sizeof(uint64_t) ? sort_typed<uint64_t> : sort_typed<uint32_t>)(lane,
-                                                                                             job);
-    return lane_end(lane);
+    (number_bytes(job->type) == sizeof(uint64_t) ? sort_typed<uint64_t>
+                                                 : sort_typed<uint32_t>)(stream, job);
+    return stream_end(stream);
 }

@@ -9,7 +9,7 @@
 /* Sorts the keys as they are after the bits of `flip` are flipped. `tags`, unless NULL, must rise;
  * they move with their keys, and equal keys keep their order. `count` is below 2^31. Waits, and
  * returns whether the input was nearly sorted. */
-bool adaptive_sort(struct gpu_lane *lane, double_array<uint64_t> *keys,
+bool adaptive_sort(struct gpu_stream *stream, double_array<uint64_t> *keys,
                    double_array<uint32_t> *tags, uint32_t count, uint64_t flip);
 uint64_t adaptive_sort_bytes(const struct tuning *tuning, uint64_t count);
 
@@ -20,18 +20,18 @@ static inline bool own_sort_is_faster(const struct tuning *tuning, uint64_t coun
 
 /* Keys with rising tags, by whichever of our sort and the radix sort is faster for them. The
  * scratch is at most adaptive_sort_bytes() and primitive_scratch_bytes() together. */
-void sort_numbered(struct gpu_lane *lane, double_array<uint64_t> *keys,
+void sort_numbered(struct gpu_stream *stream, double_array<uint64_t> *keys,
                    double_array<uint32_t> *tags, uint32_t count);
-void sort_numbered(struct gpu_lane *lane, double_array<uint32_t> *keys,
+void sort_numbered(struct gpu_stream *stream, double_array<uint32_t> *keys,
                    double_array<uint32_t> *tags, uint32_t count);
 
 /* split.cu, for any input. `spare` is scratch of the same size. */
-void sort_by_splitting(struct gpu_lane *lane, struct records records, struct records spare,
+void sort_by_splitting(struct gpu_stream *stream, struct records records, struct records spare,
                        uint32_t count);
 uint64_t splitting_bytes(const struct tuning *tuning, uint64_t count);
 
-/* strays.cu. Leaves the result in `spare`; or returns false, having changed only `spare`, if the
+/* outliers.cu. Leaves the result in `spare`; or returns false, having changed only `spare`, if the
  * input turns out not to be nearly sorted. */
-bool sort_by_strays(struct gpu_lane *lane, struct records records, struct records spare,
-                    uint32_t count);
-uint64_t strays_bytes(const struct tuning *tuning, uint64_t count);
+bool sort_by_outliers(struct gpu_stream *stream, struct records records, struct records spare,
+                      uint32_t count);
+uint64_t outliers_bytes(const struct tuning *tuning, uint64_t count);

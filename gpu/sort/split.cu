@@ -313,48 +313,48 @@ static struct list_bounds bounds_for(const struct tuning *tuning, uint64_t count
 }
 
 template <bool TAGGED>
-static void split_and_sort(struct gpu_lane *lane, struct records records, struct records spare,
+static void split_and_sort(struct gpu_stream *stream, struct records records, struct records spare,
                            uint32_t count)
 {
-    uint32_t leaf_keys = (uint32_t)lane->tuning->leaf_keys;
+    uint32_t leaf_keys = (uint32_t)stream->tuning->leaf_keys;
     if (count <= leaf_keys) {
-        launch_shared(lane, sort_leaves<TAGGED>, count > 1, SORT_THREADS,
+        launch_shared(stream, sort_leaves<TAGGED>, count > 1, SORT_THREADS,
                       sizeof(tile_memory<TAGGED>), records, records, (const struct range *)NULL,
                       (struct range){0, count});
         return;
     }
-    struct list_bounds most = bounds_for(lane->tuning, count);
+    struct list_bounds most = bounds_for(stream->tuning, count);
     struct arrays scratch = {};
     double_array<struct segment> segments =
-        double_array_add<struct segment>(lane, &scratch, most.segments);
-    struct round round = {records, spare, leaf_keys, (uint32_t)lane->tuning->sort_fanout, 0, 1};
-    round.starts = arrays_add<uint64_t>(lane, &scratch, most.segments + 1);
-    round.tile_segments = arrays_add<uint32_t>(lane, &scratch, most.tiles);
-    round.splitter_keys = arrays_add<uint64_t>(lane, &scratch, most.buckets);
-    round.splitter_ties = arrays_add<uint32_t>(lane, &scratch, most.buckets);
-    round.cursors = arrays_add<uint32_t>(lane, &scratch, most.buckets);
-    round.bucket_of = arrays_add<uint16_t>(lane, &scratch, count);
-    round.leaves = arrays_add<struct range>(lane, &scratch, most.buckets);
-    round.totals = arrays_add<struct round_totals>(lane, &scratch, 1);
-    launch(lane, set_segment, 1, 1, segments.current,
+        double_array_add<struct segment>(stream, &scratch, most.segments);
+    struct round round = {records, spare, leaf_keys, (uint32_t)stream->tuning->sort_fanout, 0, 1};
+    round.starts = arrays_add<uint64_t>(stream, &scratch, most.segments + 1);
+    round.tile_segments = arrays_add<uint32_t>(stream, &scratch, most.tiles);
+    round.splitter_keys = arrays_add<uint64_t>(stream, &scratch, most.buckets);
+    round.splitter_ties = arrays_add<uint32_t>(stream, &scratch, most.buckets);
+    round.cursors = arrays_add<uint32_t>(stream, &scratch, most.buckets);
+    round.bucket_of = arrays_add<uint16_t>(stream, &scratch, count);
+    round.leaves = arrays_add<struct range>(stream, &scratch, most.buckets);
+    round.totals = arrays_add<struct round_totals>(stream, &scratch, 1);
+    launch(stream, set_segment, 1, 1, segments.current,
            segment_of({0, count}, leaf_keys, round.max_fanout));
 
-    for (; round.segment_count && !lane->failed; round.seed++) {
+    for (; round.segment_count && !stream->failed; round.seed++) {
         round.segments = segments.current;
         round.next_segments = segments.spare;
-        lane_zero(lane, round.totals, sizeof *round.totals);
-        launch_each(lane, size_segments, round.segment_count + 1, round);
-        exclusive_sum(lane, round.starts, round.segment_count + 1);
-        launch_shared(lane, choose_splitters<TAGGED>, round.segment_count, SORT_THREADS,
+        stream_zero(stream, round.totals, sizeof *round.totals);
+        launch_each(stream, size_segments, round.segment_count + 1, round);
+        exclusive_sum(stream, round.starts, round.segment_count + 1);
+        launch_shared(stream, choose_splitters<TAGGED>, round.segment_count, SORT_THREADS,
                       sizeof(tile_memory<true>), round);
-        uint32_t tiles = (uint32_t)(lane_read(lane, round.starts + round.segment_count) >> 32);
-        launch(lane, count_buckets<TAGGED>, divide_up(tiles, TILES_PER_COUNT), SORT_THREADS, round,
-               tiles);
-        launch(lane, place_buckets, round.segment_count, SORT_THREADS, round);
-        launch_shared(lane, scatter<TAGGED>, tiles, SORT_THREADS, sizeof(scatter_memory<TAGGED>),
+        uint32_t tiles = (uint32_t)(stream_read(stream, round.starts + round.segment_count) >> 32);
+        launch(stream, count_buckets<TAGGED>, divide_up(tiles, TILES_PER_COUNT), SORT_THREADS,
+               round, tiles);
+        launch(stream, place_buckets, round.segment_count, SORT_THREADS, round);
+        launch_shared(stream, scatter<TAGGED>, tiles, SORT_THREADS, sizeof(scatter_memory<TAGGED>),
                       round);
-        struct round_totals totals = lane_read(lane, round.totals);
-        launch_shared(lane, sort_leaves<TAGGED>, totals.leaves, SORT_THREADS,
+        struct round_totals totals = stream_read(stream, round.totals);
+        launch_shared(stream, sort_leaves<TAGGED>, totals.leaves, SORT_THREADS,
                       sizeof(tile_memory<TAGGED>), round.to, records,
                       (const struct range *)round.leaves, (struct range){});
 
@@ -364,13 +364,13 @@ static void split_and_sort(struct gpu_lane *lane, struct records records, struct
         round.segment_count = totals.segments;
         segments = {segments.spare, segments.current};
     }
-    arrays_free(lane, &scratch);
+    arrays_free(stream, &scratch);
 }
 
-void sort_by_splitting(struct gpu_lane *lane, struct records records, struct records spare,
+void sort_by_splitting(struct gpu_stream *stream, struct records records, struct records spare,
                        uint32_t count)
 {
-    (records.tags ? split_and_sort<true> : split_and_sort<false>)(lane, records, spare, count);
+    (records.tags ? split_and_sort<true> : split_and_sort<false>)(stream, records, spare, count);
 }
 
 uint64_t splitting_bytes(const struct tuning *tuning, uint64_t count)

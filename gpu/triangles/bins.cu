@@ -69,26 +69,26 @@ static __global__ void read_bin_keys(const uint64_t *keys, uint64_t count, uint6
 }
 
 /* Both return the list, and leave the end of each bin in `cursors`. */
-static uint64_t *list_in_order(struct gpu_lane *lane, const struct dag *dag, struct arrays *arrays,
-                               uint64_t *cursors)
+static uint64_t *list_in_order(struct gpu_stream *stream, const struct dag *dag,
+                               struct arrays *arrays, uint64_t *cursors)
 {
-    double_array<uint64_t> keys = double_array_add<uint64_t>(lane, arrays, dag->edges);
-    launch_each(lane, make_bin_keys, dag->edges, *dag, (uint32_t)lane->tuning->merge_steps,
+    double_array<uint64_t> keys = double_array_add<uint64_t>(stream, arrays, dag->edges);
+    launch_each(stream, make_bin_keys, dag->edges, *dag, (uint32_t)stream->tuning->merge_steps,
                 keys.current);
-    sort_keys(lane, &keys, dag->edges, BIN_BITS);
-    launch_each(lane, read_bin_keys, dag->edges, keys.current, dag->edges, cursors, keys.spare);
-    arrays_remove(lane, arrays, keys.current);
+    sort_keys(stream, &keys, dag->edges, BIN_BITS);
+    launch_each(stream, read_bin_keys, dag->edges, keys.current, dag->edges, cursors, keys.spare);
+    arrays_remove(stream, arrays, keys.current);
     return keys.spare;
 }
 
-static uint64_t *list_as_they_come(struct gpu_lane *lane, const struct dag *dag,
+static uint64_t *list_as_they_come(struct gpu_stream *stream, const struct dag *dag,
                                    struct arrays *arrays, uint64_t *cursors)
 {
-    uint32_t merge_steps = (uint32_t)lane->tuning->merge_steps;
-    uint64_t *listed = arrays_add<uint64_t>(lane, arrays, dag->edges);
-    launch_each(lane, deal_edges, dag->edges, *dag, merge_steps, cursors, (uint64_t *)NULL);
-    launch(lane, sizes_to_starts, 1, 1, cursors);
-    launch_each(lane, deal_edges, dag->edges, *dag, merge_steps, cursors, listed);
+    uint32_t merge_steps = (uint32_t)stream->tuning->merge_steps;
+    uint64_t *listed = arrays_add<uint64_t>(stream, arrays, dag->edges);
+    launch_each(stream, deal_edges, dag->edges, *dag, merge_steps, cursors, (uint64_t *)NULL);
+    launch(stream, sizes_to_starts, 1, 1, cursors);
+    launch_each(stream, deal_edges, dag->edges, *dag, merge_steps, cursors, listed);
     return listed;
 }
 
@@ -98,14 +98,14 @@ uint64_t bins_bytes(uint64_t edges, bool in_order)
            (in_order ? edges * sizeof(uint64_t) + primitive_scratch_bytes(edges) : 0);
 }
 
-void bins_fill(struct gpu_lane *lane, const struct dag *dag, bool in_order, struct arrays *arrays,
-               struct edge_batch batches[BINS])
+void bins_fill(struct gpu_stream *stream, const struct dag *dag, bool in_order,
+               struct arrays *arrays, struct edge_batch batches[BINS])
 {
-    uint64_t *cursors = arrays_add_zeroed<uint64_t>(lane, arrays, BINS);
-    uint64_t *listed = (in_order ? list_in_order : list_as_they_come)(lane, dag, arrays, cursors);
+    uint64_t *cursors = arrays_add_zeroed<uint64_t>(stream, arrays, BINS);
+    uint64_t *listed = (in_order ? list_in_order : list_as_they_come)(stream, dag, arrays, cursors);
 
     uint64_t ends[BINS] = {};
-    lane_download(lane, ends, cursors, sizeof ends);
+    stream_download(stream, ends, cursors, sizeof ends);
     for (int bin = 0; bin < BINS; bin++) {
         uint64_t start = bin ? ends[bin - 1] : 0;
         batches[bin] = {listed, start, ends[bin] - start, 0, 1U << bin};

@@ -10,5 +10,5 @@ uint64_t bins_bytes(uint64_t edges, bool in_order);
 
 /* Edges with an empty list go in no bin. The batches' edge lists are added to `arrays`. They
  * differ from one call to the next unless `in_order`, which takes a sort. */
-void bins_fill(struct gpu_lane *lane, const struct dag *dag, bool in_order, struct arrays *arrays,
-               struct edge_batch batches[BINS]);
+void bins_fill(struct gpu_stream *stream, const struct dag *dag, bool in_order,
+               struct arrays *arrays, struct edge_batch batches[BINS]);

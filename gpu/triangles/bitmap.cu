@@ -170,12 +170,12 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
     slice_finish(slice, total);
 }
 
-struct slice_result bitmap_run(struct gpu_lane *lane, const struct dag *dag,
+struct slice_result bitmap_run(struct gpu_stream *stream, const struct dag *dag,
                                const struct bitmap_plan *plan, uint64_t first, uint64_t end,
                                uint32_t *per_edge)
 {
     if (per_edge)
-        return slice_run(lane, count_per_edge, BLOCK_THREADS, first, end, *dag, *plan, per_edge);
-    return slice_run(lane, count_total, (uint32_t)lane->tuning->bitmap_warps * WARP_THREADS, first,
-                     end, *dag, *plan);
+        return slice_run(stream, count_per_edge, BLOCK_THREADS, first, end, *dag, *plan, per_edge);
+    return slice_run(stream, count_total, (uint32_t)stream->tuning->bitmap_warps * WARP_THREADS,
+                     first, end, *dag, *plan);
 }

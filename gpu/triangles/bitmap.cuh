@@ -6,6 +6,6 @@
 
 /* Runs a slice of the plan's tasks. `per_edge`, unless NULL, gains 1 at each side of each triangle
  * found. */
-struct slice_result bitmap_run(struct gpu_lane *lane, const struct dag *dag,
+struct slice_result bitmap_run(struct gpu_stream *stream, const struct dag *dag,
                                const struct bitmap_plan *plan, uint64_t first, uint64_t end,
                                uint32_t *per_edge);

@@ -86,34 +86,34 @@ uint64_t core_bytes(const struct tuning *tuning, const struct graph *graph)
     return squares * (SQUARE_BYTES + sizeof(uint32_t)) + (panels + 1) * sizeof(uint64_t);
 }
 
-struct core core_build(struct gpu_lane *lane, const struct dag *dag, struct arrays *kept)
+struct core core_build(struct gpu_stream *stream, const struct dag *dag, struct arrays *kept)
 {
-    const struct tuning *tuning = lane->tuning;
+    const struct tuning *tuning = stream->tuning;
     struct core core = {};
     if (dag->edges < tuning->core_min_edges)
         return core;
     core.heavy = dag->heavy;
     core.panels = (uint32_t)divide_up(dag->heavy, SQUARE_SIDE);
-    uint64_t *starts = arrays_add<uint64_t>(lane, kept, core.panels + 1);
+    uint64_t *starts = arrays_add<uint64_t>(stream, kept, core.panels + 1);
     core.panel_starts = starts;
     struct arrays scratch = {};
-    uint32_t *whole = arrays_add<uint32_t>(lane, &scratch, 1);
-    lane_fill(lane, whole, UINT8_MAX, sizeof *whole);
-    launch_each(lane, choose_widths, (uint64_t)core.panels * WARP_THREADS, *dag, core.panels,
+    uint32_t *whole = arrays_add<uint32_t>(stream, &scratch, 1);
+    stream_fill(stream, whole, UINT8_MAX, sizeof *whole);
+    launch_each(stream, choose_widths, (uint64_t)core.panels * WARP_THREADS, *dag, core.panels,
                 (uint32_t)tuning->step_chunks, (uint32_t)tuning->square_edges, starts, whole);
-    launch_each(lane, limit_widths, core.panels + 1, core.panels, whole, starts);
-    arrays_free(lane, &scratch);
-    exclusive_sum(lane, starts, core.panels + 1);
-    core.squares = lane->failed ? 0 : lane_read(lane, starts + core.panels);
+    launch_each(stream, limit_widths, core.panels + 1, core.panels, whole, starts);
+    arrays_free(stream, &scratch);
+    exclusive_sum(stream, starts, core.panels + 1);
+    core.squares = stream->failed ? 0 : stream_read(stream, starts + core.panels);
     if (!core.squares)
         return core;
 
-    uint4 *bits = arrays_add_zeroed<uint4>(lane, kept, core.squares * SQUARE_LOADS);
-    uint32_t *columns = arrays_add<uint32_t>(lane, kept, core.squares);
+    uint4 *bits = arrays_add_zeroed<uint4>(stream, kept, core.squares * SQUARE_LOADS);
+    uint32_t *columns = arrays_add<uint32_t>(stream, kept, core.squares);
     uint64_t edges =
-        lane_read(lane, dag->offsets + smaller(core.panels * SQUARE_SIDE, dag->vertices));
-    launch_each(lane, number_columns, core.squares, core, columns);
-    launch_each(lane, fill_squares, edges, *dag, core, edges, bits);
+        stream_read(stream, dag->offsets + smaller(core.panels * SQUARE_SIDE, dag->vertices));
+    launch_each(stream, number_columns, core.squares, core, columns);
+    launch_each(stream, fill_squares, edges, *dag, core, edges, bits);
     core.bits = bits;
     core.columns = columns;
     return core;

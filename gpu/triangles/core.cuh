@@ -49,9 +49,9 @@ static inline __device__ bool core_has(const struct core &core, uint32_t source,
 uint64_t core_bytes(const struct tuning *tuning, const struct graph *graph);
 
 /* Adds the core's arrays to `kept`. It may have no squares. */
-struct core core_build(struct gpu_lane *lane, const struct dag *dag, struct arrays *kept);
+struct core core_build(struct gpu_stream *stream, const struct dag *dag, struct arrays *kept);
 
 /* core_count.cu */
 uint64_t core_tasks(const struct core *core);
-struct slice_result core_run(struct gpu_lane *lane, const struct core *core, uint64_t first,
+struct slice_result core_run(struct gpu_stream *stream, const struct core *core, uint64_t first,
                              uint64_t end);

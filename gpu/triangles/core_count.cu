@@ -86,8 +86,8 @@ uint64_t core_tasks(const struct core *core)
     return core->squares * SQUARE_TASKS;
 }
 
-struct slice_result core_run(struct gpu_lane *lane, const struct core *core, uint64_t first,
+struct slice_result core_run(struct gpu_stream *stream, const struct core *core, uint64_t first,
                              uint64_t end)
 {
-    return slice_run(lane, count_core, BLOCK_THREADS, first, end, *core);
+    return slice_run(stream, count_core, BLOCK_THREADS, first, end, *core);
 }

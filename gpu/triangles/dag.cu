@@ -55,20 +55,20 @@ static __global__ void find_longest(struct dag dag, uint64_t *longest)
         atomicMax((unsigned long long *)longest, (unsigned long long)length);
 }
 
-static void measure(struct gpu_lane *lane, struct dag *dag, struct arrays *scratch)
+static void measure(struct gpu_stream *stream, struct dag *dag, struct arrays *scratch)
 {
     uint64_t samples = smaller(dag->edges, SAMPLED_EDGES);
-    struct sample_totals *totals = arrays_add_zeroed<struct sample_totals>(lane, scratch, 1);
-    uint64_t *longest = arrays_add_zeroed<uint64_t>(lane, scratch, 1);
-    launch_each(lane, sample_edges, samples, *dag, samples, totals);
-    launch_each(lane, find_longest, dag->vertices, *dag, longest);
-    struct sample_totals found = lane_read(lane, totals);
+    struct sample_totals *totals = arrays_add_zeroed<struct sample_totals>(stream, scratch, 1);
+    uint64_t *longest = arrays_add_zeroed<uint64_t>(stream, scratch, 1);
+    launch_each(stream, sample_edges, samples, *dag, samples, totals);
+    launch_each(stream, find_longest, dag->vertices, *dag, longest);
+    struct sample_totals found = stream_read(stream, totals);
     dag->mean_shorter = samples ? (uint32_t)(found.shorter / samples) : 0;
     dag->word_percent = found.light_edges ? (uint32_t)(100 * found.words / found.light_edges) : 100;
-    dag->longest = (uint32_t)lane_read(lane, longest);
+    dag->longest = (uint32_t)stream_read(stream, longest);
 }
 
-struct form_cost dag_cost(const struct graph *graph)
+struct index_cost dag_cost(const struct graph *graph)
 {
     uint64_t vertices = (uint64_t)graph->vertices + 1;
     uint64_t sorting = vertices * sizeof(uint32_t) + 2 * graph->edges * sizeof(uint64_t) +
@@ -79,46 +79,46 @@ struct form_cost dag_cost(const struct graph *graph)
                 larger(sorting, order_scratch_bytes(graph->vertices))};
 }
 
-struct dag dag_build(struct gpu_lane *lane, const struct graph *graph,
+struct dag dag_build(struct gpu_stream *stream, const struct graph *graph,
                      enum triangle_orientation orientation, struct arrays *kept)
 {
     struct dag dag = {};
     dag.vertices = dag.heavy = graph->vertices;
     dag.edges = graph->edges;
     /* What is kept is allocated first, so that the scratch leaves no holes below it. */
-    uint64_t *offsets = arrays_add<uint64_t>(lane, kept, (uint64_t)dag.vertices + 1);
-    uint32_t *sources = arrays_add<uint32_t>(lane, kept, dag.edges);
-    uint32_t *targets = arrays_add<uint32_t>(lane, kept, dag.edges);
+    uint64_t *offsets = arrays_add<uint64_t>(stream, kept, (uint64_t)dag.vertices + 1);
+    uint32_t *sources = arrays_add<uint32_t>(stream, kept, dag.edges);
+    uint32_t *targets = arrays_add<uint32_t>(stream, kept, dag.edges);
 
     struct arrays scratch = {};
-    struct numbered_arcs arcs = number_arcs(lane, lists_of(graph), &scratch);
+    struct numbered_arcs arcs = number_arcs(stream, lists_of(graph), &scratch);
     uint32_t *ranks = NULL;
     if (orientation == ORIENT_DEGREE) {
-        uint32_t *vertex_at = arrays_add<uint32_t>(lane, kept, dag.vertices);
-        dag.heavy = order_by_degree(lane, arcs, vertex_at);
+        uint32_t *vertex_at = arrays_add<uint32_t>(stream, kept, dag.vertices);
+        dag.heavy = order_by_degree(stream, arcs, vertex_at);
         dag.vertex_at = vertex_at;
-        ranks = arrays_add<uint32_t>(lane, &scratch, dag.vertices);
-        launch_each(lane, invert_order, dag.vertices, vertex_at, dag.vertices, ranks);
+        ranks = arrays_add<uint32_t>(stream, &scratch, dag.vertices);
+        launch_each(stream, invert_order, dag.vertices, vertex_at, dag.vertices, ranks);
     }
 
     int bits = vertex_bits(dag.vertices);
-    double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, dag.edges);
-    uint64_t *count = arrays_add_zeroed<uint64_t>(lane, &scratch, 1);
-    launch_each(lane, orient_arcs, arcs.graph.arcs, arcs, ranks, bits, keys.current, count);
-    lane_wait(lane);
-    sort_keys(lane, &keys, dag.edges, 2 * bits);
+    double_array<uint64_t> keys = double_array_add<uint64_t>(stream, &scratch, dag.edges);
+    uint64_t *count = arrays_add_zeroed<uint64_t>(stream, &scratch, 1);
+    launch_each(stream, orient_arcs, arcs.graph.arcs, arcs, ranks, bits, keys.current, count);
+    stream_wait(stream);
+    sort_keys(stream, &keys, dag.edges, 2 * bits);
     if (graph->directed) { /* Opposite arcs have become the same edge. */
-        dag.edges = drop_repeats(lane, &keys, dag.edges);
-        arrays_shrink(lane, kept, sources, dag.edges * sizeof *sources);
-        arrays_shrink(lane, kept, targets, dag.edges * sizeof *targets);
+        dag.edges = drop_repeats(stream, &keys, dag.edges);
+        arrays_shrink(stream, kept, sources, dag.edges * sizeof *sources);
+        arrays_shrink(stream, kept, targets, dag.edges * sizeof *targets);
     }
-    unpack_keys(lane, keys.current, dag.edges, bits, sources, targets);
-    offsets_from_keys(lane, keys.current, dag.edges, bits, 0, (uint64_t)dag.vertices + 1, 0,
+    unpack_keys(stream, keys.current, dag.edges, bits, sources, targets);
+    offsets_from_keys(stream, keys.current, dag.edges, bits, 0, (uint64_t)dag.vertices + 1, 0,
                       offsets);
     dag.offsets = offsets;
     dag.sources = sources;
     dag.targets = targets;
-    measure(lane, &dag, &scratch);
-    arrays_free(lane, &scratch);
+    measure(stream, &dag, &scratch);
+    arrays_free(stream, &scratch);
     return dag;
 }

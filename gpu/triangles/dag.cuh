@@ -5,7 +5,7 @@
 #pragma once
 
 #include "gpu/graph/graph.cuh"
-#include "gpu/memory/form.cuh"
+#include "gpu/memory/index.cuh"
 
 struct dag {
     const uint64_t *offsets;   /* [vertices + 1] */
@@ -51,8 +51,8 @@ static inline __device__ uint32_t graph_vertex(const struct dag &dag, uint32_t v
     return dag.vertex_at ? dag.vertex_at[vertex] : vertex;
 }
 
-struct form_cost dag_cost(const struct graph *graph);
+struct index_cost dag_cost(const struct graph *graph);
 
 /* Adds the dag's arrays to `kept`. */
-struct dag dag_build(struct gpu_lane *lane, const struct graph *graph,
+struct dag dag_build(struct gpu_stream *stream, const struct graph *graph,
                      enum triangle_orientation orientation, struct arrays *kept);

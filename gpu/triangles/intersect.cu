@@ -156,12 +156,12 @@ uint64_t batch_tasks(const struct edge_batch *batch)
     return divide_up(batch->count, edges_per_task(*batch));
 }
 
-struct slice_result batch_run(struct gpu_lane *lane, const struct dag *dag,
+struct slice_result batch_run(struct gpu_stream *stream, const struct dag *dag,
                               const struct edge_batch *batch, uint64_t first, uint64_t end,
                               uint32_t *per_edge)
 {
     auto by_thread = per_edge ? intersect_by_thread<true> : intersect_by_thread<false>;
     auto by_group = per_edge ? intersect_by_group<true> : intersect_by_group<false>;
-    return slice_run(lane, batch->lanes == 1 ? by_thread : by_group, BLOCK_THREADS, first, end,
+    return slice_run(stream, batch->lanes == 1 ? by_thread : by_group, BLOCK_THREADS, first, end,
                      *dag, *batch, per_edge);
 }

@@ -27,7 +27,7 @@ uint64_t batch_tasks(const struct edge_batch *batch);
 
 /* Runs a slice of the batch's tasks. `per_edge`, unless NULL, gains 1 at each side of each
  * triangle found. */
-struct slice_result batch_run(struct gpu_lane *lane, const struct dag *dag,
+struct slice_result batch_run(struct gpu_stream *stream, const struct dag *dag,
                               const struct edge_batch *batch, uint64_t first, uint64_t end,
                               uint32_t *per_edge);
 

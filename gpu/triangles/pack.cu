@@ -69,21 +69,21 @@ uint64_t pack_chunk_bound(const struct graph *graph)
     return graph->edges / TAIL_PER_CHUNK + 2 * smaller<uint64_t>(graph->vertices, graph->edges / 2);
 }
 
-uint64_t pack_lists(struct gpu_lane *lane, const struct dag *dag, struct bitmap_plan *plan,
+uint64_t pack_lists(struct gpu_stream *stream, const struct dag *dag, struct bitmap_plan *plan,
                     struct list_layout *layouts, struct arrays *kept)
 {
     uint64_t rows = (uint64_t)dag->vertices + 1;
-    uint64_t *starts = arrays_add<uint64_t>(lane, kept, rows);
-    launch_each(lane, lay_out_lists, rows, *dag, plan->head_limit, layouts, starts);
-    exclusive_sum(lane, starts, rows);
-    uint64_t count = lane->failed ? 0 : lane_read(lane, starts + dag->vertices);
+    uint64_t *starts = arrays_add<uint64_t>(stream, kept, rows);
+    launch_each(stream, lay_out_lists, rows, *dag, plan->head_limit, layouts, starts);
+    exclusive_sum(stream, starts, rows);
+    uint64_t count = stream->failed ? 0 : stream_read(stream, starts + dag->vertices);
     if (count > UINT32_MAX) {
-        error_set(lane->err, ERR_TOO_LARGE,
+        error_set(stream->err, ERR_TOO_LARGE,
                   "the bitmap strategy takes up to 64 GiB of packed lists; use two-phase");
-        lane_fail(lane);
+        stream_fail(stream);
     }
-    uint4 *chunks = arrays_add_zeroed<uint4>(lane, kept, count);
-    launch_each(lane, pack_items, dag->edges, *dag, layouts, starts, chunks);
+    uint4 *chunks = arrays_add_zeroed<uint4>(stream, kept, count);
+    launch_each(stream, pack_items, dag->edges, *dag, layouts, starts, chunks);
     plan->chunks = chunks;
     plan->chunk_starts = starts;
     return count;

@@ -24,5 +24,5 @@ static inline __device__ struct visit chunks_of_prefix(struct list_layout layout
 uint64_t pack_chunk_bound(const struct graph *graph);
 
 /* Sets the plan's chunks and chunk_starts, fills layouts[vertices] and returns the chunk count. */
-uint64_t pack_lists(struct gpu_lane *lane, const struct dag *dag, struct bitmap_plan *plan,
+uint64_t pack_lists(struct gpu_stream *stream, const struct dag *dag, struct bitmap_plan *plan,
                     struct list_layout *layouts, struct arrays *kept);

@@ -67,10 +67,10 @@ static __global__ void find_place(const T *sorted, uint64_t count, T key, uint64
 
 /* count_below(), from the host. */
 template <class T>
-static uint64_t place_of(struct gpu_lane *lane, const T *sorted, uint64_t count, T key)
+static uint64_t place_of(struct gpu_stream *stream, const T *sorted, uint64_t count, T key)
 {
-    launch(lane, find_place<T>, 1, 1, sorted, count, key, lane->mailbox);
-    return lane_wait(lane) ? *lane->mailbox : 0;
+    launch(stream, find_place<T>, 1, 1, sorted, count, key, stream->mailbox);
+    return stream_wait(stream) ? *stream->mailbox : 0;
 }
 
 static __global__ void cost_visits(const uint64_t *visits, uint64_t count, uint64_t *costs)
@@ -130,37 +130,38 @@ static uint64_t task_bound(const struct tuning *tuning, uint64_t vertices, uint6
     return smaller(visits, keys + smaller(keys, core_keys) + visits / MIN_MEAN_VISITS_PER_TASK + 2);
 }
 
-static uint64_t choose_task_cost(const struct gpu_lane *lane, uint64_t total_cost, uint64_t visits)
+static uint64_t choose_task_cost(const struct gpu_stream *stream, uint64_t total_cost,
+                                 uint64_t visits)
 {
-    uint64_t most = lane->tuning->task_chunks;
+    uint64_t most = stream->tuning->task_chunks;
     uint64_t balanced = total_cost / BALANCED_TASKS;
     uint64_t cost = smaller(larger(balanced, divide_up(most, SMALLEST_TASK_DIVISOR)), most);
     return larger(cost, divide_up(total_cost, visits / MIN_MEAN_VISITS_PER_TASK + 1));
 }
 
 /* `flags` is room for a byte a visit. */
-static void cut_tasks(struct gpu_lane *lane, const struct dag *dag, struct sorted_visits sorted,
+static void cut_tasks(struct gpu_stream *stream, const struct dag *dag, struct sorted_visits sorted,
                       uint8_t *flags, struct bitmap_plan *plan, struct arrays *kept)
 {
-    if (lane->failed)
+    if (stream->failed)
         return;
-    uint64_t total_cost = lane_read(lane, sorted.cost_before + sorted.count);
-    uint64_t sparse_cost = lane_read(lane, sorted.cost_before + sorted.sparse);
-    launch_each(lane, flag_task_starts, sorted.count, sorted,
-                choose_task_cost(lane, sparse_cost, sorted.sparse),
-                choose_task_cost(lane, total_cost - sparse_cost, sorted.count - sorted.sparse),
+    uint64_t total_cost = stream_read(stream, sorted.cost_before + sorted.count);
+    uint64_t sparse_cost = stream_read(stream, sorted.cost_before + sorted.sparse);
+    launch_each(stream, flag_task_starts, sorted.count, sorted,
+                choose_task_cost(stream, sparse_cost, sorted.sparse),
+                choose_task_cost(stream, total_cost - sparse_cost, sorted.count - sorted.sparse),
                 flags);
 
     struct arrays scratch = {};
-    uint64_t *starts =
-        arrays_add<uint64_t>(lane, &scratch, task_bound(lane->tuning, dag->vertices, sorted.count));
-    plan->task_count = flagged_indices(lane, flags, sorted.count, starts);
-    plan->sparse_tasks = place_of(lane, starts, plan->task_count, sorted.sparse);
-    struct bitmap_task *tasks = arrays_add<struct bitmap_task>(lane, kept, plan->task_count);
-    launch_each(lane, make_tasks, plan->task_count, *dag, *plan, sorted, starts,
-                (uint32_t)lane->tuning->lane_chunks, tasks);
+    uint64_t *starts = arrays_add<uint64_t>(
+        stream, &scratch, task_bound(stream->tuning, dag->vertices, sorted.count));
+    plan->task_count = flagged_indices(stream, flags, sorted.count, starts);
+    plan->sparse_tasks = place_of(stream, starts, plan->task_count, sorted.sparse);
+    struct bitmap_task *tasks = arrays_add<struct bitmap_task>(stream, kept, plan->task_count);
+    launch_each(stream, make_tasks, plan->task_count, *dag, *plan, sorted, starts,
+                (uint32_t)stream->tuning->lane_chunks, tasks);
     plan->tasks = tasks;
-    arrays_free(lane, &scratch);
+    arrays_free(stream, &scratch);
 }
 
 static struct visit_keys choose_keys(const struct tuning *tuning, const struct dag *dag,
@@ -177,7 +178,7 @@ static struct visit_keys choose_keys(const struct tuning *tuning, const struct d
     return scheme;
 }
 
-struct form_cost plan_cost(const struct tuning *tuning, const struct graph *graph)
+struct index_cost plan_cost(const struct tuning *tuning, const struct graph *graph)
 {
     uint64_t rows = (uint64_t)graph->vertices + 1, edges = graph->edges + 1;
     uint64_t tasks = task_bound(tuning, graph->vertices, edges);
@@ -195,48 +196,48 @@ struct form_cost plan_cost(const struct tuning *tuning, const struct graph *grap
             scratch - words};
 }
 
-static void plan_visits(struct gpu_lane *lane, const struct dag *dag, struct bitmap_plan *plan,
+static void plan_visits(struct gpu_stream *stream, const struct dag *dag, struct bitmap_plan *plan,
                         struct arrays *kept)
 {
     struct arrays scratch = {};
-    struct list_layout *layouts = arrays_add<struct list_layout>(lane, &scratch, dag->vertices);
+    struct list_layout *layouts = arrays_add<struct list_layout>(stream, &scratch, dag->vertices);
     struct sorted_visits sorted;
     sorted.scheme =
-        choose_keys(lane->tuning, dag, &plan->core, pack_lists(lane, dag, plan, layouts, kept));
+        choose_keys(stream->tuning, dag, &plan->core, pack_lists(stream, dag, plan, layouts, kept));
 
-    double_array<uint64_t> visits = double_array_add<uint64_t>(lane, &scratch, dag->edges + 1);
-    double_array<uint32_t> keys = double_array_add<uint32_t>(lane, &scratch, dag->edges);
-    launch_each(lane, make_visits, dag->edges, *dag, *plan, layouts, sorted.scheme, keys.current,
+    double_array<uint64_t> visits = double_array_add<uint64_t>(stream, &scratch, dag->edges + 1);
+    double_array<uint32_t> keys = double_array_add<uint32_t>(stream, &scratch, dag->edges);
+    launch_each(stream, make_visits, dag->edges, *dag, *plan, layouts, sorted.scheme, keys.current,
                 visits.current);
-    lane_wait(lane);
-    sort_pairs(lane, &keys, &visits, dag->edges, bits_for(sorted.scheme.none));
+    stream_wait(stream);
+    sort_pairs(stream, &keys, &visits, dag->edges, bits_for(sorted.scheme.none));
     sorted.keys = keys.current;
-    sorted.count = place_of(lane, sorted.keys, dag->edges, sorted.scheme.none);
-    sorted.sparse = place_of(lane, sorted.keys, dag->edges, sorted.scheme.in_core);
+    sorted.count = place_of(stream, sorted.keys, dag->edges, sorted.scheme.none);
+    sorted.sparse = place_of(stream, sorted.keys, dag->edges, sorted.scheme.in_core);
     plan->visits = visits.current;
     arrays_move(kept, &scratch, visits.current);
-    arrays_shrink(lane, kept, visits.current, sorted.count * sizeof(uint64_t));
+    arrays_shrink(stream, kept, visits.current, sorted.count * sizeof(uint64_t));
 
     /* The sort's spare arrays serve again, for the costs and the flags. */
-    launch_each(lane, cost_visits, sorted.count + 1, plan->visits, sorted.count, visits.spare);
-    exclusive_sum(lane, visits.spare, sorted.count + 1);
+    launch_each(stream, cost_visits, sorted.count + 1, plan->visits, sorted.count, visits.spare);
+    exclusive_sum(stream, visits.spare, sorted.count + 1);
     sorted.cost_before = visits.spare;
-    cut_tasks(lane, dag, sorted, (uint8_t *)keys.spare, plan, kept);
-    arrays_free(lane, &scratch);
+    cut_tasks(stream, dag, sorted, (uint8_t *)keys.spare, plan, kept);
+    arrays_free(stream, &scratch);
 }
 
-struct bitmap_plan plan_build(struct gpu_lane *lane, const struct dag *dag, struct arrays *kept)
+struct bitmap_plan plan_build(struct gpu_stream *stream, const struct dag *dag, struct arrays *kept)
 {
     struct bitmap_plan plan = {};
-    plan.head_limit = (uint32_t)lane->tuning->head_limit;
-    plan.tail_limit = (uint32_t)lane->tuning->tail_limit;
-    plan.table_limit = (uint32_t)lane->tuning->table_limit;
+    plan.head_limit = (uint32_t)stream->tuning->head_limit;
+    plan.tail_limit = (uint32_t)stream->tuning->tail_limit;
+    plan.table_limit = (uint32_t)stream->tuning->table_limit;
     if (dag->heavy) {
-        plan.core = core_build(lane, dag, kept);
-        plan_visits(lane, dag, &plan, kept);
+        plan.core = core_build(stream, dag, kept);
+        plan_visits(stream, dag, &plan, kept);
     }
-    plan.light_edges = light_edges_of(lane, dag, kept);
+    plan.light_edges = light_edges_of(stream, dag, kept);
     if (!plan.light_edges.listed)
-        plan.light_lists = words_build(lane, dag, plan.light_edges.count, kept);
+        plan.light_lists = words_build(stream, dag, plan.light_edges.count, kept);
     return plan;
 }

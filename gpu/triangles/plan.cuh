@@ -72,7 +72,8 @@ struct bitmap_plan {
     struct word_lists light_lists;
 };
 
-struct form_cost plan_cost(const struct tuning *tuning, const struct graph *graph);
+struct index_cost plan_cost(const struct tuning *tuning, const struct graph *graph);
 
 /* Adds the plan's arrays to `kept`. */
-struct bitmap_plan plan_build(struct gpu_lane *lane, const struct dag *dag, struct arrays *kept);
+struct bitmap_plan plan_build(struct gpu_stream *stream, const struct dag *dag,
+                              struct arrays *kept);

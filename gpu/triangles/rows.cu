@@ -48,28 +48,28 @@ static __global__ void finish_vertex_rows(uint64_t count, uint64_t total, struct
     numbers[row] = map_vertex(ids.vertex_at, numbers[row]);
 }
 
-void rows_of_vertices(struct gpu_lane *lane, const struct dag *dag, struct id_places ids,
+void rows_of_vertices(struct gpu_stream *stream, const struct dag *dag, struct id_places ids,
                       const uint32_t *per_edge, uint64_t total, struct triangle_rows *rows)
 {
     struct arrays scratch = {};
-    double_array<uint64_t> keys = double_array_add<uint64_t>(lane, &scratch, dag->vertices);
-    double_array<uint32_t> numbers = double_array_add<uint32_t>(lane, &scratch, dag->vertices);
-    uint32_t *degrees = arrays_add_zeroed<uint32_t>(lane, &scratch, dag->vertices);
-    lane_zero(lane, keys.current, dag->vertices * sizeof(uint64_t));
-    launch_each(lane, sum_at_vertices, dag->edges, *dag, ids, per_edge, keys.current, degrees);
-    launch_each(lane, sums_to_shortfalls, dag->vertices, dag->vertices, total, keys.current,
+    double_array<uint64_t> keys = double_array_add<uint64_t>(stream, &scratch, dag->vertices);
+    double_array<uint32_t> numbers = double_array_add<uint32_t>(stream, &scratch, dag->vertices);
+    uint32_t *degrees = arrays_add_zeroed<uint32_t>(stream, &scratch, dag->vertices);
+    stream_zero(stream, keys.current, dag->vertices * sizeof(uint64_t));
+    launch_each(stream, sum_at_vertices, dag->edges, *dag, ids, per_edge, keys.current, degrees);
+    launch_each(stream, sums_to_shortfalls, dag->vertices, dag->vertices, total, keys.current,
                 numbers.current);
-    sort_pairs(lane, &keys, &numbers, dag->vertices, bits_for(total));
-    if (!lane->failed) {
+    sort_pairs(stream, &keys, &numbers, dag->vertices, bits_for(total));
+    if (!stream->failed) {
         uint64_t *triangles = keys.current + rows->first;
         uint32_t *vertices = numbers.current + rows->first;
-        launch_each(lane, finish_vertex_rows, rows->count, rows->count, total, ids, vertices,
+        launch_each(stream, finish_vertex_rows, rows->count, rows->count, total, ids, vertices,
                     degrees, triangles, numbers.spare);
-        lane_download(lane, rows->vertices, vertices, rows->count * sizeof *vertices);
-        lane_download(lane, rows->degrees, numbers.spare, rows->count * sizeof *rows->degrees);
-        lane_download(lane, rows->vertex_triangles, triangles, rows->count * sizeof *triangles);
+        stream_download(stream, rows->vertices, vertices, rows->count * sizeof *vertices);
+        stream_download(stream, rows->degrees, numbers.spare, rows->count * sizeof *rows->degrees);
+        stream_download(stream, rows->vertex_triangles, triangles, rows->count * sizeof *triangles);
     }
-    arrays_free(lane, &scratch);
+    arrays_free(stream, &scratch);
 }
 
 /* An edge has fewer triangles than the graph has vertices. */
@@ -99,27 +99,27 @@ static __global__ void finish_edge_rows(struct adjacency graph, struct id_places
     shortfalls[row] = graph.vertices - shortfalls[row];
 }
 
-void rows_of_edges(struct gpu_lane *lane, const struct adjacency *graph, const struct dag *dag,
+void rows_of_edges(struct gpu_stream *stream, const struct adjacency *graph, const struct dag *dag,
                    struct id_places ids, const uint32_t *per_edge, struct triangle_rows *rows)
 {
     int bits = vertex_bits(dag->vertices);
     struct arrays scratch = {};
-    double_array<uint64_t> ends = double_array_add<uint64_t>(lane, &scratch, dag->edges);
-    double_array<uint32_t> keys = double_array_add<uint32_t>(lane, &scratch, dag->edges);
-    launch_each(lane, make_edge_keys, dag->edges, *dag, ids, per_edge, bits, ends.current,
+    double_array<uint64_t> ends = double_array_add<uint64_t>(stream, &scratch, dag->edges);
+    double_array<uint32_t> keys = double_array_add<uint32_t>(stream, &scratch, dag->edges);
+    launch_each(stream, make_edge_keys, dag->edges, *dag, ids, per_edge, bits, ends.current,
                 keys.current);
-    sort_pairs(lane, &ends, &keys, dag->edges, 2 * bits);
-    lane_wait(lane);
-    sort_pairs(lane, &keys, &ends, dag->edges, bits_for(dag->vertices));
-    if (!lane->failed) {
+    sort_pairs(stream, &ends, &keys, dag->edges, 2 * bits);
+    stream_wait(stream);
+    sort_pairs(stream, &keys, &ends, dag->edges, bits_for(dag->vertices));
+    if (!stream->failed) {
         uint32_t *triangles = keys.current + rows->first;
         struct edge *edges = (struct edge *)ends.spare;
-        launch_each(lane, finish_edge_rows, rows->count, *graph, ids, rows->count, bits,
+        launch_each(stream, finish_edge_rows, rows->count, *graph, ids, rows->count, bits,
                     ends.current + rows->first, triangles, edges);
-        lane_download(lane, rows->edges, edges, rows->count * sizeof *edges);
-        lane_download(lane, rows->edge_triangles, triangles, rows->count * sizeof *triangles);
+        stream_download(stream, rows->edges, edges, rows->count * sizeof *edges);
+        stream_download(stream, rows->edge_triangles, triangles, rows->count * sizeof *triangles);
     }
-    arrays_free(lane, &scratch);
+    arrays_free(stream, &scratch);
 }
 
 uint64_t rows_scratch_bytes(const struct graph *graph, enum triangle_detail per)

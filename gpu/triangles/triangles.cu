@@ -32,14 +32,14 @@ static enum triangle_orientation orientation_of(const struct triangle_query *que
     return query->orientation == ORIENT_ID ? ORIENT_ID : ORIENT_DEGREE;
 }
 
-static enum form_kind dag_kind(const struct triangle_query *query)
+static enum index_kind dag_kind(const struct triangle_query *query)
 {
-    return query->orientation == ORIENT_ID ? FORM_DAG_BY_ID : FORM_DAG_BY_DEGREE;
+    return query->orientation == ORIENT_ID ? INDEX_DAG_BY_ID : INDEX_DAG_BY_DEGREE;
 }
 
-static enum form_kind plan_kind(const struct triangle_query *query)
+static enum index_kind plan_kind(const struct triangle_query *query)
 {
-    return query->orientation == ORIENT_ID ? FORM_BITMAP_PLAN_BY_ID : FORM_BITMAP_PLAN_BY_DEGREE;
+    return query->orientation == ORIENT_ID ? INDEX_BITMAP_PLAN_BY_ID : INDEX_BITMAP_PLAN_BY_DEGREE;
 }
 
 /* Without a dag to measure, gives the choice that would take the most memory. */
@@ -64,16 +64,16 @@ uint64_t gpu_triangles_bytes(struct engine *engine, struct graph *graph,
                              const struct triangle_query *query)
 {
     const struct tuning *tuning = &((struct gpu_engine *)engine)->tuning;
-    const struct dag *dag = gpu_form_peek<struct dag>(graph, dag_kind(query));
+    const struct dag *dag = gpu_index_peek<struct dag>(graph, dag_kind(query));
     enum triangle_strategy strategy = strategy_of(tuning, query, dag);
-    struct form_cost orienting = {}, planning = {};
+    struct index_cost orienting = {}, planning = {};
     if (!dag)
         orienting = dag_cost(graph);
-    if (strategy == STRATEGY_BITMAP && !forms_peek(&graph->forms, plan_kind(query)))
+    if (strategy == STRATEGY_BITMAP && !indexes_peek(&graph->indexes, plan_kind(query)))
         planning = plan_cost(tuning, graph);
 
     uint64_t running =
-        strategy == STRATEGY_TWO_PHASE ? bins_bytes(graph->edges, query->is_shared) : 0;
+        strategy == STRATEGY_TWO_PHASE ? bins_bytes(graph->edges, query->is_distributed) : 0;
     if (query->per != PER_GRAPH)
         running += graph->edges * sizeof(uint32_t) + rows_scratch_bytes(graph, query->per);
     if (query->per != PER_GRAPH && query->places.vertex_at)
@@ -84,14 +84,14 @@ uint64_t gpu_triangles_bytes(struct engine *engine, struct graph *graph,
            larger(orienting.scratch, planning.kept + larger(planning.scratch, running));
 }
 
-static void arrange_work(struct gpu_lane *lane, struct graph *graph, struct gpu_run *run)
+static void arrange_work(struct gpu_stream *stream, struct graph *graph, struct gpu_run *run)
 {
     const struct dag *dag = run->dag;
     run->batch_count = 1;
     if (run->base.query.strategy == STRATEGY_BITMAP) {
-        run->plan = gpu_form_get<struct bitmap_plan>(
-            lane, graph, plan_kind(&run->base.query),
-            [&](struct arrays *kept) { return plan_build(lane, dag, kept); });
+        run->plan = gpu_index_get<struct bitmap_plan>(
+            stream, graph, plan_kind(&run->base.query),
+            [&](struct arrays *kept) { return plan_build(stream, dag, kept); });
         if (!run->plan)
             return;
         run->batches[0] = run->plan->light_edges;
@@ -100,10 +100,10 @@ static void arrange_work(struct gpu_lane *lane, struct graph *graph, struct gpu_
         run->core_tasks = is_total ? core_tasks(&run->plan->core) : 0;
         run->base.units = run->plan_tasks + run->core_tasks;
     } else if (run->base.query.strategy == STRATEGY_TWO_PHASE) {
-        bins_fill(lane, dag, run->base.query.is_shared, &run->arrays, run->batches);
+        bins_fill(stream, dag, run->base.query.is_distributed, &run->arrays, run->batches);
         run->batch_count = BINS;
     } else {
-        bool short_lists = 2 * (uint64_t)dag->longest <= lane->tuning->merge_steps;
+        bool short_lists = 2 * (uint64_t)dag->longest <= stream->tuning->merge_steps;
         run->batches[0] = {NULL, 0, dag->edges, 0,
                            short_lists ? 1 : lanes_for_length(dag->mean_shorter)};
     }
@@ -112,9 +112,9 @@ static void arrange_work(struct gpu_lane *lane, struct graph *graph, struct gpu_
 }
 
 /* The tasks follow from the dag and these thresholds alone, on any card. */
-static uint64_t fingerprint_of(struct gpu_lane *lane, const struct gpu_run *run)
+static uint64_t fingerprint_of(struct gpu_stream *stream, const struct gpu_run *run)
 {
-    const struct tuning *tuning = lane->tuning;
+    const struct tuning *tuning = stream->tuning;
     const struct triangle_query *query = &run->base.query;
     const struct dag *dag = run->dag;
     uint64_t print = fingerprint_add_all(
@@ -122,10 +122,10 @@ static uint64_t fingerprint_of(struct gpu_lane *lane, const struct gpu_run *run)
                         dag->heavy, tuning->merge_steps, tuning->head_limit, tuning->tail_limit,
                         tuning->tile_bytes, tuning->task_chunks, tuning->core_min_edges,
                         tuning->step_chunks, tuning->square_edges, tuning->exchange_bytes});
-    return fingerprint_add_numbering(lane, print, dag->vertices, dag->vertex_at, dag->offsets);
+    return fingerprint_add_numbering(stream, print, dag->vertices, dag->vertex_at, dag->offsets);
 }
 
-struct triangle_run *gpu_triangles_prepare(struct lane *base, struct graph *graph,
+struct triangle_run *gpu_triangles_prepare(struct stream *base, struct graph *graph,
                                            const struct triangle_query *query, struct error *err)
 {
     struct gpu_run *run = (struct gpu_run *)calloc(1, sizeof *run);
@@ -133,31 +133,31 @@ struct triangle_run *gpu_triangles_prepare(struct lane *base, struct graph *grap
         error_no_host_memory(err);
         return NULL;
     }
-    struct gpu_lane *lane = lane_begin(base, err);
+    struct gpu_stream *stream = stream_begin(base, err);
     run->graph = graph;
-    run->dag = gpu_form_get<struct dag>(lane, graph, dag_kind(query), [&](struct arrays *kept) {
-        return dag_build(lane, run->graph, orientation_of(query), kept);
+    run->dag = gpu_index_get<struct dag>(stream, graph, dag_kind(query), [&](struct arrays *kept) {
+        return dag_build(stream, run->graph, orientation_of(query), kept);
     });
     if (run->dag) {
         run->base.query = *query;
-        run->base.query.strategy = strategy_of(lane->tuning, query, run->dag);
+        run->base.query.strategy = strategy_of(stream->tuning, query, run->dag);
         run->base.query.orientation = orientation_of(query);
-        arrange_work(lane, graph, run);
+        arrange_work(stream, graph, run);
     }
     if (run->dag && query->per != PER_GRAPH) {
         run->base.total_rows = query->per == PER_VERTEX ? run->dag->vertices : run->dag->edges;
-        run->ids = places_get(lane, graph, query->places);
-        run->per_edge = arrays_add_zeroed<uint32_t>(lane, &run->arrays, run->dag->edges);
+        run->ids = places_get(stream, graph, query->places);
+        run->per_edge = arrays_add_zeroed<uint32_t>(stream, &run->arrays, run->dag->edges);
     }
-    if (run->dag && query->is_shared)
-        run->base.fingerprint = fingerprint_of(lane, run);
-    if (lane_end(lane))
+    if (run->dag && query->is_distributed)
+        run->base.fingerprint = fingerprint_of(stream, run);
+    if (stream_end(stream))
         return &run->base;
     gpu_triangles_free(base, &run->base);
     return NULL;
 }
 
-static struct slice_result run_slice(struct gpu_lane *lane, struct gpu_run *run, uint64_t first,
+static struct slice_result run_slice(struct gpu_stream *stream, struct gpu_run *run, uint64_t first,
                                      uint64_t end)
 {
     /* Whether the next so many tasks hold `first`. The range is then counted from their start. */
@@ -171,54 +171,54 @@ static struct slice_result run_slice(struct gpu_lane *lane, struct gpu_run *run,
         return false;
     };
     if (reaches(run->plan_tasks))
-        return bitmap_run(lane, run->dag, run->plan, first, end, run->per_edge);
+        return bitmap_run(stream, run->dag, run->plan, first, end, run->per_edge);
     if (reaches(run->core_tasks))
-        return core_run(lane, &run->plan->core, first, end);
+        return core_run(stream, &run->plan->core, first, end);
     const struct edge_batch *batch = run->batches;
     while (!reaches(batch_tasks(batch)))
         batch++;
     if (run->plan && run->plan->light_lists.words && !run->per_edge)
-        return words_run(lane, run->dag, &run->plan->light_lists, batch, first, end);
-    return batch_run(lane, run->dag, batch, first, end, run->per_edge);
+        return words_run(stream, run->dag, &run->plan->light_lists, batch, first, end);
+    return batch_run(stream, run->dag, batch, first, end, run->per_edge);
 }
 
-bool gpu_triangles_run(struct lane *base, struct triangle_run *run, uint64_t *next, uint64_t end,
+bool gpu_triangles_run(struct stream *base, struct triangle_run *run, uint64_t *next, uint64_t end,
                        struct error *err)
 {
-    struct gpu_lane *lane = lane_begin(base, err);
-    struct slice_result result = run_slice(lane, (struct gpu_run *)run, *next, end);
+    struct gpu_stream *stream = stream_begin(base, err);
+    struct slice_result result = run_slice(stream, (struct gpu_run *)run, *next, end);
     *next += result.tasks_done;
     run->triangles += result.found;
-    return lane_end(lane);
+    return stream_end(stream);
 }
 
-bool gpu_triangles_merge(struct lane *base, struct triangle_run *run_base, struct error *err)
+bool gpu_triangles_merge(struct stream *base, struct triangle_run *run_base, struct error *err)
 {
-    struct gpu_lane *lane = lane_begin(base, err);
+    struct gpu_stream *stream = stream_begin(base, err);
     struct gpu_run *run = (struct gpu_run *)run_base;
     if (run->per_edge)
-        exchange_add_up(lane, run->per_edge, run->dag->edges);
-    return lane_end(lane);
+        exchange_add_up(stream, run->per_edge, run->dag->edges);
+    return stream_end(stream);
 }
 
-bool gpu_triangles_rows(struct lane *base, struct triangle_run *run_base,
+bool gpu_triangles_rows(struct stream *base, struct triangle_run *run_base,
                         struct triangle_rows *rows, struct error *err)
 {
-    struct gpu_lane *lane = lane_begin(base, err);
+    struct gpu_stream *stream = stream_begin(base, err);
     struct gpu_run *run = (struct gpu_run *)run_base;
     if (rows->count && run->base.query.per == PER_VERTEX)
-        rows_of_vertices(lane, run->dag, run->ids, run->per_edge, run->base.triangles, rows);
+        rows_of_vertices(stream, run->dag, run->ids, run->per_edge, run->base.triangles, rows);
     else if (rows->count)
-        rows_of_edges(lane, &lists_of(run->graph), run->dag, run->ids, run->per_edge, rows);
-    return lane_end(lane);
+        rows_of_edges(stream, &lists_of(run->graph), run->dag, run->ids, run->per_edge, rows);
+    return stream_end(stream);
 }
 
-void gpu_triangles_free(struct lane *base, struct triangle_run *run)
+void gpu_triangles_free(struct stream *base, struct triangle_run *run)
 {
     struct error ignored;
-    struct gpu_lane *lane = lane_begin(base, &ignored);
-    arrays_free(lane, &((struct gpu_run *)run)->arrays);
-    lane_end(lane);
+    struct gpu_stream *stream = stream_begin(base, &ignored);
+    arrays_free(stream, &((struct gpu_run *)run)->arrays);
+    stream_end(stream);
     free(run);
 }
 

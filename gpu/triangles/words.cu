@@ -39,22 +39,22 @@ bool words_may_pay(const struct tuning *tuning, const struct dag *dag)
            dag->word_percent * EDGES_PER_WORD <= 100;
 }
 
-struct word_lists words_build(struct gpu_lane *lane, const struct dag *dag, uint64_t light_edges,
-                              struct arrays *kept)
+struct word_lists words_build(struct gpu_stream *stream, const struct dag *dag,
+                              uint64_t light_edges, struct arrays *kept)
 {
-    if (!words_may_pay(lane->tuning, dag))
+    if (!words_may_pay(stream->tuning, dag))
         return {};
     uint64_t lists = dag->vertices - dag->heavy;
-    uint64_t *starts = arrays_add<uint64_t>(lane, kept, lists + 1);
-    launch_each(lane, count_words, lists + 1, *dag, starts);
-    exclusive_sum(lane, starts, lists + 1);
-    uint64_t count = lane->failed ? 0 : lane_read(lane, starts + lists);
+    uint64_t *starts = arrays_add<uint64_t>(stream, kept, lists + 1);
+    launch_each(stream, count_words, lists + 1, *dag, starts);
+    exclusive_sum(stream, starts, lists + 1);
+    uint64_t count = stream->failed ? 0 : stream_read(stream, starts + lists);
     if (!count || count * EDGES_PER_WORD > light_edges) {
-        arrays_remove(lane, kept, starts);
+        arrays_remove(stream, kept, starts);
         return {};
     }
-    struct list_word *words = arrays_add<struct list_word>(lane, kept, count);
-    launch_each(lane, fill_words, lists, *dag, starts, words);
+    struct list_word *words = arrays_add<struct list_word>(stream, kept, count);
+    launch_each(stream, fill_words, lists, *dag, starts, words);
     return {starts, words};
 }
 
@@ -97,9 +97,9 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, MOST_RESIDENT_BLOCKS)
     slice_finish(slice, total);
 }
 
-struct slice_result words_run(struct gpu_lane *lane, const struct dag *dag,
+struct slice_result words_run(struct gpu_stream *stream, const struct dag *dag,
                               const struct word_lists *lists, const struct edge_batch *batch,
                               uint64_t first, uint64_t end)
 {
-    return slice_run(lane, merge_words, BLOCK_THREADS, first, end, *dag, *lists, *batch);
+    return slice_run(stream, merge_words, BLOCK_THREADS, first, end, *dag, *lists, *batch);
 }

@@ -20,10 +20,10 @@ enum { EDGES_PER_WORD = 2 };
 bool words_may_pay(const struct tuning *tuning, const struct dag *dag);
 
 /* Adds the arrays to `kept`: at most 8 bytes a vertex and 4 a light vertex's edge. */
-struct word_lists words_build(struct gpu_lane *lane, const struct dag *dag, uint64_t light_edges,
-                              struct arrays *kept);
+struct word_lists words_build(struct gpu_stream *stream, const struct dag *dag,
+                              uint64_t light_edges, struct arrays *kept);
 
 /* Like batch_run(), for the total alone of a batch of the edges between light vertices. */
-struct slice_result words_run(struct gpu_lane *lane, const struct dag *dag,
+struct slice_result words_run(struct gpu_stream *stream, const struct dag *dag,
                               const struct word_lists *lists, const struct edge_batch *batch,
                               uint64_t first, uint64_t end);

@@ -12,18 +12,18 @@ uint64_t fold_bytes(uint32_t vertices, uint64_t arcs)
     return layout_bytes(vertices) + arcs * sizeof(uint32_t) + BLOCK_ALIGNMENT;
 }
 
-static struct gpu_version *fold(struct gpu_lane *lane, const struct adjacency &old,
+static struct gpu_version *fold(struct gpu_stream *stream, const struct adjacency &old,
                                 const struct changes &changes, uint32_t vertices)
 {
     struct arrays base = {}, scratch = {};
     uint64_t arcs = arcs_after(old, changes);
-    uint64_t *offsets = arrays_add<uint64_t>(lane, &base, (uint64_t)vertices + 1);
-    uint32_t *neighbours = arrays_add<uint32_t>(lane, &base, arcs);
+    uint64_t *offsets = arrays_add<uint64_t>(stream, &base, (uint64_t)vertices + 1);
+    uint32_t *neighbours = arrays_add<uint32_t>(stream, &base, arcs);
     struct adjacency next = adjacency_of({offsets, neighbours, arcs, vertices}, old.directed);
-    rewrite_lists(lane, old, changes, lay_out_all(lane, old, changes, vertices, offsets, &scratch),
-                  arcs, next);
-    arrays_free(lane, &scratch);
-    return version_found(lane, next, &base);
+    rewrite_lists(stream, old, changes,
+                  lay_out_all(stream, old, changes, vertices, offsets, &scratch), arcs, next);
+    arrays_free(stream, &scratch);
+    return version_found(stream, next, &base);
 }
 
 /* A warp for each changed page copies it, and gives each changed list in it a new block. A block is
@@ -66,7 +66,8 @@ static __global__ void allocate_lists(const __grid_constant__ struct heap_view h
 }
 
 /* Grows by at least `bytes`, unless that would take the heap past `limit`. */
-static bool grow_within(struct gpu_lane *lane, struct heap *heap, uint64_t bytes, uint64_t limit)
+static bool grow_within(struct gpu_stream *stream, struct heap *heap, uint64_t bytes,
+                        uint64_t limit)
 {
     auto fits = [&](uint64_t growth) {
         return heap->figures.reserved + heap_growth_bytes(growth) <= limit;
@@ -76,26 +77,26 @@ static bool grow_within(struct gpu_lane *lane, struct heap *heap, uint64_t bytes
     uint64_t generous = smaller(heap->figures.reserved / GROWTH_DIVISOR, MAX_ARENA_BYTES);
     while (generous > bytes && !fits(generous))
         generous /= 2;
-    heap_grow(lane, heap, larger(bytes, generous));
-    return !lane->failed;
+    heap_grow(stream, heap, larger(bytes, generous));
+    return !stream->failed;
 }
 
 /* The holes are tried first if there are plenty. A new arena is sure to take the rest. */
-static bool allocate_all(struct gpu_lane *lane, const struct changes &changes,
+static bool allocate_all(struct gpu_stream *stream, const struct changes &changes,
                          const struct gpu_version *next, uint64_t bytes, uint64_t limit)
 {
     struct heap *heap = &next->family->heap;
     struct arrays scratch = {};
-    uint64_t *missing = arrays_add<uint64_t>(lane, &scratch, 1);
+    uint64_t *missing = arrays_add<uint64_t>(stream, &scratch, 1);
     bool has_room =
         heap->figures.used + HOLES_PER_BYTE * bytes <= heap->view.granules * GRANULE_BYTES;
-    for (; bytes && (has_room || grow_within(lane, heap, bytes, limit)); has_room = false) {
-        lane_zero(lane, missing, sizeof *missing);
-        launch_each(lane, allocate_lists, (uint64_t)changes.count * WARP_THREADS, heap->view,
+    for (; bytes && (has_room || grow_within(stream, heap, bytes, limit)); has_room = false) {
+        stream_zero(stream, missing, sizeof *missing);
+        launch_each(stream, allocate_lists, (uint64_t)changes.count * WARP_THREADS, heap->view,
                     next->older->lists, changes, next->lists, missing);
-        bytes = lane_read(lane, missing);
+        bytes = stream_read(stream, missing);
     }
-    arrays_free(lane, &scratch);
+    arrays_free(stream, &scratch);
     return !bytes;
 }
 
@@ -105,30 +106,30 @@ static uint64_t less(uint64_t bytes, uint64_t taken)
 }
 
 /* What the update would have taken in all, were it to take `bytes` now. */
-static uint64_t total_with(const struct gpu_lane *lane, const struct allowance *allowance,
+static uint64_t total_with(const struct gpu_stream *stream, const struct allowance *allowance,
                            uint64_t bytes)
 {
-    return less(control_held(lane->base.control), allowance->held_before) + bytes;
+    return less(control_held(stream->base.control), allowance->held_before) + bytes;
 }
 
 /* The most that the heap may reserve if the family is to stay within its share of a flat graph. */
 static uint64_t heap_share(const struct tuning *tuning, const struct family *family,
                            uint32_t vertices, uint64_t arcs)
 {
-    double flat = (double)flat_lists_bytes(vertices, arcs);
+    double flat = (double)csr_bytes(vertices, arcs);
     return less((uint64_t)(flat * (1 + (double)tuning->heap_percent / 100)),
                 family->base.bytes + version_table_bytes(vertices));
 }
 
 /* NULL unless the changed lists fit in the heap with `room` more bytes of the pool, and within its
  * share if `keeps_share`. `*enough` is a room that is sure to do, or UINT64_MAX if none is. */
-static struct gpu_version *continue_in_heap(struct gpu_lane *lane, struct gpu_version *old,
+static struct gpu_version *continue_in_heap(struct gpu_stream *stream, struct gpu_version *old,
                                             const struct changes &changes, uint32_t vertices,
                                             uint64_t room, bool keeps_share, uint64_t *enough)
 {
     struct arrays scratch = {};
     struct heap_demand demand;
-    struct layout layout = lay_out_changed(lane, old->lists, changes, &scratch, &demand);
+    struct layout layout = lay_out_changed(stream, old->lists, changes, &scratch, &demand);
     uint64_t arcs = arcs_after(old->lists, changes), table = version_table_bytes(vertices);
 
     struct family *family = old->family;
@@ -140,48 +141,48 @@ static struct gpu_version *continue_in_heap(struct gpu_lane *lane, struct gpu_ve
                   : UINT64_MAX;
     uint64_t limit = heap->figures.reserved + less(room, table);
     if (keeps_share)
-        limit = smaller(limit, heap_share(lane->tuning, family, vertices, arcs));
+        limit = smaller(limit, heap_share(stream->tuning, family, vertices, arcs));
 
     struct gpu_version *next = NULL;
     if (possible && table <= room &&
         larger(heap->figures.reserved, heap->figures.used + demand.new_bytes) < limit)
-        next = version_continue(lane, old, vertices);
-    bool is_whole = next && allocate_all(lane, changes, next, demand.new_bytes, limit);
+        next = version_continue(stream, old, vertices);
+    bool is_whole = next && allocate_all(stream, changes, next, demand.new_bytes, limit);
     if (is_whole) {
         next->lists.arcs = arcs;
         next->heap_bytes += demand.new_bytes - demand.replaced_bytes;
-        rewrite_lists(lane, old->lists, changes, layout, demand.entries, next->lists);
-        heap_settle(lane, heap);
+        rewrite_lists(stream, old->lists, changes, layout, demand.entries, next->lists);
+        heap_settle(stream, heap);
     }
-    arrays_free(lane, &scratch);
-    is_whole &= lane_end(lane);
+    arrays_free(stream, &scratch);
+    is_whole &= stream_end(stream);
     pthread_mutex_unlock(&family->lock);
 
     if (!is_whole)
-        version_free(lane->engine, next);
+        version_free(stream->engine, next);
     return is_whole ? next : NULL;
 }
 
-struct gpu_version *apply_changes(struct gpu_lane *lane, struct gpu_version *old,
+struct gpu_version *apply_changes(struct gpu_stream *stream, struct gpu_version *old,
                                   const struct changes &changes, uint32_t vertices,
                                   struct allowance *allowance, uint64_t reserve)
 {
-    if (lane->failed)
+    if (stream->failed)
         return NULL;
-    uint64_t taken = total_with(lane, allowance, layout_bytes(changes.count) + reserve);
+    uint64_t taken = total_with(stream, allowance, layout_bytes(changes.count) + reserve);
     uint64_t room = less(allowance->bytes, taken), for_heap;
     uint64_t for_fold = fold_bytes(vertices, arcs_after(old->lists, changes));
-    uint64_t held = control_held(lane->base.control);
+    uint64_t held = control_held(stream->base.control);
     struct gpu_version *next =
-        continue_in_heap(lane, old, changes, vertices, room, for_fold <= room, &for_heap);
-    if (next || lane->failed)
+        continue_in_heap(stream, old, changes, vertices, room, for_fold <= room, &for_heap);
+    if (next || stream->failed)
         return next;
 
-    forget_held_since(lane, held);
+    forget_held_since(stream, held);
     if (for_fold <= room)
-        return fold(lane, old->lists, changes, vertices);
+        return fold(stream, old->lists, changes, vertices);
     allowance->needed = taken + (for_heap > room ? smaller(for_heap, for_fold) : for_fold);
-    error_over_budget(lane->err, "this batch", allowance->needed, allowance->bytes);
-    lane_fail(lane);
+    error_over_budget(stream->err, "this batch", allowance->needed, allowance->bytes);
+    stream_fail(stream);
     return NULL;
 }

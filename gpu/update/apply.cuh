@@ -12,9 +12,9 @@ struct allowance {
 };
 
 /* After a version has been given up: version_free() counts what it frees for no job. */
-static inline void forget_held_since(struct gpu_lane *lane, uint64_t held)
+static inline void forget_held_since(struct gpu_stream *stream, uint64_t held)
 {
-    control_hold(lane->base.control, (int64_t)(held - control_held(lane->base.control)));
+    control_hold(stream->base.control, (int64_t)(held - control_held(stream->base.control)));
 }
 
 /* Enough for the next version, whichever way it is made. */
@@ -22,6 +22,6 @@ uint64_t fold_bytes(uint32_t vertices, uint64_t arcs);
 
 /* Takes layout_bytes() for the changes without asking the allowance, and leaves `reserve` of it for
  * later steps. NULL on failure. */
-struct gpu_version *apply_changes(struct gpu_lane *lane, struct gpu_version *old,
+struct gpu_version *apply_changes(struct gpu_stream *stream, struct gpu_version *old,
                                   const struct changes &changes, uint32_t vertices,
                                   struct allowance *allowance, uint64_t reserve);

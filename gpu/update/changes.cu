@@ -91,59 +91,61 @@ uint64_t changes_bytes(uint64_t arcs)
 
 /* `write` fills the current one of two arrays with `count` orders, and may use the other. */
 template <class Write>
-static struct changes sift(struct gpu_lane *lane, const struct adjacency &old, uint32_t vertices,
-                           uint32_t count, struct arrays *kept, Write write)
+static struct changes sift(struct gpu_stream *stream, const struct adjacency &old,
+                           uint32_t vertices, uint32_t count, struct arrays *kept, Write write)
 {
     int bits = vertex_bits(vertices);
     struct arrays scratch = {};
     double_array<uint64_t> orders = double_array_add<uint64_t>(
-        lane, &scratch, count + sizeof(struct verdict_totals) / sizeof(uint64_t));
-    uint32_t *old_places = arrays_add<uint32_t>(lane, &scratch, count);
+        stream, &scratch, count + sizeof(struct verdict_totals) / sizeof(uint64_t));
+    uint32_t *old_places = arrays_add<uint32_t>(stream, &scratch, count);
     struct verdict_totals totals = {};
-    if (!lane->failed) {
+    if (!stream->failed) {
         write(orders, bits);
-        sort_keys(lane, &orders, count, 2 * bits + 1, 1);
+        sort_keys(stream, &orders, count, 2 * bits + 1, 1);
         uint64_t *verdicts = orders.spare;
-        lane_zero(lane, verdicts + count, sizeof totals);
-        launch_each(lane, judge_orders, count, old, orders.current, count, bits, verdicts,
+        stream_zero(stream, verdicts + count, sizeof totals);
+        launch_each(stream, judge_orders, count, old, orders.current, count, bits, verdicts,
                     old_places);
-        exclusive_sum(lane, verdicts, count + 1);
-        totals = lane_read(lane, (struct verdict_totals *)(verdicts + count));
+        exclusive_sum(stream, verdicts, count + 1);
+        totals = stream_read(stream, (struct verdict_totals *)(verdicts + count));
     }
 
     uint64_t inserts = totals.changes / ONE_INSERT, deletes = totals.changes % ONE_INSERT;
     uint32_t changed = (uint32_t)(inserts + deletes);
-    uint64_t *arcs = arrays_add<uint64_t>(lane, kept, changed);
-    uint32_t *shifts = arrays_add<uint32_t>(lane, kept, changed + 1);
-    uint32_t *places = arrays_add<uint32_t>(lane, kept, changed);
-    launch_each(lane, gather_changes, count + 1, orders.current, count, bits, orders.spare,
+    uint64_t *arcs = arrays_add<uint64_t>(stream, kept, changed);
+    uint32_t *shifts = arrays_add<uint32_t>(stream, kept, changed + 1);
+    uint32_t *places = arrays_add<uint32_t>(stream, kept, changed);
+    launch_each(stream, gather_changes, count + 1, orders.current, count, bits, orders.spare,
                 old_places, arcs, shifts, places);
-    arrays_free(lane, &scratch);
+    arrays_free(stream, &scratch);
     return {arcs, shifts, places, changed, inserts, deletes, totals.renewals};
 }
 
-struct changes changes_of_batch(struct gpu_lane *lane, const struct adjacency &old,
+struct changes changes_of_batch(struct gpu_stream *stream, const struct adjacency &old,
                                 const struct update_job *job, struct arrays *kept)
 {
     uint64_t deletes = job->deletes.count, edges = deletes + job->inserts.count;
     uint32_t count = (uint32_t)(old.directed ? edges : 2 * edges);
-    return sift(lane, old, job->vertices, count, kept, [&](double_array<uint64_t> room, int bits) {
-        struct edge *batch = (struct edge *)room.spare;
-        upload_edges(lane, batch, &job->deletes);
-        upload_edges(lane, batch + deletes, &job->inserts);
-        launch_each(lane, order_batch, edges, raw_edges{batch, edges, job->vertices, old.directed},
-                    deletes, bits, room.current);
-    });
+    return sift(stream, old, job->vertices, count, kept,
+                [&](double_array<uint64_t> room, int bits) {
+                    struct edge *batch = (struct edge *)room.spare;
+                    upload_edges(stream, batch, &job->deletes);
+                    upload_edges(stream, batch + deletes, &job->inserts);
+                    launch_each(stream, order_batch, edges,
+                                raw_edges{batch, edges, job->vertices, old.directed}, deletes, bits,
+                                room.current);
+                });
 }
 
-struct changes changes_without_direction(struct gpu_lane *lane, const struct changes &directed,
+struct changes changes_without_direction(struct gpu_stream *stream, const struct changes &directed,
                                          const struct adjacency &next,
                                          const struct adjacency &old_undirected,
                                          struct arrays *kept)
 {
-    return sift(lane, old_undirected, next.vertices, 2 * directed.count, kept,
+    return sift(stream, old_undirected, next.vertices, 2 * directed.count, kept,
                 [&](double_array<uint64_t> room, int bits) {
-                    launch_each(lane, order_without_direction, directed.count, directed, next, bits,
-                                room.current);
+                    launch_each(stream, order_without_direction, directed.count, directed, next,
+                                bits, room.current);
                 });
 }

@@ -45,12 +45,12 @@ static inline uint64_t arcs_after(const struct adjacency &old, const struct chan
 /* Bounds what either function takes for so many arcs, and what it adds to `kept`. */
 uint64_t changes_bytes(uint64_t arcs);
 
-struct changes changes_of_batch(struct gpu_lane *lane, const struct adjacency &old,
+struct changes changes_of_batch(struct gpu_stream *stream, const struct adjacency &old,
                                 const struct update_job *job, struct arrays *kept);
 
 /* What the changes that led to the directed graph `next` mean for its old lists without direction.
  * It sifts up to twice as many arcs as there are changes. */
-struct changes changes_without_direction(struct gpu_lane *lane, const struct changes &directed,
+struct changes changes_without_direction(struct gpu_stream *stream, const struct changes &directed,
                                          const struct adjacency &next,
                                          const struct adjacency &old_undirected,
                                          struct arrays *kept);

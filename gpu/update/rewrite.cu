@@ -25,14 +25,14 @@ static __global__ void measure_all(struct adjacency old, struct changes changes,
         length_after(neighbours_if_any(old, (uint32_t)vertex), changes, first, end);
 }
 
-struct layout lay_out_all(struct gpu_lane *lane, const struct adjacency &old,
+struct layout lay_out_all(struct gpu_stream *stream, const struct adjacency &old,
                           const struct changes &changes, uint32_t vertices, uint64_t *offsets,
                           struct arrays *scratch)
 {
     uint64_t rows = (uint64_t)vertices + 1;
-    struct layout layout = {offsets, arrays_add<uint32_t>(lane, scratch, rows), vertices, true};
-    launch_each(lane, measure_all, rows, old, changes, layout);
-    exclusive_sum(lane, offsets, rows);
+    struct layout layout = {offsets, arrays_add<uint32_t>(stream, scratch, rows), vertices, true};
+    launch_each(stream, measure_all, rows, old, changes, layout);
+    exclusive_sum(stream, offsets, rows);
     return layout;
 }
 
@@ -65,21 +65,22 @@ static __global__ void measure_changed(struct adjacency old, struct changes chan
     warp_add(&total->replaced_bytes, demand.replaced_bytes);
 }
 
-struct layout lay_out_changed(struct gpu_lane *lane, const struct adjacency &old,
+struct layout lay_out_changed(struct gpu_stream *stream, const struct adjacency &old,
                               const struct changes &changes, struct arrays *scratch,
                               struct heap_demand *demand)
 {
     /* The last of the starts is the first member of the demand, so one read gets it all. */
     uint64_t rows = changes.count;
-    uint64_t *starts = arrays_add<uint64_t>(lane, scratch, rows + sizeof *demand / sizeof *starts);
-    struct layout layout = {starts, arrays_add<uint32_t>(lane, scratch, rows + 1), changes.count};
+    uint64_t *starts =
+        arrays_add<uint64_t>(stream, scratch, rows + sizeof *demand / sizeof *starts);
+    struct layout layout = {starts, arrays_add<uint32_t>(stream, scratch, rows + 1), changes.count};
     *demand = {};
-    if (!lane->failed) {
+    if (!stream->failed) {
         struct heap_demand *total = (struct heap_demand *)(starts + rows);
-        lane_zero(lane, total, sizeof *total);
-        launch_strided(lane, measure_changed, rows, old, changes, layout, total);
-        exclusive_sum(lane, starts, rows + 1);
-        *demand = lane_read(lane, total);
+        stream_zero(stream, total, sizeof *total);
+        launch_strided(stream, measure_changed, rows, old, changes, layout, total);
+        exclusive_sum(stream, starts, rows + 1);
+        *demand = stream_read(stream, total);
     }
     return layout;
 }
@@ -154,15 +155,15 @@ static __global__ void rewrite(struct adjacency old, struct changes changes, str
     }
 }
 
-void rewrite_lists(struct gpu_lane *lane, const struct adjacency &old,
+void rewrite_lists(struct gpu_stream *stream, const struct adjacency &old,
                    const struct changes &changes, const struct layout &layout, uint64_t entries,
                    const struct adjacency &next)
 {
     /* Shorter shares where there is too little work to fill the card. */
     const uint64_t warps_per_multiprocessor = 64;
-    uint64_t to_fill = entries / (lane->engine->multiprocessors * warps_per_multiprocessor);
-    uint32_t share =
-        (uint32_t)smaller((to_fill / WARP_THREADS + 1) * WARP_THREADS, lane->tuning->rewrite_items);
-    launch_each(lane, rewrite, divide_up(entries, share) * WARP_THREADS, old, changes, layout, next,
-                entries, share);
+    uint64_t to_fill = entries / (stream->engine->multiprocessors * warps_per_multiprocessor);
+    uint32_t share = (uint32_t)smaller((to_fill / WARP_THREADS + 1) * WARP_THREADS,
+                                       stream->tuning->rewrite_items);
+    launch_each(stream, rewrite, divide_up(entries, share) * WARP_THREADS, old, changes, layout,
+                next, entries, share);
 }

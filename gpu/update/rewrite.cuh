@@ -22,16 +22,16 @@ struct heap_demand {
 uint64_t layout_bytes(uint64_t rows);
 
 /* `offsets` has room for [vertices + 1], and becomes those of the folded lists. */
-struct layout lay_out_all(struct gpu_lane *lane, const struct adjacency &old,
+struct layout lay_out_all(struct gpu_stream *stream, const struct adjacency &old,
                           const struct changes &changes, uint32_t vertices, uint64_t *offsets,
                           struct arrays *scratch);
 /* Waits. */
-struct layout lay_out_changed(struct gpu_lane *lane, const struct adjacency &old,
+struct layout lay_out_changed(struct gpu_stream *stream, const struct adjacency &old,
                               const struct changes &changes, struct arrays *scratch,
                               struct heap_demand *demand);
 
 /* `next` has room for each list of the layout; they have `entries` in all. */
-void rewrite_lists(struct gpu_lane *lane, const struct adjacency &old,
+void rewrite_lists(struct gpu_stream *stream, const struct adjacency &old,
                    const struct changes &changes, const struct layout &layout, uint64_t entries,
                    const struct adjacency &next);
 

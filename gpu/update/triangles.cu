@@ -86,28 +86,29 @@ uint64_t changed_triangles_bytes(uint64_t changes)
     return changes * sizeof(uint64_t) + primitive_scratch_bytes(changes) + 2 * BLOCK_ALIGNMENT;
 }
 
-void count_changed_triangles(struct gpu_lane *lane, const struct adjacency &old,
+void count_changed_triangles(struct gpu_stream *stream, const struct adjacency &old,
                              const struct changes &changes, const struct adjacency &next,
                              struct update_job *job)
 {
     struct versions versions = {old, next};
     struct arrays scratch = {};
-    uint64_t *starts = arrays_add<uint64_t>(lane, &scratch, changes.count + 2);
+    uint64_t *starts = arrays_add<uint64_t>(stream, &scratch, changes.count + 2);
     if (starts && changes.count) {
         uint64_t *total = starts + changes.count, *lost = total + 1;
-        lane_zero(lane, total, 2 * sizeof *total);
-        launch_each(lane, measure_edges, changes.count, versions, changes, starts);
-        exclusive_sum(lane, starts, changes.count + 1);
-        uint64_t lookups = lane_read(lane, total);
+        stream_zero(stream, total, 2 * sizeof *total);
+        launch_each(stream, measure_edges, changes.count, versions, changes, starts);
+        exclusive_sum(stream, starts, changes.count + 1);
+        uint64_t lookups = stream_read(stream, total);
         uint32_t lanes = lanes_for_length(lookups / (changes.count / 2));
         struct task_range tasks = {0, divide_up(lookups, BLOCK_THREADS * LOOKUPS_PER_LANE)};
-        while (tasks.next < tasks.end && !lane->failed) {
-            control_report(lane->base.control, "counting", tasks.next, tasks.end);
+        while (tasks.next < tasks.end && !stream->failed) {
+            control_report(stream->base.control, "counting", tasks.next, tasks.end);
             job->triangles_gained +=
-                slice_next(lane, look_up, &tasks, versions, changes, starts, lanes, lost);
-            lane_hurry(lane, false); /* More than a slice makes this a long job like any other. */
+                slice_next(stream, look_up, &tasks, versions, changes, starts, lanes, lost);
+            stream_hurry(stream,
+                         false); /* More than a slice makes this a long job like any other. */
         }
-        job->triangles_lost = changes.deletes ? lane_read(lane, lost) : 0;
+        job->triangles_lost = changes.deletes ? stream_read(stream, lost) : 0;
     }
-    arrays_free(lane, &scratch);
+    arrays_free(stream, &scratch);
 }

@@ -36,47 +36,47 @@ static void record_counts(struct update_job *job, const struct changes &changes,
     job->deleted = (changes.deletes + changes.renewals) / arcs_per_edge;
 }
 
-struct graph *gpu_update(struct lane *base, struct graph *graph, struct update_job *job,
+struct graph *gpu_update(struct stream *base, struct graph *graph, struct update_job *job,
                          struct error *err)
 {
-    struct gpu_lane *lane = lane_begin(base, err);
+    struct gpu_stream *stream = stream_begin(base, err);
     struct allowance allowance = {control_held(base->control), job->allowed_bytes};
     struct gpu_version *old = ((struct gpu_graph *)graph)->version;
     struct gpu_version *old_undirected =
-        job->counts_triangles ? undirected_get(lane, graph) : undirected_peek(graph);
+        job->counts_triangles ? undirected_get(stream, graph) : undirected_peek(graph);
     uint64_t held = control_held(base->control);
     bool has_second = graph->directed && old_undirected;
     job->triangles_lost = job->triangles_gained = 0;
     control_report(base->control, "updating", 0, 0);
-    lane_hurry(lane, true);
+    stream_hurry(stream, true);
 
     struct arrays scratch = {};
-    struct changes changes = changes_of_batch(lane, old->lists, job, &scratch);
+    struct changes changes = changes_of_batch(stream, old->lists, job, &scratch);
     record_counts(job, changes, graph->directed);
     uint64_t reserve = has_second ? working_bytes(2 * (uint64_t)changes.count) : 0;
     struct gpu_version *next =
-        apply_changes(lane, old, changes, job->vertices, &allowance, reserve);
+        apply_changes(stream, old, changes, job->vertices, &allowance, reserve);
     struct gpu_version *second = NULL;
     if (next && has_second) {
-        changes =
-            changes_without_direction(lane, changes, next->lists, old_undirected->lists, &scratch);
-        second = apply_changes(lane, old_undirected, changes, job->vertices, &allowance, 0);
+        changes = changes_without_direction(stream, changes, next->lists, old_undirected->lists,
+                                            &scratch);
+        second = apply_changes(stream, old_undirected, changes, job->vertices, &allowance, 0);
     }
     if (struct gpu_version *undirected = graph->directed ? second : next;
         undirected && old_undirected && job->counts_triangles)
-        count_changed_triangles(lane, old_undirected->lists, changes, undirected->lists, job);
-    arrays_free(lane, &scratch);
-    lane_hurry(lane, false);
+        count_changed_triangles(stream, old_undirected->lists, changes, undirected->lists, job);
+    arrays_free(stream, &scratch);
+    stream_hurry(stream, false);
     job->needed_bytes = allowance.needed;
 
-    struct graph *updated = graph_of_version(lane, next);
+    struct graph *updated = graph_of_version(stream, next);
     if (!updated) {
-        version_free(lane->engine, second);
-        forget_held_since(lane, held);
+        version_free(stream->engine, second);
+        forget_held_since(stream, held);
         return NULL;
     }
     updated->is_updated = true;
-    if (!second || undirected_adopt(lane, updated, second))
+    if (!second || undirected_adopt(stream, updated, second))
         return updated;
     gpu_graph_free(base->engine, updated);
     return NULL;

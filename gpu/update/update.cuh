@@ -1,9 +1,9 @@
 /* Operations of struct engine_ops. */
 #pragma once
 
-#include "gpu/lane.cuh"
+#include "gpu/stream.cuh"
 
 struct update_cost gpu_update_bytes(struct engine *engine, struct graph *graph,
                                     const struct update_job *job);
-struct graph *gpu_update(struct lane *lane, struct graph *graph, struct update_job *job,
+struct graph *gpu_update(struct stream *stream, struct graph *graph, struct update_job *job,
                          struct error *err);

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "graph/budget.h"
+#include "runtime/budget.h"
 #include "server/jobs/fair_queue.h"
 #include "server/loop/tasks.h"
 

@@ -6,7 +6,7 @@
  * a file's set-id bits in place. All these are refused. */
 #pragma once
 
-#include "graph/error.h"
+#include "runtime/error.h"
 
 /* `index` is the descriptor's place in its request. Not for the loop thread: a file system can
  * stall. */

@@ -1,6 +1,6 @@
 #include "server/access/quota.h"
 
-#include "graph/share.h"
+#include "runtime/fair_share.h"
 #include "server/access/rights.h"
 #include "server/rpc/client.h"
 #include "server/server.h"
@@ -12,7 +12,7 @@ bool quota_shares_connection(const struct server *server, const struct account *
 {
     uint64_t most = server->settings->max_connections;
     return connections < most &&
-           share_left(account->connections, most - connections, most / RESERVE_DIVISOR) > 0;
+           fair_share_left(account->connections, most - connections, most / RESERVE_DIVISOR) > 0;
 }
 
 bool quota_check_connection(const struct client *client, struct error *err)
@@ -125,6 +125,7 @@ bool quota_check_graph(struct job *job, uid_t owner, const struct graph *graph)
     const struct version *old = catalog_find(&job->server->catalog, job->graph, &absent);
     uint64_t freed = old && old->ownership.owner == owner ? version_bytes(old) : 0;
     uint64_t arcs = graph->edges * (graph->directed ? 1 : 2);
-    uint64_t bytes = graph->is_hosted ? graph_image_bytes(graph->vertices, arcs) : graph->bytes;
+    uint64_t bytes =
+        graph->is_out_of_core ? graph_image_bytes(graph->vertices, arcs) : graph->bytes;
     return check_fit("this graph", bytes, left + freed, &job->err);
 }

@@ -1,7 +1,7 @@
 #include "server/jobs/admission.h"
 
 #include "server/access/quota.h"
-#include "server/jobs/host_forms.h"
+#include "server/jobs/host_indexes.h"
 #include "server/jobs/idle.h"
 #include "server/keeper/room.h"
 #include "server/rpc/client.h"
@@ -84,7 +84,7 @@ static uint64_t ceiling_of(const struct admission *admission, const struct job *
 {
     uint64_t own = job->version ? version_engine_bytes(job->version) : 0;
     return less(memory_of(admission).budget,
-                admission->lane_bytes + own + lasting_reserve(admission, job));
+                admission->stream_bytes + own + lasting_reserve(admission, job));
 }
 
 static struct idle_graphs idle_graphs(const struct admission *admission, const struct job *job)
@@ -100,24 +100,24 @@ uint64_t admission_available(const struct admission *admission, const struct job
 uint64_t admission_beside_graphs(const struct admission *admission)
 {
     return less(memory_of(admission).budget,
-                admission->lane_bytes + admission->catalog->engine_bytes);
+                admission->stream_bytes + admission->catalog->engine_bytes);
 }
 
-/* A graph's forms stay while any job runs on it, so its jobs are each charged a part of them. */
-static uint64_t share_of_forms(const struct version *version, size_t jobs)
+/* A graph's indexes stay while any job runs on it, so its jobs are each charged a part of them. */
+static uint64_t share_of_indexes(const struct version *version, size_t jobs)
 {
-    return (version_forms_bytes(version) + jobs - 1) / jobs;
+    return (version_indexes_bytes(version) + jobs - 1) / jobs;
 }
 
 uint64_t admission_room(const struct admission *admission, const struct job *job)
 {
     uint64_t claimed =
-        job->version && !job->version->running_jobs ? share_of_forms(job->version, 1) : 0;
+        job->version && !job->version->running_jobs ? share_of_indexes(job->version, 1) : 0;
     const struct job *other;
     TAILQ_FOREACH (other, &admission->promised, admission_link)
         claimed +=
             other->promised_bytes - other->surplus_bytes +
-            (other->version ? share_of_forms(other->version, other->version->running_jobs) : 0);
+            (other->version ? share_of_indexes(other->version, other->version->running_jobs) : 0);
     return less(admission_beside_graphs(admission), claimed + reserve_beside(admission, job));
 }
 
@@ -168,7 +168,7 @@ static bool is_short(const struct job *job, uint64_t bytes)
 
 static void promise(struct admission *admission, struct job *job, uint64_t bytes, bool backfilled)
 {
-    /* What an earlier admission left on the engine, such as forms, is no part of this promise. */
+    /* What an earlier admission left on the engine, such as indexes, is no part of this promise. */
     control_hold(&job->control, -(int64_t)control_held(&job->control));
     job->was_backfilled = backfilled;
     job->is_short = is_short(job, bytes);
@@ -192,16 +192,16 @@ static void admit(struct admission *admission, struct job *job, uint64_t bytes, 
     admission->on_decision(job);
 }
 
-static void explain_hosting(const struct admission *admission, struct job *job)
+static void explain_out_of_core(const struct admission *admission, struct job *job)
 {
-    if (job->version && version_is_hosted(job->version)) {
+    if (job->version && version_is_out_of_core(job->version)) {
         *strchrnul(job->err.message, ';') = '\0'; /* Dropping another graph would not help. */
         error_append(&job->err,
                      "; the graph is hosted, being too large for the engine, so raise --memory");
     }
     uint64_t image_bytes = job->type->store ? job->type->host_bytes(job) : 0;
     uint64_t limit = admission->mover.host_memory.limit;
-    if (!admission->catalog->engine->hosted || image_bytes <= limit)
+    if (!admission->catalog->engine->out_of_core || image_bytes <= limit)
         return;
     error_append(&job->err,
                  "; to be hosted instead, the graph needs %" PRIu64
@@ -219,7 +219,7 @@ static void refuse(struct admission *admission, struct job *job, uint64_t bytes)
         bytes > available ? available
                           : less(unclaimed_bytes(admission), reserve_beside(admission, job)));
     if (bytes > ceiling)
-        explain_hosting(admission, job);
+        explain_out_of_core(admission, job);
     else if (bytes > available)
         error_append(err, "; host memory has no room for the idle graphs");
     job->failed = true;
@@ -243,9 +243,9 @@ static bool expect_surplus(const struct admission *admission, uint64_t shortfall
     return surplus >= shortfall;
 }
 
-static uint64_t own_idle_forms_bytes(const struct job *job)
+static uint64_t own_idle_indexes_bytes(const struct job *job)
 {
-    return job->version && !job->version->running_jobs ? version_forms_bytes(job->version) : 0;
+    return job->version && !job->version->running_jobs ? version_indexes_bytes(job->version) : 0;
 }
 
 static bool is_awaited_before(const struct admission *admission, const struct version *version,
@@ -266,19 +266,19 @@ static bool make_room(struct admission *admission, const struct job *job, uint64
         expect_surplus(admission, shortfall))
         return true;
     struct idle_graphs idle = idle_graphs(admission, job);
-    /* Forms in host memory may be what keeps a graph from moving there. */
-    if (!idle.with_forms && idle.unmovable_bytes)
-        idle.with_forms = catalog_with_idle_host_forms(catalog, job->version);
-    if (idle.with_forms) {
-        catalog_free_forms(catalog, idle.with_forms);
+    /* Indexes in host memory may be what keeps a graph from moving there. */
+    if (!idle.with_indexes && idle.unmovable_bytes)
+        idle.with_indexes = catalog_with_idle_host_indexes(catalog, job->version);
+    if (idle.with_indexes) {
+        catalog_free_indexes(catalog, idle.with_indexes);
         return true;
     }
-    uint64_t own_forms = own_idle_forms_bytes(job);
-    bool can_moves_do = idle.movable && shortfall <= idle.movable_bytes + own_forms;
+    uint64_t own_indexes = own_idle_indexes_bytes(job);
+    bool can_moves_do = idle.movable && shortfall <= idle.movable_bytes + own_indexes;
     if (!can_moves_do && (admission->admitted || idle.is_any_pinned))
         return true;
-    if (own_forms)
-        catalog_free_forms(catalog, job->version);
+    if (own_indexes)
+        catalog_free_indexes(catalog, job->version);
     else if (!idle.movable || bytes > less(ceiling_of(admission, job), idle.unmovable_bytes))
         return admission->admitted ||
                (job->version && job->version->stored &&
@@ -301,7 +301,7 @@ static bool work_towards(struct admission *admission, struct job *job, uint64_t 
 static bool holds_dropped_graph(const struct job *job)
 {
     return job->version && !job->version->is_named && job->version->lists.graph &&
-           !version_is_hosted(job->version);
+           !version_is_out_of_core(job->version);
 }
 
 /* A holder never waits in this way itself, or two could wait for each other. Nor does anyone wait
@@ -365,7 +365,7 @@ static bool consider(struct admission *admission, struct job *job, struct job_li
     if (could_fit && passes && !may_pass(admission, job, bytes))
         return false;
     if (can_run(admission, job, bytes)) {
-        if (host_forms_make_room(job))
+        if (host_indexes_make_room(job))
             return false;
         fair_queue_take(&admission->waiting, user, &job->queued);
         admit(admission, job, bytes, passes);

@@ -1,7 +1,7 @@
 /* Lets a job at the engine only when its graph is there, and so is the memory that it may take.
  * Loop thread only.
  *
- * Users take turns, each with their first job. That is admitted if it fits. If not, derived forms
+ * Users take turns, each with their first job. That is admitted if it fits. If not, indexes
  * are freed for it; then idle graphs are moved to the host, if that can be enough; then it waits
  * for running jobs to end; and when nothing more can come free it is refused. If its own graph is
  * on the host, room is first made for that in the same way. A job keeps its place meanwhile, and
@@ -12,8 +12,8 @@
  * to wait without them. Room for a small job is kept from a user's further jobs, and where other
  * users can connect, from their graphs and first job too.
  *
- * A hosted graph takes none of the engine's memory and never moves. For host memory no job waits,
- * except while idle forms are freed there: see server/jobs/host_forms.h.
+ * An out-of-core graph takes none of the engine's memory and never moves. For host memory no job
+ * waits, except while idle indexes are freed there: see server/jobs/host_indexes.h.
  *
  * A job that needs more than its user's share leaves is refused, and never waits for it.
  *
@@ -34,8 +34,8 @@ struct admission {
     struct fair_queue waiting;
     struct job_list promised; /* The admitted jobs that may take memory. */
     size_t admitted, backfilled;
-    uint64_t lane_bytes; /* Held by the lanes for good, so no job can have it. */
-    bool is_shared;      /* Other users can connect. */
+    uint64_t stream_bytes; /* Held by the streams for good, so no job can have it. */
+    bool is_shared;        /* Other users can connect. */
     bool is_reviewing;
 };
 
@@ -57,10 +57,10 @@ void admission_leave(struct admission *admission, struct job *job);
 /* Call whenever memory may have come free. */
 void admission_review(struct admission *admission);
 
-/* What `job` could have once every other had ended, all derived forms were freed, and as many other
+/* What `job` could have once every other had ended, all indexes were freed, and as many other
  * graphs were moved as the host can take. */
 uint64_t admission_available(const struct admission *admission, const struct job *job);
 /* What a job could have in the same way, but with no graph moved. */
 uint64_t admission_beside_graphs(const struct admission *admission);
-/* Of that, what `job` could have without waiting for another or losing its own graph's forms. */
+/* Of that, what `job` could have without waiting for another or losing its own graph's indexes. */
 uint64_t admission_room(const struct admission *admission, const struct job *job);

@@ -1,7 +1,7 @@
 #include "server/jobs/host_stage.h"
 
-#include "graph/host_limits.h"
-#include "graph/share.h"
+#include "runtime/fair_share.h"
+#include "runtime/host_limits.h"
 #include "server/access/foreign.h"
 #include "server/server.h"
 
@@ -55,7 +55,7 @@ static bool may_claim(const struct host_stages *stages, const struct job *job)
     uint64_t most = host_limits().tasks / 3 + 1;
     most = most < MAX_HOST_STAGES ? most : MAX_HOST_STAGES;
     uint64_t reserve = job->request->fd_count ? most : most / RESERVE_DIVISOR;
-    return share_left(job->account->threads, most - stages->claims, reserve) > 0;
+    return fair_share_left(job->account->threads, most - stages->claims, reserve) > 0;
 }
 
 static bool start_thread(const struct host_stages *stages, struct job *job)

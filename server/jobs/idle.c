@@ -8,9 +8,9 @@ struct idle_graphs idle_graphs_beside(const struct job *job, const struct catalo
     TAILQ_FOREACH (version, &catalog->by_use, use_link) {
         if (version == job->version || version->running_jobs || !version->lists.graph)
             continue;
-        if (!idle.with_forms && version_forms_bytes(version))
-            idle.with_forms = version;
-        if (version_is_hosted(version))
+        if (!idle.with_indexes && version_indexes_bytes(version))
+            idle.with_indexes = version;
+        if (version_is_out_of_core(version))
             continue;
         if (version->pins) {
             idle.is_any_pinned = true;

@@ -5,8 +5,8 @@
 
 /* All but `job`'s own version. */
 struct idle_graphs {
-    /* The least recently used with derived forms, and of those that the host can take; or NULL. */
-    struct version *with_forms, *movable;
+    /* The least recently used with indexes, and of those that the host can take; or NULL. */
+    struct version *with_indexes, *movable;
     /* Of the engine's budget. Versions may share memory, so moving them can free less. */
     uint64_t movable_bytes;
     uint64_t unmovable_bytes; /* Of named graphs that the host cannot take. */

@@ -33,7 +33,7 @@ struct job_type {
     bool (*resolve)(struct job *job);
     /* On a worker, taking none of the engine's memory: settles what bytes() needs to know. May set
      * job->skips_engine. May be NULL. */
-    bool (*plan)(struct job *job, struct lane *lane);
+    bool (*plan)(struct job *job, struct stream *stream);
     /* On the loop: the engine memory that the steps need. Its graph is on the engine. */
     uint64_t (*bytes)(struct job *job);
     /* Likewise: job->promised_bytes will be as near to this as is free. May be NULL. */
@@ -44,7 +44,7 @@ struct job_type {
     /* On a worker: a slice of the work. It must fail once the job is stopped or has failed, and
      * before it gives STEP_FAILED, STEP_READMIT or STEP_DONE it must free its scratch on the
      * engine. After STEP_READMIT the job is admitted afresh, for what bytes() says then. */
-    enum step (*step)(struct job *job, struct lane *lane);
+    enum step (*step)(struct job *job, struct stream *stream);
     /* On a thread of its own, after STEP_FLUSH: writes the rows so far. The job stays admitted, and
      * gets another step whatever happens here. */
     bool (*flush)(struct job *job);

@@ -11,14 +11,14 @@ bool mover_open(struct mover *mover, struct catalog *catalog, struct budget *hos
     *mover = (struct mover){
         .catalog = catalog,
         .host_memory = budget_part(host_memory),
-        .lane = catalog->engine->ops->lane_open(catalog->engine, err),
+        .stream = catalog->engine->ops->stream_open(catalog->engine, err),
         .work.data = mover,
         .on_end = on_end,
         .context = context,
     };
-    if (mover->lane)
-        mover->lane->control = &mover->move.control;
-    return mover->lane;
+    if (mover->stream)
+        mover->stream->control = &mover->move.control;
+    return mover->stream;
 }
 
 void mover_close(struct mover *mover)
@@ -26,21 +26,21 @@ void mover_close(struct mover *mover)
     mover_call_off(mover);
     while (mover->move.version)
         uv_run(mover->catalog->chores->loop, UV_RUN_ONCE);
-    if (mover->lane)
-        mover->lane->engine->ops->lane_close(mover->lane);
+    if (mover->stream)
+        mover->stream->engine->ops->stream_close(mover->stream);
 }
 
 static void copy_lists(uv_work_t *work)
 {
     struct mover *mover = work->data;
     struct move *move = &mover->move;
-    const struct engine_ops *ops = mover->lane->engine->ops;
+    const struct engine_ops *ops = mover->stream->engine->ops;
     double started = now_ms();
     if (move->direction == MOVE_TO_HOST)
         move->to.image =
-            ops->graph_save(mover->lane, move->from.graph, &mover->host_memory, &move->err);
+            ops->to_image(mover->stream, move->from.graph, &mover->host_memory, &move->err);
     else
-        move->to.graph = ops->restore(mover->lane, move->from.image, &move->err);
+        move->to.graph = ops->restore(mover->stream, move->from.image, &move->err);
     move->failed = !move->to.image && !move->to.graph;
     move->elapsed_ms = now_ms() - started;
 }
@@ -56,7 +56,7 @@ static void end_move(uv_work_t *work, int status)
         catalog_move_to_host(mover->catalog, ended.version, ended.to.image);
     if (ended.to.graph)
         catalog_move_to_engine(mover->catalog, ended.version, ended.to.graph);
-    mover->completed[ended.direction] += !ended.failed && !version_is_hosted(ended.version);
+    mover->completed[ended.direction] += !ended.failed && !version_is_out_of_core(ended.version);
     mover->on_end(mover->context, &ended);
     catalog_release(mover->catalog, ended.version);
 }

@@ -1,5 +1,5 @@
-/* Moves one version at a time between the engine and host memory, off the loop and on a lane of its
- * own. The old copy goes only once the new one is whole, so a move that fails or is called off
+/* Moves one version at a time between the engine and host memory, off the loop and on a stream of
+ * its own. The old copy goes only once the new one is whole, so a move that fails or is called off
  * leaves the version where it was. Call these from the loop thread. */
 #pragma once
 
@@ -23,7 +23,7 @@ struct move {
 struct mover {
     struct catalog *catalog;
     struct budget host_memory; /* A part of the daemon's, like a user's. */
-    struct lane *lane;
+    struct stream *stream;
     uv_work_t work;
     struct move move;
     uint64_t completed[2]; /* By direction. */
@@ -49,7 +49,7 @@ uint64_t mover_restore_bytes(const struct mover *mover, const struct version *ve
 /* The move may succeed all the same. */
 void mover_call_off(struct mover *mover);
 
-/* What images, and derived forms that lie idle, may take of the host's budget in all. */
+/* What images, and indexes that lie idle, may take of the host's budget in all. */
 uint64_t mover_host_share(const struct mover *mover);
 /* What further images may take of the host's budget. */
 uint64_t mover_host_room(const struct mover *mover);

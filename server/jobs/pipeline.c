@@ -1,11 +1,11 @@
 #include "server/jobs/pipeline.h"
 
-#include "graph/cluster_view.h"
+#include "runtime/cluster_view.h"
 #include "server/access/quota.h"
 #include "server/access/rights.h"
 #include "server/jobs/awaited.h"
 #include "server/jobs/disk_share.h"
-#include "server/jobs/host_forms.h"
+#include "server/jobs/host_indexes.h"
 #include "server/jobs/report.h"
 #include "server/jobs/watch.h"
 #include "server/rpc/client.h"
@@ -116,7 +116,7 @@ static void end(struct job *job)
     leave_admission(job);
     conclude(job);
     record(job);
-    host_forms_review(job);
+    host_indexes_review(job);
     release_resources(job);
     if (!request->answered && job->failed)
         request_send_error_object(request, report_error(job));
@@ -477,7 +477,7 @@ bool pipeline_open(struct server *server, int workers, struct error *err)
         pipeline_close(pipeline);
         return false;
     }
-    pipeline->admission.lane_bytes = server->engine->ops->memory(server->engine).used;
+    pipeline->admission.stream_bytes = server->engine->ops->memory(server->engine).used;
     pipeline->admission.is_shared = endpoint_is_shared(&server->sockets->rpc);
     return true;
 }

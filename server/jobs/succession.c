@@ -6,7 +6,7 @@ void succession_init(struct succession *succession, struct chores *chores,
                      void (*on_turn)(void *job))
 {
     *succession = (struct succession){.chores = chores, .on_turn = on_turn};
-    TAILQ_INIT(&succession->holders);
+    TAILQ_INIT(&succession->refcount);
     TAILQ_INIT(&succession->waiting);
 }
 
@@ -22,7 +22,7 @@ static struct job *first_for(const struct job_list *list, const char *graph)
 static void give_turn(struct succession *succession, struct job *job, bool may_start_at_once)
 {
     job->has_turn = true;
-    TAILQ_INSERT_TAIL(&succession->holders, job, succession_link);
+    TAILQ_INSERT_TAIL(&succession->refcount, job, succession_link);
     if (may_start_at_once)
         succession->on_turn(job);
     else
@@ -31,7 +31,7 @@ static void give_turn(struct succession *succession, struct job *job, bool may_s
 
 void succession_enter(struct succession *succession, struct job *job)
 {
-    if (first_for(&succession->holders, job->graph))
+    if (first_for(&succession->refcount, job->graph))
         TAILQ_INSERT_TAIL(&succession->waiting, job, succession_link);
     else
         give_turn(succession, job, !chores_pending(succession->chores));
@@ -43,7 +43,7 @@ void succession_leave(struct succession *succession, struct job *job)
         TAILQ_REMOVE(&succession->waiting, job, succession_link);
         return;
     }
-    TAILQ_REMOVE(&succession->holders, job, succession_link);
+    TAILQ_REMOVE(&succession->refcount, job, succession_link);
     struct job *next = first_for(&succession->waiting, job->graph);
     if (next) {
         TAILQ_REMOVE(&succession->waiting, next, succession_link);

@@ -6,7 +6,7 @@
 #include "server/jobs/registry.h"
 
 struct succession {
-    struct job_list holders, waiting;
+    struct job_list refcount, waiting;
     struct chores *chores;
     void (*on_turn)(void *job);
 };

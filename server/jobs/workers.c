@@ -1,6 +1,6 @@
 #include "server/jobs/workers.h"
 
-#include "graph/host_limits.h"
+#include "runtime/host_limits.h"
 #include "server/rpc/client.h"
 
 #include <math.h>
@@ -18,7 +18,7 @@ enum { SPARE_WORKERS = 2 };
 
 struct worker {
     struct workers *all;
-    struct lane *lane;
+    struct stream *stream;
     pthread_t thread;
     sem_t wake; /* Posted by whoever takes it off the list of those asleep. */
     SLIST_ENTRY(worker) link;
@@ -118,26 +118,26 @@ static void count_computing(struct workers *workers, const struct job *job, int 
     job->account->computing_short += job->queued.is_short ? (size_t)change : 0;
 }
 
-static enum step plan(struct job *job, struct lane *lane)
+static enum step plan(struct job *job, struct stream *stream)
 {
     const struct control *control = &job->control;
     double started = now_ms();
-    bool ok = control_check(control, &job->err) && job->type->plan(job, lane);
+    bool ok = control_check(control, &job->err) && job->type->plan(job, stream);
     job->plan_ms = now_ms() - started - control->transfer_ms - control->prepare_ms;
     return ok ? STEP_DONE : STEP_FAILED;
 }
 
-static enum step run_quantum(struct job *job, struct lane *lane)
+static enum step run_quantum(struct job *job, struct stream *stream)
 {
     job->has_started = true;
-    lane->control = &job->control;
+    stream->control = &job->control;
     double started = now_ms(), spent;
     enum step step;
     do {
-        step = job->stage == STAGE_PLAN ? plan(job, lane) : job->type->step(job, lane);
+        step = job->stage == STAGE_PLAN ? plan(job, stream) : job->type->step(job, stream);
         spent = now_ms() - started;
     } while (step == STEP_MORE && spent < QUANTUM_MS);
-    lane->control = NULL;
+    stream->control = NULL;
     job->engine_ms += spent;
     job->failed = step == STEP_FAILED;
     job->wants_flush = step == STEP_FLUSH;
@@ -159,7 +159,7 @@ static void *work(void *context)
             unlock_and_wake(workers);
         else
             pthread_mutex_unlock(&workers->lock);
-        bool has_more = run_quantum(job, worker->lane) == STEP_MORE;
+        bool has_more = run_quantum(job, worker->stream) == STEP_MORE;
         pthread_mutex_lock(&workers->lock);
         count_computing(workers, job, -1);
         worker->watched = NULL; /* Before the loop gets the job back, and may free it. */
@@ -193,11 +193,11 @@ bool workers_start(struct workers *workers, struct engine *engine, int count,
         struct worker *worker = &workers->threads[workers->thread_count];
         worker->all = workers;
         sem_init(&worker->wake, 0, 0);
-        if (!(worker->lane = engine->ops->lane_open(engine, err)))
+        if (!(worker->stream = engine->ops->stream_open(engine, err)))
             return false;
         int status = pthread_create(&worker->thread, NULL, work, worker);
         if (status != 0) {
-            engine->ops->lane_close(worker->lane);
+            engine->ops->stream_close(worker->stream);
             return error_set(err, ERR_BUSY, "cannot start a worker: %s", strerror(status));
         }
     }
@@ -215,7 +215,7 @@ void workers_stop(struct workers *workers)
     pthread_mutex_unlock(&workers->lock);
     for (int i = 0; i < workers->thread_count; i++) {
         pthread_join(workers->threads[i].thread, NULL);
-        workers->engine->ops->lane_close(workers->threads[i].lane);
+        workers->engine->ops->stream_close(workers->threads[i].stream);
     }
     free(workers->threads);
 }

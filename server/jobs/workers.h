@@ -1,5 +1,5 @@
-/* The threads that plan jobs and run admitted ones, each on its own lane. A worker keeps a job for
- * a few milliseconds, and then takes the first job of the user who has fewest on workers.
+/* The threads that plan jobs and run admitted ones, each on its own stream. A worker keeps a job
+ * for a few milliseconds, and then takes the first job of the user who has fewest on workers.
  *
  * Some steps, such as building a graph, cannot be sliced. So two spare workers stand by while
  * `count` jobs are computing. Either takes a short job, but only one of each user, and the first

@@ -2,7 +2,7 @@
  * of libuv's few threads. Call these from the loop thread. */
 #pragma once
 
-#include "graph/error.h"
+#include "runtime/error.h"
 
 #include <pthread.h>
 #include <sys/queue.h>

@@ -1,7 +1,7 @@
 #include "server/keeper/fold.h"
 
-#include "graph/host_limits.h"
-#include "graph/parallel.h"
+#include "runtime/host_limits.h"
+#include "runtime/parallel.h"
 #include "server/keeper/leftovers.h"
 #include "server/limits.h"
 #include "server/log.h"
@@ -168,7 +168,7 @@ void fold_now(struct keeper *keeper, const struct version *version)
         stored->host_memory,
         .errand = {rewrite, on_rewritten, .context = fold},
         .commit = {fold->entry.name, .prepare = prepare, .done = on_committed, .context = fold}};
-    fold->graph.annotations = annotations_share(&version->annotations);
+    fold->graph.annotations = annotations_retain(&version->annotations);
     if (version->lists.image && !stored->damage.kind)
         fold->graph.image = graph_image_hold(version->lists.image);
     stored->footprint_after_fold = footprint_of(entry_arcs(&stored->entry), &version->annotations);

@@ -29,7 +29,7 @@ static bool list_graph(struct keeper *keeper, const struct entry *entry, struct 
         return false;
     }
     struct error damage;
-    if (!store_glance(keeper->store, entry, &damage) && damage.kind == ERR_STORAGE)
+    if (!store_summary(keeper->store, entry, &damage) && damage.kind == ERR_STORAGE)
         keeper_note_damage(stored, &damage);
     return true;
 }

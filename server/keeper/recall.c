@@ -153,8 +153,9 @@ static void put_others_away_and_read(void *context)
         start_reading(recall);
 }
 
-/* Forms cost less to get back than graphs, so they go first, and on a more generous guess. They go
- * by chores, since admission waits only for those, and some of them may hold the engine's memory.
+/* Indexes cost less to get back than graphs, so they go first, and on a more generous guess. They
+ * go by chores, since admission waits only for those, and some of them may hold the engine's
+ * memory.
  */
 static void make_room_and_read(struct recall *recall)
 {
@@ -163,8 +164,8 @@ static void make_room_and_read(struct recall *recall)
         start_reading(recall);
         return;
     }
-    for (struct version *idle; (idle = catalog_with_idle_host_forms(catalog, NULL));)
-        catalog_free_forms(catalog, idle);
+    for (struct version *idle; (idle = catalog_with_idle_host_indexes(catalog, NULL));)
+        catalog_free_indexes(catalog, idle);
     chores_add(catalog->chores, NULL, put_others_away_and_read, recall);
 }
 

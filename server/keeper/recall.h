@@ -5,7 +5,7 @@
 
 #include <sys/queue.h>
 
-#include "graph/error.h"
+#include "runtime/error.h"
 
 struct keeper;
 struct recall;

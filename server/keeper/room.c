@@ -1,6 +1,6 @@
 #include "server/keeper/room.h"
 
-#include "graph/share.h"
+#include "runtime/fair_share.h"
 #include "server/keeper/fold.h"
 
 #include <inttypes.h>
@@ -85,7 +85,7 @@ static bool is_idle(const struct keeper *keeper, const struct version *version)
 
 static uint64_t list_bytes(const struct version *version, bool counts_engine)
 {
-    bool is_on_host = version->lists.image || version_is_hosted(version);
+    bool is_on_host = version->lists.image || version_is_out_of_core(version);
     return (is_on_host ? version_image_bytes(version) : 0) +
            (counts_engine ? version_engine_bytes(version) : 0);
 }
@@ -140,7 +140,7 @@ bool room_put_one_away(struct keeper *keeper, struct shortage shortage)
         if (!freed)
             continue;
         bool is_own = version->ownership.owner == asker;
-        /* Lists that were moved or are hosted may count in no user's budget. */
+        /* Lists that were moved or are out of core may count in no user's budget. */
         bool holds_more = budget_used(version->stored->host_memory) > held ||
                           list_bytes(version, shortage.is_on_engine) > held;
         if (!is_own && (own_will_do || !(holds_more || needs_others)))

@@ -2,7 +2,7 @@
  * name, and passes from each version to the next that an update makes. */
 #pragma once
 
-#include "graph/error.h"
+#include "runtime/error.h"
 #include "server/store/entry.h"
 #include "server/store/format/footprint.h"
 

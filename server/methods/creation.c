@@ -37,10 +37,10 @@ static struct batch_work work_of(struct job *job)
     return (struct batch_work){job->host_memory, &job->control, &job->err};
 }
 
-static bool copy_to_host(struct job *job, struct creation *creation, struct lane *lane)
+static bool copy_to_host(struct job *job, struct creation *creation, struct stream *stream)
 {
     creation->image =
-        lane->engine->ops->graph_save(lane, creation->graph, job->host_memory, &job->err);
+        stream->engine->ops->to_image(stream, creation->graph, job->host_memory, &job->err);
     if (!creation->image)
         limit_explain_host_memory(&job->err, "storing this graph, which persist=false avoids,");
     return creation->image &&
@@ -48,12 +48,12 @@ static bool copy_to_host(struct job *job, struct creation *creation, struct lane
                             &job->snapshot_bytes, work_of(job));
 }
 
-enum step creation_end_step(struct job *job, struct creation *creation, struct lane *lane)
+enum step creation_end_step(struct job *job, struct creation *creation, struct stream *stream)
 {
     if (!creation->graph || !job->stores)
         return creation->graph ? STEP_DONE : STEP_FAILED;
     double started = now_ms(), transfer_ms = job->control.transfer_ms;
-    bool ok = copy_to_host(job, creation, lane);
+    bool ok = copy_to_host(job, creation, stream);
     /* The worker counts the whole step as the engine's. */
     double spent = now_ms() - started;
     job->store_ms += spent;

@@ -17,7 +17,7 @@ struct creation {
 /* Fails early if the name is taken. Another client can still take it meanwhile. */
 bool creation_begin(struct job *job, struct creation *creation);
 /* The end of the last step: if the graph is to be stored, copies its lists to the host. */
-enum step creation_end_step(struct job *job, struct creation *creation, struct lane *lane);
+enum step creation_end_step(struct job *job, struct creation *creation, struct stream *stream);
 /* These two are store() and propose() for a job whose state starts with a struct creation. */
 bool creation_store(struct job *job);
 bool creation_propose(struct job *job, struct plan *plan);

@@ -1,4 +1,4 @@
-#include "graph/hosted.h"
+#include "graph/out_of_core/graph.h"
 #include "server/methods/creation.h"
 #include "server/methods/handlers.h"
 
@@ -37,15 +37,15 @@ static uint64_t host_bytes(struct job *job)
     return graph_image_bytes(bound.vertices, bound.arcs);
 }
 
-static enum step step(struct job *job, struct lane *lane)
+static enum step step(struct job *job, struct stream *stream)
 {
     struct generation *generation = job->state;
     struct creation *made = &generation->made;
     if (!(made->annotations.ids = ids_range(0, 1U << generation->generator.scale)))
         error_no_host_memory(&job->err);
     else
-        made->graph = lane->engine->ops->generate(lane, &generation->generator, &job->err);
-    return creation_end_step(job, made, lane);
+        made->graph = stream->engine->ops->generate(stream, &generation->generator, &job->err);
+    return creation_end_step(job, made, stream);
 }
 
 static json_t *finish(struct job *job)

@@ -1,7 +1,7 @@
 /* What the jobs that read a client's data have in common. */
 #pragma once
 
-#include "graph/read/read.h"
+#include "io/read/read.h"
 #include "server/jobs/job.h"
 
 /* On the loop. True as well if the parameter is absent or is no descriptor. */

@@ -1,7 +1,7 @@
-#include "graph/hosted.h"
-#include "graph/match/pattern.h"
-#include "graph/read/collection.h"
+#include "graph/out_of_core/graph.h"
+#include "io/read/collection.h"
 #include "protocol/extensions.h"
+#include "query/pattern.h"
 #include "server/access/rights.h"
 #include "server/methods/creation.h"
 #include "server/methods/graph_input.h"
@@ -116,13 +116,13 @@ static uint64_t host_bytes(struct job *job)
     return graph_image_bytes(bound.vertices, bound.arcs);
 }
 
-static enum step step(struct job *job, struct lane *lane)
+static enum step step(struct job *job, struct stream *stream)
 {
     struct load *load = job->state;
-    load->made.graph = lane->engine->ops->build(lane, &load->input.edges, &job->err);
+    load->made.graph = stream->engine->ops->build(stream, &load->input.edges, &job->err);
     if (job->stores)
         edge_blocks_free(&load->input.edges); /* The copy of the lists needs their room. */
-    return creation_end_step(job, &load->made, lane);
+    return creation_end_step(job, &load->made, stream);
 }
 
 static bool propose(struct job *job, struct plan *plan)

@@ -1,9 +1,9 @@
 #include "server/jobs/awaited.h"
-#include "server/jobs/host_forms.h"
+#include "server/jobs/host_indexes.h"
 #include "server/methods/flat.h"
 #include "server/methods/handlers.h"
+#include "server/output/delivery.h"
 #include "server/server.h"
-#include "server/table/delivery.h"
 
 #include <stdlib.h>
 
@@ -12,9 +12,9 @@ static const char *const strategies[] = {"auto", "one-phase", "two-phase", "bitm
 static const char *const orientations[] = {"auto", "id", "degree", NULL};
 static const char *const details[] = {"graph", "vertex", "edge", NULL};
 
-static const struct column vertex_columns[] = {
+static const struct table_column vertex_columns[] = {
     {"vertex", COLUMN_VERTEX}, {"triangles", COLUMN_COUNT}, {"clustering", COLUMN_REAL}};
-static const struct column edge_columns[] = {
+static const struct table_column edge_columns[] = {
     {"source", COLUMN_VERTEX}, {"target", COLUMN_VERTEX}, {"triangles", COLUMN_COUNT}};
 
 struct triangle_job {
@@ -59,7 +59,7 @@ static uint64_t bytes(struct job *job)
 
 static uint64_t host_bytes(struct job *job)
 {
-    return host_forms_guess(job, FORM_TRIANGLE_BLOCKS);
+    return host_indexes_guess(job, INDEX_TRIANGLE_BLOCKS);
 }
 
 static bool allocate_rows(struct job *job, struct triangle_job *count)
@@ -89,34 +89,34 @@ static bool allocate_rows(struct job *job, struct triangle_job *count)
     return true;
 }
 
-static enum step count_some(struct job *job, struct triangle_job *count, struct lane *lane)
+static enum step count_some(struct job *job, struct triangle_job *count, struct stream *stream)
 {
-    const struct engine_ops *ops = lane->engine->ops;
+    const struct engine_ops *ops = stream->engine->ops;
     if (!control_check(&job->control, &job->err))
         return STEP_FAILED;
     if (!count->run) {
         count->run =
-            ops->triangles_prepare(lane, job->version->lists.graph, &count->query, &job->err);
+            ops->triangles_prepare(stream, job->version->lists.graph, &count->query, &job->err);
         return count->run && (!job->writes || allocate_rows(job, count)) ? STEP_MORE : STEP_FAILED;
     }
     struct triangle_run *run = count->run;
     if (count->next_unit < run->units) {
         control_report(&job->control, "counting", count->next_unit, run->units);
-        if (!ops->triangles_run(lane, run, &count->next_unit, run->units, &job->err))
+        if (!ops->triangles_run(stream, run, &count->next_unit, run->units, &job->err))
             return STEP_FAILED;
         return count->next_unit < run->units || job->writes ? STEP_MORE : STEP_DONE;
     }
-    return !job->writes || ops->triangles_rows(lane, run, &count->rows, &job->err) ? STEP_DONE
-                                                                                   : STEP_FAILED;
+    return !job->writes || ops->triangles_rows(stream, run, &count->rows, &job->err) ? STEP_DONE
+                                                                                     : STEP_FAILED;
 }
 
-static enum step step(struct job *job, struct lane *lane)
+static enum step step(struct job *job, struct stream *stream)
 {
     struct triangle_job *count = job->state;
-    enum step outcome = count_some(job, count, lane);
+    enum step outcome = count_some(job, count, stream);
     if (outcome != STEP_MORE && count->run) {
         count->outcome = *count->run;
-        lane->engine->ops->triangles_free(lane, count->run);
+        stream->engine->ops->triangles_free(stream, count->run);
         count->run = NULL;
     }
     return outcome;

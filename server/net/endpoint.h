@@ -1,7 +1,7 @@
 /* A listening Unix socket: one that the daemon has made, or one that systemd has passed it. */
 #pragma once
 
-#include "graph/error.h"
+#include "runtime/error.h"
 
 #include <sys/un.h>
 

@@ -1,7 +1,7 @@
 /* Bytes that one thread writes, and that several replies may then share on the loop thread. */
 #pragma once
 
-#include "graph/budget.h"
+#include "runtime/budget.h"
 
 struct text {
     char *bytes;

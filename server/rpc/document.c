@@ -3,7 +3,7 @@
  * NULL. Nothing leaks, since all that the parser holds is in the blocks. */
 #include "server/rpc/document.h"
 
-#include "graph/counted.h"
+#include "runtime/counted.h"
 
 #include <setjmp.h>
 #include <stdlib.h>

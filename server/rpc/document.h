@@ -2,7 +2,7 @@
  * Its values must not be changed, and no reference to one may outlive it. Any thread. */
 #pragma once
 
-#include "graph/budget.h"
+#include "runtime/budget.h"
 
 #include <jansson.h>
 

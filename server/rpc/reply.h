@@ -3,8 +3,8 @@
 #pragma once
 
 #include "graph/ids.h"
-#include "graph/match/count.h"
 #include "protocol/codes.h"
+#include "query/count.h"
 #include "server/net/message.h"
 
 #include <jansson.h>

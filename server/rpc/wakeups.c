@@ -1,6 +1,6 @@
 #include "server/rpc/wakeups.h"
 
-#include "graph/control.h"
+#include "runtime/control.h"
 #include "server/rpc/client.h"
 
 /* A job crosses the loop several times, and waits this long for each busy user every time. */

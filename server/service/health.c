@@ -1,6 +1,6 @@
 #include "server/service/health.h"
 
-#include "graph/cluster_view.h"
+#include "runtime/cluster_view.h"
 #include "server/server.h"
 
 #include <math.h>

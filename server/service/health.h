@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "graph/error.h"
+#include "runtime/error.h"
 
 struct engine;
 struct server;

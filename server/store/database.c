@@ -1,4 +1,4 @@
-#include "graph/counted.h"
+#include "runtime/counted.h"
 #include "server/limits.h"
 #include "server/store/sql.h"
 

@@ -1,7 +1,7 @@
 /* The files of a state directory, other than the catalog's. Any thread but the loop's. */
 #pragma once
 
-#include "graph/error.h"
+#include "runtime/error.h"
 
 #define CATALOG_FILE "catalog.sqlite"
 

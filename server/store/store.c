@@ -1,6 +1,6 @@
 #include "server/store/store.h"
 
-#include "graph/counted.h"
+#include "runtime/counted.h"
 #include "server/store/format/replay.h"
 
 #include <errno.h>
@@ -277,10 +277,10 @@ static bool close_snapshot(int fd, bool is_sound, const struct entry *entry, str
            blame_read(err, entry, file_name(entry->is.snapshot.number, FILE_SNAPSHOT).text);
 }
 
-bool store_glance(struct store *store, const struct entry *entry, struct error *err)
+bool store_summary(struct store *store, const struct entry *entry, struct error *err)
 {
     int fd = open_snapshot(store, entry, err);
-    bool ok = fd >= 0 && snapshot_glance(fd, entry->is.snapshot.stamp, err) &&
+    bool ok = fd >= 0 && snapshot_summary(fd, entry->is.snapshot.stamp, err) &&
               ((uint64_t)lseek(fd, 0, SEEK_END) == entry->is.snapshot.bytes ||
                error_set(err, ERR_STORAGE, "it is not of the size that was written"));
     return close_snapshot(fd, ok, entry, err);

@@ -44,7 +44,7 @@ void store_sweep(struct store *store, struct record_key last, const struct contr
 /* For these two, ERR_STORAGE means that the graph is damaged, and names it and the file. */
 
 /* Finds a snapshot that is missing, cut short, or of a later format, in constant time. */
-bool store_glance(struct store *store, const struct entry *entry, struct error *err);
+bool store_summary(struct store *store, const struct entry *entry, struct error *err);
 
 struct reading {
     bool only_lists;

@@ -12,11 +12,11 @@ FOLDERS = ["client", "cluster/transport", "cpu", "gpu", "graph", "protocol", "se
     ("header", "allowed", "forbidden"),
     [
         ('"server/log.h"', "cluster/main.c", "cluster/task.c"),
-        ('"graph/error.h"', "cpu/engine.c", "protocol/params.h"),
-        ('"gpu/gpu.h"', "server/startup.c", "graph/engine.h"),
+        ('"runtime/error.h"', "cpu/engine.c", "protocol/params.h"),
+        ('"gpu/gpu.h"', "server/startup.c", "graph/model.h"),
         ('"protocol/methods.h"', "client/call.c", "gpu/engine.cu"),
         ("<mpi.h>", "cluster/transport/world.c", "cluster/main.c"),
-        ("<cuda_runtime.h>", "gpu/lane.cuh", "server/startup.c"),
+        ("<cuda_runtime.h>", "gpu/stream.cuh", "server/startup.c"),
     ],
 )
 def test_an_include_that_points_the_wrong_way_is_named(tmp_path, header, allowed, forbidden):

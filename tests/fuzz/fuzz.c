@@ -1,6 +1,6 @@
 #include "tests/fuzz/fuzz.h"
 
-#include "graph/utf8.h"
+#include "runtime/utf8.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Each file in targets/ is one program. It defines the first function, and aborts on a finding. */
 #pragma once
 
-#include "graph/error.h"
+#include "runtime/error.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

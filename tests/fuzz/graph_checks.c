@@ -1,6 +1,6 @@
 #include "tests/fuzz/graph_checks.h"
 
-#include "graph/utf8.h"
+#include "runtime/utf8.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * trial's digest. */
 #pragma once
 
-#include "graph/read/read.h"
+#include "io/read/read.h"
 #include "tests/fuzz/trial.h"
 
 void check_ids(struct trial *trial, const struct ids *ids);

@@ -14,7 +14,7 @@ struct inline_rows {
 struct inline_rows inline_rows_of(struct bytes part);
 void inline_rows_free(struct inline_rows *rows);
 
-/* The getters of graph/read/read.h and graph/read/values.h. */
+/* The getters of io/read/read.h and io/read/values.h. */
 bool inline_get_pair(void *rows, uint64_t index, struct id pair[2], struct error *err);
 bool inline_get_edge_weight(void *rows, uint64_t index, double *weight, struct error *err);
 bool inline_get_share(void *rows, uint64_t index, struct id *id, double *weight, struct error *err);

@@ -1,7 +1,7 @@
 #include "tests/fuzz/pattern_checks.h"
 
-#include "graph/match/mask.h"
-#include "graph/utf8.h"
+#include "query/mask.h"
+#include "runtime/utf8.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

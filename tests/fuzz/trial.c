@@ -1,6 +1,6 @@
 #include "tests/fuzz/trial.h"
 
-#include "graph/parallel.h"
+#include "runtime/parallel.h"
 
 #include <stdio.h>
 #include <string.h>

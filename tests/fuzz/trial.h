@@ -7,8 +7,8 @@
  *         fail for that reason. */
 #pragma once
 
-#include "graph/budget.h"
-#include "graph/descriptor.h"
+#include "runtime/budget.h"
+#include "runtime/descriptor.h"
 #include "tests/fuzz/script.h"
 
 struct trial {

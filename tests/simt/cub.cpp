@@ -6,14 +6,14 @@
 #include <numeric>
 #include <vector>
 
-static bool take_scratch(struct gpu_lane *lane, uint64_t count)
+static bool take_scratch(struct gpu_stream *stream, uint64_t count)
 {
     if (count == 0)
         return false;
     struct arrays scratch = {};
-    arrays_add_bytes(lane, &scratch, primitive_scratch_bytes(count) / 2);
-    arrays_free(lane, &scratch);
-    return !lane->failed;
+    arrays_add_bytes(stream, &scratch, primitive_scratch_bytes(count) / 2);
+    arrays_free(stream, &scratch);
+    return !stream->failed;
 }
 
 template <class T> static void permute(double_array<T> *array, const std::vector<uint64_t> &order)
@@ -28,10 +28,10 @@ template <class T> static void permute(double_array<T> *array, const std::vector
 }
 
 template <class Key, class Value>
-static void sort_any(struct gpu_lane *lane, double_array<Key> *keys, double_array<Value> *values,
-                     uint64_t count, int bits, int ignored_bits = 0)
+static void sort_any(struct gpu_stream *stream, double_array<Key> *keys,
+                     double_array<Value> *values, uint64_t count, int bits, int ignored_bits = 0)
 {
-    if (!take_scratch(lane, count))
+    if (!take_scratch(stream, count))
         return;
     uint64_t mask = UINT64_MAX >> (64 - bits) & UINT64_MAX << ignored_bits;
     std::vector<uint64_t> order(count);
@@ -44,64 +44,65 @@ static void sort_any(struct gpu_lane *lane, double_array<Key> *keys, double_arra
         permute(values, order);
 }
 
-void sort_keys(struct gpu_lane *lane, double_array<uint64_t> *keys, uint64_t count, int bits,
+void sort_keys(struct gpu_stream *stream, double_array<uint64_t> *keys, uint64_t count, int bits,
                int ignored_bits)
 {
-    sort_any<uint64_t, uint32_t>(lane, keys, NULL, count, bits, ignored_bits);
+    sort_any<uint64_t, uint32_t>(stream, keys, NULL, count, bits, ignored_bits);
 }
 
-void sort_keys(struct gpu_lane *lane, double_array<uint32_t> *keys, uint64_t count, int bits)
+void sort_keys(struct gpu_stream *stream, double_array<uint32_t> *keys, uint64_t count, int bits)
 {
-    sort_any<uint32_t, uint32_t>(lane, keys, NULL, count, bits);
+    sort_any<uint32_t, uint32_t>(stream, keys, NULL, count, bits);
 }
 
-void sort_pairs(struct gpu_lane *lane, double_array<uint32_t> *keys, double_array<uint32_t> *values,
-                uint64_t count, int bits)
+void sort_pairs(struct gpu_stream *stream, double_array<uint32_t> *keys,
+                double_array<uint32_t> *values, uint64_t count, int bits)
 {
-    sort_any(lane, keys, values, count, bits);
+    sort_any(stream, keys, values, count, bits);
 }
 
-void sort_pairs(struct gpu_lane *lane, double_array<uint32_t> *keys, double_array<uint64_t> *values,
-                uint64_t count, int bits)
+void sort_pairs(struct gpu_stream *stream, double_array<uint32_t> *keys,
+                double_array<uint64_t> *values, uint64_t count, int bits)
 {
-    sort_any(lane, keys, values, count, bits);
+    sort_any(stream, keys, values, count, bits);
 }
 
-void sort_pairs(struct gpu_lane *lane, double_array<uint64_t> *keys, double_array<uint32_t> *values,
-                uint64_t count, int bits)
+void sort_pairs(struct gpu_stream *stream, double_array<uint64_t> *keys,
+                double_array<uint32_t> *values, uint64_t count, int bits)
 {
-    sort_any(lane, keys, values, count, bits);
+    sort_any(stream, keys, values, count, bits);
 }
 
-void cub_exclusive_sum(struct gpu_lane *lane, uint64_t *values, int count)
+void cub_exclusive_sum(struct gpu_stream *stream, uint64_t *values, int count)
 {
-    if (take_scratch(lane, count))
+    if (take_scratch(stream, count))
         std::exclusive_scan(values, values + count, values, UINT64_C(0));
 }
 
-uint64_t cub_drop_repeats(struct gpu_lane *lane, uint64_t *sorted, int count, uint64_t *kept)
+uint64_t cub_drop_repeats(struct gpu_stream *stream, uint64_t *sorted, int count, uint64_t *kept)
 {
     uint64_t *end = kept;
-    if (take_scratch(lane, count))
+    if (take_scratch(stream, count))
         end = std::unique_copy(sorted, sorted + count, kept);
-    return lane_wait(lane) ? end - kept : 0;
+    return stream_wait(stream) ? end - kept : 0;
 }
 
-uint64_t cub_flagged_indices(struct gpu_lane *lane, const uint8_t *flags, uint64_t first, int count,
-                             uint64_t *indices)
+uint64_t cub_flagged_indices(struct gpu_stream *stream, const uint8_t *flags, uint64_t first,
+                             int count, uint64_t *indices)
 {
     uint64_t kept = 0;
-    if (take_scratch(lane, count))
+    if (take_scratch(stream, count))
         for (int i = 0; i < count; i++)
             if (flags[i])
                 indices[kept++] = first + i;
-    return lane_wait(lane) ? kept : 0;
+    return stream_wait(stream) ? kept : 0;
 }
 
-uint64_t cub_drop_absent(struct gpu_lane *lane, const uint64_t *values, int count, uint64_t *kept)
+uint64_t cub_drop_absent(struct gpu_stream *stream, const uint64_t *values, int count,
+                         uint64_t *kept)
 {
     uint64_t *end = kept;
-    if (take_scratch(lane, count))
+    if (take_scratch(stream, count))
         end = std::remove_copy(values, values + count, kept, ABSENT);
-    return lane_wait(lane) ? end - kept : 0;
+    return stream_wait(stream) ? end - kept : 0;
 }

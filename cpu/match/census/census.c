@@ -67,7 +67,7 @@ uint64_t census_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *g
                       const struct match_query *match)
 {
     struct census_query query = match->plan->census;
-    struct adjacency dag = dag_bounds(graph, ORIENT_DEGREE);
+    struct csr dag = dag_bounds(graph, ORIENT_DEGREE);
     uint64_t working = 0;
     if (query.sums & NEEDS_EDGE_TRIANGLES)
         working += triangles_working_bytes(tuning, graph, triangle_query_for(query));
@@ -78,9 +78,9 @@ uint64_t census_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *g
     if (asks_for(query, SUM_CLIQUES))
         working += hub_rows_bytes(tuning, graph, ORIENT_DEGREE) +
                    cliques_bytes(tuning, &dag, match->spare_bytes);
-    struct form_cost forms = query.sums & CYCLE_SUMS ? ranked_cost(tuning, graph)
-                                                     : dag_cost(tuning, graph, ORIENT_DEGREE);
-    return form_cost_peak(forms, array_bytes(1, sizeof(struct census)) + working);
+    struct index_cost indexes = query.sums & CYCLE_SUMS ? ranked_cost(tuning, graph)
+                                                        : dag_cost(tuning, graph, ORIENT_DEGREE);
+    return index_cost_peak(indexes, array_bytes(1, sizeof(struct census)) + working);
 }
 
 static void finish_triangles(void *run, struct count sums[CENSUS_SUMS])
@@ -100,7 +100,7 @@ static void deal(struct census *census, uint32_t stages, struct stride stride)
         if (!stage->context)
             continue;
         stage_deal(stage, stride);
-        stage->crew.bursts_alone = 0;
+        stage->workers.bursts_alone = 0;
         census->given_units[index] = stage->end;
         census->pending |= 1U << index;
     }
@@ -133,7 +133,7 @@ struct census *census_start(struct call *call, struct arrays *arrays, struct cpu
         cycles_start(call, arrays, &input, ranked, &census->stages[FIRST_CYCLE_STAGE]);
     if (asks_for(query, SUM_CLIQUES))
         cliques_start(call, arrays, &input, &census->stages[CLIQUE_STAGE]);
-    if (!match->is_shared)
+    if (!match->is_distributed)
         deal(census, ALL_STAGES, EVERY_UNIT);
     return census;
 }

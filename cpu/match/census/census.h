@@ -1,11 +1,11 @@
-/* The sums of graph/match/census.h. */
+/* The sums of query/census.h. */
 #pragma once
 
 #include "cpu/graph/graph.h"
 
 struct census;
 
-/* Forms included. Never blocks. */
+/* Indexes included. Never blocks. */
 uint64_t census_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
                       const struct match_query *query);
 /* The census lives in `arrays`. Unless it is NULL, it needs census_end() before they are freed,

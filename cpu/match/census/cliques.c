@@ -55,7 +55,7 @@ struct layout {
     uint64_t row, bits;           /* In 64-bit words; `bits` is the stack and then the matrix. */
 };
 
-static struct layout layout_of(const struct adjacency *dag)
+static struct layout layout_of(const struct csr *dag)
 {
     struct layout layout = {
         .marks = (uint64_t)blocks_through(dag->vertices) * BLOCK_WORDS,
@@ -74,11 +74,10 @@ static uint64_t worker_bytes(struct layout layout)
            array_bytes(layout.ids, sizeof(uint32_t)) + array_bytes(layout.bits, sizeof(uint64_t));
 }
 
-uint64_t cliques_bytes(const struct cpu_tuning *tuning, const struct adjacency *dag,
-                       uint64_t spare_bytes)
+uint64_t cliques_bytes(const struct cpu_tuning *tuning, const struct csr *dag, uint64_t spare_bytes)
 {
     return array_bytes(1, sizeof(struct cliques)) +
-           crew_bytes(tuning, worker_bytes(layout_of(dag)), spare_bytes);
+           cpu_workers_bytes(tuning, worker_bytes(layout_of(dag)), spare_bytes);
 }
 
 /* Finds the members in `below`, the list of the one at `index`, and leaves their indices in
@@ -213,7 +212,7 @@ static bool count_cliques(void *context, uint32_t index)
 static void add_found(void *context, struct count sums[CENSUS_SUMS])
 {
     const struct cliques *cliques = context;
-    for (uint32_t i = 0; i < cliques->stage->crew.workers; i++) {
+    for (uint32_t i = 0; i < cliques->stage->workers.workers; i++) {
         count_add_wide(&sums[SUM_CLIQUES], cliques->workers[i].found);
         cliques->workers[i].found = 0;
     }
@@ -245,7 +244,7 @@ static bool give_branch(void *context, uint32_t branch[BRANCH_WORDS])
     const struct cliques *cliques = context;
     struct clique_worker *giver = NULL;
     uint32_t shared = 0;
-    for (uint32_t i = 0; i < cliques->stage->crew.workers; i++) {
+    for (uint32_t i = 0; i < cliques->stage->workers.workers; i++) {
         struct clique_worker *worker = &cliques->workers[i];
         uint32_t level = spare_level(worker);
         if (level < worker->depth &&
@@ -271,7 +270,7 @@ static bool give_branch(void *context, uint32_t branch[BRANCH_WORDS])
 static struct clique_worker *idlest_worker(const struct cliques *cliques)
 {
     uint32_t i = 0;
-    while (i + 1 < cliques->stage->crew.workers && cliques->workers[i].depth)
+    while (i + 1 < cliques->stage->workers.workers && cliques->workers[i].depth)
         i++;
     return &cliques->workers[i];
 }
@@ -311,7 +310,7 @@ void cliques_start(struct call *call, struct arrays *arrays, const struct census
                    struct stage *stage)
 {
     struct layout layout = layout_of(&input->dag->lists);
-    uint32_t count = crew_affordable(call->tuning, worker_bytes(layout), input->spare_bytes);
+    uint32_t count = cpu_workers_affordable(call->tuning, worker_bytes(layout), input->spare_bytes);
     struct cliques *cliques = arrays_add(call, arrays, 1, sizeof *cliques);
     struct clique_worker *workers = arrays_add(call, arrays, count, sizeof *workers);
     if (call->failed)
@@ -322,7 +321,7 @@ void cliques_start(struct call *call, struct arrays *arrays, const struct census
         input->dag, input->hubs, call->engine->sets, input->query.size, call->tuning->grain,
         stage,      workers};
     *stage = (struct stage){.context = cliques,
-                            .crew = {count_cliques, cliques, .workers = count},
+                            .workers = {count_cliques, cliques, .workers = count},
                             .finish = add_found,
                             .branching = &branching,
                             .units = input->dag->lists.vertices};

@@ -4,7 +4,7 @@
 #include "cpu/match/census/stage.h"
 
 /* Reads only the sizes in `dag`, which may be bounds. */
-uint64_t cliques_bytes(const struct cpu_tuning *tuning, const struct adjacency *dag,
+uint64_t cliques_bytes(const struct cpu_tuning *tuning, const struct csr *dag,
                        uint64_t spare_bytes);
 /* The size is at most MAX_PATTERN_VERTICES. Does nothing once the call has failed. */
 void cliques_start(struct call *call, struct arrays *arrays, const struct census_input *input,

@@ -39,8 +39,8 @@ struct cycle_worker {
 
 struct cycles {
     struct census_input input;
-    const struct adjacency *lists; /* Whole ones. */
-    uint32_t *entry_triangles;     /* For each entry of those; NULL unless roofs are asked for. */
+    const struct csr *lists;   /* Whole ones. */
+    uint32_t *entry_triangles; /* For each entry of those; NULL unless roofs are asked for. */
     uint32_t burst_steps, unit_edges;
     struct stage *stage;
     struct cycle_worker *workers;
@@ -54,18 +54,18 @@ static uint64_t worker_bytes(uint32_t vertices)
 }
 
 uint64_t cycles_bytes(const struct cpu_tuning *tuning, struct census_query query,
-                      const struct adjacency *dag, uint64_t spare_bytes)
+                      const struct csr *dag, uint64_t spare_bytes)
 {
     return array_bytes(1, sizeof(struct cycles)) +
            (asks_for(query, SUM_SQUARE_ROOFS) ? array_bytes(2 * dag->arcs, sizeof(uint32_t)) : 0) +
-           crew_bytes(tuning, worker_bytes(dag->vertices), spare_bytes);
+           cpu_workers_bytes(tuning, worker_bytes(dag->vertices), spare_bytes);
 }
 
 /* Copies each edge's triangles to its entries in the whole lists of both ends. */
-static void spread_triangles(void *context, struct team_share unit)
+static void spread_triangles(void *context, struct team_range unit)
 {
     const struct cycles *cycles = context;
-    const struct adjacency *dag = &cycles->input.dag->lists, *lists = cycles->lists;
+    const struct csr *dag = &cycles->input.dag->lists, *lists = cycles->lists;
     struct edge_walk walk = walk_edges(dag, unit.begin * cycles->unit_edges,
                                        smaller(unit.end * cycles->unit_edges, dag->arcs));
     for (struct dag_edge edge; walk_next(&walk, &edge);) {
@@ -99,7 +99,7 @@ static uint64_t count_wedges(const struct cycles *cycles, struct cycle_worker *w
 
 static uint64_t weigh_middle(const struct cycles *cycles, struct cycle_worker *worker)
 {
-    const struct adjacency *lists = cycles->lists;
+    const struct csr *lists = cycles->lists;
     const uint32_t *entry = &worker->middles.ids[worker->cursor++], *wedges = worker->wedges;
     uint64_t degree = list_of(lists, *entry).length;
     uint64_t below_root = list_of(lists, worker->root).length - worker->middles.length;
@@ -211,7 +211,7 @@ static void add_sums(void *context, struct count sums[CENSUS_SUMS])
 {
     const struct cycles *cycles = context;
     uint128_t totals[CENSUS_SUMS] = {0};
-    for (uint32_t i = 0; i < cycles->stage->crew.workers; i++) {
+    for (uint32_t i = 0; i < cycles->stage->workers.workers; i++) {
         struct cycle_worker *worker = &cycles->workers[i];
         totals[SUM_SQUARES] += worker->squares;
         totals[SUM_SQUARE_ROOFS] += worker->roofs;
@@ -230,8 +230,9 @@ static void add_sums(void *context, struct count sums[CENSUS_SUMS])
 void cycles_start(struct call *call, struct arrays *arrays, const struct census_input *input,
                   const struct ranked *ranked, struct stage stages[CYCLE_STAGES])
 {
-    const struct adjacency *dag = &input->dag->lists;
-    uint32_t count = crew_affordable(call->tuning, worker_bytes(dag->vertices), input->spare_bytes);
+    const struct csr *dag = &input->dag->lists;
+    uint32_t count =
+        cpu_workers_affordable(call->tuning, worker_bytes(dag->vertices), input->spare_bytes);
     struct cycles *cycles = arrays_add(call, arrays, 1, sizeof *cycles);
     struct cycle_worker *workers = arrays_add(call, arrays, count, sizeof *workers);
     if (call->failed)
@@ -253,7 +254,7 @@ void cycles_start(struct call *call, struct arrays *arrays, const struct census_
         stages[0].units = divide_up(dag->arcs, cycles->unit_edges);
     }
     stages[1] = (struct stage){.context = cycles,
-                               .crew = {count_cycles, cycles, .workers = count},
+                               .workers = {count_cycles, cycles, .workers = count},
                                .finish = add_sums,
                                .units = dag->vertices};
 }

@@ -12,7 +12,7 @@ enum {
 
 /* Reads only the sizes in `dag`, which may be bounds. */
 uint64_t cycles_bytes(const struct cpu_tuning *tuning, struct census_query query,
-                      const struct adjacency *dag, uint64_t spare_bytes);
+                      const struct csr *dag, uint64_t spare_bytes);
 /* Does nothing once the call has failed. */
 void cycles_start(struct call *call, struct arrays *arrays, const struct census_input *input,
                   const struct ranked *ranked, struct stage stages[CYCLE_STAGES]);

@@ -6,7 +6,7 @@ void stage_deal(struct stage *stage, struct stride stride)
     stage->next = 0;
     stage->end =
         stride.first < stage->units ? divide_up(stage->units - stride.first, stride.step) : 0;
-    stage->crew.ran_out = false;
+    stage->workers.ran_out = false;
 }
 
 uint64_t stage_unclaimed(const struct stage *stage)
@@ -30,14 +30,14 @@ struct stride stage_give_half(struct stage *stage)
 
 bool stage_is_done(const struct stage *stage)
 {
-    return stage->crew.burst ? stage->crew.ran_out : stage->next == stage->end;
+    return stage->workers.burst ? stage->workers.ran_out : stage->next == stage->end;
 }
 
-static void run_unit(void *context, struct team_share index)
+static void run_unit(void *context, struct team_range index)
 {
     const struct stage *stage = context;
     uint64_t unit = stride_at(stage->stride, index.begin);
-    stage->body(stage->context, (struct team_share){unit, unit + 1, index.thread});
+    stage->body(stage->context, (struct team_range){unit, unit + 1, index.thread});
 }
 
 /* Once the roots are gone, idle workers help with those that are still being worked on. */
@@ -45,7 +45,7 @@ static void feed_idle_workers(struct stage *stage)
 {
     const struct branching *branching = stage->branching;
     uint32_t branch[BRANCH_WORDS];
-    if (!branching || stage_unclaimed(stage) || crew_is_alone(&stage->crew))
+    if (!branching || stage_unclaimed(stage) || cpu_workers_is_alone(&stage->workers))
         return;
     while (branching->has_idle_worker(stage->context) && branching->give(stage->context, branch))
         branching->take(stage->context, branch);
@@ -53,9 +53,9 @@ static void feed_idle_workers(struct stage *stage)
 
 void stage_run(struct call *call, struct stage *stage, double deadline_ms)
 {
-    if (stage->crew.burst) {
+    if (stage->workers.burst) {
         feed_idle_workers(stage);
-        crew_round(call, &stage->crew, deadline_ms);
+        cpu_workers_round(call, &stage->workers, deadline_ms);
     } else if (!stage_is_done(stage)) {
         team_slice(call, &stage->next, stage->end, run_unit, stage);
     }

@@ -1,11 +1,11 @@
 /* A census is a series of stages, each of which may use the results of those before it. */
 #pragma once
 
-#include "cpu/runtime/crew.h"
 #include "cpu/runtime/team.h"
+#include "cpu/runtime/workers.h"
 #include "cpu/triangles/hubs.h"
-#include "graph/match/census.h"
-#include "graph/match/pattern.h"
+#include "query/census.h"
+#include "query/pattern.h"
 
 #include <stdalign.h>
 
@@ -29,9 +29,9 @@ struct branching {
 
 struct stage {
     /* Either `body` does units of bounded length, or the crew's workers take the units as roots. */
-    share_function *body;
+    range_function *body;
     void *context;
-    struct crew crew;
+    struct workers workers;
     /* Called after the last unit in hand, to add what is new to the sums. May be NULL. */
     void (*finish)(void *context, struct count sums[CENSUS_SUMS]);
     const struct branching *branching; /* NULL if no root takes more than linear time. */

@@ -1,7 +1,7 @@
 #include "cpu/match/census/terms.h"
 
 #include "cpu/triangles/edge.h"
-#include "graph/match/tail.h"
+#include "query/tail.h"
 
 enum {
     OVER_EDGES = EDGE_SUMS | 1 << SUM_BOOKS | NEEDS_VERTEX_TRIANGLES | NEEDS_ONWARD,
@@ -49,11 +49,11 @@ static void add_to_ends(uint64_t *totals, const struct dag_edge *edge, uint64_t 
     __atomic_fetch_add(of_target, at_target, __ATOMIC_RELAXED);
 }
 
-static void sum_edges(void *context, struct team_share unit)
+static void sum_edges(void *context, struct team_range unit)
 {
     const struct terms *terms = context;
     const struct census_input *input = &terms->input;
-    const struct adjacency *lists = &input->dag->lists;
+    const struct csr *lists = &input->dag->lists;
     struct tally *tally = &terms->tallies[unit.thread];
     struct edge_walk walk = walk_edges(lists, unit.begin * terms->unit_items,
                                        smaller(unit.end * terms->unit_items, lists->arcs));
@@ -71,7 +71,7 @@ static void sum_edges(void *context, struct team_share unit)
     }
 }
 
-static void sum_vertices(void *context, struct team_share unit)
+static void sum_vertices(void *context, struct team_range unit)
 {
     const struct terms *terms = context;
     const struct census_input *input = &terms->input;
@@ -108,7 +108,7 @@ void terms_start(struct call *call, struct arrays *arrays, const struct census_i
     if (!terms)
         return;
     struct census_query query = input->query;
-    const struct adjacency *lists = &input->dag->lists;
+    const struct csr *lists = &input->dag->lists;
     /* Choosing k items takes k steps on numbers whose length grows with k. */
     uint64_t item_steps = STEPS_PER_ITEM + (uint64_t)query.size * query.size;
     *terms = (struct terms){*input, divide_up(call->tuning->grain, item_steps),

@@ -47,7 +47,7 @@ static inline struct span between(struct span span, uint32_t begin, uint32_t end
 static inline struct span list_at(struct finder *finder, int direction, uint64_t levels)
 {
     finder->steps += STEPS_PER_LIST;
-    return shared_list_of(&finder->program->terrain.lists[direction],
+    return adjacency_list(&finder->program->view.lists[direction],
                           finder->vertex_at[__builtin_ctzll(levels)]);
 }
 
@@ -91,7 +91,7 @@ static void keep_all_numbers(struct finder *finder, struct kept_window *kept)
 
 static void keep_by_label(struct finder *finder, struct kept_window *kept, uint32_t label)
 {
-    const uint32_t *labels = finder->program->terrain.labels;
+    const uint32_t *labels = finder->program->view.labels;
     struct span ids = kept->window.ids;
     uint32_t *to = finder->spare_buffer, count = 0;
     for (uint32_t i = 0; i < ids.length; i++) {
@@ -119,13 +119,13 @@ static inline void keep_by_list(struct finder *finder, struct kept_window *kept,
 static void keep_by_own_arc(struct finder *finder, struct kept_window *kept, uint64_t levels,
                             bool has_arc)
 {
-    const struct shared_lists *leaving = &finder->program->terrain.lists[LEAVING];
+    const struct adjacency *leaving = &finder->program->view.lists[LEAVING];
     uint32_t target = finder->vertex_at[__builtin_ctzll(levels)];
     struct span ids = kept->window.ids;
     uint32_t *to = finder->spare_buffer, count = 0;
     for (uint32_t i = 0; i < ids.length; i++) {
         to[count] = ids.ids[i];
-        count += span_contains(shared_list_of(leaving, ids.ids[i]), target) == has_arc;
+        count += span_contains(adjacency_list(leaving, ids.ids[i]), target) == has_arc;
     }
     finder->steps += (uint64_t)ids.length * (STEPS_PER_LIST + STEPS_PER_SEARCH);
     take_spare_buffer(finder, kept, count);
@@ -172,7 +172,7 @@ static void compute(struct finder *finder, const struct set_recipe *recipe,
         keep_by_label(finder, kept, recipe->label);
     for (int i = 1; i < operands.count; i++)
         keep_by_list(finder, kept, operands.lists[i], true);
-    bool lacks_arriving = finder->program->terrain.lacks_arriving;
+    bool lacks_arriving = finder->program->view.lacks_arriving;
     for (int direction = 0; direction < DIRECTIONS; direction++)
         for (uint64_t levels = conditions->outside[direction]; levels && kept->window.ids.length;
              levels &= levels - 1)
@@ -204,9 +204,8 @@ static void renew(struct finder *finder, int set, uint32_t begin, uint32_t limit
 {
     const struct program *program = finder->program;
     const struct set_recipe *recipe = &program->sets[set];
-    uint32_t end =
-        finder_lowest(finder, recipe->below & ((UINT64_C(1) << recipe->depth) - 1),
-                      recipe->is_base ? program->terrain.vertices : recipe->degree_limit);
+    uint32_t end = finder_lowest(finder, recipe->below & ((UINT64_C(1) << recipe->depth) - 1),
+                                 recipe->is_base ? program->view.vertices : recipe->degree_limit);
     const struct kept_window *base = NULL;
     if (recipe->base != NO_BASE && covers(finder, recipe->base, begin, limit)) {
         base = &finder->kept[recipe->base];

@@ -37,28 +37,28 @@ static int condition_count(struct conditions conditions)
 }
 
 /* Without labels, every label is known to have none. */
-static bool knows_members(const struct terrain *terrain)
+static bool knows_members(const struct search_view *view)
 {
-    return terrain->members || !terrain->labels;
+    return view->members || !view->labels;
 }
 
-static enum set_kind kind_of(const struct terrain *terrain, const struct match_step *step,
+static enum set_kind kind_of(const struct search_view *view, const struct match_step *step,
                              struct conditions all)
 {
     int conditions = condition_count(all) + (step->pin != NO_PIN);
-    bool has_no_list = step->apart || (step->arc_to && terrain->lacks_arriving) ||
-                       (all.labelled && !knows_members(terrain));
+    bool has_no_list = step->apart || (step->arc_to && view->lacks_arriving) ||
+                       (all.labelled && !knows_members(view));
     return conditions == 0                   ? SET_EVERYTHING
            : conditions == 1 && !has_no_list ? SET_LIST
                                              : SET_COMPUTED;
 }
 
 /* Only the ranked numbering says anything of degrees. */
-static uint32_t degree_limit_of(const struct terrain *terrain, uint32_t degree)
+static uint32_t degree_limit_of(const struct search_view *view, uint32_t degree)
 {
-    if (!terrain->ranked)
-        return terrain->vertices;
-    const struct adjacency *lists = &terrain->ranked->lists[EITHER_WAY];
+    if (!view->ranked)
+        return view->vertices;
+    const struct csr *lists = &view->ranked->lists[EITHER_WAY];
     uint32_t low = 0, high = lists->vertices;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
@@ -98,27 +98,26 @@ static void choose_base(struct program *program, int set)
 }
 
 void program_write(struct program *program, const struct match_search *search,
-                   const struct terrain *terrain)
+                   const struct search_view *view)
 {
-    *program = (struct program){search, .terrain = *terrain};
+    *program = (struct program){search, .view = *view};
     for (int set = 0; set < search_set_count(search); set++) {
         const struct match_step *step = search_step(search, set);
         struct conditions all = conditions_beyond(step, &no_conditions);
-        bool label_occurs = terrain->members && step->label < terrain->members->vertices;
+        bool label_occurs = view->members && step->label < view->members->vertices;
         program->sets[set] = (struct set_recipe){
-            .kind = kind_of(terrain, step, all),
+            .kind = kind_of(view, step, all),
             .all = all,
             .depth = bit_width(step->joined | step->apart),
             .base = NO_BASE,
             .beyond_base = all,
             .below = step->below,
             .distinct = step->distinct,
-            .degree_limit = degree_limit_of(terrain, step->min_degree),
+            .degree_limit = degree_limit_of(view, step->min_degree),
             .label = step->label,
-            .pin = step->pin == NO_PIN ? NO_PIN : terrain_number(terrain, step->pin),
-            .knows_members = knows_members(terrain),
-            .label_members =
-                label_occurs ? list_of(terrain->members, step->label) : (struct span){0},
+            .pin = step->pin == NO_PIN ? NO_PIN : search_view_number(view, step->pin),
+            .knows_members = knows_members(view),
+            .label_members = label_occurs ? list_of(view->members, step->label) : (struct span){0},
         };
         choose_base(program, set);
     }

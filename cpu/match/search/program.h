@@ -1,9 +1,9 @@
-/* A plan's search, restated for one graph in terms of its terrain. Immutable once written.
+/* A plan's search, restated for one graph in terms of its search view. Immutable once written.
  *
  * There is a set of candidates for each visited level, and then one for each set of the tail. */
 #pragma once
 
-#include "cpu/match/search/terrain.h"
+#include "cpu/match/search/view.h"
 
 enum { TAIL_SETS = 3, MOST_SETS = MAX_PATTERN_VERTICES + TAIL_SETS, NO_BASE = -1 };
 
@@ -31,14 +31,14 @@ struct set_recipe {
 
     uint64_t below, distinct;
     uint32_t degree_limit; /* Vertices from this number on have too few neighbours. */
-    uint32_t label, pin;   /* The pin is in the terrain's numbering. */
+    uint32_t label, pin;   /* The pin is in the search view's numbering. */
     bool knows_members;    /* Of the label. Otherwise each candidate's is looked up. */
     struct span label_members;
 };
 
 struct program {
     const struct match_search *search;
-    struct terrain terrain;
+    struct search_view view;
     struct set_recipe sets[MOST_SETS];
 };
 
@@ -46,4 +46,4 @@ int search_set_count(const struct match_search *search);
 const struct match_step *search_step(const struct match_search *search, int set);
 
 void program_write(struct program *program, const struct match_search *search,
-                   const struct terrain *terrain);
+                   const struct search_view *view);

@@ -5,8 +5,8 @@
 
 #include "cpu/graph/fingerprint.h"
 #include "cpu/match/search/walker.h"
-#include "cpu/runtime/crew.h"
-#include "graph/match/tail.h"
+#include "cpu/runtime/workers.h"
+#include "query/tail.h"
 
 /* With no memory to spare. Smaller windows would spend their time being cut to size. */
 enum { FEWEST_WINDOW_IDS = 64 };
@@ -14,7 +14,7 @@ enum { FEWEST_WINDOW_IDS = 64 };
 struct search {
     struct program program;
     struct walker *walkers;
-    struct crew crew;
+    struct workers workers;
     uint32_t burst_steps;
     double whole;            /* The part of the search that it was last given. */
     struct match_rows *rows; /* Of the present slice. */
@@ -32,11 +32,11 @@ static uint32_t window_capacity(const struct cpu_tuning *tuning, const struct cp
 uint64_t search_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
                       const struct match_query *query)
 {
-    struct form_cost forms = terrain_cost(tuning, graph, query);
+    struct index_cost indexes = search_view_cost(tuning, graph, query);
     uint64_t space = finder_space(&query->plan->search, window_capacity(tuning, graph, query));
-    return form_cost_peak(forms, array_bytes(1, sizeof(struct search)) +
-                                     array_bytes(tuning->threads, sizeof(struct walker)) +
-                                     array_bytes(tuning->threads * space, sizeof(uint32_t)));
+    return index_cost_peak(indexes, array_bytes(1, sizeof(struct search)) +
+                                        array_bytes(tuning->threads, sizeof(struct walker)) +
+                                        array_bytes(tuning->threads * space, sizeof(uint32_t)));
 }
 
 static bool is_full(const struct match_rows *rows)
@@ -54,8 +54,8 @@ static bool walk(void *context, uint32_t worker)
 struct search *search_start(struct call *call, struct arrays *arrays, struct cpu_graph *graph,
                             const struct match_query *query)
 {
-    struct terrain terrain;
-    terrain_get(call, graph, query, &terrain);
+    struct search_view view;
+    search_view_get(call, graph, query, &view);
     uint32_t workers = call->tuning->threads;
     uint32_t capacity = window_capacity(call->tuning, graph, query);
     uint64_t space_each = finder_space(&query->plan->search, capacity);
@@ -66,16 +66,16 @@ struct search *search_start(struct call *call, struct arrays *arrays, struct cpu
         return NULL;
 
     *search = (struct search){.walkers = walkers,
-                              .crew = {walk, search, workers, .regroups = true},
+                              .workers = {walk, search, workers, .regroups = true},
                               .burst_steps = call->tuning->grain,
                               .whole = 1};
-    program_write(&search->program, &query->plan->search, &terrain);
+    program_write(&search->program, &query->plan->search, &view);
     for (uint32_t i = 0; i < workers; i++) {
         walkers[i] = (struct walker){0};
         finder_init(&walkers[i].finder, &search->program, call->engine->sets, capacity,
                     space + i * space_each);
     }
-    if (!query->is_shared)
+    if (!query->is_distributed)
         walker_start(&walkers[0]);
     return search;
 }
@@ -83,7 +83,7 @@ struct search *search_start(struct call *call, struct arrays *arrays, struct cpu
 uint64_t search_fingerprint(const struct search *search, const struct graph *graph)
 {
     const struct match_search *plan = search->program.search;
-    const uint64_t choices[] = {search->program.terrain.ranked != NULL, plan->levels, plan->visited,
+    const uint64_t choices[] = {search->program.view.ranked != NULL, plan->levels, plan->visited,
                                 plan->tail.chosen[0], plan->tail.chosen[1]};
     uint64_t fingerprint =
         job_fingerprint(SHARED_SEARCH, graph, choices, sizeof choices / sizeof *choices);
@@ -103,7 +103,7 @@ static struct walker *best_giver(const struct search *search)
 {
     struct walker *best = NULL;
     int best_level = 0;
-    for (uint32_t i = 0; i < search->crew.workers; i++) {
+    for (uint32_t i = 0; i < search->workers.workers; i++) {
         struct walker *walker = &search->walkers[i];
         int level = walker_spare_level(walker);
         if (level < 0 || (best && level > best_level))
@@ -119,7 +119,7 @@ static struct walker *best_giver(const struct search *search)
 
 static void feed_idle_walkers(const struct search *search)
 {
-    for (uint32_t i = 0; i < search->crew.workers; i++) {
+    for (uint32_t i = 0; i < search->workers.workers; i++) {
         struct walker *giver = walker_is_idle(&search->walkers[i]) ? best_giver(search) : NULL;
         if (giver)
             walker_share(giver, &search->walkers[i]);
@@ -128,7 +128,7 @@ static void feed_idle_walkers(const struct search *search)
 
 static bool is_finished(const struct search *search)
 {
-    for (uint32_t i = 0; i < search->crew.workers; i++)
+    for (uint32_t i = 0; i < search->workers.workers; i++)
         if (!walker_is_idle(&search->walkers[i]))
             return false;
     return true;
@@ -140,18 +140,18 @@ bool search_slice(struct call *call, struct search *search, struct match_rows *r
     double deadline_ms = now_ms() + call->tuning->slice_ms;
     search->rows = rows;
     do {
-        if (!crew_is_alone(&search->crew))
+        if (!cpu_workers_is_alone(&search->workers))
             feed_idle_walkers(search);
-        crew_round(call, &search->crew, deadline_ms);
+        cpu_workers_round(call, &search->workers, deadline_ms);
         run->finished = is_finished(search);
     } while (!call->failed && !run->finished && !is_full(rows) && now_ms() < deadline_ms);
     if (is_full(rows)) {
         rows->count = rows->capacity;
-        search->crew.bursts_alone = 0; /* The next buffer may fill before a team could wake. */
+        search->workers.bursts_alone = 0; /* The next buffer may fill before a team could wake. */
     }
 
     uint128_t found = 0;
-    for (uint32_t i = 0; i < search->crew.workers; i++)
+    for (uint32_t i = 0; i < search->workers.workers; i++)
         found = capped_sum(found, search->walkers[i].found);
     if (found == TOO_MANY)
         return error_set(call->err, ERR_TOO_LARGE,
@@ -164,7 +164,7 @@ bool search_slice(struct call *call, struct search *search, struct match_rows *r
 static double remaining_of(const struct search *search)
 {
     double remaining = 0;
-    for (uint32_t i = 0; i < search->crew.workers; i++)
+    for (uint32_t i = 0; i < search->workers.workers; i++)
         remaining += walker_remaining(&search->walkers[i]);
     return remaining;
 }
@@ -178,7 +178,7 @@ bool search_take(struct search *search, const struct match_piece *piece)
 {
     walker_take(&search->walkers[0], piece);
     search->whole = remaining_of(search);
-    search->crew.bursts_alone = 0;
+    search->workers.bursts_alone = 0;
     return !is_finished(search);
 }
 

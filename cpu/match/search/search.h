@@ -5,7 +5,7 @@
 
 struct search;
 
-/* Forms included. Never blocks. */
+/* Indexes included. Never blocks. */
 uint64_t search_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
                       const struct match_query *query);
 /* The search lives in `arrays`. NULL if the call has failed. */

@@ -1,6 +1,6 @@
 #include "cpu/match/search/walker.h"
 
-#include "graph/match/tail.h"
+#include "query/tail.h"
 
 #include <string.h>
 
@@ -101,7 +101,7 @@ static bool write_rows(struct walker *walker, struct match_rows *rows)
 {
     struct finder *finder = &walker->finder;
     const struct match_search *search = finder->program->search;
-    const struct terrain *terrain = &finder->program->terrain;
+    const struct search_view *view = &finder->program->view;
     int last = search->levels - 1;
     struct span *pending = &walker->frames[last].pending;
     uint32_t positions[ROW_BATCH], count = 0, examined = 0;
@@ -115,9 +115,10 @@ static bool write_rows(struct walker *walker, struct match_rows *rows)
     for (; written < count && first + written < rows->capacity; written++) {
         uint32_t *row = rows->vertices + (first + written) * search->levels;
         for (int level = 0; level < last; level++)
-            row[search->vertex_at[level]] = terrain_graph_vertex(terrain, finder->vertex_at[level]);
+            row[search->vertex_at[level]] =
+                search_view_graph_vertex(view, finder->vertex_at[level]);
         row[search->vertex_at[last]] =
-            terrain_graph_vertex(terrain, pending->ids[positions[written]]);
+            search_view_graph_vertex(view, pending->ids[positions[written]]);
     }
     *pending = span_skip(*pending, written < count ? positions[written] : examined);
     finder->steps += (uint64_t)examined * search->levels;
@@ -243,11 +244,11 @@ void walker_take(struct walker *taker, const struct match_piece *piece)
 
 /* The part of the graph that the vertices in [begin, end) and their lists make up. Without the
  * ranked lists nothing sums their lengths, so all count alike. */
-static double weight_of(const struct terrain *terrain, uint32_t begin, uint32_t end)
+static double weight_of(const struct search_view *view, uint32_t begin, uint32_t end)
 {
-    if (!terrain->ranked)
-        return (double)(end - begin) / terrain->vertices;
-    const struct adjacency *lists = &terrain->ranked->lists[EITHER_WAY];
+    if (!view->ranked)
+        return (double)(end - begin) / view->vertices;
+    const struct csr *lists = &view->ranked->lists[EITHER_WAY];
     return (double)(lists->offsets[end] - lists->offsets[begin] + end - begin) /
            (double)(lists->arcs + lists->vertices);
 }
@@ -263,10 +264,10 @@ double walker_remaining(const struct walker *walker)
         uint32_t first = frame_first(frame), vertex = walker->finder.vertex_at[level];
         if (first < frame->limit)
             remaining += pinned ? part
-                                : part * weight_of(&program->terrain, first, frame->limit) /
+                                : part * weight_of(&program->view, first, frame->limit) /
                                       (double)larger(frame->parts, 1);
         if (!pinned && is_busy_at(walker, level))
-            part *= weight_of(&program->terrain, vertex, vertex + 1);
+            part *= weight_of(&program->view, vertex, vertex + 1);
     }
     return walker->tail.under_way ? remaining + part : remaining;
 }

@@ -4,7 +4,7 @@
 
 #include "cpu/match/search/finder.h"
 #include "cpu/match/search/frame.h"
-#include "graph/match/match.h"
+#include "jobs/match/match.h"
 
 #include <stdalign.h>
 
@@ -17,7 +17,7 @@ struct tail_measure {
 };
 
 struct walker {
-    alignas(CACHE_LINE) uint128_t found; /* Capped, as in graph/match/tail.h. Not for a listing. */
+    alignas(CACHE_LINE) uint128_t found; /* Capped, as in query/tail.h. Not for a listing. */
     int depth;                           /* Frames in use. */
     struct frame frames[MAX_PATTERN_VERTICES];
     struct tail_measure tail;

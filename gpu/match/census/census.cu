@@ -37,39 +37,41 @@ uint64_t census_bytes(struct gpu_engine *engine, struct graph *graph,
     if (census->sums & NEEDS_EDGE_TRIANGLES) {
         struct triangle_query total = {STRATEGY_AUTO, ORIENT_DEGREE, PER_GRAPH};
         for_triangles = gpu_triangles_bytes(&engine->base, graph, &total);
-        if (!forms_peek(&graph->forms, FORM_DAG_BY_DEGREE)) /* Our caller counts it. */
+        if (!indexes_peek(&graph->indexes, INDEX_DAG_BY_DEGREE)) /* Our caller counts it. */
             for_triangles -= smaller(for_triangles, dag_cost(graph).kept);
     }
     return for_triangles + needs_each_edge(census) * graph->edges * sizeof(uint32_t) + for_pass +
            2 * ARRAYS_SLACK_BYTES;
 }
 
-void census_begin(struct gpu_lane *lane, struct census *census, struct graph *graph,
+void census_begin(struct gpu_stream *stream, struct census *census, struct graph *graph,
                   const struct match_query *query, const struct dag *dag,
                   const struct ranked_lists *lists, const struct hub_rows *hubs)
 {
     struct pass *pass = &census->pass;
-    *pass = {*dag, *lists, *hubs, NULL, query->plan->census, query->spare_bytes, query->is_shared};
+    *pass = {
+        *dag, *lists, *hubs, NULL, query->plan->census, query->spare_bytes, query->is_distributed};
     if (pass->query.sums & NEEDS_EDGE_TRIANGLES) {
         struct triangle_query triangles = {STRATEGY_AUTO, ORIENT_DEGREE,
                                            needs_each_edge(&pass->query) ? PER_EDGE : PER_GRAPH};
-        triangles.is_shared = query->is_shared && triangles.per == PER_GRAPH;
-        if ((census->triangles = gpu_triangles_prepare(&lane->base, graph, &triangles, lane->err)))
+        triangles.is_distributed = query->is_distributed && triangles.per == PER_GRAPH;
+        if ((census->triangles =
+                 gpu_triangles_prepare(&stream->base, graph, &triangles, stream->err)))
             pass->edge_triangles = gpu_triangles_per_edge(census->triangles);
         else
-            lane_fail(lane);
+            stream_fail(stream);
     }
 }
 
-uint64_t census_fingerprint(struct gpu_lane *lane, const struct census *census)
+uint64_t census_fingerprint(struct gpu_stream *stream, const struct census *census)
 {
-    const struct tuning *tuning = lane->tuning;
+    const struct tuning *tuning = stream->tuning;
     const struct pass *pass = &census->pass;
     uint64_t print = fingerprint_add_all(
         GPU_CENSUS,
         {pass->query.sums, pass->query.size, tuning->small_clique_list, tuning->warp_wedges,
          tuning->task_wedges, census->triangles ? census->triangles->fingerprint : 0});
-    return fingerprint_add_numbering(lane, print, pass->dag.vertices, pass->dag.vertex_at,
+    return fingerprint_add_numbering(stream, print, pass->dag.vertices, pass->dag.vertex_at,
                                      pass->dag.offsets);
 }
 
@@ -153,19 +155,20 @@ static struct census_work halve(struct census_work *work)
     return given;
 }
 
-void census_split(struct gpu_lane *lane, struct census *census, struct match_piece *piece)
+void census_split(struct gpu_stream *stream, struct census *census, struct match_piece *piece)
 {
     bool is_at_cliques = census->is_in_pass && census->pass.sum == SUM_CLIQUES;
     struct cliques *cliques = &census->state.cliques;
     if (is_at_cliques)
-        cliques_take_stock(lane, &census->pass, cliques);
+        cliques_take_stock(stream, &census->pass, cliques);
     struct piece_detail detail = {};
     if (can_be_halved(census)) {
         detail.kind = detail.HALF_OF_WORK;
         detail.work = halve(&census->work);
         if (is_at_cliques)
-            cliques_give_up(lane, cliques, detail.work.of_sum[0]);
-    } else if (is_at_cliques && (detail.subset = subset_split_off(lane, &cliques->walkers)).root) {
+            cliques_give_up(stream, cliques, detail.work.of_sum[0]);
+    } else if (is_at_cliques &&
+               (detail.subset = subset_split_off(stream, &cliques->walkers)).root) {
         detail.kind = detail.SUBSET;
     } else {
         return;
@@ -174,7 +177,7 @@ void census_split(struct gpu_lane *lane, struct census *census, struct match_pie
     memcpy(piece->detail, &detail, sizeof detail);
 }
 
-static bool count_triangles(struct gpu_lane *lane, struct census *census, struct match_run *run)
+static bool count_triangles(struct gpu_stream *stream, struct census *census, struct match_run *run)
 {
     struct triangle_run *triangles = census->triangles;
     struct census_work *work = &census->work;
@@ -182,7 +185,7 @@ static bool count_triangles(struct gpu_lane *lane, struct census *census, struct
     uint64_t end = census->needs_edges ? triangles->units : work->triangles.end;
     uint64_t before = triangles->triangles;
     if (*next < end)
-        gpu_triangles_run(&lane->base, triangles, next, end, lane->err);
+        gpu_triangles_run(&stream->base, triangles, next, end, stream->err);
     census->pass.progress = fraction_done({*next, end});
 
     struct count *sum = &run->sums[SUM_EDGE_TRIANGLES];
@@ -194,40 +197,40 @@ static bool count_triangles(struct gpu_lane *lane, struct census *census, struct
     return *next == end;
 }
 
-static bool run_pass(struct gpu_lane *lane, struct census *census)
+static bool run_pass(struct gpu_stream *stream, struct census *census)
 {
     struct pass *pass = &census->pass;
     if (pass->sum == SUM_CLIQUES)
-        return cliques_step(lane, pass, &census->state.cliques);
+        return cliques_step(stream, pass, &census->state.cliques);
     if (pass->sum == SUM_PENTAGONS)
-        return pentagons_step(lane, pass, &census->state.pentagons);
+        return pentagons_step(stream, pass, &census->state.pentagons);
     if (SQUARE_SUMS >> pass->sum & 1)
-        return squares_step(lane, pass, &census->state.squares);
+        return squares_step(stream, pass, &census->state.squares);
     if (pass->sum < FIRST_KERNEL_SUM)
-        local_sums(lane, pass);
+        local_sums(stream, pass);
     else
-        local_choices(lane, pass);
+        local_choices(stream, pass);
     return true;
 }
 
-void census_step(struct gpu_lane *lane, struct census *census, struct match_run *run)
+void census_step(struct gpu_stream *stream, struct census *census, struct match_run *run)
 {
     struct pass *pass = &census->pass;
     bool is_over = false;
     if (has_triangles_left(census)) {
-        is_over = count_triangles(lane, census, run);
+        is_over = count_triangles(stream, census, run);
     } else if (census->sums_left) {
         pass->sum = __builtin_ctz(census->sums_left);
         pass->sums = run->sums;
         pass->portions =
             pass->sum < SUM_CLIQUES ? NULL : census->work.of_sum[pass->sum - SUM_CLIQUES];
-        is_over = run_pass(lane, census);
+        is_over = run_pass(stream, census);
         census->is_in_pass = !is_over;
         if (is_over) {
             for (int i = 0; pass->portions && i < PASS_PORTIONS; i++)
                 pass->portions[i] = {};
             census->sums_left &= ~(pass->sum < FIRST_KERNEL_SUM ? LOCAL_SUMS : 1U << pass->sum);
-            arrays_free(lane, &pass->arrays);
+            arrays_free(stream, &pass->arrays);
             memset(&census->state, 0, sizeof census->state);
         }
     }
@@ -239,9 +242,9 @@ void census_step(struct gpu_lane *lane, struct census *census, struct match_run 
     run->progress = run->finished ? 1 : (census->passes_done + pass->progress) / census->passes;
 }
 
-void census_free(struct gpu_lane *lane, struct census *census)
+void census_free(struct gpu_stream *stream, struct census *census)
 {
-    arrays_free(lane, &census->pass.arrays);
+    arrays_free(stream, &census->pass.arrays);
     if (census->triangles)
-        gpu_triangles_free(&lane->base, census->triangles);
+        gpu_triangles_free(&stream->base, census->triangles);
 }

@@ -1,4 +1,4 @@
-/* Works out the sums of graph/match/census.h: first the triangles at each edge, if any sum needs
+/* Works out the sums of query/census.h: first the triangles at each edge, if any sum needs
  * them, and then one pass after another. */
 #pragma once
 
@@ -34,18 +34,18 @@ struct census {
 };
 
 bool census_needs_lists(const struct census_query *query);
-/* Beyond the dag and the forms of lists.cuh. */
+/* Beyond the dag and the indexes of lists.cuh. */
 uint64_t census_bytes(struct gpu_engine *engine, struct graph *graph,
                       const struct match_query *query);
 
 /* `census` starts zeroed. Whatever happens, census_free() must follow. It has no work
  * until it takes a piece. */
-void census_begin(struct gpu_lane *lane, struct census *census, struct graph *graph,
+void census_begin(struct gpu_stream *stream, struct census *census, struct graph *graph,
                   const struct match_query *query, const struct dag *dag,
                   const struct ranked_lists *lists, const struct hub_rows *hubs);
-uint64_t census_fingerprint(struct gpu_lane *lane, const struct census *census);
+uint64_t census_fingerprint(struct gpu_stream *stream, const struct census *census);
 void census_take(struct census *census, const struct match_piece *piece);
 /* `piece` starts zeroed, and stays so if there is nothing to spare. */
-void census_split(struct gpu_lane *lane, struct census *census, struct match_piece *piece);
-void census_step(struct gpu_lane *lane, struct census *census, struct match_run *run);
-void census_free(struct gpu_lane *lane, struct census *census);
+void census_split(struct gpu_stream *stream, struct census *census, struct match_piece *piece);
+void census_step(struct gpu_stream *stream, struct census *census, struct match_run *run);
+void census_free(struct gpu_stream *stream, struct census *census);

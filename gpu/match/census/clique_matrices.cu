@@ -66,8 +66,8 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
     slice_finish(slice, 0);
 }
 
-void matrices_slice(struct gpu_lane *lane, const struct matrices *matrices,
+void matrices_slice(struct gpu_stream *stream, const struct matrices *matrices,
                     const struct hub_rows *hubs, struct task_range *tasks)
 {
-    slice_next(lane, build_bands, tasks, *matrices, *hubs);
+    slice_next(stream, build_bands, tasks, *matrices, *hubs);
 }

@@ -71,13 +71,14 @@ static __global__ void take_frame(struct clique_walkers walkers, struct clique_s
     frame.words[0] = 0;
 }
 
-struct clique_subset subset_split_off(struct gpu_lane *lane, const struct clique_walkers *walkers)
+struct clique_subset subset_split_off(struct gpu_stream *stream,
+                                      const struct clique_walkers *walkers)
 {
     if (!walkers->is_stalled)
         return {};
-    struct clique_subset *subset = (struct clique_subset *)lane->mailbox;
-    launch(lane, take_frame, 1, BLOCK_THREADS, *walkers, subset);
-    return lane_wait(lane) && subset->root ? *subset : clique_subset{};
+    struct clique_subset *subset = (struct clique_subset *)stream->mailbox;
+    launch(stream, take_frame, 1, BLOCK_THREADS, *walkers, subset);
+    return stream_wait(stream) && subset->root ? *subset : clique_subset{};
 }
 
 static __global__ void mask_rows(const __grid_constant__ struct matrices matrices,
@@ -92,8 +93,8 @@ static __global__ void mask_rows(const __grid_constant__ struct matrices matrice
         words[word * TILE_WORDS] &= is_member ? subset.members[word] : 0;
 }
 
-void subset_mask(struct gpu_lane *lane, const struct matrices *matrices,
+void subset_mask(struct gpu_stream *stream, const struct matrices *matrices,
                  const struct clique_subset *subset)
 {
-    launch_each(lane, mask_rows, matrices->dag.longest, *matrices, *subset);
+    launch_each(stream, mask_rows, matrices->dag.longest, *matrices, *subset);
 }

@@ -261,28 +261,28 @@ uint64_t walkers_bytes(const struct gpu_engine *engine, uint32_t size, uint32_t 
         one, smaller(one * engine->multiprocessors * MOST_BLOCKS_PER_MULTIPROCESSOR, spare_bytes));
 }
 
-static auto kernel_for(const struct gpu_lane *lane, uint32_t stack_words)
+static auto kernel_for(const struct gpu_stream *stream, uint32_t stack_words)
 {
-    return stack_words <= lane->tuning->frame_words ? walk_matrices<true> : walk_matrices<false>;
+    return stack_words <= stream->tuning->frame_words ? walk_matrices<true> : walk_matrices<false>;
 }
 
-struct clique_walkers walkers_new(struct gpu_lane *lane, struct pass *pass, uint32_t size,
+struct clique_walkers walkers_new(struct gpu_stream *stream, struct pass *pass, uint32_t size,
                                   uint64_t bands)
 {
     uint32_t longest = pass->dag.longest;
-    uint64_t affordable =
-        walkers_bytes(lane->engine, size, longest, pass->spare_bytes) / block_bytes(size, longest);
+    uint64_t affordable = walkers_bytes(stream->engine, size, longest, pass->spare_bytes) /
+                          block_bytes(size, longest);
     struct clique_walkers walkers = {size, 0, (size - 4) * frame_words(longest),
                                      frame_words(longest)};
-    walkers.blocks =
-        resident_blocks(lane, kernel_for(lane, walkers.stack_words), BLOCK_THREADS,
-                        (uint32_t)smaller(affordable, pass->is_shared ? bands * STRIPS : bands));
-    walkers.cut_bands = pass->is_shared ? walkers.blocks * lane->tuning->cut_bands : 0;
-    walkers.cursors = arrays_add_zeroed<struct band_cursor>(lane, &pass->arrays, walkers.blocks);
-    walkers.stacks = arrays_add_zeroed<uint32_t>(lane, &pass->arrays,
+    walkers.blocks = resident_blocks(
+        stream, kernel_for(stream, walkers.stack_words), BLOCK_THREADS,
+        (uint32_t)smaller(affordable, pass->is_distributed ? bands * STRIPS : bands));
+    walkers.cut_bands = pass->is_distributed ? walkers.blocks * stream->tuning->cut_bands : 0;
+    walkers.cursors = arrays_add_zeroed<struct band_cursor>(stream, &pass->arrays, walkers.blocks);
+    walkers.stacks = arrays_add_zeroed<uint32_t>(stream, &pass->arrays,
                                                  (uint64_t)walkers.blocks * BLOCK_WARPS *
                                                      (STACK_HEAD_WORDS + walkers.stack_words));
-    walkers.totals = arrays_add<struct walk_totals>(lane, &pass->arrays, 1);
+    walkers.totals = arrays_add<struct walk_totals>(stream, &pass->arrays, 1);
     return walkers;
 }
 
@@ -291,21 +291,21 @@ uint64_t walkers_bands_begun(const struct clique_walkers *walkers)
     return walkers->tickets_taken ? band_of_ticket(*walkers, walkers->tickets_taken - 1) + 1 : 0;
 }
 
-void walkers_reset(struct gpu_lane *lane, struct clique_walkers *walkers)
+void walkers_reset(struct gpu_stream *stream, struct clique_walkers *walkers)
 {
     walkers->tickets_taken = 0;
     walkers->is_stalled = false;
-    lane_zero(lane, walkers->totals, sizeof *walkers->totals);
+    stream_zero(stream, walkers->totals, sizeof *walkers->totals);
 }
 
-double walkers_slice(struct gpu_lane *lane, const struct matrices *matrices,
+double walkers_slice(struct gpu_stream *stream, const struct matrices *matrices,
                      struct clique_walkers *walkers, struct count *total)
 {
-    lane_give_way(lane);
-    launch(lane, kernel_for(lane, walkers->stack_words), walkers->blocks, BLOCK_THREADS, *matrices,
-           *walkers, lane->engine->slice_cycles);
-    struct walk_totals totals = lane_read(lane, walkers->totals);
-    lane_zero(lane, &walkers->totals->found, sizeof totals - sizeof totals.tickets);
+    stream_give_way(stream);
+    launch(stream, kernel_for(stream, walkers->stack_words), walkers->blocks, BLOCK_THREADS,
+           *matrices, *walkers, stream->engine->slice_cycles);
+    struct walk_totals totals = stream_read(stream, walkers->totals);
+    stream_zero(stream, &walkers->totals->found, sizeof totals - sizeof totals.tickets);
     count_add_wide(total, totals.found);
     uint64_t bands = matrices->batch.end_item - matrices->batch.first_item;
     uint64_t all = bands + smaller(bands, walkers->cut_bands) * (STRIPS - 1);

@@ -31,13 +31,13 @@ static uint64_t capacity_for(uint32_t longest, uint64_t all_tiles, uint64_t spar
                   smaller(all_tiles, spare_bytes / TILE_BYTES));
 }
 
-static void begin(struct gpu_lane *lane, struct pass *pass, struct cliques *cliques)
+static void begin(struct gpu_stream *stream, struct pass *pass, struct cliques *cliques)
 {
     const struct dag &dag = pass->dag;
     struct matrices *matrices = &cliques->matrices;
     uint32_t size = pass->query.size;
     cliques->has_begun = true;
-    cliques->small_length = small_cliques_length(lane->tuning, size);
+    cliques->small_length = small_cliques_length(stream->tuning, size);
     portion_end_at(&pass->portions[SMALL_TASKS],
                    size - 1 <= cliques->small_length ? small_cliques_tasks(&dag) : 0);
     uint32_t least_length = larger(cliques->small_length + 1, size - 1);
@@ -47,24 +47,24 @@ static void begin(struct gpu_lane *lane, struct pass *pass, struct cliques *cliq
 
     uint64_t rows = (uint64_t)dag.vertices + 1;
     matrices->dag = dag;
-    matrices->tile_starts = arrays_add<uint64_t>(lane, &pass->arrays, rows);
-    matrices->band_starts = arrays_add<uint64_t>(lane, &pass->arrays, rows);
-    launch_each(lane, size_matrices, rows, dag, pass->portions[ROOTS], least_length,
+    matrices->tile_starts = arrays_add<uint64_t>(stream, &pass->arrays, rows);
+    matrices->band_starts = arrays_add<uint64_t>(stream, &pass->arrays, rows);
+    launch_each(stream, size_matrices, rows, dag, pass->portions[ROOTS], least_length,
                 matrices->tile_starts, matrices->band_starts);
-    exclusive_sum(lane, matrices->tile_starts, rows);
-    exclusive_sum(lane, matrices->band_starts, rows);
-    if (lane->failed)
+    exclusive_sum(stream, matrices->tile_starts, rows);
+    exclusive_sum(stream, matrices->band_starts, rows);
+    if (stream->failed)
         return;
-    uint64_t all_tiles = lane_read(lane, matrices->tile_starts + dag.vertices);
-    cliques->all_bands = lane_read(lane, matrices->band_starts + dag.vertices);
+    uint64_t all_tiles = stream_read(stream, matrices->tile_starts + dag.vertices);
+    cliques->all_bands = stream_read(stream, matrices->band_starts + dag.vertices);
     cliques->capacity = capacity_for(dag.longest, all_tiles, pass->spare_bytes);
-    matrices->band_roots = arrays_add<uint32_t>(lane, &pass->arrays, cliques->all_bands);
-    matrices->words = arrays_add<uint32_t>(lane, &pass->arrays, cliques->capacity * TILE_WORDS);
-    launch_each(lane, list_bands, dag.vertices, dag.vertices, matrices->band_starts,
+    matrices->band_roots = arrays_add<uint32_t>(stream, &pass->arrays, cliques->all_bands);
+    matrices->words = arrays_add<uint32_t>(stream, &pass->arrays, cliques->capacity * TILE_WORDS);
+    launch_each(stream, list_bands, dag.vertices, dag.vertices, matrices->band_starts,
                 matrices->band_roots);
     cliques->size = pass->subset.root ? pass->subset.size : size;
     if (cliques->size > 4)
-        cliques->walkers = walkers_new(lane, pass, cliques->size, cliques->all_bands);
+        cliques->walkers = walkers_new(stream, pass, cliques->size, cliques->all_bands);
 }
 
 /* Moves while one band takes for ever: the cliques found, as a share of the most there can be. */
@@ -79,11 +79,11 @@ static double share_found(const struct pass *pass)
 }
 
 /* Returns the share of the batch that is done, and 1 only at its end. */
-static double count_slice(struct gpu_lane *lane, struct cliques *cliques, struct count *sum)
+static double count_slice(struct gpu_stream *stream, struct cliques *cliques, struct count *sum)
 {
     if (cliques->size > 4)
-        return walkers_slice(lane, &cliques->matrices, &cliques->walkers, sum);
-    count_add_wide(sum, four_cliques_slice(lane, &cliques->matrices, &cliques->counting));
+        return walkers_slice(stream, &cliques->matrices, &cliques->walkers, sum);
+    count_add_wide(sum, four_cliques_slice(stream, &cliques->matrices, &cliques->counting));
     return fraction_done(cliques->counting);
 }
 
@@ -95,59 +95,59 @@ static uint64_t bands_begun(const struct cliques *cliques)
     return smaller(cliques->counting.next * TASK_BANDS, batch->end_item - batch->first_item);
 }
 
-static void begin_batch(struct gpu_lane *lane, const struct pass *pass, struct cliques *cliques)
+static void begin_batch(struct gpu_stream *stream, const struct pass *pass, struct cliques *cliques)
 {
     struct matrices *matrices = &cliques->matrices;
-    matrices->batch = batch_from(lane, matrices->batch.end, pass->dag.vertices,
+    matrices->batch = batch_from(stream, matrices->batch.end, pass->dag.vertices,
                                  matrices->tile_starts, matrices->band_starts, cliques->capacity);
     cliques->building = cliques->counting = {0, band_tasks(matrices->batch)};
     cliques->is_in_batch = true;
     if (cliques->size > 4)
-        walkers_reset(lane, &cliques->walkers);
+        walkers_reset(stream, &cliques->walkers);
 }
 
-static void batch_slice(struct gpu_lane *lane, struct pass *pass, struct cliques *cliques)
+static void batch_slice(struct gpu_stream *stream, struct pass *pass, struct cliques *cliques)
 {
     const struct batch *batch = &cliques->matrices.batch;
     if (cliques->building.next < cliques->building.end) {
-        matrices_slice(lane, &cliques->matrices, &pass->hubs, &cliques->building);
+        matrices_slice(stream, &cliques->matrices, &pass->hubs, &cliques->building);
         if (pass->subset.root && cliques->building.next == cliques->building.end)
-            subset_mask(lane, &cliques->matrices, &pass->subset);
+            subset_mask(stream, &cliques->matrices, &pass->subset);
         return;
     }
-    double done = count_slice(lane, cliques, &pass->sums[SUM_CLIQUES]);
+    double done = count_slice(stream, cliques, &pass->sums[SUM_CLIQUES]);
     cliques->is_in_batch = done < 1;
     double bands = (double)batch->first_item + done * (double)(batch->end_item - batch->first_item);
     pass->progress = larger(bands / (double)cliques->all_bands, share_found(pass));
 }
 
 /* Every step has a slice in it: on a cluster, each costs a message. */
-bool cliques_step(struct gpu_lane *lane, struct pass *pass, struct cliques *cliques)
+bool cliques_step(struct gpu_stream *stream, struct pass *pass, struct cliques *cliques)
 {
     struct portion *small = &pass->portions[SMALL_TASKS];
     auto has_bands_left = [&] {
         return cliques->is_in_batch || cliques->matrices.batch.end_item < cliques->all_bands;
     };
     if (!cliques->has_begun)
-        begin(lane, pass, cliques);
+        begin(stream, pass, cliques);
     if (portion_count(*small)) {
         count_add_wide(&pass->sums[SUM_CLIQUES],
-                       small_cliques_slice(lane, pass, cliques->small_length));
+                       small_cliques_slice(stream, pass, cliques->small_length));
         pass->progress = cliques->all_bands ? 0 : fraction_done(portion_passed(*small));
     } else if (has_bands_left()) {
         if (!cliques->is_in_batch)
-            begin_batch(lane, pass, cliques);
-        batch_slice(lane, pass, cliques);
+            begin_batch(stream, pass, cliques);
+        batch_slice(stream, pass, cliques);
     }
     return !portion_count(*small) && !has_bands_left();
 }
 
-void cliques_take_stock(struct gpu_lane *lane, struct pass *pass, const struct cliques *cliques)
+void cliques_take_stock(struct gpu_stream *stream, struct pass *pass, const struct cliques *cliques)
 {
     const struct matrices *matrices = &cliques->matrices;
     struct vertex_run untouched = {};
     if (cliques->all_bands)
-        untouched = vertices_starting_in(lane, matrices->band_starts, pass->dag.vertices,
+        untouched = vertices_starting_in(stream, matrices->band_starts, pass->dag.vertices,
                                          matrices->batch.first_item + bands_begun(cliques),
                                          cliques->all_bands);
     portion_skip_to(&pass->portions[ROOTS], untouched.first);
@@ -161,10 +161,10 @@ static __global__ void strike_roots(struct portion roots, uint64_t bands, uint32
         band_roots[band] = 0;
 }
 
-void cliques_give_up(struct gpu_lane *lane, const struct cliques *cliques,
+void cliques_give_up(struct gpu_stream *stream, const struct cliques *cliques,
                      const struct portion *given)
 {
-    launch_each(lane, strike_roots, cliques->all_bands, given[ROOTS], cliques->all_bands,
+    launch_each(stream, strike_roots, cliques->all_bands, given[ROOTS], cliques->all_bands,
                 cliques->matrices.band_roots);
 }
 

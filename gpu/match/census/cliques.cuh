@@ -100,11 +100,12 @@ struct cliques {
     bool is_in_batch;
 };
 
-bool cliques_step(struct gpu_lane *lane, struct pass *pass, struct cliques *cliques);
+bool cliques_step(struct gpu_stream *stream, struct pass *pass, struct cliques *cliques);
 /* For a split: leaves in the pass's portions only what has not been begun. */
-void cliques_take_stock(struct gpu_lane *lane, struct pass *pass, const struct cliques *cliques);
+void cliques_take_stock(struct gpu_stream *stream, struct pass *pass,
+                        const struct cliques *cliques);
 /* Then forgets what has gone from those to given[PASS_PORTIONS]. */
-void cliques_give_up(struct gpu_lane *lane, const struct cliques *cliques,
+void cliques_give_up(struct gpu_stream *stream, const struct cliques *cliques,
                      const struct portion *given);
 uint64_t cliques_bytes(const struct gpu_engine *engine, const struct graph *graph, uint32_t size,
                        uint64_t spare_bytes);
@@ -112,30 +113,31 @@ uint64_t cliques_bytes(const struct gpu_engine *engine, const struct graph *grap
 /* small_cliques.cu: the roots whose lists have at most `length` members, which is at most 32. */
 uint32_t small_cliques_length(const struct tuning *tuning, uint32_t size);
 uint64_t small_cliques_tasks(const struct dag *dag);
-uint64_t small_cliques_slice(struct gpu_lane *lane, struct pass *pass, uint32_t length);
+uint64_t small_cliques_slice(struct gpu_stream *stream, struct pass *pass, uint32_t length);
 
 /* clique_matrices.cu and four_cliques.cu: a slice of band_tasks(). */
-void matrices_slice(struct gpu_lane *lane, const struct matrices *matrices,
+void matrices_slice(struct gpu_stream *stream, const struct matrices *matrices,
                     const struct hub_rows *hubs, struct task_range *tasks);
-uint64_t four_cliques_slice(struct gpu_lane *lane, const struct matrices *matrices,
+uint64_t four_cliques_slice(struct gpu_stream *stream, const struct matrices *matrices,
                             struct task_range *tasks);
 
 /* clique_walk.cu: larger cliques. */
 uint64_t walkers_bytes(const struct gpu_engine *engine, uint32_t size, uint32_t longest,
                        uint64_t spare_bytes);
-struct clique_walkers walkers_new(struct gpu_lane *lane, struct pass *pass, uint32_t size,
+struct clique_walkers walkers_new(struct gpu_stream *stream, struct pass *pass, uint32_t size,
                                   uint64_t bands);
 uint64_t walkers_bands_begun(const struct clique_walkers *walkers);
-void walkers_reset(struct gpu_lane *lane, struct clique_walkers *walkers);
+void walkers_reset(struct gpu_stream *stream, struct clique_walkers *walkers);
 /* One slice of the batch. Returns the share of it that has been handed out, and 1 only at its end.
  */
-double walkers_slice(struct gpu_lane *lane, const struct matrices *matrices,
+double walkers_slice(struct gpu_stream *stream, const struct matrices *matrices,
                      struct clique_walkers *walkers, struct count *total);
 
 /* clique_subsets.cu */
 /* Relieves the warp that has the most ahead of it of one frame's untried members. The root is 0 if
  * there are none, or if the walk is getting on well enough without. */
-struct clique_subset subset_split_off(struct gpu_lane *lane, const struct clique_walkers *walkers);
+struct clique_subset subset_split_off(struct gpu_stream *stream,
+                                      const struct clique_walkers *walkers);
 /* Clears all other members from the root's matrix, which must be the only one of its batch. */
-void subset_mask(struct gpu_lane *lane, const struct matrices *matrices,
+void subset_mask(struct gpu_stream *stream, const struct matrices *matrices,
                  const struct clique_subset *subset);

@@ -26,8 +26,8 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 4)
     slice_finish(slice, found);
 }
 
-uint64_t four_cliques_slice(struct gpu_lane *lane, const struct matrices *matrices,
+uint64_t four_cliques_slice(struct gpu_stream *stream, const struct matrices *matrices,
                             struct task_range *tasks)
 {
-    return slice_next(lane, count_bands, tasks, *matrices);
+    return slice_next(stream, count_bands, tasks, *matrices);
 }

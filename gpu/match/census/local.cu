@@ -45,29 +45,29 @@ static __global__ void sum_vertices(struct ranked_lists lists, const uint64_t *s
     wide_add(total, terms);
 }
 
-void local_sums(struct gpu_lane *lane, struct pass *pass)
+void local_sums(struct gpu_stream *stream, struct pass *pass)
 {
     const struct dag &dag = pass->dag;
     uint32_t wanted = pass->query.sums & ~(1U << SUM_EDGE_TRIANGLES);
-    struct wide_sum *total = arrays_add_zeroed<struct wide_sum>(lane, &pass->arrays, 1);
+    struct wide_sum *total = arrays_add_zeroed<struct wide_sum>(stream, &pass->arrays, 1);
     uint64_t *sides = NULL, *onward = NULL;
     if (wanted & NEEDS_VERTEX_TRIANGLES)
-        sides = arrays_add_zeroed<uint64_t>(lane, &pass->arrays, dag.vertices);
+        sides = arrays_add_zeroed<uint64_t>(stream, &pass->arrays, dag.vertices);
     if (wanted & NEEDS_ONWARD)
-        onward = arrays_add_zeroed<uint64_t>(lane, &pass->arrays, dag.vertices);
+        onward = arrays_add_zeroed<uint64_t>(stream, &pass->arrays, dag.vertices);
     if (sides || onward)
-        launch_each(lane, gather_at_vertices, dag.edges, dag, pass->lists, pass->edge_triangles,
+        launch_each(stream, gather_at_vertices, dag.edges, dag, pass->lists, pass->edge_triangles,
                     sides, onward);
     for (int sum = 0; sum < FIRST_KERNEL_SUM; sum++) {
         if (!(wanted >> sum & 1))
             continue;
         if (sum < FIRST_VERTEX_SUM)
-            launch_strided(lane, sum_edges, dag.edges, dag, pass->lists, pass->edge_triangles, sum,
-                           total);
+            launch_strided(stream, sum_edges, dag.edges, dag, pass->lists, pass->edge_triangles,
+                           sum, total);
         else
-            launch_strided(lane, sum_vertices, dag.vertices, pass->lists, sides, onward, sum,
+            launch_strided(stream, sum_vertices, dag.vertices, pass->lists, sides, onward, sum,
                            total);
-        wide_collect(lane, total, &pass->sums[sum]);
+        wide_collect(stream, total, &pass->sums[sum]);
     }
 }
 
@@ -107,26 +107,26 @@ static __global__ void gather_times(const uint64_t *tally, const uint64_t *value
 }
 
 /* Few values occur, so the host does the long arithmetic. Each is below the number of vertices. */
-void local_choices(struct gpu_lane *lane, struct pass *pass)
+void local_choices(struct gpu_stream *stream, struct pass *pass)
 {
     uint32_t range = pass->dag.vertices;
     bool of_edges = pass->sum == SUM_BOOKS;
     uint64_t items = of_edges ? pass->dag.edges : range;
-    uint64_t *tally = arrays_add_zeroed<uint64_t>(lane, &pass->arrays, range);
-    uint64_t *values = arrays_add<uint64_t>(lane, &pass->arrays, range);
-    uint64_t *spare = arrays_add<uint64_t>(lane, &pass->arrays, range);
-    launch_strided(lane, tally_values, items, pass->lists, of_edges ? pass->edge_triangles : NULL,
+    uint64_t *tally = arrays_add_zeroed<uint64_t>(stream, &pass->arrays, range);
+    uint64_t *values = arrays_add<uint64_t>(stream, &pass->arrays, range);
+    uint64_t *spare = arrays_add<uint64_t>(stream, &pass->arrays, range);
+    launch_strided(stream, tally_values, items, pass->lists, of_edges ? pass->edge_triangles : NULL,
                    items, tally);
-    launch_each(lane, list_values, range, tally, range, spare);
-    uint64_t count = drop_absent(lane, spare, range, values);
-    launch_each(lane, gather_times, count, tally, values, count, spare);
+    launch_each(stream, list_values, range, tally, range, spare);
+    uint64_t count = drop_absent(stream, spare, range, values);
+    launch_each(stream, gather_times, count, tally, values, count, spare);
 
     enum { PIECE = 1024 };
-    for (uint64_t first = 0; first < count && !lane->failed; first += PIECE) {
+    for (uint64_t first = 0; first < count && !stream->failed; first += PIECE) {
         uint64_t value[PIECE], times[PIECE], length = smaller<uint64_t>(count - first, PIECE);
-        lane_download(lane, value, values + first, length * sizeof *value);
-        lane_download(lane, times, spare + first, length * sizeof *times);
-        for (uint64_t i = 0; i < length && !lane->failed; i++)
+        stream_download(stream, value, values + first, length * sizeof *value);
+        stream_download(stream, times, spare + first, length * sizeof *times);
+        for (uint64_t i = 0; i < length && !stream->failed; i++)
             count_add_choices(&pass->sums[pass->sum], times[i], (uint32_t)value[i],
                               pass->query.size);
     }

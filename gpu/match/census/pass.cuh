@@ -26,7 +26,7 @@ struct pass {
     const uint32_t *edge_triangles; /* By the dag's edges; NULL unless a sum needs them. */
     struct census_query query;
     uint64_t spare_bytes;
-    bool is_shared;
+    bool is_distributed;
 
     int sum;                  /* The one that this pass is for, or the first of several. */
     struct count *sums;       /* All of the census's. */
@@ -41,7 +41,7 @@ struct vertex_run {
 };
 
 /* The v for which starts[v] is in [low, high). Waits. */
-struct vertex_run vertices_starting_in(struct gpu_lane *lane, const uint64_t *starts,
+struct vertex_run vertices_starting_in(struct gpu_stream *stream, const uint64_t *starts,
                                        uint32_t vertices, uint64_t low, uint64_t high);
 
 /* Vertices whose scratch, laid end to end, fits in one buffer. */
@@ -53,5 +53,5 @@ struct batch {
 
 /* The longest batch from `first` on. Vertex v's scratch begins at starts[v] and its work at
  * item_starts[v]. `capacity` must hold any one vertex's. */
-struct batch batch_from(struct gpu_lane *lane, uint32_t first, uint32_t vertices,
+struct batch batch_from(struct gpu_stream *stream, uint32_t first, uint32_t vertices,
                         const uint64_t *starts, const uint64_t *item_starts, uint64_t capacity);

@@ -151,7 +151,7 @@ static uint64_t capacity_for(uint32_t vertices, uint64_t spare_bytes)
     return larger<uint64_t>(smaller(wanted, spare_bytes / sizeof(struct wedge_slot)), vertices);
 }
 
-static void begin(struct gpu_lane *lane, struct pass *pass, struct pentagons *pentagons)
+static void begin(struct gpu_stream *stream, struct pass *pass, struct pentagons *pentagons)
 {
     const struct dag &dag = pass->dag;
     uint64_t rows = (uint64_t)dag.vertices + 1;
@@ -160,60 +160,62 @@ static void begin(struct gpu_lane *lane, struct pass *pass, struct pentagons *pe
     portion_end_at(&pass->portions[SURPLUS_TASKS], divide_up(dag.edges, BLOCK_THREADS));
     *view = {dag,
              pass->lists,
-             arrays_add_zeroed<uint64_t>(lane, &pass->arrays, rows),
-             arrays_add<struct wedge_slot>(lane, &pass->arrays, pentagons->capacity),
+             arrays_add_zeroed<uint64_t>(stream, &pass->arrays, rows),
+             arrays_add<struct wedge_slot>(stream, &pass->arrays, pentagons->capacity),
              {},
-             arrays_add_zeroed<struct wide_sum>(lane, &pass->arrays, 1)};
-    launch_each(lane, count_wedges, dag.edges, dag, pass->lists, view->table_starts);
-    launch_each(lane, size_tables, dag.vertices, dag.vertices, view->table_starts);
-    exclusive_sum(lane, view->table_starts, rows);
-    uint64_t slots = lane->failed ? 0 : lane_read(lane, view->table_starts + dag.vertices);
-    pentagons->group_slots =
-        pass->is_shared ? smaller<uint64_t>(slots / LEAST_GROUPS + 1, MOST_GROUP_SLOTS) : slots + 1;
+             arrays_add_zeroed<struct wide_sum>(stream, &pass->arrays, 1)};
+    launch_each(stream, count_wedges, dag.edges, dag, pass->lists, view->table_starts);
+    launch_each(stream, size_tables, dag.vertices, dag.vertices, view->table_starts);
+    exclusive_sum(stream, view->table_starts, rows);
+    uint64_t slots = stream->failed ? 0 : stream_read(stream, view->table_starts + dag.vertices);
+    pentagons->group_slots = pass->is_distributed
+                                 ? smaller<uint64_t>(slots / LEAST_GROUPS + 1, MOST_GROUP_SLOTS)
+                                 : slots + 1;
     portion_end_at(&pass->portions[GROUPS], divide_up(slots, pentagons->group_slots));
 }
 
-static void next_group(struct gpu_lane *lane, struct pentagons *pentagons, struct portion *groups)
+static void next_group(struct gpu_stream *stream, struct pentagons *pentagons,
+                       struct portion *groups)
 {
     struct pentagons_view *view = &pentagons->view;
     uint64_t first = groups->next * pentagons->group_slots;
-    struct vertex_run group = vertices_starting_in(lane, view->table_starts, view->dag.vertices,
+    struct vertex_run group = vertices_starting_in(stream, view->table_starts, view->dag.vertices,
                                                    first, first + pentagons->group_slots);
     view->batch.end = group.first;
     pentagons->group_end = group.end;
     groups->next += groups->stride;
 }
 
-static void next_batch(struct gpu_lane *lane, struct pentagons *pentagons)
+static void next_batch(struct gpu_stream *stream, struct pentagons *pentagons)
 {
     struct pentagons_view *view = &pentagons->view;
     struct batch batch = view->batch =
-        batch_from(lane, view->batch.end, pentagons->group_end, view->table_starts,
+        batch_from(stream, view->batch.end, pentagons->group_end, view->table_starts,
                    view->lists.offsets, pentagons->capacity);
-    lane_zero(lane, view->slots, batch.size * sizeof *view->slots);
+    stream_zero(stream, view->slots, batch.size * sizeof *view->slots);
     pentagons->filling = {0, batch.size ? divide_up(batch.end_item - batch.first_item, BLOCK_WARPS)
                                         : 0};
     pentagons->closing = {0, divide_up(batch.size, BLOCK_THREADS)};
 }
 
-bool pentagons_step(struct gpu_lane *lane, struct pass *pass, struct pentagons *pentagons)
+bool pentagons_step(struct gpu_stream *stream, struct pass *pass, struct pentagons *pentagons)
 {
     struct pentagons_view *view = &pentagons->view;
     struct count *sum = &pass->sums[SUM_PENTAGONS];
     if (!view->total) {
-        begin(lane, pass, pentagons);
+        begin(stream, pass, pentagons);
     } else if (portion_count(pass->portions[SURPLUS_TASKS])) {
-        portion_slice(lane, sum_surplus, &pass->portions[SURPLUS_TASKS], *view);
-        wide_collect(lane, view->total, &pentagons->surplus);
+        portion_slice(stream, sum_surplus, &pass->portions[SURPLUS_TASKS], *view);
+        wide_collect(stream, view->total, &pentagons->surplus);
     } else if (pentagons->filling.next < pentagons->filling.end) {
-        slice_next(lane, fill_tables, &pentagons->filling, *view);
+        slice_next(stream, fill_tables, &pentagons->filling, *view);
     } else if (pentagons->closing.next < pentagons->closing.end) {
-        slice_next(lane, close_walks, &pentagons->closing, *view);
-        wide_collect(lane, view->total, sum);
+        slice_next(stream, close_walks, &pentagons->closing, *view);
+        wide_collect(stream, view->total, sum);
     } else if (view->batch.end < pentagons->group_end) {
-        next_batch(lane, pentagons);
+        next_batch(stream, pentagons);
     } else if (portion_count(pass->portions[GROUPS])) {
-        next_group(lane, pentagons, &pass->portions[GROUPS]);
+        next_group(stream, pentagons, &pass->portions[GROUPS]);
     } else {
         /* One rank's sum may wrap below zero. The others' bring it back. */
         count_subtract(sum, &pentagons->surplus);

@@ -25,5 +25,5 @@ struct pentagons {
     struct count surplus;
 };
 
-bool pentagons_step(struct gpu_lane *lane, struct pass *pass, struct pentagons *pentagons);
+bool pentagons_step(struct gpu_stream *stream, struct pass *pass, struct pentagons *pentagons);
 uint64_t pentagons_bytes(const struct graph *graph, uint64_t spare_bytes);

@@ -106,8 +106,8 @@ uint64_t small_cliques_tasks(const struct dag *dag)
     return divide_up(dag->edges, TASK_EDGES);
 }
 
-uint64_t small_cliques_slice(struct gpu_lane *lane, struct pass *pass, uint32_t length)
+uint64_t small_cliques_slice(struct gpu_stream *stream, struct pass *pass, uint32_t length)
 {
-    return portion_slice(lane, count_small, &pass->portions[SMALL_TASKS], pass->dag, pass->hubs,
+    return portion_slice(stream, count_small, &pass->portions[SMALL_TASKS], pass->dag, pass->hubs,
                          pass->query.size, length);
 }

@@ -237,7 +237,7 @@ static __global__ void weigh_by_degrees(struct dag dag, struct ranked_lists list
             degree_of(lists, dag.sources[edge]) + degree_of(lists, dag.targets[edge]) - 4;
 }
 
-static void begin(struct gpu_lane *lane, struct pass *pass, struct squares *squares)
+static void begin(struct gpu_stream *stream, struct pass *pass, struct squares *squares)
 {
     const struct dag &dag = pass->dag;
     uint64_t rows = (uint64_t)dag.vertices + 1;
@@ -245,36 +245,36 @@ static void begin(struct gpu_lane *lane, struct pass *pass, struct squares *squa
     *view = {dag,
              pass->lists,
              pass->sum == SUM_SQUARE_ROOFS ? pass->edge_triangles : NULL,
-             arrays_add_zeroed<uint64_t>(lane, &pass->arrays, rows),
-             arrays_add<uint64_t>(lane, &pass->arrays, rows),
-             (uint32_t)lane->tuning->warp_wedges,
-             (uint32_t)lane->tuning->wedge_counters,
-             arrays_add_zeroed<struct wide_sum>(lane, &pass->arrays, 1)};
+             arrays_add_zeroed<uint64_t>(stream, &pass->arrays, rows),
+             arrays_add<uint64_t>(stream, &pass->arrays, rows),
+             (uint32_t)stream->tuning->warp_wedges,
+             (uint32_t)stream->tuning->wedge_counters,
+             arrays_add_zeroed<struct wide_sum>(stream, &pass->arrays, 1)};
     if (pass->sum == SUM_SQUARE_TAILS) {
-        uint32_t *weights = arrays_add<uint32_t>(lane, &pass->arrays, dag.edges);
-        launch_each(lane, weigh_by_degrees, dag.edges, dag, pass->lists, weights);
+        uint32_t *weights = arrays_add<uint32_t>(stream, &pass->arrays, dag.edges);
+        launch_each(stream, weigh_by_degrees, dag.edges, dag, pass->lists, weights);
         view->weights = weights;
     }
-    launch_each(lane, count_wedges, dag.edges, dag, view->wedges);
-    launch_each(lane, count_parts, rows, *view, lane->tuning->task_wedges);
-    exclusive_sum(lane, view->task_starts, rows);
-    if (!lane->failed)
+    launch_each(stream, count_wedges, dag.edges, dag, view->wedges);
+    launch_each(stream, count_parts, rows, *view, stream->tuning->task_wedges);
+    exclusive_sum(stream, view->task_starts, rows);
+    if (!stream->failed)
         portion_end_at(&pass->portions[BLOCK_TASKS],
-                       lane_read(lane, view->task_starts + dag.vertices));
+                       stream_read(stream, view->task_starts + dag.vertices));
     portion_end_at(&pass->portions[WARP_TASKS],
                    divide_up(dag.vertices, BLOCK_WARPS * ENDS_PER_WARP));
 }
 
-bool squares_step(struct gpu_lane *lane, struct pass *pass, struct squares *squares)
+bool squares_step(struct gpu_stream *stream, struct pass *pass, struct squares *squares)
 {
     struct portion *by_block = &pass->portions[BLOCK_TASKS], *by_warp = &pass->portions[WARP_TASKS];
     if (!squares->view.total)
-        begin(lane, pass, squares);
+        begin(stream, pass, squares);
     if (portion_count(*by_block))
-        portion_slice(lane, count_by_block, by_block, squares->view);
+        portion_slice(stream, count_by_block, by_block, squares->view);
     else
-        portion_slice(lane, count_by_warp, by_warp, squares->view);
-    wide_collect(lane, squares->view.total, &pass->sums[pass->sum]);
+        portion_slice(stream, count_by_warp, by_warp, squares->view);
+    wide_collect(stream, squares->view.total, &pass->sums[pass->sum]);
     pass->progress = fraction_done({portion_passed(*by_block).next + portion_passed(*by_warp).next,
                                     by_block->end + by_warp->end});
     return !portion_count(*by_block) && !portion_count(*by_warp);

@@ -18,5 +18,5 @@ struct squares {
     struct squares_view view;
 };
 
-bool squares_step(struct gpu_lane *lane, struct pass *pass, struct squares *squares);
+bool squares_step(struct gpu_stream *stream, struct pass *pass, struct squares *squares);
 uint64_t squares_bytes(const struct graph *graph);

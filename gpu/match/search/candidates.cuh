@@ -139,7 +139,7 @@ static inline __device__ struct source source_of(const struct search_graph &grap
     return {(const uint32_t *)(level_nodes(frontier, step.reuse) + (origin >> FROM_BITS)), 2};
 }
 
-/* One vertex's neighbours, in the form that is quickest to ask. */
+/* One vertex's neighbours, in the index that is quickest to ask. */
 struct probe {
     struct span list;
     const uint32_t *bits; /* NULL unless the vertex is a hub. */

@@ -22,13 +22,13 @@ static __global__ void survey(const __grid_constant__ struct search_graph graph,
     sources.origins[match] = choice.origin;
 }
 
-uint64_t expand_survey(struct gpu_lane *lane, const struct search_graph *graph,
+uint64_t expand_survey(struct gpu_stream *stream, const struct search_graph *graph,
                        struct frontier frontier, const struct condition *condition,
                        struct sources sources)
 {
-    launch_each(lane, survey, frontier.count + 1, *graph, frontier, *condition, sources);
-    exclusive_sum(lane, sources.starts, frontier.count + 1);
-    return lane_read(lane, sources.starts + frontier.count);
+    launch_each(stream, survey, frontier.count + 1, *graph, frontier, *condition, sources);
+    exclusive_sum(stream, sources.starts, frontier.count + 1);
+    return stream_read(stream, sources.starts + frontier.count);
 }
 
 static __device__ bool is_distinct(const struct match_step &step, const uint32_t *path,
@@ -74,15 +74,15 @@ static __global__ void strike_others(struct portion only, uint64_t count, uint64
         trials[i] = ABSENT;
 }
 
-uint64_t expand_chunk(struct gpu_lane *lane, const struct search_graph *graph,
+uint64_t expand_chunk(struct gpu_stream *stream, const struct search_graph *graph,
                       struct frontier frontier, const struct condition *condition,
                       struct sources sources, uint64_t first, uint64_t end, uint64_t total,
                       const struct portion *only, uint64_t *trials, uint64_t *children)
 {
     uint32_t lanes = lanes_for_length(total / sources.count);
-    launch_each(lane, try_candidates, divide_up(end - first, lanes * TRIALS_PER_LANE) * lanes,
+    launch_each(stream, try_candidates, divide_up(end - first, lanes * TRIALS_PER_LANE) * lanes,
                 *graph, frontier, *condition, sources, first, end, lanes, trials);
     if (only)
-        launch_each(lane, strike_others, end - first, *only, end - first, trials);
-    return drop_absent(lane, trials, end - first, children);
+        launch_each(stream, strike_others, end - first, *only, end - first, trials);
+    return drop_absent(stream, trials, end - first, children);
 }

@@ -27,7 +27,7 @@ static uint64_t add_step(uint64_t print, const struct match_step &step)
                                        step.label, step.pin});
 }
 
-uint64_t search_fingerprint(struct gpu_lane *lane, const struct search *search)
+uint64_t search_fingerprint(struct gpu_stream *stream, const struct search *search)
 {
     const struct match_search *plan = search->plan;
     const struct search_graph *graph = &search->graph;
@@ -40,7 +40,7 @@ uint64_t search_fingerprint(struct gpu_lane *lane, const struct search *search)
         print = add_step(print, plan->tail.sets[set]);
     if (!graph->vertex_at)
         return print;
-    return fingerprint_add_numbering(lane, print, graph->lists.vertices, graph->vertex_at,
+    return fingerprint_add_numbering(stream, print, graph->lists.vertices, graph->vertex_at,
                                      graph->lists.base.offsets);
 }
 
@@ -85,14 +85,14 @@ static __global__ void read_next_path(const __grid_constant__ struct search_grap
 }
 
 /* Makes branches of all from the next candidate of level `deepest` on. */
-static void branch_at_next_path(struct gpu_lane *lane, struct search *search, int deepest)
+static void branch_at_next_path(struct gpu_stream *stream, struct search *search, int deepest)
 {
     static_assert(sizeof(struct next_path) <= MAILBOX_BYTES);
-    struct next_path *next = (struct next_path *)lane->mailbox;
-    launch(lane, read_next_path, 1, 1, search->graph, frontier_at(search, deepest),
+    struct next_path *next = (struct next_path *)stream->mailbox;
+    launch(stream, read_next_path, 1, 1, search->graph, frontier_at(search, deepest),
            search->plan->steps[deepest], sources_at(search, deepest), search->levels[deepest].tried,
            next);
-    if (!lane_wait(lane))
+    if (!stream_wait(stream))
         return;
     struct branches *branches = &search->branches;
     for (int level = search->branch_level; level <= deepest; level++) {
@@ -119,7 +119,7 @@ static void leave_branch(struct search *search)
 
 /* Leaves in the branches only what has not been begun. That must wait while a chunk is part full,
  * since its nodes lie before the next path and yet are not done. */
-static bool take_stock(struct gpu_lane *lane, struct search *search)
+static bool take_stock(struct gpu_stream *stream, struct search *search)
 {
     int deepest = smaller(search->depth, search->plan->visited - 1);
     while (deepest >= 0 && search->levels[deepest].tried == search->levels[deepest].candidates)
@@ -131,16 +131,16 @@ static bool take_stock(struct gpu_lane *lane, struct search *search)
     search->is_split_waiting = deepest == search->depth && search->levels[deepest].count;
     if (search->is_split_waiting)
         return false;
-    branch_at_next_path(lane, search, deepest);
+    branch_at_next_path(stream, search, deepest);
     if (deepest > search->branch_level) /* At its own level a branch can be narrowed as it goes. */
         leave_branch(search);
     return true;
 }
 
-void search_split(struct gpu_lane *lane, struct search *search, struct match_piece *piece)
+void search_split(struct gpu_stream *stream, struct search *search, struct match_piece *piece)
 {
     int levels = search->plan->visited;
-    if (search->phase == IN_BRANCH && !take_stock(lane, search))
+    if (search->phase == IN_BRANCH && !take_stock(stream, search))
         levels = search->branch_level;
     struct split_branches detail = {};
     for (int level = 0; level < levels && detail.used < PIECE_BRANCHES; level++) {

@@ -39,26 +39,26 @@ uint64_t search_bytes(const struct tuning *tuning, const struct graph *graph,
            ARRAYS_SLACK_BYTES;
 }
 
-void search_begin(struct gpu_lane *lane, struct search *search, const struct graph *graph,
-                  const struct match_query *query, const struct search_graph *forms)
+void search_begin(struct gpu_stream *stream, struct search *search, const struct graph *graph,
+                  const struct match_query *query, const struct search_graph *indexes)
 {
     const struct match_search *plan = search->plan = &query->plan->search;
-    uint64_t capacity = search->capacity = capacity_for(lane->tuning, graph, query);
+    uint64_t capacity = search->capacity = capacity_for(stream->tuning, graph, query);
     struct arrays *arrays = &search->arrays;
-    search->graph = *forms;
-    search->nodes = arrays_add<uint64_t>(lane, arrays, plan->visited * capacity);
-    search->starts = arrays_add<uint64_t>(lane, arrays, plan->visited * (capacity + 1));
-    search->origins = arrays_add<uint32_t>(lane, arrays, plan->visited * capacity);
-    search->trials = arrays_add<uint64_t>(lane, arrays, capacity);
+    search->graph = *indexes;
+    search->nodes = arrays_add<uint64_t>(stream, arrays, plan->visited * capacity);
+    search->starts = arrays_add<uint64_t>(stream, arrays, plan->visited * (capacity + 1));
+    search->origins = arrays_add<uint32_t>(stream, arrays, plan->visited * capacity);
+    search->trials = arrays_add<uint64_t>(stream, arrays, capacity);
 
     struct tail_work *tail = &search->tail;
     tail->set_count = (uint32_t)plan->tail.set_count;
     tail->chosen[0] = plan->tail.chosen[0];
     tail->chosen[1] = plan->tail.chosen[1];
-    tail->sources.starts = arrays_add<uint64_t>(lane, arrays, tail->set_count * capacity + 1);
-    tail->sources.origins = arrays_add<uint32_t>(lane, arrays, tail->set_count * capacity);
-    tail->sizes = arrays_add<uint32_t>(lane, arrays, tail->set_count * capacity);
-    tail->totals = arrays_add<struct tail_totals>(lane, arrays, 1);
+    tail->sources.starts = arrays_add<uint64_t>(stream, arrays, tail->set_count * capacity + 1);
+    tail->sources.origins = arrays_add<uint32_t>(stream, arrays, tail->set_count * capacity);
+    tail->sizes = arrays_add<uint32_t>(stream, arrays, tail->set_count * capacity);
+    tail->totals = arrays_add<struct tail_totals>(stream, arrays, 1);
 }
 
 static struct frontier frontier_of(const struct search *search)
@@ -105,7 +105,7 @@ static void go_up(struct search *search)
     level->chunk_first = level->tried;
 }
 
-static void grow_level(struct gpu_lane *lane, struct search *search)
+static void grow_level(struct gpu_stream *stream, struct search *search)
 {
     uint64_t depth = (uint64_t)search->depth, capacity = search->capacity;
     struct search_level *level = &search->levels[depth];
@@ -118,12 +118,12 @@ static void grow_level(struct gpu_lane *lane, struct search *search)
     else if (is_narrowed(search, search->depth))
         only = &search->branches.at[depth];
     if (!level->is_surveyed)
-        level->candidates = expand_survey(lane, &search->graph, frontier, &condition, sources);
+        level->candidates = expand_survey(stream, &search->graph, frontier, &condition, sources);
     level->is_surveyed = true;
 
     uint64_t end = smaller(level->tried + capacity - level->count, level->candidates);
     level->count += (uint32_t)expand_chunk(
-        lane, &search->graph, frontier, &condition, sources, level->tried, end, level->candidates,
+        stream, &search->graph, frontier, &condition, sources, level->tried, end, level->candidates,
         only, search->trials, search->nodes + depth * capacity + level->count);
     level->tried = end;
     /* Going on with a thin chunk would make every level below it thinner still. */
@@ -134,16 +134,16 @@ static void grow_level(struct gpu_lane *lane, struct search *search)
         go_up(search);
 }
 
-static void count_tail(struct gpu_lane *lane, struct search *search, struct match_run *run)
+static void count_tail(struct gpu_stream *stream, struct search *search, struct match_run *run)
 {
     struct search_level *level = &search->levels[search->depth];
     struct tail_work *tail = &search->tail;
     if (level->is_surveyed) {
-        tail_stream(lane, &search->graph, frontier_of(search), tail, &run->subgraphs);
+        tail_stream(stream, &search->graph, frontier_of(search), tail, &run->subgraphs);
     } else {
         for (uint32_t set = 0; set < tail->set_count; set++)
             tail->sets[set] = condition_of(search, &search->plan->tail.sets[set]);
-        tail_survey(lane, &search->graph, frontier_of(search), tail, &run->subgraphs);
+        tail_survey(stream, &search->graph, frontier_of(search), tail, &run->subgraphs);
     }
     *level = {0, true, tail->tasks.next, tail->tasks.next, tail->tasks.end};
     if (tail->tasks.next == tail->tasks.end)
@@ -167,7 +167,7 @@ static __global__ void write_rows(struct frontier frontier, uint32_t first, uint
         rows[row * frontier.depth + columns.of_level[level]] = map_vertex(vertex_at, path[level]);
 }
 
-static void list_rows(struct gpu_lane *lane, struct search *search, struct match_rows *rows)
+static void list_rows(struct gpu_stream *stream, struct search *search, struct match_rows *rows)
 {
     struct search_level *level = &search->levels[search->depth];
     struct frontier frontier = frontier_of(search);
@@ -178,10 +178,10 @@ static void list_rows(struct gpu_lane *lane, struct search *search, struct match
     uint64_t row_bytes = search->plan->levels * sizeof(uint32_t);
     uint64_t count = smaller(smaller(frontier.count - level->tried, rows->capacity - rows->count),
                              search->capacity * sizeof *search->trials / row_bytes);
-    launch_each(lane, write_rows, count, frontier, (uint32_t)level->tried, (uint32_t)count,
+    launch_each(stream, write_rows, count, frontier, (uint32_t)level->tried, (uint32_t)count,
                 search->graph.vertex_at, columns, (uint32_t *)search->trials);
-    lane_download(lane, rows->vertices + rows->count * frontier.depth, search->trials,
-                  count * row_bytes);
+    stream_download(stream, rows->vertices + rows->count * frontier.depth, search->trials,
+                    count * row_bytes);
     rows->count += count;
     level->chunk_first = level->tried += count;
     level->candidates = frontier.count;
@@ -209,7 +209,7 @@ static int branch_above(const struct search *search, int level)
     return level;
 }
 
-void search_step(struct gpu_lane *lane, struct search *search, struct match_run *run,
+void search_step(struct gpu_stream *stream, struct search *search, struct match_run *run,
                  struct match_rows *rows)
 {
     int levels = search->plan->visited + 1;
@@ -218,13 +218,13 @@ void search_step(struct gpu_lane *lane, struct search *search, struct match_run 
         search->phase = IN_BRANCH;
     /* A whole descent tries at most level_nodes candidates, which is little enough for a slice. */
     for (int depth = -1;
-         search->phase != BETWEEN_BRANCHES && search->depth > depth && !lane->failed;) {
+         search->phase != BETWEEN_BRANCHES && search->depth > depth && !stream->failed;) {
         if ((depth = search->depth) < search->plan->visited)
-            grow_level(lane, search);
+            grow_level(stream, search);
         else if (rows)
-            list_rows(lane, search, rows);
+            list_rows(stream, search, rows);
         else
-            count_tail(lane, search, run);
+            count_tail(stream, search, run);
     }
     run->finished = search->phase == BETWEEN_BRANCHES && branch_above(search, levels) < 0;
     if (run->finished)

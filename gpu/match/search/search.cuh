@@ -51,9 +51,9 @@ uint64_t search_bytes(const struct tuning *tuning, const struct graph *graph,
                       const struct match_query *query);
 /* `search` starts zeroed. Whatever happens, the caller frees search->arrays. It has no work until
  * it takes a piece. */
-void search_begin(struct gpu_lane *lane, struct search *search, const struct graph *graph,
-                  const struct match_query *query, const struct search_graph *forms);
-void search_step(struct gpu_lane *lane, struct search *search, struct match_run *run,
+void search_begin(struct gpu_stream *stream, struct search *search, const struct graph *graph,
+                  const struct match_query *query, const struct search_graph *indexes);
+void search_step(struct gpu_stream *stream, struct search *search, struct match_run *run,
                  struct match_rows *rows);
 
 static inline struct frontier frontier_at(const struct search *search, int depth)
@@ -69,7 +69,7 @@ static inline struct sources sources_at(const struct search *search, int depth)
 }
 
 /* pieces.cu */
-uint64_t search_fingerprint(struct gpu_lane *lane, const struct search *search);
+uint64_t search_fingerprint(struct gpu_stream *stream, const struct search *search);
 void search_take(struct search *search, const struct match_piece *piece);
 /* `piece` starts zeroed, and stays so if there is nothing to spare. */
-void search_split(struct gpu_lane *lane, struct search *search, struct match_piece *piece);
+void search_split(struct gpu_stream *stream, struct search *search, struct match_piece *piece);

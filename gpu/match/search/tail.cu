@@ -125,8 +125,8 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 4)
 }
 
 static __global__ void __launch_bounds__(BLOCK_THREADS, 5)
-    stream(struct slice slice, const __grid_constant__ struct search_graph graph,
-           struct frontier frontier, const __grid_constant__ struct tail_work work)
+    scan_tails(struct slice slice, const __grid_constant__ struct search_graph graph,
+               struct frontier frontier, const __grid_constant__ struct tail_work work)
 {
     uint32_t lane = threadIdx.x & (work.lanes - 1), groups = BLOCK_THREADS / work.lanes;
     uint32_t group_mask = WHOLE_WARP >> (WARP_THREADS - work.lanes) << (warp_lane() - lane);
@@ -160,35 +160,35 @@ static __global__ void combine(uint32_t matches, const __grid_constant__ struct 
     wide_add(&work.totals->ways, ways);
 }
 
-void tail_survey(struct gpu_lane *lane, const struct search_graph *graph, struct frontier frontier,
-                 struct tail_work *work, struct count *total)
+void tail_survey(struct gpu_stream *stream, const struct search_graph *graph,
+                 struct frontier frontier, struct tail_work *work, struct count *total)
 {
     work->sources.count = frontier.count * work->set_count;
     work->tasks = {};
-    lane_zero(lane, work->totals, sizeof *work->totals);
-    launch_strided(lane, survey, frontier.count, *graph, frontier, *work,
-                   (uint32_t)lane->tuning->short_list);
-    uint64_t long_sources = lane_read(lane, &work->totals->long_sources);
+    stream_zero(stream, work->totals, sizeof *work->totals);
+    launch_strided(stream, survey, frontier.count, *graph, frontier, *work,
+                   (uint32_t)stream->tuning->short_list);
+    uint64_t long_sources = stream_read(stream, &work->totals->long_sources);
     if (!long_sources) {
-        wide_collect(lane, &work->totals->ways, total);
+        wide_collect(stream, &work->totals->ways, total);
         return;
     }
-    exclusive_sum(lane, work->sources.starts, work->sources.count + 1);
-    work->candidates = lane_read(lane, work->sources.starts + work->sources.count);
+    exclusive_sum(stream, work->sources.starts, work->sources.count + 1);
+    work->candidates = stream_read(stream, work->sources.starts + work->sources.count);
     work->lanes = lanes_for_length(work->candidates / long_sources);
     /* Shorter spans where there is too little work to give every multiprocessor several tasks. */
-    uint64_t to_fill = work->candidates / BLOCK_THREADS / lane->engine->multiprocessors / 16 + 1;
-    uint32_t steps = (uint32_t)smaller(to_fill, lane->tuning->span_steps);
+    uint64_t to_fill = work->candidates / BLOCK_THREADS / stream->engine->multiprocessors / 16 + 1;
+    uint32_t steps = (uint32_t)smaller(to_fill, stream->tuning->span_steps);
     work->span = work->lanes * steps;
     work->tasks.end = divide_up(work->candidates, (uint64_t)BLOCK_THREADS * steps);
 }
 
-void tail_stream(struct gpu_lane *lane, const struct search_graph *graph, struct frontier frontier,
-                 struct tail_work *work, struct count *total)
+void tail_stream(struct gpu_stream *stream, const struct search_graph *graph,
+                 struct frontier frontier, struct tail_work *work, struct count *total)
 {
-    slice_next(lane, stream, &work->tasks, *graph, frontier, *work);
+    slice_next(stream, scan_tails, &work->tasks, *graph, frontier, *work);
     if (work->tasks.next == work->tasks.end) {
-        launch_strided(lane, combine, frontier.count, frontier.count, *work);
-        wide_collect(lane, &work->totals->ways, total);
+        launch_strided(stream, combine, frontier.count, frontier.count, *work);
+        wide_collect(stream, &work->totals->ways, total);
     }
 }

@@ -28,7 +28,7 @@ struct tail_work {
 };
 
 /* Sets `tasks`. Both add to `total`; the frontier is done when no task remains. */
-void tail_survey(struct gpu_lane *lane, const struct search_graph *graph, struct frontier frontier,
-                 struct tail_work *work, struct count *total);
-void tail_stream(struct gpu_lane *lane, const struct search_graph *graph, struct frontier frontier,
-                 struct tail_work *work, struct count *total);
+void tail_survey(struct gpu_stream *stream, const struct search_graph *graph,
+                 struct frontier frontier, struct tail_work *work, struct count *total);
+void tail_stream(struct gpu_stream *stream, const struct search_graph *graph,
+                 struct frontier frontier, struct tail_work *work, struct count *total);

@@ -7,7 +7,7 @@
 #include "gpu/graph/places.cuh"
 #include "gpu/match/lists.cuh"
 
-/* Either the ranked forms, or a version's own lists and labels with all the rest left zero. The
+/* Either the ranked indexes, or a version's own lists and labels with all the rest left zero. The
  * search is right in any numbering; the ranked one only makes it faster. */
 struct search_graph {
     struct adjacency lists; /* Without direction. */

@@ -1,7 +1,7 @@
 #include "server/methods/export/edge_rows.h"
 
-#include "graph/counted.h"
-#include "graph/steps.h"
+#include "runtime/counted.h"
+#include "runtime/steps.h"
 
 #include <stdlib.h>
 

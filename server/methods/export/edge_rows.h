@@ -1,10 +1,10 @@
 /* A graph's edges in the order of their ids, an undirected one once and with its lower id first. */
 #pragma once
 
-#include "graph/control.h"
 #include "graph/edges.h"
 #include "graph/id_places.h"
 #include "graph/image.h"
+#include "runtime/control.h"
 
 /* A zeroed value is empty. One thread at a time. */
 struct edge_rows {

@@ -3,9 +3,9 @@
 #include "server/methods/export/views.h"
 #include "server/methods/flat.h"
 #include "server/methods/handlers.h"
+#include "server/output/delivery.h"
+#include "server/output/sink.h"
 #include "server/server.h"
-#include "server/table/delivery.h"
-#include "server/table/sink.h"
 
 const char *const export_formats[] = {"edgelist", "csv", "mtx", "npy", "jsonl", NULL};
 
@@ -55,14 +55,14 @@ static uint64_t bytes(struct job *job)
     return 0;
 }
 
-/* With its own copy of the lists, or a hold on a hosted graph's, the job holds up no other while it
- * writes. */
-static enum step step(struct job *job, struct lane *lane)
+/* With its own copy of the lists, or a hold on an out-of-core graph's, the job holds up no other
+ * while it writes. */
+static enum step step(struct job *job, struct stream *stream)
 {
     struct export_state *export = job->state;
     control_report(&job->control, "copying", 0, 0);
     if (control_check(&job->control, &job->err))
-        export->image = lane->engine->ops->graph_save(lane, job->version->lists.graph,
+        export->image = stream->engine->ops->to_image(stream, job->version->lists.graph,
                                                       job->host_memory, &job->err);
     return export->image ? STEP_DONE : STEP_FAILED;
 }

@@ -1,8 +1,8 @@
 /* What the parts of graph.export share. */
 #pragma once
 
+#include "io/write/table.h"
 #include "server/methods/export/edge_rows.h"
-#include "server/table/table.h"
 #include "server/version.h"
 
 enum export_format { EXPORT_EDGELIST, EXPORT_CSV, EXPORT_MTX, EXPORT_NPY, EXPORT_JSONL };

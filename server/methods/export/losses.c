@@ -1,7 +1,7 @@
 #include "server/methods/export/losses.h"
 
-#include "graph/counted.h"
-#include "graph/steps.h"
+#include "runtime/counted.h"
+#include "runtime/steps.h"
 #include "server/rpc/reply.h"
 
 static bool has_names(const struct export_state *export)

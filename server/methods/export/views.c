@@ -1,16 +1,17 @@
 #include "server/methods/export/views.h"
 
-#include "server/table/delivery.h"
+#include "server/output/delivery.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 enum { MATRIX_HEADING_BYTES = 128, ROWS_AHEAD = 64 };
 
-static const struct column vertex_columns[] = {{"vertex", COLUMN_VERTEX}, {"label", COLUMN_LABEL}};
-static const struct column edge_columns[] = {
+static const struct table_column vertex_columns[] = {{"vertex", COLUMN_VERTEX},
+                                                     {"label", COLUMN_LABEL}};
+static const struct table_column edge_columns[] = {
     {"source", COLUMN_VERTEX}, {"target", COLUMN_VERTEX}, {"weight", COLUMN_REAL}};
-static const struct column entry_columns[] = {
+static const struct table_column entry_columns[] = {
     {"row", COLUMN_COUNT}, {"column", COLUMN_COUNT}, {"value", COLUMN_REAL}};
 
 /* A table's source is constant, but reading an edge moves a cursor. */

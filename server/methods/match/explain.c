@@ -1,6 +1,6 @@
 #include "server/methods/match/explain.h"
 
-#include "graph/match/mask.h"
+#include "query/mask.h"
 #include "server/rpc/reply.h"
 
 struct wording {

@@ -47,7 +47,7 @@ bool listing_prepare(struct listing *listing, struct job *job, const struct name
     listing->has_output = param_value(job->request->params, "output");
     listing->limit = listing_wanted_rows(job) - 1;
     for (size_t i = 0; i < width; i++)
-        listing->columns[i] = (struct column){pattern->names[i], COLUMN_VERTEX};
+        listing->columns[i] = (struct table_column){pattern->names[i], COLUMN_VERTEX};
     listing->table = (struct table){.columns = listing->columns,
                                     .column_count = width,
                                     .ids = job->version->annotations.ids,

@@ -3,7 +3,7 @@
  * limit, which is never shown: it tells whether the listing is complete. */
 #pragma once
 
-#include "server/table/sink.h"
+#include "server/output/sink.h"
 
 struct listing {
     bool has_output;
@@ -12,7 +12,7 @@ struct listing {
     uint64_t batch_bytes;
     struct budget *budget;
 
-    struct column columns[MAX_PATTERN_VERTICES];
+    struct table_column columns[MAX_PATTERN_VERTICES];
     struct table table;
     struct sink sink;
     double flushed_at;

@@ -82,12 +82,12 @@ static bool explain(struct job *job, const struct matching *matching)
            error_no_host_memory(&job->err);
 }
 
-static bool plan(struct job *job, struct lane *lane)
+static bool plan(struct job *job, struct stream *stream)
 {
     struct matching *matching = job->state;
     const struct named_pattern *pattern = &matching->question.pattern;
     control_report(&job->control, "planning", 0, 0);
-    if (!question_resolve(&matching->question, job, lane) ||
+    if (!question_resolve(&matching->question, job, stream) ||
         (job->writes &&
          !(listing_prepare(&matching->listing, job, pattern) && describe_pattern(job, matching))))
         return false;
@@ -138,9 +138,9 @@ static bool take_count(struct matching *matching, struct error *err)
                formula_name(formula));
 }
 
-static enum step match_some(struct job *job, struct matching *matching, struct lane *lane)
+static enum step match_some(struct job *job, struct matching *matching, struct stream *stream)
 {
-    const struct engine_ops *ops = lane->engine->ops;
+    const struct engine_ops *ops = stream->engine->ops;
     struct listing *listing = matching->lists ? &matching->listing : NULL;
     if (job->failed || !control_check(&job->control, &job->err))
         return STEP_FAILED;
@@ -148,8 +148,8 @@ static enum step match_some(struct job *job, struct matching *matching, struct l
         return STEP_FLUSH;
     if (!matching->run)
         matching->run =
-            ops->match_prepare(lane, job->version->lists.graph, &matching->query, &job->err);
-    else if (!ops->match_run(lane, matching->run, listing ? &listing->batch : NULL, &job->err))
+            ops->match_prepare(stream, job->version->lists.graph, &matching->query, &job->err);
+    else if (!ops->match_run(stream, matching->run, listing ? &listing->batch : NULL, &job->err))
         return STEP_FAILED;
     const struct match_run *run = matching->run;
     if (!run)
@@ -164,12 +164,12 @@ static enum step match_some(struct job *job, struct matching *matching, struct l
     return take_count(matching, &job->err) ? STEP_DONE : STEP_FAILED;
 }
 
-static enum step step(struct job *job, struct lane *lane)
+static enum step step(struct job *job, struct stream *stream)
 {
     struct matching *matching = job->state;
-    enum step outcome = match_some(job, matching, lane);
+    enum step outcome = match_some(job, matching, stream);
     if ((outcome == STEP_DONE || outcome == STEP_FAILED) && matching->run) {
-        lane->engine->ops->match_free(lane, matching->run);
+        stream->engine->ops->match_free(stream, matching->run);
         matching->run = NULL;
     }
     return outcome;

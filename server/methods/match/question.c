@@ -1,5 +1,5 @@
 #include "server/methods/match/question.h"
-#include "graph/read/id_text.h"
+#include "io/read/id_text.h"
 
 #include "server/jobs/awaited.h"
 #include "server/methods/flat.h"
@@ -72,12 +72,12 @@ bool question_read(struct question *question, struct job *job)
     return ok;
 }
 
-static bool obtain(struct named_pattern *pattern, struct job *job, struct lane *lane)
+static bool obtain(struct named_pattern *pattern, struct job *job, struct stream *stream)
 {
     const char *text = param_string(job->request->params, "pattern");
     if (text)
         return pattern_parse(pattern, text, &job->err);
-    return !job->pattern_version || loaded_pattern_fetch(pattern, job, lane);
+    return !job->pattern_version || loaded_pattern_fetch(pattern, job, stream);
 }
 
 static const char *how_to_drop_arcs(const struct job *job)
@@ -170,10 +170,10 @@ static bool look_up_labels(struct question *question, struct job *job)
     return true;
 }
 
-bool question_resolve(struct question *question, struct job *job, struct lane *lane)
+bool question_resolve(struct question *question, struct job *job, struct stream *stream)
 {
     struct named_pattern *pattern = &question->pattern;
-    if (!obtain(pattern, job, lane))
+    if (!obtain(pattern, job, stream))
         return false;
     pattern->shape.induced = param_flag(job->request->params, "induced");
     return check_arcs(&pattern->shape, job) && look_up_pins(pattern, job) &&

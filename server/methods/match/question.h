@@ -18,6 +18,6 @@ bool question_begin(struct job *job);
 /* In the read stage. */
 bool question_read(struct question *question, struct job *job);
 /* On a worker: completes the pattern, with its labels, its pins and `induced`. */
-bool question_resolve(struct question *question, struct job *job, struct lane *lane);
+bool question_resolve(struct question *question, struct job *job, struct stream *stream);
 
 void question_free(struct question *question);

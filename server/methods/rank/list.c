@@ -3,10 +3,10 @@
 #include "server/methods/input.h"
 #include "server/methods/rank/fault.h"
 #include "server/methods/rank/list_input.h"
+#include "server/output/delivery.h"
 #include "server/server.h"
-#include "server/table/delivery.h"
 
-static const struct column chain_columns[] = {
+static const struct table_column chain_columns[] = {
     {"vertex", COLUMN_VERTEX}, {"head", COLUMN_VERTEX}, {"rank", COLUMN_COUNT}};
 
 struct list_ranking {
@@ -52,12 +52,12 @@ static bool read_lists(struct job *job)
     if (job->writes && !delivery_range(job, lists->count, &ranking->range))
         return false;
 
-    enum key_type rank_type = KEY_UINT32;
+    enum number_type rank_type = NUMBER_UINT32;
     if (param_value(job->request->params, "weights")) {
         if (!list_read_weights(job, lists->count, &ranking->weights))
             return false;
         rank_type = ranking->weights.type;
-        lists->weight_type = rank_type == KEY_FLOAT64 ? WEIGHTS_REAL : WEIGHTS_INTEGER;
+        lists->weight_type = rank_type == NUMBER_FLOAT64 ? WEIGHTS_REAL : WEIGHTS_INTEGER;
         lists->weights = ranking->weights.items;
     }
     return numbers_new(&ranking->ranks, rank_type, lists->count, job->host_memory, &job->err);
@@ -80,11 +80,11 @@ static uint64_t bytes(struct job *job)
 static bool allocate_chain_rows(struct job *job, struct list_ranking *ranking)
 {
     struct budget *budget = job->host_memory;
-    return numbers_new(&ranking->ranks, KEY_UINT32, ranking->lists.count, budget, &job->err) &&
-           numbers_new(&ranking->heads, KEY_UINT32, ranking->lists.count, budget, &job->err);
+    return numbers_new(&ranking->ranks, NUMBER_UINT32, ranking->lists.count, budget, &job->err) &&
+           numbers_new(&ranking->heads, NUMBER_UINT32, ranking->lists.count, budget, &job->err);
 }
 
-static enum step step(struct job *job, struct lane *lane)
+static enum step step(struct job *job, struct stream *stream)
 {
     struct list_ranking *ranking = job->state;
     struct list_job *lists = &ranking->lists;
@@ -93,7 +93,7 @@ static enum step step(struct job *job, struct lane *lane)
         return STEP_FAILED;
     lists->ranks = ranking->ranks.items;
     lists->heads = ranking->heads.items;
-    if (lane->engine->ops->rank_lists(lane, lists, &job->err))
+    if (stream->engine->ops->rank_lists(stream, lists, &job->err))
         return STEP_DONE;
     fault_word_for_lists(job, lists->fault);
     return STEP_FAILED;

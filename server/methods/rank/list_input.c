@@ -1,8 +1,8 @@
 #include "server/methods/rank/list_input.h"
 
+#include "io/write/arrays.h"
 #include "server/methods/rank/fault.h"
 #include "server/server.h"
-#include "server/table/arrays.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -64,8 +64,8 @@ bool list_read_successors(struct job *job, struct number_array *successors)
 {
     return numbers_of_parameter(job, "successors", NULL, successors) &&
            check_successors(job, successors) &&
-           (successors->type == KEY_UINT32 ||
-            numbers_convert(successors, KEY_INT32, "successors", &job->err));
+           (successors->type == NUMBER_UINT32 ||
+            numbers_convert(successors, NUMBER_INT32, "successors", &job->err));
 }
 
 static bool check_weights(struct job *job, const struct number_array *weights)
@@ -115,7 +115,7 @@ bool list_read_weights(struct job *job, uint32_t nodes, struct number_array *wei
                          weights->count, nodes);
     bool is_real = item_column_type(weights->type) == COLUMN_REAL;
     if (!check_weights(job, weights) ||
-        !numbers_convert(weights, is_real ? KEY_FLOAT64 : KEY_UINT64, "weights", err))
+        !numbers_convert(weights, is_real ? NUMBER_FLOAT64 : NUMBER_UINT64, "weights", err))
         return false;
     return is_real ? check_real_total(weights->items, nodes, err)
                    : check_integer_total(weights->items, nodes, err);

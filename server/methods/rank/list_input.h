@@ -7,5 +7,5 @@
 /* Gives 32-bit items, of which NO_NODE ends a list. */
 bool list_read_successors(struct job *job, struct number_array *successors);
 
-/* Gives KEY_UINT64 or KEY_FLOAT64, as struct list_job requires them. */
+/* Gives NUMBER_UINT64 or NUMBER_FLOAT64, as struct list_job requires them. */
 bool list_read_weights(struct job *job, uint32_t nodes, struct number_array *weights);

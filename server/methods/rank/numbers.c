@@ -43,7 +43,7 @@ static bool parse(const json_t *value, struct number *number)
                                  : json_is_number(value);
 }
 
-static bool choose_type(const json_t *values, const char *parameter, enum key_type *type,
+static bool choose_type(const json_t *values, const char *parameter, enum number_type *type,
                         struct error *err)
 {
     bool any_real = false, any_negative = false, any_huge = false;
@@ -59,9 +59,9 @@ static bool choose_type(const json_t *values, const char *parameter, enum key_ty
         any_huge |= !number.is_negative && number.bits > INT64_MAX;
     }
     if (any_real || (any_negative && any_huge))
-        *type = KEY_FLOAT64;
+        *type = NUMBER_FLOAT64;
     else
-        *type = any_huge ? KEY_UINT64 : KEY_INT64;
+        *type = any_huge ? NUMBER_UINT64 : NUMBER_INT64;
     return true;
 }
 
@@ -73,16 +73,16 @@ static long double value_of(const struct number *number)
 }
 
 /* The JSON parser has rounded a real to a double, and from 2^53 on that skips integers. */
-static bool may_have_lost_digits(const struct number *number, enum key_type type)
+static bool may_have_lost_digits(const struct number *number, enum number_type type)
 {
     return number->is_real && !numbers_are_real(type) && isfinite(number->real) &&
            fabs(number->real) >= 0x1p53 && fabs(number->real) <= 0x1p64;
 }
 
-static bool take_inline(const json_t *values, const char *parameter, const enum key_type *wanted,
+static bool take_inline(const json_t *values, const char *parameter, const enum number_type *wanted,
                         struct budget *budget, struct number_array *array, struct error *err)
 {
-    enum key_type type = KEY_INT64;
+    enum number_type type = NUMBER_INT64;
     if (!choose_type(values, parameter, &type, err) ||
         !numbers_new(array, wanted ? *wanted : type, json_array_size(values), budget, err))
         return false;
@@ -106,7 +106,7 @@ static bool take_inline(const json_t *values, const char *parameter, const enum 
     return true;
 }
 
-bool numbers_of_parameter(struct job *job, const char *parameter, const enum key_type *wanted,
+bool numbers_of_parameter(struct job *job, const char *parameter, const enum number_type *wanted,
                           struct number_array *array)
 {
     const json_t *values = param_value(job->request->params, parameter);

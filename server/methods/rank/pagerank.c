@@ -1,11 +1,11 @@
-#include "graph/counted.h"
-#include "graph/read/values.h"
-#include "server/jobs/host_forms.h"
+#include "io/read/values.h"
+#include "runtime/counted.h"
+#include "server/jobs/host_indexes.h"
 #include "server/methods/flat.h"
 #include "server/methods/handlers.h"
 #include "server/methods/input.h"
+#include "server/output/delivery.h"
 #include "server/server.h"
-#include "server/table/delivery.h"
 
 #include <string.h>
 
@@ -15,7 +15,7 @@ enum { DEFAULT_MAX_ITERATIONS = 100 };
 enum { PERSONALIZATION, DANGLING, START, DISTRIBUTIONS };
 static const char *const distribution_names[] = {"personalization", "dangling", "start"};
 
-static const struct column columns[] = {{"vertex", COLUMN_VERTEX}, {"score", COLUMN_REAL}};
+static const struct table_column columns[] = {{"vertex", COLUMN_VERTEX}, {"score", COLUMN_REAL}};
 
 struct scoring {
     struct read_distribution distributions[DISTRIBUTIONS];
@@ -79,16 +79,18 @@ static bool get_share(void *rows, uint64_t index, struct id *id, double *weight,
 
 static bool read_shares(struct job *job, const char *parameter, struct read_distribution *result)
 {
-    struct input_rows shares = {param_value(job->request->params, parameter), parameter, "[7,0.5]"};
-    if (!shares.rows)
+    struct input_rows probabilities = {param_value(job->request->params, parameter), parameter,
+                                       "[7,0.5]"};
+    if (!probabilities.rows)
         return true;
     const struct ids *ids = job->version->annotations.ids;
     struct budget *budget = job->host_memory;
     struct descriptor from = input_descriptor(job, parameter);
     bool ok =
-        json_is_array(shares.rows)
-            ? read_inline_distribution(get_share, &shares, json_array_size(shares.rows), ids,
-                                       parameter, budget, &job->control, result, &job->err)
+        json_is_array(probabilities.rows)
+            ? read_inline_distribution(get_share, &probabilities,
+                                       json_array_size(probabilities.rows), ids, parameter, budget,
+                                       &job->control, result, &job->err)
             : read_distribution(&from, ids, parameter, budget, &job->control, result, &job->err);
     return ok || input_blame_parameter(&job->err, parameter);
 }
@@ -114,7 +116,7 @@ static uint64_t bytes(struct job *job)
 
 static uint64_t host_bytes(struct job *job)
 {
-    return host_forms_guess(job, FORM_PULL_BLOCKS);
+    return host_indexes_guess(job, INDEX_PULL_BLOCKS);
 }
 
 static bool allocate_rows(struct job *job, struct pagerank_rows *rows)
@@ -126,33 +128,34 @@ static bool allocate_rows(struct job *job, struct pagerank_rows *rows)
     return true;
 }
 
-static enum step score_some(struct job *job, struct scoring *scoring, struct lane *lane)
+static enum step score_some(struct job *job, struct scoring *scoring, struct stream *stream)
 {
-    const struct engine_ops *ops = lane->engine->ops;
+    const struct engine_ops *ops = stream->engine->ops;
     struct pagerank_rows *rows = &scoring->rows;
     if (!control_check(&job->control, &job->err))
         return STEP_FAILED;
     if (!scoring->run) {
         if (allocate_rows(job, rows))
-            scoring->run =
-                ops->pagerank_prepare(lane, job->version->lists.graph, &scoring->query, &job->err);
+            scoring->run = ops->pagerank_prepare(stream, job->version->lists.graph, &scoring->query,
+                                                 &job->err);
         return scoring->run ? STEP_MORE : STEP_FAILED;
     }
     struct pagerank_run *run = scoring->run;
     if (!run->finished) {
         control_report(&job->control, "iterating", run->iterations, scoring->query.max_iterations);
-        return ops->pagerank_run(lane, run, &job->err) ? STEP_MORE : STEP_FAILED;
+        return ops->pagerank_run(stream, run, &job->err) ? STEP_MORE : STEP_FAILED;
     }
-    return !rows->count || ops->pagerank_rows(lane, run, rows, &job->err) ? STEP_DONE : STEP_FAILED;
+    return !rows->count || ops->pagerank_rows(stream, run, rows, &job->err) ? STEP_DONE
+                                                                            : STEP_FAILED;
 }
 
-static enum step step(struct job *job, struct lane *lane)
+static enum step step(struct job *job, struct stream *stream)
 {
     struct scoring *scoring = job->state;
-    enum step outcome = score_some(job, scoring, lane);
+    enum step outcome = score_some(job, scoring, stream);
     if (outcome != STEP_MORE && scoring->run) {
         scoring->outcome = *scoring->run;
-        lane->engine->ops->pagerank_free(lane, scoring->run);
+        stream->engine->ops->pagerank_free(stream, scoring->run);
         scoring->run = NULL;
     }
     return outcome;

@@ -1,10 +1,10 @@
 #include "server/methods/handlers.h"
 #include "server/methods/input.h"
 #include "server/methods/rank/numbers.h"
+#include "server/output/delivery.h"
 #include "server/server.h"
-#include "server/table/delivery.h"
 
-/* Both are in the order of enum key_type. */
+/* Both are in the order of enum number_type. */
 static const char *const type_names[] = {"int32",  "uint32",  "float32", "int64",
                                          "uint64", "float64", NULL};
 static const char *const short_type_names[] = {"i32", "u32", "f32", "i64", "u64", "f64", NULL};
@@ -29,13 +29,13 @@ static bool read_keys(struct job *job)
     struct number_array *keys = &sorting->keys;
     const json_t *params = job->request->params;
     struct row_range range;
-    enum key_type wanted =
+    enum number_type wanted =
         param_word(params, "type", type_names, param_word(params, "type", short_type_names, 0));
     if (!numbers_of_parameter(job, "keys", param_value(params, "type") ? &wanted : NULL, keys) ||
         (job->writes && !delivery_range(job, keys->count, &range)))
         return false;
     if (sorting->wants_order &&
-        !numbers_new(&sorting->order, KEY_UINT32, keys->count, job->host_memory, &job->err))
+        !numbers_new(&sorting->order, NUMBER_UINT32, keys->count, job->host_memory, &job->err))
         return false;
     sorting->sort = (struct sort_job){.type = keys->type,
                                       .descending = param_flag(params, "descending"),
@@ -51,11 +51,11 @@ static uint64_t bytes(struct job *job)
     return engine->ops->sort_bytes(engine, &((struct sorting *)job->state)->sort);
 }
 
-static enum step step(struct job *job, struct lane *lane)
+static enum step step(struct job *job, struct stream *stream)
 {
     struct sorting *sorting = job->state;
     bool ok = control_check(&job->control, &job->err) &&
-              lane->engine->ops->sort(lane, &sorting->sort, &job->err);
+              stream->engine->ops->sort(stream, &sorting->sort, &job->err);
     return ok ? STEP_DONE : STEP_FAILED;
 }
 
@@ -65,7 +65,7 @@ static bool write_keys(struct job *job)
     const struct sort_job *sort = &sorting->sort;
     struct array_set set = {
         .arrays = {{"keys", "key", sort->type, sort->keys},
-                   {"order", "order", KEY_UINT32, sort->order}},
+                   {"order", "order", NUMBER_UINT32, sort->order}},
         .count = sorting->wants_order ? 2 : 1,
         .length = sort->count,
     };

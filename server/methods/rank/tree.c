@@ -1,19 +1,19 @@
-#include "graph/counted.h"
-#include "graph/read/id_text.h"
+#include "io/read/id_text.h"
+#include "runtime/counted.h"
 #include "server/methods/flat.h"
 #include "server/methods/handlers.h"
 #include "server/methods/input.h"
 #include "server/methods/rank/fault.h"
+#include "server/output/delivery.h"
 #include "server/server.h"
-#include "server/table/delivery.h"
 
 enum { RESULT_ARRAYS = 4 };
 
-static const struct column columns[] = {{"vertex", COLUMN_VERTEX},
-                                        {"parent", COLUMN_OPTIONAL_VERTEX},
-                                        {"depth", COLUMN_COUNT},
-                                        {"preorder", COLUMN_COUNT},
-                                        {"size", COLUMN_COUNT}};
+static const struct table_column columns[] = {{"vertex", COLUMN_VERTEX},
+                                              {"parent", COLUMN_OPTIONAL_VERTEX},
+                                              {"depth", COLUMN_COUNT},
+                                              {"preorder", COLUMN_COUNT},
+                                              {"size", COLUMN_COUNT}};
 
 struct rooting {
     struct tree_job forest; /* Its arrays are one allocation, which starts with the parents. */
@@ -65,12 +65,12 @@ static bool allocate_rows(struct job *job, struct tree_job *forest)
     return true;
 }
 
-static enum step step(struct job *job, struct lane *lane)
+static enum step step(struct job *job, struct stream *stream)
 {
     struct tree_job *forest = &((struct rooting *)job->state)->forest;
     if (!control_check(&job->control, &job->err) || !allocate_rows(job, forest))
         return STEP_FAILED;
-    if (lane->engine->ops->rank_tree(lane, job->version->lists.graph, forest, &job->err))
+    if (stream->engine->ops->rank_tree(stream, job->version->lists.graph, forest, &job->err))
         return STEP_DONE;
     fault_word_for_forest(job, forest->fault);
     return STEP_FAILED;

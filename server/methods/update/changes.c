@@ -47,7 +47,7 @@ bool changes_begin(struct changes *changes, struct job *job, const struct versio
     changes->directed = version->directed;
     changes->weighted = version->annotations.weights;
     if (has_file || is_file(job, "labels"))
-        changes->known = ids_share(version->annotations.ids);
+        changes->known = ids_retain(version->annotations.ids);
     return true;
 }
 

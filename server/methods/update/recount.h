@@ -11,5 +11,5 @@ struct recount {
 
 /* As bytes() and step() of struct job_type, on job->version. STEP_DONE sets `*total`. */
 uint64_t recount_bytes(const struct job *job);
-enum step recount_step(struct recount *recount, struct job *job, struct lane *lane,
+enum step recount_step(struct recount *recount, struct job *job, struct stream *stream,
                        uint64_t *total);

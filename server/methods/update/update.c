@@ -1,6 +1,6 @@
 /* The next version is made beside the present one, and takes its name in the job's last act. So
  * whatever fails before that has changed nothing. */
-#include "graph/counted.h"
+#include "runtime/counted.h"
 #include "server/access/quota.h"
 #include "server/access/rights.h"
 #include "server/jobs/disk_share.h"
@@ -121,13 +121,13 @@ static uint64_t larger(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
-/* A recount is admitted by itself, so that its forms can make way for the update. */
+/* A recount is admitted by itself, so that its indexes can make way for the update. */
 static struct update_cost cost(struct job *job)
 {
     const struct updating *updating = job->state;
     struct engine *engine = job->server->engine;
-    /* A hosted graph could be counted, but only for the update then to be refused. */
-    bool counts = must_recount(updating) && !version_is_hosted(job->version);
+    /* An out-of-core graph could be counted, but only for the update then to be refused. */
+    bool counts = must_recount(updating) && !version_is_out_of_core(job->version);
     uint64_t counting = counts ? recount_bytes(job) : 0;
     if (counts && !job->only_estimate)
         return (struct update_cost){counting, counting};
@@ -147,11 +147,11 @@ static uint64_t most_bytes(struct job *job)
     return cost(job).most;
 }
 
-static enum step step(struct job *job, struct lane *lane)
+static enum step step(struct job *job, struct stream *stream)
 {
     struct updating *updating = job->state;
     if (must_recount(updating)) {
-        enum step outcome = recount_step(&updating->recount, job, lane, &updating->triangles);
+        enum step outcome = recount_step(&updating->recount, job, stream, &updating->triangles);
         if (outcome != STEP_DONE)
             return outcome;
         updating->knows_triangles = updating->has_recounted = true;
@@ -164,7 +164,7 @@ static enum step step(struct job *job, struct lane *lane)
     update->needed_bytes = 0;
     control_report(&job->control, "updating", 0, 0);
     updating->next.graph =
-        lane->engine->ops->update(lane, job->version->lists.graph, update, &job->err);
+        stream->engine->ops->update(stream, job->version->lists.graph, update, &job->err);
     if (updating->next.graph)
         return STEP_DONE;
     return update->needed_bytes ? STEP_READMIT : STEP_FAILED;

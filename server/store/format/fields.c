@@ -1,7 +1,7 @@
 #include "server/store/format/fields.h"
 
-#include "graph/counted.h"
-#include "graph/steps.h"
+#include "runtime/counted.h"
+#include "runtime/steps.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -6,7 +6,7 @@
  * names no file. */
 #pragma once
 
-#include "graph/read/translation.h"
+#include "io/read/translation.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "arrays are stored as they lie in memory");

@@ -1,7 +1,7 @@
 /* The host memory that it takes to bring a stored graph back from the disk. */
 #pragma once
 
-#include "graph/read/batch.h"
+#include "io/read/batch.h"
 
 /* Replay passes through every version since the snapshot, so each member is the most that any of
  * those versions, or of the records between them, has. */

@@ -1,7 +1,7 @@
-#include "graph/counted.h"
 #include "graph/id_merge.h"
-#include "graph/read/id_text.h"
-#include "graph/steps.h"
+#include "io/read/id_text.h"
+#include "runtime/counted.h"
+#include "runtime/steps.h"
 #include "server/store/format/parts.h"
 
 enum { INTEGERS_ARE_LISTED = 1, ORDER_IS_LISTED = 2, KNOWN_FLAGS = 3 };

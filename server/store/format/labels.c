@@ -1,7 +1,7 @@
-#include "graph/counted.h"
 #include "graph/labels_table.h"
-#include "graph/read/id_text.h"
-#include "graph/steps.h"
+#include "io/read/id_text.h"
+#include "runtime/counted.h"
+#include "runtime/steps.h"
 #include "server/store/format/parts.h"
 
 struct labels_head {

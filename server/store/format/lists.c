@@ -1,5 +1,5 @@
-#include "graph/mix.h"
-#include "graph/steps.h"
+#include "runtime/mix.h"
+#include "runtime/steps.h"
 #include "server/store/format/parts.h"
 
 #include <sys/random.h>

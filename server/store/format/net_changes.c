@@ -1,8 +1,8 @@
 #include "server/store/format/net_changes.h"
 
-#include "graph/read/reweigh.h"
-#include "graph/steps.h"
 #include "graph/weights_table.h"
+#include "io/read/reweigh.h"
+#include "runtime/steps.h"
 
 #include <string.h>
 

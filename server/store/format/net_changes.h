@@ -3,8 +3,8 @@
 #pragma once
 
 #include "graph/image.h"
-#include "graph/read/keyed_weights.h"
 #include "graph/weights.h"
+#include "io/read/keyed_weights.h"
 
 /* Takes rows in the order of their batches. Leaves them sorted, with for each arc a deletion if it
  * had any, and then the first insertion after its last deletion. */

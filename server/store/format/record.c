@@ -1,10 +1,10 @@
 #include "server/store/format/record.h"
 
-#include "graph/counted.h"
 #include "graph/ids_table.h"
 #include "graph/more_ids.h"
-#include "graph/steps.h"
 #include "graph/weights_table.h"
+#include "runtime/counted.h"
+#include "runtime/steps.h"
 #include "server/store/format/footprint.h"
 #include "server/store/format/parts.h"
 

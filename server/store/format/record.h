@@ -2,8 +2,8 @@
  * reader and no guess. */
 #pragma once
 
-#include "graph/read/batch.h"
-#include "graph/read/translation.h"
+#include "io/read/batch.h"
+#include "io/read/translation.h"
 
 /* A record is good only in its own place in the log. */
 struct record_key {

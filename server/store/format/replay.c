@@ -1,11 +1,11 @@
 #include "server/store/format/replay.h"
 
-#include "graph/counted.h"
 #include "graph/more_ids.h"
-#include "graph/read/relabel.h"
-#include "graph/read/reweigh.h"
-#include "graph/steps.h"
 #include "graph/weights_table.h"
+#include "io/read/relabel.h"
+#include "io/read/reweigh.h"
+#include "runtime/counted.h"
+#include "runtime/steps.h"
 #include "server/store/format/net_changes.h"
 #include "server/store/format/parts.h"
 

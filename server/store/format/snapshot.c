@@ -97,7 +97,7 @@ static bool get_header(struct fields *fields, uint64_t stamp, struct header *hea
            fields_expect(fields, header->arcs, sizeof(uint32_t));
 }
 
-bool snapshot_glance(int fd, uint64_t stamp, struct error *err)
+bool snapshot_summary(int fd, uint64_t stamp, struct error *err)
 {
     struct fields fields = {FIELDS_IN_FILE, fd,
                             .work = {.control = &(struct control){0}, .err = err}};

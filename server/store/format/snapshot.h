@@ -3,8 +3,8 @@
 #pragma once
 
 #include "graph/image.h"
-#include "graph/read/batch.h"
-#include "graph/read/translation.h"
+#include "io/read/batch.h"
+#include "io/read/translation.h"
 
 struct snapshot {
     struct graph_image *image;
@@ -35,7 +35,7 @@ bool snapshot_read(int fd, const struct snapshot_options *options, struct snapsh
                    struct batch_work work);
 
 /* Checks only the header, in constant time. */
-bool snapshot_glance(int fd, uint64_t stamp, struct error *err);
+bool snapshot_summary(int fd, uint64_t stamp, struct error *err);
 
 /* Whether snapshot_write() could have left this file, were it interrupted or not. */
 bool snapshot_is_recognised(int fd);

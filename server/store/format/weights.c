@@ -1,7 +1,7 @@
 /* Only the values are stored. Their keys are the edges, which the lists have already. */
-#include "graph/counted.h"
-#include "graph/steps.h"
 #include "graph/weights_table.h"
+#include "runtime/counted.h"
+#include "runtime/steps.h"
 #include "server/store/format/parts.h"
 
 #include <float.h>

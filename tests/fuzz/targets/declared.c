@@ -1,7 +1,7 @@
 /* The text formats that list their vertices: Matrix Market, tve, LAD, METIS, DIMACS and adjacency
  * lists. The format is always named, so that no time goes on texts that have turned into edge
  * lists. With the switch m, the graph is then taken as a pattern. */
-#include "graph/match/pattern.h"
+#include "query/pattern.h"
 #include "tests/fuzz/load.h"
 #include "tests/fuzz/pattern_checks.h"
 

@@ -1,5 +1,5 @@
 /* Arrays of numbers, in .npy files and in text. The switch tN asks for a type. */
-#include "graph/read/values.h"
+#include "io/read/values.h"
 #include "tests/fuzz/trial.h"
 
 #include <float.h>
@@ -13,15 +13,15 @@ enum { MOST_REWRITTEN_ITEMS = 64 };
 static long double item(const struct number_array *array, uint32_t i)
 {
     switch (array->type) {
-    case KEY_INT32:
+    case NUMBER_INT32:
         return ((const int32_t *)array->items)[i];
-    case KEY_UINT32:
+    case NUMBER_UINT32:
         return ((const uint32_t *)array->items)[i];
-    case KEY_FLOAT32:
+    case NUMBER_FLOAT32:
         return ((const float *)array->items)[i];
-    case KEY_INT64:
+    case NUMBER_INT64:
         return ((const int64_t *)array->items)[i];
-    case KEY_UINT64:
+    case NUMBER_UINT64:
         return ((const uint64_t *)array->items)[i];
     default:
         return ((const double *)array->items)[i];
@@ -61,10 +61,10 @@ static bool read_again(struct trial *trial, const struct number_array *array)
 
 static bool read_array(struct trial *trial)
 {
-    static const enum key_type types[] = {KEY_INT32, KEY_UINT32, KEY_FLOAT32,
-                                          KEY_INT64, KEY_UINT64, KEY_FLOAT64};
+    static const enum number_type types[] = {NUMBER_INT32, NUMBER_UINT32, NUMBER_FLOAT32,
+                                             NUMBER_INT64, NUMBER_UINT64, NUMBER_FLOAT64};
     const struct script *script = trial->script;
-    const enum key_type *wanted = script->has['t'] ? &SCRIPT_CHOICE(script, 't', types) : NULL;
+    const enum number_type *wanted = script->has['t'] ? &SCRIPT_CHOICE(script, 't', types) : NULL;
     struct descriptor input = trial_input(trial, script->parts[0]);
     struct number_array array;
     if (!read_numbers(&input, wanted, &trial->budget, &trial->control, &array, &trial->err)) {
@@ -75,7 +75,7 @@ static bool read_array(struct trial *trial)
     if (ok && array.count > 0) {
         REQUIRE(!wanted || array.type == *wanted);
         trial_note(trial, &array.type, sizeof array.type);
-        trial_note(trial, array.items, array.count * key_bytes(array.type));
+        trial_note(trial, array.items, array.count * number_bytes(array.type));
         ok = array.count > MOST_REWRITTEN_ITEMS || read_again(trial, &array);
     }
     numbers_free(&array);

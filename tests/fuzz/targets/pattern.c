@@ -2,9 +2,9 @@
  *
  *     i  induced     l  a listing     s  no formula     nN  vertices to pin, as a mask
  *     vN  the graph's vertices     eN  its edges */
-#include "graph/match/draft.h"
-#include "graph/match/mask.h"
-#include "graph/match/plan.h"
+#include "query/draft.h"
+#include "query/mask.h"
+#include "query/plan.h"
 #include "tests/fuzz/pattern_checks.h"
 #include "tests/fuzz/script.h"
 

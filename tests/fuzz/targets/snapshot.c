@@ -114,7 +114,7 @@ static bool check_round_trip(struct trial *trial, const struct snapshot *snapsho
     bool ok =
         snapshot_measure(snapshot, &bytes, work_of(trial)) &&
         snapshot_write(fd, snapshot, NEW_STAMP, work_of(trial)) &&
-        snapshot_glance(fd, NEW_STAMP, &trial->err) &&
+        snapshot_summary(fd, NEW_STAMP, &trial->err) &&
         snapshot_read(fd, &(struct snapshot_options){.stamp = NEW_STAMP}, &again, work_of(trial)) &&
         check_snapshot(trial, &again);
     if (!ok && !trial_was_cut_off(trial))

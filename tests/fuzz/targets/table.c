@@ -1,5 +1,5 @@
 /* Edge lists, CSV and TSV, and the refusal of other formats. */
-#include "graph/utf8.h"
+#include "runtime/utf8.h"
 #include "tests/fuzz/load.h"
 
 #include <string.h>

@@ -3,8 +3,8 @@
  *     v  The second part is a distribution instead.
  *     u  The second, third and fourth parts are the labels, inserts and deletes of a batch.
  *     i  The first two parts are inline rows. */
-#include "graph/read/batch.h"
-#include "graph/read/values.h"
+#include "io/read/batch.h"
+#include "io/read/values.h"
 #include "tests/fuzz/inline_rows.h"
 #include "tests/fuzz/load.h"
 
@@ -49,13 +49,13 @@ static void check_distribution(struct trial *trial, const struct distribution *s
 {
     double total = 0;
     for (uint32_t i = 0; i < shares->count; i++) {
-        REQUIRE(shares->vertices[i] < vertices && shares->shares[i] >= 0);
+        REQUIRE(shares->vertices[i] < vertices && shares->probabilities[i] >= 0);
         REQUIRE(i == 0 || shares->vertices[i - 1] < shares->vertices[i]);
-        total += shares->shares[i];
+        total += shares->probabilities[i];
     }
     REQUIRE(fabs(total - 1) < SHARES_ROUNDING);
     trial_note(trial, shares->vertices, shares->count * sizeof *shares->vertices);
-    trial_note(trial, shares->shares, shares->count * sizeof *shares->shares);
+    trial_note(trial, shares->probabilities, shares->count * sizeof *shares->probabilities);
 }
 
 static bool weigh_vertices(struct trial *trial, struct inline_rows *rows, const struct ids *ids)

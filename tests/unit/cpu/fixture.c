@@ -19,10 +19,10 @@ void fixture_open(struct fixture *fixture, struct cpu_tuning tuning, uint64_t bu
     *fixture = (struct fixture){0};
     fixture->engine = cpu_engine_open_tuned(budget, &tuning, &fixture->err);
     ck_assert_ptr_nonnull(fixture->engine);
-    fixture->lane = fixture->engine->ops->lane_open(fixture->engine, &fixture->err);
-    ck_assert_ptr_nonnull(fixture->lane);
-    fixture->lane->control = &fixture->control;
-    fixture->call = call_on(fixture->lane, &fixture->err);
+    fixture->stream = fixture->engine->ops->stream_open(fixture->engine, &fixture->err);
+    ck_assert_ptr_nonnull(fixture->stream);
+    fixture->stream->control = &fixture->control;
+    fixture->call = call_on(fixture->stream, &fixture->err);
 }
 
 void fixture_close(struct fixture *fixture)
@@ -30,21 +30,21 @@ void fixture_close(struct fixture *fixture)
     const struct engine_ops *ops = fixture->engine->ops;
     ck_assert_uint_eq(ops->memory(fixture->engine).used, 0);
     ck_assert_uint_eq(ops->memory(fixture->engine).blocks, 0);
-    ops->lane_close(fixture->lane);
+    ops->stream_close(fixture->stream);
     ops->close(fixture->engine);
 }
 
 struct graph *generate(struct fixture *fixture, struct generator generator)
 {
     fixture->control.held_bytes = 0;
-    return fixture->engine->ops->generate(fixture->lane, &generator, &fixture->err);
+    return fixture->engine->ops->generate(fixture->stream, &generator, &fixture->err);
 }
 
 struct graph *build_block(struct fixture *fixture, struct edge_block block, uint32_t vertices,
                           bool directed)
 {
     struct edge_list list = {&block, 1, block.count, vertices, directed};
-    struct graph *graph = fixture->engine->ops->build(fixture->lane, &list, &fixture->err);
+    struct graph *graph = fixture->engine->ops->build(fixture->stream, &list, &fixture->err);
     free(block.edges);
     return graph;
 }
@@ -71,6 +71,6 @@ int threads_in_process(void)
 
 void leave_room(struct fixture *fixture, uint64_t room)
 {
-    struct budget *budget = &cpu_engine_of(fixture->engine)->ledger.budget;
+    struct budget *budget = &cpu_engine_of(fixture->engine)->allocator.budget;
     budget->limit = budget_used(budget) + room;
 }

@@ -1,4 +1,4 @@
-/* An engine with one lane, and a call on it for testing the parts below the operations. */
+/* An engine with one stream, and a call on it for testing the parts below the operations. */
 #pragma once
 
 #include "cpu/runtime/call.h"
@@ -7,7 +7,7 @@
 /* Points into itself, so it must not move. */
 struct fixture {
     struct engine *engine;
-    struct lane *lane;
+    struct stream *stream;
     struct control control;
     struct error err;
     struct call call;

@@ -18,20 +18,21 @@ static struct triangle_query forced_query(int index)
 static bool count(struct fixture *fixture, struct graph *graph, struct triangle_query query)
 {
     const struct engine_ops *ops = fixture->engine->ops;
-    struct triangle_run *run = ops->triangles_prepare(fixture->lane, graph, &query, &fixture->err);
+    struct triangle_run *run =
+        ops->triangles_prepare(fixture->stream, graph, &query, &fixture->err);
     if (!run)
         return false;
     bool ok = true;
     for (uint64_t next = 0; ok && next < run->units;)
-        ok = ops->triangles_run(fixture->lane, run, &next, run->units, &fixture->err);
+        ok = ops->triangles_run(fixture->stream, run, &next, run->units, &fixture->err);
 
     uint32_t vertices[ROWS], degrees[ROWS], of_edges[ROWS];
     uint64_t of_vertices[ROWS];
     struct edge edges[ROWS];
     struct triangle_rows rows = {0, ROWS, vertices, degrees, of_vertices, edges, of_edges};
     if (ok && query.per != PER_GRAPH)
-        ok = ops->triangles_rows(fixture->lane, run, &rows, &fixture->err);
-    ops->triangles_free(fixture->lane, run);
+        ok = ops->triangles_rows(fixture->stream, run, &rows, &fixture->err);
+    ops->triangles_free(fixture->stream, run);
     return ok;
 }
 
@@ -41,7 +42,8 @@ static bool count_and_free(struct fixture *fixture, struct graph *graph,
     if (!graph)
         return false;
     bool ok = count(fixture, graph, query);
-    ck_assert_uint_eq(control_held(&fixture->control), graph->bytes + forms_bytes(&graph->forms));
+    ck_assert_uint_eq(control_held(&fixture->control),
+                      graph->bytes + indexes_bytes(&graph->indexes));
     fixture->engine->ops->graph_free(fixture->engine, graph);
     return ok;
 }
@@ -81,11 +83,11 @@ START_TEST(auto_follows_the_shape_of_the_graph)
     const struct engine_ops *ops = fixture.engine->ops;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         struct graph *graph = generate(&fixture, cases[i].generator);
-        struct triangle_run *run =
-            ops->triangles_prepare(fixture.lane, graph, &(struct triangle_query){0}, &fixture.err);
+        struct triangle_run *run = ops->triangles_prepare(
+            fixture.stream, graph, &(struct triangle_query){0}, &fixture.err);
         ck_assert_int_eq(run->query.strategy, cases[i].expected.strategy);
         ck_assert_int_eq(run->query.orientation, cases[i].expected.orientation);
-        ops->triangles_free(fixture.lane, run);
+        ops->triangles_free(fixture.stream, run);
         ops->graph_free(fixture.engine, graph);
     }
     fixture_close(&fixture);

@@ -39,18 +39,18 @@ static bool run_slices(struct fixture *fixture, struct graph *graph, const struc
 {
     const struct engine_ops *ops = fixture->engine->ops;
     struct match_query query = {plan, .spare_bytes = AMPLE_BYTES};
-    struct match_run *run = ops->match_prepare(fixture->lane, graph, &query, &fixture->err);
+    struct match_run *run = ops->match_prepare(fixture->stream, graph, &query, &fixture->err);
     if (!run)
         return false;
     bool ok = true;
     for (uint64_t slice = 0; ok && slice < most_slices && !run->finished; slice++) {
         double before = run->progress;
-        ok = ops->match_run(fixture->lane, run, NULL, &fixture->err);
+        ok = ops->match_run(fixture->stream, run, NULL, &fixture->err);
         if (ok && run->progress <= before)
             ck_abort_msg("progress went from %g to %g", before, run->progress);
     }
     *result = *run;
-    ops->match_free(fixture->lane, run);
+    ops->match_free(fixture->stream, run);
     return ok;
 }
 
@@ -122,11 +122,11 @@ START_TEST(a_search_from_one_root_can_be_shared_at_any_step)
     struct match_run whole = {0};
     ck_assert(run_slices(&fixture, graph, &plan, UINT64_MAX, &whole));
 
-    struct terrain terrain;
+    struct search_view view;
     struct program program;
-    ck_assert(terrain_get(&fixture.call, (struct cpu_graph *)graph,
-                          &(struct match_query){.plan = &plan}, &terrain));
-    program_write(&program, &plan.search, &terrain);
+    ck_assert(search_view_get(&fixture.call, (struct cpu_graph *)graph,
+                              &(struct match_query){.plan = &plan}, &view));
+    program_write(&program, &plan.search, &view);
     struct walker walkers[2] = {0};
     uint32_t capacity = capacities[_i % 3], *spaces[2];
     for (int i = 0; i < 2; i++) {
@@ -202,7 +202,7 @@ START_TEST(each_refusal_leaks_nothing_and_the_estimate_suffices)
         done = run_slices(&fixture, graph, &plan, UINT64_MAX, &result);
         ck_assert_int_eq(fixture.err.kind, done ? ERR_NONE : ERR_OUT_OF_MEMORY);
         ck_assert_uint_eq(control_held(&fixture.control),
-                          graph->bytes + forms_bytes(&graph->forms));
+                          graph->bytes + indexes_bytes(&graph->indexes));
         room += fixture.err.needed - fixture.err.available;
         ops->graph_free(fixture.engine, graph);
         fixture_close(&fixture);

@@ -8,7 +8,7 @@ static const struct generator kron = {GENERATOR_KRON, 10, 16};
 /* Each unit's count, and not only their sum, must be the same. */
 START_TEST(a_unit_is_the_same_with_any_threads_and_vectors)
 {
-    struct triangle_query query = {STRATEGY_ONE_PHASE + _i, ORIENT_ID, .is_shared = true};
+    struct triangle_query query = {STRATEGY_ONE_PHASE + _i, ORIENT_ID, .is_distributed = true};
     struct fixture fixtures[RANKS];
     struct graph *graphs[RANKS];
     struct triangle_run *runs[RANKS];
@@ -19,7 +19,7 @@ START_TEST(a_unit_is_the_same_with_any_threads_and_vectors)
         tuning.vectors = rank ? VECTORS_AVX512 : VECTORS_NONE;
         fixture_open(fixture, tuning, 0);
         graphs[rank] = generate(fixture, kron);
-        runs[rank] = fixture->engine->ops->triangles_prepare(fixture->lane, graphs[rank], &query,
+        runs[rank] = fixture->engine->ops->triangles_prepare(fixture->stream, graphs[rank], &query,
                                                              &fixture->err);
         ck_assert_msg(runs[rank], "%s", fixture->err.message);
     }
@@ -29,14 +29,14 @@ START_TEST(a_unit_is_the_same_with_any_threads_and_vectors)
         for (int rank = 0; rank < RANKS; rank++) {
             struct fixture *fixture = &fixtures[rank];
             uint64_t next = unit;
-            ck_assert(fixture->engine->ops->triangles_run(fixture->lane, runs[rank], &next,
+            ck_assert(fixture->engine->ops->triangles_run(fixture->stream, runs[rank], &next,
                                                           unit + 1, &fixture->err));
         }
         ck_assert_uint_eq(runs[0]->triangles, runs[1]->triangles);
     }
     for (int rank = 0; rank < RANKS; rank++) {
         struct engine *engine = fixtures[rank].engine;
-        engine->ops->triangles_free(fixtures[rank].lane, runs[rank]);
+        engine->ops->triangles_free(fixtures[rank].stream, runs[rank]);
         engine->ops->graph_free(engine, graphs[rank]);
         fixture_close(&fixtures[rank]);
     }
@@ -46,12 +46,12 @@ END_TEST
 static uint64_t pagerank_fingerprint(struct fixture *fixture, struct id_places places)
 {
     const struct engine_ops *ops = fixture->engine->ops;
-    struct pagerank_query query = {.max_iterations = 1, .places = places, .share = {0, RANKS}};
+    struct pagerank_query query = {.max_iterations = 1, .places = places, .partition = {0, RANKS}};
     struct graph *graph = generate(fixture, kron);
-    struct pagerank_run *run = ops->pagerank_prepare(fixture->lane, graph, &query, &fixture->err);
+    struct pagerank_run *run = ops->pagerank_prepare(fixture->stream, graph, &query, &fixture->err);
     ck_assert_msg(run, "%s", fixture->err.message);
     uint64_t fingerprint = run->fingerprint;
-    ops->pagerank_free(fixture->lane, run);
+    ops->pagerank_free(fixture->stream, run);
     ops->graph_free(fixture->engine, graph);
     return fingerprint;
 }

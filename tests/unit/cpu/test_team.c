@@ -10,10 +10,10 @@ struct visits {
     struct control *to_stop; /* By every share, unless NULL. */
 };
 
-static void visit(void *context, struct team_share share)
+static void visit(void *context, struct team_range range)
 {
     struct visits *visits = context;
-    for (uint64_t item = share.begin; item < share.end; item++)
+    for (uint64_t item = range.begin; item < range.end; item++)
         __atomic_fetch_add(&visits->of_item[item], 1, __ATOMIC_RELAXED);
     if (visits->to_stop)
         control_stop(visits->to_stop, ERR_TIMEOUT);

@@ -39,7 +39,7 @@ static void draw_inserts(struct random_inserts *inserts, uint32_t count, uint32_
 static struct graph *update(struct fixture *fixture, struct graph *graph, struct update_job *job)
 {
     fixture->control.held_bytes = 0;
-    return fixture->engine->ops->update(fixture->lane, graph, job, &fixture->err);
+    return fixture->engine->ops->update(fixture->stream, graph, job, &fixture->err);
 }
 
 static struct engine_memory memory_of(struct fixture *fixture)
@@ -92,7 +92,7 @@ START_TEST(a_version_left_alone_takes_exactly_its_bytes)
         ck_assert_msg(next, "%s", fixture.err.message);
         fixture.engine->ops->graph_free(fixture.engine, graph);
         graph = next;
-        ck_assert_uint_eq(memory_of(&fixture).used, graph->bytes + forms_bytes(&graph->forms));
+        ck_assert_uint_eq(memory_of(&fixture).used, graph->bytes + indexes_bytes(&graph->indexes));
         on_heap += memory_of(&fixture).heap_used > 0;
     }
     ck_assert_int_gt(on_heap, 50);
@@ -135,7 +135,7 @@ START_TEST(a_fold_that_is_not_allowed_waits)
 }
 END_TEST
 
-START_TEST(a_count_starts_from_the_undirected_form)
+START_TEST(a_count_starts_from_the_undirected_index)
 {
     enum { VERTICES = 20000, TRIANGLES = 3 * VERTICES };
     struct fixture fixture;
@@ -143,7 +143,7 @@ START_TEST(a_count_starts_from_the_undirected_form)
     const struct engine_ops *ops = fixture.engine->ops;
     struct graph *graph = build_ring(&fixture, VERTICES, true);
     struct triangle_query query = {.orientation = _i ? ORIENT_ID : ORIENT_DEGREE};
-    uint64_t bytes_without_form = ops->triangles_bytes(fixture.engine, graph, &query);
+    uint64_t bytes_without_index = ops->triangles_bytes(fixture.engine, graph, &query);
     uint64_t state = 5;
     struct random_inserts inserts;
     draw_inserts(&inserts, MOST_BATCH, VERTICES, &state);
@@ -151,14 +151,14 @@ START_TEST(a_count_starts_from_the_undirected_form)
     ck_assert_msg(next, "%s", fixture.err.message);
 
     uint64_t bytes = ops->triangles_bytes(fixture.engine, next, &query);
-    ck_assert_uint_lt(bytes, bytes_without_form);
+    ck_assert_uint_lt(bytes, bytes_without_index);
     leave_room(&fixture, bytes);
-    struct triangle_run *run = ops->triangles_prepare(fixture.lane, next, &query, &fixture.err);
+    struct triangle_run *run = ops->triangles_prepare(fixture.stream, next, &query, &fixture.err);
     ck_assert_msg(run, "%s", fixture.err.message);
     for (uint64_t unit = 0; unit < run->units;)
-        ck_assert(ops->triangles_run(fixture.lane, run, &unit, run->units, &fixture.err));
+        ck_assert(ops->triangles_run(fixture.stream, run, &unit, run->units, &fixture.err));
     ck_assert_uint_eq(run->triangles, TRIANGLES + inserts.job.triangles_gained);
-    ops->triangles_free(fixture.lane, run);
+    ops->triangles_free(fixture.stream, run);
     ops->graph_free(fixture.engine, graph);
     ops->graph_free(fixture.engine, next);
     fixture_close(&fixture);
@@ -182,7 +182,7 @@ START_TEST(injected_failures_leak_nothing)
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         struct random_inserts inserts;
         draw_inserts(&inserts, 4, VERTICES, &state);
-        uint64_t forms = forms_bytes(&graph->forms);
+        uint64_t indexes = indexes_bytes(&graph->indexes);
         struct graph *next = update(&fixture, graph, &inserts.job);
         if (next) {
             fixture.engine->ops->graph_free(fixture.engine, graph);
@@ -191,13 +191,13 @@ START_TEST(injected_failures_leak_nothing)
             failures++;
             ck_assert_int_eq(fixture.err.kind, ERR_OUT_OF_MEMORY);
             ck_assert_uint_eq(inserts.job.needed_bytes, 0);
-            ck_assert_int_eq(fixture.control.held_bytes, forms_bytes(&graph->forms) - forms);
+            ck_assert_int_eq(fixture.control.held_bytes, indexes_bytes(&graph->indexes) - indexes);
         }
-        ck_assert_uint_eq(memory_of(&fixture).used, graph->bytes + forms_bytes(&graph->forms));
+        ck_assert_uint_eq(memory_of(&fixture).used, graph->bytes + indexes_bytes(&graph->indexes));
         if (attempt % 8 == 0) {
-            struct form *chain = NULL;
-            forms_detach(&graph->forms, &chain);
-            forms_free_chain(chain, fixture.engine);
+            struct index *chain = NULL;
+            indexes_detach(&graph->indexes, &chain);
+            indexes_free_chain(chain, fixture.engine);
         }
     }
     ck_assert_int_gt(failures, ATTEMPTS / 10);
@@ -234,7 +234,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_small_batch_takes_little_memory_and_no_threads);
     tcase_add_loop_test(tests, a_version_left_alone_takes_exactly_its_bytes, 0, 4);
     tcase_add_test(tests, a_fold_that_is_not_allowed_waits);
-    tcase_add_loop_test(tests, a_count_starts_from_the_undirected_form, 0, 2);
+    tcase_add_loop_test(tests, a_count_starts_from_the_undirected_index, 0, 2);
     tcase_add_loop_test(tests, injected_failures_leak_nothing, 0, 2);
     tcase_add_test(tests, the_tuning_comes_from_the_environment);
 }

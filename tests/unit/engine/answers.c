@@ -37,7 +37,7 @@ static void note_triangle_rows(struct rig *rig, struct question question, struct
                                  output_array(count, sizeof *rows.vertex_triangles),
                                  output_array(count, sizeof *rows.edges),
                                  output_array(count, sizeof *rows.edge_triangles)};
-    ck_assert_msg(rig->ops->triangles_rows(rig->lane, run, &rows, &err), "%s", err.message);
+    ck_assert_msg(rig->ops->triangles_rows(rig->stream, run, &rows, &err), "%s", err.message);
     for (uint64_t i = 0; i < count; i++)
         if (question.kind == JOB_VERTEX_ROWS) {
             note_vertex(answer, question, rows.vertices[i]);
@@ -65,12 +65,12 @@ static void ask_triangles(struct rig *rig, struct question question, struct answ
                                                  : PER_VERTEX;
     query.places = question.places;
     answer->bound = rig->ops->triangles_bytes(rig->engine, graph, &query);
-    struct triangle_run *run = rig->ops->triangles_prepare(rig->lane, graph, &query, &err);
-    ck_assert_msg(run && try_units(rig->lane, run, 0, run->units, &err), "%s", err.message);
+    struct triangle_run *run = rig->ops->triangles_prepare(rig->stream, graph, &query, &err);
+    ck_assert_msg(run && try_units(rig->stream, run, 0, run->units, &err), "%s", err.message);
     note(answer, run->triangles);
     if (query.per != PER_GRAPH)
         note_triangle_rows(rig, question, run, answer);
-    rig->ops->triangles_free(rig->lane, run);
+    rig->ops->triangles_free(rig->stream, run);
 }
 
 /* They depend only on the places of the ends, and their sums round. */
@@ -119,17 +119,17 @@ static void ask_pagerank(struct rig *rig, struct question question, struct answe
         .places = question.places,
     };
     answer->bound = rig->ops->pagerank_bytes(rig->engine, graph, &query);
-    struct pagerank_run *run = rig->ops->pagerank_prepare(rig->lane, graph, &query, &err);
+    struct pagerank_run *run = rig->ops->pagerank_prepare(rig->stream, graph, &query, &err);
     ck_assert_msg(run, "%s", err.message);
     while (!run->finished)
-        ck_assert_msg(rig->ops->pagerank_run(rig->lane, run, &err), "%s", err.message);
+        ck_assert_msg(rig->ops->pagerank_run(rig->stream, run, &err), "%s", err.message);
     struct pagerank_rows rows = {0, graph->vertices,
                                  output_array(graph->vertices, sizeof(uint32_t)),
                                  output_array(graph->vertices, sizeof(double))};
-    ck_assert_msg(rig->ops->pagerank_rows(rig->lane, run, &rows, &err), "%s", err.message);
+    ck_assert_msg(rig->ops->pagerank_rows(rig->stream, run, &rows, &err), "%s", err.message);
     note(answer, run->iterations);
     note_scores(question, &rows, answer);
-    rig->ops->pagerank_free(rig->lane, run);
+    rig->ops->pagerank_free(rig->stream, run);
     free(rows.vertices);
     free(rows.scores);
     free(weights);
@@ -149,7 +149,7 @@ static void ask_tree(struct rig *rig, struct question question, struct answer *a
         .sizes = output_array(vertices, sizeof(uint32_t)),
     };
     answer->bound = rig->ops->rank_tree_bytes(rig->engine, graph);
-    bool rooted = rig->ops->rank_tree(rig->lane, graph, &job, &err);
+    bool rooted = rig->ops->rank_tree(rig->stream, graph, &job, &err);
     ck_assert_msg(rooted || (err.kind == ERR_BAD_INPUT &&
                              lies_on_a_cycle(&question.version->model, job.fault.node)),
                   "%s", err.message);
@@ -175,7 +175,7 @@ static void ask_lists(struct rig *rig, struct question question, struct answer *
     struct list_job job = {graph, .count = graph->vertices, .ranks = ranks,
                            .heads = output_array(graph->vertices, sizeof(uint32_t))};
     answer->bound = rig->ops->rank_lists_bytes(rig->engine, &job);
-    bool ranked = rig->ops->rank_lists(rig->lane, &job, &err);
+    bool ranked = rig->ops->rank_lists(rig->stream, &job, &err);
     ck_assert_msg(ranked || err.kind == ERR_BAD_INPUT, "%s", err.message);
     note(answer, ranked ? job.lists : (uint64_t)job.fault.kind << 32 | job.fault.node);
     for (uint32_t vertex = 0; ranked && vertex < graph->vertices; vertex++) {

@@ -6,7 +6,7 @@ void ballast_open(struct rig *rig, struct ballast *ballast)
 {
     struct error err = {0};
     struct sample sample = sample_ring(3000, 1);
-    *ballast = (struct ballast){.graph = try_build(rig->lane, &sample, &err)};
+    *ballast = (struct ballast){.graph = try_build(rig->stream, &sample, &err)};
     ck_assert_msg(ballast->graph, "%s", err.message);
     sample_free(&sample);
 }
@@ -14,7 +14,7 @@ void ballast_open(struct rig *rig, struct ballast *ballast)
 void ballast_close(struct rig *rig, struct ballast *ballast)
 {
     while (ballast->count)
-        rig->ops->triangles_free(rig->lane, ballast->runs[--ballast->count]);
+        rig->ops->triangles_free(rig->stream, ballast->runs[--ballast->count]);
     rig->ops->graph_free(rig->engine, ballast->graph);
 }
 
@@ -26,7 +26,7 @@ struct engine_memory start_measuring(struct rig *rig, struct ballast *ballast)
     while (memory.used < memory.peak && ballast->count < BALLAST_RUNS) {
         struct error err = {0};
         struct triangle_run *run =
-            rig->ops->triangles_prepare(rig->lane, ballast->graph, &query, &err);
+            rig->ops->triangles_prepare(rig->stream, ballast->graph, &query, &err);
         ck_assert_msg(run, "%s", err.message);
         ballast->runs[ballast->count++] = run;
         memory = rig->ops->memory(rig->engine);
@@ -50,9 +50,9 @@ void check_growth(struct rig *rig, const char *what, struct engine_memory before
     ck_assert_uint_ge(after.reserved, after.used);
 }
 
-void drop_forms(struct rig *rig, struct graph *graph)
+void drop_indexes(struct rig *rig, struct graph *graph)
 {
-    struct form *chain = NULL;
-    forms_detach(&graph->forms, &chain);
-    forms_free_chain(chain, rig->engine);
+    struct index *chain = NULL;
+    indexes_detach(&graph->indexes, &chain);
+    indexes_free_chain(chain, rig->engine);
 }

@@ -16,10 +16,10 @@ struct ballast {
 void ballast_open(struct rig *rig, struct ballast *ballast);
 void ballast_close(struct rig *rig, struct ballast *ballast);
 
-/* Also gives the lane a new job's control. */
+/* Also gives the stream a new job's control. */
 struct engine_memory start_measuring(struct rig *rig, struct ballast *ballast);
 /* Since `before`, memory has grown by no more than `bound` at any time, and by `kept` for good. */
 void check_growth(struct rig *rig, const char *what, struct engine_memory before, uint64_t bound,
                   uint64_t kept);
 
-void drop_forms(struct rig *rig, struct graph *graph);
+void drop_indexes(struct rig *rig, struct graph *graph);

@@ -1,7 +1,7 @@
-/* The sums of graph/match/census.h from their definitions, with nothing ordered or oriented. */
+/* The sums of query/census.h from their definitions, with nothing ordered or oriented. */
 #pragma once
 
-#include "graph/match/census.h"
+#include "query/census.h"
 #include "tests/unit/engine/dense.h"
 
 /* Fills the sums that `query` asks for; the rest hold no promise. */

@@ -31,38 +31,38 @@ const char *key_shape_name(enum key_shape shape)
 
 static void put_bits(const struct sort_job *job, uint32_t index, uint64_t bits)
 {
-    if (key_bytes(job->type) == sizeof(uint64_t))
+    if (number_bytes(job->type) == sizeof(uint64_t))
         ((uint64_t *)job->keys)[index] = bits;
     else
         ((uint32_t *)job->keys)[index] = bits;
 }
 
-static uint64_t top_bit(enum key_type type)
+static uint64_t top_bit(enum number_type type)
 {
-    return UINT64_C(1) << (8 * key_bytes(type) - 1);
+    return UINT64_C(1) << (8 * number_bytes(type) - 1);
 }
 
 /* A key that rises with `level`, which must fit the signed integer of the key's width. */
-static uint64_t bits_of_level(enum key_type type, int64_t level)
+static uint64_t bits_of_level(enum number_type type, int64_t level)
 {
-    if (type == KEY_FLOAT32) {
+    if (type == NUMBER_FLOAT32) {
         float value = (float)level / 8;
         uint32_t bits;
         memcpy(&bits, &value, sizeof bits);
         return bits;
     }
     uint64_t bits = level;
-    if (type == KEY_FLOAT64) {
+    if (type == NUMBER_FLOAT64) {
         double value = (double)level / 8;
         memcpy(&bits, &value, sizeof bits);
     }
-    return type == KEY_UINT32 || type == KEY_UINT64 ? bits + top_bit(type) : bits;
+    return type == NUMBER_UINT32 || type == NUMBER_UINT64 ? bits + top_bit(type) : bits;
 }
 
 /* As integers, these include both ends of the signed and the unsigned range. */
-static uint64_t special_bits(enum key_type type, uint64_t *state)
+static uint64_t special_bits(enum number_type type, uint64_t *state)
 {
-    bool wide = key_bytes(type) == sizeof(uint64_t);
+    bool wide = number_bytes(type) == sizeof(uint64_t);
     uint64_t infinity = wide ? UINT64_C(0x7ff) << 52 : UINT64_C(0xff) << 23;
     uint64_t quiet_nan = infinity | infinity >> 1;
     const uint64_t magnitudes[] = {0,
@@ -79,7 +79,7 @@ static uint64_t special_bits(enum key_type type, uint64_t *state)
 
 static uint64_t bits_in_order(const struct sort_job *job, uint32_t place, uint32_t repeats)
 {
-    int64_t step = key_bytes(job->type) == sizeof(uint64_t) ? 1000000007 : 7;
+    int64_t step = number_bytes(job->type) == sizeof(uint64_t) ? 1000000007 : 7;
     int64_t level = ((int64_t)(place / repeats) - job->count / repeats / 2) * step;
     return bits_of_level(job->type, job->descending ? -level : level);
 }
@@ -96,11 +96,11 @@ static uint32_t displaced(uint32_t index, uint32_t count)
 static uint64_t draw_bits(const struct sort_job *job, enum key_shape shape, uint32_t index,
                           uint64_t *state)
 {
-    enum key_type type = job->type;
+    enum number_type type = job->type;
     uint64_t random = random_next(state);
     switch (shape) {
     case KEYS_UNIFORM:
-        return bits_of_level(type, (int64_t)random >> (64 - 8 * key_bytes(type)));
+        return bits_of_level(type, (int64_t)random >> (64 - 8 * number_bytes(type)));
     case KEYS_EQUAL:
         return bits_of_level(type, -42);
     case KEYS_TWO_VALUES:

@@ -1,7 +1,7 @@
 /* Input for the sorting suite. */
 #pragma once
 
-#include "graph/rank/sort.h"
+#include "jobs/sort/sort.h"
 
 enum key_shape {
     KEYS_UNIFORM,
@@ -27,8 +27,8 @@ const char *key_shape_name(enum key_shape shape);
 /* Fills job->keys. "Sorted" is in the job's direction. */
 void keys_fill(const struct sort_job *job, enum key_shape shape, uint64_t seed);
 
-static inline uint64_t key_bits_at(const void *keys, enum key_type type, uint32_t index)
+static inline uint64_t key_bits_at(const void *keys, enum number_type type, uint32_t index)
 {
-    return key_bytes(type) == sizeof(uint64_t) ? ((const uint64_t *)keys)[index]
-                                               : ((const uint32_t *)keys)[index];
+    return number_bytes(type) == sizeof(uint64_t) ? ((const uint64_t *)keys)[index]
+                                                  : ((const uint32_t *)keys)[index];
 }

@@ -2,7 +2,7 @@
  * nothing of plans: vertices are tried in the pattern's own order, and no symmetry is broken. */
 #pragma once
 
-#include "graph/match/pattern.h"
+#include "query/pattern.h"
 #include "tests/unit/engine/dense.h"
 
 /* `labels` has one for each of the graph's vertices, and may be NULL if the pattern has none. */

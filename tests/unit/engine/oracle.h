@@ -20,7 +20,7 @@ struct oracle {
     uint64_t edges, loops, repeats, triangles;
     uint64_t pairs; /* Edges with direction ignored. */
 
-    /* In the order of graph/triangles.h. */
+    /* In the order of jobs/triangles/triangles.h. */
     struct vertex_row *vertex_rows;
     struct edge_row *edge_rows;
 };

@@ -7,12 +7,12 @@
 
 static double *spread_out(struct distribution distribution, uint32_t vertices)
 {
-    double *shares = calloc(vertices + 1, sizeof *shares);
+    double *probabilities = calloc(vertices + 1, sizeof *probabilities);
     for (uint32_t v = 0; v < vertices && distribution.count == 0; v++)
-        shares[v] = 1.0 / vertices;
+        probabilities[v] = 1.0 / vertices;
     for (uint32_t i = 0; i < distribution.count; i++)
-        shares[distribution.vertices[i]] = distribution.shares[i];
-    return shares;
+        probabilities[distribution.vertices[i]] = distribution.probabilities[i];
+    return probabilities;
 }
 
 /* Adds to `arriving` what flows along the arcs. */

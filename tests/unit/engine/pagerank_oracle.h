@@ -1,7 +1,7 @@
-/* The iteration of graph/rank/pagerank.h, plainly and in double precision. */
+/* The iteration of jobs/pagerank/pagerank.h, plainly and in double precision. */
 #pragma once
 
-#include "graph/engine.h"
+#include "graph/model.h"
 
 struct iterated {
     double *scores;          /* By vertex; the caller frees them. */

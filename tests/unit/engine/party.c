@@ -125,10 +125,10 @@ static void *run_rank(void *context)
     struct party *party = meeting->party;
     struct rig *rig = party->rigs[member->rank];
     struct error err = {0};
-    rig->lane->peers = &member->base;
-    bool ok =
-        meeting->function(rig, (struct share){member->rank, party->ranks}, meeting->context, &err);
-    rig->lane->peers = NULL;
+    rig->stream->peers = &member->base;
+    bool ok = meeting->function(rig, (struct partition){member->rank, party->ranks},
+                                meeting->context, &err);
+    rig->stream->peers = NULL;
 
     pthread_mutex_lock(&meeting->mutex);
     party->errors[member->rank] = ok ? (struct error){0} : err;

@@ -6,8 +6,9 @@
 
 enum { MOST_RANKS = 4 };
 
-/* What one rank does. Its lane has peers. */
-typedef bool rank_function(struct rig *rig, struct share share, void *context, struct error *err);
+/* What one rank does. Its stream has peers. */
+typedef bool rank_function(struct rig *rig, struct partition partition, void *context,
+                           struct error *err);
 
 struct party {
     uint32_t ranks;
@@ -27,5 +28,5 @@ struct party {
 struct party party_open(struct rig *first, int variant, uint32_t ranks);
 void party_close(struct party *party);
 
-/* True if all ranks succeed. Fails the test if they break a rule of graph/peers.h. */
+/* True if all ranks succeed. Fails the test if they break a rule of runtime/peers.h. */
 bool party_run(struct party *party, rank_function *function, void *context);

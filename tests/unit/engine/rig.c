@@ -10,13 +10,13 @@ bool rig_open_on(struct rig *rig, struct engine *engine)
     struct error err = {0};
     *rig = (struct rig){.engine = engine};
     rig->ops = rig->engine->ops;
-    rig->lane = rig->ops->lane_open(rig->engine, &err);
-    if (!rig->lane) {
+    rig->stream = rig->ops->stream_open(rig->engine, &err);
+    if (!rig->stream) {
         ck_assert_msg(err.kind == ERR_OUT_OF_MEMORY, "lane_open: %s", err.message);
         rig->ops->close(rig->engine);
         return false;
     }
-    rig->lane->control = &rig->control;
+    rig->stream->control = &rig->control;
     rig->idle_bytes = rig_used(rig);
     return true;
 }
@@ -37,7 +37,7 @@ void rig_close(struct rig *rig)
 {
     ck_assert_uint_eq(rig_used(rig), rig->idle_bytes);
     ck_assert(rig->ops->healthy(rig->engine));
-    rig->ops->lane_close(rig->lane);
+    rig->ops->stream_close(rig->stream);
     rig->ops->close(rig->engine);
 }
 
@@ -98,19 +98,19 @@ static void expect_equal(const char *where, const char *what, uint64_t got, uint
         ck_abort_msg("%s: %s is %" PRIu64 ", not %" PRIu64, where, what, got, expected);
 }
 
-struct graph *try_build(struct lane *lane, const struct sample *sample, struct error *err)
+struct graph *try_build(struct stream *stream, const struct sample *sample, struct error *err)
 {
     struct edge_block blocks[SAMPLE_BLOCKS];
     struct edge_list list = sample_list(sample, blocks);
-    return lane->engine->ops->build(lane, &list, err);
+    return stream->engine->ops->build(stream, &list, err);
 }
 
-bool try_units(struct lane *lane, struct triangle_run *run, uint64_t next, uint64_t end,
+bool try_units(struct stream *stream, struct triangle_run *run, uint64_t next, uint64_t end,
                struct error *err)
 {
     while (next < end) {
         uint64_t before = next;
-        if (!lane->engine->ops->triangles_run(lane, run, &next, end, err))
+        if (!stream->engine->ops->triangles_run(stream, run, &next, end, err))
             return false;
         if (next <= before || next > end)
             ck_abort_msg("a slice of [%" PRIu64 ", %" PRIu64 ") ended at %" PRIu64, before, end,
@@ -153,7 +153,7 @@ static void *column(uint64_t rows, size_t size)
     return rows ? memset(malloc(rows * size), 0xee, rows * size) : NULL;
 }
 
-bool try_results(struct lane *lane, struct triangle_run *run, const struct oracle *oracle,
+bool try_results(struct stream *stream, struct triangle_run *run, const struct oracle *oracle,
                  struct window window, struct error *err)
 {
     struct label label = label_of(oracle, run->query);
@@ -176,7 +176,7 @@ bool try_results(struct lane *lane, struct triangle_run *run, const struct oracl
         rows.edges = column(count, sizeof *rows.edges);
         rows.edge_triangles = column(count, sizeof *rows.edge_triangles);
     }
-    bool ok = lane->engine->ops->triangles_rows(lane, run, &rows, err);
+    bool ok = stream->engine->ops->triangles_rows(stream, run, &rows, err);
     if (ok)
         (per == PER_VERTEX ? check_vertex_rows : check_edge_rows)(label.text, &rows, oracle);
     free(rows.vertices);
@@ -198,19 +198,19 @@ static void check_settled(const char *where, struct triangle_query asked, struct
     expect_equal(where, "per", run.per, asked.per);
 }
 
-bool try_query(struct lane *lane, struct graph *graph, const struct oracle *oracle,
+bool try_query(struct stream *stream, struct graph *graph, const struct oracle *oracle,
                struct triangle_query query, struct window window, struct error *err)
 {
-    const struct engine_ops *ops = lane->engine->ops;
+    const struct engine_ops *ops = stream->engine->ops;
     struct label label = label_of(oracle, query);
-    struct triangle_run *run = ops->triangles_prepare(lane, graph, &query, err);
+    struct triangle_run *run = ops->triangles_prepare(stream, graph, &query, err);
     if (!run)
         return false;
     check_settled(label.text, query, run->query);
     expect_equal(label.text, "the total before any unit", run->triangles, 0);
     bool ok =
-        try_units(lane, run, 0, run->units, err) && try_results(lane, run, oracle, window, err);
-    ops->triangles_free(lane, run);
+        try_units(stream, run, 0, run->units, err) && try_results(stream, run, oracle, window, err);
+    ops->triangles_free(stream, run);
     return ok;
 }
 
@@ -227,7 +227,7 @@ struct graph *build_checked(struct rig *rig, const struct sample *sample,
                             const struct oracle *oracle)
 {
     struct error err = {0};
-    struct graph *graph = try_build(rig->lane, sample, &err);
+    struct graph *graph = try_build(rig->stream, sample, &err);
     ck_assert_msg(graph, "%s: %s", sample->name, err.message);
     check_facts(graph, oracle);
     return graph;
@@ -237,7 +237,7 @@ void check_query(struct rig *rig, struct graph *graph, const struct oracle *orac
                  struct triangle_query query, struct window window)
 {
     struct error err = {0};
-    if (!try_query(rig->lane, graph, oracle, query, window, &err))
+    if (!try_query(rig->stream, graph, oracle, query, window, &err))
         ck_abort_msg("%s: %s", label_of(oracle, query).text, err.message);
 }
 

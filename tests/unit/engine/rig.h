@@ -1,4 +1,4 @@
-/* An engine with one lane, and the checks of its answers against an oracle. */
+/* An engine with one stream, and the checks of its answers against an oracle. */
 #pragma once
 
 #include "tests/unit/engine/open/open.h"
@@ -8,14 +8,14 @@
 struct rig {
     struct engine *engine;
     const struct engine_ops *ops;
-    struct lane *lane;
+    struct stream *stream;
     struct control control;
-    uint64_t idle_bytes; /* In use with the lane open and nothing else. */
+    uint64_t idle_bytes; /* In use with the stream open and nothing else. */
     int turn;            /* Where check_queries() goes on. */
 };
 
 void rig_open(struct rig *rig, int variant);
-/* False, with nothing left open, if the budget has no room for a lane. */
+/* False, with nothing left open, if the budget has no room for a stream. */
 bool rig_open_within(struct rig *rig, int variant, uint64_t budget);
 /* Likewise, and takes the engine over. */
 bool rig_open_on(struct rig *rig, struct engine *engine);
@@ -48,13 +48,13 @@ struct window {
 
 /* These return false or NULL when the engine reports an error, and fail the test when it gives a
  * wrong answer. */
-struct graph *try_build(struct lane *lane, const struct sample *sample, struct error *err);
-bool try_units(struct lane *lane, struct triangle_run *run, uint64_t next, uint64_t end,
+struct graph *try_build(struct stream *stream, const struct sample *sample, struct error *err);
+bool try_units(struct stream *stream, struct triangle_run *run, uint64_t next, uint64_t end,
                struct error *err);
 /* For a run whose units are all done: checks the total and the rows. */
-bool try_results(struct lane *lane, struct triangle_run *run, const struct oracle *oracle,
+bool try_results(struct stream *stream, struct triangle_run *run, const struct oracle *oracle,
                  struct window window, struct error *err);
-bool try_query(struct lane *lane, struct graph *graph, const struct oracle *oracle,
+bool try_query(struct stream *stream, struct graph *graph, const struct oracle *oracle,
                struct triangle_query query, struct window window, struct error *err);
 
 /* These fail the test on an error too. */

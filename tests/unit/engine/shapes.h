@@ -1,7 +1,7 @@
 /* Patterns for the engine suites, made without the parser. */
 #pragma once
 
-#include "graph/match/pattern.h"
+#include "query/pattern.h"
 
 /* No edges, labels or pins. */
 struct pattern shape_empty(int vertices);

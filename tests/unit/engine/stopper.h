@@ -2,7 +2,7 @@
  * lands is up to the scheduler, and the job may end first. */
 #pragma once
 
-#include "graph/control.h"
+#include "runtime/control.h"
 
 #include <pthread.h>
 

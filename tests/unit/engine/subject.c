@@ -13,7 +13,7 @@ enum { MOST_DENSE_VERTICES = 2500 };
 struct subject subject_open(struct rig *rig, struct sample sample)
 {
     struct error err = {0};
-    struct subject subject = {.rig = rig, .graph = try_build(rig->lane, &sample, &err)};
+    struct subject subject = {.rig = rig, .graph = try_build(rig->stream, &sample, &err)};
     ck_assert_msg(subject.graph, "%s: %s", sample.name, err.message);
     memcpy(subject.name, sample.name, sizeof subject.name);
     if (sample.vertices <= MOST_DENSE_VERTICES)
@@ -99,10 +99,11 @@ struct match_query query_of(const struct subject *subject, const struct match_pl
     return (struct match_query){plan, labels_of(subject), spare_bytes, .wanted_rows = UINT64_MAX};
 }
 
-bool try_slice(struct lane *lane, struct match_run *run, struct match_rows *rows, struct error *err)
+bool try_slice(struct stream *stream, struct match_run *run, struct match_rows *rows,
+               struct error *err)
 {
     uint64_t rows_before = rows ? rows->count : 0;
-    if (!lane->engine->ops->match_run(lane, run, rows, err))
+    if (!stream->engine->ops->match_run(stream, run, rows, err))
         return false;
     if (!(run->progress >= 0 && run->progress <= 1))
         ck_abort_msg("progress is %g", run->progress);
@@ -116,14 +117,14 @@ bool try_match(const struct subject *subject, const struct match_query *query,
                struct match_run *result, struct error *err)
 {
     const struct rig *rig = subject->rig;
-    struct match_run *run = rig->ops->match_prepare(rig->lane, subject->graph, query, err);
+    struct match_run *run = rig->ops->match_prepare(rig->stream, subject->graph, query, err);
     if (!run)
         return false;
     bool ok = true;
     while (ok && !run->finished)
-        ok = try_slice(rig->lane, run, NULL, err);
+        ok = try_slice(rig->stream, run, NULL, err);
     *result = *run;
-    rig->ops->match_free(rig->lane, run);
+    rig->ops->match_free(rig->stream, run);
     return ok;
 }
 
@@ -146,7 +147,7 @@ struct match_run *start_match(const struct subject *subject, const struct match_
 {
     struct error err = {0};
     const struct rig *rig = subject->rig;
-    struct match_run *run = rig->ops->match_prepare(rig->lane, subject->graph, query, &err);
+    struct match_run *run = rig->ops->match_prepare(rig->stream, subject->graph, query, &err);
     ck_assert_msg(run, "%s: %s", subject->name, err.message);
     return run;
 }
@@ -216,7 +217,7 @@ static void check_rows(const struct subject *subject, const struct pattern *patt
     struct match_run *run = start_match(subject, &query);
     while (!run->finished && taken < enough && taken <= expected) {
         struct error err = {0};
-        if (!try_slice(subject->rig->lane, run, &rows, &err))
+        if (!try_slice(subject->rig->stream, run, &rows, &err))
             ck_abort_msg("%s: %s", job.text, err.message);
         if (rows.count < capacity && !run->finished)
             continue;
@@ -227,7 +228,7 @@ static void check_rows(const struct subject *subject, const struct pattern *patt
             hashes[taken++] = subgraph_hash(pattern, row);
         }
     }
-    subject->rig->ops->match_free(subject->rig->lane, run);
+    subject->rig->ops->match_free(subject->rig->stream, run);
 
     qsort(hashes, taken, sizeof *hashes, compare_hashes);
     for (uint64_t i = 1; i < taken; i++)

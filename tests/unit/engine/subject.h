@@ -34,7 +34,7 @@ struct match_query query_of(const struct subject *subject, const struct match_pl
                             uint64_t spare_bytes);
 
 /* These return false when the engine reports an error, and fail the test when it breaks a rule. */
-bool try_slice(struct lane *lane, struct match_run *run, struct match_rows *rows,
+bool try_slice(struct stream *stream, struct match_run *run, struct match_rows *rows,
                struct error *err);
 /* A whole count or census. `result` is a copy of the finished run. */
 bool try_match(const struct subject *subject, const struct match_query *query,
@@ -49,7 +49,7 @@ struct count count_subgraphs(const struct subject *subject, const struct pattern
 void check_count(const struct subject *subject, const struct pattern *pattern, enum way way,
                  uint64_t spare_bytes, struct count expected);
 
-/* These need the dense form. */
+/* These need the dense index. */
 uint64_t expected_subgraphs(const struct subject *subject, const struct pattern *pattern);
 /* Takes `capacity` rows at a time. Every row must be a match, and no two the same subgraph. */
 void check_listing(const struct subject *subject, const struct pattern *pattern,

@@ -7,7 +7,7 @@ static void check_generator(struct rig *rig, enum generator_kind kind, int scale
     struct sample sample = sample_generated(&generator);
     struct oracle oracle = oracle_of(&sample);
     struct error err = {0};
-    struct graph *graph = rig->ops->generate(rig->lane, &generator, &err);
+    struct graph *graph = rig->ops->generate(rig->stream, &generator, &err);
     ck_assert_msg(graph, "%s: %s", sample.name, err.message);
     check_facts(graph, &oracle);
     /* The table names every edge, so it compares the whole graph. */

@@ -25,7 +25,7 @@ static void check_round_trip(struct rig *rig, struct ballast *ballast, struct ve
     struct error err = {0};
     struct budget host = {.limit = UINT64_MAX};
     struct engine_memory before = start_measuring(rig, ballast);
-    struct graph_image *image = rig->ops->graph_save(rig->lane, version.graph, &host, &err);
+    struct graph_image *image = rig->ops->to_image(rig->stream, version.graph, &host, &err);
     ck_assert_msg(image, "%s", err.message);
     check_growth(rig, "graph_save", before, 0, 0);
     ck_assert_uint_ge(budget_used(&host), graph_image_bytes(image->vertices, image->arcs));
@@ -34,13 +34,13 @@ static void check_round_trip(struct rig *rig, struct ballast *ballast, struct ve
 
     before = start_measuring(rig, ballast);
     uint64_t bound = rig->ops->restore_bytes(rig->engine, image);
-    version.graph = rig->ops->restore(rig->lane, image, &err);
+    version.graph = rig->ops->restore(rig->stream, image, &err);
     ck_assert_msg(version.graph, "%s", err.message);
     check_growth(rig, "restore", before, bound, version.graph->bytes);
     graph_image_free(image);
     ck_assert_uint_eq(budget_used(&host), 0);
 
-    check_version(rig->lane, &version);
+    check_version(rig->stream, &version);
     struct oracle oracle = oracle_of(&version.model);
     check_queries(rig, version.graph, &oracle, STRATEGIES);
     oracle_free(&oracle);
@@ -91,21 +91,21 @@ START_TEST(refused_and_stopped_copies_leave_nothing)
     rig_open(&rig, _i);
     struct version version = version_reach(&rig, sample_skewed(300, 2500, 2), 2);
     struct budget host = {.limit = graph_image_bytes(300, 2 * version.model.count) - 1};
-    ck_assert_ptr_null(rig.ops->graph_save(rig.lane, version.graph, &host, &err));
+    ck_assert_ptr_null(rig.ops->to_image(rig.stream, version.graph, &host, &err));
     ck_assert_int_eq(err.kind, ERR_OUT_OF_MEMORY);
 
     host.limit = UINT64_MAX;
-    struct graph_image *image = rig.ops->graph_save(rig.lane, version.graph, &host, &err);
+    struct graph_image *image = rig.ops->to_image(rig.stream, version.graph, &host, &err);
     ck_assert_msg(image, "%s", err.message);
     control_stop(&rig.control, ERR_CANCELLED);
-    ck_assert_ptr_null(rig.ops->graph_save(rig.lane, version.graph, &host, &err));
+    ck_assert_ptr_null(rig.ops->to_image(rig.stream, version.graph, &host, &err));
     ck_assert_int_eq(err.kind, ERR_CANCELLED);
     err = (struct error){0};
-    ck_assert_ptr_null(rig.ops->restore(rig.lane, image, &err));
+    ck_assert_ptr_null(rig.ops->restore(rig.stream, image, &err));
     ck_assert_int_eq(err.kind, ERR_CANCELLED);
     graph_image_free(image);
     ck_assert_uint_eq(budget_used(&host), 0);
-    check_version(rig.lane, &version);
+    check_version(rig.stream, &version);
     version_close(rig.engine, &version);
     rig_close(&rig);
 }

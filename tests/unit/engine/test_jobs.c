@@ -3,13 +3,13 @@
 
 #include <pthread.h>
 
-static struct lane *open_lane(struct rig *rig, struct control *control)
+static struct stream *open_stream(struct rig *rig, struct control *control)
 {
     struct error err = {0};
-    struct lane *lane = rig->ops->lane_open(rig->engine, &err);
-    ck_assert_msg(lane, "%s", err.message);
-    lane->control = control;
-    return lane;
+    struct stream *stream = rig->ops->stream_open(rig->engine, &err);
+    ck_assert_msg(stream, "%s", err.message);
+    stream->control = control;
+    return stream;
 }
 
 static struct sample several_units(uint64_t seed)
@@ -19,28 +19,30 @@ static struct sample several_units(uint64_t seed)
 }
 
 /* Cuts [begin, end) at random, `depth` times over, and runs the pieces out of order. */
-static void run_in_pieces(struct lane *lanes[2], struct triangle_run *run, uint64_t begin,
+static void run_in_pieces(struct stream *streams[2], struct triangle_run *run, uint64_t begin,
                           uint64_t end, int depth, uint64_t *state)
 {
     if (depth == 0 || end - begin < 2) {
         struct error err = {0};
-        struct lane *lane = lanes[0];
-        ck_assert_msg(try_units(lane, run, begin, end, &err), "%s", err.message);
-        lanes[0] = lanes[1];
-        lanes[1] = lane;
+        struct stream *stream = streams[0];
+        ck_assert_msg(try_units(stream, run, begin, end, &err), "%s", err.message);
+        streams[0] = streams[1];
+        streams[1] = stream;
         return;
     }
     uint64_t cut = begin + 1 + random_below(state, end - begin - 1);
     bool upper_first = random_below(state, 2);
-    run_in_pieces(lanes, run, upper_first ? cut : begin, upper_first ? end : cut, depth - 1, state);
-    run_in_pieces(lanes, run, upper_first ? begin : cut, upper_first ? cut : end, depth - 1, state);
+    run_in_pieces(streams, run, upper_first ? cut : begin, upper_first ? end : cut, depth - 1,
+                  state);
+    run_in_pieces(streams, run, upper_first ? begin : cut, upper_first ? cut : end, depth - 1,
+                  state);
 }
 
-START_TEST(units_run_in_any_ranges_on_any_lane)
+START_TEST(units_run_in_any_ranges_on_any_stream)
 {
     struct rig rig;
     rig_open(&rig, _i);
-    struct lane *second = open_lane(&rig, &rig.control), *lanes[] = {rig.lane, second};
+    struct stream *second = open_stream(&rig, &rig.control), *streams[] = {rig.stream, second};
     struct sample sample = several_units(1);
     struct oracle oracle = oracle_of(&sample);
     struct graph *graph = build_checked(&rig, &sample, &oracle);
@@ -48,21 +50,21 @@ START_TEST(units_run_in_any_ranges_on_any_lane)
     for (int i = 0; i < FORCED_QUERIES; i++) {
         struct error err = {0};
         struct triangle_query query = nth_query(i);
-        struct triangle_run *run = rig.ops->triangles_prepare(lanes[0], graph, &query, &err);
+        struct triangle_run *run = rig.ops->triangles_prepare(streams[0], graph, &query, &err);
         ck_assert_msg(run, "%s", err.message);
-        run_in_pieces(lanes, run, 0, run->units, 3, &state);
-        ck_assert_msg(try_results(lanes[0], run, &oracle, WHOLE_TABLE, &err), "%s", err.message);
-        rig.ops->triangles_free(lanes[1], run);
+        run_in_pieces(streams, run, 0, run->units, 3, &state);
+        ck_assert_msg(try_results(streams[0], run, &oracle, WHOLE_TABLE, &err), "%s", err.message);
+        rig.ops->triangles_free(streams[1], run);
     }
     rig.ops->graph_free(rig.engine, graph);
-    rig.ops->lane_close(second);
+    rig.ops->stream_close(second);
     oracle_free(&oracle);
     sample_free(&sample);
     rig_close(&rig);
 }
 END_TEST
 
-START_TEST(runs_take_turns_on_one_lane)
+START_TEST(runs_take_turns_on_one_stream)
 {
     struct rig rig;
     rig_open(&rig, _i);
@@ -73,18 +75,18 @@ START_TEST(runs_take_turns_on_one_lane)
     struct triangle_run *runs[STRATEGIES];
     for (int i = 0; i < STRATEGIES; i++) {
         struct triangle_query query = nth_query(i);
-        runs[i] = rig.ops->triangles_prepare(rig.lane, graph, &query, &err);
+        runs[i] = rig.ops->triangles_prepare(rig.stream, graph, &query, &err);
         ck_assert_msg(runs[i], "%s", err.message);
     }
     for (uint64_t third = 0; third < 3; third++)
         for (int i = 0; i < STRATEGIES; i++)
-            ck_assert_msg(try_units(rig.lane, runs[i], runs[i]->units * third / 3,
+            ck_assert_msg(try_units(rig.stream, runs[i], runs[i]->units * third / 3,
                                     runs[i]->units * (third + 1) / 3, &err),
                           "%s", err.message);
     for (int i = 0; i < STRATEGIES; i++) {
-        ck_assert_msg(try_results(rig.lane, runs[i], &oracle, WHOLE_TABLE, &err), "%s",
+        ck_assert_msg(try_results(rig.stream, runs[i], &oracle, WHOLE_TABLE, &err), "%s",
                       err.message);
-        rig.ops->triangles_free(rig.lane, runs[i]);
+        rig.ops->triangles_free(rig.stream, runs[i]);
     }
     rig.ops->graph_free(rig.engine, graph);
     oracle_free(&oracle);
@@ -103,11 +105,11 @@ START_TEST(a_run_may_be_abandoned)
     for (int i = 0; i < STRATEGIES; i++) {
         struct error err = {0};
         struct triangle_query query = nth_query(i);
-        struct triangle_run *run = rig.ops->triangles_prepare(rig.lane, graph, &query, &err);
-        ck_assert_msg(run && try_units(rig.lane, run, 0, (run->units + 1) / 2, &err), "%s",
+        struct triangle_run *run = rig.ops->triangles_prepare(rig.stream, graph, &query, &err);
+        ck_assert_msg(run && try_units(rig.stream, run, 0, (run->units + 1) / 2, &err), "%s",
                       err.message);
         ck_assert_uint_le(run->triangles, oracle.triangles);
-        rig.ops->triangles_free(rig.lane, run);
+        rig.ops->triangles_free(rig.stream, run);
         check_query(&rig, graph, &oracle, query, WHOLE_TABLE);
     }
     rig.ops->graph_free(rig.engine, graph);
@@ -135,14 +137,14 @@ START_TEST(a_stopped_job_fails_with_its_reason)
         struct error err = {0};
         rig.control = (struct control){0};
         control_stop(&rig.control, why);
-        check_stopped(try_build(rig.lane, &sample, &err), &err, why);
+        check_stopped(try_build(rig.stream, &sample, &err), &err, why);
         for (enum generator_kind kind = GENERATOR_KRON; kind <= GENERATOR_RGG; kind++) {
             struct generator generator = {kind, 7, 4};
-            check_stopped(rig.ops->generate(rig.lane, &generator, &err), &err, why);
+            check_stopped(rig.ops->generate(rig.stream, &generator, &err), &err, why);
         }
         for (int i = 0; i < ALL_QUERIES; i++) {
             struct triangle_query query = nth_query(i);
-            check_stopped(rig.ops->triangles_prepare(rig.lane, graph, &query, &err), &err, why);
+            check_stopped(rig.ops->triangles_prepare(rig.stream, graph, &query, &err), &err, why);
         }
         ck_assert_uint_eq(rig_used(&rig), rig.idle_bytes + graph->bytes);
         ck_assert_uint_eq(control_held(&rig.control), 0);
@@ -159,7 +161,7 @@ END_TEST
 struct counter {
     pthread_t thread;
     pthread_barrier_t *start;
-    struct lane *lane;
+    struct stream *stream;
     struct control control;
     struct graph *graph;
     const struct oracle *oracle;
@@ -172,7 +174,7 @@ static void *count_on_thread(void *argument)
     struct counter *counter = argument;
     pthread_barrier_wait(counter->start);
     for (int i = 0; i < STRATEGIES && counter->err.kind == ERR_NONE; i++)
-        try_query(counter->lane, counter->graph, counter->oracle,
+        try_query(counter->stream, counter->graph, counter->oracle,
                   nth_query((counter->first_query + i) % ALL_QUERIES), WHOLE_TABLE, &counter->err);
     return NULL;
 }
@@ -180,7 +182,7 @@ static void *count_on_thread(void *argument)
 START_TEST(threads_count_one_fresh_graph_at_once)
 {
     enum { THREADS = 4 };
-    /* The first two want the same forms at the same moment. */
+    /* The first two want the same indexes at the same moment. */
     static const int first_queries[THREADS] = {5, 11, 0, FORCED_QUERIES};
     struct rig rig;
     rig_open(&rig, _i);
@@ -193,7 +195,7 @@ START_TEST(threads_count_one_fresh_graph_at_once)
     for (int i = 0; i < THREADS; i++) {
         counters[i] = (struct counter){
             .start = &start, .graph = graph, .oracle = &oracle, .first_query = first_queries[i]};
-        counters[i].lane = open_lane(&rig, &counters[i].control);
+        counters[i].stream = open_stream(&rig, &counters[i].control);
         ck_assert_int_eq(pthread_create(&counters[i].thread, NULL, count_on_thread, &counters[i]),
                          0);
     }
@@ -201,7 +203,7 @@ START_TEST(threads_count_one_fresh_graph_at_once)
         pthread_join(counters[i].thread, NULL);
     for (int i = 0; i < THREADS; i++) {
         ck_assert_msg(counters[i].err.kind == ERR_NONE, "%s", counters[i].err.message);
-        rig.ops->lane_close(counters[i].lane);
+        rig.ops->stream_close(counters[i].stream);
     }
     pthread_barrier_destroy(&start);
     rig.ops->graph_free(rig.engine, graph);
@@ -213,8 +215,8 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    add_for_each_variant(tests, units_run_in_any_ranges_on_any_lane);
-    add_for_each_variant(tests, runs_take_turns_on_one_lane);
+    add_for_each_variant(tests, units_run_in_any_ranges_on_any_stream);
+    add_for_each_variant(tests, runs_take_turns_on_one_stream);
     add_for_each_variant(tests, a_run_may_be_abandoned);
     add_for_each_variant(tests, a_stopped_job_fails_with_its_reason);
     add_for_each_variant(tests, threads_count_one_fresh_graph_at_once);

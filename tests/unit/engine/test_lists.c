@@ -198,7 +198,7 @@ static bool try_lists(struct rig *rig, struct graph *graph, const void *input, s
     struct list_job job = job_of(lists, graph);
     job.ranks = output_array(job.count, job.weights ? sizeof(uint64_t) : sizeof(uint32_t));
     job.heads = graph ? output_array(job.count, sizeof *job.heads) : NULL;
-    bool ranked = rig->ops->rank_lists(rig->lane, &job, err);
+    bool ranked = rig->ops->rank_lists(rig->stream, &job, err);
     bool answered = ranked || err->kind == ERR_BAD_INPUT;
     if (answered) {
         struct ranking want = ranking_of(lists);

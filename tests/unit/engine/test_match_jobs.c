@@ -12,7 +12,8 @@ struct job {
 
 static uint64_t bytes_at_rest(const struct subject *subject)
 {
-    return subject->rig->idle_bytes + subject->graph->bytes + forms_bytes(&subject->graph->forms);
+    return subject->rig->idle_bytes + subject->graph->bytes +
+           indexes_bytes(&subject->graph->indexes);
 }
 
 static struct subject open_hopeless(struct rig *rig)
@@ -31,16 +32,16 @@ static void abandon(const struct subject *subject, struct job job, uint64_t spar
     bool awaiting_progress = !plan.formula;
     for (int slice = 0; slice < FEW_SLICES || awaiting_progress; slice++) {
         ck_assert_msg(slice < MOST_SLICES_WITHOUT_PROGRESS, "progress stands at %g", run->progress);
-        ck_assert_msg(try_slice(rig->lane, run, NULL, &err), "%s", err.message);
+        ck_assert_msg(try_slice(rig->stream, run, NULL, &err), "%s", err.message);
         ck_assert(!run->finished);
         awaiting_progress = awaiting_progress && run->progress <= first_progress;
     }
     if (stop) {
         control_stop(&rig->control, ERR_TIMEOUT);
-        ck_assert(!try_slice(rig->lane, run, NULL, &err));
+        ck_assert(!try_slice(rig->stream, run, NULL, &err));
         ck_assert_int_eq(err.kind, ERR_TIMEOUT);
     }
-    rig->ops->match_free(rig->lane, run);
+    rig->ops->match_free(rig->stream, run);
     ck_assert_uint_eq(rig_used(rig), bytes_at_rest(subject));
     rig->control = (struct control){0};
 }
@@ -101,15 +102,15 @@ START_TEST(a_job_stopped_before_it_starts_leaves_nothing)
 }
 END_TEST
 
-START_TEST(two_jobs_exchange_lanes_after_every_slice)
+START_TEST(two_jobs_exchange_streams_after_every_slice)
 {
     struct rig rig;
     rig_open(&rig, _i);
     struct subject subject = subject_open(&rig, sample_uniform(24, 200, 2));
     struct error err = {0};
-    struct lane *lanes[] = {rig.lane, rig.ops->lane_open(rig.engine, &err)};
-    ck_assert_msg(lanes[1], "%s", err.message);
-    lanes[1]->control = &rig.control;
+    struct stream *streams[] = {rig.stream, rig.ops->stream_open(rig.engine, &err)};
+    ck_assert_msg(streams[1], "%s", err.message);
+    streams[1]->control = &rig.control;
 
     struct pattern house = shape_house();
     const struct match_plan plans[] = {plan_of(&subject, &house, BY_SEARCH),
@@ -120,7 +121,7 @@ START_TEST(two_jobs_exchange_lanes_after_every_slice)
                                 start_match(&subject, &queries[1])};
     for (int turn = 1; !runs[0]->finished || !runs[1]->finished; turn++)
         for (int i = 0; i < 2; i++)
-            if (!runs[i]->finished && !try_slice(lanes[(turn + i) % 2], runs[i], NULL, &err))
+            if (!runs[i]->finished && !try_slice(streams[(turn + i) % 2], runs[i], NULL, &err))
                 ck_abort_msg("%s", err.message);
 
     struct count expected = count_of(expected_subgraphs(&subject, &house)), by_formula;
@@ -128,14 +129,14 @@ START_TEST(two_jobs_exchange_lanes_after_every_slice)
     ck_assert_mem_eq(&runs[0]->subgraphs, &expected, sizeof expected);
     ck_assert_mem_eq(&by_formula, &expected, sizeof expected);
     for (int i = 0; i < 2; i++)
-        rig.ops->match_free(lanes[i], runs[i]);
-    rig.ops->lane_close(lanes[1]);
+        rig.ops->match_free(streams[i], runs[i]);
+    rig.ops->stream_close(streams[1]);
     subject_close(&subject);
     rig_close(&rig);
 }
 END_TEST
 
-/* On a graph without forms, then with them. */
+/* On a graph without indexes, then with them. */
 static void check_bounds(const struct subject *subject, struct ballast *ballast, struct job job,
                          uint64_t spare_bytes)
 {
@@ -147,17 +148,17 @@ static void check_bounds(const struct subject *subject, struct ballast *ballast,
     uint64_t bounds[2];
     for (int repeat = 0; repeat < 2; repeat++) {
         struct engine_memory before = start_measuring(rig, ballast);
-        uint64_t forms = forms_bytes(&subject->graph->forms);
+        uint64_t indexes = indexes_bytes(&subject->graph->indexes);
         bounds[repeat] = rig->ops->match_bytes(rig->engine, subject->graph, &query);
         if (job.way == BY_LISTING)
             check_first_rows(subject, &job.pattern, spare_bytes, ROWS);
         else
             count_subgraphs(subject, &job.pattern, job.way, spare_bytes);
         check_growth(rig, shape_text(&job.pattern).text, before, bounds[repeat],
-                     forms_bytes(&subject->graph->forms) - forms);
+                     indexes_bytes(&subject->graph->indexes) - indexes);
     }
     ck_assert_uint_le(bounds[1], bounds[0]);
-    drop_forms(rig, subject->graph);
+    drop_indexes(rig, subject->graph);
 }
 
 START_TEST(matching_stays_within_its_bound)
@@ -195,6 +196,6 @@ void add_tests(TCase *tests)
     add_for_each_variant(tests, hopeless_jobs_come_in_slices_and_leave_nothing);
     add_for_each_variant(tests, an_endless_listing_gives_its_first_rows);
     add_for_each_variant(tests, a_job_stopped_before_it_starts_leaves_nothing);
-    add_for_each_variant(tests, two_jobs_exchange_lanes_after_every_slice);
+    add_for_each_variant(tests, two_jobs_exchange_streams_after_every_slice);
     add_for_each_variant(tests, matching_stays_within_its_bound);
 }

@@ -52,11 +52,11 @@ START_TEST(a_wheel_with_a_huge_hub)
     while (!run->finished) {
         struct error err = {0};
         struct match_rows rows = {vertices, 0, ROWS};
-        ck_assert_msg(try_slice(rig.lane, run, &rows, &err), "%s", err.message);
+        ck_assert_msg(try_slice(rig.stream, run, &rows, &err), "%s", err.message);
         for (uint64_t i = 0; i < 3 * rows.count; i++)
             appearances[vertices[i]]++;
     }
-    rig.ops->match_free(rig.lane, run);
+    rig.ops->match_free(rig.stream, run);
     for (uint32_t v = 0; v <= HUB_DEGREE; v++) {
         if (appearances[v] != (v == HUB ? HUB_DEGREE : 2))
             ck_abort_msg("vertex %u is in %u rows", v, appearances[v]);

@@ -21,7 +21,7 @@ START_TEST(building_stays_within_its_bound)
         struct edge_list list = sample_list(&samples[i], blocks);
         struct engine_memory before = start_measuring(&rig, &ballast);
         uint64_t bound = rig.ops->build_bytes(rig.engine, &list);
-        struct graph *graph = rig.ops->build(rig.lane, &list, &err);
+        struct graph *graph = rig.ops->build(rig.stream, &list, &err);
         ck_assert_msg(graph, "%s", err.message);
         check_growth(&rig, samples[i].name, before, bound, graph->bytes);
         rig.ops->graph_free(rig.engine, graph);
@@ -48,7 +48,7 @@ START_TEST(generating_stays_within_its_bound)
         struct error err = {0};
         struct engine_memory before = start_measuring(&rig, &ballast);
         uint64_t bound = rig.ops->generate_bytes(rig.engine, &generators[i]);
-        struct graph *graph = rig.ops->generate(rig.lane, &generators[i], &err);
+        struct graph *graph = rig.ops->generate(rig.stream, &generators[i], &err);
         ck_assert_msg(graph, "%s", err.message);
         check_growth(&rig, "generate", before, bound, graph->bytes);
         rig.ops->graph_free(rig.engine, graph);
@@ -58,7 +58,7 @@ START_TEST(generating_stays_within_its_bound)
 }
 END_TEST
 
-/* Counts on a graph without forms, then with them. */
+/* Counts on a graph without indexes, then with them. */
 static void check_counting_bounds(struct rig *rig, struct ballast *ballast, struct sample sample,
                                   int first_query, int step)
 {
@@ -69,14 +69,14 @@ static void check_counting_bounds(struct rig *rig, struct ballast *ballast, stru
         uint64_t bounds[2];
         for (int repeat = 0; repeat < 2; repeat++) {
             struct engine_memory before = start_measuring(rig, ballast);
-            uint64_t forms = forms_bytes(&graph->forms);
+            uint64_t indexes = indexes_bytes(&graph->indexes);
             bounds[repeat] = rig->ops->triangles_bytes(rig->engine, graph, &query);
             check_query(rig, graph, &oracle, query, WHOLE_TABLE);
             check_growth(rig, label_of(&oracle, query).text, before, bounds[repeat],
-                         forms_bytes(&graph->forms) - forms);
+                         indexes_bytes(&graph->indexes) - indexes);
         }
         ck_assert_uint_lt(bounds[1], bounds[0]);
-        drop_forms(rig, graph);
+        drop_indexes(rig, graph);
     }
     rig->ops->graph_free(rig->engine, graph);
     oracle_free(&oracle);
@@ -100,7 +100,7 @@ START_TEST(counting_stays_within_its_bound)
 }
 END_TEST
 
-START_TEST(counts_again_after_losing_its_forms)
+START_TEST(counts_again_after_losing_its_indexes)
 {
     struct rig rig;
     rig_open(&rig, _i);
@@ -109,12 +109,12 @@ START_TEST(counts_again_after_losing_its_forms)
     struct graph *graph = build_checked(&rig, &sample, &oracle);
     for (int round = 0; round < 2; round++) {
         check_queries(&rig, graph, &oracle, 2 * STRATEGIES);
-        ck_assert_uint_gt(forms_bytes(&graph->forms), 0);
-        drop_forms(&rig, graph);
+        ck_assert_uint_gt(indexes_bytes(&graph->indexes), 0);
+        drop_indexes(&rig, graph);
         ck_assert_uint_eq(rig_used(&rig), rig.idle_bytes + graph->bytes);
         /* The first call finds the memory idle, and the second gives it back. */
-        rig.ops->trim(rig.lane);
-        rig.ops->trim(rig.lane);
+        rig.ops->trim(rig.stream);
+        rig.ops->trim(rig.stream);
     }
     rig.ops->graph_free(rig.engine, graph);
     oracle_free(&oracle);
@@ -138,10 +138,10 @@ static int count_or_refuse(struct rig *rig, struct graph *graph, const struct or
         check_facts(graph, oracle);
         for (int i = 0; i < STRATEGIES; i++) {
             struct triangle_query query = nth_query(rig->turn++ % FORCED_QUERIES);
-            if (!try_query(rig->lane, graph, oracle, query, WHOLE_TABLE, err))
+            if (!try_query(rig->stream, graph, oracle, query, WHOLE_TABLE, err))
                 refused += refusal(err);
             ck_assert_uint_eq(rig_used(rig),
-                              rig->idle_bytes + graph->bytes + forms_bytes(&graph->forms));
+                              rig->idle_bytes + graph->bytes + indexes_bytes(&graph->indexes));
         }
         rig->ops->graph_free(rig->engine, graph);
     }
@@ -164,8 +164,8 @@ START_TEST(small_budgets_refuse_cleanly)
         if (!rig_open_within(&rig, _i, budget))
             continue;
         rig.turn = steps;
-        refused = count_or_refuse(&rig, try_build(rig.lane, &sample, &err), &oracle, &err);
-        refused += count_or_refuse(&rig, rig.ops->generate(rig.lane, &generator, &err),
+        refused = count_or_refuse(&rig, try_build(rig.stream, &sample, &err), &oracle, &err);
+        refused += count_or_refuse(&rig, rig.ops->generate(rig.stream, &generator, &err),
                                    &generated_oracle, &err);
         struct engine_memory memory = rig.ops->memory(rig.engine);
         ck_assert_uint_le(memory.peak, memory.budget);
@@ -184,6 +184,6 @@ void add_tests(TCase *tests)
     add_for_each_variant(tests, building_stays_within_its_bound);
     add_for_each_variant(tests, generating_stays_within_its_bound);
     add_for_each_variant(tests, counting_stays_within_its_bound);
-    add_for_each_variant(tests, counts_again_after_losing_its_forms);
+    add_for_each_variant(tests, counts_again_after_losing_its_indexes);
     add_for_each_variant(tests, small_budgets_refuse_cleanly);
 }

@@ -15,7 +15,7 @@ enum { PERSONALIZED = 1, DANGLING = 2, STARTED = 4, SEEDINGS = 8 };
 struct request {
     const char *name;
     struct pagerank_query query; /* Without weights or distributions. */
-    enum weighting weighting;    /* A graph keeps its weights until its forms are dropped. */
+    enum weighting weighting;    /* A graph keeps its weights until its indexes are dropped. */
     int seeding;                 /* Which distributions are given. */
 };
 
@@ -39,15 +39,15 @@ static struct distribution draw_distribution(uint32_t vertices, uint32_t step)
 {
     uint32_t count = (vertices + step - 1) / step;
     uint32_t *chosen = output_array(count, sizeof *chosen);
-    double *shares = output_array(count, sizeof *shares), total = 0;
+    double *probabilities = output_array(count, sizeof *probabilities), total = 0;
     for (uint32_t i = 0; i < count; i++) {
         chosen[i] = vertices - 1 - i * step;
-        shares[i] = (i + step) % 11 + (i == 0);
-        total += shares[i];
+        probabilities[i] = (i + step) % 11 + (i == 0);
+        total += probabilities[i];
     }
     for (uint32_t i = 0; i < count; i++)
-        shares[i] /= total;
-    return (struct distribution){count, chosen, shares};
+        probabilities[i] /= total;
+    return (struct distribution){count, chosen, probabilities};
 }
 
 static struct pagerank_query query_open(const struct graph *graph, const struct request *request)
@@ -75,7 +75,7 @@ static void query_close(const struct pagerank_query *query)
                                                  query->start};
     for (int i = 0; i < 3; i++) {
         free((void *)distributions[i].vertices);
-        free((void *)distributions[i].shares);
+        free((void *)distributions[i].probabilities);
     }
     free((void *)query->weights);
 }
@@ -96,15 +96,15 @@ static void rows_close(struct pagerank_rows *rows)
 static bool try_table(struct rig *rig, struct graph *graph, const struct pagerank_query *query,
                       struct table *table, struct error *err)
 {
-    struct pagerank_run *run = rig->ops->pagerank_prepare(rig->lane, graph, query, err);
+    struct pagerank_run *run = rig->ops->pagerank_prepare(rig->stream, graph, query, err);
     if (!run)
         return false;
     bool ok = true;
     while (ok && !run->finished)
-        ok = rig->ops->pagerank_run(rig->lane, run, err);
-    ok = ok && rig->ops->pagerank_rows(rig->lane, run, &table->rows, err);
+        ok = rig->ops->pagerank_run(rig->stream, run, err);
+    ok = ok && rig->ops->pagerank_rows(rig->stream, run, &table->rows, err);
     table->run = *run;
-    rig->ops->pagerank_free(rig->lane, run);
+    rig->ops->pagerank_free(rig->stream, run);
     return ok;
 }
 
@@ -148,7 +148,7 @@ static bool try_request(struct rig *rig, struct graph *graph, const void *input,
     struct table table = {.rows = rows_open(0, graph->vertices)};
     struct edge *edges = output_array(graph->edges, sizeof *edges);
     bool ok = try_table(rig, graph, &query, &table, err) &&
-              rig->ops->graph_edges(rig->lane, graph, edges, err);
+              rig->ops->graph_edges(rig->stream, graph, edges, err);
     if (ok) {
         struct iterated want = pagerank_iterate(graph, edges, &query, table.run.iterations);
         check_scores(request->name, &query, &table.rows, want.scores);
@@ -259,7 +259,7 @@ START_TEST(every_weighting_and_seeding)
             check_request(
                 &rig, graph,
                 (struct request){"unweighted after weighted", .query = few_iterations(0)});
-            drop_forms(&rig, graph);
+            drop_indexes(&rig, graph);
         }
         graph_close(&rig, graph);
         sample_free(&sample);
@@ -323,11 +323,11 @@ START_TEST(a_graph_without_vertices_has_converged)
     struct sample sample = sample_new(0, "no vertices");
     struct graph *graph = graph_of(&rig, &sample);
     struct pagerank_query query = few_iterations(_i % 2);
-    struct pagerank_run *run = rig.ops->pagerank_prepare(rig.lane, graph, &query, &err);
+    struct pagerank_run *run = rig.ops->pagerank_prepare(rig.stream, graph, &query, &err);
     ck_assert_msg(run, "%s", err.message);
     ck_assert(run->finished && run->converged && run->iterations == 0 && run->residual == 0);
-    ck_assert(rig.ops->pagerank_rows(rig.lane, run, &(struct pagerank_rows){0}, &err));
-    rig.ops->pagerank_free(rig.lane, run);
+    ck_assert(rig.ops->pagerank_rows(rig.stream, run, &(struct pagerank_rows){0}, &err));
+    rig.ops->pagerank_free(rig.stream, run);
     graph_close(&rig, graph);
     rig_close(&rig);
 }
@@ -366,7 +366,7 @@ static void check_repeats(struct rig *rig, struct graph *graph, const struct req
 {
     struct table first = table_of(rig, graph, request, 0, graph->vertices);
     check_same_bits(&first, table_of(rig, graph, request, 0, graph->vertices));
-    drop_forms(rig, graph);
+    drop_indexes(rig, graph);
     check_same_bits(&first, table_of(rig, graph, request, 0, graph->vertices));
     rows_close(&first.rows);
 }
@@ -386,28 +386,28 @@ START_TEST(a_repeat_gives_the_same_bits)
 }
 END_TEST
 
-START_TEST(an_endless_job_comes_in_slices_on_any_lane_and_stops)
+START_TEST(an_endless_job_comes_in_slices_on_any_stream_and_stops)
 {
     struct rig rig;
     struct error err = {0};
     rig_open(&rig, _i);
-    struct lane *lanes[] = {rig.lane, rig.ops->lane_open(rig.engine, &err)};
-    ck_assert_msg(lanes[1], "%s", err.message);
-    lanes[1]->control = &rig.control;
+    struct stream *streams[] = {rig.stream, rig.ops->stream_open(rig.engine, &err)};
+    ck_assert_msg(streams[1], "%s", err.message);
+    streams[1]->control = &rig.control;
     struct sample sample = sample_web(50, true);
     struct graph *graph = graph_of(&rig, &sample);
     struct pagerank_query query = plain_iterations(UINT32_MAX, false);
-    struct pagerank_run *run = rig.ops->pagerank_prepare(rig.lane, graph, &query, &err);
+    struct pagerank_run *run = rig.ops->pagerank_prepare(rig.stream, graph, &query, &err);
     ck_assert_msg(run, "%s", err.message);
     for (int slice = 0; slice < 2 || run->iterations == 0; slice++) {
-        ck_assert_msg(rig.ops->pagerank_run(lanes[slice % 2], run, &err), "%s", err.message);
+        ck_assert_msg(rig.ops->pagerank_run(streams[slice % 2], run, &err), "%s", err.message);
         ck_assert(!run->finished);
     }
     control_stop(&rig.control, ERR_TIMEOUT);
-    ck_assert(!rig.ops->pagerank_run(rig.lane, run, &err));
+    ck_assert(!rig.ops->pagerank_run(rig.stream, run, &err));
     ck_assert_int_eq(err.kind, ERR_TIMEOUT);
-    rig.ops->pagerank_free(lanes[1], run);
-    rig.ops->lane_close(lanes[1]);
+    rig.ops->pagerank_free(streams[1], run);
+    rig.ops->stream_close(streams[1]);
     graph_close(&rig, graph);
     sample_free(&sample);
     rig_close(&rig);
@@ -436,7 +436,7 @@ START_TEST(millions_of_arcs)
     struct error err = {0};
     rig_open(&rig, 0);
     struct generator kron = {GENERATOR_KRON, rig_is_card(&rig) ? 20 : 16, 10};
-    struct graph *graph = rig.ops->generate(rig.lane, &kron, &err);
+    struct graph *graph = rig.ops->generate(rig.stream, &kron, &err);
     ck_assert_msg(graph, "%s", err.message);
     struct request request = {"kron", .query = {0.85, 1e-6, .max_iterations = 100}};
     check_request(&rig, graph, request);
@@ -461,7 +461,7 @@ void add_tests(TCase *tests)
     add_for_each_variant(tests, a_graph_without_vertices_has_converged);
     add_for_each_variant(tests, windows_agree_with_the_whole_table);
     add_for_each_variant(tests, a_repeat_gives_the_same_bits);
-    add_for_each_variant(tests, an_endless_job_comes_in_slices_on_any_lane_and_stops);
+    add_for_each_variant(tests, an_endless_job_comes_in_slices_on_any_stream_and_stops);
     add_for_each_variant(tests, pagerank_behaves_as_a_job);
     if (!test_engine_is_slow())
         tcase_add_test(tests, millions_of_arcs);

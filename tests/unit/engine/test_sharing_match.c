@@ -62,7 +62,7 @@ static struct match_query shared_query(const struct subject *subject, const stru
                                        uint32_t rank)
 {
     struct match_query query = query_of(subject, plan, rank % 2 ? 0 : ample_bytes());
-    query.is_shared = true;
+    query.is_distributed = true;
     return query;
 }
 
@@ -92,18 +92,18 @@ static bool try_move(struct shared_match *match, uint32_t rank, struct error *er
         struct match_piece *slot = &match->waiting[random_below(state, match->waiting_count)];
         struct match_piece piece = *slot;
         *slot = match->waiting[--match->waiting_count];
-        return rig->ops->match_take(rig->lane, run, &piece, err);
+        return rig->ops->match_take(rig->stream, run, &piece, err);
     }
     if (match->splits_left && match->waiting_count < MOST_WAITING && random_below(state, 2)) {
         struct match_piece *piece =
             memset(&match->waiting[match->waiting_count], 0xee, sizeof *piece);
-        if (!rig->ops->match_split(rig->lane, run, piece, err))
+        if (!rig->ops->match_split(rig->stream, run, piece, err))
             return false;
         match->waiting_count += piece->parts != 0;
         match->splits_left -= piece->parts != 0;
         return true;
     }
-    if (!try_slice(rig->lane, run, match->pattern ? &match->rows : NULL, err))
+    if (!try_slice(rig->stream, run, match->pattern ? &match->rows : NULL, err))
         return false;
     collect_rows(match);
     return true;
@@ -126,7 +126,7 @@ static bool try_shared(struct shared_match *match, struct error *err)
         const struct subject *subject = &copies->subjects[rank];
         queries[rank] = shared_query(subject, match->plan, rank);
         struct match_run *run = match->runs[rank] = subject->rig->ops->match_prepare(
-            subject->rig->lane, subject->graph, &queries[rank], err);
+            subject->rig->stream, subject->graph, &queries[rank], err);
         ok = run != NULL;
         if (run && (!run->finished || run->fingerprint != match->runs[0]->fingerprint))
             ck_abort_msg("rank %u starts with work, or with another fingerprint", rank);
@@ -143,7 +143,7 @@ static bool try_shared(struct shared_match *match, struct error *err)
         count_add(&match->total.subgraphs, &match->runs[rank]->subgraphs);
         for (int sum = 0; sum < CENSUS_SUMS; sum++)
             count_add(&match->total.sums[sum], &match->runs[rank]->sums[sum]);
-        rig->ops->match_free(rig->lane, match->runs[rank]);
+        rig->ops->match_free(rig->stream, match->runs[rank]);
     }
     return ok;
 }
@@ -235,8 +235,8 @@ START_TEST(searches_with_labels_arcs_pins_and_induced)
 }
 END_TEST
 
-/* After an update, a pinned search goes by the forms that it finds. Only rank 0 has any. */
-START_TEST(cached_forms_do_not_change_what_a_piece_means)
+/* After an update, a pinned search goes by the indexes that it finds. Only rank 0 has any. */
+START_TEST(cached_indexes_do_not_change_what_a_piece_means)
 {
     struct rig rig;
     rig_open(&rig, _i);
@@ -363,8 +363,8 @@ static int count_splits(const struct rig *rig, struct match_run *run, int wanted
     for (int i = 0; i < wanted * SLICES_PER_SPLIT && splits < wanted && !run->finished; i++) {
         struct error err = {0};
         struct match_piece piece = {0};
-        if (!try_slice(rig->lane, run, NULL, &err) ||
-            (!run->finished && !rig->ops->match_split(rig->lane, run, &piece, &err)))
+        if (!try_slice(rig->stream, run, NULL, &err) ||
+            (!run->finished && !rig->ops->match_split(rig->stream, run, &piece, &err)))
             ck_abort_msg("%s", err.message);
         splits += piece.parts != 0;
     }
@@ -387,11 +387,11 @@ START_TEST(the_work_under_one_root_can_be_split)
             struct error err = {0};
             struct match_run *run = start_match(&subject, &query);
             struct match_piece piece = {part, .parts = PARTS};
-            ck_assert_msg(rig.ops->match_take(rig.lane, run, &piece, &err), "%s", err.message);
+            ck_assert_msg(rig.ops->match_take(rig.stream, run, &piece, &err), "%s", err.message);
             splits = count_splits(&rig, run, SPLITS);
             ck_assert_msg(run->finished || splits == SPLITS, "%s gave only %d pieces",
                           shape_text(&patterns[i]).text, splits);
-            rig.ops->match_free(rig.lane, run);
+            rig.ops->match_free(rig.stream, run);
         }
         ck_assert_int_eq(splits, SPLITS);
     }
@@ -408,7 +408,7 @@ static uint64_t fingerprint_of(struct rig *rig, uint32_t vertices, struct patter
     struct match_query query = shared_query(&subject, &plan, 0);
     struct match_run *run = start_match(&subject, &query);
     uint64_t fingerprint = run->fingerprint;
-    rig->ops->match_free(rig->lane, run);
+    rig->ops->match_free(rig->stream, run);
     subject_close(&subject);
     return fingerprint;
 }
@@ -473,7 +473,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     add_for_each_variant(tests, searches_with_labels_arcs_pins_and_induced);
-    add_for_each_variant(tests, cached_forms_do_not_change_what_a_piece_means);
+    add_for_each_variant(tests, cached_indexes_do_not_change_what_a_piece_means);
     add_for_each_variant(tests, every_small_shape_by_formula_and_by_search);
     add_for_each_variant(tests, each_sum_is_counted_once);
     add_for_each_variant(tests, deep_work_is_split_without_loss);

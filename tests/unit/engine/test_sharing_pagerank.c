@@ -26,13 +26,13 @@ struct rank_job {
 static struct pagerank_query query_for(const struct graph *graph, int options)
 {
     static const uint32_t seeds[] = {2, 0};
-    static const double shares[] = {0.25, 0.75};
+    static const double probabilities[] = {0.25, 0.75};
     struct pagerank_query query = {.damping = 0.6,
                                    .tolerance = 1e-3,
                                    .max_iterations = options & SEEDED ? 3 : 50,
                                    .double_precision = options & PRECISE};
     if (options & SEEDED && graph->vertices > seeds[0])
-        query.personalization = query.start = (struct distribution){2, seeds, shares};
+        query.personalization = query.start = (struct distribution){2, seeds, probabilities};
     if (options & WEIGHTED) {
         double *weights = output_array(graph->edges, sizeof *weights);
         uint64_t state = UINT64_C(0x9e3779b97f4a7c15);
@@ -43,24 +43,25 @@ static struct pagerank_query query_for(const struct graph *graph, int options)
     return query;
 }
 
-static bool rank_share(struct rig *rig, struct share share, void *context, struct error *err)
+static bool rank_share(struct rig *rig, struct partition partition, void *context,
+                       struct error *err)
 {
     struct rank_job *job = context;
     struct pagerank_query query = job->query;
-    query.share = share;
+    query.partition = partition;
     struct pagerank_run *run =
-        rig->ops->pagerank_prepare(rig->lane, job->graphs[share.rank], &query, err);
+        rig->ops->pagerank_prepare(rig->stream, job->graphs[partition.rank], &query, err);
     if (!run)
         return false;
     bool ok = true;
     for (uint32_t slices = 1; ok && !run->finished; slices++) {
-        ok = rig->ops->pagerank_run(rig->lane, run, err);
+        ok = rig->ops->pagerank_run(rig->stream, run, err);
         if (ok && run->iterations != slices)
             ck_abort_msg("%u slices made %u iterations", slices, run->iterations);
     }
-    ok = ok && rig->ops->pagerank_rows(rig->lane, run, &job->rows[share.rank], err);
-    job->ends[share.rank] = *run;
-    rig->ops->pagerank_free(rig->lane, run);
+    ok = ok && rig->ops->pagerank_rows(rig->stream, run, &job->rows[partition.rank], err);
+    job->ends[partition.rank] = *run;
+    rig->ops->pagerank_free(rig->stream, run);
     return ok;
 }
 
@@ -89,7 +90,7 @@ static void check_scores(const struct party *party, const struct rank_job *job)
     const struct pagerank_rows *rows = &job->rows[0];
     struct error err = {0};
     struct edge *edges = output_array(graph->edges, sizeof *edges);
-    ck_assert_msg(rig->ops->graph_edges(rig->lane, graph, edges, &err), "%s", err.message);
+    ck_assert_msg(rig->ops->graph_edges(rig->stream, graph, edges, &err), "%s", err.message);
     struct iterated want = pagerank_iterate(graph, edges, &job->query, end->iterations);
     double error = job->query.double_precision ? 1e-9 : 1e-5;
     ck_assert_double_eq_tol(end->residual, want.residual, error);
@@ -188,7 +189,7 @@ static uint64_t request_bytes(struct rig *rig, struct graph *graph, const void *
 {
     const struct request *request = input;
     struct pagerank_query query = query_for(graph, request->options);
-    query.share = (struct share){0, 2};
+    query.partition = (struct partition){0, 2};
     uint64_t bytes = rig->ops->pagerank_bytes(rig->engine, graph, &query);
     free((void *)query.weights);
     return bytes;

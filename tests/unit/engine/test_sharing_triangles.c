@@ -15,36 +15,37 @@ struct count_job {
 };
 
 /* All ranks draw the same ranges and owners. They go through them from the last to the first. */
-static bool run_own_ranges(struct rig *rig, struct share share, struct triangle_run *run,
+static bool run_own_ranges(struct rig *rig, struct partition partition, struct triangle_run *run,
                            uint64_t seed, struct error *err)
 {
     uint64_t state = (seed + 1) * UINT64_C(0x9e3779b97f4a7c15), end = run->units;
     for (uint64_t left = RANGES; left > 0; left--) {
         uint64_t length = left == 1 ? end : random_below(&state, 2 + 2 * end / left);
         uint64_t begin = length < end ? end - length : 0;
-        if (random_below(&state, share.ranks) == share.rank &&
-            !try_units(rig->lane, run, begin, end, err))
+        if (random_below(&state, partition.ranks) == partition.rank &&
+            !try_units(rig->stream, run, begin, end, err))
             return false;
         end = begin;
     }
     return true;
 }
 
-static bool count_share(struct rig *rig, struct share share, void *context, struct error *err)
+static bool count_share(struct rig *rig, struct partition partition, void *context,
+                        struct error *err)
 {
     struct count_job *job = context;
-    struct triangle_run *run = job->runs[share.rank] =
-        rig->ops->triangles_prepare(rig->lane, job->graphs[share.rank], &job->query, err);
-    if (!run || !run_own_ranges(rig, share, run, job->seed, err))
+    struct triangle_run *run = job->runs[partition.rank] =
+        rig->ops->triangles_prepare(rig->stream, job->graphs[partition.rank], &job->query, err);
+    if (!run || !run_own_ranges(rig, partition, run, job->seed, err))
         return false;
-    job->totals[share.rank] = run->triangles;
-    return job->query.per == PER_GRAPH || rig->ops->triangles_merge(rig->lane, run, err);
+    job->totals[partition.rank] = run->triangles;
+    return job->query.per == PER_GRAPH || rig->ops->triangles_merge(rig->stream, run, err);
 }
 
 /* The error is rank 0's. */
 static bool try_shared(struct party *party, struct count_job *job, struct error *err)
 {
-    job->query.is_shared = true;
+    job->query.is_distributed = true;
     bool ok = party_run(party, count_share, job);
     *err = party->errors[0];
     if (ok) {
@@ -55,11 +56,11 @@ static bool try_shared(struct party *party, struct count_job *job, struct error 
             total += job->totals[rank];
         }
         job->runs[0]->triangles = total;
-        ok = try_results(party->rigs[0]->lane, job->runs[0], job->oracle, WHOLE_TABLE, err);
+        ok = try_results(party->rigs[0]->stream, job->runs[0], job->oracle, WHOLE_TABLE, err);
     }
     for (uint32_t rank = 0; rank < party->ranks; rank++)
         if (job->runs[rank])
-            party->rigs[rank]->ops->triangles_free(party->rigs[rank]->lane, job->runs[rank]);
+            party->rigs[rank]->ops->triangles_free(party->rigs[rank]->stream, job->runs[rank]);
     return ok;
 }
 
@@ -76,7 +77,7 @@ static void close_graphs(struct party *party, struct count_job *job, uint32_t fi
         graph_close(party->rigs[rank], job->graphs[rank]);
 }
 
-/* Rank 0 starts with forms that the others lack. */
+/* Rank 0 starts with indexes that the others lack. */
 static void check_shared_sample(struct party *party, struct sample sample, int first, int queries)
 {
     struct oracle oracle = oracle_of(&sample);
@@ -141,11 +142,11 @@ static uint64_t fingerprint_of(struct rig *rig, struct sample sample, struct tri
 {
     struct error err = {0};
     struct graph *graph = graph_of(rig, &sample);
-    query.is_shared = true;
-    struct triangle_run *run = rig->ops->triangles_prepare(rig->lane, graph, &query, &err);
+    query.is_distributed = true;
+    struct triangle_run *run = rig->ops->triangles_prepare(rig->stream, graph, &query, &err);
     ck_assert_msg(run, "%s", err.message);
     uint64_t fingerprint = run->fingerprint;
-    rig->ops->triangles_free(rig->lane, run);
+    rig->ops->triangles_free(rig->stream, run);
     graph_close(rig, graph);
     sample_free(&sample);
     return fingerprint;
@@ -221,7 +222,7 @@ START_TEST(a_rank_keeps_its_bound_and_fails_cleanly)
     struct sample sample = sample_skewed(150, 900, 5);
     struct oracle oracle = oracle_of(&sample);
     for (enum triangle_detail per = PER_VERTEX; per <= PER_EDGE; per++) {
-        struct request request = {&sample, &oracle, {.per = per, .is_shared = true}, _i};
+        struct request request = {&sample, &oracle, {.per = per, .is_distributed = true}, _i};
         struct trial trial = {sample.name,         &sample,     &request,
                               request_bytes,       try_request, .with_stops = true,
                               .with_budgets = true};

@@ -1,4 +1,5 @@
-/* Lists whose lengths lie at and beside the sizes where kernels change method or run out of lanes.
+/* Lists whose lengths lie at and beside the sizes where kernels change method or run out of
+ * streams.
  */
 #include "tests/unit/engine/rig.h"
 

@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* A mode is a type, a direction, and whether `order` is wanted. */
-enum { KEY_TYPES = KEY_FLOAT64 + 1, MODES = KEY_TYPES * 4 };
+enum { KEY_TYPES = NUMBER_FLOAT64 + 1, MODES = KEY_TYPES * 4 };
 
 struct sort_case {
     enum key_shape shape;
@@ -23,25 +23,25 @@ struct sort_case {
      (((const type *)(keys))[a] < ((const type *)(keys))[b]))
 
 /* 0 for an integer key. */
-static double real_at(const void *keys, enum key_type type, uint32_t index)
+static double real_at(const void *keys, enum number_type type, uint32_t index)
 {
-    if (type == KEY_FLOAT32)
+    if (type == NUMBER_FLOAT32)
         return ((const float *)keys)[index];
-    return type == KEY_FLOAT64 ? ((const double *)keys)[index] : 0;
+    return type == NUMBER_FLOAT64 ? ((const double *)keys)[index] : 0;
 }
 
 static int compare_values(const struct sort_job *job, uint32_t a, uint32_t b)
 {
     switch (job->type) {
-    case KEY_INT32:
+    case NUMBER_INT32:
         return COMPARE(int32_t, job->keys, a, b);
-    case KEY_UINT32:
+    case NUMBER_UINT32:
         return COMPARE(uint32_t, job->keys, a, b);
-    case KEY_FLOAT32:
+    case NUMBER_FLOAT32:
         return COMPARE(float, job->keys, a, b);
-    case KEY_INT64:
+    case NUMBER_INT64:
         return COMPARE(int64_t, job->keys, a, b);
-    case KEY_UINT64:
+    case NUMBER_UINT64:
         return COMPARE(uint64_t, job->keys, a, b);
     default:
         return COMPARE(double, job->keys, a, b);
@@ -61,7 +61,7 @@ static int compare_places(const struct sort_job *job, uint32_t a, uint32_t b)
 }
 
 /* The same for the same keys in any order, whichever NaNs they are. */
-static uint64_t fingerprint(const void *keys, enum key_type type, uint32_t count)
+static uint64_t fingerprint(const void *keys, enum number_type type, uint32_t count)
 {
     uint64_t sum = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -95,7 +95,7 @@ static struct sort_job job_open(const struct sort_case *sort)
 {
     int rest = sort->mode + sort->mode / KEY_TYPES * 3;
     struct sort_job job = {sort->mode % KEY_TYPES, .descending = rest / 2 % 2, sort->count};
-    job.keys = output_array(job.count, key_bytes(job.type));
+    job.keys = output_array(job.count, number_bytes(job.type));
     job.order = rest % 2 ? output_array(job.count, sizeof *job.order) : NULL;
     return job;
 }
@@ -123,7 +123,7 @@ static void check_strategy(const struct rig *rig, const char *name, const struct
     if (job->count < WORTH_A_STRATEGY)
         return;
     /* The GPU engine gives 32-bit keys to a radix sort, which has only the one strategy. */
-    bool adapts = !rig_is_gpu(rig) || key_bytes(job->type) == sizeof(uint64_t);
+    bool adapts = !rig_is_gpu(rig) || number_bytes(job->type) == sizeof(uint64_t);
     if (shape == KEYS_UNIFORM)
         ck_assert_msg(!job->was_nearly_sorted, "%s: taken for nearly sorted", name);
     if (shape == KEYS_NEARLY_SORTED && adapts)
@@ -137,9 +137,9 @@ static bool try_sort(struct rig *rig, struct graph *graph, const void *input, st
     struct sort_job job = job_open(sort);
     struct label label = label_of_sort(&job, sort->shape);
     keys_fill(&job, sort->shape, sort->count + sort->mode);
-    void *unsorted = output_array(job.count, key_bytes(job.type));
-    memcpy(unsorted, job.keys, job.count * key_bytes(job.type));
-    bool ok = rig->ops->sort(rig->lane, &job, err);
+    void *unsorted = output_array(job.count, number_bytes(job.type));
+    memcpy(unsorted, job.keys, job.count * number_bytes(job.type));
+    bool ok = rig->ops->sort(rig->stream, &job, err);
     if (ok) {
         check_sorted(label.text, &job, unsorted);
         check_strategy(rig, label.text, &job, sort->shape);

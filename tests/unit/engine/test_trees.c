@@ -95,7 +95,7 @@ static bool try_rooting(struct rig *rig, struct graph *graph, const void *input,
 {
     const struct rooting *rooting = input;
     struct tree_job job = job_open(graph->vertices, rooting->root);
-    bool rooted = rig->ops->rank_tree(rig->lane, graph, &job, err);
+    bool rooted = rig->ops->rank_tree(rig->stream, graph, &job, err);
     bool answered = rooted || err->kind == ERR_BAD_INPUT;
     if (answered)
         check_answer(rooting->sample, &job, rooted);
@@ -140,21 +140,21 @@ END_TEST
 /* In a directed graph, two opposite arcs are one edge and not a cycle. */
 START_TEST(every_shape)
 {
-    enum { AS_MADE, SHUFFLED, DIRECTED, FORMS };
+    enum { AS_MADE, SHUFFLED, DIRECTED, INDEXES };
     struct rig rig;
     rig_open(&rig, _i);
     bool slow = test_engine_is_slow();
     for (int shape = 0; shape < TREE_SHAPES; shape++)
-        for (int form = 0; form < FORMS; form++) {
-            if (!takes_turn(_i, shape + form))
+        for (int index = 0; index < INDEXES; index++) {
+            if (!takes_turn(_i, shape + index))
                 continue;
-            uint32_t count = form != (shape + shape / 3) % FORMS ? 257 : slow ? 2049 : 20001;
+            uint32_t count = index != (shape + shape / 3) % INDEXES ? 257 : slow ? 2049 : 20001;
             struct sample sample = sample_forest(shape, count);
-            if (form != AS_MADE)
+            if (index != AS_MADE)
                 sample = shuffled(sample, shape);
-            if (form == DIRECTED)
+            if (index == DIRECTED)
                 sample = untidy(sample, true, shape);
-            check_rooting(&rig, sample, (shape + form + _i) % 2 ? count - count / 3 : NO_NODE);
+            check_rooting(&rig, sample, (shape + index + _i) % 2 ? count - count / 3 : NO_NODE);
         }
     rig_close(&rig);
 }

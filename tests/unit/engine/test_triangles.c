@@ -45,7 +45,7 @@ START_TEST(list_without_blocks)
     struct rig rig;
     rig_open(&rig, _i);
     struct error err = {0};
-    struct graph *graph = rig.ops->build(rig.lane, &(struct edge_list){.vertices = 3}, &err);
+    struct graph *graph = rig.ops->build(rig.stream, &(struct edge_list){.vertices = 3}, &err);
     ck_assert_msg(graph, "%s", err.message);
     ck_assert_uint_eq(graph->vertices, 3);
     ck_assert_uint_eq(graph->edges, 0);

@@ -10,12 +10,12 @@ static uint32_t draw_size(uint32_t largest, uint64_t *state)
     return random_below(state, 1 + random_below(state, 1 + random_below(state, largest)));
 }
 
-/* Takes the sample over. Triangles are asked for only now and then, and forms are sometimes lost,
- * so that a directed graph's undirected form is by turns absent, built and handed on. */
+/* Takes the sample over. Triangles are asked for only now and then, and indexes are sometimes lost,
+ * so that a directed graph's undirected index is by turns absent, built and handed on. */
 static void check_chain(struct rig *rig, struct sample sample, int batches, uint32_t largest,
                         uint64_t seed)
 {
-    enum { ODDS_OF_LOSING_FORMS = 8 };
+    enum { ODDS_OF_LOSING_INDEXES = 8 };
     uint64_t state = (seed + 1) * UINT64_C(0x9e3779b97f4a7c15);
     struct engine_memory start = rig->ops->memory(rig->engine);
     struct version version = version_build(rig, sample);
@@ -23,8 +23,8 @@ static void check_chain(struct rig *rig, struct sample sample, int batches, uint
         struct batch batch = batch_draw(&version.model, draw_size(largest, &state), &state);
         batch.counts_triangles = random_below(&state, 3);
         version_advance(rig, &version, batch);
-        if (!random_below(&state, ODDS_OF_LOSING_FORMS))
-            drop_forms(rig, version.graph);
+        if (!random_below(&state, ODDS_OF_LOSING_INDEXES))
+            drop_indexes(rig, version.graph);
     }
     version_close(rig->engine, &version);
     check_all_returned(rig, start);
@@ -188,7 +188,7 @@ START_TEST(versions_branch_and_go_in_any_order)
         int count = 1;
         for (int steps = test_engine_is_slow() ? 12 : 150; count; steps--) {
             struct version *chosen = &held[random_below(&state, count)];
-            check_version(rig.lane, chosen);
+            check_version(rig.stream, chosen);
             if (steps > 0 && (count == 1 || (count < HELD && random_below(&state, 3)))) {
                 struct batch batch = batch_draw(&chosen->model, draw_size(60, &state), &state);
                 batch.counts_triangles = !random_below(&state, 3);
@@ -245,22 +245,22 @@ static void *read_versions(void *argument)
     struct relay *relay = argument;
     struct error err = {0};
     struct control control = {0};
-    struct lane *lane = relay->engine->ops->lane_open(relay->engine, &err);
-    ck_assert_msg(lane, "%s", err.message);
-    lane->control = &control;
+    struct stream *stream = relay->engine->ops->stream_open(relay->engine, &err);
+    ck_assert_msg(stream, "%s", err.message);
+    stream->control = &control;
     for (int index; (index = take_version(relay)) < relay->count;) {
         await_version(relay, index);
         struct version *version = &relay->versions[index];
         struct oracle oracle = oracle_of(&version->model);
-        if (!try_query(lane, version->graph, &oracle, nth_query(index % FORCED_QUERIES),
+        if (!try_query(stream, version->graph, &oracle, nth_query(index % FORCED_QUERIES),
                        WHOLE_TABLE, &err))
             ck_abort_msg("version %d: %s", index, err.message);
         oracle_free(&oracle);
         await_version(relay, index + 1);
-        check_version(lane, version);
+        check_version(stream, version);
         version_close(relay->engine, version);
     }
-    relay->engine->ops->lane_close(lane);
+    relay->engine->ops->stream_close(stream);
     return NULL;
 }
 

@@ -52,7 +52,7 @@ static struct sample renumbered(const struct sample *model, struct id_places pla
     return sample;
 }
 
-/* Each job finds no forms, so that its bound must cover them. `ballast` may be NULL. */
+/* Each job finds no indexes, so that its bound must cover them. `ballast` may be NULL. */
 static void check_jobs(struct rig *rig, struct ballast *ballast, const struct version *version,
                        struct id_places places, bool is_forest)
 {
@@ -71,8 +71,8 @@ static void check_jobs(struct rig *rig, struct ballast *ballast, const struct ve
         struct answer got = answer_of(rig, question);
         if (ballast)
             check_growth(rig, version->model.name, before, got.bound,
-                         forms_bytes(&version->graph->forms));
-        drop_forms(rig, version->graph);
+                         indexes_bytes(&version->graph->indexes));
+        drop_indexes(rig, version->graph);
         struct question plain = {kind, question.turn, .version = &fresh};
         check_same_answer(question, got, answer_of(rig, plain), tolerance);
     }
@@ -91,7 +91,7 @@ static void check_history(struct rig *rig, struct ballast *ballast, struct sampl
         history == UPDATED ? (struct id_places){0} : places_draw(sample.vertices, 1 + rig->turn);
     struct version version = history == FRESH_WITH_PLACES ? version_build(rig, sample)
                                                           : version_reach(rig, sample, rig->turn);
-    drop_forms(rig, version.graph);
+    drop_indexes(rig, version.graph);
     check_jobs(rig, ballast, &version, places, is_forest);
     version_close(rig->engine, &version);
     free((void *)places.vertex_at);
@@ -138,9 +138,9 @@ START_TEST(large_graphs_answer_alike)
 }
 END_TEST
 
-/* Each version has the forms of every job when it is updated, and the next must not inherit them.
+/* Each version has the indexes of every job when it is updated, and the next must not inherit them.
  */
-START_TEST(forms_do_not_outlive_their_version)
+START_TEST(indexes_do_not_outlive_their_version)
 {
     struct rig rig;
     rig_open(&rig, _i);
@@ -169,7 +169,7 @@ void add_tests(TCase *tests)
 {
     add_for_each_variant(tests, updated_graphs_answer_like_fresh_ones);
     add_for_each_variant(tests, answers_follow_the_places);
-    add_for_each_variant(tests, forms_do_not_outlive_their_version);
+    add_for_each_variant(tests, indexes_do_not_outlive_their_version);
     if (!test_engine_is_slow())
         tcase_add_loop_test(tests, large_graphs_answer_alike, 0, 4);
 }

@@ -37,7 +37,7 @@ static void scene_close(struct rig *rig, struct scene *scene)
     batch_free(&scene->batch);
 }
 
-/* All that is in use, less the forms that an update may leave with the old version, and less the
+/* All that is in use, less the indexes that an update may leave with the old version, and less the
  * heap's free room, which an engine may keep while any version has lists there. */
 static uint64_t bytes_in_graphs(struct rig *rig, const struct version *version)
 {
@@ -45,7 +45,7 @@ static uint64_t bytes_in_graphs(struct rig *rig, const struct version *version)
     ck_assert_uint_le(memory.heap_used + memory.heap_stranded, memory.heap_reserved);
     ck_assert_uint_le(memory.heap_reserved, memory.used);
     return memory.used - memory.heap_reserved + memory.heap_used -
-           forms_bytes(&version->graph->forms);
+           indexes_bytes(&version->graph->indexes);
 }
 
 /* Whatever comes of it, the old version is whole, and nothing is left once the new one has gone. */
@@ -53,10 +53,10 @@ static bool try_and_undo(struct rig *rig, const struct scene *scene, struct atte
 {
     uint64_t before = bytes_in_graphs(rig, &scene->version);
     struct version next;
-    bool ok = try_update(rig->lane, &scene->version, &scene->batch, attempt, &next);
+    bool ok = try_update(rig->stream, &scene->version, &scene->batch, attempt, &next);
     if (ok)
         version_close(rig->engine, &next);
-    check_version(rig->lane, &scene->version);
+    check_version(rig->stream, &scene->version);
     ck_assert_uint_eq(bytes_in_graphs(rig, &scene->version), before);
     return ok;
 }
@@ -68,7 +68,7 @@ static uint64_t check_allowance(struct rig *rig, struct ballast *ballast, const 
     struct attempt attempt = {.allowed_bytes = allowed};
     struct version next;
     struct engine_memory before = start_measuring(rig, ballast);
-    bool ok = try_update(rig->lane, &scene->version, &scene->batch, &attempt, &next);
+    bool ok = try_update(rig->stream, &scene->version, &scene->batch, &attempt, &next);
     check_growth(rig, scene->version.model.name, before, allowed, rig_used(rig) - before.used);
     if (ok) {
         version_close(rig->engine, &next);
@@ -76,7 +76,7 @@ static uint64_t check_allowance(struct rig *rig, struct ballast *ballast, const 
         ck_assert_msg(attempt.err.kind == ERR_OUT_OF_MEMORY, "%s", attempt.err.message);
         ck_assert_uint_gt(attempt.needed_bytes, allowed);
     }
-    check_version(rig->lane, &scene->version);
+    check_version(rig->stream, &scene->version);
     return attempt.needed_bytes;
 }
 
@@ -101,7 +101,7 @@ START_TEST(an_update_keeps_to_its_allowance_or_asks_for_more)
             allowed = check_allowance(&rig, &ballast, &scene, allowed);
         }
         check_allowance(&rig, &ballast, &scene, (cost.least + cost.most) / 2);
-        drop_forms(&rig, scene.version.graph);
+        drop_indexes(&rig, scene.version.graph);
         ck_assert_uint_eq(check_allowance(&rig, &ballast, &scene, cost.most), 0);
         scene_close(&rig, &scene);
     }
@@ -120,7 +120,7 @@ static size_t fill_engine(struct rig *rig, uint64_t bytes, struct graph ***fille
     ck_assert_ptr_nonnull(image);
     memset(image->offsets, 0, (vertices + 1) * sizeof *image->offsets);
     size_t count = 0;
-    for (struct graph *filler; (filler = rig->ops->restore(rig->lane, image, &err)); count++) {
+    for (struct graph *filler; (filler = rig->ops->restore(rig->stream, image, &err)); count++) {
         *fillers = realloc(*fillers, (count + 1) * sizeof **fillers);
         if (!*fillers)
             abort();
@@ -227,7 +227,7 @@ static void advance_counting(struct rig *rig, struct version *version, struct ba
     struct batch_blocks blocks;
     struct update_job job = batch_job(&batch, &blocks);
     job.allowed_bytes = rig->ops->update_bytes(rig->engine, version->graph, &job).most;
-    struct version next = {rig->ops->update(rig->lane, version->graph, &job, &err),
+    struct version next = {rig->ops->update(rig->stream, version->graph, &job, &err),
                            outcome_of(&version->model, &batch).model};
     if (!next.graph)
         ck_abort_msg("%s", err.message);
@@ -248,7 +248,7 @@ START_TEST(churn_stays_within_one_and_a_half_times_a_fresh_graph)
     struct version version = version_build(&rig, sample);
     size_t edges = version.model.count;
     uint64_t triangles = model_triangles(&version.model);
-    /* A directed graph gets the form that counting needs, and it belongs to the fresh size. */
+    /* A directed graph gets the index that counting needs, and it belongs to the fresh size. */
     struct version counted = version_after(&rig, &version, batch_for(&version.model));
     version_close(rig.engine, &counted);
     uint64_t fresh = rig_used(&rig) - start.used;
@@ -262,7 +262,7 @@ START_TEST(churn_stays_within_one_and_a_half_times_a_fresh_graph)
         if (2 * used > 3 * fresh)
             ck_abort_msg("%" PRIu64 " bytes after %d batches; fresh, %" PRIu64, used, i + 1, fresh);
     }
-    check_version(rig.lane, &version);
+    check_version(rig.stream, &version);
     ck_assert_uint_eq(triangles, model_triangles(&version.model));
     version_close(rig.engine, &version);
     check_all_returned(&rig, start);

@@ -1,4 +1,4 @@
-/* A pinned match on an updated graph makes do without the forms that take time to build. */
+/* A pinned match on an updated graph makes do without the indexes that take time to build. */
 #include "tests/unit/engine/ballast.h"
 #include "tests/unit/engine/random_pattern.h"
 #include "tests/unit/engine/version.h"
@@ -17,11 +17,11 @@ static struct subject subject_of(struct rig *rig, struct version version)
     return subject;
 }
 
-static void check_no_costly_forms(const struct subject *subject)
+static void check_no_costly_indexes(const struct subject *subject)
 {
-    for (int kind = 0; kind < FORM_KINDS; kind++)
-        if (kind != FORM_LABELS && kind != FORM_UNDIRECTED &&
-            forms_peek(&subject->graph->forms, kind))
+    for (int kind = 0; kind < INDEX_KINDS; kind++)
+        if (kind != INDEX_LABELS && kind != INDEX_UNDIRECTED &&
+            indexes_peek(&subject->graph->indexes, kind))
             ck_abort_msg("%s: a pinned match built form %d", subject->name, kind);
 }
 
@@ -54,7 +54,7 @@ START_TEST(every_mix_of_labels_arcs_and_induced)
             check_every_way(&subject, &pattern, subgraphs);
             patterns--;
         }
-        check_no_costly_forms(&subject);
+        check_no_costly_indexes(&subject);
         subject_close(&subject);
     }
     rig_close(&rig);
@@ -81,7 +81,7 @@ static struct pattern nth_pattern(int index, bool directed)
     return patterns[index % PATTERNS];
 }
 
-/* A directed graph's undirected form is built on an earlier version, and so has changes too. The
+/* A directed graph's undirected index is built on an earlier version, and so has changes too. The
  * pins are new vertices and their neighbours. */
 static struct subject changed_subject(struct rig *rig, bool directed, uint32_t pins[PATTERNS])
 {
@@ -113,7 +113,7 @@ static void check_pinned(const struct subject *subject, const uint32_t pins[PATT
     }
 }
 
-START_TEST(pins_at_changed_lists_with_and_without_the_ranked_forms)
+START_TEST(pins_at_changed_lists_with_and_without_the_ranked_indexes)
 {
     struct rig rig;
     rig_open(&rig, _i);
@@ -121,7 +121,7 @@ START_TEST(pins_at_changed_lists_with_and_without_the_ranked_forms)
         uint32_t pins[PATTERNS];
         struct subject subject = changed_subject(&rig, directed, pins);
         check_pinned(&subject, pins, _i);
-        check_no_costly_forms(&subject);
+        check_no_costly_indexes(&subject);
 
         for (int labelled = 0; labelled < 2; labelled++) {
             struct pattern unpinned = labelled ? nth_pattern(1, directed) : shape_clique(3);
@@ -147,7 +147,7 @@ START_TEST(a_pinned_match_stays_within_its_bound)
         for (int i = 0; i < PATTERNS; i++) {
             if (!takes_turn(_i, i))
                 continue;
-            drop_forms(&rig, subject.graph);
+            drop_indexes(&rig, subject.graph);
             struct pattern pattern = shape_pinned(nth_pattern(i, directed), 0, pins[i]);
             struct match_plan plan = plan_of(&subject, &pattern, BY_SEARCH);
             struct match_query query = query_of(&subject, &plan, i % 2 ? ample_bytes() : 0);
@@ -156,8 +156,8 @@ START_TEST(a_pinned_match_stays_within_its_bound)
             check_count(&subject, &pattern, BY_SEARCH, query.spare_bytes,
                         count_of(expected_subgraphs(&subject, &pattern)));
             check_growth(&rig, shape_text(&pattern).text, before, bound,
-                         forms_bytes(&subject.graph->forms));
-            check_no_costly_forms(&subject);
+                         indexes_bytes(&subject.graph->indexes));
+            check_no_costly_indexes(&subject);
         }
         subject_close(&subject);
     }
@@ -191,7 +191,7 @@ START_TEST(pins_at_the_hubs_of_a_large_graph)
         check_count(&updated, &pattern, BY_ANY_MEANS, ample_bytes(),
                     count_subgraphs(&fresh, &pattern, BY_ANY_MEANS, ample_bytes()));
     }
-    check_no_costly_forms(&updated);
+    check_no_costly_indexes(&updated);
     subject_close(&updated);
     subject_close(&fresh);
     rig_close(&rig);
@@ -201,7 +201,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     add_for_each_variant(tests, every_mix_of_labels_arcs_and_induced);
-    add_for_each_variant(tests, pins_at_changed_lists_with_and_without_the_ranked_forms);
+    add_for_each_variant(tests, pins_at_changed_lists_with_and_without_the_ranked_indexes);
     add_for_each_variant(tests, a_pinned_match_stays_within_its_bound);
     if (!test_engine_is_slow())
         tcase_add_loop_test(tests, pins_at_the_hubs_of_a_large_graph, 0, 2);

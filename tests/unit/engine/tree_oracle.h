@@ -1,7 +1,7 @@
 /* Rooting a forest by a plain depth-first search. */
 #pragma once
 
-#include "graph/rank/lists.h"
+#include "jobs/rank_list/rank_list.h"
 #include "tests/unit/engine/sample.h"
 
 /* Fills in the job as an engine would, but for a fault's node. */

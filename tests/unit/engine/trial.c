@@ -12,7 +12,7 @@ struct graph *graph_of(struct rig *rig, const struct sample *sample)
     if (!sample)
         return NULL;
     struct error err = {0};
-    struct graph *graph = try_build(rig->lane, sample, &err);
+    struct graph *graph = try_build(rig->stream, sample, &err);
     ck_assert_msg(graph, "%s: %s", sample->name, err.message);
     return graph;
 }
@@ -34,15 +34,15 @@ uint32_t large_count(const struct rig *rig)
     return rig_is_card(rig) ? 20000003 : 2000003;
 }
 
-static uint64_t bytes_in_forms(const struct graph *graph)
+static uint64_t bytes_in_indexes(const struct graph *graph)
 {
-    return graph ? forms_bytes(&graph->forms) : 0;
+    return graph ? indexes_bytes(&graph->indexes) : 0;
 }
 
 static void check_at_rest(const struct rig *rig, const struct graph *graph)
 {
     ck_assert_uint_eq(rig_used(rig),
-                      rig->idle_bytes + (graph ? graph->bytes : 0) + bytes_in_forms(graph));
+                      rig->idle_bytes + (graph ? graph->bytes : 0) + bytes_in_indexes(graph));
 }
 
 static void check_bound(int variant, const struct trial *trial)
@@ -53,15 +53,15 @@ static void check_bound(int variant, const struct trial *trial)
     ballast_open(&rig, &ballast);
     struct graph *graph = graph_of(&rig, trial->sample);
     uint64_t earlier_bound = UINT64_MAX;
-    for (bool made_forms = true; made_forms;) {
+    for (bool made_indexes = true; made_indexes;) {
         struct error err = {0};
         struct engine_memory before = start_measuring(&rig, &ballast);
-        uint64_t forms = bytes_in_forms(graph), bound = trial->bytes(&rig, graph, trial->input);
+        uint64_t indexes = bytes_in_indexes(graph), bound = trial->bytes(&rig, graph, trial->input);
         ck_assert_uint_le(bound, earlier_bound);
         ck_assert_msg(trial->attempt(&rig, graph, trial->input, &err), "%s: %s", trial->name,
                       err.message);
-        check_growth(&rig, trial->name, before, bound, bytes_in_forms(graph) - forms);
-        made_forms = bytes_in_forms(graph) > forms;
+        check_growth(&rig, trial->name, before, bound, bytes_in_indexes(graph) - indexes);
+        made_indexes = bytes_in_indexes(graph) > indexes;
         earlier_bound = bound;
     }
     graph_close(&rig, graph);
@@ -75,12 +75,12 @@ static void stop_in_mid_call(struct rig *rig, struct graph *graph, const struct 
 {
     struct error err = {0};
     struct stopper stopper;
-    uint64_t forms = bytes_in_forms(graph);
+    uint64_t indexes = bytes_in_indexes(graph);
     stopper_start(&stopper, &rig->control, at_bytes);
     bool ok = trial->attempt(rig, graph, trial->input, &err);
     stopper_end(&stopper);
     ck_assert_msg(ok || err.kind == ERR_TIMEOUT, "%s: %s", trial->name, err.message);
-    ck_assert_uint_eq(control_held(&rig->control), bytes_in_forms(graph) - forms);
+    ck_assert_uint_eq(control_held(&rig->control), bytes_in_indexes(graph) - indexes);
     check_at_rest(rig, graph);
 }
 
@@ -118,7 +118,7 @@ static void check_budgets(int variant, const struct trial *trial)
         struct error err = {0};
         if (!rig_open_within(&rig, variant, budget))
             continue;
-        struct graph *graph = trial->sample ? try_build(rig.lane, trial->sample, &err) : NULL;
+        struct graph *graph = trial->sample ? try_build(rig.stream, trial->sample, &err) : NULL;
         done = (graph || !trial->sample) && trial->attempt(&rig, graph, trial->input, &err);
         ck_assert_msg(done || err.kind == ERR_OUT_OF_MEMORY, "%s: %s", trial->name, err.message);
         check_at_rest(&rig, graph);

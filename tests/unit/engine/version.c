@@ -60,8 +60,8 @@ static void expect_equal(const struct sample *model, const char *what, uint64_t 
                      model->count, what, got, expected);
 }
 
-/* As a job of its own, since the lane's may have been stopped. */
-void check_version(struct lane *lane, const struct version *version)
+/* As a job of its own, since the stream's may have been stopped. */
+void check_version(struct stream *stream, const struct version *version)
 {
     const struct sample *model = &version->model;
     expect_equal(model, "vertices", version->graph->vertices, model->vertices);
@@ -69,11 +69,11 @@ void check_version(struct lane *lane, const struct version *version)
     expect_equal(model, "directed", version->graph->directed, model->directed);
 
     struct error err = {0};
-    struct control own = {0}, *control = lane->control;
+    struct control own = {0}, *control = stream->control;
     struct edge *edges = output_array(model->count, sizeof *edges);
-    lane->control = &own;
-    bool ok = lane->engine->ops->graph_edges(lane, version->graph, edges, &err);
-    lane->control = control;
+    stream->control = &own;
+    bool ok = stream->engine->ops->graph_edges(stream, version->graph, edges, &err);
+    stream->control = control;
     if (!ok)
         ck_abort_msg("%s: %s", model->name, err.message);
     for (size_t i = 0; i < model->count; i++)
@@ -103,15 +103,15 @@ static void check_triangles(const struct sample *before, const struct sample *af
     expect_equal(after, "triangles_gained", job->triangles_gained, model_triangles(after) - common);
 }
 
-bool try_update(struct lane *lane, const struct version *old, const struct batch *batch,
+bool try_update(struct stream *stream, const struct version *old, const struct batch *batch,
                 struct attempt *attempt, struct version *next)
 {
     struct batch_blocks blocks;
     struct update_job job = batch_job(batch, &blocks);
     job.allowed_bytes = attempt->allowed_bytes ? attempt->allowed_bytes
-                                               : batch_cost(lane->engine, old->graph, batch).most;
-    bool had_form = forms_peek(&old->graph->forms, FORM_UNDIRECTED);
-    struct graph *graph = lane->engine->ops->update(lane, old->graph, &job, &attempt->err);
+                                               : batch_cost(stream->engine, old->graph, batch).most;
+    bool had_index = indexes_peek(&old->graph->indexes, INDEX_UNDIRECTED);
+    struct graph *graph = stream->engine->ops->update(stream, old->graph, &job, &attempt->err);
     attempt->needed_bytes = job.needed_bytes;
     if (graph || !attempt->allowed_bytes)
         expect_equal(&old->model, "needed_bytes", job.needed_bytes, 0);
@@ -123,10 +123,10 @@ bool try_update(struct lane *lane, const struct version *old, const struct batch
     expect_equal(&next->model, "is_updated", graph->is_updated, true);
     expect_equal(&next->model, "deleted", job.deleted, outcome.deleted);
     expect_equal(&next->model, "inserted", job.inserted, outcome.inserted);
-    check_version(lane, next);
+    check_version(stream, next);
     if (batch->counts_triangles)
         check_triangles(&old->model, &next->model, &job);
-    if (had_form && !forms_peek(&graph->forms, FORM_UNDIRECTED))
+    if (had_index && !indexes_peek(&graph->indexes, INDEX_UNDIRECTED))
         ck_abort_msg("%s: the undirected form was not handed on", old->model.name);
     return true;
 }
@@ -135,7 +135,7 @@ struct version version_after(struct rig *rig, const struct version *old, struct 
 {
     struct attempt attempt = {0};
     struct version next = {0};
-    if (!try_update(rig->lane, old, &batch, &attempt, &next))
+    if (!try_update(rig->stream, old, &batch, &attempt, &next))
         ck_abort_msg("%s: %s", old->model.name, attempt.err.message);
     batch_free(&batch);
     return next;

@@ -17,7 +17,7 @@ struct version version_reach(struct rig *rig, struct sample sample, uint64_t see
 void version_close(struct engine *engine, struct version *version);
 
 /* The graph's sizes and edges are the model's. */
-void check_version(struct lane *lane, const struct version *version);
+void check_version(struct stream *stream, const struct version *version);
 
 struct update_cost batch_cost(struct engine *engine, struct graph *graph,
                               const struct batch *batch);
@@ -29,7 +29,7 @@ struct attempt {
 };
 
 /* False when the engine reports an error. A wrong count or graph fails the test. */
-bool try_update(struct lane *lane, const struct version *old, const struct batch *batch,
+bool try_update(struct stream *stream, const struct version *old, const struct batch *batch,
                 struct attempt *attempt, struct version *next);
 
 /* Both take the batch over. The second closes the old version. */

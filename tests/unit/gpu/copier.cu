@@ -1,6 +1,6 @@
-#include "gpu/hosted/copies.cuh"
 #include "gpu/kernel.cuh"
 #include "gpu/memory/arrays.cuh"
+#include "gpu/out_of_core/copies.cuh"
 
 extern "C" {
 #include "tests/unit/gpu/copier.h"
@@ -19,43 +19,43 @@ static __global__ void add_one(uint32_t *words, uint64_t count)
         words[i]++;
 }
 
-bool add_one_staged(struct lane *base, const uint32_t *from, uint32_t *to, const uint64_t *lengths,
-                    size_t ranges, struct error *err)
+bool add_one_staged(struct stream *base, const uint32_t *from, uint32_t *to,
+                    const uint64_t *lengths, size_t ranges, struct error *err)
 {
-    struct gpu_lane *lane = lane_begin(base, err);
+    struct gpu_stream *stream = stream_begin(base, err);
     uint64_t count = 0;
     for (size_t i = 0; i < ranges; i++)
         count += lengths[i];
     struct arrays arrays = {};
-    uint32_t *device = arrays_add<uint32_t>(lane, &arrays, count);
+    uint32_t *device = arrays_add<uint32_t>(stream, &arrays, count);
     std::vector<struct copy_range> up, down;
     for (uint64_t i = 0, at = 0; device && i < ranges; at += lengths[i++]) {
         up.push_back({device + at, from + at, lengths[i] * sizeof *from});
         down.push_back({to + at, device + at, lengths[i] * sizeof *from});
     }
-    staged_upload(lane, up.data(), up.size());
-    launch_each(lane, add_one, divide_up(count, WORDS_PER_THREAD), device, count);
-    lane_wait(lane);
-    staged_download(lane, down.data(), down.size());
-    arrays_free(lane, &arrays);
-    return lane_end(lane);
+    staged_upload(stream, up.data(), up.size());
+    launch_each(stream, add_one, divide_up(count, WORDS_PER_THREAD), device, count);
+    stream_wait(stream);
+    staged_download(stream, down.data(), down.size());
+    arrays_free(stream, &arrays);
+    return stream_end(stream);
 }
 
-bool add_one_pinned(struct lane *base, uint32_t *words, uint64_t count, struct budget *budget,
+bool add_one_pinned(struct stream *base, uint32_t *words, uint64_t count, struct budget *budget,
                     struct error *err)
 {
-    struct gpu_lane *lane = lane_begin(base, err);
-    uint32_t *pinned = (uint32_t *)pinned_alloc(lane, budget, count * sizeof *words);
+    struct gpu_stream *stream = stream_begin(base, err);
+    uint32_t *pinned = (uint32_t *)pinned_alloc(stream, budget, count * sizeof *words);
     if (!pinned)
-        return lane_end(lane);
+        return stream_end(stream);
     memcpy(pinned, words, count * sizeof *words);
     struct arrays arrays = {};
-    uint32_t *device = arrays_add<uint32_t>(lane, &arrays, count);
-    lane_upload(lane, device, pinned, count * sizeof *words);
-    launch_each(lane, add_one, divide_up(count, WORDS_PER_THREAD), device, count);
-    lane_download(lane, pinned, device, count * sizeof *words);
+    uint32_t *device = arrays_add<uint32_t>(stream, &arrays, count);
+    stream_upload(stream, device, pinned, count * sizeof *words);
+    launch_each(stream, add_one, divide_up(count, WORDS_PER_THREAD), device, count);
+    stream_download(stream, pinned, device, count * sizeof *words);
     memcpy(words, pinned, count * sizeof *words);
     pinned_free(pinned);
-    arrays_free(lane, &arrays);
-    return lane_end(lane);
+    arrays_free(stream, &arrays);
+    return stream_end(stream);
 }

@@ -29,26 +29,26 @@ static __global__ void count_wrong(enum primitive primitive, uint64_t count, uin
     warp_add(total, wrong);
 }
 
-bool run_primitive(struct lane *base, enum primitive primitive, uint64_t count, uint64_t period,
+bool run_primitive(struct stream *base, enum primitive primitive, uint64_t count, uint64_t period,
                    struct verdict *verdict, struct error *err)
 {
-    struct gpu_lane *lane = lane_begin(base, err);
+    struct gpu_stream *stream = stream_begin(base, err);
     struct arrays arrays = {};
-    double_array<uint64_t> items = double_array_add<uint64_t>(lane, &arrays, count);
-    uint64_t *wrong = arrays_add_zeroed<uint64_t>(lane, &arrays, 1), *results = items.spare;
-    launch_strided(lane, make_input, count, primitive, count, period, items.current);
+    double_array<uint64_t> items = double_array_add<uint64_t>(stream, &arrays, count);
+    uint64_t *wrong = arrays_add_zeroed<uint64_t>(stream, &arrays, 1), *results = items.spare;
+    launch_strided(stream, make_input, count, primitive, count, period, items.current);
     if (primitive == EXCLUSIVE_SUM) {
-        exclusive_sum(lane, results = items.current, count);
+        exclusive_sum(stream, results = items.current, count);
     } else if (primitive == DROP_REPEATS) {
-        count = drop_repeats(lane, &items, count);
+        count = drop_repeats(stream, &items, count);
         results = items.current;
     } else if (primitive == DROP_ABSENT) {
-        count = drop_absent(lane, items.current, count, results);
+        count = drop_absent(stream, items.current, count, results);
     } else {
-        count = flagged_indices(lane, (const uint8_t *)items.current, count, results);
+        count = flagged_indices(stream, (const uint8_t *)items.current, count, results);
     }
-    launch_strided(lane, count_wrong, count, primitive, count, period, results, wrong);
-    *verdict = {count, lane_read(lane, wrong)};
-    arrays_free(lane, &arrays);
-    return lane_end(lane);
+    launch_strided(stream, count_wrong, count, primitive, count, period, results, wrong);
+    *verdict = {count, stream_read(stream, wrong)};
+    arrays_free(stream, &arrays);
+    return stream_end(stream);
 }

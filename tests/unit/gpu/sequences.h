@@ -2,7 +2,7 @@
  * made and checked on the card, so that they can have billions of items. */
 #pragma once
 
-#include "graph/engine.h"
+#include "graph/model.h"
 
 enum primitive { EXCLUSIVE_SUM, DROP_REPEATS, DROP_ABSENT, FLAGGED_INDICES, PRIMITIVES };
 
@@ -11,5 +11,5 @@ struct verdict {
 };
 
 /* The selections should keep the first of every `period` items. It takes 16 bytes an item. */
-bool run_primitive(struct lane *lane, enum primitive primitive, uint64_t count, uint64_t period,
+bool run_primitive(struct stream *stream, enum primitive primitive, uint64_t count, uint64_t period,
                    struct verdict *verdict, struct error *err);

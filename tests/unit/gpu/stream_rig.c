@@ -16,7 +16,7 @@ void stream_rig_open(struct stream_rig *rig, struct setting setting)
 {
     *rig = (struct stream_rig){.host.limit = UINT64_MAX, .working_bytes = setting.working_bytes};
     rig_open_tuned(&rig->rig, 0, setting.tuning);
-    rig->hosted = rig->rig.engine->hosted;
+    rig->out_of_core = rig->rig.engine->out_of_core;
 }
 
 void stream_rig_close(struct stream_rig *rig, uint64_t bound)

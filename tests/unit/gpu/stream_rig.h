@@ -1,7 +1,7 @@
 /* A card and a host budget for the suites of graphs that stay in host memory. */
 #pragma once
 
-#include "graph/hosted.h"
+#include "graph/out_of_core/graph.h"
 #include "tests/unit/engine/rig.h"
 
 /* A rig on the GPU engine, with thresholds of the test's own. */
@@ -15,7 +15,7 @@ struct setting {
 /* Must not move while it is open. */
 struct stream_rig {
     struct rig rig;
-    const struct hosted_ops *hosted;
+    const struct out_of_core_ops *out_of_core;
     struct budget host;
     uint64_t working_bytes;
 };

@@ -1,5 +1,5 @@
-/* Triangles of a hosted graph on the card, against the oracle of the engine suites. */
-#include "graph/hosted.h"
+/* Triangles of an out-of-core graph on the card, against the oracle of the engine suites. */
+#include "graph/out_of_core/graph.h"
 #include "tests/unit/engine/oracle.h"
 #include "tests/unit/engine/stopper.h"
 #include "tests/unit/gpu/stream_rig.h"
@@ -28,12 +28,12 @@ static const struct setting settings[] = {
 struct bench {
     struct rig rig;
     struct budget host;
-    struct hosted_graph *graph;
+    struct out_of_core_graph *graph;
     uint64_t triangles;
     struct error err;
 };
 
-static const struct triangle_query whole = {.per = PER_GRAPH, .is_shared = true};
+static const struct triangle_query whole = {.per = PER_GRAPH, .is_distributed = true};
 
 /* Takes the sample over. */
 static void bench_open(struct bench *bench, struct sample sample, const char *tuning,
@@ -41,8 +41,8 @@ static void bench_open(struct bench *bench, struct sample sample, const char *tu
 {
     *bench = (struct bench){.host = {.limit = UINT64_MAX}};
     rig_open_tuned(&bench->rig, ENGINE_BYTES, tuning);
-    bench->graph = hosted_graph_new(plain_image(&sample, &bench->host), &bench->host, working_bytes,
-                                    &bench->err);
+    bench->graph = out_of_core_graph_new(plain_image(&sample, &bench->host), &bench->host,
+                                         working_bytes, &bench->err);
     ck_assert(bench->graph);
     struct oracle oracle = oracle_of(&sample);
     bench->triangles = oracle.triangles;
@@ -55,15 +55,15 @@ static void bench_close(struct bench *bench)
     ck_assert_uint_eq(bench->rig.engine->ops->memory(bench->rig.engine).used,
                       bench->rig.idle_bytes);
     ck_assert_uint_eq(control_held(&bench->rig.control), 0);
-    hosted_graph_free(bench->rig.engine, bench->graph);
+    out_of_core_graph_free(bench->rig.engine, bench->graph);
     ck_assert_uint_eq(budget_used(&bench->host), 0);
     rig_close(&bench->rig);
 }
 
 static uint64_t estimate(struct bench *bench)
 {
-    return bench->rig.engine->hosted->triangles_bytes(bench->rig.engine, &bench->graph->base,
-                                                      &whole);
+    return bench->rig.engine->out_of_core->triangles_bytes(bench->rig.engine, &bench->graph->base,
+                                                           &whole);
 }
 
 static uint64_t peak(struct bench *bench)
@@ -73,15 +73,15 @@ static uint64_t peak(struct bench *bench)
 
 static struct triangle_run *prepare(struct bench *bench)
 {
-    return bench->rig.engine->hosted->triangles_prepare(bench->rig.lane, &bench->graph->base,
-                                                        &whole, &bench->err);
+    return bench->rig.engine->out_of_core->triangles_prepare(bench->rig.stream, &bench->graph->base,
+                                                             &whole, &bench->err);
 }
 
 static bool run_units(struct bench *bench, struct triangle_run *run, uint64_t next, uint64_t end)
 {
     while (next < end)
-        if (!bench->rig.engine->hosted->triangles_run(bench->rig.lane, run, &next, end,
-                                                      &bench->err))
+        if (!bench->rig.engine->out_of_core->triangles_run(bench->rig.stream, run, &next, end,
+                                                           &bench->err))
             return false;
     ck_assert_uint_eq(next, end);
     return true;
@@ -96,7 +96,7 @@ static bool count(struct bench *bench)
     bool ok = run_units(bench, run, 0, run->units);
     if (ok)
         ck_assert_uint_eq(run->triangles, bench->triangles);
-    bench->rig.engine->hosted->triangles_free(bench->rig.lane, run);
+    bench->rig.engine->out_of_core->triangles_free(bench->rig.stream, run);
     return ok;
 }
 
@@ -180,7 +180,7 @@ START_TEST(two_engines_share_units_in_any_order)
     }
     ck_assert_uint_eq(runs[0]->triangles + runs[1]->triangles, benches[0].triangles);
     for (int i = 0; i < 2; i++) {
-        benches[i].rig.engine->hosted->triangles_free(benches[i].rig.lane, runs[i]);
+        benches[i].rig.engine->out_of_core->triangles_free(benches[i].rig.stream, runs[i]);
         bench_close(&benches[i]);
     }
 }
@@ -193,7 +193,7 @@ static uint64_t fingerprint_under(const char *tuning)
     struct triangle_run *run = prepare(&bench);
     ck_assert(run);
     uint64_t fingerprint = run->fingerprint;
-    bench.rig.engine->hosted->triangles_free(bench.rig.lane, run);
+    bench.rig.engine->out_of_core->triangles_free(bench.rig.stream, run);
     bench_close(&bench);
     return fingerprint;
 }
@@ -254,7 +254,7 @@ START_TEST(a_stopped_job_fails_with_the_reason_and_the_next_succeeds)
     control_stop(&bench.rig.control, ERR_CANCELLED);
     ck_assert(!run_units(&bench, run, 1, run->units));
     ck_assert_int_eq(bench.err.kind, ERR_CANCELLED);
-    bench.rig.engine->hosted->triangles_free(bench.rig.lane, run);
+    bench.rig.engine->out_of_core->triangles_free(bench.rig.stream, run);
     ck_assert_uint_eq(control_held(&bench.rig.control), 0);
 
     bench.rig.control = (struct control){0};
@@ -269,12 +269,12 @@ START_TEST(the_estimate_fits_a_budget_that_holds_the_ranks)
     struct bench bench;
     bench_open(&bench, sample_clique(3), "", AMPLE_BYTES);
     struct graph_image image = {.vertices = 1 << 27, .arcs = UINT64_C(4700000000)};
-    struct hosted_graph large = {.base = {.vertices = image.vertices, .edges = image.arcs / 2},
-                                 .image = &image};
+    struct out_of_core_graph large = {.base = {.vertices = image.vertices, .edges = image.arcs / 2},
+                                      .image = &image};
     const uint64_t ranks_bytes = image.vertices * sizeof(uint32_t);
     for (large.working_bytes = 48 << 20; large.working_bytes >> 37 == 0; large.working_bytes *= 2) {
         uint64_t bytes =
-            bench.rig.engine->hosted->triangles_bytes(bench.rig.engine, &large.base, &whole);
+            bench.rig.engine->out_of_core->triangles_bytes(bench.rig.engine, &large.base, &whole);
         ck_assert_uint_gt(bytes, ranks_bytes);
         ck_assert_uint_le(bytes, large.working_bytes > ranks_bytes ? large.working_bytes
                                                                    : ranks_bytes * 5 / 4);

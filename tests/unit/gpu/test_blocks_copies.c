@@ -6,12 +6,12 @@
 static struct rig rig;
 static struct error err;
 
-static void open_lane(void)
+static void open_stream(void)
 {
     rig_open_tuned(&rig, 128 << 20, NULL);
 }
 
-static void close_lane(void)
+static void close_stream(void)
 {
     rig_close(&rig);
 }
@@ -52,7 +52,7 @@ START_TEST(staged_copies_carry_every_range)
     uint32_t *from = new_words(count);
     for (int again = 0; again < 2; again++) { /* The second time with the buffers of the first. */
         uint32_t *to = new_words(count);
-        ck_assert_msg(add_one_staged(rig.lane, from, to, lengths[_i], RANGES, &err), "%s",
+        ck_assert_msg(add_one_staged(rig.stream, from, to, lengths[_i], RANGES, &err), "%s",
                       err.message);
         check_one_added(to, count);
         free(to);
@@ -67,7 +67,7 @@ START_TEST(pinned_memory_has_room_for_what_was_asked)
     const uint64_t count = counts[_i];
     struct budget budget = {.limit = UINT64_MAX};
     uint32_t *words = new_words(count);
-    ck_assert_msg(add_one_pinned(rig.lane, words, count, &budget, &err), "%s", err.message);
+    ck_assert_msg(add_one_pinned(rig.stream, words, count, &budget, &err), "%s", err.message);
     check_one_added(words, count);
     ck_assert_uint_eq(budget_used(&budget), 0);
     free(words);
@@ -79,7 +79,7 @@ START_TEST(pinned_memory_is_counted)
     const uint64_t count = 30001;
     struct budget budget = {.limit = count * sizeof(uint32_t) - 1};
     uint32_t *words = new_words(count);
-    ck_assert(!add_one_pinned(rig.lane, words, count, &budget, &err));
+    ck_assert(!add_one_pinned(rig.stream, words, count, &budget, &err));
     ck_assert_uint_eq(budget_used(&budget), 0);
     free(words);
 }
@@ -87,7 +87,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, open_lane, close_lane);
+    tcase_add_checked_fixture(tests, open_stream, close_stream);
     tcase_add_loop_test(tests, staged_copies_carry_every_range, 0,
                         sizeof lengths / sizeof *lengths);
     tcase_add_loop_test(tests, pinned_memory_has_room_for_what_was_asked, 0, 4);

@@ -1,5 +1,5 @@
-#include "gpu/hosted/triangles/ranks.h"
-#include "graph/counted.h"
+#include "gpu/triangles/out_of_core/ranks.h"
+#include "runtime/counted.h"
 #include "tests/unit/suite.h"
 
 #include <stdlib.h>

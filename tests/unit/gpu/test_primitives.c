@@ -8,7 +8,7 @@ static void check(struct rig *rig, enum primitive primitive, uint64_t count, uin
 {
     struct error err;
     struct verdict verdict;
-    ck_assert_msg(run_primitive(rig->lane, primitive, count, period, &verdict, &err), "%s",
+    ck_assert_msg(run_primitive(rig->stream, primitive, count, period, &verdict, &err), "%s",
                   err.message);
     ck_assert_uint_eq(verdict.results,
                       primitive == EXCLUSIVE_SUM ? count : (count + period - 1) / period);

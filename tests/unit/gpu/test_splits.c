@@ -16,7 +16,7 @@ struct job {
     uint32_t more_copies;
 };
 
-static struct graph *build_graph(struct lane *lane, const struct job *job)
+static struct graph *build_graph(struct stream *stream, const struct job *job)
 {
     struct error err;
     uint32_t size = job->vertices, side = size - 1, stride = size + 2 * side;
@@ -29,7 +29,7 @@ static struct graph *build_graph(struct lane *lane, const struct job *job)
         for (uint32_t i = 0; first && i < side * side; i++)
             sample_add(&sample, first - 1 - i / side, first - 1 - side - i % side);
     }
-    struct graph *graph = try_build(lane, &sample, &err);
+    struct graph *graph = try_build(stream, &sample, &err);
     ck_assert_msg(graph, "%s", err.message);
     sample_free(&sample);
     return graph;
@@ -49,7 +49,7 @@ static struct count expected_cliques(const struct job *job, uint32_t size)
     return cliques;
 }
 
-static struct match_plan plan_for(struct lane *lane, const struct graph *graph,
+static struct match_plan plan_for(struct stream *stream, const struct graph *graph,
                                   const struct job *job)
 {
     struct error err;
@@ -58,7 +58,7 @@ static struct match_plan plan_for(struct lane *lane, const struct graph *graph,
     ck_assert_msg(pattern_parse(&pattern, job->pattern, &err), "%s", err.message);
     struct plan_request request = {&pattern.shape, .search_only = job->search_only,
                                    .vertices = graph->vertices, .edges = graph->edges};
-    ck_assert_msg(plan_match(&plan, &request, lane->control, &err), "%s", err.message);
+    ck_assert_msg(plan_match(&plan, &request, stream->control, &err), "%s", err.message);
     ck_assert((plan.formula == NULL) == job->search_only);
     pattern_free(&pattern);
     return plan;
@@ -66,10 +66,10 @@ static struct match_plan plan_for(struct lane *lane, const struct graph *graph,
 
 /* The runs take pieces in turn, the newest first, so that splits are split again. Returns how many
  * splits there were. */
-static int run_pieces(struct lane *lane, struct match_run **runs, uint32_t parts)
+static int run_pieces(struct stream *stream, struct match_run **runs, uint32_t parts)
 {
     static struct match_piece pieces[MOST_PIECES];
-    const struct engine_ops *ops = lane->engine->ops;
+    const struct engine_ops *ops = stream->engine->ops;
     struct error err;
     uint32_t waiting = 0;
     int splits = 0;
@@ -77,11 +77,11 @@ static int run_pieces(struct lane *lane, struct match_run **runs, uint32_t parts
         pieces[waiting] = (struct match_piece){waiting, .parts = parts};
     for (int turn = 0; waiting; turn++) {
         struct match_run *run = runs[turn % RANKS];
-        bool ok = ops->match_take(lane, run, &pieces[--waiting], &err);
+        bool ok = ops->match_take(stream, run, &pieces[--waiting], &err);
         for (int own_splits = 0; ok && !run->finished;) {
-            ok = ops->match_run(lane, run, NULL, &err);
+            ok = ops->match_run(stream, run, NULL, &err);
             if (ok && !run->finished && splits < MOST_SPLITS && own_splits < MOST_SPLITS / 10) {
-                ok = ops->match_split(lane, run, &pieces[waiting], &err);
+                ok = ops->match_split(stream, run, &pieces[waiting], &err);
                 own_splits += pieces[waiting].parts != 0;
                 splits += pieces[waiting].parts != 0;
                 waiting += pieces[waiting].parts != 0;
@@ -98,22 +98,22 @@ static void check_job(struct job job, const char *tuning)
     struct rig rig;
     rig_open_tuned(&rig, 0, tuning);
     struct engine *engine = rig.engine;
-    struct lane *lane = rig.lane;
-    struct graph *graph = build_graph(lane, &job);
-    struct match_plan plan = plan_for(lane, graph, &job);
+    struct stream *stream = rig.stream;
+    struct graph *graph = build_graph(stream, &job);
+    struct match_plan plan = plan_for(stream, graph, &job);
 
     struct match_query queries[RANKS];
     struct match_run *runs[RANKS];
     for (int rank = 0; rank < RANKS; rank++) {
         queries[rank] = (struct match_query){&plan, NULL, rank ? 0 : 1 << 17, UINT64_MAX, true};
-        runs[rank] = engine->ops->match_prepare(lane, graph, &queries[rank], &err);
+        runs[rank] = engine->ops->match_prepare(stream, graph, &queries[rank], &err);
         ck_assert_msg(runs[rank], "%s", err.message);
     }
-    ck_assert_int_ge(run_pieces(lane, runs, job.parts), MOST_SPLITS / 10);
+    ck_assert_int_ge(run_pieces(stream, runs, job.parts), MOST_SPLITS / 10);
     struct count found = {0}, expected = expected_cliques(&job, (uint32_t)plan.vertices);
     for (int rank = 0; rank < RANKS; rank++) {
         count_add(&found, plan.formula ? &runs[rank]->sums[SUM_CLIQUES] : &runs[rank]->subgraphs);
-        engine->ops->match_free(lane, runs[rank]);
+        engine->ops->match_free(stream, runs[rank]);
     }
     ck_assert_uint_eq(found.words[0], expected.words[0]);
     ck_assert_mem_eq(&found, &expected, sizeof found);

@@ -25,7 +25,7 @@ static void check_same_lists(const char *name, const struct graph_image *got,
                   "%s: the lists differ", name);
 }
 
-static void check_image(const struct sample *sample, const struct hosted_build *build,
+static void check_image(const struct sample *sample, const struct out_of_core_build *build,
                         const struct graph_image *got)
 {
     struct budget unlimited = {.limit = UINT64_MAX};
@@ -45,10 +45,10 @@ static bool try_image(struct stream_rig *rig, const struct sample *sample,
 {
     struct edge_block blocks[SAMPLE_BLOCKS];
     struct edge_list list = sample_list(sample, blocks);
-    struct hosted_build build = {generator ? NULL : &list, generator, rig->working_bytes,
-                                 .host_memory = &rig->host};
-    *bound = rig->hosted->build_bytes(rig->rig.engine, &build);
-    struct graph_image *image = rig->hosted->build(rig->rig.lane, &build, err);
+    struct out_of_core_build build = {generator ? NULL : &list, generator, rig->working_bytes,
+                                      .host_memory = &rig->host};
+    *bound = rig->out_of_core->build_bytes(rig->rig.engine, &build);
+    struct graph_image *image = rig->out_of_core->build(rig->rig.stream, &build, err);
     if (!image)
         return false;
     check_image(sample, &build, image);
@@ -144,12 +144,13 @@ START_TEST(as_the_resident_build_gives)
     struct error err = {0};
     stream_rig_open(&rig, (struct setting){"", is_small ? 300 << 10 : 1 << 30});
     struct generator generator = {_i ? GENERATOR_RGG : GENERATOR_KRON, is_small ? 10 : 24, 10};
-    struct hosted_build build = {NULL, &generator, rig.working_bytes, .host_memory = &rig.host};
-    struct graph_image *got = rig.hosted->build(rig.rig.lane, &build, &err);
+    struct out_of_core_build build = {NULL, &generator, rig.working_bytes,
+                                      .host_memory = &rig.host};
+    struct graph_image *got = rig.out_of_core->build(rig.rig.stream, &build, &err);
     ck_assert_msg(got, "%s", err.message);
-    struct graph *graph = rig.rig.ops->generate(rig.rig.lane, &generator, &err);
+    struct graph *graph = rig.rig.ops->generate(rig.rig.stream, &generator, &err);
     ck_assert_msg(graph, "%s", err.message);
-    struct graph_image *want = rig.rig.ops->graph_save(rig.rig.lane, graph, &rig.host, &err);
+    struct graph_image *want = rig.rig.ops->to_image(rig.rig.stream, graph, &rig.host, &err);
     ck_assert_msg(want, "%s", err.message);
     check_same_lists("generated", got, want);
     ck_assert_uint_eq(build.loops_dropped, graph->loops_dropped);
@@ -176,9 +177,10 @@ START_TEST(a_graph_beyond_the_host_is_refused_before_any_work)
     stream_rig_open(&rig, (struct setting){"", 1 << 30});
     rig.host.limit = UINT64_C(16) << 30;
     struct generator generator = {_i ? GENERATOR_RGG : GENERATOR_KRON, 27, _i ? 36 : 18};
-    struct hosted_build build = {NULL, &generator, rig.working_bytes, .host_memory = &rig.host};
-    ck_assert_uint_le(rig.hosted->build_bytes(rig.rig.engine, &build), rig.working_bytes);
-    ck_assert_ptr_null(rig.hosted->build(rig.rig.lane, &build, &err));
+    struct out_of_core_build build = {NULL, &generator, rig.working_bytes,
+                                      .host_memory = &rig.host};
+    ck_assert_uint_le(rig.out_of_core->build_bytes(rig.rig.engine, &build), rig.working_bytes);
+    ck_assert_ptr_null(rig.out_of_core->build(rig.rig.stream, &build, &err));
     ck_assert_int_eq(err.kind, ERR_OUT_OF_MEMORY);
     ck_assert_uint_ge(err.needed, graph_image_bytes(1 << 27, UINT64_C(36) << 27));
     stream_rig_close(&rig, 0);
@@ -195,8 +197,8 @@ START_TEST(the_room_of_repeats_is_given_back)
         sample_add(&sample, vertex % 2, 1);
     struct edge_block blocks[SAMPLE_BLOCKS];
     struct edge_list list = sample_list(&sample, blocks);
-    struct hosted_build build = {&list, NULL, rig.working_bytes, .host_memory = &rig.host};
-    struct graph_image *image = rig.hosted->build(rig.rig.lane, &build, &err);
+    struct out_of_core_build build = {&list, NULL, rig.working_bytes, .host_memory = &rig.host};
+    struct graph_image *image = rig.out_of_core->build(rig.rig.stream, &build, &err);
     ck_assert_msg(image, "%s", err.message);
     check_image(&sample, &build, image);
     ck_assert_uint_le(budget_used(&rig.host), graph_image_bytes(sample.vertices, 2) + 100);
@@ -253,9 +255,10 @@ START_TEST(a_build_can_be_stopped)
     struct error err = {0};
     stream_rig_open(&rig, settings[1]);
     struct generator generator = {GENERATOR_KRON, 20, 64};
-    struct hosted_build build = {NULL, &generator, rig.working_bytes, .host_memory = &rig.host};
+    struct out_of_core_build build = {NULL, &generator, rig.working_bytes,
+                                      .host_memory = &rig.host};
     stopper_start(&stopper, &rig.rig.control, 1);
-    ck_assert_ptr_null(rig.hosted->build(rig.rig.lane, &build, &err));
+    ck_assert_ptr_null(rig.out_of_core->build(rig.rig.stream, &build, &err));
     stopper_end(&stopper);
     ck_assert_int_eq(err.kind, ERR_TIMEOUT);
     stream_rig_close(&rig, rig.working_bytes);

@@ -29,7 +29,7 @@ enum option {
 /* One engine's graph, query and answer. Must not move while it is open. */
 struct scoring {
     struct stream_rig rig;
-    struct hosted_graph *graph;
+    struct out_of_core_graph *graph;
     struct pagerank_query query;
     uint64_t bound;
     struct pagerank_run run;
@@ -50,12 +50,12 @@ static double *draw_weights(uint64_t edges)
 static struct distribution every_nth(uint32_t vertices, uint32_t step)
 {
     uint32_t count = (vertices + step - 1) / step, *chosen = calloc(count, sizeof *chosen);
-    double *shares = calloc(count, sizeof *shares);
+    double *probabilities = calloc(count, sizeof *probabilities);
     for (uint32_t i = 0; i < count; i++) {
         chosen[i] = vertices - 1 - i * step;
-        shares[i] = 2.0 * (i + 1) / count / (count + 1);
+        probabilities[i] = 2.0 * (i + 1) / count / (count + 1);
     }
-    return (struct distribution){count, chosen, shares};
+    return (struct distribution){count, chosen, probabilities};
 }
 
 static struct pagerank_query query_with(const struct graph *graph, int options)
@@ -84,10 +84,10 @@ static void scoring_open(struct scoring *s, struct setting setting, const struct
     struct error err = {0};
     *s = (struct scoring){0};
     stream_rig_open(&s->rig, setting);
-    s->graph = hosted_graph_new(plain_image(sample, &s->rig.host), &s->rig.host,
-                                setting.working_bytes, &err);
+    s->graph = out_of_core_graph_new(plain_image(sample, &s->rig.host), &s->rig.host,
+                                     setting.working_bytes, &err);
     s->query = query_with(&s->graph->base, options);
-    s->bound = s->rig.hosted->pagerank_bytes(s->rig.rig.engine, &s->graph->base, &s->query);
+    s->bound = s->rig.out_of_core->pagerank_bytes(s->rig.rig.engine, &s->graph->base, &s->query);
     if (setting.working_bytes)
         ck_assert_uint_le(s->bound, setting.working_bytes);
     s->rows =
@@ -101,29 +101,29 @@ static void scoring_close(struct scoring *s)
                                          s->query.start};
     for (int i = 0; i < 3; i++) {
         free((void *)given[i].vertices);
-        free((void *)given[i].shares);
+        free((void *)given[i].probabilities);
     }
     free((void *)s->query.weights);
     free((void *)s->query.places.vertex_at);
     free(s->rows.vertices);
     free(s->rows.scores);
-    hosted_graph_free(s->rig.rig.engine, s->graph);
+    out_of_core_graph_free(s->rig.rig.engine, s->graph);
     stream_rig_close(&s->rig, s->bound);
 }
 
 static bool try_scores(struct scoring *s, struct error *err)
 {
-    const struct hosted_ops *ops = s->rig.hosted;
-    struct lane *lane = s->rig.rig.lane;
-    struct pagerank_run *run = ops->pagerank_prepare(lane, &s->graph->base, &s->query, err);
+    const struct out_of_core_ops *ops = s->rig.out_of_core;
+    struct stream *stream = s->rig.rig.stream;
+    struct pagerank_run *run = ops->pagerank_prepare(stream, &s->graph->base, &s->query, err);
     if (!run)
         return false;
     bool ok = true;
     for (s->slices = 0; ok && !run->finished; s->slices++)
-        ok = ops->pagerank_run(lane, run, err);
-    ok = ok && ops->pagerank_rows(lane, run, &s->rows, err);
+        ok = ops->pagerank_run(stream, run, err);
+    ok = ok && ops->pagerank_rows(stream, run, &s->rows, err);
     s->run = *run;
-    ops->pagerank_free(lane, run);
+    ops->pagerank_free(stream, run);
     return ok;
 }
 
@@ -257,22 +257,23 @@ START_TEST(vectors_that_do_not_fit_are_told_from_sizes_alone)
     struct stream_rig rig;
     stream_rig_open(&rig, settings[0]);
     struct graph_image sizes = {1 << 27, _i, .arcs = UINT64_C(36) << 27};
-    struct hosted_graph graph = {graph_of_sizes(&sizes), &sizes, &rig.host, 1 << 30};
+    struct out_of_core_graph graph = {graph_of_sizes(&sizes), &sizes, &rig.host, 1 << 30};
     struct pagerank_query query = {0.85, 0, .max_iterations = 1};
-    uint64_t needed = rig.hosted->pagerank_bytes(rig.rig.engine, &graph.base, &query);
+    uint64_t needed = rig.out_of_core->pagerank_bytes(rig.rig.engine, &graph.base, &query);
     ck_assert_uint_ge(needed, UINT64_C(16) << 27);
     ck_assert_uint_le(needed, UINT64_C(26) << 27);
     graph.working_bytes = needed;
-    ck_assert_uint_eq(rig.hosted->pagerank_bytes(rig.rig.engine, &graph.base, &query), needed);
+    ck_assert_uint_eq(rig.out_of_core->pagerank_bytes(rig.rig.engine, &graph.base, &query), needed);
     stream_rig_close(&rig, 0);
 }
 END_TEST
 
-static bool score_share(struct rig *rig, struct share share, void *context, struct error *err)
+static bool score_share(struct rig *rig, struct partition partition, void *context,
+                        struct error *err)
 {
     (void)rig;
-    struct scoring *s = (struct scoring *)context + share.rank;
-    s->query.share = share;
+    struct scoring *s = (struct scoring *)context + partition.rank;
+    s->query.partition = partition;
     return try_scores(s, err);
 }
 
@@ -357,14 +358,15 @@ START_TEST(a_run_can_be_stopped_within_an_iteration)
     struct error err = {0};
     struct sample sample = sample_ring(300, 4);
     scoring_open(&s, settings[SMALL_BLOCKS], &sample, 0);
-    struct lane *lane = s.rig.rig.lane;
-    struct pagerank_run *run = s.rig.hosted->pagerank_prepare(lane, &s.graph->base, &s.query, &err);
-    ck_assert_msg(run && s.rig.hosted->pagerank_run(lane, run, &err), "%s", err.message);
-    control_stop(lane->control, ERR_CANCELLED);
-    ck_assert(!s.rig.hosted->pagerank_run(lane, run, &err));
+    struct stream *stream = s.rig.rig.stream;
+    struct pagerank_run *run =
+        s.rig.out_of_core->pagerank_prepare(stream, &s.graph->base, &s.query, &err);
+    ck_assert_msg(run && s.rig.out_of_core->pagerank_run(stream, run, &err), "%s", err.message);
+    control_stop(stream->control, ERR_CANCELLED);
+    ck_assert(!s.rig.out_of_core->pagerank_run(stream, run, &err));
     ck_assert_int_eq(err.kind, ERR_CANCELLED);
     ck_assert_uint_eq(run->iterations, 0);
-    s.rig.hosted->pagerank_free(lane, run);
+    s.rig.out_of_core->pagerank_free(stream, run);
     scoring_close(&s);
     sample_free(&sample);
 }

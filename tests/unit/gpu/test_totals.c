@@ -6,7 +6,7 @@
 static const struct triangle_query TOTAL = {.orientation = ORIENT_DEGREE, .per = PER_GRAPH};
 
 struct outcome {
-    uint64_t form_bytes;
+    uint64_t index_bytes;
     enum triangle_strategy strategy;
 };
 
@@ -19,12 +19,12 @@ static struct outcome check_total(const struct sample *sample, const struct orac
     struct graph *graph = build_checked(&rig, sample, oracle);
     uint64_t before = rig_used(&rig);
     uint64_t estimate = rig.ops->triangles_bytes(rig.engine, graph, &TOTAL);
-    struct triangle_run *run = rig.ops->triangles_prepare(rig.lane, graph, &TOTAL, &err);
-    ck_assert_msg(run && try_units(rig.lane, run, 0, run->units, &err), "%s", err.message);
+    struct triangle_run *run = rig.ops->triangles_prepare(rig.stream, graph, &TOTAL, &err);
+    ck_assert_msg(run && try_units(rig.stream, run, 0, run->units, &err), "%s", err.message);
     ck_assert_msg(run->triangles == oracle->triangles, "%s with %s", sample->name, tuning);
     struct outcome outcome = {rig_used(&rig) - before, run->query.strategy};
-    ck_assert_uint_le(outcome.form_bytes, estimate);
-    rig.ops->triangles_free(rig.lane, run);
+    ck_assert_uint_le(outcome.index_bytes, estimate);
+    rig.ops->triangles_free(rig.stream, run);
     rig.ops->graph_free(rig.engine, graph);
     rig_close(&rig);
     return outcome;
@@ -42,7 +42,7 @@ START_TEST(a_core_of_any_outline_leaves_the_rest_to_the_visits)
         char tuning[128];
         snprintf(tuning, sizeof tuning,
                  "heavy_degree=20,core_min_edges=0,square_edges=1,step_chunks=%d", steps[i]);
-        uint64_t bytes = check_total(&sample, &oracle, tuning).form_bytes;
+        uint64_t bytes = check_total(&sample, &oracle, tuning).index_bytes;
         ck_assert_uint_lt(bytes, larger_core);
         larger_core = bytes;
     }
@@ -73,8 +73,8 @@ START_TEST(words_and_visits_share_a_graph)
     for (uint32_t vertex = 0; vertex < 600; vertex++)
         sample_add(&sample, vertex, 100 * (vertex / 200));
     struct oracle oracle = oracle_of(&sample);
-    uint64_t with_words = check_total(&sample, &oracle, "words_min_edges=0").form_bytes;
-    ck_assert_uint_gt(with_words, check_total(&sample, &oracle, "").form_bytes);
+    uint64_t with_words = check_total(&sample, &oracle, "words_min_edges=0").index_bytes;
+    ck_assert_uint_gt(with_words, check_total(&sample, &oracle, "").index_bytes);
     oracle_free(&oracle);
     sample_free(&sample);
 }

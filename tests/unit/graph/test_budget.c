@@ -1,5 +1,5 @@
-#include "graph/budget.h"
-#include "graph/parallel.h"
+#include "runtime/budget.h"
+#include "runtime/parallel.h"
 #include "tests/unit/suite.h"
 
 START_TEST(a_refusal_takes_nothing_and_says_what_is_left)

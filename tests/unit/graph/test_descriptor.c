@@ -1,4 +1,4 @@
-#include "graph/descriptor.h"
+#include "runtime/descriptor.h"
 #include "tests/unit/suite.h"
 
 #include <fcntl.h>

@@ -1,5 +1,5 @@
-#include "graph/error.h"
-#include "graph/utf8.h"
+#include "runtime/error.h"
+#include "runtime/utf8.h"
 #include "tests/unit/suite.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Control groups are read from trees of files that stand for /proc/self and /sys/fs/cgroup. */
-#include "graph/host_limits.h"
+#include "runtime/host_limits.h"
 #include "tests/unit/suite.h"
 
 #include <sched.h>

@@ -1,4 +1,4 @@
-#include "graph/parallel.h"
+#include "runtime/parallel.h"
 #include "tests/unit/suite.h"
 
 #include <pthread.h>

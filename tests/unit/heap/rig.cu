@@ -10,7 +10,7 @@ extern "C" {
 
 struct rig {
     struct engine *engine;
-    struct gpu_lane *lane;
+    struct gpu_stream *stream;
     struct control control;
     struct error err;
     struct heap heap;
@@ -19,7 +19,7 @@ struct rig {
 
 static void wait_for(struct rig *rig)
 {
-    ck_assert_msg(lane_end(rig->lane), "%s", rig->err.message);
+    ck_assert_msg(stream_end(rig->stream), "%s", rig->err.message);
 }
 
 struct rig *rig_open(void)
@@ -27,20 +27,20 @@ struct rig *rig_open(void)
     struct rig *rig = (struct rig *)calloc(1, sizeof *rig);
     rig->engine = gpu_engine_open(0, NULL, &rig->err);
     ck_assert_msg(rig->engine != NULL, "%s", rig->err.message);
-    struct lane *lane = rig->engine->ops->lane_open(rig->engine, &rig->err);
-    ck_assert_msg(lane != NULL, "%s", rig->err.message);
-    lane->control = &rig->control;
-    rig->lane = lane_begin(lane, &rig->err);
+    struct stream *stream = rig->engine->ops->stream_open(rig->engine, &rig->err);
+    ck_assert_msg(stream != NULL, "%s", rig->err.message);
+    stream->control = &rig->control;
+    rig->stream = stream_begin(stream, &rig->err);
     rig->used_at_first = rig->engine->ops->memory(rig->engine).used;
     return rig;
 }
 
 void rig_close(struct rig *rig)
 {
-    heap_close(rig->lane->engine, &rig->heap);
+    heap_close(rig->stream->engine, &rig->heap);
     struct engine_memory memory = rig_settle(rig);
     ck_assert_uint_eq(memory.used + memory.heap_used + memory.heap_reserved, 0);
-    rig->engine->ops->lane_close(&rig->lane->base);
+    rig->engine->ops->stream_close(&rig->stream->base);
     rig->engine->ops->close(rig->engine);
     free(rig);
 }
@@ -48,14 +48,14 @@ void rig_close(struct rig *rig)
 void rig_grow(struct rig *rig, uint64_t bytes)
 {
     uint64_t before = rig->heap.figures.reserved;
-    heap_grow(rig->lane, &rig->heap, bytes);
+    heap_grow(rig->stream, &rig->heap, bytes);
     wait_for(rig);
     ck_assert_uint_le(rig->heap.figures.reserved - before, heap_growth_bytes(bytes));
 }
 
 struct engine_memory rig_settle(struct rig *rig)
 {
-    heap_settle(rig->lane, &rig->heap);
+    heap_settle(rig->stream, &rig->heap);
     wait_for(rig);
     struct engine_memory memory = rig->engine->ops->memory(rig->engine);
     memory.used -= rig->used_at_first;
@@ -110,13 +110,13 @@ template <class Launch>
 static uint64_t with_blocks(struct rig *rig, struct block *blocks, size_t count, Launch launch)
 {
     struct arrays scratch = {};
-    struct block *device = arrays_add<struct block>(rig->lane, &scratch, count);
-    uint64_t *counter = arrays_add_zeroed<uint64_t>(rig->lane, &scratch, 1);
-    lane_upload(rig->lane, device, blocks, count * sizeof *blocks);
+    struct block *device = arrays_add<struct block>(rig->stream, &scratch, count);
+    uint64_t *counter = arrays_add_zeroed<uint64_t>(rig->stream, &scratch, 1);
+    stream_upload(rig->stream, device, blocks, count * sizeof *blocks);
     launch(device, counter);
-    lane_download(rig->lane, blocks, device, count * sizeof *blocks);
-    uint64_t counted = lane_read(rig->lane, counter);
-    arrays_free(rig->lane, &scratch);
+    stream_download(rig->stream, blocks, device, count * sizeof *blocks);
+    uint64_t counted = stream_read(rig->stream, counter);
+    arrays_free(rig->stream, &scratch);
     wait_for(rig);
     return counted;
 }
@@ -124,14 +124,14 @@ static uint64_t with_blocks(struct rig *rig, struct block *blocks, size_t count,
 void rig_allocate(struct rig *rig, struct block *blocks, size_t count, enum company company)
 {
     with_blocks(rig, blocks, count, [&](struct block *device, uint64_t *) {
-        launch_each(rig->lane, allocate, count, rig->heap.view, device, count, company);
+        launch_each(rig->stream, allocate, count, rig->heap.view, device, count, company);
     });
 }
 
 uint64_t rig_free(struct rig *rig, struct block *blocks, size_t count)
 {
     return with_blocks(rig, blocks, count, [&](struct block *device, uint64_t *spoiled) {
-        launch_each(rig->lane, release, count, rig->heap.view, device, count, spoiled);
+        launch_each(rig->stream, release, count, rig->heap.view, device, count, spoiled);
     });
 }
 
@@ -171,10 +171,10 @@ struct churn_report rig_churn(struct rig *rig, uint32_t threads, uint32_t rounds
                               uint32_t most_bytes)
 {
     struct arrays scratch = {};
-    struct churn_report *total = arrays_add_zeroed<struct churn_report>(rig->lane, &scratch, 1);
-    launch_each(rig->lane, churn, threads, rig->heap.view, rounds, most_bytes, total);
-    struct churn_report report = lane_read(rig->lane, total);
-    arrays_free(rig->lane, &scratch);
+    struct churn_report *total = arrays_add_zeroed<struct churn_report>(rig->stream, &scratch, 1);
+    launch_each(rig->stream, churn, threads, rig->heap.view, rounds, most_bytes, total);
+    struct churn_report report = stream_read(rig->stream, total);
+    arrays_free(rig->stream, &scratch);
     wait_for(rig);
     return report;
 }

@@ -1,7 +1,7 @@
 /* A heap on the card or the emulator, driven from C. Any failure of the engine ends the test. */
 #pragma once
 
-#include "graph/engine.h"
+#include "graph/model.h"
 
 struct rig;
 

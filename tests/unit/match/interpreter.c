@@ -1,7 +1,7 @@
 #include "tests/unit/match/interpreter.h"
 
-#include "graph/match/mask.h"
-#include "graph/match/tail.h"
+#include "query/mask.h"
+#include "query/tail.h"
 #include "tests/unit/suite.h"
 
 /* ck_assert() reports even its successes, which is too slow for an inner loop. */

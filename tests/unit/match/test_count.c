@@ -1,6 +1,6 @@
 /* Wide counts, and the tail's capped arithmetic held against them. */
-#include "graph/match/mask.h"
-#include "graph/match/tail.h"
+#include "query/mask.h"
+#include "query/tail.h"
 #include "tests/unit/match/world.h"
 #include "tests/unit/suite.h"
 

@@ -1,5 +1,5 @@
 /* Every formula, fed by a census taken the slow way, against brute force. */
-#include "graph/match/mask.h"
+#include "query/mask.h"
 #include "tests/unit/match/world.h"
 #include "tests/unit/suite.h"
 

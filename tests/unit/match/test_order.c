@@ -1,5 +1,5 @@
 /* The orders that the engines' speed depends on, for graphs of many sizes. */
-#include "graph/match/mask.h"
+#include "query/mask.h"
 #include "tests/unit/match/world.h"
 #include "tests/unit/suite.h"
 

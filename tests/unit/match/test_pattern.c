@@ -1,8 +1,8 @@
 /* Patterns from text and from loaded graphs. */
 #include "graph/labels_table.h"
-#include "graph/match/mask.h"
-#include "graph/match/pattern.h"
-#include "graph/utf8.h"
+#include "query/mask.h"
+#include "query/pattern.h"
+#include "runtime/utf8.h"
 #include "tests/unit/suite.h"
 
 #include <stdio.h>

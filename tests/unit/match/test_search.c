@@ -1,6 +1,6 @@
 /* Plans, followed to the letter, against brute force. */
-#include "graph/match/draft.h"
-#include "graph/match/mask.h"
+#include "query/draft.h"
+#include "query/mask.h"
 #include "tests/unit/match/interpreter.h"
 #include "tests/unit/suite.h"
 

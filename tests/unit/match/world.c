@@ -1,7 +1,7 @@
 #include "tests/unit/match/world.h"
 
-#include "graph/match/draft.h"
-#include "graph/match/mask.h"
+#include "query/draft.h"
+#include "query/mask.h"
 #include "tests/unit/suite.h"
 
 #include <string.h>

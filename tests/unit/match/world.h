@@ -1,7 +1,7 @@
 /* Small graphs and patterns for the planner's suites, and brute force over them. */
 #pragma once
 
-#include "graph/match/plan.h"
+#include "query/plan.h"
 
 enum { MAX_WORLD_VERTICES = 64, WORLD_LABELS = 3 };
 

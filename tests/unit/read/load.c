@@ -1,6 +1,6 @@
 #include "tests/unit/read/load.h"
 
-#include "graph/utf8.h"
+#include "runtime/utf8.h"
 
 #include <inttypes.h>
 #include <pthread.h>

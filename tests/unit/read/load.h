@@ -1,7 +1,7 @@
 /* Runs the reader on bytes in memory, and checks what must hold after every run. */
 #pragma once
 
-#include "graph/read/read.h"
+#include "io/read/read.h"
 #include "tests/unit/suite.h"
 
 /* A growing string. Starts zeroed; free `bytes`. */

@@ -72,7 +72,8 @@ void modelled_begin(struct modelled *graph, bool directed, bool weighted, struct
     graph->model.vertices = 0;
     struct read_result empty;
     ck_assert(read_edges(&(struct model_rows){0}, directed, weighted, load, &empty));
-    graph->version = (struct annotations){ids_share(empty.ids), NULL, weights_share(empty.weights)};
+    graph->version =
+        (struct annotations){ids_retain(empty.ids), NULL, weights_retain(empty.weights)};
     read_result_free(&empty);
 }
 

@@ -2,7 +2,7 @@
  * come from fixed lists, and go by their index there, which is also their order. */
 #pragma once
 
-#include "graph/read/batch.h"
+#include "io/read/batch.h"
 #include "tests/unit/read/load.h"
 
 enum { MODEL_IDS = 96, MODEL_LABELS = 12, MODEL_ROWS = 48, MODEL_NONE = -1 };

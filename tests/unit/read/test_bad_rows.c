@@ -1,5 +1,5 @@
 /* With bad_rows=skip, a spoilt table gives the graph of its good rows. */
-#include "graph/parallel.h"
+#include "runtime/parallel.h"
 #include "tests/unit/read/load.h"
 
 #include <stdlib.h>

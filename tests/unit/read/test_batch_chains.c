@@ -73,9 +73,9 @@ START_TEST(threads_flatten_and_free_a_version_while_the_next_are_made)
     for (int round = 0; round < MODEL_IDS; round++) {
         for (struct reader *reader = readers; reader < readers + READERS; reader++) {
             *reader = (struct reader){.graph = graph, .budget = &load.budget};
-            ids_share(graph.version.ids);
-            labels_share(graph.version.labels);
-            weights_share(graph.version.weights);
+            ids_retain(graph.version.ids);
+            labels_retain(graph.version.labels);
+            weights_retain(graph.version.weights);
         }
         for (struct reader *reader = readers; reader < readers + READERS; reader++)
             ck_assert_int_eq(pthread_create(&reader->thread, NULL, read_and_let_go, reader), 0);

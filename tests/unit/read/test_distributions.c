@@ -1,6 +1,6 @@
 /* Weights of vertices, from files and inline. */
-#include "graph/parallel.h"
-#include "graph/read/values.h"
+#include "io/read/values.h"
+#include "runtime/parallel.h"
 #include "tests/unit/read/load.h"
 
 #include <math.h>
@@ -43,7 +43,8 @@ START_TEST(gives_the_shares)
     ck_assert_msg(read_text(&load, readable[_i].text, &result), "%s", load.err.message);
     struct text text = {0};
     for (uint32_t i = 0; i < result.shares.count; i++)
-        text_print(&text, "%u=%g ", result.shares.vertices[i], result.shares.shares[i]);
+        text_print(&text, "%u=%g ", result.shares.vertices[i],
+                   result.shares.probabilities[i]);
     ck_assert_pstr_eq(text.bytes, readable[_i].shares);
     free(text.bytes);
     read_distribution_free(&result);
@@ -121,8 +122,9 @@ START_TEST(many_threads_agree_with_inline_rows_and_plain_sums)
                                        &load.control, &given, &load.err));
     ck_assert(filed.shares.count == VERTICES && given.shares.count == VERTICES);
     for (uint32_t v = 0; v < VERTICES; v++)
-        if (filed.shares.vertices[v] != v || filed.shares.shares[v] != given.shares.shares[v] ||
-            fabs(filed.shares.shares[v] - sums[v] / total) > 1e-14)
+        if (filed.shares.vertices[v] != v ||
+            filed.shares.probabilities[v] != given.shares.probabilities[v] ||
+            fabs(filed.shares.probabilities[v] - sums[v] / total) > 1e-14)
             ck_abort_msg("vertex %u has the wrong share", v);
     read_distribution_free(&filed);
     read_distribution_free(&given);

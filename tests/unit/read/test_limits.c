@@ -1,5 +1,5 @@
 /* Memory, sizes, stopping, and what only a long input shows. */
-#include "graph/parallel.h"
+#include "runtime/parallel.h"
 #include "tests/unit/read/load.h"
 
 #include <dirent.h>

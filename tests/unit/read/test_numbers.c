@@ -1,5 +1,5 @@
 /* Arrays of numbers: text, .npy, and changes of type. */
-#include "graph/read/values.h"
+#include "io/read/values.h"
 #include "tests/unit/read/load.h"
 
 #include <inttypes.h>
@@ -20,16 +20,16 @@ static bool read_text(struct load *load, const char *text, struct number_array *
     return deliver(load, text, strlen(text), read_array, array);
 }
 
-static void expect_numbers(struct number_array *array, enum key_type type, const char *expected)
+static void expect_numbers(struct number_array *array, enum number_type type, const char *expected)
 {
     ck_assert_int_eq(array->type, type);
     struct text text = {0};
     text_add(&text, "", 0);
     for (uint32_t i = 0; i < array->count; i++) {
         text_add(&text, " ", i > 0);
-        if (type == KEY_INT64)
+        if (type == NUMBER_INT64)
             text_print(&text, "%" PRId64, ((int64_t *)array->items)[i]);
-        else if (type == KEY_UINT64)
+        else if (type == NUMBER_UINT64)
             text_print(&text, "%" PRIu64, ((uint64_t *)array->items)[i]);
         else
             text_print(&text, "%g", ((double *)array->items)[i]);
@@ -41,26 +41,26 @@ static void expect_numbers(struct number_array *array, enum key_type type, const
 
 static const struct {
     const char *text;
-    enum key_type type;
+    enum number_type type;
     const char *numbers;
 } readable[] = {
-    {"7", KEY_INT64, "7"},
-    {"\xef\xbb\xbfkey\r\n3\r\n\r\n# note\r\n-1 # low\r\n+007", KEY_INT64, "3 -1 7"},
-    {"Report for 2024\n\"\"\nkey\n1,\n2,\n", KEY_INT64, "1 2"},
-    {"1, 2,3\n", KEY_INT64, "1 2 3"},
-    {" 1  2\t3\n", KEY_INT64, "1 2 3"},
-    {"-9223372036854775808 9223372036854775807", KEY_INT64,
+    {"7", NUMBER_INT64, "7"},
+    {"\xef\xbb\xbfkey\r\n3\r\n\r\n# note\r\n-1 # low\r\n+007", NUMBER_INT64, "3 -1 7"},
+    {"Report for 2024\n\"\"\nkey\n1,\n2,\n", NUMBER_INT64, "1 2"},
+    {"1, 2,3\n", NUMBER_INT64, "1 2 3"},
+    {" 1  2\t3\n", NUMBER_INT64, "1 2 3"},
+    {"-9223372036854775808 9223372036854775807", NUMBER_INT64,
      "-9223372036854775808 9223372036854775807"},
-    {"1 18446744073709551615", KEY_UINT64, "1 18446744073709551615"},
-    {"1 18446744073709551616", KEY_FLOAT64, "1 1.84467e+19"},
-    {"-1 9223372036854775808", KEY_FLOAT64, "-1 9.22337e+18"},
-    {"NaN\n-inf\n2\n1e-3\n", KEY_FLOAT64, "nan -inf 2 0.001"},
-    {"-inf\n1\n", KEY_FLOAT64, "-inf 1"},
-    {"key\n+Infinity\n-inf\n1\n", KEY_FLOAT64, "inf -inf 1"},
-    {"Week 12\n1\n", KEY_INT64, "1"},
-    {"Report\nWeek 12\n长度\n1\n", KEY_INT64, "1"},
-    {"0 -0", KEY_FLOAT64, "0 -0"},
-    {"1,5;2;0,25\n", KEY_FLOAT64, "1.5 2 0.25"},
+    {"1 18446744073709551615", NUMBER_UINT64, "1 18446744073709551615"},
+    {"1 18446744073709551616", NUMBER_FLOAT64, "1 1.84467e+19"},
+    {"-1 9223372036854775808", NUMBER_FLOAT64, "-1 9.22337e+18"},
+    {"NaN\n-inf\n2\n1e-3\n", NUMBER_FLOAT64, "nan -inf 2 0.001"},
+    {"-inf\n1\n", NUMBER_FLOAT64, "-inf 1"},
+    {"key\n+Infinity\n-inf\n1\n", NUMBER_FLOAT64, "inf -inf 1"},
+    {"Week 12\n1\n", NUMBER_INT64, "1"},
+    {"Report\nWeek 12\n长度\n1\n", NUMBER_INT64, "1"},
+    {"0 -0", NUMBER_FLOAT64, "0 -0"},
+    {"1,5;2;0,25\n", NUMBER_FLOAT64, "1.5 2 0.25"},
 };
 
 START_TEST(reads_text)
@@ -138,13 +138,13 @@ static struct text npy_start(int version, const char *type, const char *shape)
 
 static const struct {
     const char *name;
-    enum key_type type;
+    enum number_type type;
     uint32_t count;
 } npy_types[] = {
-    {"|i1", KEY_INT32, 2200000}, {"|u1", KEY_UINT32, 300},  {"<i2", KEY_INT32, 70000},
-    {">i2", KEY_INT32, 300},     {">u2", KEY_UINT32, 300},  {"<i4", KEY_INT32, 1100000},
-    {">u4", KEY_UINT32, 70000},  {">i8", KEY_INT64, 300},   {"<u8", KEY_UINT64, 0},
-    {"<f4", KEY_FLOAT32, 1},     {">f8", KEY_FLOAT64, 300}, {"<f16", KEY_FLOAT64, 9000},
+    {"|i1", NUMBER_INT32, 2200000}, {"|u1", NUMBER_UINT32, 300},  {"<i2", NUMBER_INT32, 70000},
+    {">i2", NUMBER_INT32, 300},     {">u2", NUMBER_UINT32, 300},  {"<i4", NUMBER_INT32, 1100000},
+    {">u4", NUMBER_UINT32, 70000},  {">i8", NUMBER_INT64, 300},   {"<u8", NUMBER_UINT64, 0},
+    {"<f4", NUMBER_FLOAT32, 1},     {">f8", NUMBER_FLOAT64, 300}, {"<f16", NUMBER_FLOAT64, 9000},
 };
 
 static int npy_value(char kind, uint32_t index)
@@ -194,7 +194,7 @@ START_TEST(reads_every_npy_type)
     ck_assert_msg(deliver(&load, text.bytes, text.length, read_array, &array), "%s",
                   load.err.message);
     ck_assert(array.type == npy_types[_i / 2].type && array.count == count);
-    ck_assert(numbers_convert(&array, KEY_INT64, "keys", &load.err));
+    ck_assert(numbers_convert(&array, NUMBER_INT64, "keys", &load.err));
     for (uint32_t i = 0; i < count; i++)
         if (((int64_t *)array.items)[i] != npy_value(type[1], i))
             ck_abort_msg("item %u differs", i);
@@ -235,19 +235,19 @@ END_TEST
 
 static const struct {
     const char *text;
-    enum key_type type;
+    enum number_type type;
     const char *words; /* NULL if it converts. */
 } conversions[] = {
-    {"0.1 nan -inf", KEY_FLOAT32, NULL},
-    {"-0 2147483647.0", KEY_INT32, NULL},
-    {"1 2.5 3.5", KEY_INT64, "keys[1] is 2.5"},
-    {"nan", KEY_INT32, "keys[0] is nan"},
-    {"0 -1", KEY_UINT64, "keys[1] is -1"},
-    {"2147483648", KEY_INT32, "keys[0] is 2147483648"},
-    {"9223372036854775808.0", KEY_INT64, "keys[0]"},
-    {"16777217", KEY_FLOAT32, "keys[0] is 16777217"},
-    {"9007199254740993", KEY_FLOAT64, "keys[0] is 9007199254740993"},
-    {"1e300", KEY_FLOAT32, "keys[0] is 1e+300"},
+    {"0.1 nan -inf", NUMBER_FLOAT32, NULL},
+    {"-0 2147483647.0", NUMBER_INT32, NULL},
+    {"1 2.5 3.5", NUMBER_INT64, "keys[1] is 2.5"},
+    {"nan", NUMBER_INT32, "keys[0] is nan"},
+    {"0 -1", NUMBER_UINT64, "keys[1] is -1"},
+    {"2147483648", NUMBER_INT32, "keys[0] is 2147483648"},
+    {"9223372036854775808.0", NUMBER_INT64, "keys[0]"},
+    {"16777217", NUMBER_FLOAT32, "keys[0] is 16777217"},
+    {"9007199254740993", NUMBER_FLOAT64, "keys[0] is 9007199254740993"},
+    {"1e300", NUMBER_FLOAT32, "keys[0] is 1e+300"},
 };
 
 START_TEST(converts_only_what_keeps_its_value)

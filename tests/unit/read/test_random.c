@@ -1,6 +1,6 @@
 /* A graph is made first, with its ids already in order, and then written out in a random style.
  * So the right answer is known without parsing or sorting any id. */
-#include "graph/parallel.h"
+#include "runtime/parallel.h"
 #include "tests/unit/read/load.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Labelled graphs in rows tagged t, v and e. */
-#include "graph/parallel.h"
+#include "runtime/parallel.h"
 #include "tests/unit/read/load.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Weighted loads: which column, which numbers, and how repeats are merged. */
-#include "graph/parallel.h"
+#include "runtime/parallel.h"
 #include "tests/unit/read/load.h"
 
 #include <math.h>

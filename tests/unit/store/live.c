@@ -1,8 +1,8 @@
 #include "tests/unit/store/live.h"
 
 #include "cpu/cpu.h"
-#include "graph/counted.h"
 #include "graph/ids_table.h"
+#include "runtime/counted.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
@@ -68,15 +68,15 @@ void live_open(struct live *live, int kind, uint32_t vertices, uint64_t edges)
                       .id_span = vertices,
                       .style = {.inserts = 30, .deletes = 60, .labels = UINT64_MAX, .new_ids = 1}};
     ck_assert_ptr_nonnull(live->engine = cpu_engine_open(UINT64_C(1) << 30, &live->err));
-    ck_assert_ptr_nonnull(live->lane = live->engine->ops->lane_open(live->engine, &live->err));
-    live->lane->control = &live->control;
+    ck_assert_ptr_nonnull(live->stream = live->engine->ops->stream_open(live->engine, &live->err));
+    live->stream->control = &live->control;
     struct read_result input;
     read_edges(live, edges, kind & LIVE_DIRECTED, kind & LIVE_WEIGHTED, &input);
     ck_assert(read_inline_labels(random_label, live, 5, &live->control, &input, &live->err));
     ck_assert_ptr_nonnull(live->graph =
-                              live->engine->ops->build(live->lane, &input.edges, &live->err));
-    live->annotations = (struct annotations){ids_share(input.ids), labels_share(input.labels),
-                                             weights_share(input.weights)};
+                              live->engine->ops->build(live->stream, &input.edges, &live->err));
+    live->annotations = (struct annotations){ids_retain(input.ids), labels_retain(input.labels),
+                                             weights_retain(input.weights)};
     read_result_free(&input);
 }
 
@@ -84,7 +84,7 @@ void live_close(struct live *live)
 {
     annotations_free(&live->annotations);
     live->engine->ops->graph_free(live->engine, live->graph);
-    live->engine->ops->lane_close(live->lane);
+    live->engine->ops->stream_close(live->stream);
     live->engine->ops->close(live->engine);
     ck_assert_uint_eq(budget_used(&live->budget), 0);
 }
@@ -120,7 +120,7 @@ struct record live_update(struct live *live, struct record_key key)
     struct update_job job = {batch.deletes.edges, batch.inserts.edges,
                              .vertices = ids_count(next.ids)};
     job.allowed_bytes = ops->update_bytes(live->engine, live->graph, &job).most;
-    struct graph *updated = ops->update(live->lane, live->graph, &job, &live->err);
+    struct graph *updated = ops->update(live->stream, live->graph, &job, &live->err);
     ck_assert_msg(updated, "%s", live->err.message);
     ops->graph_free(live->engine, live->graph);
     annotations_free(&live->annotations);
@@ -133,8 +133,8 @@ struct record live_update(struct live *live, struct record_key key)
 struct snapshot live_snapshot(struct live *live)
 {
     return (struct snapshot){
-        live->engine->ops->graph_save(live->lane, live->graph, &live->budget, &live->err),
-        annotations_share(&live->annotations)};
+        live->engine->ops->to_image(live->stream, live->graph, &live->budget, &live->err),
+        annotations_retain(&live->annotations)};
 }
 
 static const char *label_of(struct live *live, struct labels *labels, uint32_t vertex)

@@ -2,7 +2,7 @@
  * back. Its ids are integers and names, and it has labels. */
 #pragma once
 
-#include "graph/engine.h"
+#include "graph/model.h"
 #include "server/store/format/replay.h"
 #include "tests/unit/suite.h"
 
@@ -24,7 +24,7 @@ struct live {
     struct batch_work work;
 
     struct engine *engine;
-    struct lane *lane;
+    struct stream *stream;
     struct graph *graph;
     struct annotations annotations;
     uint64_t random;

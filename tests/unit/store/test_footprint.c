@@ -1,5 +1,5 @@
-#include "graph/counted.h"
 #include "graph/ids_table.h"
+#include "runtime/counted.h"
 #include "server/store/format/fields.h"
 #include "tests/unit/store/live.h"
 
@@ -85,7 +85,7 @@ START_TEST(the_bound_is_enough_and_not_far_too_much)
     struct snapshot folded;
     log.options.only_lists = true;
     ck_assert(live_replay(&live, &log, &live.budget, &folded));
-    folded.annotations = annotations_share(&live.annotations);
+    folded.annotations = annotations_retain(&live.annotations);
     struct footprint own = present_footprint(&live);
     ck_assert(comes_back_within(&live, &(struct live_log){.fd = live_file(&live, folded)},
                                 footprint_bytes(&own)));

@@ -1,6 +1,6 @@
-#include "graph/counted.h"
 #include "graph/ids_table.h"
-#include "graph/utf8.h"
+#include "runtime/counted.h"
+#include "runtime/utf8.h"
 #include "tests/unit/store/live.h"
 
 #include <math.h>
@@ -130,8 +130,8 @@ START_TEST(a_later_format_and_another_graph_are_told_from_damage)
 {
     struct live live;
     int fd = file_of_small_graph(&live, 0);
-    ck_assert(snapshot_is_recognised(fd) && snapshot_glance(fd, LIVE_STAMP, &live.err));
-    ck_assert(!snapshot_glance(fd, LIVE_STAMP + 1, &live.err));
+    ck_assert(snapshot_is_recognised(fd) && snapshot_summary(fd, LIVE_STAMP, &live.err));
+    ck_assert(!snapshot_summary(fd, LIVE_STAMP + 1, &live.err));
     ck_assert_ptr_nonnull(strstr(live.err.message, "another graph"));
     flip(fd, 8, 1);
     expect_refusal(&live, fd, "format 3, from a later release");

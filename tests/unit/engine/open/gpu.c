@@ -28,7 +28,7 @@ static const char *const tunings[] = {
     "exchange_bytes=1000,"
     /* Scans and selections come in pieces. */
     "cub_items=" PASS_ARCS ","
-    /* Updates never fold, and a warp writes less than an entry for each lane. */
+    /* Updates never fold, and a warp writes less than an entry for each stream. */
     "heap_percent=10000000,rewrite_items=20,"
     "pass_arcs=" PASS_ARCS,
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "graph/engine.h"
+#include "graph/model.h"
 
 /* Fails the test if the engine cannot be opened. A `budget` of 0 means a default. */
 struct engine *open_test_engine(int variant, uint64_t budget);

@@ -1,0 +1,35 @@
+/* What a search reads: the ranked indexes, or else a version's own lists in its own numbering.
+ *
+ * The ranked indexes make any search faster, but take time linear in the graph. A pinned search
+ * sees little of the graph, and the next update would throw them away, so it builds none. */
+#pragma once
+
+#include "cpu/match/ranked.h"
+#include "jobs/match/match.h"
+
+struct search_view {
+    uint32_t vertices;
+    struct adjacency lists[DIRECTIONS]; /* Borrowed. Zeroed if the search has no use for them. */
+    /* lists[ARRIVING] are then those of EITHER_WAY, and only the other end can tell of an arc. */
+    bool lacks_arriving;
+    const struct ranked *ranked; /* NULL in the graph's own numbering. */
+
+    const uint32_t *labels;    /* Of each vertex; NULL if none has any that matters. */
+    const struct csr *members; /* A list for each label; NULL in the own numbering. */
+};
+
+/* Never blocks. */
+struct index_cost search_view_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
+                                   const struct match_query *query);
+bool search_view_get(struct call *call, struct cpu_graph *graph, const struct match_query *query,
+                     struct search_view *view);
+
+static inline uint32_t search_view_number(const struct search_view *view, uint32_t graph_vertex)
+{
+    return view->ranked ? view->ranked->numbers[graph_vertex] : graph_vertex;
+}
+
+static inline uint32_t search_view_graph_vertex(const struct search_view *view, uint32_t number)
+{
+    return view->ranked ? view->ranked->dag->graph_vertices[number] : number;
+}

@@ -1,0 +1,18 @@
+/* A graph's weights, arranged to go with its pull lists. */
+#pragma once
+
+#include "cpu/pagerank/pull_csr.h"
+
+struct pull_weights {
+    struct cpu_index index;
+    double
+        *probabilities; /* For each arc of the pull lists: of the weight that leaves its source. */
+    uint32_t *has_weight; /* By number: 1 if any leaves the vertex, else 0. */
+};
+
+struct index_cost pull_weights_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
+                                    struct id_places places);
+/* `weights` are in the order of graph_edges(). */
+const struct pull_weights *pull_weights_get(struct call *call, struct cpu_graph *graph,
+                                            const struct pull_csr *pull, const double *weights,
+                                            struct id_places places);

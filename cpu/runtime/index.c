@@ -1,0 +1,40 @@
+#include "cpu/runtime/index.h"
+
+struct index_order {
+    struct call *call;
+    struct index_recipe recipe;
+};
+
+static void free_index(struct engine *engine, struct index *index)
+{
+    arrays_free_kept(cpu_engine_of(engine), &((struct cpu_index *)index)->arrays);
+}
+
+static struct index *build_index(void *context, struct error *err)
+{
+    (void)err; /* It is the call's own. */
+    const struct index_order *order = context;
+    struct arrays arrays = {0};
+    struct cpu_index *index = arrays_add_zeroed(order->call, &arrays, 1, order->recipe.size);
+    if (index) {
+        index->arrays = arrays;
+        if (order->recipe.fill(order->call, index, order->recipe.source)) {
+            index->base = (struct index){.bytes = index->arrays.bytes, .free = free_index};
+            return &index->base;
+        }
+        arrays = index->arrays;
+    }
+    arrays_free(order->call, &arrays);
+    return NULL;
+}
+
+const void *cpu_index_get(struct call *call, struct graph *graph, struct index_recipe recipe)
+{
+    if (!call_continues(call))
+        return NULL;
+    struct index_order order = {call, recipe};
+    struct index *index =
+        indexes_get(&graph->indexes, recipe.kind, build_index, &order, call->control, call->err);
+    call->failed = !index;
+    return index;
+}

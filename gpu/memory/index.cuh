@@ -1,0 +1,99 @@
+/* An index (graph/indexes.h) whose memory is a set of device arrays. */
+#pragma once
+
+#include "gpu/memory/arrays.cuh"
+
+#include <stdlib.h>
+
+/* What building an index takes: `kept` for as long as it lives, `scratch` more for a while. */
+struct index_cost {
+    uint64_t kept, scratch;
+};
+
+static inline void add_unless_built(struct index_cost *total, const struct graph *graph,
+                                    enum index_kind kind, struct index_cost cost)
+{
+    if (!indexes_peek(&graph->indexes, kind))
+        *total = {total->kept + cost.kept, larger(total->scratch, cost.scratch)};
+}
+
+/* A copy for an index counts as preparation, and must not count again as a transfer. */
+static inline void index_upload(struct gpu_stream *stream, void *device, const void *host,
+                                uint64_t bytes)
+{
+    double transfer_ms = stream->base.control->transfer_ms;
+    stream_upload(stream, device, host, bytes);
+    stream->base.control->transfer_ms = transfer_ms;
+}
+
+template <class T>
+static T *index_copy(struct gpu_stream *stream, struct arrays *arrays, const T *host,
+                     uint64_t count)
+{
+    T *device = arrays_add<T>(stream, arrays, count);
+    index_upload(stream, device, host, count * sizeof(T));
+    return device;
+}
+
+/* indexes_get() on a stream. `make()` returns the new index, or NULL with the stream's error set.
+ * The result is NULL if the stream has failed. */
+template <class Make>
+static struct index *stream_index(struct gpu_stream *stream, struct graph *graph,
+                                  enum index_kind kind, Make make)
+{
+    index_builder *call = [](void *context, struct error *) -> struct index *
+    {
+        return (*(Make *)context)();
+    };
+    if (stream->failed)
+        return NULL;
+    struct index *index =
+        indexes_get(&graph->indexes, kind, call, &make, stream->base.control, stream->err);
+    if (!index)
+        stream_fail(stream);
+    return index;
+}
+
+template <class View> struct gpu_index {
+    struct index base;
+    struct arrays arrays;
+    View view; /* What kernels are given. */
+};
+
+template <class View> static void gpu_index_free(struct engine *engine, struct index *index)
+{
+    arrays_free_idle(engine, &((struct gpu_index<View> *)index)->arrays);
+    free(index);
+}
+
+template <class View>
+static const View *gpu_index_peek(const struct graph *graph, enum index_kind kind)
+{
+    struct gpu_index<View> *index = (struct gpu_index<View> *)indexes_peek(&graph->indexes, kind);
+    return index ? &index->view : NULL;
+}
+
+/* The index's view, or NULL on failure. `build(arrays)` is called if the graph lacks the index: it
+ * adds what is to be kept to `arrays` and returns the view. */
+template <class View, class Build>
+static const View *gpu_index_get(struct gpu_stream *stream, struct graph *graph,
+                                 enum index_kind kind, Build build)
+{
+    auto make = [&]() -> struct index *
+    {
+        struct gpu_index<View> *index = (struct gpu_index<View> *)calloc(1, sizeof *index);
+        if (!index) {
+            error_no_host_memory(stream->err);
+            return NULL;
+        }
+        index->view = build(&index->arrays);
+        index->base.bytes = index->arrays.bytes;
+        index->base.free = gpu_index_free<View>;
+        if (stream_wait(stream))
+            return &index->base;
+        arrays_free(stream, &index->arrays);
+        free(index);
+        return NULL;
+    };
+    return stream_index(stream, graph, kind, make) ? gpu_index_peek<View>(graph, kind) : NULL;
+}

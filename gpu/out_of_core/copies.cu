@@ -1,0 +1,249 @@
+#include "gpu/out_of_core/copies.cuh"
+
+extern "C" {
+#include "runtime/counted.h"
+#include "runtime/steps.h"
+}
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PAGE_BYTES = 4096,
+    HUGE_PAGE_BYTES = 2 << 20,
+    /* One thread copies a fifth as fast as the bus, and touches new pages slower still. */
+    STAGING_THREADS = 12,
+#ifdef __CUDACC__
+    PIECE_BYTES = HUGE_PAGE_BYTES,
+#else
+    PIECE_BYTES = PAGE_BYTES, /* So that the emulator's small graphs take many. */
+#endif
+};
+
+/* ---- Pinned memory */
+
+struct new_pages {
+    char *first;
+    uint64_t bytes;
+};
+
+static bool touch_pages(void *context, size_t index, struct error *)
+{
+    const struct new_pages *pages = (const struct new_pages *)context;
+    for (uint64_t at = index * HUGE_PAGE_BYTES; at < step_end(index, HUGE_PAGE_BYTES, pages->bytes);
+         at += PAGE_BYTES)
+        pages->first[at] = 0;
+    return true;
+}
+
+/* Lies just before the first page. */
+struct pinned_head {
+    void *block; /* The counted one. */
+    bool is_registered;
+};
+
+static struct pinned_head *head_of(void *memory)
+{
+    return (struct pinned_head *)memory - 1;
+}
+
+/* Whole pages are pinned, so none is shared with another allocation. */
+void *pinned_alloc(struct gpu_stream *stream, struct budget *budget, uint64_t bytes)
+{
+    bytes = divide_up(larger<uint64_t>(bytes, 1), PAGE_BYTES) * PAGE_BYTES;
+    uint64_t slack = sizeof(struct pinned_head) + PAGE_BYTES;
+    char *block = stream->failed ? NULL : (char *)counted_alloc(budget, bytes + slack, stream->err);
+    struct new_pages pages = {(char *)(((uintptr_t)block + slack) / PAGE_BYTES * PAGE_BYTES),
+                              bytes};
+    /* The driver would fault them in on one thread. */
+    if (!block || !run_steps(touch_pages, &pages, step_count(HUGE_PAGE_BYTES, bytes), bytes / 64,
+                             stream->base.control, stream->err)) {
+        stream_fail(stream);
+        counted_free(block);
+        return NULL;
+    }
+    cudaError_t status = cudaHostRegister(pages.first, bytes, cudaHostRegisterDefault);
+    cudaGetLastError(); /* A fault, unlike a refusal, will show again at the next call. */
+    *head_of(pages.first) = {block, status == cudaSuccess};
+    return pages.first;
+}
+
+void pinned_free(void *memory)
+{
+    if (!memory)
+        return;
+    if (head_of(memory)->is_registered)
+        cudaHostUnregister(memory);
+    counted_free(head_of(memory)->block);
+}
+
+/* ---- Staging */
+
+/* Each thread has two buffers: the bus works on one while the thread works on the other. */
+struct staging {
+    struct staging *next;
+    cudaStream_t cuda;
+    char *buffers;
+    cudaEvent_t copied[2 * STAGING_THREADS];
+};
+
+/* There is a staging for each stream at most, whatever the input. */
+static struct budget unlimited = {UINT64_MAX};
+static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void staging_free(struct staging *staging)
+{
+    if (staging->cuda)
+        cudaStreamDestroy(staging->cuda);
+    for (cudaEvent_t event : staging->copied)
+        if (event)
+            cudaEventDestroy(event);
+    pinned_free(staging->buffers);
+    free(staging);
+}
+
+void stagings_free(struct gpu_engine *engine)
+{
+    while (struct staging *staging = engine->idle_stagings) {
+        engine->idle_stagings = staging->next;
+        staging_free(staging);
+    }
+}
+
+static struct staging *staging_take(struct gpu_stream *stream)
+{
+    pthread_mutex_lock(&idle_lock);
+    struct staging *staging = stream->engine->idle_stagings;
+    if (staging)
+        stream->engine->idle_stagings = staging->next;
+    pthread_mutex_unlock(&idle_lock);
+    if (staging)
+        return staging;
+
+    if (!(staging = (struct staging *)calloc(1, sizeof *staging))) {
+        error_no_host_memory(stream->err);
+        stream_fail(stream);
+        return NULL;
+    }
+    stream_check(stream, cudaStreamCreateWithFlags(&staging->cuda, cudaStreamNonBlocking));
+    for (cudaEvent_t &event : staging->copied)
+        stream_check(stream, cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    staging->buffers = (char *)pinned_alloc(stream, &unlimited, 2 * STAGING_THREADS * PIECE_BYTES);
+    if (stream->failed) {
+        staging_free(staging);
+        return NULL;
+    }
+    device_delay_copies(staging->cuda);
+    return staging;
+}
+
+static void staging_give(struct gpu_engine *engine, struct staging *staging)
+{
+    pthread_mutex_lock(&idle_lock);
+    staging->next = engine->idle_stagings;
+    engine->idle_stagings = staging;
+    pthread_mutex_unlock(&idle_lock);
+}
+
+struct staged_copy {
+    struct staging *staging;
+    const struct control *control;
+    cudaMemcpyKind direction;
+
+    pthread_mutex_t lock; /* For the rest. */
+    const struct copy_range *range, *end;
+    uint64_t taken; /* Of that range. */
+    cudaError_t status;
+};
+
+/* Empty when there is no more to do. A download's pieces end where the host's huge pages do, so
+ * that no two threads fault the same one in. An upload's are half as large: the bus idles until the
+ * first is ready, and the threads while the last are sent. */
+static struct copy_range take_piece(struct staged_copy *copy, cudaError_t status)
+{
+    struct copy_range piece = {};
+    pthread_mutex_lock(&copy->lock);
+    if (status != cudaSuccess)
+        copy->status = status;
+    for (; copy->range < copy->end && copy->taken == copy->range->bytes; copy->range++)
+        copy->taken = 0;
+    if (copy->range < copy->end && copy->status == cudaSuccess && !control_stopped(copy->control)) {
+        piece.to = (char *)copy->range->to + copy->taken;
+        piece.from = (const char *)copy->range->from + copy->taken;
+        uint64_t most = copy->direction == cudaMemcpyHostToDevice
+                            ? PIECE_BYTES / 2
+                            : PIECE_BYTES - (uintptr_t)piece.to % PIECE_BYTES;
+        piece.bytes = smaller(copy->range->bytes - copy->taken, most);
+        copy->taken += piece.bytes;
+    }
+    pthread_mutex_unlock(&copy->lock);
+    return piece;
+}
+
+static cudaError_t start_piece(struct staged_copy *copy, size_t buffer, struct copy_range piece)
+{
+    struct staging *staging = copy->staging;
+    char *pinned = staging->buffers + buffer * PIECE_BYTES;
+    if (copy->direction == cudaMemcpyHostToDevice)
+        piece.from = memcpy(pinned, piece.from, piece.bytes);
+    else
+        piece.to = pinned;
+    cudaError_t status =
+        cudaMemcpyAsync(piece.to, piece.from, piece.bytes, copy->direction, staging->cuda);
+    return status ? status : cudaEventRecord(staging->copied[buffer], staging->cuda);
+}
+
+static cudaError_t finish_piece(struct staged_copy *copy, size_t buffer, struct copy_range piece)
+{
+    cudaError_t status = cudaEventSynchronize(copy->staging->copied[buffer]);
+    if (status == cudaSuccess && copy->direction == cudaMemcpyDeviceToHost)
+        memcpy(piece.to, copy->staging->buffers + buffer * PIECE_BYTES, piece.bytes);
+    return status;
+}
+
+static bool carry_pieces(void *context, size_t thread, struct error *)
+{
+    struct staged_copy *copy = (struct staged_copy *)context;
+    struct copy_range started = {};
+    cudaError_t status = cudaSuccess;
+    for (size_t buffer = 2 * thread;; buffer ^= 1) {
+        struct copy_range piece = take_piece(copy, status);
+        if (piece.bytes == 0 && started.bytes == 0)
+            return true;
+        if (piece.bytes)
+            status = start_piece(copy, buffer, piece);
+        if (started.bytes && status == cudaSuccess)
+            status = finish_piece(copy, buffer ^ 1, started);
+        started = piece;
+    }
+}
+
+static void staged(struct gpu_stream *stream, const struct copy_range *ranges, size_t count,
+                   cudaMemcpyKind direction)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        bytes += ranges[i].bytes;
+    struct staging *staging = stream->failed || bytes == 0 ? NULL : staging_take(stream);
+    if (!staging)
+        return;
+    struct staged_copy copy = {staging, stream->base.control, direction, PTHREAD_MUTEX_INITIALIZER,
+                               ranges,  ranges + count};
+    bool ran =
+        run_steps(carry_pieces, &copy, STAGING_THREADS, bytes / 32, copy.control, stream->err);
+    if (!ran || !control_check(copy.control, stream->err))
+        stream_fail(stream);
+    stream_check(stream, copy.status);
+    stream_check(stream, cudaStreamSynchronize(staging->cuda));
+    staging_give(stream->engine, staging);
+}
+
+void staged_upload(struct gpu_stream *stream, const struct copy_range *ranges, size_t count)
+{
+    staged(stream, ranges, count, cudaMemcpyHostToDevice);
+}
+
+void staged_download(struct gpu_stream *stream, const struct copy_range *ranges, size_t count)
+{
+    staged(stream, ranges, count, cudaMemcpyDeviceToHost);
+}

@@ -1,0 +1,227 @@
+/* PageRank on an out-of-core graph. What it keeps for each vertex is on the card, and the rest of
+ * the working memory is for the arcs. */
+#include "gpu/pagerank/out_of_core/pagerank.cuh"
+
+#include "gpu/exchange.cuh"
+#include "gpu/fingerprint.cuh"
+#include "gpu/memory/index.cuh"
+#include "gpu/out_of_core/copies.cuh"
+#include "gpu/out_of_core/threads.cuh"
+#include "gpu/pagerank/out_of_core/sweep.cuh"
+#include "gpu/pagerank/table.cuh"
+
+struct out_of_core_pagerank {
+    struct pagerank_run base;
+    double tolerance;
+    uint32_t max_iterations;
+    const uint32_t *vertex_at_place; /* On the host, or NULL. */
+    bool is_distributed;
+    struct partition partition; /* An engine on its own is the first of one. */
+    uint64_t *share_starts;     /* [ranks + 1]: each rank's first row. */
+
+    struct sweep sweep;
+    struct feed feed;
+    struct arrays scores;
+    struct arrays iterating; /* Freed when the run finishes, to make room for sorting the table. */
+};
+
+/* Of piece_sums, for a block as large as any that `room` allows. */
+static uint64_t piece_bound(const struct tuning *tuning, const struct graph_image *image,
+                            uint64_t room)
+{
+    uint64_t arcs = feed_slot_bytes(tuning, image, true, room) / sizeof(uint32_t);
+    return smaller(arcs, image->arcs) / tuning->stream_piece_arcs + 1;
+}
+
+/* What the iterations take beside the feed. */
+static uint64_t sweep_bytes(const struct tuning *tuning, const struct out_of_core_graph *graph,
+                            const struct pagerank_query *query)
+{
+    uint64_t dense = !!query->personalization.count + !!query->dangling.count;
+    return graph->base.vertices * (3 * score_bytes(query->double_precision) + sizeof(uint32_t) +
+                                   dense * sizeof(double)) +
+           piece_bound(tuning, graph->image, graph->working_bytes) * sizeof(double) +
+           (1 + SWEEP_PARTS) * sizeof(struct sweep_totals) + ARRAYS_SLACK_BYTES;
+}
+
+static uint64_t feed_room(const struct tuning *tuning, const struct out_of_core_graph *graph,
+                          const struct pagerank_query *query)
+{
+    return graph->working_bytes - smaller(sweep_bytes(tuning, graph, query), graph->working_bytes);
+}
+
+uint64_t gpu_out_of_core_pagerank_bytes(struct engine *engine, struct graph *base,
+                                        const struct pagerank_query *query)
+{
+    const struct tuning *tuning = &((struct gpu_engine *)engine)->tuning;
+    const struct out_of_core_graph *graph = (const struct out_of_core_graph *)base;
+    uint64_t vertices = base->vertices;
+    uint64_t listed =
+        larger(larger(query->personalization.count, query->dangling.count), query->start.count);
+    uint64_t starting = listed * (sizeof(uint32_t) + sizeof(double)) +
+                        (query->start.count ? vertices * sizeof(double) : 0);
+    uint64_t feeding =
+        feed_bytes(tuning, graph->image, query->weights, feed_room(tuning, graph, query));
+    uint64_t sorting = vertices * (score_bytes(query->double_precision) +
+                                   (query->places.vertex_at ? sizeof(uint32_t) : 0)) +
+                       select_rows_bytes(tuning, vertices, query->double_precision) +
+                       ARRAYS_SLACK_BYTES;
+    return larger(sweep_bytes(tuning, graph, query) + larger(starting, feeding),
+                  larger(out_of_core_pull_bytes(tuning, graph), sorting));
+}
+
+/* Each rank gets as many bytes to bring to its card. */
+static void divide_rows(struct out_of_core_pagerank *run, struct out_of_core_pull pull)
+{
+    const struct graph_image *image = pull.in_arcs;
+    struct block_limit limit = feed_costs(pull.chances);
+    uint64_t each = divide_up(image->vertices * limit.per_row + image->arcs * limit.per_arc,
+                              run->partition.ranks);
+    for (uint32_t rank = 1; rank <= run->partition.ranks; rank++) {
+        limit.total = rank * each;
+        run->share_starts[rank] = row_within(image, 0, 0, image->vertices, limit);
+    }
+}
+
+/* Budgets may differ among ranks: a row's score comes from one of them, whatever its blocks. */
+static uint64_t fingerprint_of(const struct tuning *tuning, const struct out_of_core_pagerank *run,
+                               const struct graph_image *in_arcs)
+{
+    uint64_t print = fingerprint_add_all(
+        GPU_OUT_OF_CORE_PAGERANK, {in_arcs->arcs, run->sweep.is_double, tuning->exchange_bytes});
+    for (uint32_t rank = 1; rank <= run->partition.ranks; rank++)
+        print = fingerprint_add(print, run->share_starts[rank]);
+    return print;
+}
+
+static void open_sweep(struct gpu_stream *stream, const struct out_of_core_graph *graph,
+                       const struct pagerank_query *query, const uint32_t *host_degrees,
+                       struct out_of_core_pagerank *run)
+{
+    struct arrays *arrays = &run->iterating;
+    struct sweep *sweep = &run->sweep;
+    uint32_t vertices = graph->base.vertices;
+    *sweep = {vertices, (uint32_t)stream->tuning->stream_piece_arcs, query->double_precision,
+              query->damping};
+    uint64_t bytes = vertices * score_bytes(sweep->is_double);
+    sweep->scores = arrays_add_bytes(stream, &run->scores, bytes);
+    sweep->new_scores = arrays_add_bytes(stream, arrays, bytes);
+    sweep->contributions = arrays_add_bytes(stream, arrays, bytes);
+    uint32_t *out_degrees = arrays_add<uint32_t>(stream, arrays, vertices);
+    sweep->out_degrees = out_degrees;
+    sweep->piece_sums = arrays_add<double>(
+        stream, arrays, piece_bound(stream->tuning, graph->image, graph->working_bytes));
+    sweep->carried = arrays_add<double>(stream, arrays, 1);
+    sweep->totals = arrays_add<struct sweep_totals>(stream, arrays, 1 + SWEEP_PARTS);
+    stream_wait(stream);
+    staged_upload(stream, out_degrees, host_degrees, vertices * sizeof *out_degrees);
+
+    sweep->personalization = dense_shares(stream, arrays, vertices, NULL, query->personalization);
+    sweep->dangling = query->dangling.count
+                          ? dense_shares(stream, arrays, vertices, NULL, query->dangling)
+                          : sweep->personalization;
+    double *start = dense_shares(stream, arrays, vertices, NULL, query->start);
+    sweep_start(stream, *sweep, start);
+    arrays_remove(stream, arrays, start);
+    sweep_finish(stream, *sweep);
+}
+
+static void begin(struct gpu_stream *stream, struct out_of_core_graph *graph,
+                  const struct pagerank_query *query, struct out_of_core_pagerank *run)
+{
+    struct out_of_core_pull pull = out_of_core_pull_get(stream, graph, query->weights);
+    run->share_starts =
+        host_array<uint64_t>(stream, graph->host_memory, run->partition.ranks + UINT64_C(1));
+    if (!run->share_starts)
+        return;
+    divide_rows(run, pull);
+    open_sweep(stream, graph, query, pull.out_degrees, run);
+    const uint64_t *own = run->share_starts + run->partition.rank;
+    run->feed = feed_open(stream, pull, (uint32_t)own[0], (uint32_t)own[1],
+                          feed_room(stream->tuning, graph, query), &run->iterating);
+    run->base.fingerprint = fingerprint_of(stream->tuning, run, pull.in_arcs);
+}
+
+struct pagerank_run *gpu_out_of_core_pagerank_prepare(struct stream *base, struct graph *graph,
+                                                      const struct pagerank_query *query,
+                                                      struct error *err)
+{
+    struct out_of_core_pagerank *run = (struct out_of_core_pagerank *)calloc(1, sizeof *run);
+    if (!run) {
+        error_no_host_memory(err);
+        return NULL;
+    }
+    struct gpu_stream *stream = stream_begin(base, err);
+    run->tolerance = query->tolerance;
+    run->max_iterations = query->max_iterations;
+    run->vertex_at_place = query->places.vertex_at;
+    run->is_distributed = query->partition.ranks > 0;
+    run->partition = {query->partition.rank, larger(query->partition.ranks, 1U)};
+    run->base.finished = run->base.converged = graph->vertices == 0;
+    if (graph->vertices)
+        begin(stream, (struct out_of_core_graph *)graph, query, run);
+    if (stream_end(stream))
+        return &run->base;
+    gpu_out_of_core_pagerank_free(base, &run->base);
+    return NULL;
+}
+
+static void end_iteration(struct gpu_stream *stream, struct out_of_core_pagerank *run)
+{
+    if (run->is_distributed)
+        exchange_gather(stream, run->partition, run->sweep.new_scores,
+                        score_bytes(run->sweep.is_double), run->share_starts);
+    double residual = sweep_finish(stream, run->sweep);
+    if (stream->failed)
+        return;
+    run->base.iterations++;
+    run->base.residual = residual;
+    run->base.converged = residual < run->tolerance;
+    run->base.finished = run->base.converged || run->base.iterations == run->max_iterations;
+    if (run->base.finished)
+        arrays_free(stream, &run->iterating);
+}
+
+bool gpu_out_of_core_pagerank_run(struct stream *base, struct pagerank_run *run_base,
+                                  struct error *err)
+{
+    struct gpu_stream *stream = stream_begin(base, err);
+    struct out_of_core_pagerank *run = (struct out_of_core_pagerank *)run_base;
+    double deadline = now_ms() + (double)stream->tuning->slice_us / 1000;
+    for (bool more = true; more && !stream->failed && !run->base.finished;) {
+        stream_give_way(stream);
+        sweep_block(stream, run->sweep, run->feed.block);
+        bool was_last = feed_advance(stream, &run->feed);
+        if (was_last)
+            end_iteration(stream, run);
+        more = run->is_distributed ? !was_last : now_ms() < deadline;
+    }
+    return stream_end(stream);
+}
+
+bool gpu_out_of_core_pagerank_rows(struct stream *base, struct pagerank_run *run_base,
+                                   struct pagerank_rows *rows, struct error *err)
+{
+    struct gpu_stream *stream = stream_begin(base, err);
+    const struct out_of_core_pagerank *run = (struct out_of_core_pagerank *)run_base;
+    const struct sweep &sweep = run->sweep;
+    struct arrays scratch = {};
+    const uint32_t *vertex_at_place =
+        run->vertex_at_place ? index_copy(stream, &scratch, run->vertex_at_place, sweep.vertices)
+                             : NULL;
+    select_rows(stream, sweep.vertices, NULL, vertex_at_place, sweep.scores, sweep.is_double, rows);
+    arrays_free(stream, &scratch);
+    return stream_end(stream);
+}
+
+void gpu_out_of_core_pagerank_free(struct stream *base, struct pagerank_run *run_base)
+{
+    struct error ignored;
+    struct gpu_stream *stream = stream_begin(base, &ignored);
+    struct out_of_core_pagerank *run = (struct out_of_core_pagerank *)run_base;
+    arrays_free(stream, &run->scores);
+    arrays_free(stream, &run->iterating);
+    stream_end(stream);
+    counted_free(run->share_starts);
+    free(run);
+}

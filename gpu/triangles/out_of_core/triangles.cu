@@ -1,0 +1,176 @@
+/* Keeps the right blocks on the card for each slice, and fetches the next ones during it. */
+#include "gpu/triangles/out_of_core/triangles.cuh"
+
+#include "gpu/slice.cuh"
+#include "gpu/triangles/out_of_core/count.cuh"
+#include "gpu/triangles/out_of_core/schedule.cuh"
+#include "gpu/triangles/out_of_core/stopwatch.cuh"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <utility>
+
+/* The edge block of a triple, and after it the source block unless they are the same. */
+struct stream_slot {
+    char *arena;
+    uint64_t sources_at;
+    uint64_t end_unit; /* Of that triple, or 0 for none. */
+};
+
+struct block_run {
+    struct triangle_run base;
+    const struct schedule *schedule;
+    struct stopwatch watch;
+
+    struct arrays arrays;
+    const struct middle_block *middle; /* The one on the card, if any. */
+    char *middle_arena;
+    uint32_t *middle_index;
+    struct stream_slot current, upcoming;
+    struct visits visits; /* Of the current triple. */
+};
+
+uint64_t gpu_out_of_core_triangles_bytes(struct engine *engine, struct graph *graph,
+                                         const struct triangle_query *)
+{
+    const struct index *index = indexes_peek(&graph->indexes, INDEX_TRIANGLE_BLOCKS);
+    const struct tuning *tuning = &((struct gpu_engine *)engine)->tuning;
+    return index ? schedule_run_bytes((const struct schedule *)index)
+                 : block_sizes_of(tuning, (const struct out_of_core_graph *)graph).job_bytes;
+}
+
+static void begin_run(struct gpu_stream *stream, struct block_run *run)
+{
+    const struct schedule *schedule = run->schedule;
+    run->base.units = schedule->units;
+    run->base.fingerprint = schedule->fingerprint;
+    stopwatch_start(&run->watch);
+    run->middle_arena = arrays_add<char>(stream, &run->arrays, schedule->middle_bytes);
+    run->middle_index = arrays_add<uint32_t>(stream, &run->arrays, schedule->strips.part_vertices);
+    run->current.arena = arrays_add<char>(stream, &run->arrays, schedule->stream_bytes);
+    run->upcoming.arena = arrays_add<char>(stream, &run->arrays, schedule->stream_bytes);
+    run->visits = visits_add(stream, &run->arrays, schedule->most_visits);
+    stopwatch_lap(&run->watch, PHASE_ALLOCATING);
+    if (stream->tuning->block_times)
+        fprintf(stderr,
+                "%u parts, %" PRIu64 " strips, %" PRIu64 " middle blocks of %" PRIu64 " bytes\n",
+                schedule->strips.parts, schedule->strips.count, schedule->middle_count,
+                schedule->middle_bytes);
+}
+
+struct triangle_run *gpu_out_of_core_triangles_prepare(struct stream *base, struct graph *graph,
+                                                       const struct triangle_query *query,
+                                                       struct error *err)
+{
+    struct block_run *run = (struct block_run *)calloc(1, sizeof *run);
+    if (!run) {
+        error_no_host_memory(err);
+        return NULL;
+    }
+    struct gpu_stream *stream = stream_begin(base, err);
+    run->base.query = *query;
+    run->base.query.strategy = STRATEGY_BITMAP;
+    run->base.query.orientation = ORIENT_DEGREE;
+    if ((run->schedule = schedule_get(stream, (struct out_of_core_graph *)graph)))
+        begin_run(stream, run);
+    if (stream_end(stream))
+        return &run->base;
+    gpu_out_of_core_triangles_free(base, &run->base);
+    return NULL;
+}
+
+static void load_middle(struct gpu_stream *stream, struct block_run *run,
+                        const struct middle_block *middle)
+{
+    const struct strips *strips = &run->schedule->strips;
+    stream_fill(stream, run->middle_index, 0xff, strips->part_vertices * sizeof(uint32_t));
+    for (uint64_t next = middle->first_strip, at = 0; next < middle->end_strip;) {
+        struct tile tiles[TILES_AT_ONCE];
+        uint32_t count = 0;
+        for (; next < middle->end_strip && count < TILES_AT_ONCE; next++) {
+            tiles[count] = middle_tile(&strips->all[next], middle->row_part, middle->column_part);
+            count += tile_edges(tiles[count]) > 0;
+        }
+        at = tiles_upload(stream, tiles, count, run->middle_arena, at, run->middle_index);
+    }
+    run->middle = middle;
+}
+
+static void load_upcoming(struct gpu_stream *stream, struct block_run *run, struct triple triple)
+{
+    if (run->upcoming.end_unit == triple.end_unit)
+        return;
+    struct tile tiles[] = {strip_block(triple.strip, triple.middle->row_part),
+                           strip_block(triple.strip, triple.middle->column_part)};
+    bool are_same = triple.middle->row_part == triple.middle->column_part;
+    tiles_upload(stream, tiles, are_same ? 1 : 2, run->upcoming.arena, 0, NULL);
+    run->upcoming.sources_at = are_same ? 0 : tile_bytes(tiles[0]);
+    run->upcoming.end_unit = triple.end_unit;
+}
+
+/* Does nothing more than describe the triple if the previous slice was of the same one. */
+static struct loaded_triple load_triple(struct gpu_stream *stream, struct block_run *run,
+                                        struct triple triple)
+{
+    bool is_new = run->current.end_unit != triple.end_unit;
+    if (run->middle != triple.middle)
+        load_middle(stream, run, triple.middle);
+    if (is_new) {
+        load_upcoming(stream, run, triple);
+        std::swap(run->current, run->upcoming);
+    }
+    /* The copies that overlap kernels are not counted as transfers. */
+    stream->base.control->transfer_ms += stopwatch_lap(&run->watch, PHASE_UPLOADS);
+
+    struct loaded_triple loaded = {
+        arena_lists(run->current.arena, 0),
+        arena_lists(run->current.arena, run->current.sources_at),
+        arena_lists(run->middle_arena, 0),
+        run->middle_index,
+        triple.strip->rows,
+        tile_edges(strip_block(triple.strip, triple.middle->row_part)),
+        run->schedule->strips.part_vertices,
+        triple.middle->column_part < triple.middle->row_part,
+    };
+    if (is_new)
+        visits_make(stream, loaded, &run->visits);
+    return loaded;
+}
+
+/* Between calls nothing is queued, so the upcoming slot and the middle block are free to change. */
+bool gpu_out_of_core_triangles_run(struct stream *base, struct triangle_run *run_base,
+                                   uint64_t *next, uint64_t end, struct error *err)
+{
+    struct gpu_stream *stream = stream_begin(base, err);
+    struct block_run *run = (struct block_run *)run_base;
+    stopwatch_start(&run->watch);
+    struct triple triple = triple_of_unit(run->schedule, *next);
+    struct loaded_triple loaded = load_triple(stream, run, triple);
+    visits_count(stream, loaded, run->visits, *next - triple.first_unit,
+                 smaller(end, triple.end_unit) - triple.first_unit);
+    stopwatch_lap(&run->watch, PHASE_HOST);
+    if (triple.end_unit < end)
+        load_upcoming(stream, run, triple_of_unit(run->schedule, triple.end_unit));
+    stopwatch_lap(&run->watch, PHASE_UPLOADS);
+
+    struct slice_result result = slice_wait(stream);
+    stopwatch_lap(&run->watch, PHASE_KERNELS);
+    *next += result.tasks_done;
+    run->base.triangles += result.found;
+    if (stream->failed) {
+        run->middle = NULL;
+        run->current.end_unit = run->upcoming.end_unit = 0;
+    }
+    return stream_end(stream);
+}
+
+void gpu_out_of_core_triangles_free(struct stream *base, struct triangle_run *run_base)
+{
+    struct error ignored;
+    struct gpu_stream *stream = stream_begin(base, &ignored);
+    struct block_run *run = (struct block_run *)run_base;
+    stopwatch_print(stream, &run->watch, "counting blocks");
+    arrays_free(stream, &run->arrays);
+    stream_end(stream);
+    free(run);
+}

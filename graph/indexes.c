@@ -1,0 +1,104 @@
+#include "graph/indexes.h"
+
+#include "graph/model.h"
+#include "runtime/deadline.h"
+
+/* How long a job that waits for an index can go without noticing that it was stopped. */
+enum { STOP_POLL_MS = 10 };
+
+void indexes_init(struct indexes *indexes)
+{
+    *indexes = (struct indexes){0};
+    pthread_mutex_init(&indexes->building, NULL);
+}
+
+void indexes_destroy(struct indexes *indexes, struct engine *engine)
+{
+    struct index *chain = NULL;
+    indexes_detach(indexes, &chain);
+    indexes_free_chain(chain, engine);
+    pthread_mutex_destroy(&indexes->building);
+}
+
+static bool lock_unless_stopped(pthread_mutex_t *mutex, struct control *control, struct error *err)
+{
+    while (control_check(control, err)) {
+        struct timespec until = deadline_after(CLOCK_REALTIME, STOP_POLL_MS);
+        if (pthread_mutex_timedlock(mutex, &until) == 0)
+            return true;
+    }
+    return false;
+}
+
+struct index *indexes_get(struct indexes *indexes, enum index_kind kind, index_builder *build,
+                          void *context, struct control *control, struct error *err)
+{
+    struct index *index = indexes_peek(indexes, kind);
+    if (index)
+        return index;
+
+    double started = now_ms();
+    control_report(control, "preparing", 0, 0);
+    if (!lock_unless_stopped(&indexes->building, control, err))
+        return NULL;
+    index = indexes_peek(indexes, kind);
+    if (!index && (index = build(context, err))) {
+        __atomic_fetch_add(&indexes->bytes, index->bytes, __ATOMIC_RELAXED);
+        __atomic_store_n(&indexes->built[kind], index, __ATOMIC_RELEASE);
+    }
+    pthread_mutex_unlock(&indexes->building);
+    control->prepare_ms += now_ms() - started;
+    return index;
+}
+
+struct index *indexes_offer(struct indexes *indexes, enum index_kind kind, struct index *index)
+{
+    struct index *present = NULL;
+    if (!__atomic_compare_exchange_n(&indexes->built[kind], &present, index, false,
+                                     __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        return present;
+    __atomic_fetch_add(&indexes->bytes, index->bytes, __ATOMIC_RELAXED);
+    return index;
+}
+
+void indexes_note_elsewhere(struct indexes *indexes, uint64_t bytes)
+{
+    if (bytes > __atomic_load_n(&indexes->most_elsewhere, __ATOMIC_RELAXED))
+        __atomic_store_n(&indexes->most_elsewhere, bytes, __ATOMIC_RELAXED);
+}
+
+struct index *indexes_peek(const struct indexes *indexes, enum index_kind kind)
+{
+    return __atomic_load_n(&indexes->built[kind], __ATOMIC_ACQUIRE);
+}
+
+uint64_t indexes_bytes(const struct indexes *indexes)
+{
+    uint64_t here = __atomic_load_n(&indexes->bytes, __ATOMIC_RELAXED);
+    uint64_t elsewhere = __atomic_load_n(&indexes->most_elsewhere, __ATOMIC_RELAXED);
+    return here > elsewhere ? here : elsewhere;
+}
+
+void indexes_detach(struct indexes *indexes, struct index **chain)
+{
+    for (int kind = 0; kind < INDEX_KINDS; kind++) {
+        struct index *index = __atomic_exchange_n(&indexes->built[kind], NULL, __ATOMIC_ACQ_REL);
+        if (index) {
+            index->next = *chain;
+            *chain = index;
+        }
+    }
+    __atomic_store_n(&indexes->bytes, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&indexes->most_elsewhere, 0, __ATOMIC_RELAXED);
+}
+
+void indexes_free_chain(struct index *chain, struct engine *engine)
+{
+    if (engine && engine->wrapped)
+        engine = engine->wrapped;
+    while (chain) {
+        struct index *next = chain->next;
+        chain->free(engine, chain);
+        chain = next;
+    }
+}

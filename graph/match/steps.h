@@ -1,7 +1,0 @@
-/* From an order to the conditions that an engine tests. */
-#pragma once
-
-#include "graph/match/order.h"
-
-void match_steps_write(struct match_search *search, const struct pattern *pattern,
-                       const struct match_order *order);

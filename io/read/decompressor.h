@@ -1,0 +1,19 @@
+/* Takes off gzip, xz or zstd, with the library's memory counted in a budget. libarchive could take
+ * them off, but it allocates whatever window a file asks for, and it does not look at gzip's
+ * checksums, so a flipped bit would become another graph. */
+#pragma once
+
+#include "io/read/codecs.h"
+#include "io/read/layer.h"
+
+struct decompressor;
+
+/* NULL on failure. Reads nothing yet. */
+struct decompressor *decompressor_open(const struct codec *codec, block_reader *read, void *context,
+                                       struct budget *budget, struct error *err);
+void decompressor_close(struct decompressor *decompressor); /* Accepts NULL. */
+
+/* A block_reader. Joined streams are read as one, and it reports the end only once every one has
+ * proved whole. */
+bool decompressor_read(struct decompressor *decompressor, const void **bytes, size_t *length,
+                       struct error *err);

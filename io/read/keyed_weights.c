@@ -1,0 +1,164 @@
+/* A radix sort from the lowest digit. Each pass cuts the items into equal parts, counts the digits
+ * of each, and moves all parts at once, so a hub costs no more than any other rows. */
+#include "io/read/keyed_weights.h"
+
+#include "runtime/counted.h"
+#include "runtime/steps.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    DIGIT_BITS = 11, /* A cache line for each value of a digit stays in the L2 cache. */
+    DIGITS = 1 << DIGIT_BITS,
+    PART_ITEMS = 1 << 18, /* Far more than DIGITS, since each part keeps a count for every digit. */
+};
+
+unsigned vertex_bits(uint32_t vertices)
+{
+    return vertices > 1 ? 32 - (unsigned)__builtin_clz(vertices - 1) : 0;
+}
+
+bool keyed_weights_reserve(struct keyed_weights *list, uint64_t count, struct error *err)
+{
+    list->count = count;
+    list->items = counted_alloc(list->budget, count * sizeof *list->items, err);
+    return list->items != NULL;
+}
+
+struct gathering {
+    const struct keyed_weights *list;
+    const struct row_run *runs;
+    uint64_t *starts; /* [runs]: where each goes in the list. */
+};
+
+static int compare_runs(const void *first, const void *second)
+{
+    const struct row_run *a = first, *b = second;
+    return (a->line > b->line) - (a->line < b->line);
+}
+
+static bool gather_run(void *context, size_t index, struct error *err)
+{
+    (void)err;
+    const struct gathering *gathering = context;
+    struct keying keying = gathering->list->keying;
+    struct row_run run = gathering->runs[index];
+    struct keyed_weight *out = gathering->list->items + gathering->starts[index];
+    for (size_t i = 0; i < run.count; i++) {
+        struct edge edge = run.edges[i], reverse = {edge.target, edge.source};
+        *out++ = (struct keyed_weight){key_of_edge(keying, edge), run.weights[i]};
+        if (keying.both_ways)
+            *out++ = (struct keyed_weight){key_of_edge(keying, reverse), run.weights[i]};
+    }
+    return true;
+}
+
+bool keyed_weights_gather(struct keyed_weights *list, struct collection *collection,
+                          struct error *err)
+{
+    size_t runs = collection->run_count;
+    struct gathering gathering = {list, collection->runs,
+                                  counted_alloc(list->budget, runs * sizeof(uint64_t), err)};
+    if (!gathering.starts)
+        return false;
+    if (runs > 1)
+        qsort(collection->runs, runs, sizeof *collection->runs, compare_runs);
+    uint64_t count = 0;
+    for (size_t i = 0; i < runs; i++) {
+        gathering.starts[i] = count;
+        count += collection->runs[i].count * (list->keying.both_ways ? 2 : 1);
+    }
+    bool ok = keyed_weights_reserve(list, count, err) &&
+              run_steps(gather_run, &gathering, runs, count, list->control, err);
+    counted_free(gathering.starts);
+    collection_free_weights(collection);
+    return ok;
+}
+
+struct pass {
+    struct keyed_weight *from, *to;
+    uint64_t count;
+    size_t parts;
+    unsigned shift;
+    uint64_t mask;
+    uint64_t (*places)[DIGITS]; /* [parts]: first how many have each digit, then where they go. */
+};
+
+static bool count_part(void *context, size_t part, struct error *err)
+{
+    (void)err;
+    const struct pass pass = *(const struct pass *)context;
+    uint64_t *counts = memset(pass.places[part], 0, sizeof *pass.places);
+    for (uint64_t i = part * PART_ITEMS, end = step_end(part, PART_ITEMS, pass.count); i < end; i++)
+        counts[pass.from[i].key >> pass.shift & pass.mask]++;
+    return true;
+}
+
+static void turn_counts_into_places(const struct pass *pass)
+{
+    uint64_t next = 0;
+    for (uint64_t digit = 0; digit <= pass->mask; digit++) {
+        for (size_t part = 0; part < pass->parts; part++) {
+            uint64_t count = pass->places[part][digit];
+            pass->places[part][digit] = next;
+            next += count;
+        }
+    }
+}
+
+static bool move_part(void *context, size_t part, struct error *err)
+{
+    (void)err;
+    const struct pass pass = *(const struct pass *)context;
+    uint64_t *places = pass.places[part];
+    for (uint64_t i = part * PART_ITEMS, end = step_end(part, PART_ITEMS, pass.count); i < end; i++)
+        pass.to[places[pass.from[i].key >> pass.shift & pass.mask]++] = pass.from[i];
+    return true;
+}
+
+static bool run_pass(struct pass *pass, const struct control *control, struct error *err)
+{
+    if (!run_steps(count_part, pass, pass->parts, pass->count, control, err))
+        return false;
+    turn_counts_into_places(pass);
+    if (!run_steps(move_part, pass, pass->parts, pass->count, control, err))
+        return false;
+    struct keyed_weight *sorted = pass->to;
+    pass->to = pass->from;
+    pass->from = sorted;
+    return true;
+}
+
+/* Edge files are often written in order. Any other is found out within a few rows. */
+static bool is_sorted(const struct keyed_weights *list)
+{
+    for (uint64_t i = 1; i < list->count; i++)
+        if (list->items[i - 1].key >> 1 > list->items[i].key >> 1 ||
+            (i % PART_ITEMS == 0 && control_stopped(list->control)))
+            return false;
+    return true;
+}
+
+bool keyed_weights_sort(struct keyed_weights *list, struct error *err)
+{
+    if (is_sorted(list))
+        return true;
+    unsigned bits = list->keying.source_bits + list->keying.target_bits;
+    unsigned passes = (bits + DIGIT_BITS - 1) / DIGIT_BITS;
+    struct pass pass = {
+        .from = list->items, .count = list->count, .parts = step_count(PART_ITEMS, list->count)};
+    bool ok = (pass.to = counted_alloc(list->budget, pass.count * sizeof *pass.to, err)) &&
+              (pass.places = counted_alloc(list->budget, pass.parts * sizeof *pass.places, err));
+    for (unsigned done = 0; ok && done < passes; done++) {
+        unsigned low = bits * done / passes, high = bits * (done + 1) / passes;
+        pass.shift = 1 + low;
+        pass.mask = (UINT64_C(1) << (high - low)) - 1;
+        control_report(list->control, "sorting weights", done, passes);
+        ok = run_pass(&pass, list->control, err);
+    }
+    list->items = pass.from;
+    counted_free(pass.to);
+    counted_free(pass.places);
+    return ok;
+}

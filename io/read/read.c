@@ -1,0 +1,232 @@
+#include "io/read/edge_weights.h"
+#include "io/read/foreign.h"
+#include "io/read/format.h"
+#include "io/read/label_rows.h"
+#include "io/read/npy_header.h"
+
+#include <string.h>
+
+/* The options that only some formats take. */
+enum {
+    TAKES_WEIGHTED = 1 << 0,
+    TAKES_ENCODING = 1 << 1,
+    TAKES_SEPARATOR = 1 << 2,
+    TAKES_COLUMNS = 1 << 3,
+    TAKES_VERTICES = 1 << 4,
+    TAKES_ROW_OPTIONS = 1 << 5,
+    TAKES_COMMENTS = 1 << 6, /* A line that starts with # or % may be a row. */
+    TAKES_AS_TABLE = TAKES_COMMENTS | TAKES_WEIGHTED | TAKES_ENCODING | TAKES_SEPARATOR |
+                     TAKES_COLUMNS | TAKES_ROW_OPTIONS,
+};
+
+static const struct format {
+    const char *name;
+    format_reader *read;
+    unsigned takes;
+    format_test *starts_text; /* NULL unless the content can tell the format. */
+} formats[] = {
+    {"edgelist", read_table, TAKES_AS_TABLE, NULL},
+    {"csv", read_table, TAKES_AS_TABLE, NULL},
+    {"mtx", read_matrix_market, TAKES_ENCODING | TAKES_WEIGHTED, starts_as_matrix_market},
+    {"tve", read_tve, TAKES_ENCODING, starts_as_tve},
+    {"dimacs", read_dimacs, TAKES_ENCODING | TAKES_WEIGHTED, starts_as_dimacs},
+    {"metis", read_metis, TAKES_ENCODING | TAKES_WEIGHTED, starts_as_metis},
+    {"lad", read_lad, TAKES_ENCODING, NULL},
+    {"adjlist", read_adjlist, TAKES_COMMENTS | TAKES_ENCODING | TAKES_SEPARATOR, NULL},
+    {"npy", read_npy_edges, TAKES_WEIGHTED | TAKES_COLUMNS | TAKES_VERTICES, NULL},
+};
+
+static const struct format *format_named(const char *name)
+{
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (strcmp(formats[i].name, name) == 0)
+            return &formats[i];
+    return NULL;
+}
+
+static const struct format *format_marked(const struct head *head)
+{
+    for (size_t i = 0; head->lines.at < head->lines.end && i < sizeof formats / sizeof *formats;
+         i++)
+        if (formats[i].starts_text && formats[i].starts_text(head))
+            return &formats[i];
+    return NULL;
+}
+
+static bool check_options(const struct format *format, const struct read_options *options,
+                          struct error *err)
+{
+    const struct {
+        const char *name;
+        bool is_given;
+        unsigned needs;
+    } choices[] = {
+        {"encoding", options->encoding, TAKES_ENCODING},
+        {"separator", options->separator, TAKES_SEPARATOR},
+        {"columns", options->has_columns, TAKES_COLUMNS},
+        {"header", options->header != CHOICE_AUTO, TAKES_ROW_OPTIONS},
+        {"source_prefix", options->prefixes[0], TAKES_ROW_OPTIONS},
+        {"target_prefix", options->prefixes[1], TAKES_ROW_OPTIONS},
+        {"bad_rows", options->skips_bad_rows, TAKES_ROW_OPTIONS},
+    };
+    if (options->has_vertex_count && !(format->takes & TAKES_VERTICES))
+        return error_set(err, ERR_INVALID_PARAMS,
+                         "vertices applies only to the format npy; leave it out");
+    for (size_t i = 0; i < sizeof choices / sizeof *choices; i++)
+        if (choices[i].is_given && !(format->takes & choices[i].needs))
+            return error_set(err, ERR_INVALID_PARAMS,
+                             "%s does not apply to the format %s; leave it out", choices[i].name,
+                             format->name);
+    return true;
+}
+
+/* After head_skip_comments(). */
+static bool is_empty(const struct head *head)
+{
+    return head->complete && head->lines.at == head->lines.end;
+}
+
+/* Leaves `*format` NULL for a table, whose reader tells which kind it is. */
+static bool find_format(const struct head *head, const struct format **format, struct error *err)
+{
+    *format = format_marked(head);
+    if (!*format)
+        return refuse_foreign_text(&head->lines, err);
+    return (*format)->read != read_metis || head->is_cut ||
+           refuse_metis_or_edge_list(&head->lines, err);
+}
+
+static bool read_text(struct head *head, const struct format *format,
+                      const struct read_options *options, struct collection *collection,
+                      struct read_result *result, struct error *err)
+{
+    bool keeps_sides_apart = format || options->prefixes[0] || options->prefixes[1];
+    bool may_mark_rows =
+        options->comments != CHOICE_YES && (!format || format->takes & TAKES_COMMENTS);
+    if (!head_fill(head, err) ||
+        !refuse_binary(&head->lines, "an edge list, CSV or Matrix Market", true, err) ||
+        !(keeps_sides_apart || refuse_bipartite(&head->lines, err)) ||
+        !head_skip_comments(head, is_matrix_market_banner, may_mark_rows, err))
+        return false;
+    if (options->batch_for && is_empty(head)) {
+        result->format = format ? format->name : "edgelist";
+        result->comment_lines = head->comments;
+        return true;
+    }
+    if (!format && !find_format(head, &format, err))
+        return false;
+    if (!format)
+        return check_options(format_named("edgelist"), options, err) &&
+               read_table(head, options, collection, result, err);
+    result->format = format->name;
+    result->separator[0] = SEPARATOR_BLANKS;
+    if (options->weighted && !(format->takes & TAKES_WEIGHTED))
+        return error_at_line(err, head->lines.number,
+                             "the format %s has no weights; give the edges as CSV%s", format->name,
+                             weights_alternative(options));
+    return check_options(format, options, err) &&
+           format->read(head, options, collection, result, err);
+}
+
+static bool read_array_or_text(struct head *head, const struct format *named,
+                               const struct read_options *options, struct collection *collection,
+                               struct read_result *result, struct error *err)
+{
+    const struct format *npy = format_named("npy");
+    char start[NPY_MAGIC_BYTES];
+    size_t length;
+    if (!source_read(head->source, 0, start, sizeof start, &length, err))
+        return false;
+    bool is_array = is_npy_magic(start, length);
+    if (named && is_array != (named == npy))
+        return error_set(err, ERR_BAD_INPUT,
+                         "format is %s, but the input is %sa NumPy array (npy); leave format out",
+                         named->name, is_array ? "" : "not ");
+    if (!is_array)
+        return head_begin_text(head, options->encoding, start, length, err) &&
+               read_text(head, named, options, collection, result, err);
+    result->format = npy->name;
+    return check_options(npy, options, err) && npy->read(head, options, collection, result, err);
+}
+
+/* The input, or one file of its archive. On failure `result` is left zeroed. */
+static bool read_member(struct head *head, const struct format *named,
+                        const struct read_options *options, struct control *control,
+                        struct read_result *result, struct error *err)
+{
+    struct collection collection;
+    bool ok = collection_init(&collection, head->budget, control, err) &&
+              read_array_or_text(head, named, options, &collection, result, err);
+    if (ok) {
+        result->budget = head->budget;
+        result->edges = collection_take_edges(&collection);
+        result->encoding = options->encoding;
+        source_name_member(head->source, result->member, sizeof result->member);
+    } else {
+        read_result_free(result);
+    }
+    collection_free(&collection);
+    return ok;
+}
+
+bool read_graph(const struct descriptor *input, const struct read_options *options,
+                struct budget *budget, struct control *control, struct read_result *result,
+                struct error *err)
+{
+    *result = (struct read_result){0};
+    const struct format *named = options->format ? format_named(options->format) : NULL;
+    if (options->format && !named)
+        return error_set(err, ERR_INVALID_PARAMS,
+                         "format %s is not known; use edgelist, csv, mtx, metis, dimacs, tve, npy, "
+                         "lad or adjlist",
+                         quote_string(options->format).text);
+    struct head head;
+    if (!head_open(&head, input, budget, control, err))
+        return false;
+    bool ok;
+    do
+        ok = read_member(&head, named, options, control, result, err);
+    while (!ok && head_move_on(&head, err));
+    ok = head_close(&head, ok, err);
+    if (!ok)
+        read_result_free(result);
+    result->both_ways = weights_both_ways(result->weights);
+    return ok;
+}
+
+static bool read_label_file(const struct descriptor *input, const struct ids *known, bool is_batch,
+                            struct control *control, struct read_result *graph, struct error *err)
+{
+    struct head head;
+    if (!head_open(&head, input, graph->budget, control, err))
+        return false;
+    bool ok = head_begin_text(&head, graph->encoding, "", 0, err) && head_fill(&head, err) &&
+              refuse_binary(&head.lines, "CSV", true, err) &&
+              head_skip_comments(&head, NULL, graph->label_options.comments != CHOICE_YES, err) &&
+              refuse_json(&head.lines, "label", err) &&
+              ((is_batch && is_empty(&head)) ||
+               read_label_rows(&head, known, is_batch, control, graph, err));
+    graph->comment_lines += head.comments;
+    return head_close(&head, ok, err);
+}
+
+bool read_labels(const struct descriptor *input, struct control *control, struct read_result *graph,
+                 struct error *err)
+{
+    return read_label_file(input, graph->ids, false, control, graph, err);
+}
+
+bool read_batch_labels(const struct descriptor *input, const struct ids *known,
+                       struct control *control, struct read_result *graph, struct error *err)
+{
+    return read_label_file(input, known, true, control, graph, err);
+}
+
+void read_result_free(struct read_result *result)
+{
+    edge_blocks_free(&result->edges);
+    ids_free(result->ids);
+    labels_free(result->labels);
+    weights_free(result->weights);
+    *result = (struct read_result){0};
+}

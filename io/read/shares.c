@@ -1,0 +1,76 @@
+#include "io/read/shares.h"
+
+#include "io/read/id_text.h"
+#include "runtime/counted.h"
+#include "runtime/steps.h"
+
+struct keying keying_of_vertices(const struct ids *ids)
+{
+    return (struct keying){.source_bits = vertex_bits(ids_count(ids))};
+}
+
+/* Adds up the rows of the vertex at `*row`, and moves past them. No sum of doubles overflows a long
+ * double. */
+static long double take_vertex(const struct keyed_weights *rows, uint64_t *row)
+{
+    long double weight = 0;
+    for (uint64_t key = rows->items[*row].key; *row < rows->count && rows->items[*row].key == key;)
+        weight += rows->items[(*row)++].weight;
+    return weight;
+}
+
+bool make_shares(struct keyed_weights *rows, struct read_distribution *result, struct error *err)
+{
+    if (!keyed_weights_sort(rows, err))
+        return false;
+    long double total = 0;
+    uint32_t count = 0;
+    for (uint64_t row = 0, turn = 0; row < rows->count; turn++) {
+        if (!check_now_and_then(rows->control, turn, err))
+            return false;
+        long double weight = take_vertex(rows, &row);
+        total += weight;
+        count += weight > 0;
+    }
+    if (count == 0)
+        return error_set(err, ERR_BAD_INPUT,
+                         "no vertex has a weight above 0; give at least one that has");
+
+    uint64_t bytes = count * (sizeof(double) + sizeof(uint32_t));
+    double *shares = counted_alloc(rows->budget, bytes, err);
+    if (!shares)
+        return false;
+    uint32_t *vertices = (uint32_t *)(shares + count);
+    *result = (struct read_distribution){{count, vertices, shares}, rows->budget, .bytes = bytes};
+    for (uint64_t row = 0; row < rows->count;) {
+        uint32_t vertex = edge_of_key(rows->keying, rows->items[row].key).source;
+        long double weight = take_vertex(rows, &row);
+        if (weight > 0) {
+            *vertices++ = vertex;
+            *shares++ = (double)(weight / total);
+        }
+    }
+    return true;
+}
+
+void read_distribution_free(struct read_distribution *distribution)
+{
+    counted_free((void *)distribution->shares.probabilities);
+    *distribution = (struct read_distribution){0};
+}
+
+bool find_weighed_vertex(const struct ids *ids, struct id id, uint32_t *vertex, struct error *err)
+{
+    if (ids_find(ids, id, vertex))
+        return true;
+    error_set(err, ERR_NOT_FOUND,
+              "the graph has no vertex %s; spell the id as its edges do, or remove it",
+              quote_id(id).text);
+    return error_name_vertex(err, id);
+}
+
+void name_place(const char *place, struct error *err)
+{
+    if (err->kind == ERR_BAD_INPUT || err->kind == ERR_NOT_FOUND)
+        error_prepend(err, place);
+}

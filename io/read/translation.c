@@ -1,0 +1,153 @@
+#include "io/read/translation.h"
+
+#include "graph/ids_table.h"
+#include "graph/more_ids.h"
+#include "runtime/counted.h"
+#include "runtime/steps.h"
+
+/* One thread may have read a whole batch into a few large blocks. */
+enum { SLICES_PER_BLOCK = 16 };
+
+/* As a few entries do of a matrix with the size of the whole graph. */
+static bool declares_idle_range(const struct read_result *input)
+{
+    const struct id_run *run = input->ids->newest;
+    return !run->integers && run->name_count == 0 && !input->gives_labels &&
+           run->integer_count / 2 > input->edges.count;
+}
+
+bool translation_find(struct translation *translation, const struct read_result *input,
+                      const struct ids *ids, struct batch_work work)
+{
+    *translation = (struct translation){.from = input->ids, .to = ids};
+    return declares_idle_range(input) ||
+           (translation->table =
+                ids_find_all(ids, input->ids, work.budget, work.control, work.err));
+}
+
+static uint32_t count_absent_in_range(const struct translation *translation, uint32_t first,
+                                      uint32_t count)
+{
+    int64_t lowest = translation->from->newest->first + first;
+    return count - ids_count_in_range(translation->to, lowest, count);
+}
+
+/* Halves the range until a part is all there or all absent, so what is there costs little. */
+static bool list_absent_in_range(const struct translation *translation, uint32_t first,
+                                 uint32_t count, uint32_t **out, struct batch_work work)
+{
+    uint32_t absent = count_absent_in_range(translation, first, count), half = count / 2;
+    if (absent > 0 && absent < count)
+        return control_check(work.control, work.err) &&
+               list_absent_in_range(translation, first, half, out, work) &&
+               list_absent_in_range(translation, first + half, count - half, out, work);
+    for (uint32_t i = 0; i < absent; i++)
+        *(*out)++ = first + i;
+    return true;
+}
+
+static uint32_t count_absent(const struct translation *translation)
+{
+    uint32_t count = ids_count(translation->from), absent = 0;
+    if (!translation->table)
+        return count_absent_in_range(translation, 0, count);
+    for (uint32_t vertex = 0; vertex < count; vertex++)
+        absent += translation->table[vertex] == NO_VERTEX;
+    return absent;
+}
+
+/* Also gives them, in the table, the numbers that they are to have. */
+static bool list_absent(const struct translation *translation, uint32_t *out,
+                        struct batch_work work)
+{
+    uint32_t count = ids_count(translation->from), next = ids_count(translation->to);
+    if (!translation->table)
+        return list_absent_in_range(translation, 0, count, &out, work);
+    for (uint32_t vertex = 0; vertex < count; vertex++) {
+        if (translation->table[vertex] == NO_VERTEX) {
+            translation->table[vertex] = next++;
+            *out++ = vertex;
+        }
+    }
+    return true;
+}
+
+bool translation_admit(struct translation *translation, const struct read_result *input,
+                       struct ids **ids, struct batch_work work)
+{
+    if (!translation_find(translation, input, *ids, work))
+        return false;
+    uint32_t count = count_absent(translation);
+    if (count == 0)
+        return true;
+    if (!ids_have_room(*ids, count, work.err))
+        return false;
+    uint32_t *absent = counted_alloc(work.budget, count * sizeof *absent, work.err);
+    struct id_choice newcomers = {id_of_vertex, input->ids, absent, count};
+    struct ids *extended = absent && list_absent(translation, absent, work)
+                               ? ids_extend(*ids, &newcomers, work.budget, work.control, work.err)
+                               : NULL;
+    counted_free(absent);
+    if (!extended)
+        return false;
+    ids_free(*ids);
+    translation->to = *ids = extended;
+    return true;
+}
+
+struct rewriting {
+    const struct translation *translation;
+    struct edge_list *edges;
+    bool met_unknown;
+};
+
+static bool has_unknown_end(struct edge edge)
+{
+    return edge.source == NO_VERTEX || edge.target == NO_VERTEX;
+}
+
+static bool rewrite_slice(void *context, size_t index, struct error *err)
+{
+    (void)err;
+    struct rewriting *rewriting = context;
+    const struct translation translation = *rewriting->translation;
+    struct edge_block block = rewriting->edges->blocks[index / SLICES_PER_BLOCK];
+    size_t slice = index % SLICES_PER_BLOCK, end = block.count * (slice + 1) / SLICES_PER_BLOCK;
+    bool met_unknown = false;
+    for (size_t i = block.count * slice / SLICES_PER_BLOCK; i < end; i++) {
+        block.edges[i] = translate_edge(&translation, block.edges[i]);
+        met_unknown |= has_unknown_end(block.edges[i]);
+    }
+    if (met_unknown)
+        __atomic_store_n(&rewriting->met_unknown, true, __ATOMIC_RELAXED);
+    return true;
+}
+
+static bool drop_unknown(void *context, size_t index, struct error *err)
+{
+    (void)err;
+    struct edge_block *block = &((struct edge_list *)context)->blocks[index];
+    size_t kept = 0;
+    for (size_t i = 0; i < block->count; i++)
+        if (!has_unknown_end(block->edges[i]))
+            block->edges[kept++] = block->edges[i];
+    block->count = kept;
+    return true;
+}
+
+bool translate_edges(const struct translation *translation, struct edge_list *edges,
+                     struct batch_work work)
+{
+    struct rewriting rewriting = {.translation = translation, .edges = edges};
+    if (!run_steps(rewrite_slice, &rewriting, edges->block_count * SLICES_PER_BLOCK, edges->count,
+                   work.control, work.err))
+        return false;
+    if (!rewriting.met_unknown)
+        return true;
+    if (!run_steps(drop_unknown, edges, edges->block_count, edges->count, work.control, work.err))
+        return false;
+    edges->count = 0;
+    for (size_t i = 0; i < edges->block_count; i++)
+        edges->count += edges->blocks[i].count;
+    return true;
+}

@@ -1,0 +1,46 @@
+/* From the vertex numbers that a reader gave one input of a batch to those of the graph. */
+#pragma once
+
+#include "graph/id_search.h"
+#include "io/read/read.h"
+
+/* Where the work of a batch is counted and stopped. */
+struct batch_work {
+    struct budget *budget;
+    struct control *control;
+    struct error *err;
+};
+
+struct translation {
+    const struct ids *from, *to; /* Borrowed. */
+    /* [from], counted memory for the caller to free, even after a failure. NULL where the input
+     * declares far more vertices than it uses, so that each is looked up as it comes. */
+    uint32_t *table;
+};
+
+/* For an input that adds no vertex. */
+bool translation_find(struct translation *translation, const struct read_result *input,
+                      const struct ids *ids, struct batch_work work);
+
+/* If `*ids` lacks some of the input's, first replaces it by ids that have them, and frees it. */
+bool translation_admit(struct translation *translation, const struct read_result *input,
+                       struct ids **ids, struct batch_work work);
+
+/* NO_VERTEX if the graph lacks it. */
+static inline uint32_t translate(const struct translation *translation, uint32_t vertex)
+{
+    if (translation->table)
+        return translation->table[vertex];
+    uint32_t found;
+    return ids_find(translation->to, ids_get(translation->from, vertex), &found) ? found
+                                                                                 : NO_VERTEX;
+}
+
+static inline struct edge translate_edge(const struct translation *translation, struct edge edge)
+{
+    return (struct edge){translate(translation, edge.source), translate(translation, edge.target)};
+}
+
+/* In place. Takes out the edges with an end that the graph lacks. */
+bool translate_edges(const struct translation *translation, struct edge_list *edges,
+                     struct batch_work work);

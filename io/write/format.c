@@ -1,0 +1,180 @@
+#include "io/write/format.h"
+
+#include "graph/ids_table.h"
+#include "io/write/digits.h"
+#include "io/write/npy.h"
+#include "io/write/quoting.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    COLUMN_OVERHEAD_BYTES = 128, /* Its punctuation, and a number in any format. */
+    WORST_ESCAPE_BYTES = 6,
+};
+
+enum table_format format_named(const char *name)
+{
+    if (strcmp(name, "jsonl") == 0)
+        return FORMAT_JSONL;
+    return strcmp(name, "npy") == 0 ? FORMAT_NPY : FORMAT_CSV;
+}
+
+size_t format_bound(const struct table *table)
+{
+    size_t longest_id = table->ids ? ids_longest_name(table->ids) : 0;
+    size_t column =
+        COLUMN_OVERHEAD_BYTES + WORST_ESCAPE_BYTES * (longest_id + table->longest_label);
+    size_t bound =
+        (table->column_count + 2) * column + (table->heading ? strlen(table->heading) : 0);
+    for (size_t i = 0; i < table->column_count; i++)
+        bound += WORST_ESCAPE_BYTES * strlen(table->columns[i].name);
+    return bound;
+}
+
+static char *put_non_finite(char *at, double value)
+{
+    return stpcpy(at, isnan(value) ? "nan" : value > 0 ? "inf" : "-inf");
+}
+
+static bool is_delimited(enum table_format format)
+{
+    return format == FORMAT_CSV || format == FORMAT_TSV || format == FORMAT_BLANKS;
+}
+
+static char separator_of(enum table_format format)
+{
+    return format == FORMAT_CSV ? ',' : format == FORMAT_TSV ? '\t' : ' ';
+}
+
+static char *put_id(char *at, enum table_format format, struct id id, uint64_t *escaped)
+{
+    if (!id.name)
+        return put_signed(at, id.integer);
+    if (!is_delimited(format))
+        return put_json_string(at, id);
+    return format == FORMAT_CSV ? put_csv_string(at, id, escaped) : put_tsv_string(at, id);
+}
+
+/* A label such as -1 is a string in JSON, but to a spreadsheet it is a number and no formula. */
+static char *put_label(char *at, enum table_format format, const char *label, uint64_t *escaped)
+{
+    if (!label)
+        return stpcpy(at, is_delimited(format) ? "" : "null");
+    return is_delimited(format) ? put_id(at, format, id_from_text(label, strlen(label)), escaped)
+                                : put_json_string(at, text_as_name(label));
+}
+
+static inline char *put_text_cell(char *at, enum table_format format, const struct table *table,
+                                  enum column_type type, union cell cell, uint64_t *escaped)
+{
+    bool is_json = !is_delimited(format);
+    const char *quote = is_json ? "\"" : ""; /* Around what JSON has no number for. */
+    switch (type) {
+    case COLUMN_VERTEX:
+        return put_id(at, format, ids_get(table->ids, cell.vertex), escaped);
+    case COLUMN_OPTIONAL_VERTEX:
+        return cell.optional.is_null
+                   ? stpcpy(at, is_json ? "null" : "")
+                   : put_id(at, format, ids_get(table->ids, cell.optional.vertex), escaped);
+    case COLUMN_LABEL:
+        return put_label(at, format, cell.label, escaped);
+    case COLUMN_COUNT:
+        return cell.count <= INT64_MAX ? put_unsigned(at, cell.count)
+                                       : stpcpy(put_unsigned(stpcpy(at, quote), cell.count), quote);
+    case COLUMN_INTEGER:
+        return put_signed(at, cell.integer);
+    case COLUMN_REAL:
+        return isfinite(cell.real) ? put_real(at, cell.real)
+                                   : stpcpy(put_non_finite(stpcpy(at, quote), cell.real), quote);
+    }
+    return at;
+}
+
+static bool is_npy(enum table_format format)
+{
+    return format == FORMAT_NPY || format == FORMAT_NPY_MATRIX;
+}
+
+bool format_is_member(enum table_format format)
+{
+    return format == FORMAT_JSON_ROWS || format == FORMAT_JSON_COLUMN;
+}
+
+char *format_head(char *at, enum table_format format, const struct table *table, uint64_t rows,
+                  uint64_t *escaped)
+{
+    if (is_npy(format))
+        return npy_put_head(at, table, rows, format == FORMAT_NPY_MATRIX);
+    if (format == FORMAT_JSON_ROWS)
+        return stpcpy(at, ",\"rows\":[");
+    if (format == FORMAT_JSON_COLUMN)
+        return stpcpy(put_json_string(stpcpy(at, ","), text_as_name(table->columns->name)), ":[");
+    if (table->heading)
+        return stpcpy(at, table->heading);
+    for (size_t i = 0; is_delimited(format) && i < table->column_count; i++) {
+        at = put_id(at, format, text_as_name(table->columns[i].name), escaped);
+        *at++ = i + 1 < table->column_count ? separator_of(format) : '\n';
+    }
+    return at;
+}
+
+static bool spells_column_name(const struct table *table, size_t column, union cell cell)
+{
+    const char *name = table->columns[column].name;
+    if (table->columns[column].type == COLUMN_LABEL)
+        return cell.label && strcasecmp(cell.label, name) == 0;
+    if (table->columns[column].type != COLUMN_VERTEX)
+        return false;
+    struct id id = ids_get(table->ids, cell.vertex);
+    return id.name && id.length == strlen(name) && strncasecmp(id.name, name, id.length) == 0;
+}
+
+/* graph.load passes over such a row unless it is quoted differently from the header. */
+static bool reads_as_header(const struct table *table, const union cell *cells)
+{
+    return !table->heading && table->column_count >= 2 && spells_column_name(table, 0, cells[0]) &&
+           spells_column_name(table, 1, cells[1]);
+}
+
+char *format_row(char *at, enum table_format format, const struct table *table, uint64_t row,
+                 bool is_first, uint64_t *escaped)
+{
+    union cell cells[MAX_COLUMNS];
+    table->get_row(table->source, row, cells);
+    if (format_is_member(format) && !is_first)
+        *at++ = ',';
+    if (format == FORMAT_JSON_COLUMN)
+        return put_text_cell(at, format, table, table->columns->type, cells[0], escaped);
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct table_column *column = &table->columns[i];
+        bool is_last = i + 1 == table->column_count;
+        if (is_npy(format)) {
+            at = npy_put_cell(at, table, column->type, cells[i]);
+        } else if (is_delimited(format)) {
+            char *start = at;
+            at = put_text_cell(at, format, table, column->type, cells[i], escaped);
+            if (i == 0 && reads_as_header(table, cells))
+                at = ensure_quoted(start, at);
+            *at++ = is_last ? '\n' : separator_of(format);
+        } else {
+            if (i == 0)
+                *at++ = '{';
+            at = put_json_string(at, text_as_name(column->name));
+            *at++ = ':';
+            at = put_text_cell(at, format, table, column->type, cells[i], escaped);
+            *at++ = is_last ? '}' : ',';
+        }
+    }
+    if (format == FORMAT_JSONL)
+        *at++ = '\n';
+    return at;
+}
+
+char *format_tail(char *at, enum table_format format)
+{
+    if (format_is_member(format))
+        *at++ = ']';
+    return at;
+}

@@ -1,0 +1,83 @@
+/* How a pattern will be counted or listed. Both engines follow the same plan. */
+#pragma once
+
+#include "query/census.h"
+#include "query/pattern.h"
+#include "runtime/control.h"
+
+/* The search maps the pattern's vertices one at a time; the i-th is level i. A step says what the
+ * graph's vertex at its level must satisfy. Bit i of a mask stands for the vertex at the earlier
+ * level i. */
+struct match_step {
+    uint64_t joined, apart;          /* It has, or has not, an edge or any arc with these. */
+    uint64_t arc_from, arc_to;       /* These arcs must be there; a subset of `joined`. */
+    uint64_t no_arc_from, no_arc_to; /* These must not; likewise. */
+    /* It must have a lower number than these, in any one numbering of the graph that the engine
+     * likes. That breaks the pattern's symmetries: each subgraph is reached exactly once. */
+    uint64_t below;
+    /* It must differ from these. The conditions above already set it apart from the rest. */
+    uint64_t distinct;
+    uint32_t label, pin;
+    uint32_t min_degree; /* Only prunes: ignoring it changes no answer. 0 if it would not prune. */
+    /* An earlier level whose candidates, under the same partial match, include every vertex that
+     * can stand here in a whole match; or -1. The masks above are complete even so. */
+    int reuse;
+};
+
+/* A count need not visit the last levels, if no condition links them to one another except that
+ * they differ. They form one or two classes of interchangeable vertices, and the ways to finish a
+ * partial match follow from the sizes of the classes' candidate sets: see query/tail.h. */
+struct match_tail {
+    uint32_t chosen[2]; /* Vertices in each class. The second may be 0; for a listing both are. */
+    /* Each class's candidates and then, if they can overlap, those that are in both. Their masks
+     * name only visited levels, and their min_degree is 0. A pinned one is the whole tail. */
+    struct match_step sets[3];
+    int set_count;
+};
+
+struct match_search {
+    int levels;                                    /* The pattern's vertices. */
+    int visited;                                   /* The levels before the tail; may be 0. */
+    int vertex_at[MAX_PATTERN_VERTICES];           /* The pattern's vertex at each level. */
+    struct match_step steps[MAX_PATTERN_VERTICES]; /* [visited] */
+    struct match_tail tail;
+};
+
+struct formula;
+
+struct match_plan {
+    /* With a formula the engine takes the census and nothing else; without, it searches. */
+    const struct formula *formula;
+    struct census_query census;
+    struct match_search search;
+    /* Their product is the number of the pattern's symmetries. */
+    uint8_t orbit_sizes[MAX_PATTERN_VERTICES];
+    int vertices;
+    bool listing;
+};
+
+struct plan_request {
+    const struct pattern *pattern; /* Has arcs only if the graph is directed. */
+    bool listing;
+    bool search_only;
+
+    uint32_t vertices;
+    uint64_t edges;
+    bool directed;
+    const struct labels *labels; /* May be NULL. */
+};
+
+/* Takes microseconds for most patterns. Fails only if stopped, or if the host is out of memory. */
+bool plan_match(struct match_plan *plan, const struct plan_request *request,
+                const struct control *control, struct error *err);
+
+/* What a formula counts and from what, for people: "house", "4-cycles and triangles at each edge".
+ */
+const char *formula_name(const struct formula *formula);
+const char *formula_method(const struct formula *formula);
+/* False if the sums are those of no graph. */
+bool formula_evaluate(const struct formula *formula, const struct count sums[CENSUS_SUMS],
+                      struct count *subgraphs);
+
+/* Subgraphs times symmetries. */
+struct count plan_embeddings(const struct match_plan *plan, const struct count *subgraphs);

@@ -1,0 +1,60 @@
+#include "runtime/budget.h"
+
+#include "runtime/fair_share.h"
+
+#include <pthread.h>
+
+/* Makes a check and its taking one step. Giving back needs no lock, since it only adds room. */
+static pthread_mutex_t taking = PTHREAD_MUTEX_INITIALIZER;
+
+struct budget budget_part(struct budget *whole)
+{
+    return (struct budget){.limit = whole->limit,
+                           .setting = whole->setting,
+                           .whole = whole,
+                           .reserve = whole->limit / RESERVE_DIVISOR};
+}
+
+uint64_t budget_left(const struct budget *budget)
+{
+    uint64_t used = budget_used(budget), own = budget->limit - used;
+    uint64_t shared =
+        budget->whole ? fair_share_left(used, budget_left(budget->whole), budget->reserve) : own;
+    return shared < own ? shared : own;
+}
+
+static bool refuse(const struct budget *budget, uint64_t bytes, uint64_t left, const char *what,
+                   struct error *err)
+{
+    error_over_budget(err, what, bytes, left);
+    while (!budget->setting && budget->whole)
+        budget = budget->whole;
+    return budget->setting && error_name_setting(err, budget->setting);
+}
+
+bool budget_check(const struct budget *budget, uint64_t bytes, const char *what, struct error *err)
+{
+    uint64_t left = budget_left(budget);
+    return bytes <= left || refuse(budget, bytes, left, what, err);
+}
+
+bool budget_take(struct budget *budget, uint64_t bytes, const char *what, struct error *err)
+{
+    pthread_mutex_lock(&taking);
+    uint64_t left = budget_left(budget);
+    for (struct budget *counter = budget; counter && bytes <= left; counter = counter->whole)
+        __atomic_fetch_add(&counter->used, bytes, __ATOMIC_RELAXED);
+    pthread_mutex_unlock(&taking);
+    return bytes <= left || refuse(budget, bytes, left, what, err);
+}
+
+void budget_give(struct budget *budget, uint64_t bytes)
+{
+    for (; budget; budget = budget->whole)
+        __atomic_fetch_sub(&budget->used, bytes, __ATOMIC_RELAXED);
+}
+
+uint64_t budget_used(const struct budget *budget)
+{
+    return __atomic_load_n(&budget->used, __ATOMIC_RELAXED);
+}

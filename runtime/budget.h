@@ -1,0 +1,25 @@
+/* A count of host bytes in use under a limit. Any thread. Linux grants almost any malloc and
+ * kills the process later, so everything that grows with a user's input is counted here first. */
+#pragma once
+
+#include "runtime/error.h"
+
+struct budget {
+    uint64_t limit;
+    uint64_t used;        /* Shared between threads: use the functions below. */
+    const char *setting;  /* For a refusal to name; may be NULL. */
+    struct budget *whole; /* If this is a part of another, which then counts the same bytes. */
+    uint64_t reserve;     /* Of the whole, for the other parts: see runtime/fair_share.h. */
+};
+
+/* A part that can take all of `whole` but the usual reserve. */
+struct budget budget_part(struct budget *whole);
+
+/* `what` starts the message of the refusal: "reading this graph". */
+bool budget_take(struct budget *budget, uint64_t bytes, const char *what, struct error *err);
+/* Refuses in the same way, but takes nothing. */
+bool budget_check(const struct budget *budget, uint64_t bytes, const char *what, struct error *err);
+void budget_give(struct budget *budget, uint64_t bytes);
+uint64_t budget_used(const struct budget *budget);
+/* The most that budget_take() would grant now. */
+uint64_t budget_left(const struct budget *budget);

@@ -1,0 +1,31 @@
+/* The types of a table's columns. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define MAX_ITEMS 0x7fffffffU /* In a column that a client sends. */
+
+enum number_type {
+    NUMBER_INT32,
+    NUMBER_UINT32,
+    NUMBER_FLOAT32,
+    NUMBER_INT64,
+    NUMBER_UINT64,
+    NUMBER_FLOAT64,
+};
+
+static inline size_t number_bytes(enum number_type type)
+{
+    return type >= NUMBER_INT64 ? 8 : 4;
+}
+
+/* What a column's numbers stand for. Users see the ids or the labels, and never these codes. */
+enum column_coding { CODING_NONE, CODING_IDS, CODING_LABELS };
+
+struct column {
+    const char *name; /* Any UTF-8. */
+    enum number_type type;
+    enum column_coding coding;
+    bool is_nullable;
+};

@@ -1,0 +1,24 @@
+/* Host memory that is counted in a budget for as long as it is held. Any thread. */
+#pragma once
+
+#include "runtime/budget.h"
+
+/* What each allocation takes beyond the bytes asked for. */
+enum { COUNTED_OVERHEAD = 64 };
+
+/* Zeroed memory, or NULL with the reason in `err`. */
+void *counted_alloc(struct budget *budget, size_t bytes, struct error *err);
+
+/* Returns `memory`, which may be NULL, or a larger copy of it with room for `bytes`.
+ * On failure returns NULL and leaves `memory` as it was. */
+void *counted_grow(struct budget *budget, void *memory, size_t bytes, struct error *err);
+
+/* The same, but with no more room than is asked for, which is not zeroed, and without needing the
+ * budget for two copies. */
+void *counted_extend(struct budget *budget, void *memory, size_t bytes, struct error *err);
+
+/* Keeps at least the first `bytes`, in place, and gives back what it can of the rest. */
+void counted_shrink(void *memory, size_t bytes);
+
+/* Accepts NULL. */
+void counted_free(void *memory);

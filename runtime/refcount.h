@@ -1,0 +1,29 @@
+/* What lets immutable things be shared between versions and threads. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Counts the holders after the first, so a zeroed value has one. */
+struct refcount {
+    uint32_t others;
+};
+
+static inline void refcount_retain(struct refcount *refcount)
+{
+    __atomic_fetch_add(&refcount->others, 1, __ATOMIC_RELAXED);
+}
+
+/* True for the last to leave, who frees the thing. */
+static inline bool refcount_release(struct refcount *refcount)
+{
+    return __atomic_fetch_sub(&refcount->others, 1, __ATOMIC_ACQ_REL) == 0;
+}
+
+/* Changes pile up on a large array as smaller ones. Each is merged into the one below it once it is
+ * a quarter of that one's size. So the pile is logarithmic in height, an item is copied a few times
+ * at each height, and all above the lowest comes to less than a third of it. */
+static inline bool is_due_to_merge(uint64_t upper, uint64_t lower)
+{
+    return upper * 4 >= lower;
+}

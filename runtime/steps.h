@@ -1,0 +1,33 @@
+/* A parallel loop that can fail and be cancelled. */
+#pragma once
+
+#include "runtime/control.h"
+
+/* Less than this is done in about the time that it takes to start threads. */
+enum { PARALLEL_ITEMS = 1 << 17 };
+
+typedef bool step_function(void *context, size_t index, struct error *err);
+
+/* Calls `step` for each index below `count`, in any order, until one fails or the job is stopped.
+ * `items` is the work in all the steps together; where it is little, no thread is woken. */
+bool run_steps(step_function *step, void *context, size_t count, uint64_t items,
+               const struct control *control, struct error *err);
+
+/* For `items` that are shared out `per_step` at a time. */
+static inline size_t step_count(uint64_t per_step, uint64_t items)
+{
+    return (items + per_step - 1) / per_step;
+}
+
+static inline uint64_t step_end(size_t index, uint64_t per_step, uint64_t items)
+{
+    return items - index * per_step > per_step ? (index + 1) * per_step : items;
+}
+
+/* control_check() for turn `index` of a loop whose turns are too short to check at each. */
+static inline bool check_now_and_then(const struct control *control, uint64_t index,
+                                      struct error *err)
+{
+    enum { TURNS_PER_CHECK = 1 << 12 };
+    return index % TURNS_PER_CHECK != 0 || control_check(control, err);
+}

@@ -1,0 +1,48 @@
+#include "server/jobs/host_indexes.h"
+
+#include "server/keeper/room.h"
+#include "server/server.h"
+
+/* The blocks, the scratch space for making them, and a resident graph's copy. */
+enum { IMAGES_PER_JOB = 3 };
+
+uint64_t host_indexes_guess(const struct job *job, enum index_kind kind)
+{
+    bool is_built = indexes_peek(&job->version->lists.graph->indexes, kind);
+    return is_built ? 0 : IMAGES_PER_JOB * version_image_bytes(job->version);
+}
+
+bool host_indexes_make_room(struct job *job)
+{
+    struct server *server = job->server;
+    struct budget part = budget_part(&server->host_memory);
+    struct version *own = job->version;
+    if (!server->engine->out_of_core || !job->type->host_bytes || job->only_estimate ||
+        (own && !own->lists.graph) || job->type->host_bytes(job) <= budget_left(&part))
+        return false;
+    if (chores_pending(&server->chores))
+        return true;
+    struct version *idle = catalog_with_idle_host_indexes(&server->catalog, own);
+    /* A resident graph's indexes would go all together, and some may be this job's. */
+    if (!idle && own && version_is_out_of_core(own) && catalog_has_idle_host_indexes(own))
+        idle = own;
+    if (idle)
+        catalog_free_indexes(&server->catalog, idle);
+    return idle || (own && own->stored && version_is_out_of_core(own) &&
+                    room_put_one_away(&server->keeper, (struct shortage){own}));
+}
+
+void host_indexes_review(const struct job *job)
+{
+    struct server *server = job->server;
+    const struct budget *host = &server->host_memory;
+    bool was_refused = job->failed && job->err.setting == host->setting;
+    if (!was_refused && (chores_pending(&server->chores) ||
+                         budget_used(host) <= mover_host_share(&server->pipeline.admission.mover)))
+        return;
+    for (struct version *idle; (idle = catalog_with_idle_host_indexes(&server->catalog, NULL));) {
+        catalog_free_indexes(&server->catalog, idle);
+        if (!was_refused)
+            return;
+    }
+}

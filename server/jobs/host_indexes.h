@@ -1,0 +1,15 @@
+/* Indexes in host memory, which out-of-core graphs have, go when that memory is short. They are
+ * freed by chores, after which admission has another review. Loop thread only. */
+#pragma once
+
+#include "server/jobs/job.h"
+
+/* A job type's host_bytes(), for a job whose blocks are the index of this kind. */
+uint64_t host_indexes_guess(const struct job *job, enum index_kind kind);
+
+/* Takes one step towards the job's host_bytes(). True if it is worth waiting for the chores. */
+bool host_indexes_make_room(struct job *job);
+
+/* For a job that has ended. All idle ones go if it failed for lack of host memory, and one graph's
+ * if too little is left for requests, input and tables. */
+void host_indexes_review(const struct job *job);
