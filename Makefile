@@ -5,6 +5,7 @@
 # make bench    the tables of docs/performance.md
 # make install  under PREFIX and DESTDIR (make uninstall undoes it)
 # make deb      a Debian package in build/ (make dist: a tarball of the source)
+# With V=1, the build prints its commands.
 
 BUILD ?= build
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
@@ -15,7 +16,11 @@ JOBS ?= $(shell nproc)
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
+SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
 MAKEFLAGS += --no-print-directory
+
+# $(call brief,WORDS) starts a command, and prints the words in its place.
+brief = $(if $(filter 1,$(V))$(SILENT),,@echo '$(strip $(1))';)
 
 FIRST_RULES := mk/build.mk mk/test.mk mk/cluster.mk
 include $(FIRST_RULES) $(filter-out $(FIRST_RULES),$(wildcard mk/*.mk))

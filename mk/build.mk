@@ -24,6 +24,12 @@ SYSTEM_LIBS := -pthread -lm
 sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cu' -o -name '*.cpp'))
 objects = $(patsubst %,$(1)/obj/%.o,$(2))
 
+# What to print for an object: its source, and its flavour unless that is the product.
+flavour_of_object = $(notdir $(filter-out $(BUILD),$(firstword $(subst /obj/, ,$@))))
+compiling = $(call brief,$(1) $< $(patsubst %,(%),$(flavour_of_object)))
+LINK = $(call brief,LD $@)mkdir -p $(@D) && $(CC) $(LDFLAGS)
+
+PRODUCT_FOLDERS := client cluster cpu gpu graph io jobs protocol query runtime server
 # What a job is to a client needs none of the rest, so it goes with the protocol.
 METHOD_SOURCES := $(wildcard jobs/methods.c jobs/*/method.c)
 CORE_SOURCES := $(filter-out $(METHOD_SOURCES),$(call sources,graph jobs query runtime))
@@ -51,11 +57,11 @@ endif
 define flavour
 $(1)/obj/%.c.o: %.c
 	@mkdir -p $$(@D)
-	$$(CC) $$(CPPFLAGS) $$(C_DIALECT) $$(WARNINGS) $(2) -MMD -MP -c $$< -o $$@
+	$$(call compiling,CC)$$(CC) $$(CPPFLAGS) $$(C_DIALECT) $$(WARNINGS) $(2) -MMD -MP -c $$< -o $$@
 
-$(1)/%.a:
+$(1)/%.a: $(BUILD)/sources-in-use
 	@rm -f $$@
-	$$(AR) qcs $$@ $$(filter %.o,$$^)
+	$$(call brief,AR $$@)$$(AR) qcs $$@ $$(filter %.o,$$^)
 
 $(1)/core.a: $(call objects,$(1),$(CORE_SOURCES))
 $(1)/io.a: $(call objects,$(1),$(IO_SOURCES))
@@ -67,23 +73,25 @@ $(1)/libgqd.a: $(1)/obj/libgqd.o
 
 # One object, so that every name but gqd_* can be made local and none clashes with a user's.
 $(1)/obj/libgqd.o: $(call objects,$(1),$(LIBRARY_SOURCES)) $(1)/protocol.a
-	$$(LD) -r $$^ -o $$@
-	$$(OBJCOPY) --wildcard --keep-global-symbol='gqd_*' $$@
+	$$(call brief,LD $$@)$$(LD) -r $$^ -o $$@ && \
+		$$(OBJCOPY) --wildcard --keep-global-symbol='gqd_*' $$@
 
 $(1)/gqd: $(1)/obj/server/main.c.o $(patsubst %,$(1)/%.a,server protocol gpu cpu io core)
-	$$(CC) $(2) $$(LDFLAGS) $$^ -o $$@ $$(SERVER_LIBS) $$(ARCHIVE_LIBS) $(4) $$(SYSTEM_LIBS)
+	$$(LINK) $(2) $$^ -o $$@ $$(SERVER_LIBS) $$(ARCHIVE_LIBS) $(4) $$(SYSTEM_LIBS)
 
 $(1)/gqctl: $(call objects,$(1),$(GQCTL_SOURCES)) $(1)/libgqd.a $(1)/protocol.a
-	$$(CC) $(2) $$(LDFLAGS) $$^ -o $$@ -ljansson -lm
+	$$(LINK) $(2) $$^ -o $$@ -ljansson -lm
 endef
 
 $(eval $(call flavour,$(BUILD),$$(CFLAGS),$(GPU_SOURCES),$$(CUDA_LIBS)))
 $(eval $(call flavour,$(CHECKED),$$(SANITIZE),$(SIMT_SOURCES),-lstdc++))
 
-# No source's time shows a change of these variables, so each has a file that changes with it.
+# No file's time shows that a source was deleted or that these variables changed, so each of these
+# has a file that changes with it.
+$(BUILD)/sources-in-use: IN_USE = $(call sources,$(PRODUCT_FOLDERS) tests/simt)
 $(BUILD)/nvcc-in-use: IN_USE = $(NVCC)
 $(BUILD)/cards-in-use: IN_USE = $(NVCC) $(CUDA_ARCH)
-$(BUILD)/nvcc-in-use $(BUILD)/cards-in-use: always
+$(addprefix $(BUILD)/,sources-in-use nvcc-in-use cards-in-use): always
 	@mkdir -p $(@D)
 	@echo '$(IN_USE)' | cmp -s - $@ || echo '$(IN_USE)' > $@
 .PHONY: always
@@ -91,11 +99,12 @@ $(BUILD)/nvcc-in-use $(BUILD)/cards-in-use: always
 $(BUILD)/gpu.a: $(BUILD)/nvcc-in-use
 $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/cards-in-use
 	@mkdir -p $(@D)
-	$(NVCC) $(CPPFLAGS) $(NVCCFLAGS) -MMD -MP -c $< -o $@
+	$(call compiling,NVCC)$(NVCC) $(CPPFLAGS) $(NVCCFLAGS) -MMD -MP -c $< -o $@
 
 $(CHECKED)/obj/%.o: %
 	@mkdir -p $(@D)
-	$(CXX) $(CPPFLAGS) $(SIMT_DIALECT) $(WARNINGS) $(SANITIZE) -MMD -MP -c $< -o $@
+	$(call compiling,CXX)$(CXX) $(CPPFLAGS) $(SIMT_DIALECT) $(WARNINGS) $(SANITIZE) \
+		-MMD -MP -c $< -o $@
 
 BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,clients csr edges shapes users \
 	$(if $(NVCC),baselines heap pool prediction))
@@ -103,20 +112,17 @@ BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,clients csr edges shapes users \
 $(BUILD)/bench/baselines: CUDA_LIBS += -lcusparse -Wl,-rpath,$(CUDA_LIBRARIES)
 $(addprefix $(BUILD)/bench/,baselines heap pool): $(BUILD)/bench/%: $(BUILD)/obj/bench/%.cu.o \
 		$(BUILD)/gpu.a $(BUILD)/core.a
-	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) $^ -o $@ $(CUDA_LIBS) $(SYSTEM_LIBS)
+	$(LINK) $^ -o $@ $(CUDA_LIBS) $(SYSTEM_LIBS)
 
 # The dealer and a rank's turns need no MPI.
 $(BUILD)/bench/prediction: $(call objects,$(BUILD),bench/prediction.c cluster/dealer.c cluster/task.c) \
 		$(BUILD)/gpu.a $(BUILD)/core.a
-	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) $^ -o $@ $(CUDA_LIBS) $(SYSTEM_LIBS)
+	$(LINK) $^ -o $@ $(CUDA_LIBS) $(SYSTEM_LIBS)
 
 # Only the generators of inputs use OpenMP. The product has runtime/parallel.h.
 $(BUILD)/obj/bench/%: C_DIALECT += -fopenmp
 tidy/bench/%: C_DIALECT += -fopenmp
 $(BUILD)/bench/%: $(BUILD)/obj/bench/%.c.o $(BUILD)/libgqd.a $(BUILD)/core.a
-	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) $^ -o $@ -ljansson -fopenmp $(SYSTEM_LIBS)
+	$(LINK) $^ -o $@ -ljansson -fopenmp $(SYSTEM_LIBS)
 
 -include $(shell find $(BUILD)/obj $(CHECKED)/obj -name '*.d' 2>/dev/null)

@@ -10,8 +10,7 @@ $(1)/obj/cluster/transport/%: CPPFLAGS += $$(MPI_CFLAGS)
 $(1)/cluster.a: $(call objects,$(1),$(CLUSTER_SOURCES))
 $(1)/gqd-mpi: $(1)/obj/cluster/main.c.o \
 		$(patsubst %,$(1)/%.a,cluster server protocol gpu cpu io core)
-	$$(CC) $(2) $$(LDFLAGS) $$^ -o $$@ $$(MPI_LIBS) $$(SERVER_LIBS) $$(ARCHIVE_LIBS) $(3) \
-		$$(SYSTEM_LIBS)
+	$$(LINK) $(2) $$^ -o $$@ $$(MPI_LIBS) $$(SERVER_LIBS) $$(ARCHIVE_LIBS) $(3) $$(SYSTEM_LIBS)
 endef
 
 $(eval $(call cluster_flavour,$(BUILD),$$(CFLAGS),$$(CUDA_LIBS)))

@@ -2,8 +2,7 @@
 ifneq ($(NVCC),)
 $(BUILD)/tests/gqd-faulty: $(BUILD)/obj/tests/fault/trigger.cu.o $(BUILD)/obj/server/main.c.o \
 		$(patsubst %,$(BUILD)/%.a,server protocol gpu cpu io core)
-	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) $^ -o $@ $(SERVER_LIBS) $(ARCHIVE_LIBS) $(CUDA_LIBS) $(SYSTEM_LIBS)
+	$(LINK) $^ -o $@ $(SERVER_LIBS) $(ARCHIVE_LIBS) $(CUDA_LIBS) $(SYSTEM_LIBS)
 
 test-programs test-e2e: $(BUILD)/tests/gqd-faulty
 endif

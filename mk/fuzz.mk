@@ -16,7 +16,7 @@ $(eval $(call flavour,$(FUZZ),$$(SANITIZE) $$(GUIDANCE),gpu/absent.c))
 
 fuzz_parts = $(1)/obj/tests/fuzz/targets/%.c.o $(call objects,$(1),$(FUZZ_SUPPORT)) \
 	$(patsubst %,$(1)/%.a,protocol io core)
-FUZZ_LINK = $(CC) $(SANITIZE) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) -o $@ \
+FUZZ_LINK = $(LINK) $(SANITIZE) $(filter %.o,$^) $(filter %.a,$^) -o $@ \
 	$(WRAPPED:%=-Wl,--wrap=%) -ljansson -lxxhash $(ARCHIVE_LIBS) $(SYSTEM_LIBS)
 
 # The product's calls of these go through the tests' own __wrap_ functions.
@@ -32,11 +32,9 @@ $(eval $(call server_parts,framing,server/rpc/nesting.c))
 $(eval $(call server_parts,snapshot,$(wildcard server/store/format/*.c)))
 
 $(FUZZ)/bin/%: $(call fuzz_parts,$(FUZZ))
-	@mkdir -p $(@D)
 	$(FUZZ_LINK) -fsanitize=fuzzer
 
 $(CHECKED)/tests/fuzz/%: $(call fuzz_parts,$(CHECKED)) $(CHECKED)/obj/tests/fuzz/replay.c.o
-	@mkdir -p $(@D)
 	$(FUZZ_LINK)
 
 .PHONY: fuzz $(addprefix fuzz-,$(FUZZ_NAMES)) test-seeds

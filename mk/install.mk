@@ -12,14 +12,15 @@ $(eval $(call flavour,$(BUILD)/pic,$$(CFLAGS) -fPIC,,))
 -include $(shell find $(BUILD)/pic -name '*.d' 2>/dev/null)
 
 $(BUILD)/$(SONAME): $(BUILD)/pic/obj/libgqd.o
-	$(CC) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--no-undefined $^ -o $@ -ljansson
+	$(LINK) -shared -Wl,-soname,$(SONAME),--no-undefined $^ -o $@ -ljansson
 
 # help2man knows a further form of usage by its "or:".
 USAGE_FORMS := s/^ *\(gqctl [^ ]*\( [^ ][^ ]*\)*\).*/  or: \1/
 
 $(BUILD)/man/%.1: $(BUILD)/% packaging/man/%.h2m
 	@mkdir -p $(@D)
-	help2man --no-info --source='gqd $(VERSION)' --include=packaging/man/$*.h2m -o $@ \
+	$(call brief,MAN $@)help2man --no-info --source='gqd $(VERSION)' -o $@ \
+		--include=packaging/man/$*.h2m \
 		--help-option="--help | sed '$(USAGE_FORMS)'" $(abspath $<)
 
 INSTALLED_BUILDS := $(addprefix $(BUILD)/,gqd gqctl libgqd.a $(SONAME) man/gqd.1 man/gqctl.1 \

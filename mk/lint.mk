@@ -1,10 +1,11 @@
-CODE_DIRECTORIES := bench client cluster cpu gpu graph io jobs protocol query runtime server tests
+CODE_DIRECTORIES := $(PRODUCT_FOLDERS) bench tests
 COMPILED := $(call sources,$(CODE_DIRECTORIES))
 HEADERS := $(shell find $(CODE_DIRECTORIES) -name '*.h' -o -name '*.cuh')
 # clang-tidy reads CUDA through the emulator's headers, which have no CUB, driver or CUDA allocator.
 TIDIED := $(filter-out gpu/sort/cub.cu gpu/memory/mapping.cu bench/%.cu tests/fault/%,\
 	$(COMPILED))
 TOOLS := $(BUILD)/venv/bin
+TIDY := clang-tidy --quiet --extra-arg=-fno-caret-diagnostics
 
 .PHONY: lint format tidy
 
@@ -26,10 +27,10 @@ format: $(TOOLS)/ruff
 tidy: $(addprefix tidy/,$(TIDIED))
 
 tidy/%.c:
-	clang-tidy --quiet $*.c -- $(CPPFLAGS) $(C_DIALECT) -fno-caret-diagnostics
+	$(call brief,TIDY $*.c)$(TIDY) $*.c -- $(CPPFLAGS) $(C_DIALECT)
 
 tidy/%:
-	clang-tidy --quiet $* -- $(CPPFLAGS) $(SIMT_DIALECT) -fno-caret-diagnostics
+	$(call brief,TIDY $*)$(TIDY) $* -- $(CPPFLAGS) $(SIMT_DIALECT)
 
 # Formatters change their minds between releases, so the versions are fixed.
 $(TOOLS)/ruff: mk/lint.mk

@@ -11,9 +11,8 @@ $(1)/tests/$(2)/test_%: $(1)/obj/tests/unit/$(3)/test_%.c.o \
 		$(call objects,$(1),tests/unit/main.c $(4) \
 			$(filter-out tests/unit/$(3)/test_%,$(wildcard tests/unit/$(3)/*.c))) \
 		$(patsubst %,$(1)/%.a,$(5))
-	@mkdir -p $$(@D)
-	$$(CC) $(if $(filter $(CHECKED),$(1)),$$(SANITIZE)) $$(LDFLAGS) $$^ -o $$@ $(6) \
-		$$(CHECK_LIBS) $$(SYSTEM_LIBS)
+	$$(LINK) $(if $(filter $(CHECKED),$(1)),$$(SANITIZE)) $$^ -o $$@ $(6) $$(CHECK_LIBS) \
+		$$(SYSTEM_LIBS)
 SUITES += $(patsubst tests/unit/$(3)/%.c,$(1)/tests/$(2)/%,$(wildcard tests/unit/$(3)/test_*.c))
 endef
 
