@@ -102,7 +102,7 @@ static json_t *param_schema(const struct param *param)
                               param->max ? 2 : 3);
     case PARAM_EDGES:
     case PARAM_LABELS:
-    case PARAM_SHARES:
+    case PARAM_WEIGHTS:
         return either_schema(pair_list_schema(), descriptor_schema());
     case PARAM_NUMBERS:
         return either_schema(number_list_schema(), descriptor_schema());
@@ -140,8 +140,8 @@ static json_t *describe_method(const struct method *method)
 json_t *discover_document(void)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < METHOD_COUNT; i++)
-        list = append(list, describe_method(&methods[i]));
+    for (size_t i = 0; method_at(i); i++)
+        list = append(list, describe_method(method_at(i)));
     return json_pack("{ss s{ss ss ss} so}", "openrpc", openrpc_version, "info", "title", "gqd",
                      "description",
                      "A graph query daemon: JSON-RPC 2.0 on a Unix socket, one JSON text per line.",

@@ -1,9 +1,9 @@
-/* Every method, as data. Checking, rpc.discover, gqctl's help and the reference page all read
- * this table, so a parameter is declared here and nowhere else. */
+/* Every method, as data. The checks, rpc.discover, gqctl's help and the reference page all read
+ * these declarations. A job's is in jobs/NAME/method.c, and the others are in methods.c. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "runtime/column.h"
+
 #include <stdint.h>
 
 #define GQD_VERSION "0.1.0"
@@ -26,7 +26,7 @@ enum param_type {
     PARAM_COLUMNS, /* Two header names or positions from 0; or three, unless `max` is 2. */
     PARAM_EDGES,   /* An array, whose rows the job checks, or {"fd": N}. */
     PARAM_LABELS,  /* Likewise. */
-    PARAM_SHARES,  /* Likewise: rows of id and weight. */
+    PARAM_WEIGHTS, /* Likewise: rows of id and weight. */
     PARAM_NUMBERS, /* Likewise, with a number for a row. */
     PARAM_GRAPH,   /* As PARAM_NAME, or {"fd": N}. */
     PARAM_PINS,    /* An object, whose members the job checks. */
@@ -44,6 +44,48 @@ struct param {
     const char *help;
 };
 
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define GRAPH_PARAM                                                                                \
+    {                                                                                              \
+        "graph", PARAM_NAME, .required = true, .help = "The graph's name."                         \
+    }
+
+extern const char *const graph_formats[]; /* Those that can be read. */
+
+/* A table that a result may have. A request gets the first of its method's whose conditions hold.
+ */
+struct result_table {
+    const struct column *columns; /* NULL ends a list. */
+    size_t column_count;
+    const char *when, *equals; /* This parameter is given, and has this word or "false" as value. */
+    const char *unless;        /* This flag is not set. */
+    bool repeats_column;       /* The request decides how many there are of it, and their names. */
+    bool may_lack_last_column;
+    /* If set, a reply has no `rows`, but each column as an array under the name given here. */
+    const char *const *arrays;
+    const char *position_column; /* With `arrays`: a text file first numbers its rows under this. */
+};
+
+#define COLUMNS(array) array, sizeof(array) / sizeof *(array)
+
+struct method {
+    const char *name;
+    const char *summary;
+    const char *result;         /* What the reply holds, in words. */
+    const struct param *params; /* Its own; may be NULL. Use method_param_at() to see them all. */
+    const struct result_table *tables; /* May be NULL. */
+    bool is_job;         /* Also takes timeout_ms, priority, progress, async, estimate. */
+    bool has_table;      /* Also takes top and offset. */
+    bool has_output;     /* Also takes output and output_format. */
+    bool changes_graph;  /* Later requests on the connection that name it wait for this. */
+    bool can_be_drawn;   /* Its result has a pattern and rows, for gqctl --dot. */
+    const char *command; /* In gqctl. By default the part of the name after the dot. */
+    /* Lines of shell, each ending in a line feed; those that start with # explain the next. They
+     * run in order in examples/, once friends.csv has been loaded as `friends`. */
+    const char *examples;
+};
+
+/* The methods that are not in jobs/table.h. */
 enum method_id {
     METHOD_SERVER_INFO,
     METHOD_SERVER_STATS,
@@ -55,32 +97,28 @@ enum method_id {
     METHOD_GRAPH_LIST,
     METHOD_GRAPH_DROP,
     METHOD_GRAPH_EXPORT,
-    METHOD_TRIANGLES,
-    METHOD_MATCH,
-    METHOD_RANK_PAGERANK,
-    METHOD_RANK_LIST,
-    METHOD_RANK_TREE,
-    METHOD_SORT,
     METHOD_JOB_LIST,
     METHOD_JOB_STATUS,
     METHOD_JOB_WAIT,
     METHOD_JOB_CANCEL,
-    METHOD_COUNT,
+    BUILTIN_METHODS,
 };
 
-struct method {
-    enum method_id id;
-    const char *name;
-    const char *summary;
-    const char *result;         /* What the reply holds, in words. */
-    const struct param *params; /* Its own; may be NULL. Use method_param_at() to see them all. */
-    bool is_job;                /* Also takes timeout_ms, priority, progress, async, estimate. */
-    bool has_table;             /* Also takes top and offset. */
-    bool has_output;            /* Also takes output and output_format. */
-    bool changes_graph;         /* Later requests on the connection that name it wait for this. */
-};
+extern const struct method methods[BUILTIN_METHODS];
 
-extern const struct method methods[METHOD_COUNT];
+/* By enum job_id. jobs/methods.c defines both. */
+extern const struct method *const job_methods[];
+extern const size_t job_method_count;
+
+/* Every method, in the order that users see; NULL past the last. */
+const struct method *method_at(size_t position);
+
+/* Its enum job_id, or NO_JOB. */
+enum { NO_JOB = -1 };
+int method_job(const struct method *method);
+
+/* Its enum method_id, or BUILTIN_METHODS plus its enum job_id. */
+size_t method_index(const struct method *method);
 
 /* NULL if there is none. */
 const struct method *method_find(const char *name);

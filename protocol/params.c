@@ -127,7 +127,7 @@ static void say_wanted(struct sentence *why, const struct param *param)
     case PARAM_LABELS:
         say(why, "an array of pairs of id and label, or a descriptor such as {\"fd\": 0}");
         break;
-    case PARAM_SHARES:
+    case PARAM_WEIGHTS:
         say(why, "an array of pairs of id and weight, or a descriptor such as {\"fd\": 0}");
         break;
     case PARAM_NUMBERS:
@@ -240,7 +240,7 @@ static bool has_type(const struct param *param, const json_t *value)
         return has_column_count(param, value) && !first_bad_column(value);
     case PARAM_EDGES:
     case PARAM_LABELS:
-    case PARAM_SHARES:
+    case PARAM_WEIGHTS:
     case PARAM_NUMBERS:
         return json_is_array(value) || descriptor_index(value) >= 0;
     case PARAM_GRAPH:
@@ -388,4 +388,23 @@ int param_word(const json_t *params, const char *name, const char *const *words,
 int param_descriptor(const json_t *params, const char *name)
 {
     return descriptor_index(param_value(params, name));
+}
+
+static bool is_selected(const struct result_table *table, const json_t *params)
+{
+    if (table->unless && param_flag(params, table->unless))
+        return false;
+    if (!table->when)
+        return true;
+    const json_t *value = param_value(params, table->when);
+    const char *word = json_is_false(value) ? "false" : json_string_value(value);
+    return table->equals ? word && strcmp(word, table->equals) == 0 : value != NULL;
+}
+
+const struct result_table *method_table(const struct method *method, const json_t *params)
+{
+    for (const struct result_table *table = method->tables; table && table->columns; table++)
+        if (is_selected(table, params))
+            return table;
+    return NULL;
 }

@@ -20,3 +20,6 @@ bool param_flag(const json_t *params, const char *name);
 int param_word(const json_t *params, const char *name, const char *const *words, int fallback);
 /* The N of {"fd": N}, or -1 if the parameter is anything else. */
 int param_descriptor(const json_t *params, const char *name);
+
+/* The table of the result, or NULL if this request has none. */
+const struct result_table *method_table(const struct method *method, const json_t *params);

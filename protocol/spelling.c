@@ -93,8 +93,8 @@ const char *guess_method(const char *word)
 {
     const char *own_dot = strchr(word, '.');
     struct guess whole = guess_begin(word), last = guess_begin(own_dot ? own_dot + 1 : word);
-    for (size_t i = 0; i < METHOD_COUNT; i++) {
-        const char *name = methods[i].name, *dot = strchr(name, '.');
+    for (size_t i = 0; method_at(i); i++) {
+        const char *name = method_at(i)->name, *dot = strchr(name, '.');
         guess_consider(&whole, name);
         guess_consider_as(&last, dot ? dot + 1 : name, name);
     }

@@ -28,4 +28,6 @@ struct column {
     enum number_type type;
     enum column_coding coding;
     bool is_nullable;
+    bool type_varies; /* In a declaration: the request decides the type. */
+    const char *description;
 };

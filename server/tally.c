@@ -5,7 +5,7 @@
 const double tally_bound_seconds[TALLY_BOUNDS] = {0.0001, 0.0005, 0.001, 0.005, 0.01, 0.05,
                                                   0.1,    0.5,    1,     10,    60,   600};
 
-void tally_job(struct tally *tally, enum method_id method, enum error_kind outcome, double seconds)
+void tally_job(struct tally *tally, size_t method, enum error_kind outcome, double seconds)
 {
     struct method_tally *counts = &tally->jobs[method];
     size_t bucket = 0;

@@ -1,6 +1,7 @@
 /* Counts since the daemon started, for the metrics. Loop thread only. A zeroed value is empty. */
 #pragma once
 
+#include "jobs/table.h"
 #include "protocol/methods.h"
 #include "runtime/error.h"
 #include "server/limits.h"
@@ -18,12 +19,12 @@ struct method_tally {
 };
 
 struct tally {
-    struct method_tally jobs[METHOD_COUNT]; /* Finished ones. */
+    struct method_tally jobs[BUILTIN_METHODS + JOB_COUNT]; /* Finished ones, by method_index(). */
     /* For kept-results and kept-bytes, the results that were forgotten. */
     uint64_t refusals[LIMIT_COUNT];
 };
 
-void tally_job(struct tally *tally, enum method_id method, enum error_kind outcome, double seconds);
+void tally_job(struct tally *tally, size_t method, enum error_kind outcome, double seconds);
 /* Passes over an error that names no limit's setting. */
 void tally_refusal(struct tally *tally, const struct error *err);
 

@@ -6,53 +6,26 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A short name is the part after the dot, and goes to the first method that has it. These settle
- * the cases where that is not the one people mean. */
-static const struct {
-    const char *name;
-    enum method_id method;
-} chosen_names[] = {
-    {"info", METHOD_GRAPH_INFO},
-    {"list", METHOD_GRAPH_LIST},
-    {"jobs", METHOD_JOB_LIST},
-    {"rank-list", METHOD_RANK_LIST},
-};
-
-enum { CHOSEN_COUNT = sizeof chosen_names / sizeof *chosen_names };
-
-static const char *last_part(const struct method *method)
+const char *command_name(const struct method *method)
 {
     const char *dot = strrchr(method->name, '.');
-    return dot ? dot + 1 : method->name;
+    return method->command ? method->command : dot ? dot + 1 : method->name;
 }
 
 const struct method *command_find(const char *name)
 {
-    const struct method *exact = method_find(name);
-    if (exact)
-        return exact;
-    for (size_t i = 0; i < CHOSEN_COUNT; i++)
-        if (strcmp(chosen_names[i].name, name) == 0)
-            return &methods[chosen_names[i].method];
-    for (size_t i = 0; i < METHOD_COUNT; i++)
-        if (strcmp(last_part(&methods[i]), name) == 0)
-            return &methods[i];
-    return NULL;
-}
-
-const char *command_name(const struct method *method)
-{
-    for (size_t i = 0; i < CHOSEN_COUNT; i++)
-        if (chosen_names[i].method == method->id)
-            return chosen_names[i].name;
-    return command_find(last_part(method)) == method ? last_part(method) : method->name;
+    const struct method *method = method_find(name);
+    for (size_t i = 0; !method && method_at(i); i++)
+        if (strcmp(command_name(method_at(i)), name) == 0)
+            method = method_at(i);
+    return method;
 }
 
 const char *command_guess(const char *name)
 {
     struct guess guess = guess_begin(name);
-    for (size_t i = 0; i < METHOD_COUNT; i++)
-        guess_consider(&guess, command_name(&methods[i]));
+    for (size_t i = 0; method_at(i); i++)
+        guess_consider(&guess, command_name(method_at(i)));
     guess_consider(&guess, "help");
     return guess.meant ? guess.meant : guess_method(name);
 }

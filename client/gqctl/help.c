@@ -1,13 +1,18 @@
 #include "client/gqctl/help.h"
 
 #include "client/gqctl/command.h"
-#include "client/gqctl/examples.h"
 #include "client/gqctl/options.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { PAGE_WIDTH = 80, HELP_INDENT = 6 };
+
+static const char first_examples[] = "gqctl load friends friends.csv\n"
+                                     "gqctl triangles friends\n"
+                                     "gqctl match friends 'a-b, b-c, c-d, d-a' limit=10\n"
+                                     "gqctl pagerank friends -o scores.csv\n"
+                                     "gqctl help load\n";
 
 /* The prompt also keeps help2man and the completion script from taking a line for usage. */
 static void write_examples(FILE *stream, const char *lines)
@@ -27,8 +32,8 @@ void help_overview(FILE *stream)
           "       gqctl help COMMAND             its parameters, with examples\n"
           "\nCommands (a method's full name, such as graph.load, works too):\n",
           stream);
-    for (size_t i = 0; i < METHOD_COUNT; i++)
-        fprintf(stream, "  %-26s %s\n", command_synopsis(&methods[i]).text, methods[i].summary);
+    for (size_t i = 0; method_at(i); i++)
+        fprintf(stream, "  %-26s %s\n", command_synopsis(method_at(i)).text, method_at(i)->summary);
     fprintf(stream,
             "\nOptions:\n%s\n"
             "Exit status: 0 done, 1 refused or failed, 2 usage, 7 no connection, 28 timed out.\n",
@@ -86,7 +91,7 @@ static void write_value_form(FILE *stream, const struct param *param)
     case PARAM_LABELS:
         fputs("[[ID,LABEL],...]|FILE", stream);
         break;
-    case PARAM_SHARES:
+    case PARAM_WEIGHTS:
         fputs("[[ID,WEIGHT],...]|@FILE|@-", stream);
         break;
     case PARAM_NUMBERS:
@@ -125,6 +130,6 @@ enum status help_command(FILE *stream, const char *name)
     }
     fputs("\nResult:\n", stream);
     write_paragraph(stream, method->result, 2);
-    write_examples(stream, examples[method->id]);
+    write_examples(stream, method->examples);
     return STATUS_DONE;
 }

@@ -74,7 +74,8 @@ static enum status run(const struct options *options)
         return fail(STATUS_USAGE, "give either -d or a command such as '%s', not both", command);
     if (!command && options->file_count > 0)
         return fail(STATUS_USAGE, "--%s goes with the command 'update'", options->files[0].key);
-    if (options->dot && (!command || command_find(command) != &methods[METHOD_MATCH]))
+    const struct method *method = command ? command_find(command) : NULL;
+    if (options->dot && !(method && method->can_be_drawn))
         return fail(STATUS_USAGE, "--dot goes with the command 'match'");
     if (!command && options->data_count == 0) {
         help_overview(stderr);

@@ -63,8 +63,8 @@ static enum status parse_seconds(const char *text, double *seconds)
 
 static bool is_parameter(const char *name)
 {
-    for (size_t i = 0; i < METHOD_COUNT; i++)
-        if (method_param(&methods[i], name))
+    for (size_t i = 0; method_at(i); i++)
+        if (method_param(method_at(i), name))
             return true;
     return false;
 }

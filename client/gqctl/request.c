@@ -204,7 +204,7 @@ static enum status set_typed(struct request *request, const char *key, const cha
         return set_columns(request, key, text);
     case PARAM_EDGES:
         return set_bulk(request, key, text, "[[1,2],[2,3]]");
-    case PARAM_SHARES:
+    case PARAM_WEIGHTS:
         return set_bulk(request, key, text, "[[7,1],[\"x\",0.5]]");
     case PARAM_NUMBERS:
         return set_bulk(request, key, text, "[3,1,2]");
@@ -355,7 +355,7 @@ void request_free(struct request *request)
 static bool is_named_by(const struct param *param, const char *message)
 {
     bool holds_rows = command_argument_is_file(param) || param->type == PARAM_LABELS ||
-                      param->type == PARAM_SHARES;
+                      param->type == PARAM_WEIGHTS;
     return holds_rows && strncmp(message, param->name, strlen(param->name)) == 0;
 }
 
@@ -372,10 +372,16 @@ const char *request_file_at_fault(const struct request *request, const char *mes
     return first_input ? file_name(request, first_input->name) : NULL;
 }
 
+/* A parameter's value is left for the daemon to judge, so this is laxer than method_table(). */
 bool request_has_table(const struct request *request)
 {
-    const struct method *method = request->method;
-    return method && method->has_output && !json_object_get(request->params, "output") &&
-           !param_flag(request->params, "explain") &&
-           (method->id != METHOD_TRIANGLES || json_object_get(request->params, "per"));
+    const json_t *params = request->params;
+    if (!request->method || json_object_get(params, "output") || param_flag(params, "explain"))
+        return false;
+    for (const struct result_table *table = request->method->tables; table && table->columns;
+         table++)
+        if (!table->when || strcmp(table->when, "output") == 0 ||
+            json_object_get(params, table->when))
+            return true;
+    return false;
 }

@@ -123,15 +123,16 @@ static void write_jobs(struct page *page, struct server *server)
     sample(page, "queue", "reading_or_writing", pipeline->host_stages.claims);
 
     family(page, "jobs_total", "counter", "Finished jobs, by method and outcome.");
-    for (int method = 0; method < METHOD_COUNT; method++)
-        for (int outcome = 0; methods[method].is_job && outcome < TALLY_OUTCOMES; outcome++)
+    const struct method *method;
+    for (size_t i = 0; (method = method_at(i)); i++)
+        for (int outcome = 0; method->is_job && outcome < TALLY_OUTCOMES; outcome++)
             fprintf(page->stream, "gqd_jobs_total{method=\"%s\",outcome=\"%s\"} %" PRIu64 "\n",
-                    methods[method].name, tally_outcome_name(outcome),
-                    server->tally.jobs[method].outcomes[outcome]);
+                    method->name, tally_outcome_name(outcome),
+                    server->tally.jobs[method_index(method)].outcomes[outcome]);
     family(page, "job_duration_seconds", "histogram", "From a job's arrival to its end.");
-    for (int method = 0; method < METHOD_COUNT; method++)
-        if (methods[method].is_job)
-            write_durations(page, methods[method].name, &server->tally.jobs[method]);
+    for (size_t i = 0; (method = method_at(i)); i++)
+        if (method->is_job)
+            write_durations(page, method->name, &server->tally.jobs[method_index(method)]);
 }
 
 char *metrics_page(struct server *server)

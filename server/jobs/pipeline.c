@@ -52,7 +52,7 @@ static void conclude(struct job *job)
 static void record(const struct job *job)
 {
     struct server *server = job->server;
-    tally_job(&server->tally, job->method->id, job->failed ? job->err.kind : ERR_NONE,
+    tally_job(&server->tally, method_index(job->method), job->failed ? job->err.kind : ERR_NONE,
               (job->ended_at - job->arrived_at) / 1000);
     if (job->failed)
         tally_refusal(&server->tally, &job->err);

@@ -1,5 +1,6 @@
 #include "server/rpc/dispatch.h"
 
+#include "jobs/table.h"
 #include "protocol/spelling.h"
 #include "server/jobs/pipeline.h"
 #include "server/methods/handlers.h"
@@ -13,7 +14,7 @@
 static const struct {
     void (*handle)(struct request *request);
     const struct job_type *job_type;
-} handlers[METHOD_COUNT] = {
+} handlers[BUILTIN_METHODS + JOB_COUNT] = {
     [METHOD_SERVER_INFO] = {.handle = handle_server_info},
     [METHOD_SERVER_STATS] = {.handle = handle_server_stats},
     [METHOD_RPC_DISCOVER] = {.handle = handle_rpc_discover},
@@ -24,12 +25,12 @@ static const struct {
     [METHOD_GRAPH_LIST] = {.handle = handle_graph_list},
     [METHOD_GRAPH_DROP] = {.handle = handle_graph_drop},
     [METHOD_GRAPH_EXPORT] = {.job_type = &export_job},
-    [METHOD_TRIANGLES] = {.job_type = &triangles_job},
-    [METHOD_MATCH] = {.job_type = &match_job},
-    [METHOD_RANK_PAGERANK] = {.job_type = &pagerank_job},
-    [METHOD_RANK_LIST] = {.job_type = &rank_list_job},
-    [METHOD_RANK_TREE] = {.job_type = &rank_tree_job},
-    [METHOD_SORT] = {.job_type = &sort_keys_job},
+    [BUILTIN_METHODS + JOB_triangles] = {.job_type = &triangles_job},
+    [BUILTIN_METHODS + JOB_match] = {.job_type = &match_job},
+    [BUILTIN_METHODS + JOB_pagerank] = {.job_type = &pagerank_job},
+    [BUILTIN_METHODS + JOB_rank_list] = {.job_type = &rank_list_job},
+    [BUILTIN_METHODS + JOB_rank_tree] = {.job_type = &rank_tree_job},
+    [BUILTIN_METHODS + JOB_sort] = {.job_type = &sort_keys_job},
     [METHOD_JOB_LIST] = {.handle = handle_job_list},
     [METHOD_JOB_STATUS] = {.handle = handle_job_status},
     [METHOD_JOB_WAIT] = {.handle = handle_job_wait},
@@ -156,8 +157,8 @@ void dispatch(struct client *client, struct exchange *exchange, json_t *value)
         request_send_error(request, code, &err);
         request_free(request);
     } else if (request->method->is_job) {
-        pipeline_submit(request, handlers[request->method->id].job_type);
+        pipeline_submit(request, handlers[method_index(request->method)].job_type);
     } else {
-        order_enter(&client->order, request, handlers[request->method->id].handle);
+        order_enter(&client->order, request, handlers[method_index(request->method)].handle);
     }
 }

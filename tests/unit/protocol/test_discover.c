@@ -32,15 +32,15 @@ START_TEST(every_method_and_parameter_is_described)
                                  &text, "version", &version, "methods", &list),
                      0);
     ck_assert_str_eq(version, GQD_VERSION);
-    ck_assert_uint_eq(json_array_size(list), METHOD_COUNT);
-    for (size_t i = 0; i < METHOD_COUNT; i++) {
+    ck_assert_uint_eq(json_array_size(list), BUILTIN_METHODS + job_method_count);
+    for (size_t i = 0; method_at(i); i++) {
         ck_assert_int_eq(json_unpack(json_array_get(list, i), "{ss ss so s{ss so}}", "name", &name,
                                      "paramStructure", &structure, "params", &params, "result",
                                      "name", &text, "schema", &schema),
                          0);
-        ck_assert_str_eq(name, methods[i].name);
+        ck_assert_str_eq(name, method_at(i)->name);
         ck_assert_str_eq(structure, "by-name");
-        check_params(&methods[i], params);
+        check_params(method_at(i), params);
     }
     json_decref(document);
 }

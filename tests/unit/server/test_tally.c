@@ -5,10 +5,10 @@
 START_TEST(a_job_is_in_the_first_bucket_that_holds_it)
 {
     struct tally tally = {0};
-    tally_job(&tally, METHOD_SORT, ERR_NONE, 0);
-    tally_job(&tally, METHOD_SORT, ERR_NONE, tally_bound_seconds[1]);
-    tally_job(&tally, METHOD_SORT, ERR_STORAGE, 1e6);
-    const struct method_tally *sorts = &tally.jobs[METHOD_SORT];
+    tally_job(&tally, METHOD_GRAPH_LOAD, ERR_NONE, 0);
+    tally_job(&tally, METHOD_GRAPH_LOAD, ERR_NONE, tally_bound_seconds[1]);
+    tally_job(&tally, METHOD_GRAPH_LOAD, ERR_STORAGE, 1e6);
+    const struct method_tally *sorts = &tally.jobs[METHOD_GRAPH_LOAD];
     for (size_t i = 0; i <= TALLY_BOUNDS; i++)
         ck_assert_uint_eq(sorts->buckets[i], i <= 1 || i == TALLY_BOUNDS);
     ck_assert_uint_eq(sorts->outcomes[ERR_NONE], 2);

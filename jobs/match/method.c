@@ -1,0 +1,55 @@
+#include "protocol/methods.h"
+
+static const struct param params[] = {
+    GRAPH_PARAM,
+    {"pattern", PARAM_STRING, .alternative = "pattern_graph",
+     .help =
+         "A name such as clique4, or text such as 'a-b, b->c:Label'. Give this or pattern_graph."},
+    {"pattern_graph", PARAM_GRAPH,
+     .help = "The pattern as a loaded graph, or the descriptor of a graph's file. Its ids name the "
+             "pattern's vertices."},
+    {"pattern_format", PARAM_STRING, .choices = graph_formats,
+     .help = "As format in graph.load, for a pattern's file."},
+    {"pattern_directed", PARAM_BOOLEAN, .help = "As directed in graph.load, for a pattern's file."},
+    {"induced", PARAM_BOOLEAN,
+     .help = "Allow no edges or arcs among a match's vertices but the pattern's. Default false."},
+    {"pin", PARAM_PINS, .help = "The id that each of these pattern vertices must have."},
+    {"limit", PARAM_INTEGER, .min = 0, .max = INT64_MAX,
+     .help = "List matches, and stop after this many."},
+    {"strategy", PARAM_STRING, .choices = WORDS("auto", "search"),
+     .help = "With search, never count by a formula. Changes the time, never the answer. Default "
+             "auto."},
+    {"explain", PARAM_BOOLEAN, .help = "Reply with the plan, and do not run."},
+    {0},
+};
+
+static const struct column columns[] = {
+    {"VERTEX", NUMBER_UINT32, CODING_IDS,
+     .description = "For each vertex of the pattern, under its name, the id that it matched."},
+};
+
+static const struct result_table tables[] = {
+    {COLUMNS(columns), .when = "limit", .unless = "explain", .repeats_column = true},
+    {COLUMNS(columns), .when = "output", .unless = "explain", .repeats_column = true},
+    {0},
+};
+
+const struct method match_method = {
+    .name = "match",
+    .summary = "Count or list the subgraphs that match a pattern.",
+    .result = "subgraphs, embeddings, induced, strategy, and any warnings; with limit or output, "
+              "rows of {pattern vertex: id} or rows_written, and complete, without which there "
+              "are no totals; with explain, plan",
+    .params = params,
+    .is_job = true,
+    .has_output = true,
+    .tables = tables,
+    .can_be_drawn = true,
+    .examples = "# Count, list, and write all to a file.\n"
+                "gqctl match friends diamond\n"
+                "gqctl match friends 'a-b, b-c, c-d, d-a' limit=10\n"
+                "gqctl match friends @square.txt -o squares.csv\n"
+                "# Friends of friends whom hazel does not know.\n"
+                "gqctl match friends me-friend-theirs pin=me=hazel induced=true limit=10\n"
+                "gqctl match friends triangle --dot | dot -Tsvg > triangles.svg\n",
+};

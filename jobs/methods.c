@@ -1,0 +1,9 @@
+#include "jobs/table.h"
+#include "protocol/methods.h"
+
+#define DECLARE(name, ...) extern const struct method name##_method;
+JOBS(DECLARE)
+
+#define ADDRESS(name, ...) &name##_method,
+const struct method *const job_methods[JOB_COUNT] = {JOBS(ADDRESS)};
+const size_t job_method_count = JOB_COUNT;
