@@ -3,6 +3,8 @@
 #include "graph/model.h"
 #include "runtime/deadline.h"
 
+#include <stdlib.h>
+
 /* How long a job that waits for an index can go without noticing that it was stopped. */
 enum { STOP_POLL_MS = 10 };
 
@@ -17,7 +19,38 @@ void indexes_destroy(struct indexes *indexes, struct engine *engine)
     struct index *chain = NULL;
     indexes_detach(indexes, &chain);
     indexes_free_chain(chain, engine);
+    for (struct index_slot *slot; (slot = indexes->slots); free(slot))
+        indexes->slots = slot->next;
     pthread_mutex_destroy(&indexes->building);
+}
+
+static struct index_slot *first_slot(const struct indexes *indexes)
+{
+    return __atomic_load_n(&indexes->slots, __ATOMIC_ACQUIRE);
+}
+
+static struct index_slot *find_slot(struct index_slot *slot, const struct index_type *type,
+                                    int parameter)
+{
+    while (slot && (slot->type != type || slot->parameter != parameter))
+        slot = slot->next;
+    return slot;
+}
+
+/* NULL for lack of host memory. */
+static struct index_slot *find_or_add_slot(struct indexes *indexes, const struct index_type *type,
+                                           int parameter)
+{
+    struct index_slot *added = malloc(sizeof *added), *found;
+    if (!added)
+        return NULL;
+    *added = (struct index_slot){type, parameter, NULL, first_slot(indexes)};
+    while (!(found = find_slot(added->next, type, parameter)))
+        if (__atomic_compare_exchange_n(&indexes->slots, &added->next, added, false,
+                                        __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+            return added;
+    free(added);
+    return found;
 }
 
 static bool lock_unless_stopped(pthread_mutex_t *mutex, struct control *control, struct error *err)
@@ -30,32 +63,40 @@ static bool lock_unless_stopped(pthread_mutex_t *mutex, struct control *control,
     return false;
 }
 
-struct index *indexes_get(struct indexes *indexes, enum index_kind kind, index_builder *build,
-                          void *context, struct control *control, struct error *err)
+struct index *indexes_get(struct indexes *indexes, const struct index_type *type, int parameter,
+                          index_builder *build, void *context, struct control *control,
+                          struct error *err)
 {
-    struct index *index = indexes_peek(indexes, kind);
+    struct index *index = indexes_peek(indexes, type, parameter);
     if (index)
         return index;
+    struct index_slot *slot = find_or_add_slot(indexes, type, parameter);
+    if (!slot) {
+        error_no_host_memory(err);
+        return NULL;
+    }
 
     double started = now_ms();
     control_report(control, "preparing", 0, 0);
     if (!lock_unless_stopped(&indexes->building, control, err))
         return NULL;
-    index = indexes_peek(indexes, kind);
+    index = indexes_peek(indexes, type, parameter);
     if (!index && (index = build(context, err))) {
         __atomic_fetch_add(&indexes->bytes, index->bytes, __ATOMIC_RELAXED);
-        __atomic_store_n(&indexes->built[kind], index, __ATOMIC_RELEASE);
+        __atomic_store_n(&slot->index, index, __ATOMIC_RELEASE);
     }
     pthread_mutex_unlock(&indexes->building);
     control->prepare_ms += now_ms() - started;
     return index;
 }
 
-struct index *indexes_offer(struct indexes *indexes, enum index_kind kind, struct index *index)
+struct index *indexes_offer(struct indexes *indexes, const struct index_type *type, int parameter,
+                            struct index *index)
 {
+    struct index_slot *slot = find_or_add_slot(indexes, type, parameter);
     struct index *present = NULL;
-    if (!__atomic_compare_exchange_n(&indexes->built[kind], &present, index, false,
-                                     __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+    if (!slot || !__atomic_compare_exchange_n(&slot->index, &present, index, false,
+                                              __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
         return present;
     __atomic_fetch_add(&indexes->bytes, index->bytes, __ATOMIC_RELAXED);
     return index;
@@ -67,9 +108,19 @@ void indexes_note_elsewhere(struct indexes *indexes, uint64_t bytes)
         __atomic_store_n(&indexes->most_elsewhere, bytes, __ATOMIC_RELAXED);
 }
 
-struct index *indexes_peek(const struct indexes *indexes, enum index_kind kind)
+struct index *indexes_peek(const struct indexes *indexes, const struct index_type *type,
+                           int parameter)
 {
-    return __atomic_load_n(&indexes->built[kind], __ATOMIC_ACQUIRE);
+    const struct index_slot *slot = find_slot(first_slot(indexes), type, parameter);
+    return slot ? __atomic_load_n(&slot->index, __ATOMIC_ACQUIRE) : NULL;
+}
+
+bool indexes_hold_host_memory(const struct indexes *indexes)
+{
+    for (const struct index_slot *slot = first_slot(indexes); slot; slot = slot->next)
+        if (slot->type->is_in_host_memory && __atomic_load_n(&slot->index, __ATOMIC_ACQUIRE))
+            return true;
+    return false;
 }
 
 uint64_t indexes_bytes(const struct indexes *indexes)
@@ -81,8 +132,8 @@ uint64_t indexes_bytes(const struct indexes *indexes)
 
 void indexes_detach(struct indexes *indexes, struct index **chain)
 {
-    for (int kind = 0; kind < INDEX_KINDS; kind++) {
-        struct index *index = __atomic_exchange_n(&indexes->built[kind], NULL, __ATOMIC_ACQ_REL);
+    for (struct index_slot *slot = first_slot(indexes); slot; slot = slot->next) {
+        struct index *index = __atomic_exchange_n(&slot->index, NULL, __ATOMIC_ACQ_REL);
         if (index) {
             index->next = *chain;
             *chain = index;

@@ -8,28 +8,11 @@
 
 struct engine;
 
-enum index_kind {
-    INDEX_DAG_BY_ID,
-    INDEX_DAG_BY_DEGREE,
-    INDEX_BITMAP_PLAN_BY_ID,
-    INDEX_BITMAP_PLAN_BY_DEGREE,
-    INDEX_RANKED_LISTS, /* Whole neighbour lists, in the numbering of the dag by degree. */
-    INDEX_RANKED_LABELS,
-    INDEX_HUB_ROWS,
-    INDEX_HUB_MATRIX,
-    INDEX_LABELS,     /* In the graph's own numbering. */
-    INDEX_UNDIRECTED, /* Of a directed graph. An update hands it on to the next version. */
-    INDEX_TREE_CSR,   /* Flat, undirected and in the order of the ids, if the graph is not. */
-    INDEX_PULL_CSR,   /* The arcs into each vertex, laid out for PageRank. */
-    INDEX_PULL_WEIGHTS,
-    INDEX_ID_PLACES,
-    INDEX_OUT_OF_CORE_COPY, /* For a job whose other indexes would not fit: see
-                               graph/out_of_core/graph.h. */
-    INDEX_TRIANGLE_BLOCKS,  /* These three are of an out-of-core graph. */
-    INDEX_PULL_BLOCKS,
-    INDEX_PULL_BLOCK_WEIGHTS,
-    INDEX_ON_OTHER_RANKS, /* Stands for the indexes there, which go when it does. */
-    INDEX_KINDS,
+/* Describes one sort of index, and is a constant of the module that builds it. An index is keyed by
+ * this address and a parameter, such as an orientation, which is 0 if it needs none. */
+struct index_type {
+    const char *name;
+    bool is_in_host_memory; /* Counted there, and not in the engine's memory. */
 };
 
 /* Engines embed this as the first member of their own structs. */
@@ -39,12 +22,33 @@ struct index {
     struct index *next;                                       /* In a detached chain. */
 };
 
+/* A slot lives as long as the graph, so that a search of the slots never meets freed memory. */
+struct index_slot {
+    const struct index_type *type;
+    int parameter;
+    struct index *index; /* NULL until it is built, and once it is detached. */
+    struct index_slot *next;
+};
+
+/* Shared between threads: use the functions below. */
 struct indexes {
     pthread_mutex_t building;
-    struct index *built[INDEX_KINDS]; /* Shared between threads: use the functions below. */
+    struct index_slot *slots;
     uint64_t bytes;
     uint64_t most_elsewhere; /* The bytes on whichever other rank has most. */
 };
+
+/* What building an index takes: `kept` stays, and `scratch` is needed beside it for a while. */
+struct index_cost {
+    uint64_t kept, scratch;
+};
+
+/* For indexes that are built one after the other. */
+static inline struct index_cost index_costs_joined(struct index_cost a, struct index_cost b)
+{
+    struct index_cost both = {a.kept + b.kept, a.scratch > b.scratch ? a.scratch : b.scratch};
+    return both;
+}
 
 /* Returns NULL with `err` set on failure. Must not call indexes_get(). */
 typedef struct index *index_builder(void *context, struct error *err);
@@ -54,20 +58,24 @@ void indexes_destroy(struct indexes *indexes, struct engine *engine);
 
 /* The index, built now if need be. Of jobs that ask together one builds and the rest wait; both
  * add the time to control->prepare_ms. It stays valid until indexes_detach(). */
-struct index *indexes_get(struct indexes *indexes, enum index_kind kind, index_builder *build,
-                          void *context, struct control *control, struct error *err);
+struct index *indexes_get(struct indexes *indexes, const struct index_type *type, int parameter,
+                          index_builder *build, void *context, struct control *control,
+                          struct error *err);
 
-/* Keeps an index that took no building, unless there is one of its kind. Returns whichever stays.
- */
-struct index *indexes_offer(struct indexes *indexes, enum index_kind kind, struct index *index);
+/* Keeps an index that took no building, unless there is one with its key. Returns whichever stays,
+ * or NULL for lack of host memory. */
+struct index *indexes_offer(struct indexes *indexes, const struct index_type *type, int parameter,
+                            struct index *index);
 /* Another rank has `bytes` of indexes for its copy of the graph. Until indexes_detach(),
  * indexes_bytes() is no less, since the memory in use is also that of the fullest rank. Calls must
  * take turns. */
 void indexes_note_elsewhere(struct indexes *indexes, uint64_t bytes);
 
-/* These two never block. */
-struct index *indexes_peek(const struct indexes *indexes, enum index_kind kind);
+/* These three never block. */
+struct index *indexes_peek(const struct indexes *indexes, const struct index_type *type,
+                           int parameter);
 uint64_t indexes_bytes(const struct indexes *indexes);
+bool indexes_hold_host_memory(const struct indexes *indexes);
 
 /* Moves every index to the front of `*chain`. No job may be using the graph. Freeing is a separate
  * step because it can be slow, and the caller may hold a lock. */

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+static const struct index_type remote_index = {.name = "on other ranks"};
+
 struct remote_indexes {
     struct index base;
     struct leader *leader; /* NULL once the followers need not be told. */
@@ -12,7 +14,7 @@ struct remote_indexes {
 
 static struct remote_indexes *peek(const struct graph *graph)
 {
-    return (struct remote_indexes *)indexes_peek(&graph->indexes, INDEX_ON_OTHER_RANKS);
+    return (struct remote_indexes *)indexes_peek(&graph->indexes, &remote_index, 0);
 }
 
 static void free_everywhere(struct engine *engine, struct index *index)
@@ -37,8 +39,10 @@ bool remote_indexes_address(struct leader *leader, struct graph *graph, struct o
                                          leader,
                                          replicas_number_of(&leader->member->replicas, graph),
                                          leader_next_number(leader)};
-        if (indexes_offer(&graph->indexes, INDEX_ON_OTHER_RANKS, &fresh->base) != &fresh->base)
+        if (indexes_offer(&graph->indexes, &remote_index, 0, &fresh->base) != &fresh->base)
             free(fresh);
+        if (!peek(graph))
+            return error_no_host_memory(err);
     }
     order->graph = peek(graph)->graph;
     order->indexes_serial = peek(graph)->serial;

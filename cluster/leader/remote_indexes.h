@@ -1,4 +1,4 @@
-/* The index INDEX_ON_OTHER_RANKS, which has the followers free their indexes of a graph when rank 0
+/* An index that has the followers free their indexes of a graph when rank 0
  * frees its own.
  *
  * A detached index is freed later, and by then a new job may have begun. So each of these has a

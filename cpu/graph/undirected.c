@@ -3,6 +3,8 @@
 #include "cpu/graph/flatten.h"
 #include "cpu/graph/relist.h"
 
+static const struct index_type undirected_index_type = {.name = "undirected"};
+
 struct undirected_index {
     struct index base;
     struct adjacency lists;
@@ -19,7 +21,7 @@ const struct adjacency *undirected_index_peek(const struct cpu_graph *graph)
 {
     if (!graph->base.directed)
         return &graph->lists;
-    const struct index *index = indexes_peek(&graph->base.indexes, INDEX_UNDIRECTED);
+    const struct index *index = indexes_peek(&graph->base.indexes, &undirected_index_type, 0);
     return index ? &((const struct undirected_index *)index)->lists : NULL;
 }
 
@@ -81,8 +83,9 @@ static bool get_index(struct call *call, struct cpu_graph *graph, index_builder 
                       struct adjacency *lists)
 {
     struct index_source source = {call, graph, lists};
-    call->failed = !call_continues(call) || !indexes_get(&graph->base.indexes, INDEX_UNDIRECTED,
-                                                         build, &source, call->control, call->err);
+    call->failed =
+        !call_continues(call) || !indexes_get(&graph->base.indexes, &undirected_index_type, 0,
+                                              build, &source, call->control, call->err);
     return !call->failed;
 }
 

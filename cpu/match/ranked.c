@@ -8,9 +8,13 @@ struct ranked_source {
     const struct dag *dag;
 };
 
+static cpu_index_filler fill_ranked;
+static const struct cpu_index_type ordered_index = {
+    {.name = "degree-ordered CSR"}, sizeof(struct ranked), fill_ranked};
+
 struct index_cost ranked_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph)
 {
-    if (indexes_peek(&graph->base.indexes, INDEX_RANKED_LISTS))
+    if (indexes_peek(&graph->base.indexes, &ordered_index.base, 0))
         return (struct index_cost){0};
     struct csr dag = dag_bounds(graph, ORIENT_DEGREE);
     uint64_t whole = csr_bytes(dag.vertices, 2 * dag.arcs);
@@ -61,6 +65,5 @@ static bool fill_ranked(struct call *call, struct cpu_index *index, const void *
 const struct ranked *ranked_get(struct call *call, struct cpu_graph *graph)
 {
     struct ranked_source source = {graph, dag_get(call, graph, ORIENT_DEGREE)};
-    struct index_recipe recipe = {INDEX_RANKED_LISTS, sizeof(struct ranked), fill_ranked, &source};
-    return cpu_index_get(call, &graph->base, recipe);
+    return cpu_index_get(call, &graph->base, &ordered_index, 0, &source);
 }

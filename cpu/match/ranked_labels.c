@@ -8,9 +8,13 @@ struct labelling {
     struct ranked_labels *ranked;
 };
 
+static cpu_index_filler fill_labels;
+static const struct cpu_index_type ordered_labels_index = {
+    {.name = "degree-ordered labels"}, sizeof(struct ranked_labels), fill_labels};
+
 struct index_cost ranked_labels_cost(const struct cpu_graph *graph, const struct labels *labels)
 {
-    if (indexes_peek(&graph->base.indexes, INDEX_RANKED_LABELS))
+    if (indexes_peek(&graph->base.indexes, &ordered_labels_index.base, 0))
         return (struct index_cost){0};
     return (struct index_cost){
         .kept = array_bytes(1, sizeof(struct ranked_labels)) +
@@ -64,7 +68,5 @@ const struct ranked_labels *ranked_labels_get(struct call *call, struct cpu_grap
                                               const struct labels *labels)
 {
     struct labelling source = {labels, .dag = dag_get(call, graph, ORIENT_DEGREE)};
-    struct index_recipe recipe = {INDEX_RANKED_LABELS, sizeof(struct ranked_labels), fill_labels,
-                                  &source};
-    return cpu_index_get(call, &graph->base, recipe);
+    return cpu_index_get(call, &graph->base, &ordered_labels_index, 0, &source);
 }

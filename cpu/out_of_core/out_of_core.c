@@ -67,11 +67,11 @@ static struct index *make_view(void *context, struct error *err)
     return &view->base;
 }
 
-static struct view *view_get(struct stream *stream, struct graph *graph, enum index_kind kind,
-                             struct error *err)
+static struct view *view_get(struct stream *stream, struct graph *graph,
+                             const struct index_type *type, struct error *err)
 {
     struct view_order order = {stream->engine, (struct out_of_core_graph *)graph};
-    return (struct view *)indexes_get(&graph->indexes, kind, make_view, &order, stream->control,
+    return (struct view *)indexes_get(&graph->indexes, type, 0, make_view, &order, stream->control,
                                       err);
 }
 
@@ -97,7 +97,7 @@ static struct triangle_run *mirror_count(struct twin_run *run)
 static struct triangle_run *triangles_prepare(struct stream *stream, struct graph *graph,
                                               const struct triangle_query *query, struct error *err)
 {
-    struct view *view = view_get(stream, graph, INDEX_TRIANGLE_BLOCKS, err);
+    struct view *view = view_get(stream, graph, &triangle_blocks_index, err);
     if (!view)
         return NULL;
     struct stream twin = stream_on(&view->twin, stream);
@@ -137,7 +137,7 @@ static struct pagerank_run *mirror_scoring(struct twin_run *run)
 static struct pagerank_run *pagerank_prepare(struct stream *stream, struct graph *graph,
                                              const struct pagerank_query *query, struct error *err)
 {
-    struct view *view = view_get(stream, graph, INDEX_PULL_BLOCKS, err);
+    struct view *view = view_get(stream, graph, &pull_blocks_index, err);
     if (!view)
         return NULL;
     struct stream twin = stream_on(&view->twin, stream);

@@ -30,10 +30,14 @@ static bool needs_relisting(const struct cpu_graph *graph, struct id_places plac
     return graph->base.directed || places.place_of;
 }
 
+static cpu_index_filler fill_pull_csr;
+static const struct cpu_index_type pull_csr_index = {
+    {.name = "pull CSR"}, sizeof(struct pull_csr), fill_pull_csr};
+
 struct index_cost pull_csr_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
                                 struct id_places places)
 {
-    if (indexes_peek(&graph->base.indexes, INDEX_PULL_CSR))
+    if (indexes_peek(&graph->base.indexes, &pull_csr_index.base, 0))
         return (struct index_cost){0};
     const struct adjacency *lists = &graph->lists;
     struct csr sizes = adjacency_sizes(lists);
@@ -146,6 +150,5 @@ const struct pull_csr *pull_csr_get(struct call *call, struct cpu_graph *graph,
                                     struct id_places places)
 {
     struct layout source = {.graph = graph, .places = places};
-    struct index_recipe recipe = {INDEX_PULL_CSR, sizeof(struct pull_csr), fill_pull_csr, &source};
-    return cpu_index_get(call, &graph->base, recipe);
+    return cpu_index_get(call, &graph->base, &pull_csr_index, 0, &source);
 }

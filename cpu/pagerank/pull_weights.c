@@ -22,10 +22,14 @@ static bool needs_relisting(const struct cpu_graph *graph, struct id_places plac
     return graph->base.directed && places.place_of;
 }
 
+static cpu_index_filler fill_pull_weights;
+static const struct cpu_index_type pull_weights_index = {
+    {.name = "pull weights"}, sizeof(struct pull_weights), fill_pull_weights};
+
 struct index_cost pull_weights_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
                                     struct id_places places)
 {
-    if (indexes_peek(&graph->base.indexes, INDEX_PULL_WEIGHTS))
+    if (indexes_peek(&graph->base.indexes, &pull_weights_index.base, 0))
         return (struct index_cost){0};
     uint64_t vertices = graph->base.vertices;
     struct csr sizes = adjacency_sizes(&graph->lists);
@@ -143,7 +147,5 @@ const struct pull_weights *pull_weights_get(struct call *call, struct cpu_graph 
                                             struct id_places places)
 {
     struct weighing source = {graph, pull, .of_edge = weights, .places = places};
-    struct index_recipe recipe = {INDEX_PULL_WEIGHTS, sizeof(struct pull_weights),
-                                  fill_pull_weights, &source};
-    return cpu_index_get(call, &graph->base, recipe);
+    return cpu_index_get(call, &graph->base, &pull_weights_index, 0, &source);
 }

@@ -2,7 +2,8 @@
 
 struct index_order {
     struct call *call;
-    struct index_recipe recipe;
+    const struct cpu_index_type *type;
+    const void *source;
 };
 
 static void free_index(struct engine *engine, struct index *index)
@@ -15,10 +16,10 @@ static struct index *build_index(void *context, struct error *err)
     (void)err; /* It is the call's own. */
     const struct index_order *order = context;
     struct arrays arrays = {0};
-    struct cpu_index *index = arrays_add_zeroed(order->call, &arrays, 1, order->recipe.size);
+    struct cpu_index *index = arrays_add_zeroed(order->call, &arrays, 1, order->type->size);
     if (index) {
         index->arrays = arrays;
-        if (order->recipe.fill(order->call, index, order->recipe.source)) {
+        if (order->type->fill(order->call, index, order->source)) {
             index->base = (struct index){.bytes = index->arrays.bytes, .free = free_index};
             return &index->base;
         }
@@ -28,13 +29,14 @@ static struct index *build_index(void *context, struct error *err)
     return NULL;
 }
 
-const void *cpu_index_get(struct call *call, struct graph *graph, struct index_recipe recipe)
+const void *cpu_index_get(struct call *call, struct graph *graph, const struct cpu_index_type *type,
+                          int parameter, const void *source)
 {
     if (!call_continues(call))
         return NULL;
-    struct index_order order = {call, recipe};
-    struct index *index =
-        indexes_get(&graph->indexes, recipe.kind, build_index, &order, call->control, call->err);
+    struct index_order order = {call, type, source};
+    struct index *index = indexes_get(&graph->indexes, &type->base, parameter, build_index, &order,
+                                      call->control, call->err);
     call->failed = !index;
     return index;
 }

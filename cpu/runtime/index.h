@@ -10,24 +10,14 @@ struct cpu_index {
     struct arrays arrays; /* The index itself is the first of them. */
 };
 
-struct index_recipe {
-    enum index_kind kind;
+/* Gets the struct zeroed, and adds what it keeps to `index->arrays`. */
+typedef bool cpu_index_filler(struct call *call, struct cpu_index *index, const void *source);
+
+struct cpu_index_type {
+    struct index_type base;
     size_t size; /* Of the index's struct. */
-    /* Gets the struct zeroed, and adds what it keeps to `index->arrays`. */
-    bool (*fill)(struct call *call, struct cpu_index *index, const void *source);
-    const void *source;
+    cpu_index_filler *fill;
 };
-
-/* What building an index takes: `kept` stays, and `scratch` is needed beside it for a while. */
-struct index_cost {
-    uint64_t kept, scratch;
-};
-
-/* For indexes that are built one after the other. */
-static inline struct index_cost index_costs_joined(struct index_cost a, struct index_cost b)
-{
-    return (struct index_cost){a.kept + b.kept, larger(a.scratch, b.scratch)};
-}
 
 /* The peak of a job that builds indexes and then takes `working` bytes. */
 static inline uint64_t index_cost_peak(struct index_cost cost, uint64_t working)
@@ -36,4 +26,5 @@ static inline uint64_t index_cost_peak(struct index_cost cost, uint64_t working)
 }
 
 /* The graph's index, built now if need be. NULL if the call has failed. */
-const void *cpu_index_get(struct call *call, struct graph *graph, struct index_recipe recipe);
+const void *cpu_index_get(struct call *call, struct graph *graph, const struct cpu_index_type *type,
+                          int parameter, const void *source);

@@ -24,14 +24,13 @@ struct orienting {
     uint32_t *buffers; /* [threads][buffer_length()] */
 };
 
-static enum index_kind kind_of(enum triangle_orientation orientation)
-{
-    return orientation == ORIENT_ID ? INDEX_DAG_BY_ID : INDEX_DAG_BY_DEGREE;
-}
+static cpu_index_filler fill_dag;
+static const struct cpu_index_type dag_index = {{.name = "dag"}, sizeof(struct dag), fill_dag};
 
 const struct dag *dag_peek(const struct cpu_graph *graph, enum triangle_orientation orientation)
 {
-    return (const struct dag *)indexes_peek(&graph->base.indexes, kind_of(orientation));
+    return (const struct dag *)indexes_peek(&graph->base.indexes, &dag_index.base,
+                                            orientation == ORIENT_ID);
 }
 
 struct csr dag_bounds(const struct cpu_graph *graph, enum triangle_orientation orientation)
@@ -218,6 +217,5 @@ const struct dag *dag_get(struct call *call, struct cpu_graph *graph,
                           enum triangle_orientation orientation)
 {
     struct dag_source source = {graph, orientation};
-    struct index_recipe recipe = {kind_of(orientation), sizeof(struct dag), fill_dag, &source};
-    return cpu_index_get(call, &graph->base, recipe);
+    return cpu_index_get(call, &graph->base, &dag_index, orientation == ORIENT_ID, &source);
 }

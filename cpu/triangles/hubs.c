@@ -7,15 +7,14 @@ struct row_filling {
     const struct hub_rows *hubs;
 };
 
-static enum index_kind kind_of(enum triangle_orientation orientation)
-{
-    return orientation == ORIENT_ID ? INDEX_BITMAP_PLAN_BY_ID : INDEX_BITMAP_PLAN_BY_DEGREE;
-}
+static cpu_index_filler fill_hub_rows;
+static const struct cpu_index_type hub_rows_index = {
+    {.name = "hub rows"}, sizeof(struct hub_rows), fill_hub_rows};
 
 uint64_t hub_rows_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
                         enum triangle_orientation orientation)
 {
-    if (indexes_peek(&graph->base.indexes, kind_of(orientation)))
+    if (indexes_peek(&graph->base.indexes, &hub_rows_index.base, orientation == ORIENT_ID))
         return 0;
     uint64_t words =
         smaller(hub_words_before(graph->base.vertices), tuning->hub_row_factor * graph->base.edges);
@@ -57,7 +56,6 @@ static bool fill_hub_rows(struct call *call, struct cpu_index *index, const void
 const struct hub_rows *hub_rows_get(struct call *call, struct cpu_graph *graph,
                                     enum triangle_orientation orientation, const struct dag *dag)
 {
-    struct index_recipe recipe = {kind_of(orientation), sizeof(struct hub_rows), fill_hub_rows,
-                                  &dag->lists};
-    return cpu_index_get(call, &graph->base, recipe);
+    return cpu_index_get(call, &graph->base, &hub_rows_index, orientation == ORIENT_ID,
+                         &dag->lists);
 }

@@ -4,6 +4,8 @@
 #include "gpu/graph/adjacency.cuh"
 #include "gpu/memory/index.cuh"
 
+inline const struct index_type places_index = {"id places"};
+
 /* Looks up either of the two arrays. */
 static inline __device__ uint32_t map_vertex(const uint32_t *map, uint32_t vertex)
 {
@@ -12,7 +14,7 @@ static inline __device__ uint32_t map_vertex(const uint32_t *map, uint32_t verte
 
 static inline uint64_t places_bytes(const struct graph *graph)
 {
-    return indexes_peek(&graph->indexes, INDEX_ID_PLACES)
+    return indexes_peek(&graph->indexes, &places_index, 0)
                ? 0
                : 2 * (graph->vertices * sizeof(uint32_t) + BLOCK_ALIGNMENT);
 }
@@ -23,7 +25,7 @@ static inline struct id_places places_get(struct gpu_stream *stream, struct grap
     if (!host.vertex_at)
         return {};
     const struct id_places *index =
-        gpu_index_get<struct id_places>(stream, graph, INDEX_ID_PLACES, [&](struct arrays *kept) {
+        gpu_index_get<struct id_places>(stream, graph, &places_index, 0, [&](struct arrays *kept) {
             return id_places{index_copy(stream, kept, host.vertex_at, graph->vertices),
                              index_copy(stream, kept, host.place_of, graph->vertices)};
         });

@@ -38,6 +38,8 @@ uint64_t undirected_build_bytes(const struct tuning *tuning, const struct graph 
            csr_from_edges_bytes(tuning, arcs_as_edges(lists_of(graph), NULL));
 }
 
+static const struct index_type undirected_index_type = {"undirected"};
+
 struct undirected_index {
     struct index base;
     struct gpu_version *version;
@@ -71,7 +73,7 @@ static struct index *make_index(struct gpu_stream *stream, const struct graph *g
 
 bool undirected_adopt(struct gpu_stream *stream, struct graph *graph, struct gpu_version *version)
 {
-    stream_index(stream, graph, INDEX_UNDIRECTED,
+    stream_index(stream, graph, &undirected_index_type, 0,
                  [&] { return make_index(stream, graph, &version); });
     version_free(stream->engine, version);
     return !stream->failed;
@@ -81,7 +83,7 @@ struct gpu_version *undirected_peek(const struct graph *graph)
 {
     if (!graph->directed)
         return ((const struct gpu_graph *)graph)->version;
-    struct index *index = indexes_peek(&graph->indexes, INDEX_UNDIRECTED);
+    struct index *index = indexes_peek(&graph->indexes, &undirected_index_type, 0);
     return index ? ((struct undirected_index *)index)->version : NULL;
 }
 
@@ -93,6 +95,5 @@ struct gpu_version *undirected_get(struct gpu_stream *stream, struct graph *grap
 
 uint64_t undirected_get_bytes(const struct tuning *tuning, const struct graph *graph)
 {
-    bool is_there = !graph->directed || indexes_peek(&graph->indexes, INDEX_UNDIRECTED);
-    return is_there ? 0 : undirected_build_bytes(tuning, graph);
+    return !graph->directed || undirected_peek(graph) ? 0 : undirected_build_bytes(tuning, graph);
 }

@@ -30,10 +30,10 @@ static struct needed_indexes indexes_for(const struct match_plan *plan)
     return {true, true, has_labels, ALL_VERTICES};
 }
 
-static enum index_kind hub_index(enum hub_span span)
-{
-    return span == ALL_VERTICES ? INDEX_HUB_ROWS : INDEX_HUB_MATRIX;
-}
+static const struct index_type ordered_index = {"degree-ordered CSR"};
+static const struct index_type ordered_labels_index = {"degree-ordered labels"};
+static const struct index_type hub_rows_index = {"hub rows"};
+static const struct index_type labels_index = {"labels"};
 
 /* A pinned search stays near its pins, and is over long before the indexes could be built again.
  * The planner puts pins first. Ranks must agree on a numbering, whatever indexes each happens to
@@ -45,8 +45,8 @@ static bool uses_own_lists(const struct graph *graph, const struct match_query *
     if (!graph->is_updated || plan->formula ||
         (search->visited ? search->steps[0] : search->tail.sets[0]).pin == NO_PIN)
         return false;
-    return query->is_distributed || !indexes_peek(&graph->indexes, INDEX_HUB_ROWS) ||
-           (indexes_for(plan).labels && !indexes_peek(&graph->indexes, INDEX_RANKED_LABELS));
+    return query->is_distributed || !indexes_peek(&graph->indexes, &hub_rows_index, ALL_VERTICES) ||
+           (indexes_for(plan).labels && !indexes_peek(&graph->indexes, &ordered_labels_index, 0));
 }
 
 uint64_t gpu_match_bytes(struct engine *base, struct graph *graph, const struct match_query *query)
@@ -58,26 +58,27 @@ uint64_t gpu_match_bytes(struct engine *base, struct graph *graph, const struct 
                                       : search_bytes(&engine->tuning, graph, query)};
     if (uses_own_lists(graph, query)) {
         if (needed.labels)
-            add_unless_built(&total, graph, INDEX_LABELS, {graph->vertices * sizeof(uint32_t)});
+            add_unless_built(&total, graph, &labels_index, 0, {graph->vertices * sizeof(uint32_t)});
         return total.kept + total.scratch + undirected_get_bytes(&engine->tuning, graph);
     }
-    add_unless_built(&total, graph, INDEX_DAG_BY_DEGREE, dag_cost(graph));
+    add_unless_built(&total, graph, &dag_index, ORIENT_DEGREE, dag_cost(graph));
     if (needed.lists)
-        add_unless_built(&total, graph, INDEX_RANKED_LISTS, lists_cost(graph));
+        add_unless_built(&total, graph, &ordered_index, 0, lists_cost(graph));
     if (needed.hub_rows)
-        add_unless_built(&total, graph, hub_index(needed.hub_span),
+        add_unless_built(&total, graph, &hub_rows_index, needed.hub_span,
                          hub_rows_cost(&engine->tuning, graph));
     if (needed.labels)
-        add_unless_built(&total, graph, INDEX_RANKED_LABELS, labels_cost(graph, query->labels));
+        add_unless_built(&total, graph, &ordered_labels_index, 0,
+                         labels_cost(graph, query->labels));
     return total.kept + total.scratch;
 }
 
 /* Leaves `*to` as it is on failure. */
 template <class View, class Build>
-static void copy_index(struct gpu_stream *stream, struct graph *graph, enum index_kind kind,
-                       View *to, Build build)
+static void copy_index(struct gpu_stream *stream, struct graph *graph,
+                       const struct index_type *type, int parameter, View *to, Build build)
 {
-    if (const View *view = gpu_index_get<View>(stream, graph, kind, build))
+    if (const View *view = gpu_index_get<View>(stream, graph, type, parameter, build))
         *to = *view;
 }
 
@@ -95,20 +96,20 @@ static struct ranked_indexes get_ranked_indexes(struct gpu_stream *stream, struc
     struct needed_indexes needed = indexes_for(query->plan);
     struct ranked_indexes indexes = {};
     const struct dag *dag = &indexes.dag;
-    copy_index(stream, graph, INDEX_DAG_BY_DEGREE, &indexes.dag,
+    copy_index(stream, graph, &dag_index, ORIENT_DEGREE, &indexes.dag,
                [&](struct arrays *kept) { return dag_build(stream, graph, ORIENT_DEGREE, kept); });
     if (needed.lists)
-        copy_index(stream, graph, INDEX_RANKED_LISTS, &indexes.lists,
+        copy_index(stream, graph, &ordered_index, 0, &indexes.lists,
                    [&](struct arrays *kept) { return lists_build(stream, graph, dag, kept); });
     if (needed.hub_rows)
-        copy_index(stream, graph, hub_index(needed.hub_span), &indexes.hubs,
+        copy_index(stream, graph, &hub_rows_index, needed.hub_span, &indexes.hubs,
                    [&](struct arrays *kept) {
                        return hub_rows_build(stream, dag, needed.hub_span, kept);
                    });
     if (needed.labels)
-        copy_index(stream, graph, INDEX_RANKED_LABELS, &indexes.labels, [&](struct arrays *kept) {
-            return labels_build(stream, dag, query->labels, kept);
-        });
+        copy_index(
+            stream, graph, &ordered_labels_index, 0, &indexes.labels,
+            [&](struct arrays *kept) { return labels_build(stream, dag, query->labels, kept); });
     return indexes;
 }
 
@@ -127,7 +128,7 @@ static struct search_graph graph_to_search(struct gpu_stream *stream, struct gra
     if (const struct gpu_version *undirected = undirected_get(stream, graph))
         own.lists = undirected->lists;
     if (indexes_for(query->plan).labels)
-        copy_index(stream, graph, INDEX_LABELS, &own.labels, [&](struct arrays *kept) {
+        copy_index(stream, graph, &labels_index, 0, &own.labels, [&](struct arrays *kept) {
             return ranked_labels{
                 index_copy(stream, kept, query->labels->of_vertex, graph->vertices)};
         });

@@ -5,16 +5,12 @@
 
 #include <stdlib.h>
 
-/* What building an index takes: `kept` for as long as it lives, `scratch` more for a while. */
-struct index_cost {
-    uint64_t kept, scratch;
-};
-
 static inline void add_unless_built(struct index_cost *total, const struct graph *graph,
-                                    enum index_kind kind, struct index_cost cost)
+                                    const struct index_type *type, int parameter,
+                                    struct index_cost cost)
 {
-    if (!indexes_peek(&graph->indexes, kind))
-        *total = {total->kept + cost.kept, larger(total->scratch, cost.scratch)};
+    if (!indexes_peek(&graph->indexes, type, parameter))
+        *total = index_costs_joined(*total, cost);
 }
 
 /* A copy for an index counts as preparation, and must not count again as a transfer. */
@@ -39,7 +35,7 @@ static T *index_copy(struct gpu_stream *stream, struct arrays *arrays, const T *
  * The result is NULL if the stream has failed. */
 template <class Make>
 static struct index *stream_index(struct gpu_stream *stream, struct graph *graph,
-                                  enum index_kind kind, Make make)
+                                  const struct index_type *type, int parameter, Make make)
 {
     index_builder *call = [](void *context, struct error *) -> struct index *
     {
@@ -47,8 +43,8 @@ static struct index *stream_index(struct gpu_stream *stream, struct graph *graph
     };
     if (stream->failed)
         return NULL;
-    struct index *index =
-        indexes_get(&graph->indexes, kind, call, &make, stream->base.control, stream->err);
+    struct index *index = indexes_get(&graph->indexes, type, parameter, call, &make,
+                                      stream->base.control, stream->err);
     if (!index)
         stream_fail(stream);
     return index;
@@ -67,9 +63,11 @@ template <class View> static void gpu_index_free(struct engine *engine, struct i
 }
 
 template <class View>
-static const View *gpu_index_peek(const struct graph *graph, enum index_kind kind)
+static const View *gpu_index_peek(const struct graph *graph, const struct index_type *type,
+                                  int parameter)
 {
-    struct gpu_index<View> *index = (struct gpu_index<View> *)indexes_peek(&graph->indexes, kind);
+    struct gpu_index<View> *index =
+        (struct gpu_index<View> *)indexes_peek(&graph->indexes, type, parameter);
     return index ? &index->view : NULL;
 }
 
@@ -77,7 +75,7 @@ static const View *gpu_index_peek(const struct graph *graph, enum index_kind kin
  * adds what is to be kept to `arrays` and returns the view. */
 template <class View, class Build>
 static const View *gpu_index_get(struct gpu_stream *stream, struct graph *graph,
-                                 enum index_kind kind, Build build)
+                                 const struct index_type *type, int parameter, Build build)
 {
     auto make = [&]() -> struct index *
     {
@@ -95,5 +93,7 @@ static const View *gpu_index_get(struct gpu_stream *stream, struct graph *graph,
         free(index);
         return NULL;
     };
-    return stream_index(stream, graph, kind, make) ? gpu_index_peek<View>(graph, kind) : NULL;
+    return stream_index(stream, graph, type, parameter, make)
+               ? gpu_index_peek<View>(graph, type, parameter)
+               : NULL;
 }

@@ -18,6 +18,9 @@ struct gpu_pagerank {
     struct arrays arrays;
 };
 
+static const struct index_type pull_csr_index = {"pull CSR"};
+static const struct index_type pull_weights_index = {"pull weights"};
+
 uint64_t gpu_pagerank_bytes(struct engine *base, struct graph *graph,
                             const struct pagerank_query *query)
 {
@@ -33,9 +36,9 @@ uint64_t gpu_pagerank_bytes(struct engine *base, struct graph *graph,
     struct index_cost total = {query->places.vertex_at ? places_bytes(graph) : 0,
                                running + sorting + team_bytes(query->partition) +
                                    2 * ARRAYS_SLACK_BYTES};
-    add_unless_built(&total, graph, INDEX_PULL_CSR, pull_csr_cost(&engine->tuning, graph));
+    add_unless_built(&total, graph, &pull_csr_index, 0, pull_csr_cost(&engine->tuning, graph));
     if (query->weights)
-        add_unless_built(&total, graph, INDEX_PULL_WEIGHTS, pull_weights_cost(graph));
+        add_unless_built(&total, graph, &pull_weights_index, 0, pull_weights_cost(graph));
     return total.kept + total.scratch;
 }
 
@@ -43,13 +46,13 @@ static void begin(struct gpu_stream *stream, struct graph *graph,
                   const struct pagerank_query *query, struct gpu_pagerank *run)
 {
     const struct pull_csr *lists =
-        gpu_index_get<struct pull_csr>(stream, graph, INDEX_PULL_CSR, [&](struct arrays *kept) {
+        gpu_index_get<struct pull_csr>(stream, graph, &pull_csr_index, 0, [&](struct arrays *kept) {
             return pull_csr_build(stream, graph, kept);
         });
     const struct pull_weights *weights = NULL;
     if (query->weights)
         weights = gpu_index_get<struct pull_weights>(
-            stream, graph, INDEX_PULL_WEIGHTS, [&](struct arrays *kept) {
+            stream, graph, &pull_weights_index, 0, [&](struct arrays *kept) {
                 return pull_weights_build(stream, graph, lists, query->weights, kept);
             });
     run->vertex_at_place = places_get(stream, graph, query->places).vertex_at;

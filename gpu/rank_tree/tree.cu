@@ -256,6 +256,9 @@ static void root_forest(struct gpu_stream *stream, struct csr graph, struct id_p
     arrays_free(stream, &scratch);
 }
 
+/* Flat, undirected and in the order of the ids, if the graph is not. */
+static const struct index_type tree_csr_index = {"tree CSR"};
+
 uint64_t gpu_rank_tree_bytes(struct engine *engine, struct graph *graph)
 {
     uint64_t vertices = graph->vertices, nodes = 2 * vertices;
@@ -264,7 +267,7 @@ uint64_t gpu_rank_tree_bytes(struct engine *engine, struct graph *graph)
                        primitive_scratch_bytes(nodes);
     uint64_t bytes = 2 * nodes * sizeof(uint32_t) + vertices * sizeof(uint64_t) +
                      larger(ranking, summing) + ARRAYS_SLACK_BYTES;
-    if (!indexes_peek(&graph->indexes, INDEX_TREE_CSR))
+    if (!indexes_peek(&graph->indexes, &tree_csr_index, 0))
         bytes += undirected_build_bytes(&((struct gpu_engine *)engine)->tuning, graph);
     return bytes + places_bytes(graph);
 }
@@ -278,9 +281,10 @@ bool gpu_rank_tree(struct stream *base, struct graph *graph, struct tree_job *jo
     struct id_places ids = places_get(stream, graph, job->places);
     job->fault = {};
     if (own.directed || own.pages || ids.place_of)
-        lists = gpu_index_get<struct csr>(stream, graph, INDEX_TREE_CSR, [&](struct arrays *kept) {
-            return undirected_build(stream, own, ids.place_of, kept);
-        });
+        lists =
+            gpu_index_get<struct csr>(stream, graph, &tree_csr_index, 0, [&](struct arrays *kept) {
+                return undirected_build(stream, own, ids.place_of, kept);
+            });
     control_report(base->control, "ranking", 0, 0);
     if (lists)
         root_forest(stream, *lists, ids, job);

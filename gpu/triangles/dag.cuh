@@ -51,6 +51,9 @@ static inline __device__ uint32_t graph_vertex(const struct dag &dag, uint32_t v
     return dag.vertex_at ? dag.vertex_at[vertex] : vertex;
 }
 
+/* Its parameter is ORIENT_ID or ORIENT_DEGREE. */
+inline const struct index_type dag_index = {"dag"};
+
 struct index_cost dag_cost(const struct graph *graph);
 
 /* Adds the dag's arrays to `kept`. */

@@ -32,15 +32,7 @@ static enum triangle_orientation orientation_of(const struct triangle_query *que
     return query->orientation == ORIENT_ID ? ORIENT_ID : ORIENT_DEGREE;
 }
 
-static enum index_kind dag_kind(const struct triangle_query *query)
-{
-    return query->orientation == ORIENT_ID ? INDEX_DAG_BY_ID : INDEX_DAG_BY_DEGREE;
-}
-
-static enum index_kind plan_kind(const struct triangle_query *query)
-{
-    return query->orientation == ORIENT_ID ? INDEX_BITMAP_PLAN_BY_ID : INDEX_BITMAP_PLAN_BY_DEGREE;
-}
+static const struct index_type plan_index = {"bitmap plan"};
 
 /* Without a dag to measure, gives the choice that would take the most memory. */
 static enum triangle_strategy strategy_of(const struct tuning *tuning,
@@ -64,12 +56,13 @@ uint64_t gpu_triangles_bytes(struct engine *engine, struct graph *graph,
                              const struct triangle_query *query)
 {
     const struct tuning *tuning = &((struct gpu_engine *)engine)->tuning;
-    const struct dag *dag = gpu_index_peek<struct dag>(graph, dag_kind(query));
+    const struct dag *dag = gpu_index_peek<struct dag>(graph, &dag_index, orientation_of(query));
     enum triangle_strategy strategy = strategy_of(tuning, query, dag);
     struct index_cost orienting = {}, planning = {};
     if (!dag)
         orienting = dag_cost(graph);
-    if (strategy == STRATEGY_BITMAP && !indexes_peek(&graph->indexes, plan_kind(query)))
+    if (strategy == STRATEGY_BITMAP &&
+        !indexes_peek(&graph->indexes, &plan_index, orientation_of(query)))
         planning = plan_cost(tuning, graph);
 
     uint64_t running =
@@ -90,7 +83,7 @@ static void arrange_work(struct gpu_stream *stream, struct graph *graph, struct 
     run->batch_count = 1;
     if (run->base.query.strategy == STRATEGY_BITMAP) {
         run->plan = gpu_index_get<struct bitmap_plan>(
-            stream, graph, plan_kind(&run->base.query),
+            stream, graph, &plan_index, orientation_of(&run->base.query),
             [&](struct arrays *kept) { return plan_build(stream, dag, kept); });
         if (!run->plan)
             return;
@@ -135,9 +128,10 @@ struct triangle_run *gpu_triangles_prepare(struct stream *base, struct graph *gr
     }
     struct gpu_stream *stream = stream_begin(base, err);
     run->graph = graph;
-    run->dag = gpu_index_get<struct dag>(stream, graph, dag_kind(query), [&](struct arrays *kept) {
-        return dag_build(stream, run->graph, orientation_of(query), kept);
-    });
+    run->dag = gpu_index_get<struct dag>(
+        stream, graph, &dag_index, orientation_of(query), [&](struct arrays *kept) {
+            return dag_build(stream, run->graph, orientation_of(query), kept);
+        });
     if (run->dag) {
         run->base.query = *query;
         run->base.query.strategy = strategy_of(stream->tuning, query, run->dag);

@@ -3,6 +3,8 @@
 #include "graph/out_of_core/wrapper.h"
 #include "runtime/counted.h"
 
+static const struct index_type copy_index = {"out-of-core copy", .is_in_host_memory = true};
+
 struct out_of_core_copy {
     struct index base;
     struct out_of_core_graph *graph;
@@ -18,7 +20,7 @@ struct out_of_core_graph *out_of_core_peek(const struct graph *graph)
 {
     if (graph->is_out_of_core)
         return (struct out_of_core_graph *)graph;
-    struct index *index = indexes_peek(&graph->indexes, INDEX_OUT_OF_CORE_COPY);
+    struct index *index = indexes_peek(&graph->indexes, &copy_index, 0);
     return index ? ((struct out_of_core_copy *)index)->graph : NULL;
 }
 
@@ -69,8 +71,8 @@ struct out_of_core_graph *out_of_core_get(struct stream *stream, struct graph *g
     struct copy_order order = {stream, graph, image};
     struct control *control = stream->control;
     double transfer_ms = control->transfer_ms;
-    bool is_there = graph->is_out_of_core || indexes_get(&graph->indexes, INDEX_OUT_OF_CORE_COPY,
-                                                         make_copy, &order, control, err);
+    bool is_there = graph->is_out_of_core ||
+                    indexes_get(&graph->indexes, &copy_index, 0, make_copy, &order, control, err);
     control->prepare_ms -= control->transfer_ms - transfer_ms; /* Or it would count twice. */
     return is_there ? out_of_core_peek(graph) : NULL;
 }

@@ -1,5 +1,5 @@
 /* The out-of-core graph on which a graph's jobs run in blocks: the graph itself if it is out of
- * core, and otherwise its INDEX_OUT_OF_CORE_COPY. */
+ * core, and otherwise a copy that is one of its indexes. */
 #pragma once
 
 #include "graph/out_of_core/graph.h"

@@ -13,6 +13,8 @@ struct out_of_core_graph {
     uint64_t working_bytes;
 };
 
+extern const struct index_type triangle_blocks_index, pull_blocks_index;
+
 /* The counts of a graph with this image, and nothing else. */
 struct graph graph_of_sizes(const struct graph_image *image);
 

@@ -50,7 +50,5 @@ struct engine *residency_wrap(struct engine *engine, struct budget *host_memory,
 
 bool has_out_of_core_indexes(const struct graph *graph)
 {
-    return indexes_peek(&graph->indexes, INDEX_OUT_OF_CORE_COPY) ||
-           indexes_peek(&graph->indexes, INDEX_TRIANGLE_BLOCKS) ||
-           indexes_peek(&graph->indexes, INDEX_PULL_BLOCKS);
+    return indexes_hold_host_memory(&graph->indexes);
 }

@@ -6,9 +6,9 @@
 /* The blocks, the scratch space for making them, and a resident graph's copy. */
 enum { IMAGES_PER_JOB = 3 };
 
-uint64_t host_indexes_guess(const struct job *job, enum index_kind kind)
+uint64_t host_indexes_guess(const struct job *job, const struct index_type *type)
 {
-    bool is_built = indexes_peek(&job->version->lists.graph->indexes, kind);
+    bool is_built = indexes_peek(&job->version->lists.graph->indexes, type, 0);
     return is_built ? 0 : IMAGES_PER_JOB * version_image_bytes(job->version);
 }
 

@@ -2,10 +2,11 @@
  * freed by chores, after which admission has another review. Loop thread only. */
 #pragma once
 
+#include "graph/out_of_core/graph.h"
 #include "server/jobs/job.h"
 
-/* A job type's host_bytes(), for a job whose blocks are the index of this kind. */
-uint64_t host_indexes_guess(const struct job *job, enum index_kind kind);
+/* A job type's host_bytes(), for a job whose blocks are the index of this type. */
+uint64_t host_indexes_guess(const struct job *job, const struct index_type *type);
 
 /* Takes one step towards the job's host_bytes(). True if it is worth waiting for the chores. */
 bool host_indexes_make_room(struct job *job);

@@ -59,7 +59,7 @@ static uint64_t bytes(struct job *job)
 
 static uint64_t host_bytes(struct job *job)
 {
-    return host_indexes_guess(job, INDEX_TRIANGLE_BLOCKS);
+    return host_indexes_guess(job, &triangle_blocks_index);
 }
 
 static bool allocate_rows(struct job *job, struct triangle_job *count)

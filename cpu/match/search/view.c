@@ -25,11 +25,11 @@ static struct needs needs_of(const struct match_query *query)
 /* Such a search builds no ranked index, whichever of them other jobs add after it is admitted.
  * Ranks must agree on the numbering, so a shared one takes no notice of the indexes that it finds.
  */
-static bool makes_do(const struct cpu_graph *graph, struct needs needs)
+static bool makes_do(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
+                     const struct labels *labels, struct needs needs)
 {
-    const struct indexes *indexes = &graph->base.indexes;
-    bool has_all = indexes_peek(indexes, INDEX_RANKED_LISTS) &&
-                   (!needs.labels || indexes_peek(indexes, INDEX_RANKED_LABELS));
+    bool has_all = !ranked_cost(tuning, graph).kept &&
+                   (!needs.labels || !ranked_labels_cost(graph, labels).kept);
     return graph->base.is_updated && needs.has_pin && (needs.is_distributed || !has_all);
 }
 
@@ -37,7 +37,7 @@ struct index_cost search_view_cost(const struct cpu_tuning *tuning, const struct
                                    const struct match_query *query)
 {
     struct needs needs = needs_of(query);
-    if (makes_do(graph, needs))
+    if (makes_do(tuning, graph, query->labels, needs))
         return needs.either_way ? undirected_index_cost(tuning, graph) : (struct index_cost){0};
     struct index_cost cost = ranked_cost(tuning, graph);
     return needs.labels ? index_costs_joined(cost, ranked_labels_cost(graph, query->labels)) : cost;
@@ -76,6 +76,7 @@ bool search_view_get(struct call *call, struct cpu_graph *graph, const struct ma
 {
     struct needs needs = needs_of(query);
     *view = (struct search_view){.vertices = graph->base.vertices};
-    (makes_do(graph, needs) ? use_own_lists : use_ranked_indexes)(call, graph, query, needs, view);
+    (makes_do(call->tuning, graph, query->labels, needs) ? use_own_lists : use_ranked_indexes)(
+        call, graph, query, needs, view);
     return !call->failed;
 }

@@ -37,7 +37,7 @@ uint64_t census_bytes(struct gpu_engine *engine, struct graph *graph,
     if (census->sums & NEEDS_EDGE_TRIANGLES) {
         struct triangle_query total = {STRATEGY_AUTO, ORIENT_DEGREE, PER_GRAPH};
         for_triangles = gpu_triangles_bytes(&engine->base, graph, &total);
-        if (!indexes_peek(&graph->indexes, INDEX_DAG_BY_DEGREE)) /* Our caller counts it. */
+        if (!indexes_peek(&graph->indexes, &dag_index, ORIENT_DEGREE)) /* Our caller counts it. */
             for_triangles -= smaller(for_triangles, dag_cost(graph).kept);
     }
     return for_triangles + needs_each_edge(census) * graph->edges * sizeof(uint32_t) + for_pass +

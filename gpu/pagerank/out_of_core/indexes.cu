@@ -15,6 +15,8 @@ struct pull_index {
     uint32_t *out_degrees;
 };
 
+static const struct index_type block_weights_index = {"pull block weights", true};
+
 static void free_index(struct engine *, struct index *base)
 {
     struct pull_index *index = (struct pull_index *)base;
@@ -105,8 +107,8 @@ static void find_chances(struct gpu_stream *stream, struct out_of_core_graph *gr
 /* NULL if the stream has failed. */
 template <class Fill>
 static const struct pull_index *index_get(struct gpu_stream *stream,
-                                          struct out_of_core_graph *graph, enum index_kind kind,
-                                          Fill fill)
+                                          struct out_of_core_graph *graph,
+                                          const struct index_type *type, Fill fill)
 {
     auto make = [&]() {
         struct pull_index *index = host_array<struct pull_index>(stream, graph->host_memory, 1);
@@ -121,18 +123,18 @@ static const struct pull_index *index_get(struct gpu_stream *stream,
         free_index(NULL, &index->base);
         return (struct index *)NULL;
     };
-    return (const struct pull_index *)stream_index(stream, &graph->base, kind, make);
+    return (const struct pull_index *)stream_index(stream, &graph->base, type, 0, make);
 }
 
 struct out_of_core_pull out_of_core_pull_get(struct gpu_stream *stream,
                                              struct out_of_core_graph *graph, const double *weights)
 {
     const struct pull_index *index =
-        index_get(stream, graph, INDEX_PULL_BLOCKS,
+        index_get(stream, graph, &pull_blocks_index,
                   [&](struct pull_index *made) { find_in_arcs(stream, graph, made); });
     const struct graph_image *in_arcs = index && index->reversed ? index->reversed : graph->image;
     if (weights)
-        index = index_get(stream, graph, INDEX_PULL_BLOCK_WEIGHTS, [&](struct pull_index *made) {
+        index = index_get(stream, graph, &block_weights_index, [&](struct pull_index *made) {
             find_chances(stream, graph, in_arcs, weights, made);
         });
     return index ? out_of_core_pull{in_arcs, index->chances, index->out_degrees}
@@ -141,7 +143,7 @@ struct out_of_core_pull out_of_core_pull_get(struct gpu_stream *stream,
 
 uint64_t out_of_core_pull_bytes(const struct tuning *tuning, const struct out_of_core_graph *graph)
 {
-    if (!graph->base.directed || indexes_peek(&graph->base.indexes, INDEX_PULL_BLOCKS))
+    if (!graph->base.directed || indexes_peek(&graph->base.indexes, &pull_blocks_index, 0))
         return 0;
     return image_build_bytes(tuning, source_reversing(graph->image), graph->working_bytes);
 }

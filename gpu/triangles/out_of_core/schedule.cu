@@ -133,7 +133,7 @@ static struct index *schedule_build(struct gpu_stream *stream,
 
 const struct schedule *schedule_get(struct gpu_stream *stream, struct out_of_core_graph *graph)
 {
-    return (const struct schedule *)stream_index(stream, &graph->base, INDEX_TRIANGLE_BLOCKS,
+    return (const struct schedule *)stream_index(stream, &graph->base, &triangle_blocks_index, 0,
                                                  [&] { return schedule_build(stream, graph); });
 }
 

@@ -1,4 +1,4 @@
-/* The index INDEX_TRIANGLE_BLOCKS: the strips, and the order in which their triples are counted.
+/* triangle_blocks_index: the strips, and the order in which their triples are counted.
  * Triples go by middle block and then by strip. Each has a unit for every `unit_visits` edges of
  * its edge block, so the units are known without loading anything. */
 #pragma once

@@ -33,7 +33,7 @@ struct block_run {
 uint64_t gpu_out_of_core_triangles_bytes(struct engine *engine, struct graph *graph,
                                          const struct triangle_query *)
 {
-    const struct index *index = indexes_peek(&graph->indexes, INDEX_TRIANGLE_BLOCKS);
+    const struct index *index = indexes_peek(&graph->indexes, &triangle_blocks_index, 0);
     const struct tuning *tuning = &((struct gpu_engine *)engine)->tuning;
     return index ? schedule_run_bytes((const struct schedule *)index)
                  : block_sizes_of(tuning, (const struct out_of_core_graph *)graph).job_bytes;

@@ -116,7 +116,7 @@ static uint64_t bytes(struct job *job)
 
 static uint64_t host_bytes(struct job *job)
 {
-    return host_indexes_guess(job, INDEX_PULL_BLOCKS);
+    return host_indexes_guess(job, &pull_blocks_index);
 }
 
 static bool allocate_rows(struct job *job, struct pagerank_rows *rows)

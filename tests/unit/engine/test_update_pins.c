@@ -19,10 +19,11 @@ static struct subject subject_of(struct rig *rig, struct version version)
 
 static void check_no_costly_indexes(const struct subject *subject)
 {
-    for (int kind = 0; kind < INDEX_KINDS; kind++)
-        if (kind != INDEX_LABELS && kind != INDEX_UNDIRECTED &&
-            indexes_peek(&subject->graph->indexes, kind))
-            ck_abort_msg("%s: a pinned match built form %d", subject->name, kind);
+    for (const struct index_slot *slot = subject->graph->indexes.slots; slot; slot = slot->next)
+        if (slot->index && strcmp(slot->type->name, "labels") != 0 &&
+            strcmp(slot->type->name, "undirected") != 0)
+            ck_abort_msg("%s: a pinned match built the index \"%s\"", subject->name,
+                         slot->type->name);
 }
 
 static bool has_pin(const struct pattern *pattern)

@@ -103,6 +103,14 @@ static void check_triangles(const struct sample *before, const struct sample *af
     expect_equal(after, "triangles_gained", job->triangles_gained, model_triangles(after) - common);
 }
 
+static bool has_undirected_index(const struct graph *graph)
+{
+    for (const struct index_slot *slot = graph->indexes.slots; slot; slot = slot->next)
+        if (slot->index && strcmp(slot->type->name, "undirected") == 0)
+            return true;
+    return false;
+}
+
 bool try_update(struct stream *stream, const struct version *old, const struct batch *batch,
                 struct attempt *attempt, struct version *next)
 {
@@ -110,7 +118,7 @@ bool try_update(struct stream *stream, const struct version *old, const struct b
     struct update_job job = batch_job(batch, &blocks);
     job.allowed_bytes = attempt->allowed_bytes ? attempt->allowed_bytes
                                                : batch_cost(stream->engine, old->graph, batch).most;
-    bool had_index = indexes_peek(&old->graph->indexes, INDEX_UNDIRECTED);
+    bool had_index = has_undirected_index(old->graph);
     struct graph *graph = stream->engine->ops->update(stream, old->graph, &job, &attempt->err);
     attempt->needed_bytes = job.needed_bytes;
     if (graph || !attempt->allowed_bytes)
@@ -126,8 +134,8 @@ bool try_update(struct stream *stream, const struct version *old, const struct b
     check_version(stream, next);
     if (batch->counts_triangles)
         check_triangles(&old->model, &next->model, &job);
-    if (had_index && !indexes_peek(&graph->indexes, INDEX_UNDIRECTED))
-        ck_abort_msg("%s: the undirected form was not handed on", old->model.name);
+    if (had_index && !has_undirected_index(graph))
+        ck_abort_msg("%s: the undirected index was not handed on", old->model.name);
     return true;
 }
 

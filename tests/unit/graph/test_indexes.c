@@ -7,13 +7,15 @@
 
 enum { INDEX_BYTES = 100 };
 
+static const struct index_type dag = {.name = "dag"},
+                               blocks = {"blocks", .is_in_host_memory = true};
 static struct indexes indexes;
 static atomic_int builds, live_indexes;
 static atomic_bool builder_may_finish;
 
 /* A job that asks for an index, perhaps on a thread of its own. */
 struct asker {
-    enum index_kind kind;
+    int parameter;
     bool build_fails;
     struct control control;
     struct error err;
@@ -59,7 +61,8 @@ static struct index *build(void *context, struct error *err)
 static void *ask(void *context)
 {
     struct asker *asker = context;
-    asker->index = indexes_get(&indexes, asker->kind, build, asker, &asker->control, &asker->err);
+    asker->index =
+        indexes_get(&indexes, &dag, asker->parameter, build, asker, &asker->control, &asker->err);
     return asker->index;
 }
 
@@ -75,27 +78,45 @@ static void start_both(struct asker *builder, struct asker *waiter)
         sched_yield();
 }
 
-START_TEST(each_kind_is_built_once_until_it_is_detached)
+START_TEST(each_key_is_built_once_until_it_is_detached)
 {
-    struct asker by_id = {.kind = INDEX_DAG_BY_ID}, by_degree = {.kind = INDEX_DAG_BY_DEGREE};
+    struct asker by_id = {.parameter = 0}, by_degree = {.parameter = 1};
     struct index *first = ask(&by_id);
-    ck_assert(first && ask(&by_id) == first && indexes_peek(&indexes, INDEX_DAG_BY_ID) == first);
+    ck_assert(first && ask(&by_id) == first && indexes_peek(&indexes, &dag, 0) == first);
     ck_assert(ask(&by_degree) != first && builds == 2);
     ck_assert_uint_eq(indexes_bytes(&indexes), 2 * INDEX_BYTES);
 
     struct index *chain = NULL;
     indexes_detach(&indexes, &chain);
-    ck_assert(!indexes_peek(&indexes, INDEX_DAG_BY_ID) && !indexes_bytes(&indexes) &&
-              live_indexes == 2);
+    ck_assert(!indexes_peek(&indexes, &dag, 0) && !indexes_bytes(&indexes) && live_indexes == 2);
     indexes_free_chain(chain, NULL);
     ck_assert_int_eq(live_indexes, 0);
     ck_assert(ask(&by_id) && builds == 3);
 }
 END_TEST
 
+START_TEST(types_are_kept_apart_and_the_first_offer_stays)
+{
+    struct asker asker = {0};
+    ck_assert(ask(&asker) && !indexes_peek(&indexes, &blocks, 0));
+    ck_assert(!indexes_hold_host_memory(&indexes));
+
+    struct index *first = build(&asker, &asker.err), second = {0};
+    ck_assert_ptr_eq(indexes_offer(&indexes, &blocks, 0, first), first);
+    ck_assert_ptr_eq(indexes_offer(&indexes, &blocks, 0, &second), first);
+    ck_assert_ptr_eq(indexes_peek(&indexes, &dag, 0), asker.index);
+    ck_assert(indexes_hold_host_memory(&indexes));
+
+    struct index *chain = NULL;
+    indexes_detach(&indexes, &chain);
+    indexes_free_chain(chain, NULL);
+    ck_assert(!indexes_hold_host_memory(&indexes));
+}
+END_TEST
+
 START_TEST(the_rank_with_most_counts_until_the_indexes_are_detached)
 {
-    struct asker by_id = {.kind = INDEX_DAG_BY_ID}, by_degree = {.kind = INDEX_DAG_BY_DEGREE};
+    struct asker by_id = {.parameter = 0}, by_degree = {.parameter = 1};
     indexes_note_elsewhere(&indexes, INDEX_BYTES + 1);
     indexes_note_elsewhere(&indexes, 1);
     ck_assert(ask(&by_id) && indexes_bytes(&indexes) == INDEX_BYTES + 1);
@@ -112,7 +133,7 @@ START_TEST(jobs_that_ask_together_share_one_build)
 {
     struct asker builder = {0}, waiter = {0};
     start_both(&builder, &waiter);
-    ck_assert(!indexes_peek(&indexes, builder.kind) && !indexes_bytes(&indexes));
+    ck_assert(!indexes_peek(&indexes, &dag, 0) && !indexes_bytes(&indexes));
     builder_may_finish = true;
     pthread_join(builder.thread, NULL);
     pthread_join(waiter.thread, NULL);
@@ -149,7 +170,8 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
-    tcase_add_test(tests, each_kind_is_built_once_until_it_is_detached);
+    tcase_add_test(tests, each_key_is_built_once_until_it_is_detached);
+    tcase_add_test(tests, types_are_kept_apart_and_the_first_offer_stays);
     tcase_add_test(tests, the_rank_with_most_counts_until_the_indexes_are_detached);
     tcase_add_test(tests, jobs_that_ask_together_share_one_build);
     tcase_add_test(tests, a_waiter_builds_the_index_if_the_builder_fails);
