@@ -7,7 +7,7 @@
 #include "cluster/suppressions.h"
 #include "runtime/host_limits.h"
 #include "runtime/parallel.h"
-#include "server/log.h"
+#include "server/base/log.h"
 #include "server/startup.h"
 
 #include <stdlib.h>

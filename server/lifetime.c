@@ -1,8 +1,8 @@
 #include "server/lifetime.h"
 
+#include "server/base/log.h"
 #include "server/http/http.h"
 #include "server/jobs/job_log.h"
-#include "server/log.h"
 #include "server/service/config_file.h"
 #include "server/service/health.h"
 #include "server/service/watchdog.h"

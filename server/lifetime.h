@@ -2,8 +2,8 @@
  * --run. It keeps systemd informed. */
 #pragma once
 
-#include "server/options.h"
-#include "server/server.h"
+#include "server/service/options.h"
+#include "server/service/server.h"
 
 /* Serves, closes the server, and returns the daemon's exit status. `settings` are the server's,
  * which a reload changes. A command is run in `environment`, and the signals are passed on to it.

@@ -4,8 +4,8 @@
 #include "gpu/gpu.h"
 #include "graph/out_of_core/residency.h"
 #include "runtime/cluster_view.h"
+#include "server/base/log.h"
 #include "server/lifetime.h"
-#include "server/log.h"
 #include "server/rpc/document.h"
 #include "server/service/config_file.h"
 

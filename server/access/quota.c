@@ -3,11 +3,11 @@
 #include "runtime/fair_share.h"
 #include "server/access/rights.h"
 #include "server/rpc/client.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <inttypes.h>
 
-bool quota_shares_connection(const struct server *server, const struct account *account,
+bool quota_allows_connection(const struct server *server, const struct account *account,
                              size_t connections)
 {
     uint64_t most = server->settings->max_connections;
@@ -27,7 +27,7 @@ bool quota_check_connection(const struct client *client, struct error *err)
     }
     size_t spare = rights_administer(client) ? SPARE_CONNECTIONS : 0;
     size_t counted = server->connections > spare ? server->connections - spare : 0;
-    if (quota_shares_connection(server, client->account, counted))
+    if (quota_allows_connection(server, client->account, counted))
         return true;
     error_set(err, ERR_BUSY,
               "the daemon takes at most %" PRIu64

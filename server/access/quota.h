@@ -5,7 +5,7 @@
 #include "server/jobs/job.h"
 
 /* Whether the user's share of max-connections has room, on a socket that has so many. */
-bool quota_shares_connection(const struct server *server, const struct account *account,
+bool quota_allows_connection(const struct server *server, const struct account *account,
                              size_t connections);
 /* Before the client is counted. */
 bool quota_check_connection(const struct client *client, struct error *err);

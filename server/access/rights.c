@@ -2,7 +2,7 @@
 
 #include "protocol/spelling.h"
 #include "server/rpc/client.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * remembered: ask at the moment of acting. Refusals are ERR_DENIED. Loop thread only. */
 #pragma once
 
-#include "server/version.h"
+#include "server/catalog/version.h"
 
 struct client;
 

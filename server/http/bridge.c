@@ -1,8 +1,8 @@
 #include "server/http/bridge.h"
 
-#include "server/access/credentials.h"
 #include "server/http/respond.h"
 #include "server/rpc/client.h"
+#include "server/users/credentials.h"
 
 #include <errno.h>
 #include <fcntl.h>

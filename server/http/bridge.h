@@ -3,7 +3,7 @@
  * nor the reply is ever held whole. Loop thread only. */
 #pragma once
 
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <microhttpd.h>
 

@@ -1,6 +1,6 @@
 #include "server/http/http.h"
 
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <errno.h>
 #include <netinet/in.h>
@@ -56,11 +56,11 @@ static void give_up(void *has_patience)
 void http_close(struct http *http, uv_loop_t *loop)
 {
     bool has_patience = true;
-    struct alarm *deadline =
-        alarm_set(loop, LAST_REPLIES_MS, LAST_REPLIES_MS, give_up, &has_patience);
+    struct timer *deadline =
+        timer_start(loop, LAST_REPLIES_MS, LAST_REPLIES_MS, give_up, &has_patience);
     while (deadline && has_patience && !http_is_idle(http))
         uv_run(loop, UV_RUN_ONCE);
-    alarm_cancel(&deadline);
+    timer_cancel(&deadline);
     site_close(http->on_socket);
     site_close(http->on_port);
     http->on_socket = http->on_port = NULL;

@@ -1,7 +1,7 @@
 #include "server/http/metrics.h"
 
-#include "server/server.h"
 #include "server/service/health.h"
+#include "server/service/server.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -43,7 +43,7 @@ static void write_daemon(struct page *page, struct server *server)
     single(page, "connections", "gauge", "Clients that are connected.", server->connections);
     family(page, "refusals_total", "counter", "Times that a limit was met, by its setting.");
     for (int limit = 0; limit < LIMIT_COUNT; limit++)
-        sample(page, "limit", limit_settings[limit], server->tally.refusals[limit]);
+        sample(page, "limit", limit_settings[limit], server->counters.refusals[limit]);
 }
 
 static void write_memory(struct page *page, struct server *server)
@@ -82,7 +82,7 @@ static void write_graphs(struct page *page, struct server *server)
 
 static void write_store(struct page *page, struct server *server)
 {
-    struct store_stats store = keeper_stats(&server->keeper);
+    struct store_stats store = persistence_stats(&server->persistence);
     single(page, "store_bytes", "gauge", "Snapshots and logged batches.", store.bytes);
     single(page, "store_log_batches", "gauge", "Batches not yet folded into a snapshot.",
            store.log_batches);
@@ -95,17 +95,19 @@ static void write_store(struct page *page, struct server *server)
     sample(page, "of", "compaction", store.failed_compactions);
 }
 
-static void write_durations(struct page *page, const char *method, const struct method_tally *tally)
+static void write_durations(struct page *page, const char *method,
+                            const struct method_counters *counters)
 {
     uint64_t jobs = 0;
-    for (int i = 0; i <= TALLY_BOUNDS; i++) {
+    for (int i = 0; i <= DURATION_BOUNDS; i++) {
         char bound[32] = "+Inf";
-        if (i < TALLY_BOUNDS)
-            snprintf(bound, sizeof bound, "%g", tally_bound_seconds[i]);
+        if (i < DURATION_BOUNDS)
+            snprintf(bound, sizeof bound, "%g", duration_bounds[i]);
         fprintf(page->stream, "gqd_%s_bucket{method=\"%s\",le=\"%s\"} %" PRIu64 "\n", page->family,
-                method, bound, jobs += tally->buckets[i]);
+                method, bound, jobs += counters->buckets[i]);
     }
-    fprintf(page->stream, "gqd_%s_sum{method=\"%s\"} %.6f\n", page->family, method, tally->seconds);
+    fprintf(page->stream, "gqd_%s_sum{method=\"%s\"} %.6f\n", page->family, method,
+            counters->seconds);
     fprintf(page->stream, "gqd_%s_count{method=\"%s\"} %" PRIu64 "\n", page->family, method, jobs);
 }
 
@@ -125,14 +127,14 @@ static void write_jobs(struct page *page, struct server *server)
     family(page, "jobs_total", "counter", "Finished jobs, by method and outcome.");
     const struct method *method;
     for (size_t i = 0; (method = method_at(i)); i++)
-        for (int outcome = 0; method->is_job && outcome < TALLY_OUTCOMES; outcome++)
+        for (int outcome = 0; method->is_job && outcome < OUTCOME_COUNT; outcome++)
             fprintf(page->stream, "gqd_jobs_total{method=\"%s\",outcome=\"%s\"} %" PRIu64 "\n",
-                    method->name, tally_outcome_name(outcome),
-                    server->tally.jobs[method_index(method)].outcomes[outcome]);
+                    method->name, outcome_name(outcome),
+                    server->counters.jobs[method_index(method)].outcomes[outcome]);
     family(page, "job_duration_seconds", "histogram", "From a job's arrival to its end.");
     for (size_t i = 0; (method = method_at(i)); i++)
         if (method->is_job)
-            write_durations(page, method->name, &server->tally.jobs[method_index(method)]);
+            write_durations(page, method->name, &server->counters.jobs[method_index(method)]);
 }
 
 char *metrics_page(struct server *server)

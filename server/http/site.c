@@ -1,11 +1,11 @@
 #include "server/http/site.h"
 
-#include "server/access/credentials.h"
 #include "server/access/quota.h"
 #include "server/http/bridge.h"
 #include "server/http/metrics.h"
 #include "server/http/respond.h"
 #include "server/service/health.h"
+#include "server/users/credentials.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -14,11 +14,11 @@
  * connections the oldest gives way, and idle ones cannot shut out a health check. */
 enum { MAX_PORT_CONNECTIONS = 256, PORT_IDLE_SECONDS = 10 };
 
-struct visit {
+struct peer {
     int fd;
     struct account *account; /* NULL on the port. */
     struct bridge *bridge;   /* During a call of /rpc. */
-    TAILQ_ENTRY(visit) link;
+    TAILQ_ENTRY(peer) link;
 };
 
 struct site {
@@ -29,7 +29,7 @@ struct site {
     uv_poll_t poll;
     uv_timer_t timer;
     int open_handles;
-    TAILQ_HEAD(, visit) visits; /* Oldest first. */
+    TAILQ_HEAD(, peer) peers; /* Oldest first. */
     size_t connections, calls;
 };
 
@@ -59,48 +59,48 @@ static void on_ready(uv_poll_t *poll, int status, int events)
 
 static struct account *account_of(struct site *site, int fd)
 {
-    struct credentials *peer = credentials_read(fd);
+    struct credentials *user = credentials_read(fd);
     struct server *server = site->server;
     struct account *account =
-        peer ? accounts_get(&server->accounts, peer->uid, &server->host_memory) : NULL;
-    free(peer);
+        user ? accounts_get(&server->accounts, user->uid, &server->host_memory) : NULL;
+    free(user);
     return account;
 }
 
 /* NULL if memory is short. */
-static struct visit *begin_visit(struct site *site, struct MHD_Connection *connection)
+static struct peer *add_peer(struct site *site, struct MHD_Connection *connection)
 {
     int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    struct visit *visit = calloc(1, sizeof *visit);
-    if (!visit || (site->is_unix && !(visit->account = account_of(site, fd)))) {
-        free(visit);
+    struct peer *peer = calloc(1, sizeof *peer);
+    if (!peer || (site->is_unix && !(peer->account = account_of(site, fd)))) {
+        free(peer);
         return NULL;
     }
-    visit->fd = fd;
-    TAILQ_INSERT_TAIL(&site->visits, visit, link);
+    peer->fd = fd;
+    TAILQ_INSERT_TAIL(&site->peers, peer, link);
     site->connections++;
     if (site->is_unix) {
-        visit->account->connections++;
+        peer->account->connections++;
         uint64_t idle_seconds = (site->server->settings->idle_ms + 999) / 1000;
         MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT,
                                   (unsigned)idle_seconds);
     }
-    return visit;
+    return peer;
 }
 
 static void on_connection(void *context, struct MHD_Connection *connection, void **slot,
                           enum MHD_ConnectionNotificationCode code)
 {
     struct site *site = context;
-    struct visit *visit = *slot;
+    struct peer *peer = *slot;
     if (code == MHD_CONNECTION_NOTIFY_STARTED) {
-        *slot = begin_visit(site, connection);
-    } else if (visit) {
-        if (visit->account)
-            visit->account->connections--;
+        *slot = add_peer(site, connection);
+    } else if (peer) {
+        if (peer->account)
+            peer->account->connections--;
         site->connections--;
-        TAILQ_REMOVE(&site->visits, visit, link);
-        free(visit);
+        TAILQ_REMOVE(&site->peers, peer, link);
+        free(peer);
     }
 }
 
@@ -112,7 +112,7 @@ static void turn_away(struct site *site, int fd, const char *who, enum limit lim
                           "HTTP/1.1 429 Too Many Requests\r\nConnection: close\r\n\r\n"
                           "%s is at the limit of %s\n",
                           who, limit_settings[limit]);
-    site->server->tally.refusals[limit]++;
+    site->server->counters.refusals[limit]++;
     send(fd, refusal, (size_t)length, MSG_NOSIGNAL);
     close(fd);
 }
@@ -132,10 +132,10 @@ static void on_accept(void *context, int fd)
     struct server *server = site->server;
     struct account *account = site->is_unix ? account_of(site, fd) : NULL;
     if (!site->is_unix && site->connections >= MAX_PORT_CONNECTIONS)
-        shutdown(TAILQ_FIRST(&site->visits)->fd, SHUT_RDWR); /* libmicrohttpd then closes it. */
+        shutdown(TAILQ_FIRST(&site->peers)->fd, SHUT_RDWR); /* libmicrohttpd then closes it. */
     if (site->is_unix && (!account || account->connections >= server->settings->user_connections))
         turn_away(site, fd, "this user", LIMIT_USER_CONNECTIONS);
-    else if (site->is_unix && !quota_shares_connection(server, account, site->connections))
+    else if (site->is_unix && !quota_allows_connection(server, account, site->connections))
         turn_away(site, fd, "this socket", LIMIT_CONNECTIONS);
     else
         take_connection(site, fd);
@@ -173,17 +173,17 @@ static enum MHD_Result begin_call(struct site *site, struct MHD_Connection *conn
     const char *declared =
         MHD_lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_CONTENT_LENGTH);
     if (declared && strtoull(declared, NULL, 10) > site->server->settings->max_request_bytes) {
-        site->server->tally.refusals[LIMIT_REQUEST_BYTES]++;
+        site->server->counters.refusals[LIMIT_REQUEST_BYTES]++;
         return http_answer(connection, MHD_HTTP_CONTENT_TOO_LARGE,
                            "the body is larger than max-request-bytes\n");
     }
-    struct visit *visit =
+    struct peer *peer =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
-    if (!visit || !(visit->bridge = bridge_open(site->server, connection, run, site)))
+    if (!peer || !(peer->bridge = bridge_open(site->server, connection, run, site)))
         return http_answer(connection, MHD_HTTP_SERVICE_UNAVAILABLE,
                            "the daemon is short of memory or descriptors; retry\n");
     site->calls++;
-    *call = visit;
+    *call = peer;
     return MHD_YES;
 }
 
@@ -194,7 +194,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     (void)version;
     struct site *site = context;
     if (*call)
-        return bridge_serve(((struct visit *)*call)->bridge, upload, upload_bytes);
+        return bridge_serve(((struct peer *)*call)->bridge, upload, upload_bytes);
     if (strcmp(path, "/rpc") == 0 && site->is_unix)
         return strcmp(method, "POST") == 0 ? begin_call(site, connection, call)
                                            : refuse_method(connection, "POST");
@@ -211,11 +211,11 @@ static void on_request_end(void *context, struct MHD_Connection *connection, voi
                            enum MHD_RequestTerminationCode how)
 {
     (void)connection, (void)how;
-    struct visit *visit = *call;
-    if (!visit)
+    struct peer *peer = *call;
+    if (!peer)
         return;
-    bridge_close(visit->bridge);
-    visit->bridge = NULL;
+    bridge_close(peer->bridge);
+    peer->bridge = NULL;
     *call = NULL;
     ((struct site *)context)->calls--;
 }
@@ -237,7 +237,7 @@ struct site *site_open(struct server *server, struct endpoint *endpoint, bool is
     }
     site->server = server;
     site->is_unix = is_unix;
-    TAILQ_INIT(&site->visits);
+    TAILQ_INIT(&site->peers);
     /* libmicrohttpd's limit turns the newest away and cannot be reloaded, so on_accept() has ours.
      */
     site->daemon = MHD_start_daemon(
@@ -283,9 +283,9 @@ void site_close(struct site *site)
     uv_close((uv_handle_t *)&site->poll, on_closed);
     uv_close((uv_handle_t *)&site->timer, on_closed);
     listener_close(&site->listener);
-    struct visit *visit;
-    TAILQ_FOREACH (visit, &site->visits, link)
-        if (visit->bridge)
-            bridge_abandon(visit->bridge);
+    struct peer *peer;
+    TAILQ_FOREACH (peer, &site->peers, link)
+        if (peer->bridge)
+            bridge_abandon(peer->bridge);
     MHD_stop_daemon(site->daemon);
 }

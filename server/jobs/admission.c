@@ -3,9 +3,9 @@
 #include "server/access/quota.h"
 #include "server/jobs/host_indexes.h"
 #include "server/jobs/idle.h"
-#include "server/keeper/room.h"
+#include "server/persistence/eviction.h"
 #include "server/rpc/client.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -68,14 +68,14 @@ static void dequeue(struct admission *admission, struct job *job)
 
 static bool lacks_graph(const struct job *job)
 {
-    return job->version && !job->version->lists.graph;
+    return job->version && !job->version->csr.graph;
 }
 
 /* Only the graph itself can tell what a job on it needs, so its return is asked for first. */
 static uint64_t next_need(const struct admission *admission, struct job *job)
 {
     if (lacks_graph(job))
-        return mover_restore_bytes(&admission->mover, job->version);
+        return mover_engine_bytes(&admission->mover, job->version);
     return job->only_estimate ? 0 : job->type->bytes(job);
 }
 
@@ -104,7 +104,7 @@ uint64_t admission_beside_graphs(const struct admission *admission)
 }
 
 /* A graph's indexes stay while any job runs on it, so its jobs are each charged a part of them. */
-static uint64_t share_of_indexes(const struct version *version, size_t jobs)
+static uint64_t part_of_indexes(const struct version *version, size_t jobs)
 {
     return (version_indexes_bytes(version) + jobs - 1) / jobs;
 }
@@ -112,12 +112,12 @@ static uint64_t share_of_indexes(const struct version *version, size_t jobs)
 uint64_t admission_room(const struct admission *admission, const struct job *job)
 {
     uint64_t claimed =
-        job->version && !job->version->running_jobs ? share_of_indexes(job->version, 1) : 0;
+        job->version && !job->version->running_jobs ? part_of_indexes(job->version, 1) : 0;
     const struct job *other;
     TAILQ_FOREACH (other, &admission->promised, admission_link)
         claimed +=
             other->promised_bytes - other->surplus_bytes +
-            (other->version ? share_of_indexes(other->version, other->version->running_jobs) : 0);
+            (other->version ? part_of_indexes(other->version, other->version->running_jobs) : 0);
     return less(admission_beside_graphs(admission), claimed + reserve_beside(admission, job));
 }
 
@@ -262,7 +262,7 @@ static bool make_room(struct admission *admission, const struct job *job, uint64
 {
     struct catalog *catalog = admission->catalog;
     uint64_t shortfall = less(bytes + reserve_beside(admission, job), unclaimed_bytes(admission));
-    if (admission->mover.move.version || chores_pending(catalog->chores) ||
+    if (admission->mover.move.version || cleanup_pending(catalog->cleanup) ||
         expect_surplus(admission, shortfall))
         return true;
     struct idle_graphs idle = idle_graphs(admission, job);
@@ -282,10 +282,10 @@ static bool make_room(struct admission *admission, const struct job *job, uint64
     else if (!idle.movable || bytes > less(ceiling_of(admission, job), idle.unmovable_bytes))
         return admission->admitted ||
                (job->version && job->version->stored &&
-                room_put_one_away(&job->server->keeper,
-                                  (struct shortage){job->version, shortfall, true}));
+                eviction_evict_one(&job->server->persistence,
+                                   (struct shortage){job->version, shortfall, true}));
     else if (!is_awaited_before(admission, idle.movable, job))
-        mover_save(&admission->mover, idle.movable, job->number);
+        mover_to_host(&admission->mover, idle.movable, job->number);
     return true;
 }
 
@@ -294,13 +294,13 @@ static bool work_towards(struct admission *admission, struct job *job, uint64_t 
 {
     if (!lacks_graph(job) || admission->mover.move.version || !fits(admission, job, bytes))
         return make_room(admission, job, bytes);
-    mover_restore(&admission->mover, job->version, job->number);
+    mover_to_engine(&admission->mover, job->version, job->number);
     return true;
 }
 
 static bool holds_dropped_graph(const struct job *job)
 {
-    return job->version && !job->version->is_named && job->version->lists.graph &&
+    return job->version && !job->version->is_named && job->version->csr.graph &&
            !version_is_out_of_core(job->version);
 }
 
@@ -322,16 +322,16 @@ static void requeue_all(struct admission *admission, struct job_list *passed_ove
 {
     for (struct job *job; (job = TAILQ_FIRST(passed_over));) {
         TAILQ_REMOVE(passed_over, job, admission_link);
-        fair_queue_restore(&admission->waiting, &job->account->awaiting_memory, &job->queued);
+        fair_queue_reinsert(&admission->waiting, &job->account->awaiting_memory, &job->queued);
     }
 }
 
-/* A return is never called off, so that even a client with a short timeout gets its graph back. */
-static void call_off_needless_save(struct admission *admission)
+/* A return is never cancelled, so that even a client with a short timeout gets its graph back. */
+static void cancel_needless_move(struct admission *admission)
 {
     const struct job *first = first_of(TAILQ_FIRST(&admission->waiting.users));
     if (admission->mover.move.direction == MOVE_TO_HOST && (!first || is_moving(first)))
-        mover_call_off(&admission->mover);
+        mover_cancel(&admission->mover);
 }
 
 /* Whether the first job would have to wait even if nothing passed it. */
@@ -372,7 +372,8 @@ static bool consider(struct admission *admission, struct job *job, struct job_li
         return true;
     }
     if (could_fit && passes) {
-        if (!chores_pending(admission->catalog->chores)) /* They may be making the first's room. */
+        if (!cleanup_pending(
+                admission->catalog->cleanup)) /* They may be making the first's room. */
             work_towards(admission, job, bytes);
         return false;
     }
@@ -399,7 +400,7 @@ void admission_review(struct admission *admission)
                    ? TAILQ_FIRST(&admission->waiting.users)
                    : TAILQ_NEXT(user, link);
     requeue_all(admission, &passed_over);
-    call_off_needless_save(admission);
+    cancel_needless_move(admission);
     admission->is_reviewing = false;
 }
 

@@ -1,14 +1,14 @@
 #include "server/jobs/host_indexes.h"
 
-#include "server/keeper/room.h"
-#include "server/server.h"
+#include "server/persistence/eviction.h"
+#include "server/service/server.h"
 
 /* The blocks, the scratch space for making them, and a resident graph's copy. */
 enum { IMAGES_PER_JOB = 3 };
 
 uint64_t host_indexes_guess(const struct job *job, const struct index_type *type)
 {
-    bool is_built = indexes_peek(&job->version->lists.graph->indexes, type, 0);
+    bool is_built = indexes_peek(&job->version->csr.graph->indexes, type, 0);
     return is_built ? 0 : IMAGES_PER_JOB * version_image_bytes(job->version);
 }
 
@@ -18,9 +18,9 @@ bool host_indexes_make_room(struct job *job)
     struct budget part = budget_part(&server->host_memory);
     struct version *own = job->version;
     if (!server->engine->out_of_core || !job->type->host_bytes || job->only_estimate ||
-        (own && !own->lists.graph) || job->type->host_bytes(job) <= budget_left(&part))
+        (own && !own->csr.graph) || job->type->host_bytes(job) <= budget_left(&part))
         return false;
-    if (chores_pending(&server->chores))
+    if (cleanup_pending(&server->cleanup))
         return true;
     struct version *idle = catalog_with_idle_host_indexes(&server->catalog, own);
     /* A resident graph's indexes would go all together, and some may be this job's. */
@@ -29,7 +29,7 @@ bool host_indexes_make_room(struct job *job)
     if (idle)
         catalog_free_indexes(&server->catalog, idle);
     return idle || (own && own->stored && version_is_out_of_core(own) &&
-                    room_put_one_away(&server->keeper, (struct shortage){own}));
+                    eviction_evict_one(&server->persistence, (struct shortage){own}));
 }
 
 void host_indexes_review(const struct job *job)
@@ -37,8 +37,8 @@ void host_indexes_review(const struct job *job)
     struct server *server = job->server;
     const struct budget *host = &server->host_memory;
     bool was_refused = job->failed && job->err.setting == host->setting;
-    if (!was_refused && (chores_pending(&server->chores) ||
-                         budget_used(host) <= mover_host_share(&server->pipeline.admission.mover)))
+    if (!was_refused && (cleanup_pending(&server->cleanup) ||
+                         budget_used(host) <= mover_host_quota(&server->pipeline.admission.mover)))
         return;
     for (struct version *idle; (idle = catalog_with_idle_host_indexes(&server->catalog, NULL));) {
         catalog_free_indexes(&server->catalog, idle);

@@ -1,5 +1,5 @@
 /* Indexes in host memory, which out-of-core graphs have, go when that memory is short. They are
- * freed by chores, after which admission has another review. Loop thread only. */
+ * freed by cleanup, after which admission has another review. Loop thread only. */
 #pragma once
 
 #include "graph/out_of_core/graph.h"
@@ -8,7 +8,7 @@
 /* A job type's host_bytes(), for a job whose blocks are the index of this type. */
 uint64_t host_indexes_guess(const struct job *job, const struct index_type *type);
 
-/* Takes one step towards the job's host_bytes(). True if it is worth waiting for the chores. */
+/* Takes one step towards the job's host_bytes(). True if it is worth waiting for the cleanup. */
 bool host_indexes_make_room(struct job *job);
 
 /* For a job that has ended. All idle ones go if it failed for lack of host memory, and one graph's

@@ -3,7 +3,7 @@
 #include "runtime/fair_share.h"
 #include "runtime/host_limits.h"
 #include "server/access/foreign.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 static bool read_input(struct job *job)
 {

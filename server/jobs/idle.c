@@ -6,7 +6,7 @@ struct idle_graphs idle_graphs_beside(const struct job *job, const struct catalo
     struct idle_graphs idle = {0};
     struct version *version;
     TAILQ_FOREACH (version, &catalog->by_use, use_link) {
-        if (version == job->version || version->running_jobs || !version->lists.graph)
+        if (version == job->version || version->running_jobs || !version->csr.graph)
             continue;
         if (!idle.with_indexes && version_indexes_bytes(version))
             idle.with_indexes = version;

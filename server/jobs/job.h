@@ -1,18 +1,18 @@
 /* A request that takes time. Every job passes through the same stages, skipping those it lacks:
  *
- *     order -> recall -> begin -> gate -> read -> turn -> resolve -> plan -> admission
+ *     order -> restore -> begin -> gate -> read -> turn -> resolve -> plan -> admission
  *           -> engine (<-> flush) -> store -> commit -> write -> finish
  *
  * The loop thread moves it between stages. While it reads, resolves, plans, computes, stores or
  * writes, one other thread has it, and the loop touches only its control, watchers and links. */
 #pragma once
 
-#include "server/catalog.h"
-#include "server/jobs/queue.h"
-#include "server/keeper/commits.h"
-#include "server/keeper/recall.h"
-#include "server/loop/alarm.h"
+#include "server/catalog/catalog.h"
+#include "server/loop/timer.h"
+#include "server/persistence/commits.h"
+#include "server/persistence/restore.h"
 #include "server/rpc/request.h"
+#include "server/users/queue.h"
 
 struct job;
 
@@ -64,7 +64,7 @@ struct job_type {
 
 enum job_stage {
     STAGE_ORDER,
-    STAGE_RECALL,
+    STAGE_RESTORE,
     STAGE_GATE,
     STAGE_READ,
     STAGE_TURN,
@@ -79,10 +79,10 @@ enum job_stage {
     STAGE_ENDED,
 };
 
-/* See server/jobs/awaited.h. */
-struct awaited {
+/* See server/jobs/graph_wait.h. */
+struct graph_wait {
     struct version *versions[MAX_NAMED_GRAPHS];
-    struct recall_waiter waiters[MAX_NAMED_GRAPHS];
+    struct restore_waiter waiters[MAX_NAMED_GRAPHS];
     void (*on_end)(struct job *job);
     double started_at;
 };
@@ -105,9 +105,9 @@ struct job {
     struct request *request;
     void *state;
     struct version *version, *pattern_version;
-    struct lists pattern_lists; /* Pinned while it plans. */
-    struct alarm *timeout;
-    struct awaited awaited;
+    struct csr_copies pattern_csr; /* Pinned while it plans. */
+    struct timer *timeout;
+    struct graph_wait graph_wait;
     struct commit commit;
 
     enum job_stage stage;
@@ -117,7 +117,7 @@ struct job {
     bool stays_admitted;  /* See admission_end_promise(). */
     bool has_foreign_fds; /* See server/access/foreign.h. They are checked in STAGE_READ. */
     bool wants_flush, wants_readmission;
-    bool has_turn;         /* See server/jobs/succession.h. */
+    bool has_turn;         /* See server/jobs/write_queue.h. */
     bool has_thread_claim; /* See server/jobs/host_stage.h. */
     bool is_through_gate;
     struct control control;
@@ -140,6 +140,6 @@ struct job {
     uint64_t escaped_cells; /* Of its output: see put_csv_string(). */
 
     TAILQ_HEAD(, watcher) watchers;
-    TAILQ_ENTRY(job) registry_link, gate_link, succession_link, admission_link;
+    TAILQ_ENTRY(job) registry_link, gate_link, write_queue_link, admission_link;
     STAILQ_ENTRY(job) return_link;
 };

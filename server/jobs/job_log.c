@@ -1,9 +1,9 @@
 #include "server/jobs/job_log.h"
 
-#include "server/access/accounts.h"
+#include "server/base/counters.h"
+#include "server/base/log.h"
 #include "server/jobs/report.h"
-#include "server/log.h"
-#include "server/tally.h"
+#include "server/users/accounts.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -61,7 +61,7 @@ static void write_line(const struct line *line)
     log_at(line->priority,
            "job=%" PRIu64 " user=%u method=%s outcome=%s%s%s elapsed_ms=%.3f queued_ms=%.3f "
            "read_ms=%.3f engine_ms=%.3f write_ms=%.3f%s%s%s%s",
-           line->number, line->user, line->method, tally_outcome_name(line->outcome),
+           line->number, line->user, line->method, outcome_name(line->outcome),
            line->setting ? " setting=" : "", line->setting ? line->setting : "", line->elapsed_ms,
            line->queued_ms > 0 ? line->queued_ms : 0, line->read_ms, line->engine_ms,
            line->write_ms, line->fault[0] ? " error=" : "",

@@ -2,7 +2,7 @@
 
 /* Images leave the rest of the host's budget for requests, input and tables, without which no graph
  * could be used at all. */
-static const double IMAGES_SHARE = 0.75;
+static const double IMAGES_FRACTION = 0.75;
 
 bool mover_open(struct mover *mover, struct catalog *catalog, struct budget *host_memory,
                 void (*on_end)(void *context, const struct move *move), void *context,
@@ -23,14 +23,14 @@ bool mover_open(struct mover *mover, struct catalog *catalog, struct budget *hos
 
 void mover_close(struct mover *mover)
 {
-    mover_call_off(mover);
+    mover_cancel(mover);
     while (mover->move.version)
-        uv_run(mover->catalog->chores->loop, UV_RUN_ONCE);
+        uv_run(mover->catalog->cleanup->loop, UV_RUN_ONCE);
     if (mover->stream)
         mover->stream->engine->ops->stream_close(mover->stream);
 }
 
-static void copy_lists(uv_work_t *work)
+static void copy_csr(uv_work_t *work)
 {
     struct mover *mover = work->data;
     struct move *move = &mover->move;
@@ -63,46 +63,46 @@ static void end_move(uv_work_t *work, int status)
 
 static void start(struct mover *mover, struct move move)
 {
-    move.from = catalog_hold(move.version)->lists;
+    move.from = catalog_hold(move.version)->csr;
     move.version->is_moving = true;
     mover->move = move;
-    uv_queue_work(mover->catalog->chores->loop, &mover->work, copy_lists, end_move);
+    uv_queue_work(mover->catalog->cleanup->loop, &mover->work, copy_csr, end_move);
 }
 
-void mover_save(struct mover *mover, struct version *version, uint64_t job_number)
+void mover_to_host(struct mover *mover, struct version *version, uint64_t job_number)
 {
     start(mover,
           (struct move){.version = version, .direction = MOVE_TO_HOST, .job_number = job_number});
 }
 
-void mover_restore(struct mover *mover, struct version *version, uint64_t job_number)
+void mover_to_engine(struct mover *mover, struct version *version, uint64_t job_number)
 {
     start(mover, (struct move){.version = version,
                                .direction = MOVE_TO_ENGINE,
                                .job_number = job_number,
-                               .promised_bytes = mover_restore_bytes(mover, version)});
+                               .promised_bytes = mover_engine_bytes(mover, version)});
 }
 
-uint64_t mover_restore_bytes(const struct mover *mover, const struct version *version)
+uint64_t mover_engine_bytes(const struct mover *mover, const struct version *version)
 {
     struct engine *engine = mover->catalog->engine;
-    return engine->ops->restore_bytes(engine, version->lists.image);
+    return engine->ops->restore_bytes(engine, version->csr.image);
 }
 
-void mover_call_off(struct mover *mover)
+void mover_cancel(struct mover *mover)
 {
     if (mover->move.version)
         control_stop(&mover->move.control, ERR_CANCELLED);
 }
 
-uint64_t mover_host_share(const struct mover *mover)
+uint64_t mover_host_quota(const struct mover *mover)
 {
-    return (uint64_t)((double)mover->host_memory.limit * IMAGES_SHARE);
+    return (uint64_t)((double)mover->host_memory.limit * IMAGES_FRACTION);
 }
 
 uint64_t mover_host_room(const struct mover *mover)
 {
-    uint64_t unused = budget_left(&mover->host_memory), share = mover_host_share(mover);
+    uint64_t unused = budget_left(&mover->host_memory), share = mover_host_quota(mover);
     /* A graph that comes from the disk may take more, on its way to the engine. */
     share -= mover->catalog->image_bytes < share ? mover->catalog->image_bytes : share;
     return unused < share ? unused : share;

@@ -1,9 +1,9 @@
 /* Moves one version at a time between the engine and host memory, off the loop and on a stream of
- * its own. The old copy goes only once the new one is whole, so a move that fails or is called off
+ * its own. The old copy goes only once the new one is whole, so a move that fails or is cancelled
  * leaves the version where it was. Call these from the loop thread. */
 #pragma once
 
-#include "server/catalog.h"
+#include "server/catalog/catalog.h"
 
 enum move_direction { MOVE_TO_HOST, MOVE_TO_ENGINE };
 
@@ -14,7 +14,7 @@ struct move {
     uint64_t promised_bytes; /* Of the engine's memory. */
     struct control control;
 
-    struct lists from, to;
+    struct csr_copies from, to;
     double elapsed_ms;
     bool failed;
     struct error err;
@@ -41,15 +41,15 @@ bool mover_open(struct mover *mover, struct catalog *catalog, struct budget *hos
 void mover_close(struct mover *mover);
 
 /* The mover must be free, and no job may run on the version until the move has ended. */
-void mover_save(struct mover *mover, struct version *version, uint64_t job_number);
-/* The engine must have mover_restore_bytes() free. */
-void mover_restore(struct mover *mover, struct version *version, uint64_t job_number);
-uint64_t mover_restore_bytes(const struct mover *mover, const struct version *version);
+void mover_to_host(struct mover *mover, struct version *version, uint64_t job_number);
+/* The engine must have mover_engine_bytes() free. */
+void mover_to_engine(struct mover *mover, struct version *version, uint64_t job_number);
+uint64_t mover_engine_bytes(const struct mover *mover, const struct version *version);
 
 /* The move may succeed all the same. */
-void mover_call_off(struct mover *mover);
+void mover_cancel(struct mover *mover);
 
 /* What images, and indexes that lie idle, may take of the host's budget in all. */
-uint64_t mover_host_share(const struct mover *mover);
+uint64_t mover_host_quota(const struct mover *mover);
 /* What further images may take of the host's budget. */
 uint64_t mover_host_room(const struct mover *mover);

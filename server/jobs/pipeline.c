@@ -3,13 +3,13 @@
 #include "runtime/cluster_view.h"
 #include "server/access/quota.h"
 #include "server/access/rights.h"
-#include "server/jobs/awaited.h"
-#include "server/jobs/disk_share.h"
+#include "server/jobs/disk_quota.h"
+#include "server/jobs/graph_wait.h"
 #include "server/jobs/host_indexes.h"
 #include "server/jobs/report.h"
 #include "server/jobs/watch.h"
 #include "server/rpc/client.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -52,10 +52,11 @@ static void conclude(struct job *job)
 static void record(const struct job *job)
 {
     struct server *server = job->server;
-    tally_job(&server->tally, method_index(job->method), job->failed ? job->err.kind : ERR_NONE,
-              (job->ended_at - job->arrived_at) / 1000);
+    counters_add_job(&server->counters, method_index(job->method),
+                     job->failed ? job->err.kind : ERR_NONE,
+                     (job->ended_at - job->arrived_at) / 1000);
     if (job->failed)
-        tally_refusal(&server->tally, &job->err);
+        counters_add_refusal(&server->counters, &job->err);
     job_log_add(server->pipeline.log, job);
 }
 
@@ -75,7 +76,7 @@ static void release_state(struct job *job)
     bool holds_any = job->type->release && job->has_begun;
     job->state = NULL;
     if (holds_any && may_hold_much(job)) {
-        chores_add(&job->server->chores, job->type->release, free, state);
+        cleanup_add(&job->server->cleanup, job->type->release, free, state);
         return;
     }
     if (holds_any)
@@ -86,8 +87,8 @@ static void release_state(struct job *job)
 static void release_resources(struct job *job)
 {
     struct server *server = job->server;
-    alarm_cancel(&job->timeout);
-    awaited_release(job);
+    timer_cancel(&job->timeout);
+    graph_wait_release(job);
     if (job->version)
         catalog_release(&server->catalog, job->version);
     if (job->pattern_version)
@@ -96,9 +97,9 @@ static void release_resources(struct job *job)
     release_state(job);
     budget_give(job->counted_in, own_bytes(job->type));
     if (job->has_turn)
-        succession_leave(&server->pipeline.succession, job);
+        write_queue_leave(&server->pipeline.write_queue, job);
     if (job->is_through_gate) {
-        job->request->client->bulky_jobs--;
+        job->request->client->bulk_jobs--;
         client_wake(job->request->client);
     }
 }
@@ -151,7 +152,7 @@ static void start_plan(struct job *job)
 {
     job->server->pipeline.planning++;
     if (job->pattern_version)
-        job->pattern_lists = catalog_pin(job->pattern_version);
+        job->pattern_csr = catalog_pin(job->pattern_version);
     run_on_worker(job, STAGE_PLAN);
 }
 
@@ -164,7 +165,7 @@ static void end_plan(struct job *job)
 
 static void start_store(struct job *job)
 {
-    if (disk_share_check(job, job->account->uid, job->snapshot_bytes))
+    if (disk_quota_check(job, job->account->uid, job->snapshot_bytes))
         run_on_own_thread(job, STAGE_STORE);
     else
         fail(job);
@@ -206,14 +207,14 @@ static void start_commit(struct job *job)
         (struct commit){job->graph,     updated && !updated->stored ? updated->number + 1 : 0,
                         propose,        on_committed,
                         .context = job, .user = job->account};
-    commits_enter(&job->server->keeper, &job->commit);
+    commits_enter(&job->server->persistence, &job->commit);
 }
 
 static bool needs_admission(const struct job *job)
 {
     if (job->skips_engine)
         return false;
-    return !job->only_estimate || (job->version && !job->version->lists.graph);
+    return !job->only_estimate || (job->version && !job->version->csr.graph);
 }
 
 /* The first stage that the job has after the one that it has just passed. */
@@ -255,7 +256,7 @@ static void advance(struct job *job)
         client_wake(job->request->client);
     } else if (next == STAGE_TURN) {
         job->stage = next;
-        succession_enter(&pipeline->succession, job);
+        write_queue_enter(&pipeline->write_queue, job);
     } else if (next == STAGE_ADMISSION) {
         job->stage = next;
         admission_enter(&pipeline->admission, job);
@@ -312,11 +313,11 @@ static void on_turn(void *context)
 void pipeline_open_gate(struct client *client)
 {
     struct job *job;
-    while ((job = TAILQ_FIRST(&client->gated_jobs)) && client->bulky_jobs < BULKY_JOBS_AT_ONCE &&
+    while ((job = TAILQ_FIRST(&client->gated_jobs)) && client->bulk_jobs < BULK_JOBS_AT_ONCE &&
            !client_congested(client)) {
         TAILQ_REMOVE(&client->gated_jobs, job, gate_link);
         job->is_through_gate = true;
-        client->bulky_jobs++;
+        client->bulk_jobs++;
         advance(job);
     }
 }
@@ -334,9 +335,9 @@ void pipeline_stop(struct job *job, enum error_kind why)
     else if (job->stage == STAGE_ADMISSION)
         admission_leave(&pipeline->admission, job);
     else if (awaits_turn)
-        succession_leave(&pipeline->succession, job);
+        write_queue_leave(&pipeline->write_queue, job);
     else if (awaits_commit)
-        commits_withdraw(&job->server->keeper, &job->commit);
+        commits_withdraw(&job->server->persistence, &job->commit);
     if (job->stage <= STAGE_GATE || job->stage == STAGE_ADMISSION || awaits_turn || awaits_commit) {
         control_check(&job->control, &job->err);
         fail(job);
@@ -360,15 +361,15 @@ static void begin_with_graphs(struct job *job)
         job->has_begun = true;
         job->failed = !job->type->begin(job);
     }
-    awaited_release(job);
+    graph_wait_release(job);
     advance(job);
 }
 
 static void begin(struct request *request)
 {
     struct job *job = request->job;
-    if (awaited_start(job, begin_with_graphs)) {
-        job->stage = STAGE_RECALL;
+    if (graph_wait_start(job, begin_with_graphs)) {
+        job->stage = STAGE_RESTORE;
         job->has_started = true;
     } else {
         begin_with_graphs(job);
@@ -389,7 +390,7 @@ static struct job *new_job(struct request *request, const struct job_type *type,
     if (!job || !state || !queue_reserve(&account->awaiting_memory.jobs, account->jobs + 1) ||
         !workers_reserve(&pipeline->workers, account, account->jobs + 1) ||
         (timeout_ms &&
-         !(job->timeout = alarm_set(&server->loop, (uint64_t)timeout_ms, 0, on_timeout, job)))) {
+         !(job->timeout = timer_start(&server->loop, (uint64_t)timeout_ms, 0, on_timeout, job)))) {
         free(job);
         free(state);
         budget_give(counted_in, own_bytes(type));
@@ -466,8 +467,8 @@ void pipeline_submit(struct request *request, const struct job_type *type)
 bool pipeline_open(struct server *server, int workers, struct error *err)
 {
     struct pipeline *pipeline = &server->pipeline;
-    registry_init(&pipeline->registry, server->settings, &server->accounts, &server->tally);
-    succession_init(&pipeline->succession, &server->chores, on_turn);
+    registry_init(&pipeline->registry, server->settings, &server->accounts, &server->counters);
+    write_queue_init(&pipeline->write_queue, &server->cleanup, on_turn);
     if (!returns_open(&pipeline->returns, &server->loop, on_return))
         return error_set(err, ERR_BUSY, "cannot open an event descriptor");
     if (!workers_start(&pipeline->workers, server->engine, workers, &pipeline->returns, err) ||

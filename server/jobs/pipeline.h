@@ -5,12 +5,12 @@
 #include "server/jobs/host_stage.h"
 #include "server/jobs/job_log.h"
 #include "server/jobs/registry.h"
-#include "server/jobs/succession.h"
 #include "server/jobs/workers.h"
+#include "server/jobs/write_queue.h"
 
 struct pipeline {
     struct registry registry;
-    struct succession succession;
+    struct write_queue write_queue;
     struct admission admission;
     struct workers workers;
     struct returns returns;

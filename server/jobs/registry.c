@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 void registry_init(struct registry *registry, const struct settings *settings,
-                   const struct accounts *accounts, struct tally *tally)
+                   const struct accounts *accounts, struct counters *counters)
 {
-    *registry = (struct registry){.settings = settings, .accounts = accounts, .tally = tally};
+    *registry = (struct registry){.settings = settings, .accounts = accounts, .counters = counters};
     TAILQ_INIT(&registry->unfinished);
     TAILQ_INIT(&registry->kept);
 }
@@ -64,14 +64,14 @@ static void set_aside(struct registry *registry, enum limit limit, struct job_li
     registry->kept_bytes -= kept_bytes(job);
     job->account->kept_results--;
     job->account->kept_bytes -= kept_bytes(job);
-    registry->tally->refusals[limit]++;
+    registry->counters->refusals[limit]++;
 }
 
 static void keep(struct registry *registry, struct job *job)
 {
     uint64_t most_bytes = registry->settings->kept_bytes;
     if (kept_bytes(job) > most_bytes) { /* It would push out others, and then go itself. */
-        registry->tally->refusals[LIMIT_KEPT_BYTES]++;
+        registry->counters->refusals[LIMIT_KEPT_BYTES]++;
         free_job(job);
         return;
     }

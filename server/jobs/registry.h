@@ -2,17 +2,17 @@
  * too much is kept, the user who has most of it loses their oldest. Loop thread only. */
 #pragma once
 
-#include "server/access/accounts.h"
+#include "server/base/counters.h"
+#include "server/base/settings.h"
 #include "server/jobs/job.h"
-#include "server/settings.h"
-#include "server/tally.h"
+#include "server/users/accounts.h"
 
 TAILQ_HEAD(job_list, job);
 
 struct registry {
     const struct settings *settings;
     const struct accounts *accounts;
-    struct tally *tally;
+    struct counters *counters;
     struct job_list unfinished, kept; /* Oldest first. */
     size_t unfinished_count, kept_count;
     uint64_t kept_bytes;
@@ -21,7 +21,7 @@ struct registry {
 };
 
 void registry_init(struct registry *registry, const struct settings *settings,
-                   const struct accounts *accounts, struct tally *tally);
+                   const struct accounts *accounts, struct counters *counters);
 /* Frees the kept jobs, as its last act. */
 void registry_clear(struct registry *registry);
 

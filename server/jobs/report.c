@@ -1,6 +1,6 @@
 #include "server/jobs/report.h"
 
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <string.h>
 
@@ -75,7 +75,7 @@ static struct progress progress_of(const struct job *job)
     struct progress now = control_progress(&job->control);
     if (is_done(job))
         return (struct progress){"done", now.total, now.total};
-    if (job->stage == STAGE_RECALL)
+    if (job->stage == STAGE_RESTORE)
         return (struct progress){"reading the stored graph", 0, 0};
     if (job->stage == STAGE_STORE || job->stage == STAGE_COMMIT)
         return (struct progress){"storing", 0, 0};

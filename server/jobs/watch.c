@@ -2,7 +2,7 @@
 
 #include "server/jobs/report.h"
 #include "server/rpc/client.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@ enum { PROGRESS_MS = 100 };
 struct watcher {
     struct job *job;
     struct request *request;
-    struct alarm *ticker, *timeout;
+    struct timer *ticker, *timeout;
     TAILQ_ENTRY(watcher) link;
 };
 
@@ -45,8 +45,8 @@ static struct request *remove_watcher(struct watcher *watcher)
     TAILQ_REMOVE(&watcher->job->watchers, watcher, link);
     request->client->account->waits -= request != watcher->job->request;
     request_on_turn(request, NULL, NULL);
-    alarm_cancel(&watcher->ticker);
-    alarm_cancel(&watcher->timeout);
+    timer_cancel(&watcher->ticker);
+    timer_cancel(&watcher->timeout);
     free(watcher);
     return request;
 }
@@ -74,9 +74,9 @@ static struct watcher *add_watcher(struct job *job, struct request *request, int
     TAILQ_INSERT_TAIL(&job->watchers, watcher, link);
     request->client->account->waits += request != job->request;
     if (wants_progress)
-        watcher->ticker = alarm_set(loop, PROGRESS_MS, PROGRESS_MS, on_tick, watcher);
+        watcher->ticker = timer_start(loop, PROGRESS_MS, PROGRESS_MS, on_tick, watcher);
     if (timeout_ms)
-        watcher->timeout = alarm_set(loop, (uint64_t)timeout_ms, 0, stop_waiting, watcher);
+        watcher->timeout = timer_start(loop, (uint64_t)timeout_ms, 0, stop_waiting, watcher);
     if ((wants_progress && !watcher->ticker) || (timeout_ms && !watcher->timeout)) {
         remove_watcher(watcher);
         error_no_host_memory(err);

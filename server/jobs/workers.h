@@ -6,8 +6,8 @@
  * also takes any job of a user who has none computing. Call these from the loop thread. */
 #pragma once
 
-#include "server/access/accounts.h"
 #include "server/jobs/returns.h"
+#include "server/users/accounts.h"
 
 struct workers {
     struct engine *engine;

@@ -2,10 +2,10 @@
 
 #include "server/access/quota.h"
 #include "server/access/rights.h"
-#include "server/jobs/disk_share.h"
+#include "server/jobs/disk_quota.h"
 #include "server/jobs/report.h"
 #include "server/rpc/client.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 static bool check_name(struct job *job)
 {
@@ -16,7 +16,7 @@ static bool check_name(struct job *job)
 static bool choose_persistence(struct job *job)
 {
     const json_t *params = job->request->params;
-    bool can_store = job->server->keeper.store != NULL;
+    bool can_store = job->server->persistence.store != NULL;
     bool persists = param_value(params, "persist") ? param_flag(params, "persist") : can_store;
     job->stores = persists && !job->only_estimate;
     return can_store || !persists ||
@@ -29,7 +29,7 @@ bool creation_begin(struct job *job, struct creation *creation)
 {
     creation->engine = job->server->engine;
     return choose_persistence(job) && (job->only_estimate || check_name(job)) &&
-           (!job->stores || disk_share_check(job, job->account->uid, 1));
+           (!job->stores || disk_quota_check(job, job->account->uid, 1));
 }
 
 static struct batch_work work_of(struct job *job)
@@ -65,7 +65,7 @@ enum step creation_end_step(struct job *job, struct creation *creation, struct s
 bool creation_store(struct job *job)
 {
     struct creation *creation = job->state;
-    struct store *store = job->server->keeper.store;
+    struct store *store = job->server->persistence.store;
     creation->file.bytes = job->snapshot_bytes;
     if (store_write(store, &(struct snapshot){creation->image, creation->annotations},
                     &creation->file, work_of(job)))

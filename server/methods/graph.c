@@ -2,8 +2,8 @@
 #include "server/jobs/report.h"
 #include "server/methods/handlers.h"
 #include "server/rpc/client.h"
-#include "server/rpc/roster.h"
-#include "server/server.h"
+#include "server/rpc/list_reply.h"
+#include "server/service/server.h"
 
 #include <stdlib.h>
 
@@ -25,18 +25,19 @@ static json_t *describe_graph(const void *facts)
 
 void handle_graph_list(struct request *request)
 {
-    static const struct roster_type type = {"graphs", sizeof(struct version_facts), describe_graph};
+    static const struct list_reply_type type = {"graphs", sizeof(struct version_facts),
+                                                describe_graph};
     const struct catalog *catalog = &request->server->catalog;
     size_t visible = 0, count = 0;
     for (size_t i = 0; i < catalog->count; i++)
         visible += rights_allow(request->client, RIGHT_READ, catalog->named[i]);
-    struct version_facts *graphs = roster_new(request, &type, visible);
+    struct version_facts *graphs = list_reply_new(request, &type, visible);
     if (!graphs)
         return;
     for (size_t i = 0; i < catalog->count; i++)
         if (rights_allow(request->client, RIGHT_READ, catalog->named[i]))
             graphs[count++] = version_facts(catalog->named[i]);
-    roster_answer(graphs, count);
+    list_reply_send(graphs, count);
 }
 
 struct drop {
@@ -78,7 +79,7 @@ static void on_dropped(void *context, const struct plan *plan)
     json_object_set_new(drop->result, "dropped", json_true());
     report_kept_file(drop->result, plan->kept_snapshot);
     if (drop->was_stored) /* The client may be waiting for the space that its file takes. */
-        chores_add(&drop->request->server->chores, NULL, answer_drop, drop);
+        cleanup_add(&drop->request->server->cleanup, NULL, answer_drop, drop);
     else
         answer_drop(drop);
 }
@@ -95,5 +96,5 @@ void handle_graph_drop(struct request *request)
     *drop = (struct drop){{param_string(request->params, "graph"), .prepare = prepare_drop,
                            .done = on_dropped, .context = drop, .user = request->client->account},
                           .request = request};
-    commits_enter(&request->server->keeper, &drop->commit);
+    commits_enter(&request->server->persistence, &drop->commit);
 }

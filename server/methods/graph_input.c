@@ -1,6 +1,6 @@
 #include "server/methods/graph_input.h"
 
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "server/methods/input.h"
 
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -4,8 +4,8 @@
 #include "server/jobs/watch.h"
 #include "server/methods/handlers.h"
 #include "server/rpc/client.h"
-#include "server/rpc/roster.h"
-#include "server/server.h"
+#include "server/rpc/list_reply.h"
+#include "server/service/server.h"
 
 #include <inttypes.h>
 
@@ -43,18 +43,18 @@ static size_t copy_visible(const struct job_list *list, const struct client *cli
 
 void handle_job_list(struct request *request)
 {
-    static const struct roster_type type = {"jobs", sizeof(struct job_facts), describe_job};
+    static const struct list_reply_type type = {"jobs", sizeof(struct job_facts), describe_job};
     const struct registry *registry = &request->server->pipeline.registry;
     const struct account *own = request->client->account;
-    struct job_facts *jobs = roster_new(request, &type,
-                                        rights_administer(request->client)
-                                            ? registry->kept_count + registry->unfinished_count
-                                            : own->kept_results + own->jobs);
+    struct job_facts *jobs = list_reply_new(request, &type,
+                                            rights_administer(request->client)
+                                                ? registry->kept_count + registry->unfinished_count
+                                                : own->kept_results + own->jobs);
     if (!jobs)
         return;
     size_t count = copy_visible(&registry->kept, request->client, jobs);
     count += copy_visible(&registry->unfinished, request->client, jobs + count);
-    roster_answer(jobs, count);
+    list_reply_send(jobs, count);
 }
 
 void handle_job_status(struct request *request)

@@ -6,7 +6,7 @@
 #include "server/methods/creation.h"
 #include "server/methods/graph_input.h"
 #include "server/methods/handlers.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "server/server.h"
+#include "server/service/server.h"
 #include "io/read/read.h"
 #include "protocol/discover.h"
 #include "runtime/cluster_view.h"
@@ -85,7 +85,7 @@ static json_t *describe_user(const struct client *client)
     json_t *user = FIGURES(
         {"uid", account->uid}, {"connections", account->connections}, {"jobs", account->jobs},
         {"memory_bytes", catalog_bytes_of(&client->server->catalog, account->uid)},
-        {"disk_bytes", keeper_bytes_of(&client->server->keeper, account->uid)},
+        {"disk_bytes", persistence_bytes_of(&client->server->persistence, account->uid)},
         {"descriptors", account->descriptors}, {"unread_bytes", account->unread_bytes},
         {"kept_jobs", account->kept_results}, {"kept_bytes", account->kept_bytes},
         {"host_bytes", budget_used(&account->host_memory)});
@@ -93,16 +93,16 @@ static json_t *describe_user(const struct client *client)
     return user;
 }
 
-static json_t *describe_store(const struct keeper *keeper)
+static json_t *describe_store(const struct persistence *persistence)
 {
-    if (!keeper->store)
+    if (!persistence->store)
         return json_null();
-    struct store_stats now = keeper_stats(keeper);
+    struct store_stats now = persistence_stats(persistence);
     return FIGURES({"graphs", now.graphs}, {"damaged_graphs", now.damaged_graphs},
                    {"bytes", now.bytes}, {"log_bytes", now.log_bytes},
                    {"log_batches", now.log_batches}, {"compacting", now.compacting},
                    {"compactions", now.compactions}, {"failed_compactions", now.failed_compactions},
-                   {"recalls", now.recalls}, {"failed_commits", now.failed_commits});
+                   {"recalls", now.restores}, {"failed_commits", now.failed_commits});
 }
 
 static json_t *describe_locations(const struct client *client)
@@ -166,23 +166,23 @@ static void answer_with_stats(void *context)
                              describe_memory(server), "jobs", jobs, "queues", queues, "graphs",
                              reply_count(json_object_size(locations)), "locations", locations,
                              "user", describe_user(request->client), "moves", moves, "store",
-                             describe_store(&server->keeper), "connections",
+                             describe_store(&server->persistence), "connections",
                              reply_count(server->connections), "uptime_ms",
                              reply_milliseconds(now_ms() - server->started_at), "cluster",
                              describe_ranks(server->engine->cluster)));
 }
 
-static void after_chores(void *request)
+static void after_cleanup(void *request)
 {
     request_on_turn(request, answer_with_stats, request);
 }
 
-/* Waits behind the chores, so that a graph whose drop has been answered no longer counts. */
+/* Waits behind the cleanup, so that a graph whose drop has been answered no longer counts. */
 void handle_server_stats(struct request *request)
 {
-    struct chores *chores = &request->server->chores;
-    if (chores_pending(chores))
-        chores_add(chores, NULL, after_chores, request);
+    struct cleanup_queue *cleanup = &request->server->cleanup;
+    if (cleanup_pending(cleanup))
+        cleanup_add(cleanup, NULL, after_cleanup, request);
     else
         answer_with_stats(request);
 }

@@ -1,9 +1,9 @@
-#include "server/jobs/awaited.h"
+#include "server/jobs/graph_wait.h"
 #include "server/jobs/host_indexes.h"
 #include "server/methods/flat.h"
 #include "server/methods/handlers.h"
 #include "server/output/delivery.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <stdlib.h>
 
@@ -53,7 +53,7 @@ static bool resolve(struct job *job)
 static uint64_t bytes(struct job *job)
 {
     struct engine *engine = job->server->engine;
-    return engine->ops->triangles_bytes(engine, job->version->lists.graph,
+    return engine->ops->triangles_bytes(engine, job->version->csr.graph,
                                         &((struct triangle_job *)job->state)->query);
 }
 
@@ -96,7 +96,7 @@ static enum step count_some(struct job *job, struct triangle_job *count, struct 
         return STEP_FAILED;
     if (!count->run) {
         count->run =
-            ops->triangles_prepare(stream, job->version->lists.graph, &count->query, &job->err);
+            ops->triangles_prepare(stream, job->version->csr.graph, &count->query, &job->err);
         return count->run && (!job->writes || allocate_rows(job, count)) ? STEP_MORE : STEP_FAILED;
     }
     struct triangle_run *run = count->run;
@@ -159,7 +159,7 @@ static json_t *finish(struct job *job)
     const struct triangle_run *outcome = &((struct triangle_job *)job->state)->outcome;
     job->version->knows_triangles = true;
     job->version->triangles = outcome->triangles;
-    keeper_note_triangles(&job->server->keeper, job->version);
+    persistence_note_triangles(&job->server->persistence, job->version);
     json_t *result = json_pack("{so ss ss}", "triangles", reply_count(outcome->triangles),
                                "strategy", strategies[outcome->query.strategy], "orientation",
                                orientations[outcome->query.orientation]);

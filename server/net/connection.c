@@ -2,7 +2,7 @@
  * to drop, nor see a hang-up while they are not reading. */
 #include "server/net/connection.h"
 
-#include "server/limits.h"
+#include "server/base/limits.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "server/net/endpoint.h"
 
-#include "server/settings.h"
+#include "server/base/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "server/net/listener.h"
 
-#include "server/log.h"
+#include "server/base/log.h"
 
 #include <errno.h>
 #include <string.h>
@@ -16,7 +16,7 @@ static void on_readable(uv_poll_t *poll, int status, int events);
 static void resume(void *context)
 {
     struct listener *listener = context;
-    alarm_cancel(&listener->retry);
+    timer_cancel(&listener->retry);
     uv_poll_start(&listener->poll, UV_READABLE, on_readable);
 }
 
@@ -32,7 +32,7 @@ static void on_readable(uv_poll_t *poll, int status, int events)
             return;
         } else { /* Out of descriptors or memory: the socket stays readable, so rest. */
             log_warning("cannot accept a connection for now: %s", strerror(errno));
-            if ((listener->retry = alarm_set(poll->loop, RETRY_MS, 0, resume, listener)))
+            if ((listener->retry = timer_start(poll->loop, RETRY_MS, 0, resume, listener)))
                 uv_poll_stop(poll);
             return;
         }
@@ -57,7 +57,7 @@ void listener_close(struct listener *listener)
 {
     if (!listener->endpoint)
         return;
-    alarm_cancel(&listener->retry);
+    timer_cancel(&listener->retry);
     uv_close((uv_handle_t *)&listener->poll, NULL);
     endpoint_close(listener->endpoint);
     listener->endpoint = NULL;

@@ -1,13 +1,13 @@
 /* Accepts the connections that come to an endpoint. Loop thread only. */
 #pragma once
 
-#include "server/loop/alarm.h"
+#include "server/loop/timer.h"
 #include "server/net/endpoint.h"
 
 struct listener {
     uv_poll_t poll;
     struct endpoint *endpoint; /* NULL unless it is open. */
-    struct alarm *retry;
+    struct timer *retry;
     void (*on_accept)(void *owner, int fd); /* Takes the descriptor, which is non-blocking. */
     void *owner;
 };

@@ -1,8 +1,8 @@
 #include "server/output/delivery.h"
 
-#include "server/jobs/awaited.h"
+#include "server/jobs/graph_wait.h"
 #include "server/output/sink.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 /* Also the size of a write of .npy arrays, beside which the system calls cost little. */
 enum { ROWS_PER_REPORT = 1 << 16 };

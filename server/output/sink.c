@@ -3,7 +3,7 @@
 #include "io/write/arrays.h"
 #include "io/write/npy.h"
 #include "server/access/rights.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #include "server/access/quota.h"
 #include "server/jobs/pipeline.h"
 #include "server/rpc/exchange.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -108,7 +108,7 @@ static bool has_room(const struct client *client)
 
 static bool can_go_on(const struct client *client)
 {
-    if (client->awaits_roster)
+    if (client->awaits_list_reply)
         return false;
     return client->current ? !exchange_is_parsing(client->current)
                            : !client->input_done && has_room(client);

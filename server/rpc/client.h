@@ -2,11 +2,11 @@
  * it may ask. It outlives the socket until its last request is freed. Loop thread only. */
 #pragma once
 
-#include "server/access/accounts.h"
-#include "server/access/credentials.h"
-#include "server/jobs/queue.h"
 #include "server/net/connection.h"
 #include "server/rpc/order.h"
+#include "server/users/accounts.h"
+#include "server/users/credentials.h"
+#include "server/users/queue.h"
 
 struct server;
 
@@ -26,7 +26,7 @@ struct client {
     struct exchange *current; /* Being parsed, or with requests still to dispatch. */
     bool input_done;          /* Every line has been taken. */
     bool stalled;             /* Waits for an answer, or for room, before it can go on. */
-    bool awaits_roster;       /* See server/rpc/roster.h. */
+    bool awaits_list_reply;   /* See server/rpc/list_reply.h. */
     bool is_woken;            /* See server/rpc/wakeups.h. */
     TAILQ_ENTRY(client) wake_link;
 
@@ -36,7 +36,7 @@ struct client {
     struct order order;
 
     TAILQ_HEAD(, job) gated_jobs;
-    size_t bulky_jobs;
+    size_t bulk_jobs;
     struct turns turns[QUEUE_KINDS]; /* Each belongs to its queue, and to that queue's lock. */
 };
 

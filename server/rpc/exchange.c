@@ -1,10 +1,10 @@
 #include "server/rpc/exchange.h"
 
+#include "server/methods/dispatch.h"
 #include "server/rpc/client.h"
-#include "server/rpc/dispatch.h"
 #include "server/rpc/document.h"
 #include "server/rpc/nesting.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,7 +43,8 @@ static void destroy(struct exchange *exchange)
 {
     struct client *client = exchange->client;
     if (exchange->document.bytes > MOST_BYTES_FREED_ON_LOOP)
-        chores_add(&client->server->chores, document_free_blocks, NULL, exchange->document.blocks);
+        cleanup_add(&client->server->cleanup, document_free_blocks, NULL,
+                    exchange->document.blocks);
     else
         document_free_blocks(exchange->document.blocks);
     budget_give(exchange->counted_in, exchange->counted_bytes);
@@ -55,7 +56,7 @@ static void destroy(struct exchange *exchange)
 void exchange_refuse_line(struct client *client, enum rpc_code code, const struct error *err)
 {
     struct message reply = {0};
-    tally_refusal(&client->server->tally, err);
+    counters_add_refusal(&client->server->counters, err);
     reply_add_error(&reply, NULL, reply_error_object(code, err));
     message_add_string(&reply, "\n");
     client_send(client, &reply);

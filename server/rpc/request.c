@@ -3,7 +3,7 @@
 #include "server/access/quota.h"
 #include "server/rpc/client.h"
 #include "server/rpc/exchange.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <stdlib.h>
 
@@ -94,7 +94,7 @@ void request_send_error_object(struct request *request, json_t *error)
 
 void request_send_error(struct request *request, enum rpc_code code, const struct error *err)
 {
-    tally_refusal(&request->server->tally, err);
+    counters_add_refusal(&request->server->counters, err);
     request_send_error_object(request, reply_error_object(code, err));
 }
 
@@ -132,7 +132,7 @@ void request_free(struct request *request)
 {
     for (size_t i = 0; i < request->fd_count; i++)
         if (request->fds[i] >= 0)
-            chores_close(&request->server->chores, request->fds[i]);
+            cleanup_close_fd(&request->server->cleanup, request->fds[i]);
     request->client->account->descriptors -= request->fd_count - request->shed_fds;
     order_leave(&request->client->order, request);
     exchange_release(request->exchange);

@@ -56,6 +56,6 @@ void request_on_abandon(struct request *request, void (*on_abandon)(void *contex
 void request_abandon(struct request *request);
 
 /* `on_turn` is called once, in the client's own time on the loop. NULL takes that back. For work
- * that timers or chores set off, of which one user could have thousands at once. */
+ * that timers or cleanup set off, of which one user could have thousands at once. */
 void request_on_turn(struct request *request, void (*on_turn)(void *context), void *context);
 void request_take_turn(struct request *request);

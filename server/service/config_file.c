@@ -1,6 +1,6 @@
 #include "server/service/config_file.h"
 
-#include "server/log.h"
+#include "server/base/log.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* The file of settings: lines of NAME = VALUE, and comments that begin with # or ;. */
 #pragma once
 
-#include "server/options.h"
+#include "server/service/options.h"
 
 /* The defaults, then the file if the options name one, then the flags. Logs every mistake, those of
  * the file as FILE:LINE. After a mistake `settings` must not be used. */

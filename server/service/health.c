@@ -1,7 +1,7 @@
 #include "server/service/health.h"
 
 #include "runtime/cluster_view.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "server/service/watchdog.h"
 
-#include "server/log.h"
+#include "server/base/log.h"
 #include "server/service/health.h"
 
 #include <systemd/sd-daemon.h>

@@ -2,7 +2,7 @@
  * is a watchdog or not. Loop thread only. */
 #pragma once
 
-#include "server/server.h"
+#include "server/service/server.h"
 
 struct watchdog {
     struct server *server;

@@ -1,5 +1,5 @@
 #include "runtime/counted.h"
-#include "server/limits.h"
+#include "server/base/limits.h"
 #include "server/store/sql.h"
 
 #include <stdlib.h>

@@ -1,11 +1,11 @@
-#include "server/jobs/awaited.h"
+#include "server/jobs/graph_wait.h"
 #include "server/methods/export/losses.h"
 #include "server/methods/export/views.h"
 #include "server/methods/flat.h"
 #include "server/methods/handlers.h"
 #include "server/output/delivery.h"
 #include "server/output/sink.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 const char *const export_formats[] = {"edgelist", "csv", "mtx", "npy", "jsonl", NULL};
 
@@ -62,7 +62,7 @@ static enum step step(struct job *job, struct stream *stream)
     struct export_state *export = job->state;
     control_report(&job->control, "copying", 0, 0);
     if (control_check(&job->control, &job->err))
-        export->image = stream->engine->ops->to_image(stream, job->version->lists.graph,
+        export->image = stream->engine->ops->to_image(stream, job->version->csr.graph,
                                                       job->host_memory, &job->err);
     return export->image ? STEP_DONE : STEP_FAILED;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "io/write/table.h"
+#include "server/catalog/version.h"
 #include "server/methods/export/edge_rows.h"
-#include "server/version.h"
 
 enum export_format { EXPORT_EDGELIST, EXPORT_CSV, EXPORT_MTX, EXPORT_NPY, EXPORT_JSONL };
 

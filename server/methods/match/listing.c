@@ -1,6 +1,6 @@
 #include "server/methods/match/listing.h"
 
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <stdlib.h>
 

@@ -4,12 +4,12 @@
 
 enum { MAX_PATTERN_ARCS = MAX_PATTERN_VERTICES * (MAX_PATTERN_VERTICES - 1) };
 
-static bool get_edges(struct lists lists, struct stream *stream, struct edge *edges,
+static bool get_edges(struct csr_copies csr, struct stream *stream, struct edge *edges,
                       struct error *err)
 {
-    if (!lists.image)
-        return stream->engine->ops->graph_edges(stream, lists.graph, edges, err);
-    graph_image_edges(lists.image, edges);
+    if (!csr.image)
+        return stream->engine->ops->graph_edges(stream, csr.graph, edges, err);
+    graph_image_edges(csr.image, edges);
     return true;
 }
 
@@ -42,7 +42,7 @@ bool loaded_pattern_fetch(struct named_pattern *pattern, struct job *job, struct
     struct edge_list list = {&block, 1, version->edges, version->vertices, version->directed};
     struct id_places places;
     if (!flat_places(job, version, &places) || !flat_labels(job, version) ||
-        !get_edges(job->pattern_lists, stream, edges, &job->err) ||
+        !get_edges(job->pattern_csr, stream, edges, &job->err) ||
         !pattern_from_edges(pattern, &list, annotations->ids, annotations->labels, &job->err))
         return false;
     put_in_id_order(pattern, places);

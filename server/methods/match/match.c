@@ -1,10 +1,10 @@
 #include "server/access/quota.h"
-#include "server/jobs/awaited.h"
+#include "server/jobs/graph_wait.h"
 #include "server/methods/handlers.h"
 #include "server/methods/match/explain.h"
 #include "server/methods/match/listing.h"
 #include "server/methods/match/question.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <string.h>
 
@@ -103,7 +103,7 @@ static uint64_t fit_within(struct job *job, uint64_t spare, uint64_t room)
     struct engine *engine = job->server->engine;
     struct match_query *query = &((struct matching *)job->state)->query;
     for (query->spare_bytes = spare;; query->spare_bytes /= 2) {
-        uint64_t needed = engine->ops->match_bytes(engine, job->version->lists.graph, query);
+        uint64_t needed = engine->ops->match_bytes(engine, job->version->csr.graph, query);
         if (needed <= room || !query->spare_bytes)
             return needed;
     }
@@ -148,7 +148,7 @@ static enum step match_some(struct job *job, struct matching *matching, struct s
         return STEP_FLUSH;
     if (!matching->run)
         matching->run =
-            ops->match_prepare(stream, job->version->lists.graph, &matching->query, &job->err);
+            ops->match_prepare(stream, job->version->csr.graph, &matching->query, &job->err);
     else if (!ops->match_run(stream, matching->run, listing ? &listing->batch : NULL, &job->err))
         return STEP_FAILED;
     const struct match_run *run = matching->run;

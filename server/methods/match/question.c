@@ -1,11 +1,11 @@
 #include "server/methods/match/question.h"
 #include "io/read/id_text.h"
 
-#include "server/jobs/awaited.h"
+#include "server/jobs/graph_wait.h"
 #include "server/methods/flat.h"
 #include "server/methods/input.h"
 #include "server/methods/match/loaded_pattern.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <string.h>
 

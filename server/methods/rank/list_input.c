@@ -2,7 +2,7 @@
 
 #include "io/write/arrays.h"
 #include "server/methods/rank/fault.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -5,7 +5,7 @@
 #include "server/methods/handlers.h"
 #include "server/methods/input.h"
 #include "server/output/delivery.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 #include <string.h>
 
@@ -110,7 +110,7 @@ static bool read_distributions(struct job *job)
 static uint64_t bytes(struct job *job)
 {
     struct engine *engine = job->server->engine;
-    return engine->ops->pagerank_bytes(engine, job->version->lists.graph,
+    return engine->ops->pagerank_bytes(engine, job->version->csr.graph,
                                        &((struct scoring *)job->state)->query);
 }
 
@@ -136,8 +136,8 @@ static enum step score_some(struct job *job, struct scoring *scoring, struct str
         return STEP_FAILED;
     if (!scoring->run) {
         if (allocate_rows(job, rows))
-            scoring->run = ops->pagerank_prepare(stream, job->version->lists.graph, &scoring->query,
-                                                 &job->err);
+            scoring->run =
+                ops->pagerank_prepare(stream, job->version->csr.graph, &scoring->query, &job->err);
         return scoring->run ? STEP_MORE : STEP_FAILED;
     }
     struct pagerank_run *run = scoring->run;

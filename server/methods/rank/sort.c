@@ -2,7 +2,7 @@
 #include "server/methods/input.h"
 #include "server/methods/rank/numbers.h"
 #include "server/output/delivery.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 /* Both are in the order of enum number_type. */
 static const char *const type_names[] = {"int32",  "uint32",  "float32", "int64",

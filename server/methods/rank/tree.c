@@ -5,7 +5,7 @@
 #include "server/methods/input.h"
 #include "server/methods/rank/fault.h"
 #include "server/output/delivery.h"
-#include "server/server.h"
+#include "server/service/server.h"
 
 enum { RESULT_ARRAYS = 4 };
 
@@ -49,7 +49,7 @@ static bool resolve(struct job *job)
 static uint64_t bytes(struct job *job)
 {
     struct engine *engine = job->server->engine;
-    return engine->ops->rank_tree_bytes(engine, job->version->lists.graph);
+    return engine->ops->rank_tree_bytes(engine, job->version->csr.graph);
 }
 
 static bool allocate_rows(struct job *job, struct tree_job *forest)
@@ -70,7 +70,7 @@ static enum step step(struct job *job, struct stream *stream)
     struct tree_job *forest = &((struct rooting *)job->state)->forest;
     if (!control_check(&job->control, &job->err) || !allocate_rows(job, forest))
         return STEP_FAILED;
-    if (stream->engine->ops->rank_tree(stream, job->version->lists.graph, forest, &job->err))
+    if (stream->engine->ops->rank_tree(stream, job->version->csr.graph, forest, &job->err))
         return STEP_DONE;
     fault_word_for_forest(job, forest->fault);
     return STEP_FAILED;

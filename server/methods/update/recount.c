@@ -1,13 +1,13 @@
 #include "server/methods/update/recount.h"
 
-#include "server/server.h"
+#include "server/service/server.h"
 
 static const struct triangle_query total_only = {.per = PER_GRAPH};
 
 uint64_t recount_bytes(const struct job *job)
 {
     struct engine *engine = job->server->engine;
-    return engine->ops->triangles_bytes(engine, job->version->lists.graph, &total_only);
+    return engine->ops->triangles_bytes(engine, job->version->csr.graph, &total_only);
 }
 
 static enum step count_some(struct recount *recount, struct job *job, struct stream *stream)
@@ -18,7 +18,7 @@ static enum step count_some(struct recount *recount, struct job *job, struct str
         return STEP_FAILED;
     if (!run) {
         recount->run =
-            ops->triangles_prepare(stream, job->version->lists.graph, &total_only, &job->err);
+            ops->triangles_prepare(stream, job->version->csr.graph, &total_only, &job->err);
         return recount->run ? STEP_MORE : STEP_FAILED;
     }
     if (recount->next_unit == run->units)

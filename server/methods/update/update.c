@@ -3,13 +3,13 @@
 #include "runtime/counted.h"
 #include "server/access/quota.h"
 #include "server/access/rights.h"
-#include "server/jobs/disk_share.h"
-#include "server/keeper/fold.h"
+#include "server/jobs/disk_quota.h"
 #include "server/methods/creation.h"
 #include "server/methods/handlers.h"
 #include "server/methods/update/changes.h"
 #include "server/methods/update/recount.h"
-#include "server/server.h"
+#include "server/persistence/compaction.h"
+#include "server/service/server.h"
 
 #include <inttypes.h>
 
@@ -47,9 +47,10 @@ static bool check_storable(struct job *job, const struct version *version, uint6
         return true;
     if (stored->damage.kind != ERR_NONE)
         job->err = stored->damage;
-    else if (disk_share_check(job, version->ownership.owner, bytes))
+    else if (disk_quota_check(job, version->ownership.owner, bytes))
         return true;
-    fold_now(&job->server->keeper, version); /* That may clear the way for another try. */
+    compaction_start(&job->server->persistence,
+                     version); /* That may clear the way for another try. */
     return false;
 }
 
@@ -132,7 +133,7 @@ static struct update_cost cost(struct job *job)
     if (counts && !job->only_estimate)
         return (struct update_cost){counting, counting};
     struct update_cost known =
-        engine->ops->update_bytes(engine, job->version->lists.graph, &updating->update);
+        engine->ops->update_bytes(engine, job->version->csr.graph, &updating->update);
     uint64_t least = larger(larger(known.least, updating->update.needed_bytes), counting);
     return (struct update_cost){least, larger(least, known.most)};
 }
@@ -164,7 +165,7 @@ static enum step step(struct job *job, struct stream *stream)
     update->needed_bytes = 0;
     control_report(&job->control, "updating", 0, 0);
     updating->next.graph =
-        stream->engine->ops->update(stream, job->version->lists.graph, update, &job->err);
+        stream->engine->ops->update(stream, job->version->csr.graph, update, &job->err);
     if (updating->next.graph)
         return STEP_DONE;
     return update->needed_bytes ? STEP_READMIT : STEP_FAILED;

@@ -1,4 +1,4 @@
-#include "server/jobs/fair_queue.h"
+#include "server/users/fair_queue.h"
 #include "tests/unit/suite.h"
 
 enum { BACKLOG = 1000, SLOTS = 64, CLIENTS = 4, ROUNDS = 4000 };
@@ -93,7 +93,7 @@ START_TEST(a_restored_entry_has_its_old_place)
 {
     push_backlog(&clients[0]);
     queue_remove(&queue, &entries[3]);
-    queue_restore(&queue, &entries[3]);
+    queue_reinsert(&queue, &entries[3]);
     ck_assert_uint_eq(pops_before(&entries[3]), 3);
 }
 END_TEST

@@ -1,4 +1,4 @@
-#include "server/settings.h"
+#include "server/base/settings.h"
 #include "tests/unit/suite.h"
 
 static const struct {

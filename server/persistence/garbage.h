@@ -1,0 +1,12 @@
+/* Removes the snapshots and records that a commit has made needless, once nobody reads them. What
+ * is missed here, for want of memory or time, goes at the next start. Loop thread only. */
+#pragma once
+
+#include "server/persistence/persistence.h"
+
+/* The file goes as a cleanup task, so whatever waits for the cleanup finds its space free. */
+void garbage_collect_graph(struct persistence *persistence, const struct entry *removed,
+                           bool keeps_file);
+/* `compacted` is the entry that the new snapshot was made from. Updates wait for cleanup, so this
+ * is all done in the background. */
+void garbage_collect_compaction(struct persistence *persistence, const struct entry *compacted);

@@ -1,0 +1,30 @@
+/* Reads a version from the disk into its owner's host memory, for whoever waits for it. One small
+ * and one large graph are read at a time. From there admission moves it to the engine, as it does
+ * any graph. Loop thread only. */
+#pragma once
+
+#include <sys/queue.h>
+
+#include "runtime/error.h"
+
+struct persistence;
+struct restore;
+struct version;
+
+struct restore_waiter {
+    void (*on_end)(void *context, const struct error *failure); /* NULL for success. */
+    void *context;
+    struct restore *restore; /* NULL unless it is waiting. */
+    TAILQ_ENTRY(restore_waiter) link;
+};
+
+/* For a named version that is only on the disk. A damaged one is tried again, since its file may
+ * have been put back. */
+bool restore_join(struct persistence *persistence, struct version *version,
+                  struct restore_waiter *waiter, struct error *err);
+/* Does nothing if it is not waiting. The last to leave may call the restore off. */
+void restore_leave(struct restore_waiter *waiter, bool cancels);
+void restore_cancel(struct restore *restore);
+
+/* The graph has left the catalog, but those who asked for it earlier still get it. */
+void restore_discard_afterwards(struct restore *restore, bool keeps_file);

@@ -1,0 +1,46 @@
+/* What each user holds, over all their connections. An account lasts as long as the daemon, since
+ * a graph's ids count in its budget after the user has gone. Loop thread only, except where said.
+ */
+#pragma once
+
+#include "runtime/budget.h"
+#include "server/loop/tasks.h"
+#include "server/users/fair_queue.h"
+
+#include <sys/types.h>
+
+struct account {
+    uid_t uid;
+    struct budget host_memory; /* A part of the daemon's. Any thread. */
+    size_t connections;
+    size_t jobs;           /* Unfinished. */
+    size_t waits;          /* Requests that wait for some job to end. */
+    size_t descriptors;    /* Queued on a connection, or held by a request. */
+    uint64_t unread_bytes; /* Unsent, or waiting for the rest of their batch. */
+    uint64_t kept_results, kept_bytes;
+    size_t threads; /* See server/jobs/host_stage.h. */
+    struct tasks tasks;
+
+    /* See server/rpc/wakeups.h. */
+    uint64_t loop_round;
+    double loop_ms;
+
+    /* See server/jobs/admission.h. */
+    struct user_queue awaiting_memory;
+    uint64_t promised_bytes;
+    size_t backfilled;
+
+    /* Under the lock of server/jobs/workers.h. */
+    struct user_queue awaiting_worker;
+    size_t computing, computing_short;
+
+    LIST_ENTRY(account) link;
+};
+
+/* A zeroed value is empty. */
+LIST_HEAD(accounts, account);
+
+/* Opens one if the user is new. NULL if memory is short. */
+struct account *accounts_get(struct accounts *accounts, uid_t uid, struct budget *host_memory);
+/* Once nothing counts in their budgets. */
+void accounts_free(struct accounts *accounts);
