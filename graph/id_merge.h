@@ -1,6 +1,7 @@
 /* Puts the vertices of several runs into the order of their ids. */
 #pragma once
 
+#include "graph/ids.h"
 #include "graph/ids_table.h"
 
 static inline uint64_t id_run_name_bytes(const struct id_run *run)

@@ -20,7 +20,7 @@ static uint32_t gallop(const struct id_run *run, struct id id, uint32_t low)
         low = high + 1;
         high = step < count - high ? high + step : count;
     }
-    return low == high ? low : id_run_rank(run, id, low, high);
+    return low == high ? low : id_run_lower_bound(run, id, low, high);
 }
 
 /* For wanted integers, where the run's are consecutive. */
@@ -83,8 +83,8 @@ uint32_t ids_count_in_range(const struct ids *ids, int64_t first, uint32_t count
     uint32_t found = 0;
     for (const struct id_run *run = ids->newest; count > 0 && run; run = run->earlier) {
         struct id lowest = {.integer = first}, highest = {.integer = first + (count - 1)};
-        uint32_t low = id_run_rank(run, lowest, 0, run->integer_count);
-        uint32_t high = id_run_rank(run, highest, low, run->integer_count);
+        uint32_t low = id_run_lower_bound(run, lowest, 0, run->integer_count);
+        uint32_t high = id_run_lower_bound(run, highest, low, run->integer_count);
         high += high < run->integer_count && id_run_at(run, high).integer == highest.integer;
         found += high - low;
     }

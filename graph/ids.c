@@ -1,12 +1,10 @@
+#include "graph/ids.h"
+
 #include "graph/ids_table.h"
 #include "runtime/counted.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { INT64_DIGITS = 19 };
 
 struct ids *ids_range(int64_t first, uint32_t count)
 {
@@ -45,28 +43,12 @@ struct id ids_get(const struct ids *ids, uint32_t vertex)
     return id_run_at(run, id_place_of(run->places, vertex - run->first_vertex));
 }
 
-uint32_t id_run_rank(const struct id_run *run, struct id id, uint32_t low, uint32_t high)
-{
-    if (!id.name && !run->integers) {
-        uint64_t below = id.integer < run->first ? 0 : (uint64_t)id.integer - (uint64_t)run->first;
-        return below < run->integer_count ? (uint32_t)below : run->integer_count;
-    }
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (id_compare(id_run_at(run, middle), id) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 bool ids_find(const struct ids *ids, struct id id, uint32_t *vertex)
 {
     if (id.name)
         id = id_from_text(id.name, id.length);
     for (const struct id_run *run = ids->newest; run; run = run->earlier) {
-        uint32_t place = id_run_rank(run, id, 0, id_run_count(run));
+        uint32_t place = id_run_lower_bound(run, id, 0, id_run_count(run));
         if (place < id_run_count(run) && id_compare(id_run_at(run, place), id) == 0) {
             *vertex = id_run_vertex(run, place);
             return true;
@@ -81,7 +63,7 @@ uint32_t ids_count_starting(const struct ids *ids, const char *start, size_t len
     uint32_t count = 0;
     for (const struct id_run *run = ids->newest; run; run = run->earlier) {
         uint32_t high = id_run_count(run);
-        uint32_t first = id_run_rank(run, lowest, run->integer_count, high), low = first;
+        uint32_t first = id_run_lower_bound(run, lowest, run->integer_count, high), low = first;
         while (low < high) {
             uint32_t middle = low + (high - low) / 2;
             struct id name = id_run_at(run, middle);
@@ -108,26 +90,6 @@ bool ids_are_in_order(const struct ids *ids)
     return !ids->out_of_order;
 }
 
-struct id_run *id_run_retain(struct id_run *run)
-{
-    if (run)
-        refcount_retain(&run->refcount);
-    return run;
-}
-
-void id_run_free(struct id_run *run)
-{
-    while (run && refcount_release(&run->refcount)) {
-        struct id_run *earlier = run->earlier;
-        counted_free(run->integers);
-        counted_free(run->names);
-        counted_free(run->name_starts);
-        counted_free((void *)run->places.vertex_at);
-        free(run);
-        run = earlier;
-    }
-}
-
 struct ids *ids_retain(struct ids *ids)
 {
     refcount_retain(&ids->refcount);
@@ -142,40 +104,4 @@ void ids_free(struct ids *ids)
     counted_free((void *)ids->places.vertex_at);
     pthread_mutex_destroy(&ids->lock);
     free(ids);
-}
-
-struct id id_from_text(const char *text, size_t length)
-{
-    struct id name = {.name = text, .length = length};
-    bool negative = length > 0 && text[0] == '-';
-    size_t digits = length - negative;
-    if (digits == 0 || digits > INT64_DIGITS || (text[negative] == '0' && length > 1))
-        return name;
-    uint64_t magnitude = 0;
-    for (size_t i = negative; i < length; i++) {
-        if (text[i] < '0' || text[i] > '9')
-            return name;
-        magnitude = magnitude * 10 + (uint64_t)(text[i] - '0');
-    }
-    if (magnitude > (uint64_t)INT64_MAX + negative)
-        return name;
-    return (struct id){.integer = (int64_t)(negative ? 0 - magnitude : magnitude)};
-}
-
-struct id id_as_name(struct id id, char digits[INTEGER_TEXT_BYTES])
-{
-    if (id.name)
-        return id;
-    int length = snprintf(digits, INTEGER_TEXT_BYTES, "%" PRId64, id.integer);
-    return (struct id){.name = digits, .length = (size_t)length};
-}
-
-bool id_starts_like_formula(struct id name)
-{
-    size_t at = 0;
-    while (at < name.length && name.name[at] == '\'')
-        at++;
-    while (at < name.length && name.name[at] == ' ')
-        at++;
-    return at < name.length && strchr("=+-@\t\r\n", name.name[at]);
 }

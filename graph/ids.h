@@ -1,25 +1,20 @@
 /* The user's ids for a graph's dense vertex numbers. Immutable, so any thread may read them.
- *
- * An id is its exact text. Text that is the plain decimal form of a signed 64-bit integer (no
- * leading zero or plus sign, not "-0") is an integer id; all else is a name. Ids are ordered:
- * integers by value, then names by their bytes. A reader numbers the vertices in that order, but
- * those that an update adds come after the rest, whatever their ids. */
+ * A reader numbers the vertices in the order of their ids, but those that an update adds come after
+ * the rest, whatever their ids. */
 #pragma once
 
+#include "graph/id.h"
 #include "graph/id_places.h"
 #include "runtime/budget.h"
 #include "runtime/control.h"
 
 struct ids;
 
-struct id {
-    const char *name; /* Valid UTF-8 without NUL, not terminated; NULL for an integer id. */
-    size_t length;
-    int64_t integer;
-};
-
 /* The ids first, first + 1, ..., in constant memory. NULL if the host is out of memory. */
 struct ids *ids_range(int64_t first, uint32_t count);
+
+/* With one empty run, for the caller to fill. */
+struct ids *ids_new_undeclared(struct error *err);
 
 uint32_t ids_count(const struct ids *ids);
 
@@ -47,8 +42,3 @@ bool ids_places(struct ids *ids, struct budget *budget, const struct control *co
 struct ids *ids_retain(struct ids *ids);
 /* Accepts NULL. Any thread; versions may go in any order. */
 void ids_free(struct ids *ids);
-
-/* Whether a spreadsheet would run this name, so that in CSV an apostrophe must go before it.
- * Apostrophes at its start are passed over, so the answer is the same once it has one more, and
- * taking one off every cell for which this holds gives the names back. */
-bool id_starts_like_formula(struct id name);

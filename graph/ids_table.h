@@ -1,11 +1,11 @@
-/* The inside of `struct ids`, for the code that fills it in. */
+/* The inside of `struct ids`, for the code that fills it in, merges it or stores it. */
 #pragma once
 
-#include "graph/ids.h"
+#include "graph/id.h"
+#include "graph/id_places.h"
 #include "runtime/refcount.h"
 
 #include <pthread.h>
-#include <string.h>
 
 /* The ids of consecutive vertices, sorted. The arrays are counted memory. */
 struct id_run {
@@ -36,9 +36,6 @@ struct ids {
     struct id_places places;
 };
 
-/* With one empty run, for the caller to fill. */
-struct ids *ids_new_undeclared(struct error *err);
-
 static inline uint32_t id_run_count(const struct id_run *run)
 {
     return run->integer_count + run->name_count;
@@ -58,28 +55,9 @@ static inline uint32_t id_run_vertex(const struct id_run *run, uint32_t place)
 }
 
 /* How many of the run's ids are below `id`, given that at least `low` and at most `high` are. */
-uint32_t id_run_rank(const struct id_run *run, struct id id, uint32_t low, uint32_t high);
+uint32_t id_run_lower_bound(const struct id_run *run, struct id id, uint32_t low, uint32_t high);
 
 /* Returns `run`, which may be NULL. */
 struct id_run *id_run_retain(struct id_run *run);
 /* Accepts NULL. */
 void id_run_free(struct id_run *run);
-
-/* The id that `text` spells: an integer, or a name that points at `text`. */
-struct id id_from_text(const char *text, size_t length);
-
-/* Negative, zero or positive, by the order of ids. Neither may be a name for an integer. */
-static inline int id_compare(struct id a, struct id b)
-{
-    if (!a.name && !b.name)
-        return (a.integer > b.integer) - (a.integer < b.integer);
-    if (!a.name || !b.name)
-        return a.name ? 1 : -1;
-    int order = memcmp(a.name, b.name, a.length < b.length ? a.length : b.length);
-    return order ? order : (a.length > b.length) - (a.length < b.length);
-}
-
-enum { INTEGER_TEXT_BYTES = sizeof "-9223372036854775808" };
-
-/* The id's text, which for an integer is written into `digits`. */
-struct id id_as_name(struct id id, char digits[INTEGER_TEXT_BYTES]);

@@ -154,19 +154,24 @@ static struct ids *merge_runs(const struct ids *ids, const struct id_run *oldest
     return merged;
 }
 
-struct ids *ids_extend(const struct ids *ids, const struct id_choice *newcomers,
-                       struct budget *budget, const struct control *control, struct error *err)
+bool ids_extend(struct ids **ids, const struct id_choice *newcomers, struct budget *budget,
+                const struct control *control, struct error *err)
 {
-    if (ids && !ids_have_room(ids, newcomers->count, err))
-        return NULL;
+    if (*ids && !ids_have_room(*ids, newcomers->count, err))
+        return false;
     struct ids *next = ids_choose(newcomers, budget, control, err);
-    if (!next || !ids)
-        return next;
-    put_after(next, ids);
-    const struct id_run *oldest = oldest_due_to_merge(next->newest, budget);
-    if (oldest == next->newest)
-        return next;
-    struct ids *merged = merge_runs(next, oldest, budget, control, err);
-    ids_free(next);
-    return merged;
+    if (next && *ids) {
+        put_after(next, *ids);
+        const struct id_run *oldest = oldest_due_to_merge(next->newest, budget);
+        if (oldest != next->newest) {
+            struct ids *merged = merge_runs(next, oldest, budget, control, err);
+            ids_free(next);
+            next = merged;
+        }
+    }
+    if (next) {
+        ids_free(*ids);
+        *ids = next;
+    }
+    return next != NULL;
 }

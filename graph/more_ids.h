@@ -1,5 +1,4 @@
-/* Makes ids from other ids. Each function returns NULL on failure, and changes nothing that it is
- * given. */
+/* Makes ids from other ids. None of them changes, so other threads may be using them. */
 #pragma once
 
 #include "graph/ids.h"
@@ -16,14 +15,15 @@ struct id_choice {
     uint32_t count;
 };
 
-/* Those ids alone, in order. */
+/* Those ids alone, in order. NULL on failure. */
 struct ids *ids_choose(const struct id_choice *choice, struct budget *budget,
                        const struct control *control, struct error *err);
 
 /* Fails as ERR_TOO_LARGE if a graph cannot have so many more. */
 bool ids_have_room(const struct ids *ids, uint32_t newcomers, struct error *err);
 
-/* `ids`, which may be NULL for none, and after them the newcomers: at least one, and none of them
- * among `ids`. Averaged over a chain of calls, the cost is that of the newcomers. */
-struct ids *ids_extend(const struct ids *ids, const struct id_choice *newcomers,
-                       struct budget *budget, const struct control *control, struct error *err);
+/* Frees `*ids`, which may be NULL for none, and replaces it by the same ids and after them the
+ * newcomers: at least one, and all new. On failure it is left. Averaged over a chain of calls, the
+ * cost is that of the newcomers. */
+bool ids_extend(struct ids **ids, const struct id_choice *newcomers, struct budget *budget,
+                const struct control *control, struct error *err);

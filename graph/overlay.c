@@ -9,7 +9,7 @@ enum { PART_KEYS = 1 << 14 };
 
 uint64_t overlay_bytes(uint64_t count)
 {
-    return sizeof(struct overlay) + count * (sizeof(uint64_t) + sizeof(union overlay_value));
+    return sizeof(struct overlay) + count * (sizeof(uint64_t) + sizeof(union datum));
 }
 
 struct overlay *overlay_new(uint64_t count, struct budget *budget, struct error *err)
@@ -18,7 +18,7 @@ struct overlay *overlay_new(uint64_t count, struct budget *budget, struct error 
     if (overlay) {
         overlay->count = count;
         overlay->keys = (uint64_t *)(overlay + 1);
-        overlay->values = (union overlay_value *)(overlay->keys + count);
+        overlay->values = (union datum *)(overlay->keys + count);
     }
     return overlay;
 }
@@ -53,7 +53,7 @@ bool overlay_resize(struct overlay **overlay, uint64_t count, struct error *err)
     return true;
 }
 
-uint64_t overlay_rank(const struct overlay *overlay, uint64_t key, uint64_t low)
+uint64_t overlay_lower_bound(const struct overlay *overlay, uint64_t key, uint64_t low)
 {
     uint64_t high = low;
     for (uint64_t step = 1; high < overlay->count && overlay->keys[high] < key; step *= 2) {
@@ -75,18 +75,15 @@ struct lookup {
     struct overlay *wanted;
 };
 
-/* From the lowest overlay up, so that the highest has the last word. */
+/* From the lowest layer up, so that higher ones overwrite it. */
 static void look_up_in(const struct overlay *map, struct overlay *wanted, uint64_t first,
                        uint64_t end)
 {
-    if (!map) {
-        for (uint64_t i = first; i < end; i++)
-            wanted->values[i].integer = OVERLAY_ABSENT;
+    if (!map)
         return;
-    }
     look_up_in(map->below, wanted, first, end);
     for (uint64_t i = first, at = 0; i < end; i++) {
-        at = overlay_rank(map, wanted->keys[i], at);
+        at = overlay_lower_bound(map, wanted->keys[i], at);
         if (at < map->count && map->keys[at] == wanted->keys[i])
             wanted->values[i] = map->values[at];
     }
@@ -108,21 +105,22 @@ bool overlay_look_up(const struct overlay *map, struct overlay *wanted,
                      step_count(PART_KEYS, wanted->count), wanted->count, control, err);
 }
 
-/* Of an overlay and the one below it. They are cut into parts at keys of the longer, and each part
+/* Of a layer and the one below it. They are cut into parts at keys of the longer, and each part
  * is merged twice: to count what it gives, and then to write that. */
 struct merge {
     const struct overlay *upper, *longer;
+    bool drops_nulls;
     size_t parts;
-    uint64_t *starts;            /* [parts + 1], in the output. */
-    uint64_t *keys;              /* NULL if they are not wanted. */
-    union overlay_value *values; /* NULL while counting. */
+    uint64_t *starts;    /* [parts + 1], in the output. */
+    uint64_t *keys;      /* NULL if they are not wanted. */
+    union datum *values; /* NULL while counting. */
 };
 
 static uint64_t part_start(const struct merge *merge, const struct overlay *side, size_t part)
 {
     if (part == merge->parts)
         return side->count;
-    return part ? overlay_rank(side, merge->longer->keys[part * PART_KEYS], 0) : 0;
+    return part ? overlay_lower_bound(side, merge->longer->keys[part * PART_KEYS], 0) : 0;
 }
 
 static bool merge_part(void *context, size_t part, struct error *err)
@@ -136,9 +134,9 @@ static bool merge_part(void *context, size_t part, struct error *err)
     while (up < up_end || low < low_end) {
         bool from_upper = low == low_end || (up < up_end && upper->keys[up] <= lower->keys[low]);
         uint64_t key = from_upper ? upper->keys[up] : lower->keys[low];
-        union overlay_value value = from_upper ? upper->values[up++] : lower->values[low];
+        union datum value = from_upper ? upper->values[up++] : lower->values[low];
         low += low < low_end && lower->keys[low] == key;
-        if (value.integer == OVERLAY_ABSENT && !lower->below)
+        if (is_null(value) && merge.drops_nulls)
             continue;
         if (merge.keys)
             merge.keys[out] = key;
@@ -157,11 +155,12 @@ static bool merge_parts(struct merge *merge, const struct control *control, stru
 }
 
 /* The caller frees `starts`, even after a failure. */
-static bool merge_begin(struct merge *merge, const struct overlay *upper, struct budget *budget,
-                        const struct control *control, struct error *err)
+static bool merge_begin(struct merge *merge, const struct overlay *upper, bool is_whole,
+                        struct budget *budget, const struct control *control, struct error *err)
 {
     const struct overlay *longer = upper->count > upper->below->count ? upper : upper->below;
-    *merge = (struct merge){upper, longer, .parts = step_count(PART_KEYS, longer->count)};
+    *merge = (struct merge){upper, longer, is_whole && !upper->below->below,
+                            .parts = step_count(PART_KEYS, longer->count)};
     merge->starts = counted_alloc(budget, (merge->parts + 1) * sizeof *merge->starts, err);
     if (!merge->starts || !merge_parts(merge, control, err))
         return false;
@@ -170,13 +169,13 @@ static bool merge_begin(struct merge *merge, const struct overlay *upper, struct
     return true;
 }
 
-/* Replaces `*map` by the same map with its two highest overlays made one. */
-static bool merge_highest(struct overlay **map, struct budget *budget,
+/* Replaces `*map` by the same map with its two highest layers made one. */
+static bool merge_highest(struct overlay **map, bool is_whole, struct budget *budget,
                           const struct control *control, struct error *err)
 {
     struct merge merge;
     struct overlay *merged = NULL;
-    bool ok = merge_begin(&merge, *map, budget, control, err) &&
+    bool ok = merge_begin(&merge, *map, is_whole, budget, control, err) &&
               (merged = overlay_new(merge.starts[merge.parts], budget, err));
     if (ok) {
         merged->below = overlay_retain((*map)->below->below);
@@ -207,27 +206,32 @@ static bool trim(struct overlay **overlay, struct budget *budget, struct error *
     return true;
 }
 
-bool overlay_apply(struct overlay **changes, struct overlay *map, struct budget *budget,
-                   const struct control *control, struct error *err)
+bool overlay_push(struct overlay **map, struct overlay *layer, bool is_whole, struct budget *budget,
+                  const struct control *control, struct error *err)
 {
-    if (!trim(changes, budget, err))
-        return false;
-    (*changes)->below = overlay_retain(map);
-    while ((*changes)->below && is_due_to_merge((*changes)->count, (*changes)->below->count))
-        if (!merge_highest(changes, budget, control, err))
-            return false;
-    return true;
+    if (layer->count == 0) {
+        overlay_free(layer);
+        return true;
+    }
+    bool ok = trim(&layer, budget, err);
+    layer->below = overlay_retain(*map);
+    while (ok && layer->below && is_due_to_merge(layer->count, layer->below->count))
+        ok = merge_highest(&layer, is_whole, budget, control, err);
+    overlay_free(ok ? *map : layer);
+    if (ok)
+        *map = layer;
+    return ok;
 }
 
-union overlay_value *overlay_values(struct overlay *map, struct budget *budget,
-                                    const struct control *control, struct error *err)
+union datum *overlay_values(struct overlay *map, struct budget *budget,
+                            const struct control *control, struct error *err)
 {
     struct overlay *pair = overlay_retain(map);
     struct merge merge = {0};
     bool ok = true;
     while (ok && pair->below->below)
-        ok = merge_highest(&pair, budget, control, err);
-    ok = ok && merge_begin(&merge, pair, budget, control, err) &&
+        ok = merge_highest(&pair, true, budget, control, err);
+    ok = ok && merge_begin(&merge, pair, true, budget, control, err) &&
          (merge.values =
               counted_alloc(budget, merge.starts[merge.parts] * sizeof *merge.values, err)) &&
          merge_parts(&merge, control, err);
@@ -238,10 +242,10 @@ union overlay_value *overlay_values(struct overlay *map, struct budget *budget,
     return ok ? merge.values : NULL;
 }
 
-static union overlay_value read_lowest_key(struct overlay_reader *reader)
+static union datum read_lowest_key(struct overlay_reader *reader)
 {
     uint64_t lowest = UINT64_MAX, *at = reader->at;
-    union overlay_value value = {0};
+    union datum value = {0};
     for (const struct overlay *overlay = reader->map; overlay; overlay = overlay->below, at++) {
         if (*at < overlay->count && overlay->keys[*at] < lowest) {
             lowest = overlay->keys[*at];
@@ -254,8 +258,8 @@ static union overlay_value read_lowest_key(struct overlay_reader *reader)
     return value;
 }
 
-void overlay_read(struct overlay_reader *reader, union overlay_value *values, uint64_t count)
+void overlay_read(struct overlay_reader *reader, union datum *values, uint64_t count)
 {
-    for (uint64_t i = 0; i < count; i += values[i].integer != OVERLAY_ABSENT)
+    for (uint64_t i = 0; i < count; i += !is_null(values[i]))
         values[i] = read_lowest_key(reader);
 }

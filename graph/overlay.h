@@ -1,27 +1,20 @@
-/* A map from 64-bit keys to values that changes by making new versions of itself. It is a pile of
- * sorted arrays, where the highest that has a key gives its value. NULL is the empty map. An
- * overlay is immutable once it is filled, so any thread may read, share or free it. */
+/* A map from 64-bit keys to values that changes by making new versions of itself, as a
+ * log-structured merge tree does. It is a stack of layers, each a sorted array, where the highest
+ * that has a key gives its value. A null is a tombstone. NULL is the empty map. A layer is
+ * immutable once it is filled, so any thread may read, retain or free it. */
 #pragma once
 
+#include "graph/datum.h"
 #include "runtime/budget.h"
 #include "runtime/control.h"
 #include "runtime/refcount.h"
-
-union overlay_value {
-    uint64_t integer;
-    double real;
-};
-
-/* The `integer` of a key that the map lacks; as a real it is not a number. In an overlay it hides
- * the key of those below, so the lowest has none. */
-#define OVERLAY_ABSENT UINT64_MAX
 
 struct overlay {
     struct refcount refcount;
     struct overlay *below; /* Held. */
     uint64_t count;
     uint64_t *keys; /* Rising. */
-    union overlay_value *values;
+    union datum *values;
 };
 
 uint64_t overlay_bytes(uint64_t count);
@@ -32,33 +25,34 @@ struct overlay *overlay_new(uint64_t count, struct budget *budget, struct error 
 struct overlay *overlay_retain(struct overlay *map);
 void overlay_free(struct overlay *map);
 
-/* For a new overlay that nothing shares: room for exactly `count`, which is at least its own count.
- * That stays as it is, and the overlay may move. */
+/* For a new layer that nothing shares: room for exactly `count`, which is at least its own count.
+ * That stays as it is, and the layer may move. */
 bool overlay_resize(struct overlay **overlay, uint64_t count, struct error *err);
 
 /* How many keys are below `key`, given that at least `low` are. Quick if not many more are. */
-uint64_t overlay_rank(const struct overlay *overlay, uint64_t key, uint64_t low);
+uint64_t overlay_lower_bound(const struct overlay *overlay, uint64_t key, uint64_t low);
 
-/* Fills in the value that `map` has for each key of `wanted`, where keys may repeat. */
+/* Overwrites the value of each key of `wanted` that `map` has. The keys rise, and may repeat. */
 bool overlay_look_up(const struct overlay *map, struct overlay *wanted,
                      const struct control *control, struct error *err);
 
-/* Makes `*changes`, which is new and marks as absent only keys that `map` has, into the map that
- * results from them. Its `count` may have been lowered. Averaged over a chain of calls, the cost is
- * that of the changes. The caller frees `*changes`, even after a failure. */
-bool overlay_apply(struct overlay **changes, struct overlay *map, struct budget *budget,
-                   const struct control *control, struct error *err);
+/* Frees `*map` and replaces it by the same map under the new `layer`, whose `count` may have been
+ * lowered. Takes `layer` even on failure, and then leaves `*map`. With `is_whole` nothing lies
+ * under the map, so its lowest layer needs no tombstones. Averaged over a chain of calls, the cost
+ * is that of the changes. */
+bool overlay_push(struct overlay **map, struct overlay *layer, bool is_whole, struct budget *budget,
+                  const struct control *control, struct error *err);
 
-/* The values of all keys, in their order. `map` has more than one overlay. Counted memory, or NULL
- * on failure. */
-union overlay_value *overlay_values(struct overlay *map, struct budget *budget,
-                                    const struct control *control, struct error *err);
+/* The values of all keys, in their order. `map` is whole and has several layers. Counted memory, or
+ * NULL on failure. */
+union datum *overlay_values(struct overlay *map, struct budget *budget,
+                            const struct control *control, struct error *err);
 
 /* Gives the same values a few at a time, and takes no memory. Starts as `{.map = map}`. */
 struct overlay_reader {
     const struct overlay *map;
-    uint64_t at[40]; /* From the highest overlay down. Each is under a quarter of the next. */
+    uint64_t at[40]; /* From the highest layer down. Each is under a quarter of the next. */
 };
 
 /* At least `count` must be left. */
-void overlay_read(struct overlay_reader *reader, union overlay_value *values, uint64_t count);
+void overlay_read(struct overlay_reader *reader, union datum *values, uint64_t count);

@@ -23,8 +23,8 @@ $(eval $(call suites,$(CHECKED),protocol,protocol,,protocol,-ljansson))
 $(eval $(call suites,$(CHECKED),client,client,,libgqd,-ljansson))
 $(eval $(call suites,$(CHECKED),server,server,,server protocol cpu io core,\
 	$$(SERVER_LIBS) $$(ARCHIVE_LIBS)))
-$(eval $(call suites,$(CHECKED),store,store,$(call sources,server/store),cpu io core,\
-	-lsqlite3 -lxxhash $$(ARCHIVE_LIBS)))
+$(eval $(call suites,$(CHECKED),store,store,$(call sources,server/store),cpu core,\
+	-lsqlite3 -lxxhash))
 GPU_RIG := $(wildcard tests/unit/gpu/*.cu) $(addprefix tests/unit/engine/,open/gpu.c oracle.c \
 	pagerank_oracle.c party.c rig.c sample.c stopper.c)
 $(eval $(call suites,$(CHECKED),cluster,cluster,cluster/dealer.c,core))

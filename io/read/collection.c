@@ -2,6 +2,8 @@
 
 #include "runtime/counted.h"
 #include "runtime/parallel.h"
+#include "runtime/steps.h"
+#include <stdlib.h>
 
 /* Blocks double in size, so a small graph takes little and a large one gets whole huge pages. */
 enum { FIRST_BLOCK_BYTES = 4 << 10, LARGEST_BLOCK_BYTES = 4 << 20 };
@@ -26,7 +28,7 @@ int collection_threads(const struct collection *collection, uint64_t wanted)
     return threads ? (int)threads : 1;
 }
 
-void collection_free_weights(struct collection *collection)
+static void collection_free_weights(struct collection *collection)
 {
     for (size_t i = 0; i < collection->run_count; i++)
         if (collection->runs[i].starts_block)
@@ -34,6 +36,56 @@ void collection_free_weights(struct collection *collection)
     counted_free(collection->runs);
     collection->runs = NULL;
     collection->run_count = 0;
+}
+
+struct gathering {
+    const struct keyed_values *list;
+    const struct row_run *runs;
+    uint64_t *starts; /* [runs]: where each goes in the list. */
+};
+
+static int compare_runs(const void *first, const void *second)
+{
+    const struct row_run *a = first, *b = second;
+    return (a->line > b->line) - (a->line < b->line);
+}
+
+static bool gather_run(void *context, size_t index, struct error *err)
+{
+    (void)err;
+    const struct gathering *gathering = context;
+    struct keying keying = gathering->list->keying;
+    struct row_run run = gathering->runs[index];
+    struct keyed_value *out = gathering->list->items + gathering->starts[index];
+    for (size_t i = 0; i < run.count; i++) {
+        struct edge edge = run.edges[i], reverse = {edge.target, edge.source};
+        *out++ = (struct keyed_value){key_of_edge(keying, edge), {.real = run.weights[i]}};
+        if (keying.both_ways)
+            *out++ = (struct keyed_value){key_of_edge(keying, reverse), {.real = run.weights[i]}};
+    }
+    return true;
+}
+
+bool collection_list_weights(struct collection *collection, struct keyed_values *list,
+                             struct error *err)
+{
+    size_t runs = collection->run_count;
+    struct gathering gathering = {list, collection->runs,
+                                  counted_alloc(list->budget, runs * sizeof(uint64_t), err)};
+    if (!gathering.starts)
+        return false;
+    if (runs > 1)
+        qsort(collection->runs, runs, sizeof *collection->runs, compare_runs);
+    uint64_t count = 0;
+    for (size_t i = 0; i < runs; i++) {
+        gathering.starts[i] = count;
+        count += collection->runs[i].count * (list->keying.both_ways ? 2 : 1);
+    }
+    bool ok = keyed_values_reserve(list, count, err) &&
+              run_steps(gather_run, &gathering, runs, count, list->control, err);
+    counted_free(gathering.starts);
+    collection_free_weights(collection);
+    return ok;
 }
 
 void collection_free(struct collection *collection)

@@ -2,7 +2,7 @@
  * the blocks that the caller of the reader will get, and numbered there. */
 #pragma once
 
-#include "graph/edges.h"
+#include "graph/keyed_values.h"
 #include "io/read/decimal.h"
 #include "io/read/dictionary.h"
 #include "runtime/control.h"
@@ -51,8 +51,9 @@ void collection_free(struct collection *collection);
 /* How many of `wanted` threads the cores and the free budget allow. At least one. */
 int collection_threads(const struct collection *collection, uint64_t wanted);
 
-/* Leaves the edges. */
-void collection_free_weights(struct collection *collection);
+/* Moves the weights to `list`, under the keys of their edges and in the order of the text. */
+bool collection_list_weights(struct collection *collection, struct keyed_values *list,
+                             struct error *err);
 
 /* The caller frees them with edge_blocks_free(), which accepts a zeroed value and leaves one. */
 struct edge_list collection_take_edges(struct collection *collection);

@@ -142,7 +142,7 @@ int find_usual_names(const struct table_kind *kind, const struct row *header,
 
 bool is_known_id(const struct table_kind *kind, struct field field, size_t end)
 {
-    char room[READ_MAX_ID_BYTES];
+    char room[MAX_ID_TEXT_BYTES];
     struct id id;
     uint32_t vertex;
     return kind->known && field_to_prefixed_id(field, kind->options->prefixes[end], room, &id) &&

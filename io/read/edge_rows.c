@@ -144,7 +144,7 @@ static bool read_weight(const struct layout *layout, struct edge_row *edge,
 
 /* `room` is for an id with its prefix. */
 static bool read_end(const struct table *table, struct edge_row *edge, size_t end,
-                     char room[READ_MAX_ID_BYTES], struct id *id, struct error *err)
+                     char room[MAX_ID_TEXT_BYTES], struct id *id, struct error *err)
 {
     struct field *field = &edge->ends[end];
     field_unescape(field);
@@ -158,7 +158,7 @@ static bool read_end(const struct table *table, struct edge_row *edge, size_t en
            field_to_prefixed_id((struct field){text.text, text.length, false}, prefix, room, id) ||
            error_at_line(err, edge->row.line,
                          "the %s %s is longer than %d bytes with its prefix; shorten either",
-                         end_names[end], quote_field(*field).text, READ_MAX_ID_BYTES);
+                         end_names[end], quote_field(*field).text, MAX_ID_TEXT_BYTES);
 }
 
 /* A row that fails as ERR_BAD_INPUT leaves nothing in the collector. */
@@ -179,7 +179,7 @@ static bool parse_edge(const struct table *table, struct edge_row *edge,
                              quote_line(edge->row.start).text);
 
     struct id ends[2];
-    char room[2][READ_MAX_ID_BYTES];
+    char room[2][MAX_ID_TEXT_BYTES];
     if (!read_end(table, edge, 0, room[0], &ends[0], err) ||
         !read_end(table, edge, 1, room[1], &ends[1], err) || !check_width(layout, edge, err))
         return false;

@@ -2,7 +2,6 @@
  * row, so one thread adds up all its weights, in order. */
 #include "io/read/edge_weights.h"
 
-#include "graph/weights_table.h"
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 
@@ -13,7 +12,7 @@
 enum { PART_ROWS = 1 << 16 };
 
 struct merger {
-    const struct keyed_weights *rows;
+    const struct keyed_values *rows;
     enum repeats repeats;
     bool keeps_apart;
     bool is_both_ways; /* Then the turned rows only say again what the others do. */
@@ -25,22 +24,16 @@ struct merger {
     struct overlay *by_edge;
 };
 
-struct keying keying_of_edges(const struct edge_list *edges)
-{
-    unsigned bits = vertex_bits(edges->vertices);
-    return (struct keying){bits, bits, .lower_end_first = !edges->directed};
-}
-
-static bool is_loop(const struct keyed_weights *rows, uint64_t row)
+static bool is_loop(const struct keyed_values *rows, uint64_t row)
 {
     struct edge edge = edge_of_key(rows->keying, rows->items[row].key);
     return edge.source == edge.target;
 }
 
-static bool starts_edge(const struct keyed_weights *rows, uint64_t row)
+static bool starts_edge(const struct keyed_values *rows, uint64_t row)
 {
     return !is_loop(rows, row) &&
-           (row == 0 || !keys_share_edge(rows->items[row].key, rows->items[row - 1].key));
+           (row == 0 || !keys_of_same_edge(rows->items[row].key, rows->items[row - 1].key));
 }
 
 struct ways {
@@ -48,14 +41,14 @@ struct ways {
     double weight[2], total;
 };
 
-static struct ways ways_of_edge(const struct keyed_weights *rows, uint64_t first)
+static struct ways ways_of_edge(const struct keyed_values *rows, uint64_t first)
 {
     struct ways ways = {0};
-    for (const struct keyed_weight *start = &rows->items[first], *row = start;
-         row < rows->items + rows->count && keys_share_edge(row->key, start->key); row++) {
+    for (const struct keyed_value *start = &rows->items[first], *row = start;
+         row < rows->items + rows->count && keys_of_same_edge(row->key, start->key); row++) {
         ways.rows[key_is_turned(row->key)]++;
-        ways.weight[key_is_turned(row->key)] += row->weight;
-        ways.total += row->weight;
+        ways.weight[key_is_turned(row->key)] += row->value.real;
+        ways.total += row->value.real;
     }
     return ways;
 }
@@ -84,7 +77,7 @@ static bool look_for_one_way(void *context, size_t index, struct error *err)
 
 static bool starts_entry(const struct merger *merger, uint64_t row)
 {
-    const struct keyed_weights *rows = merger->rows;
+    const struct keyed_values *rows = merger->rows;
     if (!merger->keeps_apart)
         return starts_edge(rows, row);
     return !is_loop(rows, row) && !(merger->is_both_ways && key_is_turned(rows->items[row].key));
@@ -93,7 +86,7 @@ static bool starts_entry(const struct merger *merger, uint64_t row)
 static double weight_of_entry(const struct merger *merger, uint64_t row)
 {
     if (merger->keeps_apart || merger->repeats == REPEATS_FIRST)
-        return fabs(merger->rows->items[row].weight); /* Of -0. */
+        return fabs(merger->rows->items[row].value.real); /* Of -0. */
     struct ways ways = ways_of_edge(merger->rows, row);
     return merger->is_both_ways ? ways.weight[0] : ways.total;
 }
@@ -113,13 +106,13 @@ static bool weigh_entries(void *context, size_t index, struct error *err)
 {
     (void)err;
     const struct merger merger = *(const struct merger *)context;
-    const struct keyed_weights *rows = merger.rows;
+    const struct keyed_values *rows = merger.rows;
     uint64_t out = merger.parts[index].first_entry, end = step_end(index, PART_ROWS, rows->count);
     double total = 0;
     for (uint64_t row = index * PART_ROWS; row < end; row++) {
         if (starts_entry(&merger, row)) {
             double weight = weight_of_entry(&merger, row);
-            merger.by_edge->keys[out] = weight_key(edge_of_key(rows->keying, rows->items[row].key));
+            merger.by_edge->keys[out] = edge_key(edge_of_key(rows->keying, rows->items[row].key));
             merger.by_edge->values[out++].real = weight;
             total += weight;
         }
@@ -153,48 +146,40 @@ static long double total_weight(const struct merger *merger)
     return total;
 }
 
-struct weights *merge_weights(struct keyed_weights *rows, enum repeats repeats, struct error *err)
+bool merge_weights(struct keyed_values *rows, enum repeats repeats, struct read_result *result,
+                   struct error *err)
 {
     enum repeats rule = repeats & ~REPEATS_APART;
     bool decides = rule == REPEATS_AUTO && rows->keying.lower_end_first;
     struct merger merger = {rows, rule, .keeps_apart = rule != repeats && rule != REPEATS_FIRST,
                             .is_both_ways = decides,
                             .part_count = step_count(PART_ROWS, rows->count)};
-    bool ok = keyed_weights_sort(rows, err) &&
+    bool ok = keyed_values_sort(rows, err) &&
               (merger.parts =
                    counted_alloc(rows->budget, merger.part_count * sizeof *merger.parts, err)) &&
               (!decides || for_each_part(look_for_one_way, &merger, err)) &&
               for_each_part(count_entries, &merger, err) && make_room(&merger, err) &&
               for_each_part(weigh_entries, &merger, err);
-    struct weights *weights = ok ? weights_new(merger.by_edge, merger.by_edge->count,
-                                               total_weight(&merger), rows->budget, err)
-                                 : NULL;
-    if (weights) {
-        weights_table_of(weights)->was_ambiguous = decides && weights->count > 0;
-        weights_table_of(weights)->was_both_ways = merger.is_both_ways;
-    }
+    ok = ok &&
+         (result->weights =
+              property_of_edges(merger.by_edge, total_weight(&merger), rows->budget, err)) &&
+         weights_check_sum(result->weights, err);
+    if (ok && decides && merger.by_edge->count > 0)
+        result->both_ways = merger.is_both_ways ? CHOICE_YES : CHOICE_NO;
     overlay_free(merger.by_edge);
     counted_free(merger.parts);
-    return weights;
+    return ok;
 }
 
-struct weights *merge_collected_weights(struct collection *collection, bool both_ways,
-                                        enum repeats repeats, struct error *err)
+bool merge_collected_weights(struct collection *collection, bool both_ways, enum repeats repeats,
+                             struct read_result *result, struct error *err)
 {
-    struct keyed_weights rows = {.keying = keying_of_edges(&collection->edges),
-                                 .budget = collection->budget,
-                                 .control = collection->control};
+    struct keyed_values rows = {.keying = keying_of_edges(&collection->edges),
+                                .budget = collection->budget,
+                                .control = collection->control};
     rows.keying.both_ways = both_ways;
-    struct weights *weights =
-        keyed_weights_gather(&rows, collection, err) ? merge_weights(&rows, repeats, err) : NULL;
+    bool ok = collection_list_weights(collection, &rows, err) &&
+              merge_weights(&rows, repeats, result, err);
     counted_free(rows.items);
-    return weights;
-}
-
-enum choice weights_both_ways(struct weights *weights)
-{
-    const struct weights_table *table = weights_table_of(weights);
-    return !table || !table->was_ambiguous ? CHOICE_AUTO
-           : table->was_both_ways          ? CHOICE_YES
-                                           : CHOICE_NO;
+    return ok;
 }

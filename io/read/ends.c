@@ -58,7 +58,7 @@ bool check_not_matrix(const struct sample *sample, bool complete, struct error *
                                        "list its edges");
 }
 
-struct column {
+struct column_stats {
     double distinct, runs, bytes, highest; /* The first two are equal if the rows are sorted. */
     double texts, smalls, measures; /* The last are fractions and dates, which no vertex is. */
     double known;                   /* Vertices among the first few rows of a batch. */
@@ -71,13 +71,13 @@ struct tally {
     const struct table_kind *kind;
     uint32_t first, width, rows; /* The source was taken from `first`, the target from the next. */
     bool is_ragged;              /* So an id may hold the separator, which its row will tell. */
-    struct column columns[COLUMNS_TESTED];
+    struct column_stats columns[COLUMNS_TESTED];
     uint64_t *slots, slot_count; /* Each has a value's hash, above a bit for each of its columns. */
 };
 
 static void tally_field(struct tally *tally, uint32_t place, struct field field)
 {
-    struct column *column = &tally->columns[place];
+    struct column_stats *column = &tally->columns[place];
     uint64_t hash = 0, count;
     for (size_t i = 0; i < field.length; i++)
         hash = (hash ^ hash >> 29 ^ (unsigned char)field.text[i]) * UINT64_C(0x9e3779b97f4a7c15);
@@ -128,7 +128,7 @@ static bool tally_rows(struct tally *tally, const struct head *head, const struc
         tally->rows += row.filled > 0;
         tally->is_ragged |= row.filled && (row.fields != layout->width || field_holds(field, '{'));
     }
-    for (struct column *at = tally->columns; at < tally->columns + tally->width; at++) {
+    for (struct column_stats *at = tally->columns; at < tally->columns + tally->width; at++) {
         at->is_small = at->smalls * 4 > tally->rows * 3;
         at->is_measure = at->measures * 2 > tally->rows;
         at->is_time = !at->texts && at->highest > UNIX_TIME && at->runs == at->distinct;
@@ -138,10 +138,10 @@ static bool tally_rows(struct tally *tally, const struct head *head, const struc
 }
 
 /* Whether column `a` and the later `y` are likelier ends than the columns that were taken. */
-static bool is_better_pair(const struct tally *tally, uint32_t a, const struct column *y)
+static bool is_better_pair(const struct tally *tally, uint32_t a, const struct column_stats *y)
 {
-    const struct column *source = &tally->columns[tally->first], *target = source + 1;
-    const struct column *x = &tally->columns[a], *odd = x == target ? source : target;
+    const struct column_stats *source = &tally->columns[tally->first], *target = source + 1;
+    const struct column_stats *x = &tally->columns[a], *odd = x == target ? source : target;
     double shared = y->shared[a], rows = tally->rows, taken = target->shared[tally->first];
     /* In a batch, a low number may be a vertex by chance, but not beside what could be none. */
     if (!odd->known && 2 * fmin(x->known, y->known) > fmin(rows, FEW_ROWS) &&
@@ -185,8 +185,9 @@ static bool is_better_pair(const struct tally *tally, uint32_t a, const struct c
 /* Whether more rows could change the verdict, as they cannot for ratings or Unix times. */
 static bool is_open(const struct tally *tally)
 {
-    const struct column *source = &tally->columns[tally->first], *target = source + 1;
-    for (const struct column *other = source + 2; other < tally->columns + tally->width; other++)
+    const struct column_stats *source = &tally->columns[tally->first], *target = source + 1;
+    for (const struct column_stats *other = source + 2; other < tally->columns + tally->width;
+         other++)
         if (!other->is_small && !other->is_measure &&
             (other->texts || other->bytes / 10 < tally->rows || target->bytes / 9 >= tally->rows))
             return target->shared[tally->first] < SURE_SHARE / 2 || source->distinct == tally->rows;
@@ -212,7 +213,7 @@ bool check_ends(struct head *head, const struct layout *layout, struct error *er
     double best = 0;
     for (uint32_t b = first + 2; b < tally.width; b++) {
         for (uint32_t a = first; a < b; a++) {
-            const struct column *x = &tally.columns[a], *y = &tally.columns[b];
+            const struct column_stats *x = &tally.columns[a], *y = &tally.columns[b];
             double common = y->shared[a] + fmin(x->known, y->known) + (!x->texts == !y->texts) + 1;
             double flaws = y->equal[a] + (a == first && x->distinct == tally.rows ? tally.rows : 1);
             double rating = common * common / (1 + x->distinct + y->distinct) / flaws;

@@ -11,7 +11,7 @@ struct first_row {
     bool could_be_header, counts_columns; /* The latter as "0,1" does. */
     struct quoted text;
     struct id ends[2];
-    char names[2][READ_MAX_ID_BYTES];
+    char names[2][MAX_ID_TEXT_BYTES];
 };
 
 /* `lines` start where the edges do. */

@@ -56,7 +56,7 @@ static inline bool collect_weights(struct collection *collection,
                                    struct error *err)
 {
     return !options->weighted ||
-           (result->weights = merge_collected_weights(collection, false, options->repeats, err));
+           merge_collected_weights(collection, false, options->repeats, result, err);
 }
 
 /* Ends the advice on an input that lacks the weights that are needed. */

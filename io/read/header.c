@@ -158,7 +158,7 @@ static bool has_written_names(const struct read_options *options)
     uint64_t numbered = 0;
     for (size_t end = strcmp(source, target) == 0; end < 2; end++) {
         for (int digit = 0; *(end ? target : source) && digit <= 9; digit++) {
-            char start[READ_MAX_ID_BYTES + sizeof "9"];
+            char start[MAX_ID_TEXT_BYTES + sizeof "9"];
             snprintf(start, sizeof start, "%s%d", end ? target : source, digit);
             numbered += ids_count_starting(options->batch_for, start, strlen(start));
         }

@@ -78,18 +78,18 @@ static bool fail_at_item(const char *list, uint64_t index, struct error *err)
 
 /* One collector filled the blocks, so they hold the edges in order. */
 static bool weigh_inline(edge_weight_getter *get, void *context, const char *list,
-                         const struct edge_list *edges, struct keyed_weights *rows,
+                         const struct edge_list *edges, struct keyed_values *rows,
                          struct error *err)
 {
     uint64_t row = 0;
     for (size_t b = 0; b < edges->block_count; b++) {
         for (size_t i = 0; i < edges->blocks[b].count; i++, row++) {
-            struct keyed_weight *item = &rows->items[row];
+            struct keyed_value *item = &rows->items[row];
             item->key = key_of_edge(rows->keying, edges->blocks[b].edges[i]);
             if (!report_and_check(rows->control, row, rows->count, err) ||
-                !get(context, row, &item->weight, err))
+                !get(context, row, &item->value.real, err))
                 return false;
-            if (!check_weight(item->weight, err))
+            if (!check_weight(item->value.real, err))
                 return fail_at_item(list, row, err);
         }
     }
@@ -100,12 +100,11 @@ bool read_inline_weights(edge_weight_getter *get, void *context, const char *lis
                          enum repeats repeats, struct control *control, struct read_result *graph,
                          struct error *err)
 {
-    struct keyed_weights rows = {
+    struct keyed_values rows = {
         .keying = keying_of_edges(&graph->edges), .budget = graph->budget, .control = control};
-    bool ok = keyed_weights_reserve(&rows, graph->edges.count, err) &&
+    bool ok = keyed_values_reserve(&rows, graph->edges.count, err) &&
               weigh_inline(get, context, list, &graph->edges, &rows, err) &&
-              (graph->weights = merge_weights(&rows, repeats, err));
-    graph->both_ways = weights_both_ways(graph->weights);
+              merge_weights(&rows, repeats, graph, err);
     counted_free(rows.items);
     return ok;
 }
@@ -126,16 +125,17 @@ bool read_inline_labels(edge_getter *get, void *context, uint64_t count, struct 
 }
 
 static bool list_inline_shares(weight_getter *get, void *context, const struct ids *ids,
-                               const char *what, struct keyed_weights *rows, struct error *err)
+                               const char *what, struct keyed_values *rows, struct error *err)
 {
     for (uint64_t i = 0; i < rows->count; i++) {
-        struct keyed_weight *item = &rows->items[i];
+        struct keyed_value *item = &rows->items[i];
         struct id id = {0};
         struct edge edge = {0};
         if (!report_and_check(rows->control, i, rows->count, err) ||
-            !get(context, i, &id, &item->weight, err))
+            !get(context, i, &id, &item->value.real, err))
             return false;
-        if (!find_weighed_vertex(ids, id, &edge.source, err) || !check_weight(item->weight, err))
+        if (!find_weighed_vertex(ids, id, &edge.source, err) ||
+            !check_weight(item->value.real, err))
             return fail_at_item(what, i, err);
         item->key = key_of_edge(rows->keying, edge);
     }
@@ -148,9 +148,9 @@ bool read_inline_distribution(weight_getter *get, void *context, uint64_t count,
                               struct error *err)
 {
     *result = (struct read_distribution){0};
-    struct keyed_weights rows = {
-        .keying = keying_of_vertices(ids), .budget = budget, .control = control};
-    bool ok = keyed_weights_reserve(&rows, count, err) &&
+    struct keyed_values rows = {
+        .keying = keying_of_vertices(ids_count(ids)), .budget = budget, .control = control};
+    bool ok = keyed_values_reserve(&rows, count, err) &&
               list_inline_shares(get, context, ids, what, &rows, err);
     if (ok && !(ok = make_shares(&rows, result, err)))
         name_place(what, err);

@@ -1,7 +1,7 @@
 #include "io/read/labelling.h"
 
 #include "graph/id_search.h"
-#include "graph/labels_table.h"
+#include "graph/ids_table.h"
 #include "io/read/id_text.h"
 #include "io/read/more_vertices.h"
 #include "io/read/numbering.h"
@@ -34,7 +34,7 @@ struct application {
     uint32_t text_count;
     struct meaning *meanings; /* [text_count] */
 
-    struct labels_draft draft;
+    struct property_draft draft;
 };
 
 __attribute__((format(printf, 4, 5))) static bool refuse(const struct labelling *labelling,
@@ -154,17 +154,17 @@ static bool make_table(struct application *application, struct error *err)
     for (uint32_t text = 0; text < application->text_count; text++) {
         if (application->meanings[text].is_label) {
             application->meanings[text].label = count++;
-            text_bytes += label_text_bytes(ids_get(application->texts, text));
+            text_bytes += property_text_bytes(ids_get(application->texts, text));
         }
     }
     if (count == 0)
         return true;
-    if (!labels_draft_begin(&application->draft, count, text_bytes, vertices, application->budget,
-                            err))
+    if (!property_draft_begin(&application->draft, count, text_bytes, vertices, application->budget,
+                              err))
         return false;
     for (uint32_t text = 0; text < application->text_count; text++)
         if (application->meanings[text].is_label)
-            labels_draft_add(&application->draft, ids_get(application->texts, text));
+            property_draft_add(&application->draft, ids_get(application->texts, text));
     return true;
 }
 
@@ -180,15 +180,15 @@ static bool give_label(struct application *application, struct edge pair, struct
                       application->graph->edges.vertices);
     if (note.is_blank)
         return true;
-    const struct labels_draft *draft = &application->draft;
-    uint32_t label = application->meanings[pair.target].label, had = draft->of_vertex[vertex];
+    const struct property_draft *draft = &application->draft;
+    uint32_t label = application->meanings[pair.target].label, had = draft->codes[vertex];
     if (had != NO_LABEL && had != label)
         return refuse(application->labelling, note.place, err,
                       "vertex %s is given the label %s, but already has %s; keep one of them",
                       quote_id(ids_get(application->texts, pair.source)).text,
                       quote_string(draft->texts[label]).text, quote_string(draft->texts[had]).text);
     draft->sizes[label] += had == NO_LABEL;
-    draft->of_vertex[vertex] = label;
+    draft->codes[vertex] = label;
     return true;
 }
 
@@ -209,8 +209,8 @@ bool labelling_apply(struct labelling *labelling, struct read_result *graph, str
               admit_ids(&application, err) && make_table(&application, err) &&
               for_each_pair(&application, give_label, err);
 
-    struct labels *labels = application.draft.table ? &application.draft.table->labels : NULL;
-    labels_free(ok ? graph->labels : labels);
+    struct property *labels = application.draft.property;
+    property_free(ok ? graph->labels : labels);
     if (ok) {
         graph->labels = labels;
         graph->gives_labels = true;

@@ -1,7 +1,6 @@
 #include "io/read/more_vertices.h"
 
 #include "graph/ids_table.h"
-#include "graph/weights_table.h"
 #include "runtime/steps.h"
 
 struct renumbering {
@@ -31,7 +30,7 @@ static bool renumber_weights(struct overlay *by_edge, const uint32_t *moved_to,
     for (uint64_t i = 0; i < by_edge->count; i++) {
         if (!check_now_and_then(control, i, err))
             return false;
-        by_edge->keys[i] = weight_key(moved(moved_to, edge_of_weight_key(by_edge->keys[i])));
+        by_edge->keys[i] = edge_key(moved(moved_to, edge_from_key(by_edge->keys[i])));
     }
     return true;
 }
@@ -42,24 +41,16 @@ static bool renumber(struct read_result *graph, const uint32_t *moved_to,
     const struct edge_list *edges = &graph->edges;
     return run_steps(renumber_block, &(struct renumbering){edges, moved_to}, edges->block_count,
                      edges->count, control, err) &&
-           (!graph->weights ||
-            renumber_weights(weights_table_of(graph->weights)->by_edge, moved_to, control, err));
-}
-
-static void replace_ids(struct read_result *graph, struct ids *ids)
-{
-    ids_free(graph->ids);
-    graph->ids = ids;
-    graph->edges.vertices = ids_count(ids);
+           (!graph->weights || renumber_weights(graph->weights->layers, moved_to, control, err));
 }
 
 bool add_vertices(struct read_result *graph, const struct id_choice *newcomers,
                   struct budget *budget, const struct control *control, struct error *err)
 {
-    struct ids *ids = ids_extend(graph->ids, newcomers, budget, control, err);
-    if (!ids)
+    if (!ids_extend(&graph->ids, newcomers, budget, control, err))
         return false;
-    replace_ids(graph, ids);
+    struct ids *ids = graph->ids;
+    graph->edges.vertices = ids_count(ids);
     struct id_places places;
     if (!ids_places(ids, budget, control, &places, err))
         return false;
@@ -69,6 +60,7 @@ bool add_vertices(struct read_result *graph, const struct id_choice *newcomers,
     if ((places.place_of && !renumber(graph, places.place_of, control, err)) ||
         !(ids = ids_choose(&all, budget, control, err)))
         return false;
-    replace_ids(graph, ids);
+    ids_free(graph->ids);
+    graph->ids = ids;
     return true;
 }

@@ -190,7 +190,7 @@ bool read_graph(const struct descriptor *input, const struct read_options *optio
     ok = head_close(&head, ok, err);
     if (!ok)
         read_result_free(result);
-    result->both_ways = weights_both_ways(result->weights);
+
     return ok;
 }
 
@@ -226,7 +226,7 @@ void read_result_free(struct read_result *result)
 {
     edge_blocks_free(&result->edges);
     ids_free(result->ids);
-    labels_free(result->labels);
-    weights_free(result->weights);
+    property_free(result->labels);
+    property_free(result->weights);
     *result = (struct read_result){0};
 }

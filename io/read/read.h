@@ -2,16 +2,26 @@
 #pragma once
 
 #include "graph/edges.h"
-#include "graph/ids.h"
-#include "graph/labels.h"
 #include "graph/weights.h"
 #include "io/read/skipped_rows.h"
 #include "runtime/budget.h"
 #include "runtime/descriptor.h"
 
-enum { READ_MAX_LINE_BYTES = 1 << 20, READ_MAX_ID_BYTES = 4096, READ_COLUMN_NAME_BYTES = 128 };
+enum { READ_MAX_LINE_BYTES = 1 << 20, READ_COLUMN_NAME_BYTES = 128 };
 
 enum choice { CHOICE_AUTO, CHOICE_NO, CHOICE_YES };
+
+/* What the rows of one edge make of their weights. */
+enum repeats {
+    /* They add up; but if an undirected input lists every edge both ways, and the rows u v come to
+     * the same weight as the rows v u, only those of one way do. */
+    REPEATS_AUTO,
+    REPEATS_SUM,
+    REPEATS_FIRST,
+    /* A flag, for a batch. The rows that are to add up stay apart, each with an entry of its own.
+     * Added to the present weight one by one, they round as they would have in a load. */
+    REPEATS_APART = 4,
+};
 
 /* Its place among the chosen columns, after the source and the target. */
 enum { WEIGHT_COLUMN = 2 };
@@ -72,11 +82,11 @@ enum read_warning {
 
 struct read_result {
     struct edge_list edges;
-    struct ids *ids;         /* The caller may take it, leaving NULL. */
-    struct labels *labels;   /* Likewise; NULL if the graph has none. */
-    struct weights *weights; /* Likewise; NULL unless they were asked for. */
-    enum choice both_ways;   /* What REPEATS_AUTO found; CHOICE_AUTO if it had nothing to decide. */
-    bool gives_labels;       /* It has rows of labels, though all may be blank. */
+    struct ids *ids;          /* The caller may take it, leaving NULL. */
+    struct property *labels;  /* Likewise; NULL if the graph has none. */
+    struct property *weights; /* Likewise; NULL unless they were asked for. */
+    enum choice both_ways; /* What REPEATS_AUTO found; CHOICE_AUTO if it had nothing to decide. */
+    bool gives_labels;     /* It has rows of labels, though all may be blank. */
 
     /* What was decided; string literals or NULL where there is nothing to say. */
     const char *format;

@@ -92,14 +92,14 @@ bool read_share_rows(struct head *head, const struct ids *ids, struct control *c
     struct share_file file = {
         .kind = {&options, share_naming, "weight", ids, .has_no_options = true},
         .comments = &head->comments};
-    struct keyed_weights rows = {
-        .keying = keying_of_vertices(ids), .budget = head->budget, .control = control};
+    struct keyed_values rows = {
+        .keying = keying_of_vertices(ids_count(ids)), .budget = head->budget, .control = control};
     struct collection collection;
     bool ok = collection_init(&collection, head->budget, control, err) &&
               find_share_layout(head, &file.kind, &file.layout, &file.ids_alone, err) &&
               parse_body(head, file.layout.separator, parse_shares, &file, &collection, err) &&
               decimal_marks_check(&collection.marks, file.layout.separator, err) &&
-              keyed_weights_gather(&rows, &collection, err);
+              collection_list_weights(&collection, &rows, err);
     collection_free(&collection);
     ok = ok && make_shares(&rows, result, err);
     result->comment_lines = head->comments;

@@ -4,24 +4,19 @@
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 
-struct keying keying_of_vertices(const struct ids *ids)
-{
-    return (struct keying){.source_bits = vertex_bits(ids_count(ids))};
-}
-
 /* Adds up the rows of the vertex at `*row`, and moves past them. No sum of doubles overflows a long
  * double. */
-static long double take_vertex(const struct keyed_weights *rows, uint64_t *row)
+static long double take_vertex(const struct keyed_values *rows, uint64_t *row)
 {
     long double weight = 0;
     for (uint64_t key = rows->items[*row].key; *row < rows->count && rows->items[*row].key == key;)
-        weight += rows->items[(*row)++].weight;
+        weight += rows->items[(*row)++].value.real;
     return weight;
 }
 
-bool make_shares(struct keyed_weights *rows, struct read_distribution *result, struct error *err)
+bool make_shares(struct keyed_values *rows, struct read_distribution *result, struct error *err)
 {
-    if (!keyed_weights_sort(rows, err))
+    if (!keyed_values_sort(rows, err))
         return false;
     long double total = 0;
     uint32_t count = 0;

@@ -6,6 +6,7 @@
 #include "io/read/id_text.h"
 #include "io/read/numbering.h"
 
+#include "graph/ids_table.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "io/write/format.h"
 
-#include "graph/ids_table.h"
+#include "graph/ids.h"
 #include "io/write/digits.h"
 #include "io/write/npy.h"
 #include "io/write/quoting.h"

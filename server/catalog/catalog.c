@@ -117,7 +117,7 @@ struct version *catalog_draft(struct catalog *catalog, const char *name, struct 
         .ownership = ownership,
         .vertices = graph->vertices,
         .edges = graph->edges,
-        .labels = annotations.labels ? annotations.labels->count : 0,
+        .labels = annotations.labels ? annotations.labels->labels.count : 0,
         .directed = graph->directed,
         .weighted = annotations.weights != NULL,
         .is_updated = graph->is_updated,

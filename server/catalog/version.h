@@ -2,8 +2,8 @@
  * thread only, except where said. */
 #pragma once
 
+#include "graph/annotations.h"
 #include "graph/model.h"
-#include "io/read/batch.h"
 #include "protocol/methods.h"
 
 #include <jansson.h>

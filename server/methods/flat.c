@@ -12,8 +12,8 @@ static bool make(struct job *job, struct version *version, enum part part, struc
     if (part == PART_PLACES)
         return ids_places(annotations->ids, budget, &job->control, places, &job->err);
     return part == PART_LABELS
-               ? labels_flatten(annotations->labels, budget, &job->control, &job->err)
-               : weights_flatten(annotations->weights, budget, &job->control, &job->err);
+               ? property_flatten(annotations->labels, budget, &job->control, &job->err)
+               : property_flatten(annotations->weights, budget, &job->control, &job->err);
 }
 
 static bool get(struct job *job, struct version *version, enum part part, struct id_places *places)

@@ -43,7 +43,7 @@ static json_t *describe_limits(const struct server *server)
         {"reply_rows", MAX_REPLY_ROWS}, {"reply_bytes", MAX_REPLY_BYTES},
         {"graphs", MAX_USER_GRAPHS}, {"vertices", MAX_VERTICES},
         {"pattern_vertices", MAX_PATTERN_VERTICES}, {"pattern_bytes", MAX_PATTERN_TEXT_BYTES},
-        {"file_line_bytes", READ_MAX_LINE_BYTES}, {"vertex_id_bytes", READ_MAX_ID_BYTES});
+        {"file_line_bytes", READ_MAX_LINE_BYTES}, {"vertex_id_bytes", MAX_ID_TEXT_BYTES});
 }
 
 void handle_server_info(struct request *request)

@@ -1,3 +1,5 @@
+#include "server/store/database.h"
+
 #include "runtime/counted.h"
 #include "server/base/limits.h"
 #include "server/store/sql.h"

@@ -7,12 +7,6 @@
 
 struct database;
 
-/* These only ever grow. */
-struct watermarks {
-    uint64_t number;  /* Of any snapshot or graph that the catalog has had. */
-    uint64_t version; /* Of any graph that it lacks. */
-};
-
 struct inventory {
     struct entry *entries; /* For the caller to free. */
     size_t count;

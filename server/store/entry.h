@@ -25,6 +25,12 @@ struct entry {
     char name[MAX_NAME_BYTES + 1];
 };
 
+/* These only ever grow. */
+struct watermarks {
+    uint64_t number;  /* Of any snapshot or graph that the catalog has had. */
+    uint64_t version; /* Of any graph that it lacks. */
+};
+
 static inline uint64_t entry_bytes(const struct entry *entry)
 {
     return entry->is.snapshot.bytes + entry->is.log_bytes;

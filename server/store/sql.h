@@ -1,7 +1,8 @@
 /* The inside of `struct database`: one connection to SQLite, and its statements. */
 #pragma once
 
-#include "server/store/database.h"
+#include "server/store/directory.h"
+#include "server/store/entry.h"
 
 #include <pthread.h>
 #include <sqlite3.h>

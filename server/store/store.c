@@ -322,7 +322,7 @@ static bool agrees_with(const struct snapshot *graph, const struct entry *entry,
         image->arcs == entry_arcs(entry) &&
         (!annotations->ids ||
          ((annotations->weights != NULL) == is->weighted &&
-          (annotations->labels ? annotations->labels->count : 0) == is->labels)))
+          (annotations->labels ? annotations->labels->labels.count : 0) == is->labels)))
         return true;
     error_set(err, ERR_STORAGE, "its counts are not those of the stored graph");
     return blame_read(err, entry, CATALOG_FILE);

@@ -11,7 +11,7 @@ enum { MOST_CHECKED_IDS = 1024 };
 
 static void require_text(const char *text, size_t length)
 {
-    REQUIRE(length > 0 && length <= READ_MAX_ID_BYTES);
+    REQUIRE(length > 0 && length <= MAX_ID_TEXT_BYTES);
     REQUIRE(utf8_valid(text, length) && !memchr(text, '\0', length));
 }
 
@@ -71,17 +71,17 @@ void check_labels(struct trial *trial, const struct labels *labels, uint32_t ver
     free(sizes);
 }
 
-void check_weights(struct trial *trial, const struct weights *weights)
+void check_weights(struct trial *trial, const struct property *weights)
 {
     if (!weights)
         return;
     long double total = 0;
-    for (uint64_t i = 0; i < weights->count; i++) {
-        REQUIRE(weights->of_edge[i] >= 0);
-        total += weights->of_edge[i];
+    for (uint64_t i = 0; i < weights->length; i++) {
+        REQUIRE(weights_of(weights)[i] >= 0);
+        total += weights_of(weights)[i];
     }
     REQUIRE(isfinite((double)total));
-    trial_note(trial, weights->of_edge, weights->count * sizeof *weights->of_edge);
+    trial_note(trial, weights_of(weights), weights->length * sizeof *weights_of(weights));
 }
 
 void check_edges(struct trial *trial, const struct edge_list *edges)
@@ -125,10 +125,10 @@ static uint64_t count_simple_edges(const struct edge_list *edges)
 void check_graph(struct trial *trial, const struct read_result *graph)
 {
     REQUIRE(ids_count(graph->ids) == graph->edges.vertices && ids_are_in_order(graph->ids));
-    REQUIRE(!graph->weights || graph->weights->count == count_simple_edges(&graph->edges));
+    REQUIRE(!graph->weights || graph->weights->length == count_simple_edges(&graph->edges));
     REQUIRE(utf8_valid(graph->separator, strlen(graph->separator)));
     check_ids(trial, graph->ids);
     check_edges(trial, &graph->edges);
-    check_labels(trial, graph->labels, graph->edges.vertices);
+    check_labels(trial, labels_of(graph->labels), graph->edges.vertices);
     check_weights(trial, graph->weights);
 }

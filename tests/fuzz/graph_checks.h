@@ -8,7 +8,7 @@
 void check_ids(struct trial *trial, const struct ids *ids);
 /* These two accept NULL, and otherwise need what they check to be flat. */
 void check_labels(struct trial *trial, const struct labels *labels, uint32_t vertices);
-void check_weights(struct trial *trial, const struct weights *weights);
+void check_weights(struct trial *trial, const struct property *weights);
 
 void check_edges(struct trial *trial, const struct edge_list *edges);
 

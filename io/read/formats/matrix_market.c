@@ -234,7 +234,7 @@ bool read_matrix_market(struct head *head, const struct read_options *options,
     bool both_ways = directed && matrix.symmetric;
     collection->edges.directed = directed;
     return declare_vertices(collection, 1, matrix.order, result, err) &&
-           (!matrix.weighted || (result->weights = merge_collected_weights(
-                                     collection, both_ways, options->repeats, err))) &&
+           (!matrix.weighted ||
+            merge_collected_weights(collection, both_ways, options->repeats, result, err)) &&
            (!both_ways || add_reverse_arcs(collection, err));
 }

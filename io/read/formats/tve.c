@@ -9,6 +9,7 @@
 #include "io/read/labelling.h"
 #include "io/read/sample.h"
 
+#include "graph/ids_table.h"
 #include <string.h>
 
 enum { TAG, ID, LABEL, DEGREE, VERTEX_FIELDS };

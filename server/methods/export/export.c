@@ -71,13 +71,13 @@ static bool write_rows(struct job *job)
 {
     struct export_state *export = job->state;
     struct budget *budget = job->host_memory;
-    const struct weights *weights = job->version->annotations.weights;
+    const struct property *weights = job->version->annotations.weights;
     struct graph_image *image = export->image;
     export->image = NULL;
     control_report(&job->control, "ordering", 0, 0);
     return (export->per_vertex ||
-            edge_rows_make(&export->edges, image, export->places, weights ? weights->of_edge : NULL,
-                           budget, &job->control, &job->err)) &&
+            edge_rows_make(&export->edges, image, export->places, weights_of(weights), budget,
+                           &job->control, &job->err)) &&
            (!export->has_output || losses_count(export, budget, &job->control, &job->err)) &&
            views_write(job, export);
 }

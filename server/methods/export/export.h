@@ -45,7 +45,7 @@ static inline struct id export_id_at(const struct export_state *export, uint32_t
 /* NULL if the vertex has none. */
 static inline const char *export_label_at(const struct export_state *export, uint32_t place)
 {
-    const struct labels *labels = export->version->annotations.labels;
+    const struct labels *labels = labels_of(export->version->annotations.labels);
     uint32_t label = labels ? labels->of_vertex[id_vertex_at(export->places, place)] : NO_LABEL;
     return label == NO_LABEL ? NULL : labels_text(labels, label);
 }

@@ -95,7 +95,7 @@ bool views_write(struct job *job, struct export_state *export)
         .columns = per_vertex ? vertex_columns : edge_columns,
         .column_count = !per_vertex && version->weighted ? 3 : 2,
         .ids = version->annotations.ids,
-        .longest_label = per_vertex ? longest_label(version->annotations.labels) : 0,
+        .longest_label = per_vertex ? longest_label(labels_of(version->annotations.labels)) : 0,
         .rows = export->range.count,
         .get_row = per_vertex ? get_vertex : get_edge,
         .source = &view,

@@ -43,7 +43,8 @@ bool loaded_pattern_fetch(struct named_pattern *pattern, struct job *job, struct
     struct id_places places;
     if (!flat_places(job, version, &places) || !flat_labels(job, version) ||
         !get_edges(job->pattern_csr, stream, edges, &job->err) ||
-        !pattern_from_edges(pattern, &list, annotations->ids, annotations->labels, &job->err))
+        !pattern_from_edges(pattern, &list, annotations->ids, labels_of(annotations->labels),
+                            &job->err))
         return false;
     put_in_id_order(pattern, places);
     return true;

@@ -1,5 +1,4 @@
 #include "server/methods/match/question.h"
-#include "io/read/id_text.h"
 
 #include "server/jobs/graph_wait.h"
 #include "server/methods/flat.h"
@@ -67,7 +66,8 @@ bool question_read(struct question *question, struct job *job)
               (!file.lost_edge_labels ||
                refuse_edge_labels(ERR_BAD_INPUT, "remove them from its file", &job->err)) &&
               (options.format || check_not_pattern_text(&file, &job->err)) &&
-              pattern_from_edges(&question->pattern, &file.edges, file.ids, file.labels, &job->err);
+              pattern_from_edges(&question->pattern, &file.edges, file.ids, labels_of(file.labels),
+                                 &job->err);
     read_result_free(&file);
     return ok;
 }
@@ -161,7 +161,7 @@ static bool look_up_labels(struct question *question, struct job *job)
             continue;
         if (!flat_labels(job, job->version))
             return false;
-        question->labels = job->version->annotations.labels;
+        question->labels = labels_of(job->version->annotations.labels);
         pattern->shape.labels[vertex] = labels_find(question->labels, label);
         if (pattern->shape.labels[vertex] == NO_LABEL && is_first_with_its_label(pattern, vertex) &&
             !warn_of_label(question, label, job))

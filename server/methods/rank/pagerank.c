@@ -37,11 +37,11 @@ static bool check_weighted(struct job *job)
 static bool resolve(struct job *job)
 {
     struct scoring *scoring = job->state;
-    const struct weights *weights = job->version->annotations.weights;
+    const struct property *weights = job->version->annotations.weights;
     if (weights && input_choice(job->request->params, "weighted") != CHOICE_NO) {
         if (!flat_weights(job, job->version))
             return false;
-        scoring->query.weights = weights->of_edge;
+        scoring->query.weights = weights_of(weights);
     }
     return (!scoring->rows.count && !job->only_estimate) ||
            flat_places(job, job->version, &scoring->query.places);

@@ -1,4 +1,3 @@
-#include "io/read/id_text.h"
 #include "runtime/counted.h"
 #include "server/methods/flat.h"
 #include "server/methods/handlers.h"

@@ -58,7 +58,7 @@ static bool read_edges(struct changes *changes, struct job *job, const char *par
     struct read_options options = graph_input_options(params, weighted);
     options.directed = changes->directed ? CHOICE_YES : CHOICE_NO;
     options.batch_for = changes->known;
-    changes->batch.keeps_weights = options.repeats == REPEATS_FIRST;
+    changes->inputs.batch.keeps_weights = options.repeats == REPEATS_FIRST;
     options.repeats |= REPEATS_APART;
     return !param_value(params, parameter) || graph_input_read(job, parameter, &options, edges) ||
            input_blame_parameter(&job->err, parameter);
@@ -71,19 +71,19 @@ static bool read_new_labels(struct changes *changes, struct job *job)
         return true;
     struct budget *budget = job->host_memory;
     struct descriptor from = input_descriptor(job, "labels");
-    graph_input_prepare_labels(job->request->params, &changes->batch.labels);
+    graph_input_prepare_labels(job->request->params, &changes->inputs.labels);
     bool ok = json_is_array(labels.rows)
-                  ? batch_read_inline_labels(&changes->batch, graph_input_get_label, &labels,
+                  ? batch_read_inline_labels(&changes->inputs, graph_input_get_label, &labels,
                                              json_array_size(labels.rows), budget, &job->control,
                                              &job->err)
-                  : batch_read_labels(&changes->batch, &from, changes->known, budget, &job->control,
-                                      &job->err);
+                  : batch_read_labels(&changes->inputs, &from, changes->known, budget,
+                                      &job->control, &job->err);
     return ok || input_blame_parameter(&job->err, "labels");
 }
 
 bool changes_read(struct changes *changes, struct job *job)
 {
-    struct batch *batch = &changes->batch;
+    struct batch_inputs *batch = &changes->inputs;
     bool ok = read_edges(changes, job, "insert", changes->weighted, &batch->inserts) &&
               read_edges(changes, job, "delete", false, &batch->deletes) &&
               read_new_labels(changes, job);
@@ -95,7 +95,7 @@ bool changes_read(struct changes *changes, struct job *job)
 json_t *changes_describe(const struct changes *changes, const struct job *job)
 {
     bool inserts = is_file(job, "insert"), deletes = is_file(job, "delete");
-    const struct batch *batch = &changes->batch;
+    const struct batch_inputs *batch = &changes->inputs;
     bool labels = is_file(job, "labels");
     if (!inserts && !deletes && !labels && !batch->inserts.both_ways)
         return NULL;
@@ -110,5 +110,5 @@ json_t *changes_describe(const struct changes *changes, const struct job *job)
 void changes_free(struct changes *changes)
 {
     ids_free(changes->known);
-    batch_free(&changes->batch);
+    batch_inputs_free(&changes->inputs);
 }

@@ -2,13 +2,14 @@
  * the kind of graph that the name has at first. Each function that fails says why in job->err. */
 #pragma once
 
+#include "io/read/batch.h"
 #include "server/jobs/job.h"
 
 /* A zeroed value is ready. */
 struct changes {
     bool directed, weighted;
     struct ids *known; /* Only until the files have been read. */
-    struct batch batch;
+    struct batch_inputs inputs;
 };
 
 /* On the loop: checks the parameters. It keeps no hold on `version`, which a slow pipe would

@@ -1,12 +1,12 @@
 /* What snapshots and log records are made of. A field is an array of bytes whose length its reader
- * already knows. It is stored in pieces, each followed by its checksum, so that threads can share
- * one field. docs/storage.md gives the format, which later releases must go on reading.
+ * already knows. It is stored in pieces, each followed by its checksum, so that several threads
+ * can work on one field. docs/storage.md gives the format, which later releases must go on reading.
  *
  * Bytes that are wrong, and calls that the system refuses, fail as ERR_STORAGE with a message that
  * names no file. */
 #pragma once
 
-#include "io/read/translation.h"
+#include "graph/work.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "arrays are stored as they lie in memory");

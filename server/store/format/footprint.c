@@ -2,7 +2,6 @@
 
 #include "graph/id_merge.h"
 #include "graph/image.h"
-#include "graph/labels_table.h"
 
 /* Each window costs a pass over the lists and weights, and ids that are left unmerged slow every
  * search. With scratch space in proportion to the graph, neither adds more than a constant factor.
@@ -10,8 +9,8 @@
 enum { BYTES_PER_SCRATCH_BYTE = 8, LEAST_WINDOW_ROWS = 1 << 10 };
 /* For the heads of all allocations and the counts of a sort, and counts for each part of a loop. */
 enum { SNAPSHOT_OVERHEAD = 4 << 10, LOG_OVERHEAD = 64 << 10, BYTES_PER_OVERHEAD_BYTE = 1 << 10 };
-/* relabel() has each row as it was read, as a change to its vertex and as up to two changes to the
- * sizes of labels, and those again while it sorts, trims and merges them. */
+/* annotations_relabel() has each row as it was read, as a change to its vertex and as up to two
+ * changes to the sizes of labels, and those again while it sorts, trims and merges them. */
 enum { RELABELLED_ROW_BYTES = 208, COPIES_OF_GIVEN_LABELS = 3 };
 /* Beside flat labels it keeps changes of a quarter their size, which it merges, and at last makes
  * them flat again by way of two numbers for each label. */
@@ -20,15 +19,6 @@ enum { RELABELLING_QUARTERS = 9 };
 static uint64_t larger(uint64_t a, uint64_t b)
 {
     return a > b ? a : b;
-}
-
-static uint64_t label_bytes(const struct labels *labels)
-{
-    const struct labels_table *table = labels_table_of(labels);
-    if (!table)
-        return 0;
-    return table->bytes ? table->bytes - table->vertices * sizeof(uint32_t)
-                        : sizeof *table + label_bytes(table->changes.base) + table->changes.bytes;
 }
 
 struct footprint footprint_of(uint64_t arcs, const struct annotations *annotations)
@@ -41,16 +31,16 @@ struct footprint footprint_of(uint64_t arcs, const struct annotations *annotatio
     return (struct footprint){
         .vertices = vertices,
         .arcs = arcs,
-        .weights = annotations->weights ? annotations->weights->count : 0,
+        .weights = annotations->weights ? annotations->weights->length : 0,
         .id_bytes = listed * sizeof(uint64_t) + ids.name_bytes,
         .order_bytes = is_in_order ? 0 : vertices * 2 * sizeof(uint32_t),
-        .label_bytes = label_bytes(annotations->labels),
+        .label_bytes = property_extra_bytes(annotations->labels),
     };
 }
 
-uint64_t footprint_of_relabelling(uint64_t rows, const struct labels *given)
+uint64_t footprint_of_relabelling(uint64_t rows, const struct property *given)
 {
-    return rows * RELABELLED_ROW_BYTES + COPIES_OF_GIVEN_LABELS * label_bytes(given);
+    return rows * RELABELLED_ROW_BYTES + COPIES_OF_GIVEN_LABELS * property_extra_bytes(given);
 }
 
 void footprint_cover(struct footprint *footprint, struct footprint other)

@@ -1,5 +1,4 @@
 #include "graph/id_merge.h"
-#include "io/read/id_text.h"
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 #include "server/store/format/parts.h"

@@ -1,6 +1,3 @@
-#include "graph/labels_table.h"
-#include "io/read/id_text.h"
-#include "runtime/counted.h"
 #include "runtime/steps.h"
 #include "server/store/format/parts.h"
 
@@ -8,22 +5,19 @@ struct labels_head {
     uint64_t count, text_bytes;
 };
 
-bool put_labels(struct fields *fields, struct labels *labels)
+bool put_labels(struct fields *fields, const struct labels *labels, uint64_t vertices)
 {
     struct labels_head head = {0};
     if (!labels)
         return fields_put(fields, &head, sizeof head);
-    if (!labels_flatten(labels, fields->work.budget, fields->work.control, fields->work.err))
-        return false;
-    /* A flat table has its texts one after another. */
+
     const char *first = labels_text(labels, 0), *last = labels_text(labels, labels->count - 1);
     head = (struct labels_head){labels->count, (uint64_t)(last - first) + strlen(last) + 1};
     return fields_put(fields, &head, sizeof head) && fields_put(fields, first, head.text_bytes) &&
-           fields_put(fields, labels->of_vertex,
-                      labels_table_of(labels)->vertices * sizeof(uint32_t));
+           fields_put(fields, labels->of_vertex, vertices * sizeof(uint32_t));
 }
 
-static bool get_texts(struct fields *fields, struct labels_draft *draft, struct labels_head head)
+static bool get_texts(struct fields *fields, struct property_draft *draft, struct labels_head head)
 {
     const char *text = draft->next_text, *end = text + head.text_bytes;
     if (!fields_get(fields, draft->next_text, head.text_bytes))
@@ -45,13 +39,14 @@ static bool get_texts(struct fields *fields, struct labels_draft *draft, struct 
     return fields_require(fields, text == end, "it has more texts than labels");
 }
 
-static bool get_vertices(struct fields *fields, struct labels_draft *draft)
+static bool get_vertices(struct fields *fields, struct property_draft *draft)
 {
-    uint32_t count = draft->table->labels.count, vertices = draft->table->vertices, used = 0;
-    if (!fields_get(fields, draft->of_vertex, vertices * sizeof(uint32_t)))
+    uint32_t count = draft->property->labels.count, vertices = (uint32_t)draft->property->length,
+             used = 0;
+    if (!fields_get(fields, draft->codes, vertices * sizeof(uint32_t)))
         return false;
     for (uint32_t vertex = 0; vertex < vertices; vertex++) {
-        uint32_t label = draft->of_vertex[vertex];
+        uint32_t label = draft->codes[vertex];
         if (label < count)
             used += draft->sizes[label]++ == 0;
         else if (!fields_require(fields, label == NO_LABEL, "a vertex has an unknown label"))
@@ -60,10 +55,10 @@ static bool get_vertices(struct fields *fields, struct labels_draft *draft)
     return fields_require(fields, used == count, "a label has no vertex");
 }
 
-bool get_labels(struct fields *fields, uint32_t vertices, struct labels **labels)
+bool get_labels(struct fields *fields, uint32_t vertices, struct property **labels)
 {
     struct labels_head head;
-    struct labels_draft draft = {0};
+    struct property_draft draft = {0};
     *labels = NULL;
     if (!fields_get(fields, &head, sizeof head) ||
         !fields_require(fields, head.count <= vertices && (head.count || !head.text_bytes),
@@ -73,12 +68,12 @@ bool get_labels(struct fields *fields, uint32_t vertices, struct labels **labels
         return true;
     bool ok = fields_expect(fields, head.text_bytes, 1) &&
               fields_expect(fields, vertices, sizeof(uint32_t)) &&
-              labels_draft_begin(&draft, (uint32_t)head.count, head.text_bytes, vertices,
-                                 fields->work.budget, fields->work.err) &&
+              property_draft_begin(&draft, (uint32_t)head.count, head.text_bytes, vertices,
+                                   fields->work.budget, fields->work.err) &&
               get_texts(fields, &draft, head) && get_vertices(fields, &draft);
     if (ok)
-        *labels = &draft.table->labels;
+        *labels = draft.property;
     else
-        counted_free(draft.table);
+        property_free(draft.property);
     return ok;
 }

@@ -1,23 +1,21 @@
 #include "server/store/format/net_changes.h"
 
-#include "graph/weights_table.h"
-#include "io/read/reweigh.h"
 #include "runtime/steps.h"
 
 #include <string.h>
 
-bool net_changes_settle(struct keyed_weights *rows, struct error *err)
+bool net_changes_settle(struct keyed_values *rows, struct error *err)
 {
-    if (!keyed_weights_sort(rows, err))
+    if (!keyed_values_sort(rows, err))
         return false;
     uint64_t kept = 0, first_of_arc = 0;
     for (uint64_t i = 0; i < rows->count; i++) {
-        struct keyed_weight row = rows->items[i];
+        struct keyed_value row = rows->items[i];
         if (kept > 0 && rows->items[kept - 1].key != row.key)
             first_of_arc = kept;
-        if (row.weight == DELETION)
+        if (is_null(row.value))
             kept = first_of_arc;
-        if (kept == first_of_arc || rows->items[kept - 1].weight == DELETION)
+        if (kept == first_of_arc || is_null(rows->items[kept - 1].value))
             rows->items[kept++] = row;
     }
     rows->count = kept;
@@ -57,7 +55,7 @@ static void change_arc(struct slide *slide, uint64_t start, uint64_t end, uint32
         slide->to[slide->written++] = target;
 }
 
-bool net_changes_apply_to_lists(const struct keyed_weights *rows, struct graph_image *image,
+bool net_changes_apply_to_lists(const struct keyed_values *rows, struct graph_image *image,
                                 uint32_t vertices, uint64_t spare_arcs, struct error *err)
 {
     struct slide slide = {image->neighbours, image->neighbours - spare_arcs, 0, 0};
@@ -71,7 +69,7 @@ bool net_changes_apply_to_lists(const struct keyed_weights *rows, struct graph_i
             struct edge arc = edge_of_key(rows->keying, rows->items[row].key);
             if (arc.source != vertex)
                 break;
-            change_arc(&slide, start, end, arc.target, rows->items[row].weight != DELETION);
+            change_arc(&slide, start, end, arc.target, !is_null(rows->items[row].value));
         }
         start = end;
     }
@@ -90,24 +88,24 @@ static void move_weights(struct overlay *by_edge, uint64_t to, uint64_t from, ui
     memmove(by_edge->values + to, by_edge->values + from, (end - from) * sizeof *by_edge->values);
 }
 
-/* Leaves as rows the edges that are still to be added, under their weight_key(). */
-static void remove_weights(struct keyed_weights *rows, struct weights_table *table)
+/* Leaves as rows the edges that are still to be added, under their edge_key(). */
+static void remove_weights(struct keyed_values *rows, struct property *weights)
 {
-    struct overlay *by_edge = table->by_edge;
+    struct overlay *by_edge = weights->layers;
     uint64_t unmoved = 0, removed = 0, at = 0, added = 0;
     for (uint64_t i = 0; i < rows->count; i++) {
         struct edge arc = edge_of_key(rows->keying, rows->items[i].key);
         if (rows->keying.both_ways && arc.source > arc.target)
             continue;
-        struct keyed_weight row = {weight_key(arc), rows->items[i].weight};
-        at = overlay_rank(by_edge, row.key, at);
+        struct keyed_value row = {edge_key(arc), rows->items[i].value};
+        at = overlay_lower_bound(by_edge, row.key, at);
         bool is_there = at < by_edge->count && by_edge->keys[at] == row.key;
-        if (is_there && row.weight == DELETION) {
-            table->total -= by_edge->values[at].real;
+        if (is_there && is_null(row.value)) {
+            weights->sum -= by_edge->values[at].real;
             move_weights(by_edge, unmoved - removed++, unmoved, at);
             unmoved = ++at;
-        } else if (!is_there && row.weight != DELETION) {
-            table->total += row.weight;
+        } else if (!is_there && !is_null(row.value)) {
+            weights->sum += row.value.real;
             rows->items[added++] = row;
         }
     }
@@ -117,30 +115,30 @@ static void remove_weights(struct keyed_weights *rows, struct weights_table *tab
 }
 
 /* From the back, into the room that the overlay has there. */
-static void add_weights(const struct keyed_weights *rows, struct overlay *by_edge)
+static void add_weights(const struct keyed_values *rows, struct overlay *by_edge)
 {
     uint64_t *keys = by_edge->keys, old = by_edge->count;
-    union overlay_value *values = by_edge->values;
+    union datum *values = by_edge->values;
     for (uint64_t left = rows->count; left > 0; left--) {
-        struct keyed_weight row = rows->items[left - 1];
+        struct keyed_value row = rows->items[left - 1];
         for (; old > 0 && keys[old - 1] > row.key; old--) {
             keys[old + left - 1] = keys[old - 1];
             values[old + left - 1] = values[old - 1];
         }
         keys[old + left - 1] = row.key;
-        values[old + left - 1].real = row.weight;
+        values[old + left - 1] = row.value;
     }
     by_edge->count += rows->count;
 }
 
-bool net_changes_apply_to_weights(struct keyed_weights *rows, struct weights *weights,
+bool net_changes_apply_to_weights(struct keyed_values *rows, struct property *weights,
                                   struct error *err)
 {
-    struct weights_table *table = weights_table_of(weights);
-    remove_weights(rows, table);
-    if (!overlay_resize(&table->by_edge, table->by_edge->count + rows->count, err))
+    remove_weights(rows, weights);
+    if (!overlay_resize(&weights->layers, weights->layers->count + rows->count, err))
         return false;
-    add_weights(rows, table->by_edge);
-    *weights = (struct weights){table->by_edge->count, (const double *)table->by_edge->values};
+    add_weights(rows, weights->layers);
+    weights->length = weights->layers->count;
+    weights->values = weights->layers->values;
     return true;
 }

@@ -1,8 +1,9 @@
 #include "server/store/format/record.h"
 
+#include "graph/id_search.h"
 #include "graph/ids_table.h"
 #include "graph/more_ids.h"
-#include "graph/weights_table.h"
+#include "graph/property_update.h"
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 #include "server/store/format/footprint.h"
@@ -12,7 +13,7 @@
 enum { MAX_GROUPS = 2 };
 
 struct label_group {
-    struct labels *labels; /* Borrowed. */
+    const struct property *labels;
     uint64_t rows;
     uint32_t *vertices;
 };
@@ -66,14 +67,14 @@ static struct edge *join_blocks(const struct edge_list *list, struct batch_work 
 
 /* Replay passes over the insert of an edge that is there, so a weight changes by a delete and an
  * insert. */
-static bool gather_weighed_edges(struct contents *contents, struct weight_changes changes,
+static bool gather_weighed_edges(struct contents *contents, struct keyed_values changes,
                                  struct batch_work work)
 {
     struct record_head *head = &contents->head;
     uint64_t deletes = 0, inserts = 0;
     for (uint64_t i = 0; i < changes.count; i++) {
-        deletes += changes.items[i].key & 1;
-        inserts += changes.items[i].weight != DELETION;
+        deletes += change_had_value(changes.items[i]);
+        inserts += !is_null(changes.items[i].value);
     }
     if (!(contents->deletes =
               counted_alloc(work.budget, deletes * sizeof(struct edge), work.err)) ||
@@ -82,12 +83,12 @@ static bool gather_weighed_edges(struct contents *contents, struct weight_change
         !(contents->weights = counted_alloc(work.budget, inserts * sizeof(double), work.err)))
         return false;
     for (uint64_t i = 0; i < changes.count; i++) {
-        struct keyed_weight change = changes.items[i];
-        if (change.key & 1)
-            contents->deletes[head->deletes++] = edge_of_weight_key(change.key >> 1);
-        if (change.weight != DELETION) {
-            contents->inserts[head->inserts] = edge_of_weight_key(change.key >> 1);
-            contents->weights[head->inserts++] = change.weight;
+        struct keyed_value change = changes.items[i];
+        if (change_had_value(change))
+            contents->deletes[head->deletes++] = edge_from_key(change_key(change));
+        if (!is_null(change.value)) {
+            contents->inserts[head->inserts] = edge_from_key(change_key(change));
+            contents->weights[head->inserts++] = change.value.real;
         }
     }
     return control_check(work.control, work.err);
@@ -104,7 +105,7 @@ static bool gather_edges(struct contents *contents, const struct batch *batch,
            (contents->inserts = join_blocks(&batch->inserts.edges, work));
 }
 
-static bool gather_labels(struct contents *contents, const struct read_result *input,
+static bool gather_labels(struct contents *contents, const struct batch_input *input,
                           const struct ids *ids, struct batch_work work)
 {
     if (!input->ids || !input->gives_labels)
@@ -131,7 +132,7 @@ static bool put_all(struct fields *fields, const struct contents *contents)
         const struct label_group *group = &contents->label_groups[i];
         ok = fields_put(fields, &group->rows, sizeof group->rows) &&
              fields_put(fields, group->vertices, group->rows * sizeof(uint32_t)) &&
-             put_labels(fields, group->labels);
+             put_labels(fields, labels_of(group->labels), group->rows);
     }
     return ok;
 }

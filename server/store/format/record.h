@@ -2,8 +2,7 @@
  * reader and no guess. */
 #pragma once
 
-#include "io/read/batch.h"
-#include "io/read/translation.h"
+#include "graph/batch.h"
 
 /* A record is good only in its own place in the log. */
 struct record_key {

@@ -1,9 +1,6 @@
 #include "server/store/format/replay.h"
 
 #include "graph/more_ids.h"
-#include "graph/weights_table.h"
-#include "io/read/relabel.h"
-#include "io/read/reweigh.h"
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 #include "server/store/format/net_changes.h"
@@ -51,13 +48,8 @@ static bool extend_ids(struct replay *replay, const struct fields *fields, const
             !fields_require(fields, !ids_find(*ids, ids_get(group, i), &vertex),
                             "it adds a vertex that is there"))
             return false;
-    struct ids *more = ids_extend(*ids, &(struct id_choice){id_of_vertex, group, NULL, count},
-                                  work.budget, work.control, work.err);
-    if (more) {
-        ids_free(*ids);
-        *ids = more;
-    }
-    return more != NULL;
+    return ids_extend(ids, &(struct id_choice){id_of_vertex, group, NULL, count}, work.budget,
+                      work.control, work.err);
 }
 
 static bool add_ids(struct replay *replay, struct fields *fields)
@@ -79,17 +71,17 @@ static bool add_ids(struct replay *replay, struct fields *fields)
 /* The graph as it was before the window. */
 static struct footprint present_edges(const struct replay *replay)
 {
-    const struct weights *weights = replay->snapshot->annotations.weights;
+    const struct property *weights = replay->snapshot->annotations.weights;
     return (struct footprint){.vertices = replay->most_vertices,
                               .arcs = replay->snapshot->image->arcs,
-                              .weights = weights ? weights->count : 0};
+                              .weights = weights ? weights->length : 0};
 }
 
 static bool apply_window(struct replay *replay)
 {
-    struct keyed_weights *rows = &replay->rows;
+    struct keyed_values *rows = &replay->rows;
     struct graph_image **image = &replay->snapshot->image;
-    struct weights *weights = replay->snapshot->annotations.weights;
+    struct property *weights = replay->snapshot->annotations.weights;
     struct error *err = replay->work.err;
     /* Another replay may have a smaller window, and meet the versions that this one passes over. */
     struct footprint most = present_edges(replay);
@@ -109,7 +101,7 @@ static bool apply_window(struct replay *replay)
 /* For up to `edges` more. Returns for how many, or 0 on failure. */
 static uint64_t make_room_in_window(struct replay *replay, uint64_t edges)
 {
-    struct keyed_weights *rows = &replay->rows;
+    struct keyed_values *rows = &replay->rows;
     struct footprint present = present_edges(replay);
     uint64_t most = footprint_window_rows(&present), rows_per_edge = rows->keying.both_ways ? 2 : 1;
     most = most > replay->least_window_rows ? most : replay->least_window_rows;
@@ -119,7 +111,7 @@ static uint64_t make_room_in_window(struct replay *replay, uint64_t edges)
     /* In steps of an eighth of the window, so that a log of small records extends it few times. */
     uint64_t wanted = rows->count + edges * rows_per_edge, step = most / 8;
     wanted = step_end(0, most, step_count(step, wanted) * step);
-    struct keyed_weight *items =
+    struct keyed_value *items =
         counted_extend(rows->budget, rows->items, wanted * sizeof *items, replay->work.err);
     if (items)
         rows->items = items;
@@ -127,30 +119,30 @@ static uint64_t make_room_in_window(struct replay *replay, uint64_t edges)
 }
 
 static bool add_rows(struct replay *replay, const struct fields *fields, const struct edge *edges,
-                     uint64_t count, const double *weights, double otherwise)
+                     uint64_t count, const double *weights, union datum otherwise)
 {
-    struct keyed_weights *rows = &replay->rows;
+    struct keyed_values *rows = &replay->rows;
     for (uint64_t i = 0, room = 0; i < count; i++, room--) {
         if (room == 0 && !(room = make_room_in_window(replay, count - i)))
             return false;
         struct edge edge = edges[i], reverse = {edge.target, edge.source};
-        double weight = weights ? weights[i] : otherwise;
+        union datum weight = weights ? (union datum){.real = weights[i]} : otherwise;
         if (edge.source >= replay->vertices || edge.target >= replay->vertices)
             return fields_require(fields, false, "an edge has an unknown end");
         if (edge.source == edge.target)
             continue;
-        rows->items[rows->count++] = (struct keyed_weight){key_of_edge(rows->keying, edge), weight};
+        rows->items[rows->count++] = (struct keyed_value){key_of_edge(rows->keying, edge), weight};
         if (rows->keying.both_ways)
             rows->items[rows->count++] =
-                (struct keyed_weight){key_of_edge(rows->keying, reverse), weight};
-        replay->insertions += weight == DELETION ? 0 : 1 + rows->keying.both_ways;
+                (struct keyed_value){key_of_edge(rows->keying, reverse), weight};
+        replay->insertions += is_null(weight) ? 0 : 1 + rows->keying.both_ways;
     }
     return true;
 }
 
 /* A piece at a time. Without a field of `weights`, each edge has `otherwise`. */
 static bool add_field(struct replay *replay, struct fields *edges, struct fields *weights,
-                      uint64_t count, double otherwise)
+                      uint64_t count, union datum otherwise)
 {
     _Static_assert(sizeof(struct edge) == sizeof(double), "both fields are cut at the same edges");
     bool ok = true;
@@ -171,9 +163,10 @@ static bool add_field(struct replay *replay, struct fields *edges, struct fields
 static bool add_edges(struct replay *replay, struct fields *fields, const struct record_head *head)
 {
     struct fields inserts;
-    return add_field(replay, fields, NULL, head->deletes, DELETION) &&
+    return add_field(replay, fields, NULL, head->deletes, NULL_DATUM) &&
            fields_set_aside(fields, head->inserts, sizeof(struct edge), &inserts) &&
-           add_field(replay, &inserts, replay->weighted ? fields : NULL, head->inserts, 0);
+           add_field(replay, &inserts, replay->weighted ? fields : NULL, head->inserts,
+                     (union datum){0});
 }
 
 static bool are_distinct_vertices(const struct replay *replay, const struct fields *fields,
@@ -181,14 +174,14 @@ static bool are_distinct_vertices(const struct replay *replay, const struct fiel
 {
     struct batch_work work = replay->work;
     uint32_t vertices = replay->vertices;
-    struct keyed_weights sorted = {
-        {.source_bits = vertex_bits(vertices)}, .budget = work.budget, .control = work.control};
-    bool ok = keyed_weights_reserve(&sorted, count, work.err);
+    struct keyed_values sorted = {keying_of_vertices(vertices), .budget = work.budget,
+                                  .control = work.control};
+    bool ok = keyed_values_reserve(&sorted, count, work.err);
     for (uint64_t i = 0; ok && i < count; i++) {
-        sorted.items[i].key = key_of_edge(sorted.keying, (struct edge){listed[i], 0});
+        sorted.items[i].key = key_of_vertex(listed[i]);
         ok = fields_require(fields, listed[i] < vertices, "it labels an unknown vertex");
     }
-    ok = ok && keyed_weights_sort(&sorted, work.err);
+    ok = ok && keyed_values_sort(&sorted, work.err);
     for (uint64_t i = 1; ok && i < count; i++)
         ok = fields_require(fields, sorted.items[i - 1].key != sorted.items[i].key,
                             "it labels a vertex twice");
@@ -199,24 +192,21 @@ static bool are_distinct_vertices(const struct replay *replay, const struct fiel
 static bool add_labels(struct replay *replay, struct fields *fields)
 {
     struct annotations *annotations = &replay->snapshot->annotations;
-    struct read_result given = {0};
+    struct property *given = NULL;
     uint32_t *vertices = NULL;
     uint64_t rows = 0;
     bool ok =
         fields_get(fields, &rows, sizeof rows) &&
         (vertices = fields_take(fields, rows, sizeof *vertices)) &&
         are_distinct_vertices(replay, fields, vertices, rows) &&
-        get_labels(fields, (uint32_t)rows, &given.labels) &&
-        ((given.ids = ids_range(0, (uint32_t)rows)) || error_no_host_memory(replay->work.err)) &&
-        relabel(&annotations->labels, ids_count(annotations->ids), &given,
-                &(struct translation){given.ids, annotations->ids, vertices}, replay->work);
-    footprint_cover(
-        &replay->footprint,
-        (struct footprint){.relabelling_bytes = footprint_of_relabelling(rows, given.labels)});
+        get_labels(fields, (uint32_t)rows, &given) &&
+        annotations_relabel(annotations, vertices, (uint32_t)rows, labels_of(given), replay->work);
+    footprint_cover(&replay->footprint,
+                    (struct footprint){.relabelling_bytes = footprint_of_relabelling(rows, given)});
     note_version(replay);
     counted_free(vertices);
-    labels_free(given.labels);
-    ids_free(given.ids);
+    property_free(given);
+
     return ok;
 }
 
@@ -243,10 +233,9 @@ bool replay_add(struct replay *replay, struct record_key key, struct record reco
 bool replay_finish(struct replay *replay)
 {
     struct snapshot *snapshot = replay->snapshot;
-    struct weights_table *weights = weights_table_of(snapshot->annotations.weights);
-    if (!labels_cover(&snapshot->annotations.labels, replay->vertices, replay->work) ||
-        !apply_window(replay) ||
-        (weights && !settle_total_weight(&weights->total, replay->work.err)))
+    struct property *weights = snapshot->annotations.weights;
+    if (!annotations_cover_ids(&snapshot->annotations, replay->work) || !apply_window(replay) ||
+        (weights && !settle_total_weight(&weights->sum, replay->work.err)))
         return false;
     counted_shrink(snapshot->image,
                    graph_image_bytes(replay->most_vertices, snapshot->image->arcs));

@@ -12,8 +12,8 @@ struct replay {
     bool weighted, only_lists;
     uint32_t vertices, most_vertices;
     uint64_t least_window_rows;
-    struct keyed_weights rows; /* The window: arcs that records delete or insert, in their order. */
-    uint64_t insertions;       /* Among those. */
+    struct keyed_values rows; /* The window: arcs that records delete or insert, in their order. */
+    uint64_t insertions;      /* Among those. */
     struct footprint footprint; /* Of all that it has been through, unless `only_lists`. */
     struct batch_work work;
 };

@@ -41,8 +41,10 @@ static bool put_all(struct fields *fields, const struct snapshot *snapshot, uint
     if (!fields_put(fields, &header, sizeof header))
         return false;
     fields->salt = stamp;
+    struct batch_work work = fields->work;
     return put_lists(fields, image) && put_ids(fields, annotations->ids) &&
-           put_labels(fields, annotations->labels) &&
+           property_flatten(annotations->labels, work.budget, work.control, work.err) &&
+           put_labels(fields, labels_of(annotations->labels), image->vertices) &&
            (!annotations->weights || put_weights(fields, annotations->weights));
 }
 

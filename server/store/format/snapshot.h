@@ -2,9 +2,8 @@
  * or for want of memory, or because the work was stopped. */
 #pragma once
 
+#include "graph/annotations.h"
 #include "graph/image.h"
-#include "io/read/batch.h"
-#include "io/read/translation.h"
 
 struct snapshot {
     struct graph_image *image;

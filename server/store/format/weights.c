@@ -1,5 +1,4 @@
 /* Only the values are stored. Their keys are the edges, which the lists have already. */
-#include "graph/weights_table.h"
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 #include "server/store/format/parts.h"
@@ -13,10 +12,10 @@ static void make_weights(void *reader, void *into, size_t bytes)
     overlay_read(reader, into, bytes / sizeof(double));
 }
 
-bool put_weights(struct fields *fields, struct weights *weights)
+bool put_weights(struct fields *fields, struct property *weights)
 {
-    struct overlay_reader reader = {.map = weights_table_of(weights)->by_edge};
-    uint64_t bytes = weights->count * sizeof(double);
+    struct overlay_reader reader = {.map = weights->layers};
+    uint64_t bytes = weights->length * sizeof(double);
     return reader.map->below ? fields_put_made(fields, make_weights, &reader, bytes)
                              : fields_put(fields, reader.map->values, bytes);
 }
@@ -58,7 +57,7 @@ static bool key_step(void *context, size_t index, struct error *err)
             if (!image.directed && image.neighbours[arc] < source)
                 continue;
             if (pass.keys)
-                pass.keys[out] = weight_key((struct edge){source, image.neighbours[arc]});
+                pass.keys[out] = edge_key((struct edge){source, image.neighbours[arc]});
             out++;
         }
     }
@@ -85,17 +84,17 @@ static bool fill_keys(const struct fields *fields, const struct graph_image *ima
     return ok;
 }
 
-static struct weights *total_up(const struct fields *fields, struct overlay *by_edge)
+static struct property *total_up(const struct fields *fields, struct overlay *by_edge)
 {
     long double total = 0;
     for (uint64_t i = 0; i < by_edge->count; i++)
         total += by_edge->values[i].real;
     if (!settle_total_weight(&total, fields->work.err))
         return NULL;
-    return weights_new(by_edge, by_edge->count, total, fields->work.budget, fields->work.err);
+    return property_of_edges(by_edge, total, fields->work.budget, fields->work.err);
 }
 
-struct weights *get_weights(struct fields *fields, const struct graph_image *image)
+struct property *get_weights(struct fields *fields, const struct graph_image *image)
 {
     uint64_t count = image->directed ? image->arcs : image->arcs / 2;
     struct overlay *by_edge = fields_expect(fields, count, sizeof(double))
@@ -104,7 +103,7 @@ struct weights *get_weights(struct fields *fields, const struct graph_image *ima
     bool ok = by_edge && fields_get(fields, by_edge->values, count * sizeof(double)) &&
               require_valid_weights(fields, (const double *)by_edge->values, count) &&
               fill_keys(fields, image, by_edge);
-    struct weights *weights = ok ? total_up(fields, by_edge) : NULL;
+    struct property *weights = ok ? total_up(fields, by_edge) : NULL;
     overlay_free(by_edge);
     return weights;
 }

@@ -8,7 +8,8 @@
 static bool take_as_pattern(struct trial *trial, const struct read_result *graph)
 {
     struct named_pattern pattern;
-    if (!pattern_from_edges(&pattern, &graph->edges, graph->ids, graph->labels, &trial->err))
+    if (!pattern_from_edges(&pattern, &graph->edges, graph->ids, labels_of(graph->labels),
+                            &trial->err))
         return false;
     REQUIRE((uint32_t)pattern.shape.vertices == graph->edges.vertices);
     check_pattern(&pattern);

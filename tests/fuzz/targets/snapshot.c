@@ -91,15 +91,15 @@ static bool check_snapshot(struct trial *trial, const struct snapshot *snapshot)
 {
     const struct graph_image *image = snapshot->image;
     struct annotations notes = snapshot->annotations;
-    if (!labels_flatten(notes.labels, &trial->budget, &trial->control, &trial->err) ||
-        !weights_flatten(notes.weights, &trial->budget, &trial->control, &trial->err))
+    if (!property_flatten(notes.labels, &trial->budget, &trial->control, &trial->err) ||
+        !property_flatten(notes.weights, &trial->budget, &trial->control, &trial->err))
         return false;
     REQUIRE(ids_count(notes.ids) == image->vertices);
-    REQUIRE(!notes.weights || notes.weights->count == image->arcs / (image->directed ? 1 : 2));
+    REQUIRE(!notes.weights || notes.weights->length == image->arcs / (image->directed ? 1 : 2));
     trial->digest = 0;
     check_image(trial, image);
     check_ids(trial, notes.ids);
-    check_labels(trial, notes.labels, image->vertices);
+    check_labels(trial, labels_of(notes.labels), image->vertices);
     check_weights(trial, notes.weights);
     return true;
 }

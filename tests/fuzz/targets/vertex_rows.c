@@ -75,7 +75,7 @@ static bool weigh_vertices(struct trial *trial, struct inline_rows *rows, const 
 }
 
 static bool read_batch(struct trial *trial, struct inline_rows *rows,
-                       const struct read_result *graph, struct batch *batch)
+                       const struct read_result *graph, struct batch_inputs *batch)
 {
     const struct bytes *parts = trial->script->parts;
     struct read_options options = {.directed = graph->edges.directed ? CHOICE_YES : CHOICE_NO,
@@ -95,22 +95,22 @@ static bool read_batch(struct trial *trial, struct inline_rows *rows,
 static bool update(struct trial *trial, struct inline_rows *rows, const struct read_result *graph)
 {
     struct annotations current = {graph->ids, graph->labels, graph->weights}, next = {0};
-    struct batch batch = {0};
+    struct batch_inputs batch = {0};
     bool ok = read_batch(trial, rows, graph, &batch) &&
-              batch_resolve(&batch, &current, graph->edges.directed, &trial->budget,
-                            &trial->control, &next, &trial->err) &&
-              labels_flatten(next.labels, &trial->budget, &trial->control, &trial->err) &&
-              weights_flatten(next.weights, &trial->budget, &trial->control, &trial->err);
+              batch_resolve(batch_of_inputs(&batch), &current, graph->edges.directed, &next,
+                            (struct batch_work){&trial->budget, &trial->control, &trial->err}) &&
+              property_flatten(next.labels, &trial->budget, &trial->control, &trial->err) &&
+              property_flatten(next.weights, &trial->budget, &trial->control, &trial->err);
     if (ok) {
         REQUIRE(ids_count(next.ids) >= graph->edges.vertices);
         check_ids(trial, next.ids);
-        check_labels(trial, next.labels, ids_count(next.ids));
+        check_labels(trial, labels_of(next.labels), ids_count(next.ids));
         check_weights(trial, next.weights);
-        check_edges(trial, &batch.inserts.edges);
-        check_edges(trial, &batch.deletes.edges);
+        check_edges(trial, &batch.batch.inserts.edges);
+        check_edges(trial, &batch.batch.deletes.edges);
     }
     annotations_free(&next);
-    batch_free(&batch);
+    batch_inputs_free(&batch);
     return ok;
 }
 

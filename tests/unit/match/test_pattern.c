@@ -1,5 +1,5 @@
 /* Patterns from text and from loaded graphs. */
-#include "graph/labels_table.h"
+#include "graph/labels.h"
 #include "query/mask.h"
 #include "query/pattern.h"
 #include "runtime/utf8.h"
@@ -196,15 +196,15 @@ START_TEST(a_loaded_graph_is_a_pattern)
     struct edge first[] = {{0, 1}, {1, 1}}, second[] = {{0, 1}, {2, 1}, {1, 2}};
     struct edge_block blocks[] = {{first, 2}, {second, 3}};
     struct edge_list edges = {.blocks = blocks, .block_count = 2, .count = 5, .vertices = 4};
-    struct labels_table table = {.labels = {2, (uint32_t[]){1, NO_LABEL, 0, 1}, (uint32_t[]){1, 2}},
-                                 .texts = (const char *[]){"X", "Y"}};
+    struct labels labels = {2, (uint32_t[]){1, NO_LABEL, 0, 1}, (uint32_t[]){1, 2},
+                            (const char *[]){"X", "Y"}};
     struct ids *ids = ids_range(-1, 4);
     struct named_pattern pattern;
     struct error err;
     ck_assert(pattern_from_edges(&pattern, &edges, ids, NULL, &err));
     assert_pattern(&pattern, "-1 0 1 2 | 0-1 1-2");
     edges.directed = true;
-    ck_assert(pattern_from_edges(&pattern, &edges, ids, &table.labels, &err));
+    ck_assert(pattern_from_edges(&pattern, &edges, ids, &labels, &err));
     assert_pattern(&pattern, "-1:Y 0 1:X 2:Y | 0>1 1>2 2>1");
 
     edges.vertices = 180;

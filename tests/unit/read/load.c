@@ -203,7 +203,7 @@ void expect_labels(const struct load *load, bool ok, const char *expected)
 {
     ck_assert_msg(ok, "%s", load->err.message);
     const struct read_result *result = &load->result;
-    const struct labels *labels = result->labels;
+    const struct labels *labels = labels_of(result->labels);
     uint32_t count = labels ? labels->count : 0, *sizes = calloc(count + 1, sizeof *sizes);
     struct text text = {0};
     text_add(&text, "", 0);

@@ -73,7 +73,7 @@ void modelled_begin(struct modelled *graph, bool directed, bool weighted, struct
     struct read_result empty;
     ck_assert(read_edges(&(struct model_rows){0}, directed, weighted, load, &empty));
     graph->version =
-        (struct annotations){ids_retain(empty.ids), NULL, weights_retain(empty.weights)};
+        (struct annotations){ids_retain(empty.ids), NULL, property_retain(empty.weights)};
     read_result_free(&empty);
 }
 
@@ -127,9 +127,9 @@ struct model_batch model_batch_random(const struct model *model, int rows, int r
 }
 
 void model_batch_read(const struct model_batch *rows, const struct model *model, struct load *load,
-                      struct batch *batch)
+                      struct batch_inputs *batch)
 {
-    *batch = (struct batch){0};
+    *batch = (struct batch_inputs){0};
     struct cursor labels = {.rows = &rows->labels};
     if ((rows->deletes.count > 0 &&
          !read_edges(&rows->deletes, model->directed, false, load, &batch->deletes)) ||
@@ -200,32 +200,33 @@ static void expect_edges_below(const struct model *model, uint32_t bound,
 }
 
 void model_expect_edges(const struct model *model, uint32_t old_vertices,
-                        const struct model_batch *rows, const struct batch *batch)
+                        const struct model_batch *rows, const struct batch_inputs *batch)
 {
-    expect_edges_below(model, old_vertices, &rows->deletes, &batch->deletes.edges);
-    expect_edges_below(model, model->vertices, &rows->inserts, &batch->inserts.edges);
+    expect_edges_below(model, old_vertices, &rows->deletes, &batch->batch.deletes.edges);
+    expect_edges_below(model, model->vertices, &rows->inserts, &batch->batch.inserts.edges);
 }
 
 void modelled_update(const struct modelled *graph, const struct model_batch *rows,
                      struct load *load, struct modelled *next)
 {
-    struct batch batch;
+    struct batch_inputs batch;
     model_batch_read(rows, &graph->model, load, &batch);
-    if (!batch_resolve(&batch, &graph->version, graph->model.directed, &load->budget,
-                       &load->control, &next->version, &load->err))
+    if (!batch_resolve(batch_of_inputs(&batch), &graph->version, graph->model.directed,
+                       &next->version,
+                       (struct batch_work){&load->budget, &load->control, &load->err}))
         ck_abort_msg("%s", load->err.message);
     next->model = graph->model;
     model_apply(&next->model, rows);
     model_expect_edges(&next->model, graph->model.vertices, rows, &batch);
-    batch_free(&batch);
+    batch_inputs_free(&batch);
 }
 
 bool annotations_flatten(const struct annotations *version, struct budget *budget,
                          const struct control *control, struct error *err)
 {
     return ids_places(version->ids, budget, control, &(struct id_places){0}, err) &&
-           labels_flatten(version->labels, budget, control, err) &&
-           weights_flatten(version->weights, budget, control, err);
+           property_flatten(version->labels, budget, control, err) &&
+           property_flatten(version->weights, budget, control, err);
 }
 
 static const char *ids_fault(const struct model *model, struct ids *ids, struct id_places places)
@@ -275,7 +276,7 @@ static const char *labels_fault(const struct model *model, const struct labels *
     return (labels ? labels->count != count || count == 0 : count > 0) ? "the labels" : NULL;
 }
 
-static const char *weights_fault(const struct model *model, const struct weights *weights)
+static const char *weights_fault(const struct model *model, const struct property *weights)
 {
     if (!weights || !model->weighted)
         return weights || model->weighted ? "having weights" : NULL;
@@ -284,11 +285,11 @@ static const char *weights_fault(const struct model *model, const struct weights
         for (uint32_t target = 0; target < model->vertices; target++) {
             int weight = model->weights[source][target];
             if (weight != MODEL_NONE &&
-                (count == weights->count || weights->of_edge[count++] != weight))
+                (count == weights->length || weights_of(weights)[count++] != weight))
                 return "a weight";
         }
     }
-    return count != weights->count ? "the count of weights" : NULL;
+    return count != weights->length ? "the count of weights" : NULL;
 }
 
 const char *modelled_fault(const struct modelled *graph, struct budget *budget)
@@ -301,7 +302,7 @@ const char *modelled_fault(const struct modelled *graph, struct budget *budget)
         !ids_places(version->ids, budget, &control, &places, &err))
         return "flattening";
     const char *fault = ids_fault(&graph->model, version->ids, places);
-    fault = fault ? fault : labels_fault(&graph->model, version->labels);
+    fault = fault ? fault : labels_fault(&graph->model, labels_of(version->labels));
     return fault ? fault : weights_fault(&graph->model, version->weights);
 }
 

@@ -38,12 +38,12 @@ void modelled_begin(struct modelled *graph, bool directed, bool weighted, struct
 struct model_batch model_batch_random(const struct model *model, int rows, int reach,
                                       uint64_t *random);
 void model_batch_read(const struct model_batch *rows, const struct model *model, struct load *load,
-                      struct batch *batch);
+                      struct batch_inputs *batch);
 
 void model_apply(struct model *model, const struct model_batch *rows);
 /* The edges of a resolved batch. `old_vertices` is the count before it. */
 void model_expect_edges(const struct model *model, uint32_t old_vertices,
-                        const struct model_batch *rows, const struct batch *batch);
+                        const struct model_batch *rows, const struct batch_inputs *batch);
 
 /* Reads and resolves the batch, and expects that to succeed. `next` may not be `graph`. */
 void modelled_update(const struct modelled *graph, const struct model_batch *rows,

@@ -81,9 +81,9 @@ static void expect_same_graph(const struct read_result *a, const struct read_res
     free(edges[0]);
     free(edges[1]);
     if (a->weights) {
-        ck_assert_uint_eq(a->weights->count, b->weights->count);
-        ck_assert_mem_eq(a->weights->of_edge, b->weights->of_edge,
-                         a->weights->count * sizeof(double));
+        ck_assert_uint_eq(a->weights->length, b->weights->length);
+        ck_assert_mem_eq(weights_of(a->weights), weights_of(b->weights),
+                         a->weights->length * sizeof(double));
     }
 }
 

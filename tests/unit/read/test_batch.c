@@ -12,7 +12,7 @@
 struct updated {
     struct load load;
     bool directed;
-    struct batch batch; /* The last one. */
+    struct batch_inputs batch; /* The last one. */
 };
 
 /* NULL for an input that the batch lacks. */
@@ -28,7 +28,7 @@ static void begin(struct updated *graph, const char *text)
 
 static void end(struct updated *graph)
 {
-    batch_free(&graph->batch);
+    batch_inputs_free(&graph->batch);
     load_free(&graph->load);
 }
 
@@ -53,7 +53,7 @@ static bool read_input(struct updated *graph, const char *text, struct read_resu
 
 static bool read_batch(struct updated *graph, struct texts texts)
 {
-    batch_free(&graph->batch);
+    batch_inputs_free(&graph->batch);
     return read_input(graph, texts.deletes, &graph->batch.deletes) &&
            read_input(graph, texts.inserts, &graph->batch.inserts) &&
            read_input(graph, texts.labels, &graph->batch.labels);
@@ -64,8 +64,8 @@ static bool resolve(struct updated *graph)
     struct load *load = &graph->load;
     struct read_result *now = &load->result;
     struct annotations current = {now->ids, now->labels, now->weights}, next;
-    if (!batch_resolve(&graph->batch, &current, graph->directed, &load->budget, &load->control,
-                       &next, &load->err))
+    if (!batch_resolve(batch_of_inputs(&graph->batch), &current, graph->directed, &next,
+                       (struct batch_work){&load->budget, &load->control, &load->err}))
         return false;
     annotations_free(&current);
     now->ids = next.ids;
@@ -109,8 +109,9 @@ static void expect_numbers(const struct edge_list *list, const char *expected)
 static void expect_weights(struct updated *graph, const double *expected, uint64_t count)
 {
     flatten(graph);
-    ck_assert_uint_eq(graph->load.result.weights->count, count);
-    ck_assert(memcmp(graph->load.result.weights->of_edge, expected, count * sizeof *expected) == 0);
+    ck_assert_uint_eq(graph->load.result.weights->length, count);
+    ck_assert(memcmp(weights_of(graph->load.result.weights), expected, count * sizeof *expected) ==
+              0);
 }
 
 START_TEST(only_inserts_and_labels_add_vertices)
@@ -119,8 +120,8 @@ START_TEST(only_inserts_and_labels_add_vertices)
     begin(&graph, MATRIX "pattern symmetric\n3 3 1\n2 1\n");
     update(&graph, (struct texts){"1 2 x\n1 9 y\n0 3 z\n", "0,3\nx,x\n", "-5,A\n2,B\n"});
     expect_vertices(&graph, "1=|2=B|3=|0=|x=|-5=A");
-    expect_numbers(&graph.batch.deletes.edges, "0>1");
-    expect_numbers(&graph.batch.inserts.edges, "3>2 4>4");
+    expect_numbers(&graph.batch.batch.deletes.edges, "0>1");
+    expect_numbers(&graph.batch.batch.inserts.edges, "3>2 4>4");
     end(&graph);
 }
 
@@ -129,7 +130,7 @@ START_TEST(a_matrix_takes_the_direction_of_the_graph)
     struct updated graph = {.load.options = {.directed = CHOICE_YES, .weighted = true}};
     begin(&graph, "2 1 9\n");
     update(&graph, (struct texts){.inserts = MATRIX "real symmetric\n3 3 2\n2 1 4\n3 1 5\n"});
-    expect_numbers(&graph.batch.inserts.edges, "0>1 0>2 1>0 2>0");
+    expect_numbers(&graph.batch.batch.inserts.edges, "0>1 0>2 1>0 2>0");
     expect_weights(&graph, (double[]){4, 5, 13, 5}, 4);
     end(&graph);
 
@@ -147,8 +148,8 @@ START_TEST(a_declared_range_adds_the_vertices_that_are_missing)
     update(&graph, (struct texts){MATRIX "pattern general\n99 99 2\n3 2\n3 4\n",
                                   MATRIX "real general\n9 9 1\n9 2 8\n", NULL});
     expect_vertices(&graph, "2=|3=|7=|x=|1=|4=|5=|6=|8=|9=");
-    expect_numbers(&graph.batch.deletes.edges, "1>0");
-    expect_numbers(&graph.batch.inserts.edges, "9>0");
+    expect_numbers(&graph.batch.batch.deletes.edges, "1>0");
+    expect_numbers(&graph.batch.batch.inserts.edges, "9>0");
     expect_weights(&graph, (double[]){8, 2, 3}, 3);
     end(&graph);
 }
@@ -161,7 +162,7 @@ START_TEST(tve_brings_labels_and_rows_of_labels_come_after)
                                   "t # 0\nv 2 A\nv 3 A\nv 5 B\ne 2 3\n", "id,label\n3,C\n"});
     expect_vertices(&graph, "1=|2=A|3=C|5=B");
     update(&graph, (struct texts){.inserts = "t # 0\nv 2 \"\"\n"});
-    ck_assert_uint_eq(graph.load.result.labels->count, 2);
+    ck_assert_uint_eq(graph.load.result.labels->labels.count, 2);
     update(&graph, (struct texts){.labels = "3,\n5,\n"});
     ck_assert_ptr_null(graph.load.result.labels);
     end(&graph);
@@ -176,7 +177,7 @@ START_TEST(a_file_of_labels_is_read_by_the_ids_of_graph_and_inserts)
 
     struct text strangers = path_text(20);
     update(&graph, (struct texts){.labels = strangers.bytes});
-    ck_assert_uint_eq(graph.load.result.labels->count, 22);
+    ck_assert_uint_eq(graph.load.result.labels->labels.count, 22);
     free(strangers.bytes);
     expect_refusal(&graph.load, read_batch(&graph, (struct texts){.labels = "7.0,A\n"}), 1,
                    "names a vertex");
@@ -256,8 +257,8 @@ START_TEST(large_batches_are_shared_out_among_threads)
     struct updated graph = {.load.options.weighted = true};
     begin(&graph, even.bytes);
     update(&graph, (struct texts){some.bytes, odd.bytes, NULL});
-    ck_assert_uint_eq(graph.batch.deletes.edges.count, EDGES / 2);
-    struct edge *inserts = sorted_edges(&graph.batch.inserts.edges);
+    ck_assert_uint_eq(graph.batch.batch.deletes.edges.count, EDGES / 2);
+    struct edge *inserts = sorted_edges(&graph.batch.batch.inserts.edges);
     double *weights = calloc(EDGES / 2 + EDGES, sizeof *weights);
     for (uint32_t i = 0; i < EDGES; i++) {
         if (inserts[i].source != EDGES + 1 + i || inserts[i].target != EDGES + 2 + i)
@@ -289,7 +290,7 @@ START_TEST(a_small_batch_takes_little_memory)
         ck_assert_msg(resolve(&graph), "%s", graph.load.err.message);
         graph.load.budget.limit = limit;
     }
-    ck_assert_uint_eq(graph.load.result.labels->count, BATCHES);
+    ck_assert_uint_eq(graph.load.result.labels->labels.count, BATCHES);
     free(text.bytes);
     end(&graph);
 }
@@ -317,7 +318,7 @@ START_TEST(churn_does_not_grow_memory)
         text_print(&text, "%d %d 1\n", i, (i + 1) % VERTICES);
     struct updated graph = {.load.options = {.weighted = true, .directed = CHOICE_YES}};
     struct load *load = &graph.load;
-    struct batch *batch = &graph.batch;
+    struct batch_inputs *batch = &graph.batch;
     begin(&graph, text.bytes);
     uint64_t settled = 0;
     for (int64_t i = 0; i < BATCHES; i++) {
@@ -336,13 +337,14 @@ START_TEST(churn_does_not_grow_memory)
             !batch_read_inline_labels(batch, get_pair, label, 1, budget, control, err) ||
             !resolve(&graph))
             ck_abort_msg("%s", err->message);
-        batch_free(batch);
+        batch_inputs_free(batch);
         if (i <= 2 * VERTICES)
             settled = budget_used(budget) > settled ? budget_used(budget) : settled;
         else if (budget_used(budget) > settled + settled / 16)
             ck_abort_msg("memory has grown by batch %d", (int)i);
     }
-    ck_assert(load->result.weights->count == VERTICES && load->result.labels->count == VERTICES);
+    ck_assert(load->result.weights->length == VERTICES &&
+              load->result.labels->labels.count == VERTICES);
     free(text.bytes);
     end(&graph);
 }

@@ -74,8 +74,8 @@ START_TEST(threads_flatten_and_free_a_version_while_the_next_are_made)
         for (struct reader *reader = readers; reader < readers + READERS; reader++) {
             *reader = (struct reader){.graph = graph, .budget = &load.budget};
             ids_retain(graph.version.ids);
-            labels_retain(graph.version.labels);
-            weights_retain(graph.version.weights);
+            property_retain(graph.version.labels);
+            property_retain(graph.version.weights);
         }
         for (struct reader *reader = readers; reader < readers + READERS; reader++)
             ck_assert_int_eq(pthread_create(&reader->thread, NULL, read_and_let_go, reader), 0);

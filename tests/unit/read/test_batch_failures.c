@@ -62,14 +62,15 @@ static bool update_with_mishap(const struct modelled *graph, const struct model_
     static struct modelled next;
     uint64_t used = budget_used(&load->budget);
     struct control control;
-    struct batch batch;
+    struct batch_inputs batch;
     model_batch_read(rows, &graph->model, load, &batch);
     plan_mishap(allocation, kind, &control);
-    bool resolved = batch_resolve(&batch, &graph->version, graph->model.directed, &load->budget,
-                                  &control, &next.version, &load->err);
+    bool resolved =
+        batch_resolve(batch_of_inputs(&batch), &graph->version, graph->model.directed,
+                      &next.version, (struct batch_work){&load->budget, &control, &load->err});
     bool ok = resolved && annotations_flatten(&next.version, &load->budget, &control, &load->err);
     bool has_struck = struck(ok, kind, &load->err);
-    batch_free(&batch);
+    batch_inputs_free(&batch);
     if (resolved) {
         next.model = graph->model;
         model_apply(&next.model, rows);

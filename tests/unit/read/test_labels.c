@@ -164,7 +164,8 @@ START_TEST(any_budget_gives_the_labels_or_is_given_back)
         ck_assert(load_string(&load, "0 2\n"));
         load.budget.limit = budget_used(&load.budget) + room;
         ok = load_labels(&load, text.bytes, text.length);
-        ck_assert(ok ? load.result.labels->count == 1000 : load.err.kind == ERR_OUT_OF_MEMORY);
+        ck_assert(ok ? load.result.labels->labels.count == 1000
+                     : load.err.kind == ERR_OUT_OF_MEMORY);
         load_free(&load);
     }
     free(text.bytes);

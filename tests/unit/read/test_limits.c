@@ -87,10 +87,10 @@ START_TEST(an_id_may_be_as_long_as_the_limit)
 {
     struct text text = {0};
     text_print(&text, "a ");
-    add_repeated(&text, "x", READ_MAX_ID_BYTES);
+    add_repeated(&text, "x", MAX_ID_TEXT_BYTES);
     struct load load = {0};
     ck_assert(load_string(&load, text.bytes));
-    ck_assert_uint_eq(ids_longest_name(load.result.ids), READ_MAX_ID_BYTES);
+    ck_assert_uint_eq(ids_longest_name(load.result.ids), MAX_ID_TEXT_BYTES);
     load_free(&load);
     text_print(&text, "x");
     expect_refusal(&load, load_string(&load, text.bytes), 1, "longer than 4096");
@@ -98,7 +98,7 @@ START_TEST(an_id_may_be_as_long_as_the_limit)
     load.options.prefixes[1] = "p";
     expect_refusal(&load, load_bytes(&load, text.bytes, text.length - 1), 1, "with its prefix");
     ck_assert(load_bytes(&load, text.bytes, text.length - 2));
-    ck_assert_uint_eq(ids_longest_name(load.result.ids), READ_MAX_ID_BYTES);
+    ck_assert_uint_eq(ids_longest_name(load.result.ids), MAX_ID_TEXT_BYTES);
     load_free(&load);
     free(text.bytes);
 }

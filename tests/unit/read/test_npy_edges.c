@@ -82,7 +82,7 @@ START_TEST(finds_the_weights)
 {
     struct load load = {.options.weighted = true};
     ck_assert_msg(load_array(&load, weighted[_i], false), "%s", load.err.message);
-    ck_assert(load.result.weights->of_edge[0] == 7 && load.result.weights->of_edge[1] == 5);
+    ck_assert(weights_of(load.result.weights)[0] == 7 && weights_of(load.result.weights)[1] == 5);
     expect_edges(&load, true, "1>2|2>3");
 }
 END_TEST
@@ -193,9 +193,9 @@ START_TEST(the_first_weight_is_the_first_in_the_array)
                         .delivery = _i};
     struct array array = {"'<i4'", "(300000, 4)", columns, 4 * sizeof *columns};
     ck_assert_msg(load_array(&load, array, true), "%s", load.err.message);
-    ck_assert_uint_eq(load.result.weights->count, DISTINCT);
+    ck_assert_uint_eq(load.result.weights->length, DISTINCT);
     for (int i = 0, row = 0; i < DISTINCT; i++, row += EDGES / DISTINCT)
-        ck_assert(load.result.weights->of_edge[i] == row);
+        ck_assert(weights_of(load.result.weights)[i] == row);
     load_free(&load);
     free(columns);
 }

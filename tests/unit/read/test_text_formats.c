@@ -134,8 +134,8 @@ START_TEST(edge_weights_count_once)
     struct load load = {
         .options = {.format = _i ? NULL : "metis", .weighted = true, .repeats = REPEATS_SUM}};
     ck_assert_msg(load_string(&load, texts[_i]), "%s", load.err.message);
-    const struct weights *weights = load.result.weights;
-    ck_assert(weights->count == 2 && weights->of_edge[0] == 7 && weights->of_edge[1] == 0.5);
+    const struct property *weights = load.result.weights;
+    ck_assert(weights->length == 2 && weights_of(weights)[0] == 7 && weights_of(weights)[1] == 0.5);
     load_free(&load);
 }
 END_TEST

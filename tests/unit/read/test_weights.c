@@ -15,8 +15,8 @@ static void expect_weights(struct load *load, bool ok, const char *expected)
     ck_assert_msg(ok, "%s", load->err.message);
     struct text text = {0};
     text_add(&text, "", 0);
-    for (uint64_t i = 0; i < load->result.weights->count; i++)
-        text_print(&text, "%s%g", i ? " " : "", load->result.weights->of_edge[i]);
+    for (uint64_t i = 0; i < load->result.weights->length; i++)
+        text_print(&text, "%s%g", i ? " " : "", weights_of(load->result.weights)[i]);
     ck_assert_str_eq(text.bytes, expected);
     free(text.bytes);
     load_free(load);
@@ -137,14 +137,14 @@ static void expect_drawn(struct load *load, size_t count)
         cell->seen = row->ends[0] != row->ends[1];
         cell->total += row->weight;
     }
-    const struct weights *weights = load->result.weights;
+    const struct property *weights = load->result.weights;
     uint64_t edge = 0;
     for (const struct cell *cell = cells; cell < cells + VERTICES * VERTICES; cell++) {
         double expected = repeats == REPEATS_FIRST ? cell->first : cell->total;
-        if (cell->seen && (edge == weights->count || weights->of_edge[edge++] != expected))
+        if (cell->seen && (edge == weights->length || weights_of(weights)[edge++] != expected))
             ck_abort_msg("pair %td should weigh %.17g", cell - cells, expected);
     }
-    ck_assert_uint_eq(edge, weights->count);
+    ck_assert_uint_eq(edge, weights->length);
     ck_assert_uint_eq(load->result.edges.count, count);
     free(cells);
     load_free(load);
@@ -172,7 +172,7 @@ START_TEST(one_row_among_many_decides_for_all)
         text_print(&text, "%d %d 3\n%d %d %d\n", i, i + 1, i + 1, i, _i && i == EDGES - 1 ? 4 : 3);
     struct load load = {.options.weighted = true};
     ck_assert_msg(load_string(&load, text.bytes), "%s", load.err.message);
-    ck_assert_double_eq(load.result.weights->of_edge[0], _i ? 6 : 3);
+    ck_assert_double_eq(weights_of(load.result.weights)[0], _i ? 6 : 3);
     load_free(&load);
     free(text.bytes);
 }

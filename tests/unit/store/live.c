@@ -1,62 +1,173 @@
 #include "tests/unit/store/live.h"
 
 #include "cpu/cpu.h"
-#include "graph/ids_table.h"
+#include "graph/more_ids.h"
 #include "runtime/counted.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-static struct id random_id(struct live *live, char *text)
+enum { TEXT_BYTES = LIVE_MOST_PADDING + 32 };
+
+/* Ids in any order, with repeats. */
+struct id_list {
+    struct id *ids;
+    char (*texts)[TEXT_BYTES];
+    uint32_t count;
+};
+
+static struct id_list id_list_new(uint64_t room)
 {
-    int number = (int)random_below(&live->random, live->id_span);
-    if (number % 3)
-        return (struct id){.integer = (number % 2 ? number : -number) * 5};
-    return (struct id){.name = text,
-                       .length = (size_t)sprintf(text, "é%0*d", live->style.padding, number)};
+    return (struct id_list){calloc(room + 1, sizeof(struct id)), calloc(room + 1, TEXT_BYTES), 0};
 }
 
-static bool random_edge(void *context, uint64_t index, struct id ends[2], struct error *err)
+static void id_list_free(struct id_list list)
 {
-    (void)index, (void)err;
-    struct live *live = context;
-    for (int end = 0; end < 2; end++)
-        ends[end] = random_id(live, live->texts[end]);
-    return true;
+    free(list.ids);
+    free(list.texts);
 }
 
-static bool random_weight(void *context, uint64_t index, double *weight, struct error *err)
+static void add_text(struct id_list *list, const char *format, int padding, int number)
 {
-    (void)index, (void)err;
-    *weight = (double)random_below(&((struct live *)context)->random, 64) / 4;
-    return true;
+    char *text = list->texts[list->count];
+    list->ids[list->count++] = id_from_text(text, (size_t)sprintf(text, format, padding, number));
 }
 
-/* Rows must not disagree about a vertex, so each has its own. */
-static bool random_label(void *context, uint64_t index, struct id row[2], struct error *err)
+static int compare_ids(const void *a, const void *b)
 {
-    static const char *const texts[] = {"", "7", "-3", "User", "Café", "007"};
-    (void)err;
-    struct live *live = context;
-    const char *text = texts[random_below(&live->random, sizeof texts / sizeof *texts)];
-    if (live->style.new_labels && text[0]) {
-        sprintf(live->texts[1], "L%0*d", live->style.padding,
-                (int)random_below(&live->random, live->style.new_labels));
-        text = live->texts[1];
+    return id_compare(*(const struct id *)a, *(const struct id *)b);
+}
+
+static struct id listed_id(const void *ids, uint32_t number)
+{
+    return ((const struct id *)ids)[number];
+}
+
+/* Numbers them in order, as a reader does. */
+static struct ids *distinct_ids(struct live *live, const struct id_list *list)
+{
+    struct id *sorted = calloc(list->count + 1, sizeof *sorted);
+    memcpy(sorted, list->ids, list->count * sizeof *sorted);
+    qsort(sorted, list->count, sizeof *sorted, compare_ids);
+    struct id_choice choice = {listed_id, sorted, NULL, 0};
+    for (uint32_t i = 0; i < list->count; i++)
+        if (i == 0 || id_compare(sorted[choice.count - 1], sorted[i]) != 0)
+            sorted[choice.count++] = sorted[i];
+    struct ids *ids = ids_choose(&choice, &live->budget, &live->control, &live->err);
+    ck_assert_ptr_nonnull(ids);
+    free(sorted);
+    return ids;
+}
+
+static uint32_t number_of(const struct ids *ids, struct id id)
+{
+    uint32_t number = NO_LABEL;
+    ids_find(ids, id, &number);
+    return number;
+}
+
+static struct property *random_weights(struct live *live, struct edge_block block)
+{
+    struct overlay *by_edge = overlay_new(block.count, &live->budget, &live->err);
+    by_edge->count = 0;
+    for (const struct edge *edge = block.edges; edge < block.edges + block.count; edge++) {
+        by_edge->keys[by_edge->count] = edge_key(*edge);
+        by_edge->values[by_edge->count].real = (double)random_below(&live->random, 64) / 4;
+        by_edge->count += edge->source != edge->target;
     }
-    row[0] = (struct id){.integer = (int64_t)(index * 4 + random_below(&live->random, 4)) * 5 - 60};
-    row[1] = (struct id){.name = text, .length = strlen(text)};
-    return true;
+    struct property *weights = property_of_edges(by_edge, 0, &live->budget, &live->err);
+    overlay_free(by_edge);
+    return weights;
 }
 
-static void read_edges(struct live *live, uint64_t count, bool directed, bool weighted,
-                       struct read_result *result)
+/* `others`, unless it is NULL, are further vertices. */
+static struct batch_input random_edges(struct live *live, uint64_t count, bool directed,
+                                       bool weighted, const struct ids *others)
 {
-    ck_assert(read_inline(random_edge, live, "edges", count, directed, &live->budget,
-                          &live->control, result, &live->err));
-    ck_assert(!weighted || read_inline_weights(random_weight, live, "edges", REPEATS_AUTO,
-                                               &live->control, result, &live->err));
+    uint32_t other_count = others ? ids_count(others) : 0;
+    struct id_list ends = id_list_new(2 * count + other_count);
+    while (ends.count < 2 * count) {
+        int number = (int)random_below(&live->random, live->id_span);
+        if (number % 3)
+            ends.ids[ends.count++] = (struct id){.integer = (number % 2 ? number : -number) * 5};
+        else
+            add_text(&ends, "é%0*d", live->style.padding, number);
+    }
+    for (uint32_t i = 0; i < other_count; i++)
+        ends.ids[ends.count++] = ids_get(others, i);
+    struct ids *ids = distinct_ids(live, &ends);
+    struct edge_block *block = malloc(sizeof *block);
+    *block = (struct edge_block){calloc(count + 1, sizeof(struct edge)), count};
+    for (uint64_t i = 0; i < count; i++)
+        block->edges[i] =
+            (struct edge){number_of(ids, ends.ids[2 * i]), number_of(ids, ends.ids[2 * i + 1])};
+    id_list_free(ends);
+    return (struct batch_input){{block, 1, count, ids_count(ids), directed},
+                                ids,
+                                .weights = weighted ? random_weights(live, *block) : NULL};
+}
+
+/* Row i has the label texts[text_of_row[i]], or none. */
+static struct property *make_labels(struct live *live, const struct id_list *texts,
+                                    const uint32_t *text_of_row, uint32_t rows)
+{
+    struct ids *sorted = distinct_ids(live, texts);
+    size_t bytes = 0;
+    for (uint32_t code = 0; code < ids_count(sorted); code++)
+        bytes += property_text_bytes(ids_get(sorted, code));
+    struct property_draft draft;
+    ck_assert(
+        property_draft_begin(&draft, ids_count(sorted), bytes, rows, &live->budget, &live->err));
+    while (draft.added < ids_count(sorted))
+        property_draft_add(&draft, ids_get(sorted, draft.added));
+    for (uint32_t row = 0; row < rows; row++)
+        if (text_of_row[row] != NO_LABEL)
+            draft.sizes[draft.codes[row] = number_of(sorted, texts->ids[text_of_row[row]])]++;
+    ids_free(sorted);
+    return draft.property;
+}
+
+/* The rows' ids rise, so each row is a vertex of the input. */
+static struct batch_input random_labels(struct live *live, uint32_t rows)
+{
+    static const char *const usual[] = {"", "7", "-3", "User", "Café", "007"};
+    struct id_list vertices = id_list_new(rows), texts = id_list_new(rows);
+    uint32_t *text_of_row = calloc(rows + 1, sizeof *text_of_row);
+    for (uint32_t row = 0; row < rows; row++) {
+        const char *text = usual[random_below(&live->random, sizeof usual / sizeof *usual)];
+        text_of_row[row] = *text ? texts.count : NO_LABEL;
+        if (*text && live->style.new_labels)
+            add_text(&texts, "L%0*d", live->style.padding,
+                     (int)random_below(&live->random, live->style.new_labels));
+        else if (*text)
+            texts.ids[texts.count++] = id_from_text(text, strlen(text));
+        vertices.ids[vertices.count++].integer =
+            (int64_t)(row * 4 + random_below(&live->random, 4)) * 5 - 60;
+    }
+    struct batch_input input = {.ids = distinct_ids(live, &vertices),
+                                .gives_labels = true,
+                                .labels = texts.count ? make_labels(live, &texts, text_of_row, rows)
+                                                      : NULL};
+    id_list_free(vertices);
+    id_list_free(texts);
+    free(text_of_row);
+    return input;
+}
+
+static void free_batch(struct batch *batch)
+{
+    const struct batch_input inputs[] = {batch->deletes, batch->inserts, batch->labels};
+    for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++) {
+        if (inputs[i].edges.blocks)
+            free(inputs[i].edges.blocks->edges);
+        free(inputs[i].edges.blocks);
+        ids_free((struct ids *)inputs[i].ids);
+        property_free((struct property *)inputs[i].labels);
+        property_free((struct property *)inputs[i].weights);
+    }
+    counted_free(batch->reweighed.items);
 }
 
 void live_open(struct live *live, int kind, uint32_t vertices, uint64_t edges)
@@ -70,14 +181,18 @@ void live_open(struct live *live, int kind, uint32_t vertices, uint64_t edges)
     ck_assert_ptr_nonnull(live->engine = cpu_engine_open(UINT64_C(1) << 30, &live->err));
     ck_assert_ptr_nonnull(live->stream = live->engine->ops->stream_open(live->engine, &live->err));
     live->stream->control = &live->control;
-    struct read_result input;
-    read_edges(live, edges, kind & LIVE_DIRECTED, kind & LIVE_WEIGHTED, &input);
-    ck_assert(read_inline_labels(random_label, live, 5, &live->control, &input, &live->err));
-    ck_assert_ptr_nonnull(live->graph =
-                              live->engine->ops->build(live->stream, &input.edges, &live->err));
-    live->annotations = (struct annotations){ids_retain(input.ids), labels_retain(input.labels),
-                                             weights_retain(input.weights)};
-    read_result_free(&input);
+    bool directed = kind & LIVE_DIRECTED, weighted = kind & LIVE_WEIGHTED;
+    struct batch first = {.labels = random_labels(live, 5)};
+    first.inserts = random_edges(live, edges, directed, weighted, first.labels.ids);
+    struct annotations empty = {
+        ids_range(0, 0),
+        .weights =
+            weighted ? random_weights(live, (struct edge_block){&(struct edge){0}, 0}) : NULL};
+    ck_assert(batch_resolve(&first, &empty, directed, &live->annotations, live->work));
+    ck_assert_ptr_nonnull(
+        live->graph = live->engine->ops->build(live->stream, &first.inserts.edges, &live->err));
+    annotations_free(&empty);
+    free_batch(&first);
 }
 
 void live_close(struct live *live)
@@ -99,12 +214,12 @@ static struct batch random_batch(struct live *live)
         random_below(&live->random, style.labels < live->id_span ? style.labels : live->id_span);
     live->id_span += style.new_ids;
     if (inserts % 5)
-        read_edges(live, inserts, live->graph->directed, live->annotations.weights, &batch.inserts);
+        batch.inserts =
+            random_edges(live, inserts, live->graph->directed, live->annotations.weights, NULL);
     if (deletes % 5)
-        read_edges(live, deletes, live->graph->directed, false, &batch.deletes);
+        batch.deletes = random_edges(live, deletes, live->graph->directed, false, NULL);
     if (labels % 2)
-        ck_assert(batch_read_inline_labels(&batch, random_label, live, labels, &live->budget,
-                                           &live->control, &live->err));
+        batch.labels = random_labels(live, (uint32_t)labels);
     return batch;
 }
 
@@ -114,8 +229,7 @@ struct record live_update(struct live *live, struct record_key key)
     struct batch batch = random_batch(live);
     struct annotations next;
     struct record record;
-    ck_assert(batch_resolve(&batch, &live->annotations, live->graph->directed, &live->budget,
-                            &live->control, &next, &live->err));
+    ck_assert(batch_resolve(&batch, &live->annotations, live->graph->directed, &next, live->work));
     ck_assert(record_encode(&record, key, &batch, live->graph->vertices, &next, live->work));
     struct update_job job = {batch.deletes.edges, batch.inserts.edges,
                              .vertices = ids_count(next.ids)};
@@ -124,7 +238,7 @@ struct record live_update(struct live *live, struct record_key key)
     ck_assert_msg(updated, "%s", live->err.message);
     ops->graph_free(live->engine, live->graph);
     annotations_free(&live->annotations);
-    batch_free(&batch);
+    free_batch(&batch);
     live->graph = updated;
     live->annotations = next;
     return record;
@@ -137,9 +251,10 @@ struct snapshot live_snapshot(struct live *live)
         annotations_retain(&live->annotations)};
 }
 
-static const char *label_of(struct live *live, struct labels *labels, uint32_t vertex)
+static const char *label_of(struct live *live, struct property *property, uint32_t vertex)
 {
-    ck_assert(labels_flatten(labels, &live->budget, &live->control, &live->err));
+    ck_assert(property_flatten(property, &live->budget, &live->control, &live->err));
+    const struct labels *labels = labels_of(property);
     return labels && labels->of_vertex[vertex] != NO_LABEL
                ? labels_text(labels, labels->of_vertex[vertex])
                : "";
@@ -159,17 +274,17 @@ static void expect_same_vertices(struct live *live, const struct annotations *fo
             ck_abort_msg("vertex %u differs", vertex);
 }
 
-static void expect_same_weights(struct live *live, struct weights *found)
+static void expect_same_weights(struct live *live, struct property *found)
 {
-    struct weights *wanted = live->annotations.weights;
+    struct property *wanted = live->annotations.weights;
     ck_assert(!found == !wanted);
     if (!found || !wanted)
         return;
-    ck_assert(weights_flatten(wanted, &live->budget, &live->control, &live->err));
-    ck_assert(weights_flatten(found, &live->budget, &live->control, &live->err));
-    ck_assert_uint_eq(found->count, wanted->count);
-    ck_assert(memcmp((const void *)found->of_edge, (const void *)wanted->of_edge,
-                     wanted->count * sizeof(double)) == 0);
+    ck_assert(property_flatten(wanted, &live->budget, &live->control, &live->err));
+    ck_assert(property_flatten(found, &live->budget, &live->control, &live->err));
+    ck_assert_uint_eq(found->length, wanted->length);
+    ck_assert(memcmp((const void *)weights_of(found), (const void *)weights_of(wanted),
+                     wanted->length * sizeof(double)) == 0);
 }
 
 void live_expect_same(struct live *live, struct snapshot *found)

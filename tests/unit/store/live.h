@@ -30,7 +30,6 @@ struct live {
     uint64_t random;
     uint32_t id_span;        /* Grows with each batch, so that new vertices keep coming. */
     struct live_style style; /* Small at first. */
-    char texts[2][LIVE_MOST_PADDING + 32];
 };
 
 void live_open(struct live *live, int kind, uint32_t vertices, uint64_t edges);

@@ -115,7 +115,7 @@ START_TEST(a_large_record_is_replayed_in_pieces)
         counted_free(records[--log.count].bytes);
     live.style.inserts = 1000;
     live.id_span *= 2;
-    while (live.annotations.weights->of_edge || !live.annotations.ids->newest->earlier)
+    while (live.annotations.weights->values || !live.annotations.ids->newest->earlier)
         counted_free(live_update(&live, (struct record_key){0}).bytes);
     struct live_log later = {.fd = live_file(&live, live_snapshot(&live))};
     ck_assert(comes_back_within(&live, &later, UINT64_MAX));

@@ -78,7 +78,7 @@ static bool has_arc(const struct graph_image *image, uint32_t source, uint32_t t
 static bool is_sound_vertex(const struct snapshot *snapshot, uint32_t vertex)
 {
     const struct graph_image *image = snapshot->image;
-    const struct labels *labels = snapshot->annotations.labels;
+    const struct labels *labels = labels_of(snapshot->annotations.labels);
     for (uint64_t arc = image->offsets[vertex]; arc < image->offsets[vertex + 1]; arc++) {
         uint32_t target = image->neighbours[arc];
         if (target >= image->vertices || target == vertex ||
@@ -95,9 +95,9 @@ static bool is_sound_vertex(const struct snapshot *snapshot, uint32_t vertex)
 
 static bool is_sound(const struct snapshot *snapshot)
 {
-    const struct weights *weights = snapshot->annotations.weights;
-    for (uint64_t i = 0; weights && i < weights->count; i++)
-        if (!isfinite(weights->of_edge[i]) || weights->of_edge[i] < 0)
+    const struct property *weights = snapshot->annotations.weights;
+    for (uint64_t i = 0; weights && i < weights->length; i++)
+        if (!isfinite(weights_of(weights)[i]) || weights_of(weights)[i] < 0)
             return false;
     for (uint32_t vertex = 0; vertex < snapshot->image->vertices; vertex++)
         if (!is_sound_vertex(snapshot, vertex))

@@ -67,7 +67,7 @@ static bool load(struct rig *rig)
                            .snapshot_version = version,
                            .vertices = live->graph->vertices,
                            .edges = live->graph->edges,
-                           .labels = live->annotations.labels->count},
+                           .labels = live->annotations.labels->labels.count},
                           "g"};
     bool ok = snapshot_measure(&snapshot, &entry.is.snapshot.bytes, live->work) &&
               store_write(rig->store, &snapshot, &entry.is.snapshot, live->work);

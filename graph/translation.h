@@ -1,16 +1,11 @@
 /* From the vertex numbers that a reader gave one input of a batch to those of the graph. */
 #pragma once
 
+#include "graph/edges.h"
 #include "graph/id_search.h"
-#include "io/read/read.h"
+#include "graph/work.h"
 
-/* Where the work of a batch is counted and stopped. */
-struct batch_work {
-    struct budget *budget;
-    struct control *control;
-    struct error *err;
-};
-
+/* Starts as `{.from = ids}`. */
 struct translation {
     const struct ids *from, *to; /* Borrowed. */
     /* [from], counted memory for the caller to free, even after a failure. NULL where the input
@@ -18,13 +13,14 @@ struct translation {
     uint32_t *table;
 };
 
-/* For an input that adds no vertex. */
-bool translation_find(struct translation *translation, const struct read_result *input,
-                      const struct ids *ids, struct batch_work work);
+/* For an input that adds no vertex. `edges` is how many will be translated; UINT64_MAX ensures a
+ * table. */
+bool translation_find(struct translation *translation, uint64_t edges, const struct ids *ids,
+                      struct batch_work work);
 
 /* If `*ids` lacks some of the input's, first replaces it by ids that have them, and frees it. */
-bool translation_admit(struct translation *translation, const struct read_result *input,
-                       struct ids **ids, struct batch_work work);
+bool translation_admit(struct translation *translation, uint64_t edges, struct ids **ids,
+                       struct batch_work work);
 
 /* NO_VERTEX if the graph lacks it. */
 static inline uint32_t translate(const struct translation *translation, uint32_t vertex)

@@ -1,4 +1,4 @@
-#include "io/read/translation.h"
+#include "graph/translation.h"
 
 #include "graph/ids_table.h"
 #include "graph/more_ids.h"
@@ -8,21 +8,19 @@
 /* One thread may have read a whole batch into a few large blocks. */
 enum { SLICES_PER_BLOCK = 16 };
 
-/* As a few entries do of a matrix with the size of the whole graph. */
-static bool declares_idle_range(const struct read_result *input)
+/* A few entries of a matrix may declare all the vertices of a large graph. */
+static bool is_mostly_unused_range(const struct id_run *run, uint64_t edges)
 {
-    const struct id_run *run = input->ids->newest;
-    return !run->integers && run->name_count == 0 && !input->gives_labels &&
-           run->integer_count / 2 > input->edges.count;
+    return !run->integers && run->name_count == 0 && run->integer_count / 2 > edges;
 }
 
-bool translation_find(struct translation *translation, const struct read_result *input,
-                      const struct ids *ids, struct batch_work work)
+bool translation_find(struct translation *translation, uint64_t edges, const struct ids *ids,
+                      struct batch_work work)
 {
-    *translation = (struct translation){.from = input->ids, .to = ids};
-    return declares_idle_range(input) ||
+    translation->to = ids;
+    return is_mostly_unused_range(translation->from->newest, edges) ||
            (translation->table =
-                ids_find_all(ids, input->ids, work.budget, work.control, work.err));
+                ids_find_all(ids, translation->from, work.budget, work.control, work.err));
 }
 
 static uint32_t count_absent_in_range(const struct translation *translation, uint32_t first,
@@ -72,10 +70,10 @@ static bool list_absent(const struct translation *translation, uint32_t *out,
     return true;
 }
 
-bool translation_admit(struct translation *translation, const struct read_result *input,
-                       struct ids **ids, struct batch_work work)
+bool translation_admit(struct translation *translation, uint64_t edges, struct ids **ids,
+                       struct batch_work work)
 {
-    if (!translation_find(translation, input, *ids, work))
+    if (!translation_find(translation, edges, *ids, work))
         return false;
     uint32_t count = count_absent(translation);
     if (count == 0)
@@ -83,16 +81,12 @@ bool translation_admit(struct translation *translation, const struct read_result
     if (!ids_have_room(*ids, count, work.err))
         return false;
     uint32_t *absent = counted_alloc(work.budget, count * sizeof *absent, work.err);
-    struct id_choice newcomers = {id_of_vertex, input->ids, absent, count};
-    struct ids *extended = absent && list_absent(translation, absent, work)
-                               ? ids_extend(*ids, &newcomers, work.budget, work.control, work.err)
-                               : NULL;
+    struct id_choice newcomers = {id_of_vertex, translation->from, absent, count};
+    bool ok = absent && list_absent(translation, absent, work) &&
+              ids_extend(ids, &newcomers, work.budget, work.control, work.err);
     counted_free(absent);
-    if (!extended)
-        return false;
-    ids_free(*ids);
-    translation->to = *ids = extended;
-    return true;
+    translation->to = *ids;
+    return ok;
 }
 
 struct rewriting {

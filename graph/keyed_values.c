@@ -1,11 +1,10 @@
 /* A radix sort from the lowest digit. Each pass cuts the items into equal parts, counts the digits
  * of each, and moves all parts at once, so a hub costs no more than any other rows. */
-#include "io/read/keyed_weights.h"
+#include "graph/keyed_values.h"
 
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -19,65 +18,21 @@ unsigned vertex_bits(uint32_t vertices)
     return vertices > 1 ? 32 - (unsigned)__builtin_clz(vertices - 1) : 0;
 }
 
-bool keyed_weights_reserve(struct keyed_weights *list, uint64_t count, struct error *err)
+struct keying keying_of_edges(const struct edge_list *edges)
+{
+    unsigned bits = vertex_bits(edges->vertices);
+    return (struct keying){bits, bits, .lower_end_first = !edges->directed};
+}
+
+bool keyed_values_reserve(struct keyed_values *list, uint64_t count, struct error *err)
 {
     list->count = count;
     list->items = counted_alloc(list->budget, count * sizeof *list->items, err);
     return list->items != NULL;
 }
 
-struct gathering {
-    const struct keyed_weights *list;
-    const struct row_run *runs;
-    uint64_t *starts; /* [runs]: where each goes in the list. */
-};
-
-static int compare_runs(const void *first, const void *second)
-{
-    const struct row_run *a = first, *b = second;
-    return (a->line > b->line) - (a->line < b->line);
-}
-
-static bool gather_run(void *context, size_t index, struct error *err)
-{
-    (void)err;
-    const struct gathering *gathering = context;
-    struct keying keying = gathering->list->keying;
-    struct row_run run = gathering->runs[index];
-    struct keyed_weight *out = gathering->list->items + gathering->starts[index];
-    for (size_t i = 0; i < run.count; i++) {
-        struct edge edge = run.edges[i], reverse = {edge.target, edge.source};
-        *out++ = (struct keyed_weight){key_of_edge(keying, edge), run.weights[i]};
-        if (keying.both_ways)
-            *out++ = (struct keyed_weight){key_of_edge(keying, reverse), run.weights[i]};
-    }
-    return true;
-}
-
-bool keyed_weights_gather(struct keyed_weights *list, struct collection *collection,
-                          struct error *err)
-{
-    size_t runs = collection->run_count;
-    struct gathering gathering = {list, collection->runs,
-                                  counted_alloc(list->budget, runs * sizeof(uint64_t), err)};
-    if (!gathering.starts)
-        return false;
-    if (runs > 1)
-        qsort(collection->runs, runs, sizeof *collection->runs, compare_runs);
-    uint64_t count = 0;
-    for (size_t i = 0; i < runs; i++) {
-        gathering.starts[i] = count;
-        count += collection->runs[i].count * (list->keying.both_ways ? 2 : 1);
-    }
-    bool ok = keyed_weights_reserve(list, count, err) &&
-              run_steps(gather_run, &gathering, runs, count, list->control, err);
-    counted_free(gathering.starts);
-    collection_free_weights(collection);
-    return ok;
-}
-
 struct pass {
-    struct keyed_weight *from, *to;
+    struct keyed_value *from, *to;
     uint64_t count;
     size_t parts;
     unsigned shift;
@@ -124,14 +79,14 @@ static bool run_pass(struct pass *pass, const struct control *control, struct er
     turn_counts_into_places(pass);
     if (!run_steps(move_part, pass, pass->parts, pass->count, control, err))
         return false;
-    struct keyed_weight *sorted = pass->to;
+    struct keyed_value *sorted = pass->to;
     pass->to = pass->from;
     pass->from = sorted;
     return true;
 }
 
 /* Edge files are often written in order. Any other is found out within a few rows. */
-static bool is_sorted(const struct keyed_weights *list)
+static bool is_sorted(const struct keyed_values *list)
 {
     for (uint64_t i = 1; i < list->count; i++)
         if (list->items[i - 1].key >> 1 > list->items[i].key >> 1 ||
@@ -140,7 +95,7 @@ static bool is_sorted(const struct keyed_weights *list)
     return true;
 }
 
-bool keyed_weights_sort(struct keyed_weights *list, struct error *err)
+bool keyed_values_sort(struct keyed_values *list, struct error *err)
 {
     if (is_sorted(list))
         return true;

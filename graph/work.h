@@ -1,0 +1,11 @@
+/* What a long operation on the host needs from its job. */
+#pragma once
+
+#include "runtime/budget.h"
+#include "runtime/control.h"
+
+struct batch_work {
+    struct budget *budget;   /* Counts its memory. */
+    struct control *control; /* Cancels it. */
+    struct error *err;       /* Says why it failed. */
+};
