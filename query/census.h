@@ -43,6 +43,8 @@ enum census_sum {
 enum {
     EDGE_SUMS = (1 << FIRST_VERTEX_SUM) - 1,
     VERTEX_SUMS = (1 << FIRST_KERNEL_SUM) - 1 - EDGE_SUMS,
+    TERM_SUMS = (1 << SUM_CLIQUES) - 1, /* Those, stars and books. */
+    CYCLE_SUMS = (1 << CENSUS_SUMS) - (1 << SUM_SQUARES),
     NEEDS_VERTEX_TRIANGLES = 1 << SUM_CRICKETS | 1 << SUM_BOWTIES | 1 << SUM_LONG_TAILS,
     NEEDS_EDGE_TRIANGLES = 1 << SUM_EDGE_TRIANGLES | 1 << SUM_PAW_SIDES | 1 << SUM_DIAMONDS |
                            1 << SUM_BULLS | 1 << SUM_DARTS | NEEDS_VERTEX_TRIANGLES |
@@ -54,6 +56,11 @@ struct census_query {
     uint32_t sums; /* A mask. */
     uint32_t size;
 };
+
+static inline bool asks_for(struct census_query query, enum census_sum sum)
+{
+    return query.sums >> sum & 1;
+}
 
 /* With fewer than 2^31 vertices and 2^40 edges, no sum of these terms passes 2^128. A factor that
  * would be negative is always multiplied by 0. */

@@ -69,7 +69,7 @@ bool cpu_match_run(struct stream *stream, struct match_run *run, struct match_ro
     if (!(match->census ? census_slice(&call, match->census, run)
                         : search_slice(&call, match->search, rows, run)))
         return false;
-    double done = match->census ? census_done(match->census) : search_done(match->search);
+    double done = match->census ? run->progress : search_done(match->search);
     const double nearly_all = 0.999;
     match->done = fmax(match->done, fmin(done, nearly_all));
     run->progress = run->finished ? 1 : with_sign_of_life(match->done, ++match->slices);

@@ -1,21 +1,10 @@
-/* Every stride-th of some numbered items: the part of them that this rank has yet to do. The items
- * are vertices, or tasks that follow from the graph alone, so a portion means the same on any rank.
- * Neighbouring items are about as dear, so every other one is about half of the work. */
+/* Portions (jobs/match/portion.h) in kernels and slices. */
 #pragma once
 
 #include "gpu/slice.cuh"
 
-/* A zeroed value is empty. */
-struct portion {
-    uint64_t next, end, stride;
-};
-
-/* An `end` for items that have yet to be counted. It keeps a stride from overflowing. */
-static const uint64_t UNCOUNTED_ITEMS = UINT64_C(1) << 48;
-
-static inline uint64_t portion_count(struct portion portion)
-{
-    return portion.next < portion.end ? divide_up(portion.end - portion.next, portion.stride) : 0;
+extern "C" {
+#include "jobs/match/portion.h"
 }
 
 static inline bool portion_is_whole(struct portion portion)
@@ -32,20 +21,6 @@ static inline __device__ bool portion_has(const struct portion &portion, uint64_
 static inline void portion_skip_to(struct portion *portion, uint64_t item)
 {
     portion->next += portion_count({portion->next, item, portion->stride}) * portion->stride;
-}
-
-static inline void portion_end_at(struct portion *portion, uint64_t end)
-{
-    portion->end = smaller(portion->end, end);
-}
-
-/* Takes out every other item, but never the first, and returns those. */
-static inline struct portion portion_halve(struct portion *portion)
-{
-    if (portion_count(*portion) < 2)
-        return {};
-    portion->stride *= 2;
-    return {portion->next + portion->stride / 2, portion->end, portion->stride};
 }
 
 /* How far along all the items it has come. */

@@ -1,4 +1,4 @@
-/* The sums of query/census.h. */
+/* The work of the stages of a census (jobs/match/staging.h). */
 #pragma once
 
 #include "cpu/graph/graph.h"
@@ -12,10 +12,8 @@ uint64_t census_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *g
  * even if the call has failed. */
 struct census *census_start(struct call *call, struct arrays *arrays, struct cpu_graph *graph,
                             const struct match_query *query);
-/* Sets `finished` in `run`, and adds to its sums. */
+/* Sets `finished` and `progress` in `run`, and adds to its sums. */
 bool census_slice(struct call *call, struct census *census, struct match_run *run);
-/* A guess, from 0 to 1. */
-double census_done(const struct census *census);
 void census_end(struct call *call, struct census *census);
 
 /* For a shared census, which starts with nothing to do. Taking is false if that is still so. */

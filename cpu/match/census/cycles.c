@@ -228,7 +228,7 @@ static void add_sums(void *context, struct count sums[CENSUS_SUMS])
 }
 
 void cycles_start(struct call *call, struct arrays *arrays, const struct census_input *input,
-                  const struct ranked *ranked, struct stage stages[CYCLE_STAGES])
+                  const struct ranked *ranked, struct stage *stage)
 {
     const struct csr *dag = &input->dag->lists;
     uint32_t count =
@@ -246,15 +246,15 @@ void cycles_start(struct call *call, struct arrays *arrays, const struct census_
                               &ranked->lists[EITHER_WAY],
                               .burst_steps = call->tuning->grain,
                               .unit_edges = call->tuning->unit_edges,
-                              .stage = &stages[1],
+                              .stage = stage,
                               .workers = workers};
-    stages[0] = (struct stage){spread_triangles, cycles, .units = 0};
+    *stage = (struct stage){.context = cycles,
+                            .workers = {count_cycles, cycles, .workers = count},
+                            .finish = add_sums,
+                            .units = dag->vertices};
     if (asks_for(input->query, SUM_SQUARE_ROOFS)) {
         cycles->entry_triangles = arrays_add(call, arrays, 2 * dag->arcs, sizeof(uint32_t));
-        stages[0].units = divide_up(dag->arcs, cycles->unit_edges);
+        stage->preparation =
+            (struct preparation){spread_triangles, divide_up(dag->arcs, cycles->unit_edges)};
     }
-    stages[1] = (struct stage){.context = cycles,
-                               .workers = {count_cycles, cycles, .workers = count},
-                               .finish = add_sums,
-                               .units = dag->vertices};
 }

@@ -4,15 +4,9 @@
 #include "cpu/match/census/stage.h"
 #include "cpu/match/ranked.h"
 
-enum {
-    CYCLE_SUMS =
-        1 << SUM_SQUARES | 1 << SUM_SQUARE_ROOFS | 1 << SUM_SQUARE_TAILS | 1 << SUM_PENTAGONS,
-    CYCLE_STAGES = 2,
-};
-
 /* Reads only the sizes in `dag`, which may be bounds. */
 uint64_t cycles_bytes(const struct cpu_tuning *tuning, struct census_query query,
                       const struct csr *dag, uint64_t spare_bytes);
 /* Does nothing once the call has failed. */
 void cycles_start(struct call *call, struct arrays *arrays, const struct census_input *input,
-                  const struct ranked *ranked, struct stage stages[CYCLE_STAGES]);
+                  const struct ranked *ranked, struct stage *stage);

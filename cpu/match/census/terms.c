@@ -102,7 +102,7 @@ static void add_tallies(void *context, struct count sums[CENSUS_SUMS])
 }
 
 void terms_start(struct call *call, struct arrays *arrays, const struct census_input *input,
-                 struct stage stages[TERM_STAGES])
+                 struct stage *stage)
 {
     struct terms *terms = arrays_add(call, arrays, 1, sizeof *terms);
     if (!terms)
@@ -121,7 +121,7 @@ void terms_start(struct call *call, struct arrays *arrays, const struct census_i
 
     uint64_t edges = query.sums & OVER_EDGES ? lists->arcs : 0;
     uint64_t vertices = query.sums & OVER_VERTICES ? lists->vertices : 0;
-    stages[0] = (struct stage){sum_edges, terms, .units = divide_up(edges, terms->unit_items)};
-    stages[1] = (struct stage){sum_vertices, terms, .finish = add_tallies,
-                               .units = divide_up(vertices, terms->unit_items)};
+    *stage = (struct stage){sum_vertices, terms, .finish = add_tallies,
+                            .units = divide_up(vertices, terms->unit_items),
+                            .preparation = {sum_edges, divide_up(edges, terms->unit_items)}};
 }

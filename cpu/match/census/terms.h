@@ -3,12 +3,7 @@
 
 #include "cpu/match/census/stage.h"
 
-enum {
-    TERM_SUMS = EDGE_SUMS | VERTEX_SUMS | 1 << SUM_STARS | 1 << SUM_BOOKS,
-    TERM_STAGES = 2,
-};
-
 uint64_t terms_bytes(const struct cpu_tuning *tuning, struct census_query query, uint32_t vertices);
 /* Does nothing once the call has failed. */
 void terms_start(struct call *call, struct arrays *arrays, const struct census_input *input,
-                 struct stage stages[TERM_STAGES]);
+                 struct stage *stage);

@@ -1,30 +1,13 @@
-/* Works out the sums of query/census.h: first the triangles at each edge, if any sum needs
- * them, and then one pass after another. */
+/* The work of the stages of a census (jobs/match/staging.h). */
 #pragma once
 
 #include "gpu/match/census/cliques.cuh"
 #include "gpu/match/census/pentagons.cuh"
 #include "gpu/match/census/squares.cuh"
 
-/* What remains to be done. */
-struct census_work {
-    /* Those that take one quick look at the graph, and go with the job's first piece. */
-    uint32_t whole_sums;
-    struct portion triangles; /* A range of units, where only their total is needed. */
-    struct portion of_sum[CENSUS_SUMS - SUM_CLIQUES][PASS_PORTIONS];
-};
-
 struct census {
     struct triangle_run *triangles;
-    /* The triangles at each edge cannot be shared: a rank counts them all when it first needs them.
-     */
-    uint64_t next_unit;
-    bool needs_edges;
-
-    struct census_work work;
-    uint32_t sums_left;
-    bool is_in_pass;
-    int passes, passes_done;
+    struct census_staging staging;
     struct pass pass;
     union {
         struct cliques cliques;

@@ -104,7 +104,7 @@ bool cliques_step(struct gpu_stream *stream, struct pass *pass, struct cliques *
 /* For a split: leaves in the pass's portions only what has not been begun. */
 void cliques_take_stock(struct gpu_stream *stream, struct pass *pass,
                         const struct cliques *cliques);
-/* Then forgets what has gone from those to given[PASS_PORTIONS]. */
+/* Then forgets what has gone from those to given[STAGE_PORTIONS]. */
 void cliques_give_up(struct gpu_stream *stream, const struct cliques *cliques,
                      const struct portion *given);
 uint64_t cliques_bytes(const struct gpu_engine *engine, const struct graph *graph, uint32_t size,

@@ -1,4 +1,4 @@
-/* What the passes of a census have in common. A pass works out one sum or several. Its step
+/* What the passes of a census have in common. A pass does the work of one stage. Its step
  * function is called with a zeroed state at first, and again until it returns true. */
 #pragma once
 
@@ -6,9 +6,9 @@
 #include "gpu/match/portion.cuh"
 #include "gpu/match/wide.cuh"
 
-/* A pass that ranks can share has two kinds of item, and does a portion of each. Its first step
- * ends each portion at the number of items that there are. */
-enum { PASS_PORTIONS = 2 };
+extern "C" {
+#include "jobs/match/staging.h"
+}
 
 /* Cliques that were split off from under one root: those of `size` vertices, counting the root,
  * among some members of its list. */
@@ -31,7 +31,7 @@ struct pass {
     int sum;                  /* The one that this pass is for, or the first of several. */
     struct count *sums;       /* All of the census's. */
     struct arrays arrays;     /* Freed after each pass. */
-    struct portion *portions; /* [PASS_PORTIONS] */
+    struct portion *portions; /* [STAGE_PORTIONS]; its first step counts their items. */
     struct clique_subset subset;
     double progress;
 };
