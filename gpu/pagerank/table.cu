@@ -11,8 +11,8 @@ static __global__ void spread_probabilities(struct distribution sparse, const ui
         dense[map_vertex(rank_of, sparse.vertices[i])] = sparse.probabilities[i];
 }
 
-double *dense_probabilities(struct gpu_stream *stream, struct arrays *arrays, uint32_t vertices,
-                            const uint32_t *rank_of, struct distribution given)
+double *dense_shares(struct gpu_stream *stream, struct arrays *arrays, uint32_t vertices,
+                     const uint32_t *rank_of, struct distribution given)
 {
     if (!given.count)
         return NULL;
