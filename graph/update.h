@@ -1,11 +1,13 @@
-/* What a batch of changes asks and gets, on either engine.
+/* What a batch of changes asks and gets, and the sequence that applies it, on either engine.
  *
- * A version is a shared, flat base and lists of its own for the vertices changed since, so a batch
+ * A version is a shared base CSR, and lists in a heap for the vertices changed since, so a batch
  * costs the lists that it touches. Once those would take the graph past about one and a half times
- * its flat size, the update folds everything into a new base instead. */
+ * its flat size, the update compacts everything into a new base instead. It never writes to
+ * anything that the old version can reach. */
 #pragma once
 
 #include "graph/edges.h"
+#include "runtime/control.h"
 
 /* Deletes and inserts together. */
 #define MAX_BATCH_EDGES (UINT64_C(1) << 29)
@@ -31,3 +33,43 @@ struct update_job {
 struct update_cost {
     uint64_t least, most;
 };
+
+/* A directed graph's undirected index, if it has or needs one, is revised after its own arcs. */
+enum update_target { OWN_ADJACENCY, UNDIRECTED_INDEX, UPDATE_TARGETS };
+
+struct revision_plan {
+    uint64_t deleted_arcs, inserted_arcs;
+    uint64_t flat_bytes;       /* Of the result as one CSR. */
+    uint64_t compaction_bytes; /* The most that making it so takes. */
+    uint64_t reserve;          /* What must be left of the allowance for the rest of the update. */
+};
+
+enum heap_outcome { HEAP_REVISED, HEAP_DECLINED, HEAP_FAILED };
+
+/* Engines embed this as the first member of their own struct, and set all but `last`. */
+struct update {
+    const struct update_steps *steps;
+    struct graph *old;
+    struct update_job *job;
+    uint64_t least_bytes;  /* As update_bytes() now says. */
+    uint64_t heap_percent; /* How far a version may outgrow its flat size. */
+    enum update_target last;
+};
+
+/* A step that fails makes the next one fail too. finish() always follows begin(). */
+struct update_steps {
+    /* Whether the old version has an undirected adjacency, built now if it is needed. */
+    bool (*begin)(struct update *update, bool needs_undirected);
+    bool (*plan)(struct update *update, enum update_target target, struct revision_plan *plan);
+    /* Declines if that would take more than `room`, or leave the version larger than `quota`.
+     * `*enough` is a room that is sure to do, or UINT64_MAX if none is. */
+    enum heap_outcome (*revise_in_heap)(struct update *update, enum update_target target,
+                                        uint64_t room, uint64_t quota, uint64_t *enough);
+    bool (*compact)(struct update *update, enum update_target target);
+    void (*count_triangles)(struct update *update, enum update_target target);
+    /* Returns the new version if all is `ok`, and otherwise frees what has been made. */
+    struct graph *(*finish)(struct update *update, bool ok);
+};
+
+/* NULL on failure. */
+struct graph *update_run(struct update *update, struct control *control, struct error *err);

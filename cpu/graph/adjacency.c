@@ -51,7 +51,7 @@ static uint64_t release(struct cpu_engine *engine, struct adjacency *lists)
 
 void adjacency_release(struct call *call, struct adjacency *lists)
 {
-    call_hold(call, -(int64_t)release(call->engine, lists));
+    control_hold(call->control, -(int64_t)release(call->engine, lists));
 }
 
 void adjacency_release_kept(struct cpu_engine *engine, struct adjacency *lists)

@@ -29,7 +29,7 @@ bool heap_order_open(struct call *call, struct heap_order *order, struct heap_si
     call->failed =
         !call_continues(call) || !allocator_take_heap(&call->engine->allocator, size, call->err);
     if (!call->failed)
-        call_hold(call, (int64_t)size.reserved);
+        control_hold(call->control, (int64_t)size.reserved);
     return !call->failed;
 }
 
@@ -39,7 +39,7 @@ bool heap_order_close(struct call *call, const struct heap_order *order)
     struct heap_size unmade = {paid.used - made.used, paid.reserved - made.reserved,
                                paid.blocks - made.blocks};
     allocator_give_heap(&call->engine->allocator, unmade);
-    call_hold(call, -(int64_t)unmade.reserved);
+    control_hold(call->control, -(int64_t)unmade.reserved);
     if (order->refused && !call->failed) {
         error_no_host_memory(call->err);
         call->failed = true;

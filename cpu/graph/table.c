@@ -110,6 +110,6 @@ bool table_replace(struct call *call, struct heap_order *order, struct list_tabl
         *next = (struct list_table){lists[0], height};
     for (uint32_t i = 0; !ok && i < vertices.length; i++)
         freed += heap_release(call->engine, lists[i]);
-    call_hold(call, -(int64_t)freed);
+    control_hold(call->control, -(int64_t)freed);
     return ok;
 }

@@ -28,7 +28,7 @@ void *arrays_add(struct call *call, struct arrays *arrays, uint64_t count, size_
         call->failed = true;
         return NULL;
     }
-    call_hold(call, (int64_t)bytes);
+    control_hold(call->control, (int64_t)bytes);
     *header = (struct array_header){arrays->newest, bytes};
     *arrays = (struct arrays){header, arrays->bytes + bytes};
     return header + 1;
@@ -48,7 +48,7 @@ void *arrays_add_zeroed(struct call *call, struct arrays *arrays, uint64_t count
 
 void arrays_free(struct call *call, struct arrays *arrays)
 {
-    call_hold(call, -(int64_t)arrays->bytes);
+    control_hold(call->control, -(int64_t)arrays->bytes);
     arrays_free_kept(call->engine, arrays);
 }
 

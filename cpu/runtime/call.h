@@ -21,7 +21,6 @@ struct call {
     struct control *control;
     struct error *err;
     bool failed;
-    int64_t held_bytes; /* What it has taken from the budget, less what it has given back. */
 };
 
 static inline struct cpu_engine *cpu_engine_of(struct engine *engine)
@@ -34,12 +33,6 @@ static inline bool call_continues(struct call *call)
 {
     call->failed = call->failed || !control_check(call->control, call->err);
     return !call->failed;
-}
-
-static inline void call_hold(struct call *call, int64_t bytes)
-{
-    call->held_bytes += bytes;
-    control_hold(call->control, bytes);
 }
 
 static inline struct call call_on(struct stream *stream, struct error *err)

@@ -82,14 +82,10 @@ bool revision_plan(struct call *call, struct arrays *kept, struct revision *revi
         !offsets_from_lengths(call, revision->offsets, changed, &revision->longest))
         return false;
 
-    uint64_t folded = folded_bytes(revision->vertices, arcs_afterwards(revision));
     revision->heap_bytes = revision->old->heap_bytes + measuring.bytes_gained;
-    revision->bytes[BY_FOLDING] = folded;
-    revision->bytes[ON_THE_HEAP] =
+    revision->bytes_compacted = folded_bytes(revision->vertices, arcs_afterwards(revision));
+    revision->bytes_in_heap =
         revision->blocks.reserved + array_bytes(changed, sizeof(struct heap_block *));
-    uint64_t unfolded = revision->old->base_bytes + revision->heap_bytes;
-    bool outgrown = (double)unfolded > (double)folded * (1 + call->tuning->heap_percent / 100.0);
-    revision->preferred = outgrown ? BY_FOLDING : ON_THE_HEAP;
     return true;
 }
 
@@ -143,7 +139,7 @@ static bool make_table(struct call *call, const struct revision *revision, struc
     return !call->failed;
 }
 
-static struct adjacency revise_on_the_heap(struct call *call, const struct revision *revision)
+struct adjacency revision_in_heap(struct call *call, const struct revision *revision)
 {
     bool has_changes = revision->changes.sources.length > 0;
     struct list_table table = {0};
@@ -185,7 +181,7 @@ static void fold_lists(void *context, struct team_range vertices)
     }
 }
 
-static struct adjacency revise_by_folding(struct call *call, const struct revision *revision)
+struct adjacency revision_compacted(struct call *call, const struct revision *revision)
 {
     struct arrays arrays = {0};
     struct folding folding = {.revision = revision};
@@ -196,10 +192,4 @@ static struct adjacency revise_by_folding(struct call *call, const struct revisi
     csr_add_targets(call, &arrays, flat);
     team_for_lists(call, flat->offsets, flat->vertices, fold_lists, &folding);
     return adjacency_adopt(call, &arrays, flat);
-}
-
-struct adjacency revision_apply(struct call *call, const struct revision *revision,
-                                enum revision_way way)
-{
-    return (way == ON_THE_HEAP ? revise_on_the_heap : revise_by_folding)(call, revision);
 }

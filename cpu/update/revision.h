@@ -1,13 +1,7 @@
-/* Applies changes to one set of lists, in either of two ways. The cost of both is known first. */
+/* Applies changes to one adjacency, in either of two ways. The cost of both is known first. */
 #pragma once
 
 #include "cpu/update/changes.h"
-
-enum revision_way {
-    ON_THE_HEAP, /* New blocks for the changed lists; all else is shared. */
-    BY_FOLDING,  /* A new flat base, which shares nothing. */
-    REVISION_WAYS,
-};
 
 struct revision {
     const struct adjacency *old;
@@ -15,8 +9,7 @@ struct revision {
     uint32_t vertices; /* Of the new version. */
 
     /* Set by revision_plan(). */
-    uint64_t bytes[REVISION_WAYS]; /* The most that revision_apply() takes. */
-    enum revision_way preferred;
+    uint64_t bytes_in_heap, bytes_compacted; /* The most that either way takes. */
     uint64_t *offsets; /* As if the changed lists, in their new lengths, lay end to end. */
     uint32_t longest;  /* Of those. */
     struct heap_size blocks;
@@ -30,6 +23,7 @@ bool revision_plan(struct call *call, struct arrays *kept, struct revision *revi
 /* What a folded version takes. */
 uint64_t folded_bytes(uint32_t vertices, uint64_t arcs);
 
-/* A zeroed value if the call has failed. */
-struct adjacency revision_apply(struct call *call, const struct revision *revision,
-                                enum revision_way way);
+/* The first makes new blocks for the changed lists and shares all else, and the second makes a new
+ * base. Both give a zeroed value if the call has failed. */
+struct adjacency revision_in_heap(struct call *call, const struct revision *revision);
+struct adjacency revision_compacted(struct call *call, const struct revision *revision);

@@ -1,19 +1,17 @@
-/* An update first plans, in memory that depends only on the size of the batch, and then builds what
- * its allowance pays for. It never writes to anything that the old version can reach. */
+/* The steps of an update (graph/update.h). Both targets are planned at once, in memory that depends
+ * only on the size of the batch, so a refusal comes before anything has been built. */
 #include "cpu/update/update.h"
 
 #include "cpu/graph/undirected.h"
 #include "cpu/update/live_triangles.h"
 #include "cpu/update/revision.h"
 
-/* A directed graph's undirected index is revised beside its own lists. */
-enum { OWN, UNDIRECTED, MOST_REVISIONS };
-
-struct plan {
-    int count;
-    struct revision revisions[MOST_REVISIONS];
-    enum revision_way ways[MOST_REVISIONS];
-    struct arrays arrays;
+struct cpu_updating {
+    struct update base;
+    struct call call;
+    struct revision revisions[UPDATE_TARGETS];
+    struct adjacency next[UPDATE_TARGETS];
+    struct arrays scratch;
 };
 
 static struct index_cost planning_cost(const struct cpu_tuning *tuning, uint64_t arcs,
@@ -44,104 +42,98 @@ struct update_cost cpu_update_bytes(struct engine *engine, struct graph *base,
     return (struct update_cost){index_cost_peak(cost, 0), index_cost_peak(cost, folding)};
 }
 
-static bool plan_revisions(struct call *call, struct cpu_graph *graph, const struct update_job *job,
-                           struct plan *plan)
+static bool begin(struct update *update, bool needs_undirected)
 {
-    bool directed = graph->base.directed;
+    struct cpu_updating *self = (struct cpu_updating *)update;
+    struct cpu_graph *graph = (struct cpu_graph *)update->old;
     const struct adjacency *undirected =
-        job->counts_triangles ? undirected_index_get(call, graph) : undirected_index_peek(graph);
-    struct revision *own = &plan->revisions[OWN], *index = &plan->revisions[UNDIRECTED];
-    *own = (struct revision){&graph->lists, .vertices = job->vertices};
-    *index = (struct revision){undirected, .vertices = job->vertices};
-    plan->count = directed && undirected ? MOST_REVISIONS : 1;
-    if (!changes_of_batch(call, &plan->arrays, own->old, directed, job, &own->changes) ||
-        !revision_plan(call, &plan->arrays, own))
+        needs_undirected ? undirected_index_get(&self->call, graph) : undirected_index_peek(graph);
+    self->revisions[OWN_ADJACENCY] =
+        (struct revision){&graph->lists, .vertices = update->job->vertices};
+    self->revisions[UNDIRECTED_INDEX] =
+        (struct revision){undirected, .vertices = update->job->vertices};
+    return undirected;
+}
+
+static bool plan(struct update *update, enum update_target target, struct revision_plan *planned)
+{
+    struct cpu_updating *self = (struct cpu_updating *)update;
+    struct call *call = &self->call;
+    struct revision *revision = &self->revisions[target],
+                    *index = &self->revisions[UNDIRECTED_INDEX];
+    if (target == OWN_ADJACENCY &&
+        !(changes_of_batch(call, &self->scratch, revision->old, update->old->directed, update->job,
+                           &revision->changes) &&
+          revision_plan(call, &self->scratch, revision)))
         return false;
-    return plan->count == 1 ||
-           (changes_without_direction(call, &plan->arrays, own->old, &own->changes, index->old,
-                                      &index->changes) &&
-            revision_plan(call, &plan->arrays, index));
-}
-
-static enum revision_way cheaper_way(const struct revision *revision)
-{
-    return revision->bytes[BY_FOLDING] < revision->bytes[ON_THE_HEAP] ? BY_FOLDING : ON_THE_HEAP;
-}
-
-/* Starts from the cheaper ways, and takes each preferred one that the rest of the allowance buys.
- */
-static bool choose_ways(struct call *call, struct update_job *job, struct plan *plan)
-{
-    uint64_t bytes = call->held_bytes + graph_header_bytes() +
-                     (plan->count > UNDIRECTED ? undirected_index_header_bytes() : 0);
-    for (int i = 0; i < plan->count; i++) {
-        plan->ways[i] = cheaper_way(&plan->revisions[i]);
-        bytes += plan->revisions[i].bytes[plan->ways[i]];
+    uint64_t reserve = graph_header_bytes() +
+                       (update->last == UNDIRECTED_INDEX ? undirected_index_header_bytes() : 0);
+    if (target < update->last) {
+        if (!changes_without_direction(call, &self->scratch, revision->old, &revision->changes,
+                                       index->old, &index->changes) ||
+            !revision_plan(call, &self->scratch, index))
+            return false;
+        reserve += smaller(index->bytes_in_heap, index->bytes_compacted);
     }
-    if (bytes > job->allowed_bytes) {
-        job->needed_bytes = bytes;
-        return error_over_budget(call->err, "this update", bytes, job->allowed_bytes);
-    }
-    for (int i = 0; i < plan->count; i++) {
-        const struct revision *revision = &plan->revisions[i];
-        uint64_t extra = revision->bytes[revision->preferred] - revision->bytes[plan->ways[i]];
-        if (extra <= job->allowed_bytes - bytes) {
-            plan->ways[i] = revision->preferred;
-            bytes += extra;
-        }
-    }
+    *planned =
+        (struct revision_plan){revision->changes.deleted, revision->changes.inserted,
+                               revision->bytes_compacted, revision->bytes_compacted, reserve};
     return true;
 }
 
-static struct cpu_graph *build_version(struct call *call, const struct plan *plan, bool directed,
-                                       struct update_job *job)
+static enum heap_outcome revise_in_heap(struct update *update, enum update_target target,
+                                        uint64_t room, uint64_t quota, uint64_t *enough)
 {
-    struct adjacency lists[MOST_REVISIONS] = {0};
-    for (int i = 0; i < plan->count; i++)
-        lists[i] = revision_apply(call, &plan->revisions[i], plan->ways[i]);
-    const struct revision *last = &plan->revisions[plan->count - 1];
-    if (job->counts_triangles)
-        live_triangles_count(call, last->old, &lists[plan->count - 1], &last->changes, job);
+    struct cpu_updating *self = (struct cpu_updating *)update;
+    const struct revision *revision = &self->revisions[target];
+    *enough = revision->bytes_in_heap;
+    if (*enough > room || revision->old->base_bytes + revision->heap_bytes > quota)
+        return HEAP_DECLINED;
+    self->next[target] = revision_in_heap(&self->call, revision);
+    return self->call.failed ? HEAP_FAILED : HEAP_REVISED;
+}
 
-    struct cpu_graph *next = graph_of_lists(call, &lists[OWN], directed);
-    if (next && plan->count > UNDIRECTED &&
-        !undirected_index_give(call, next, &lists[UNDIRECTED])) {
+static bool compact(struct update *update, enum update_target target)
+{
+    struct cpu_updating *self = (struct cpu_updating *)update;
+    self->next[target] = revision_compacted(&self->call, &self->revisions[target]);
+    return !self->call.failed;
+}
+
+static void count_triangles(struct update *update, enum update_target target)
+{
+    struct cpu_updating *self = (struct cpu_updating *)update;
+    const struct revision *revision = &self->revisions[target];
+    live_triangles_count(&self->call, revision->old, &self->next[target], &revision->changes,
+                         update->job);
+}
+
+static struct graph *finish(struct update *update, bool ok)
+{
+    struct cpu_updating *self = (struct cpu_updating *)update;
+    struct call *call = &self->call;
+    call->failed |= !ok;
+    struct cpu_graph *next =
+        graph_of_lists(call, &self->next[OWN_ADJACENCY], update->old->directed);
+    if (next && update->last == UNDIRECTED_INDEX &&
+        !undirected_index_give(call, next, &self->next[UNDIRECTED_INDEX])) {
         graph_discard(call, next);
         next = NULL;
     }
-    adjacency_release(call, &lists[UNDIRECTED]);
-    return next;
+    adjacency_release(call, &self->next[UNDIRECTED_INDEX]);
+    arrays_free(call, &self->scratch);
+    return (struct graph *)next;
 }
 
 struct graph *cpu_update(struct stream *stream, struct graph *graph, struct update_job *job,
                          struct error *err)
 {
+    static const struct update_steps steps = {begin,           plan,  revise_in_heap, compact,
+                                              count_triangles, finish};
     struct call call = call_on(stream, err);
-    control_report(call.control, "updating", 0, 0);
-    job->deleted = job->inserted = job->triangles_lost = job->triangles_gained = 0;
-    job->needed_bytes = 0;
-
-    /* It can have grown since the caller asked, if the graph has lost its indexes. */
-    uint64_t least = cpu_update_bytes(stream->engine, graph, job).least;
-    if (least > job->allowed_bytes) {
-        job->needed_bytes = least;
-        error_over_budget(err, "this update", least, job->allowed_bytes);
-        return NULL;
-    }
-
-    struct plan plan = {0};
-    struct cpu_graph *next = NULL;
-    if (plan_revisions(&call, (struct cpu_graph *)graph, job, &plan) &&
-        choose_ways(&call, job, &plan))
-        next = build_version(&call, &plan, graph->directed, job);
-    arrays_free(&call, &plan.arrays);
-    if (!next)
-        return NULL;
-
-    job->deleted = plan.revisions[OWN].changes.deleted >> !graph->directed;
-    job->inserted = plan.revisions[OWN].changes.inserted >> !graph->directed;
-    next->base.loops_dropped = graph->loops_dropped;
-    next->base.repeats_merged = graph->repeats_merged;
-    next->base.is_updated = true;
-    return &next->base;
+    struct cpu_updating self = {{&steps, graph, job,
+                                 cpu_update_bytes(stream->engine, graph, job).least,
+                                 call.tuning->heap_percent},
+                                call};
+    return update_run(&self.base, stream->control, err);
 }

@@ -12,8 +12,8 @@ uint64_t fold_bytes(uint32_t vertices, uint64_t arcs)
     return layout_bytes(vertices) + arcs * sizeof(uint32_t) + BLOCK_ALIGNMENT;
 }
 
-static struct gpu_version *fold(struct gpu_stream *stream, const struct adjacency &old,
-                                const struct changes &changes, uint32_t vertices)
+struct gpu_version *compact_version(struct gpu_stream *stream, const struct adjacency &old,
+                                    const struct changes &changes, uint32_t vertices)
 {
     struct arrays base = {}, scratch = {};
     uint64_t arcs = arcs_after(old, changes);
@@ -105,30 +105,13 @@ static uint64_t less(uint64_t bytes, uint64_t taken)
     return bytes > taken ? bytes - taken : 0;
 }
 
-/* What the update would have taken in all, were it to take `bytes` now. */
-static uint64_t total_with(const struct gpu_stream *stream, const struct allowance *allowance,
-                           uint64_t bytes)
-{
-    return less(control_held(stream->base.control), allowance->held_before) + bytes;
-}
-
-/* The most that the heap may reserve if the family is to stay within its share of a flat graph. */
-static uint64_t heap_share(const struct tuning *tuning, const struct family *family,
-                           uint32_t vertices, uint64_t arcs)
-{
-    double flat = (double)csr_bytes(vertices, arcs);
-    return less((uint64_t)(flat * (1 + (double)tuning->heap_percent / 100)),
-                family->base.bytes + version_table_bytes(vertices));
-}
-
-/* NULL unless the changed lists fit in the heap with `room` more bytes of the pool, and within its
- * share if `keeps_share`. `*enough` is a room that is sure to do, or UINT64_MAX if none is. */
-static struct gpu_version *continue_in_heap(struct gpu_stream *stream, struct gpu_version *old,
-                                            const struct changes &changes, uint32_t vertices,
-                                            uint64_t room, bool keeps_share, uint64_t *enough)
+struct gpu_version *continue_in_heap(struct gpu_stream *stream, struct gpu_version *old,
+                                     const struct changes &changes, uint32_t vertices,
+                                     uint64_t room, uint64_t quota, uint64_t *enough)
 {
     struct arrays scratch = {};
     struct heap_demand demand;
+    uint64_t held = control_held(stream->base.control);
     struct layout layout = lay_out_changed(stream, old->lists, changes, &scratch, &demand);
     uint64_t arcs = arcs_after(old->lists, changes), table = version_table_bytes(vertices);
 
@@ -139,9 +122,8 @@ static struct gpu_version *continue_in_heap(struct gpu_stream *stream, struct gp
     *enough = possible && heap->view.arena_count < MAX_ARENAS
                   ? table + heap_growth_bytes(demand.new_bytes)
                   : UINT64_MAX;
-    uint64_t limit = heap->figures.reserved + less(room, table);
-    if (keeps_share)
-        limit = smaller(limit, heap_share(stream->tuning, family, vertices, arcs));
+    uint64_t limit = smaller(heap->figures.reserved + less(room, table),
+                             less(quota, family->base.bytes + table));
 
     struct gpu_version *next = NULL;
     if (possible && table <= room &&
@@ -158,31 +140,9 @@ static struct gpu_version *continue_in_heap(struct gpu_stream *stream, struct gp
     is_whole &= stream_end(stream);
     pthread_mutex_unlock(&family->lock);
 
-    if (!is_whole)
-        version_free(stream->engine, next);
-    return is_whole ? next : NULL;
-}
-
-struct gpu_version *apply_changes(struct gpu_stream *stream, struct gpu_version *old,
-                                  const struct changes &changes, uint32_t vertices,
-                                  struct allowance *allowance, uint64_t reserve)
-{
-    if (stream->failed)
-        return NULL;
-    uint64_t taken = total_with(stream, allowance, layout_bytes(changes.count) + reserve);
-    uint64_t room = less(allowance->bytes, taken), for_heap;
-    uint64_t for_fold = fold_bytes(vertices, arcs_after(old->lists, changes));
-    uint64_t held = control_held(stream->base.control);
-    struct gpu_version *next =
-        continue_in_heap(stream, old, changes, vertices, room, for_fold <= room, &for_heap);
-    if (next || stream->failed)
+    if (is_whole)
         return next;
-
+    version_free(stream->engine, next);
     forget_held_since(stream, held);
-    if (for_fold <= room)
-        return fold(stream, old->lists, changes, vertices);
-    allowance->needed = taken + (for_heap > room ? smaller(for_heap, for_fold) : for_fold);
-    error_over_budget(stream->err, "this batch", allowance->needed, allowance->bytes);
-    stream_fail(stream);
     return NULL;
 }

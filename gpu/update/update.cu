@@ -1,5 +1,4 @@
-/* A batch from start to end. A directed graph's lists without direction, if it has or needs them,
- * go through the same steps after its own. */
+/* The steps of an update (graph/update.h). */
 #include "gpu/update/update.cuh"
 
 #include "gpu/graph/undirected.cuh"
@@ -7,7 +6,7 @@
 #include "gpu/update/rewrite.cuh"
 #include "gpu/update/triangles.cuh"
 
-/* For one set of lists, without the new version. */
+/* For one adjacency, without the new version. */
 static uint64_t working_bytes(uint64_t arcs)
 {
     return changes_bytes(arcs) + larger(layout_bytes(arcs), changed_triangles_bytes(arcs));
@@ -20,7 +19,8 @@ struct update_cost gpu_update_bytes(struct engine *base, struct graph *graph,
     uint64_t most_edges = graph->edges + job->inserts.count;
     uint64_t least = working_bytes(2 * edges), folds = fold_bytes(job->vertices, 2 * most_edges);
     if (graph->directed) {
-        /* Another job may build the second set before this one starts, so it always has room. */
+        /* Another job may build the undirected index before this one starts, so it always has room.
+         */
         least += working_bytes(edges);
         folds += fold_bytes(job->vertices, most_edges);
         if (job->counts_triangles)
@@ -29,55 +29,96 @@ struct update_cost gpu_update_bytes(struct engine *base, struct graph *graph,
     return {least, least + folds};
 }
 
-static void record_counts(struct update_job *job, const struct changes &changes, bool directed)
+struct gpu_updating {
+    struct update base;
+    struct gpu_stream *stream;
+    struct gpu_version *old[UPDATE_TARGETS], *next[UPDATE_TARGETS];
+    struct changes changes; /* Of the target that was planned last. */
+    struct arrays scratch;
+    uint64_t held; /* By the job, once the old version had its index. */
+};
+
+static bool begin(struct update *update, bool needs_undirected)
 {
-    uint64_t arcs_per_edge = directed ? 1 : 2;
-    job->inserted = (changes.inserts + changes.renewals) / arcs_per_edge;
-    job->deleted = (changes.deletes + changes.renewals) / arcs_per_edge;
+    struct gpu_updating *self = (struct gpu_updating *)update;
+    self->old[OWN_ADJACENCY] = ((struct gpu_graph *)update->old)->version;
+    self->old[UNDIRECTED_INDEX] =
+        needs_undirected ? undirected_get(self->stream, update->old) : undirected_peek(update->old);
+    self->held = control_held(self->stream->base.control);
+    stream_hurry(self->stream, true);
+    return self->old[UNDIRECTED_INDEX];
+}
+
+static bool plan(struct update *update, enum update_target target, struct revision_plan *planned)
+{
+    struct gpu_updating *self = (struct gpu_updating *)update;
+    const struct adjacency &old = self->old[target]->lists;
+    const struct changes &changes = self->changes =
+        target == OWN_ADJACENCY
+            ? changes_of_batch(self->stream, old, update->job, &self->scratch)
+            : changes_without_direction(self->stream, self->changes,
+                                        self->next[OWN_ADJACENCY]->lists, old, &self->scratch);
+    uint32_t vertices = update->job->vertices;
+    uint64_t arcs = arcs_after(old, changes);
+    uint64_t later = target < update->last ? working_bytes(2 * (uint64_t)changes.count) : 0;
+    *planned = {changes.deletes + changes.renewals, changes.inserts + changes.renewals,
+                csr_bytes(vertices, arcs), fold_bytes(vertices, arcs),
+                layout_bytes(changes.count) + later};
+    return !self->stream->failed;
+}
+
+static enum heap_outcome revise_in_heap(struct update *update, enum update_target target,
+                                        uint64_t room, uint64_t quota, uint64_t *enough)
+{
+    struct gpu_updating *self = (struct gpu_updating *)update;
+    self->next[target] = continue_in_heap(self->stream, self->old[target], self->changes,
+                                          update->job->vertices, room, quota, enough);
+    return self->next[target] ? HEAP_REVISED : self->stream->failed ? HEAP_FAILED : HEAP_DECLINED;
+}
+
+static bool compact(struct update *update, enum update_target target)
+{
+    struct gpu_updating *self = (struct gpu_updating *)update;
+    self->next[target] = compact_version(self->stream, self->old[target]->lists, self->changes,
+                                         update->job->vertices);
+    return self->next[target];
+}
+
+static void count_triangles(struct update *update, enum update_target target)
+{
+    struct gpu_updating *self = (struct gpu_updating *)update;
+    count_changed_triangles(self->stream, self->old[target]->lists, self->changes,
+                            self->next[target]->lists, update->job);
+}
+
+static struct graph *finish(struct update *update, bool ok)
+{
+    struct gpu_updating *self = (struct gpu_updating *)update;
+    struct gpu_stream *stream = self->stream;
+    struct gpu_version *index = self->next[UNDIRECTED_INDEX];
+    stream->failed |= !ok;
+    arrays_free(stream, &self->scratch);
+    stream_hurry(stream, false);
+    struct graph *next = graph_of_version(stream, self->next[OWN_ADJACENCY]);
+    if (!next) {
+        version_free(stream->engine, index);
+        forget_held_since(stream, self->held);
+    } else if (index && !undirected_adopt(stream, next, index)) {
+        gpu_graph_free(&stream->engine->base, next);
+        return NULL;
+    }
+    return next;
 }
 
 struct graph *gpu_update(struct stream *base, struct graph *graph, struct update_job *job,
                          struct error *err)
 {
+    static const struct update_steps steps = {begin,           plan,  revise_in_heap, compact,
+                                              count_triangles, finish};
     struct gpu_stream *stream = stream_begin(base, err);
-    struct allowance allowance = {control_held(base->control), job->allowed_bytes};
-    struct gpu_version *old = ((struct gpu_graph *)graph)->version;
-    struct gpu_version *old_undirected =
-        job->counts_triangles ? undirected_get(stream, graph) : undirected_peek(graph);
-    uint64_t held = control_held(base->control);
-    bool has_second = graph->directed && old_undirected;
-    job->triangles_lost = job->triangles_gained = 0;
-    control_report(base->control, "updating", 0, 0);
-    stream_hurry(stream, true);
-
-    struct arrays scratch = {};
-    struct changes changes = changes_of_batch(stream, old->lists, job, &scratch);
-    record_counts(job, changes, graph->directed);
-    uint64_t reserve = has_second ? working_bytes(2 * (uint64_t)changes.count) : 0;
-    struct gpu_version *next =
-        apply_changes(stream, old, changes, job->vertices, &allowance, reserve);
-    struct gpu_version *second = NULL;
-    if (next && has_second) {
-        changes = changes_without_direction(stream, changes, next->lists, old_undirected->lists,
-                                            &scratch);
-        second = apply_changes(stream, old_undirected, changes, job->vertices, &allowance, 0);
-    }
-    if (struct gpu_version *undirected = graph->directed ? second : next;
-        undirected && old_undirected && job->counts_triangles)
-        count_changed_triangles(stream, old_undirected->lists, changes, undirected->lists, job);
-    arrays_free(stream, &scratch);
-    stream_hurry(stream, false);
-    job->needed_bytes = allowance.needed;
-
-    struct graph *updated = graph_of_version(stream, next);
-    if (!updated) {
-        version_free(stream->engine, second);
-        forget_held_since(stream, held);
-        return NULL;
-    }
-    updated->is_updated = true;
-    if (!second || undirected_adopt(stream, updated, second))
-        return updated;
-    gpu_graph_free(base->engine, updated);
-    return NULL;
+    struct gpu_updating self = {{&steps, graph, job,
+                                 gpu_update_bytes(base->engine, graph, job).least,
+                                 stream->tuning->heap_percent},
+                                stream};
+    return update_run(&self.base, base->control, err);
 }
