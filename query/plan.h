@@ -43,6 +43,17 @@ struct match_search {
     struct match_tail tail;
 };
 
+/* A search has a set of candidates for each visited level, and then those of the tail. */
+static inline int search_set_count(const struct match_search *search)
+{
+    return search->visited + search->tail.set_count;
+}
+
+static inline const struct match_step *search_set(const struct match_search *search, int set)
+{
+    return set < search->visited ? &search->steps[set] : &search->tail.sets[set - search->visited];
+}
+
 struct formula;
 
 struct match_plan {

@@ -17,17 +17,12 @@ struct needed_indexes {
     enum hub_span hub_span;
 };
 
-static struct needed_indexes indexes_for(const struct match_plan *plan)
+static struct needed_indexes indexes_for(const struct match_query *query)
 {
-    if (plan->formula)
-        return {census_needs_lists(&plan->census), (plan->census.sums >> SUM_CLIQUES & 1) != 0,
-                false, HUBS_ONLY};
-    bool has_labels = false;
-    for (int level = 0; level < plan->search.visited; level++)
-        has_labels |= plan->search.steps[level].label != NO_LABEL;
-    for (int set = 0; set < plan->search.tail.set_count; set++)
-        has_labels |= plan->search.tail.sets[set].label != NO_LABEL;
-    return {true, true, has_labels, ALL_VERTICES};
+    const struct census_query *census = &query->plan->census;
+    if (query->plan->formula)
+        return {census_needs_lists(census), asks_for(*census, SUM_CLIQUES), false, HUBS_ONLY};
+    return {true, true, search_needs_of(query).labels, ALL_VERTICES};
 }
 
 static const struct index_type ordered_index = {"degree-ordered CSR"};
@@ -35,28 +30,22 @@ static const struct index_type ordered_labels_index = {"degree-ordered labels"};
 static const struct index_type hub_rows_index = {"hub rows"};
 static const struct index_type labels_index = {"labels"};
 
-/* A pinned search stays near its pins, and is over long before the indexes could be built again.
- * The planner puts pins first. Ranks must agree on a numbering, whatever indexes each happens to
- * have. */
-static bool uses_own_lists(const struct graph *graph, const struct match_query *query)
+static bool uses_own_adjacency(const struct graph *graph, const struct match_query *query)
 {
-    const struct match_plan *plan = query->plan;
-    const struct match_search *search = &plan->search;
-    if (!graph->is_updated || plan->formula ||
-        (search->visited ? search->steps[0] : search->tail.sets[0]).pin == NO_PIN)
-        return false;
-    return query->is_distributed || !indexes_peek(&graph->indexes, &hub_rows_index, ALL_VERTICES) ||
-           (indexes_for(plan).labels && !indexes_peek(&graph->indexes, &ordered_labels_index, 0));
+    bool has_indexes =
+        indexes_peek(&graph->indexes, &hub_rows_index, ALL_VERTICES) &&
+        (!indexes_for(query).labels || indexes_peek(&graph->indexes, &ordered_labels_index, 0));
+    return !query->plan->formula && search_uses_own_adjacency(graph, query, has_indexes);
 }
 
 uint64_t gpu_match_bytes(struct engine *base, struct graph *graph, const struct match_query *query)
 {
     struct gpu_engine *engine = (struct gpu_engine *)base;
-    struct needed_indexes needed = indexes_for(query->plan);
+    struct needed_indexes needed = indexes_for(query);
     struct index_cost total = {0, query->plan->formula
                                       ? census_bytes(engine, graph, query)
                                       : search_bytes(&engine->tuning, graph, query)};
-    if (uses_own_lists(graph, query)) {
+    if (uses_own_adjacency(graph, query)) {
         if (needed.labels)
             add_unless_built(&total, graph, &labels_index, 0, {graph->vertices * sizeof(uint32_t)});
         return total.kept + total.scratch + undirected_get_bytes(&engine->tuning, graph);
@@ -93,7 +82,7 @@ struct ranked_indexes {
 static struct ranked_indexes get_ranked_indexes(struct gpu_stream *stream, struct graph *graph,
                                                 const struct match_query *query)
 {
-    struct needed_indexes needed = indexes_for(query->plan);
+    struct needed_indexes needed = indexes_for(query);
     struct ranked_indexes indexes = {};
     const struct dag *dag = &indexes.dag;
     copy_index(stream, graph, &dag_index, ORIENT_DEGREE, &indexes.dag,
@@ -116,7 +105,7 @@ static struct ranked_indexes get_ranked_indexes(struct gpu_stream *stream, struc
 static struct search_graph graph_to_search(struct gpu_stream *stream, struct graph *graph,
                                            const struct match_query *query)
 {
-    if (!uses_own_lists(graph, query)) {
+    if (!uses_own_adjacency(graph, query)) {
         struct ranked_indexes indexes = get_ranked_indexes(stream, graph, query);
         const struct ranked_lists &lists = indexes.lists;
         struct csr flat = {lists.offsets, lists.neighbours, 2 * indexes.dag.edges, lists.vertices};
@@ -127,7 +116,7 @@ static struct search_graph graph_to_search(struct gpu_stream *stream, struct gra
     own.arcs = lists_of(graph);
     if (const struct gpu_version *undirected = undirected_get(stream, graph))
         own.lists = undirected->lists;
-    if (indexes_for(query->plan).labels)
+    if (indexes_for(query).labels)
         copy_index(stream, graph, &labels_index, 0, &own.labels, [&](struct arrays *kept) {
             return ranked_labels{
                 index_copy(stream, kept, query->labels->of_vertex, graph->vertices)};

@@ -2,16 +2,6 @@
 
 static const struct match_step no_conditions = {.label = NO_LABEL, .pin = NO_PIN};
 
-int search_set_count(const struct match_search *search)
-{
-    return search->visited + search->tail.set_count;
-}
-
-const struct match_step *search_step(const struct match_search *search, int set)
-{
-    return set < search->visited ? &search->steps[set] : &search->tail.sets[set - search->visited];
-}
-
 /* What `step` asks and `met` does not. */
 static struct conditions conditions_beyond(const struct match_step *step,
                                            const struct match_step *met)
@@ -74,8 +64,8 @@ static uint32_t degree_limit_of(const struct search_view *view, uint32_t degree)
  * own, since the sizes of a tail's sets agree only if each is exact. */
 static void consider_base(struct program *program, int set, int base)
 {
-    const struct match_step *own = search_step(program->search, set);
-    const struct match_step *met = search_step(program->search, base);
+    const struct match_step *own = search_set(program->search, set);
+    const struct match_step *met = search_set(program->search, base);
     struct set_recipe *recipe = &program->sets[set];
     struct conditions beyond = conditions_beyond(own, met);
     if (program->sets[base].kind == SET_COMPUTED && met->pin == NO_PIN &&
@@ -88,7 +78,7 @@ static void consider_base(struct program *program, int set, int base)
 
 static void choose_base(struct program *program, int set)
 {
-    int reuse = search_step(program->search, set)->reuse;
+    int reuse = search_set(program->search, set)->reuse;
     if (reuse >= 0)
         consider_base(program, set, reuse);
     for (int of_tail = program->search->visited; of_tail < set; of_tail++)
@@ -102,7 +92,7 @@ void program_write(struct program *program, const struct match_search *search,
 {
     *program = (struct program){search, .view = *view};
     for (int set = 0; set < search_set_count(search); set++) {
-        const struct match_step *step = search_step(search, set);
+        const struct match_step *step = search_set(search, set);
         struct conditions all = conditions_beyond(step, &no_conditions);
         bool label_occurs = view->members && step->label < view->members->vertices;
         program->sets[set] = (struct set_recipe){

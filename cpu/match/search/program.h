@@ -1,6 +1,4 @@
-/* A plan's search, restated for one graph in terms of its search view. Immutable once written.
- *
- * There is a set of candidates for each visited level, and then one for each set of the tail. */
+/* A plan's search, restated for one graph in terms of its search view. Immutable once written. */
 #pragma once
 
 #include "cpu/match/search/view.h"
@@ -41,9 +39,6 @@ struct program {
     struct search_view view;
     struct set_recipe sets[MOST_SETS];
 };
-
-int search_set_count(const struct match_search *search);
-const struct match_step *search_step(const struct match_search *search, int set);
 
 void program_write(struct program *program, const struct match_search *search,
                    const struct search_view *view);

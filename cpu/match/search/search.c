@@ -82,20 +82,9 @@ struct search *search_start(struct call *call, struct arrays *arrays, struct cpu
 
 uint64_t search_fingerprint(const struct search *search, const struct graph *graph)
 {
-    const struct match_search *plan = search->program.search;
-    const uint64_t choices[] = {search->program.view.ranked != NULL, plan->levels, plan->visited,
-                                plan->tail.chosen[0], plan->tail.chosen[1]};
-    uint64_t fingerprint =
-        job_fingerprint(SHARED_SEARCH, graph, choices, sizeof choices / sizeof *choices);
-    for (int set = 0; set < search_set_count(plan); set++) {
-        const struct match_step *step = search_step(plan, set);
-        const uint64_t conditions[] = {step->joined, step->apart,       step->arc_from,
-                                       step->arc_to, step->no_arc_from, step->no_arc_to,
-                                       step->below,  step->label,       step->pin};
-        fingerprint =
-            fingerprint_with(fingerprint, conditions, sizeof conditions / sizeof *conditions);
-    }
-    return fingerprint;
+    const uint64_t is_renumbered = search->program.view.ranked != NULL;
+    return fingerprint_add_search(job_fingerprint(SHARED_SEARCH, graph, &is_renumbered, 1),
+                                  search->program.search);
 }
 
 /* The walker with the shallowest work to spare, and the most of it; or NULL. */

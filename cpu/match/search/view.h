@@ -1,11 +1,8 @@
-/* What a search reads: the ranked indexes, or else a version's own lists in its own numbering.
- *
- * The ranked indexes make any search faster, but take time linear in the graph. A pinned search
- * sees little of the graph, and the next update would throw them away, so it builds none. */
+/* What a search reads: the indexes in degree order, or else a version's own adjacency. */
 #pragma once
 
 #include "cpu/match/ranked.h"
-#include "jobs/match/match.h"
+#include "jobs/match/search.h"
 
 struct search_view {
     uint32_t vertices;

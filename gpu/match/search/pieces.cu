@@ -20,24 +20,11 @@ struct split_branches {
 };
 static_assert(sizeof(struct split_branches) <= sizeof(match_piece::detail));
 
-static uint64_t add_step(uint64_t print, const struct match_step &step)
-{
-    return fingerprint_add_all(print, {step.joined, step.apart, step.arc_from, step.arc_to,
-                                       step.no_arc_from, step.no_arc_to, step.below, step.distinct,
-                                       step.label, step.pin});
-}
-
 uint64_t search_fingerprint(struct gpu_stream *stream, const struct search *search)
 {
-    const struct match_search *plan = search->plan;
     const struct search_graph *graph = &search->graph;
-    uint64_t print = fingerprint_add_all(GPU_SEARCH, {graph->lists.vertices, graph->lists.arcs,
-                                                      (uint64_t)plan->visited, plan->tail.chosen[0],
-                                                      plan->tail.chosen[1]});
-    for (int level = 0; level < plan->visited; level++)
-        print = add_step(print, plan->steps[level]);
-    for (int set = 0; set < plan->tail.set_count; set++)
-        print = add_step(print, plan->tail.sets[set]);
+    uint64_t print = fingerprint_add_search(
+        fingerprint_add_all(GPU_SEARCH, {graph->lists.vertices, graph->lists.arcs}), search->plan);
     if (!graph->vertex_at)
         return print;
     return fingerprint_add_numbering(stream, print, graph->lists.vertices, graph->vertex_at,
