@@ -19,7 +19,7 @@ NVCCFLAGS += -std=c++17 -O3 -lineinfo -fmad=false -Werror all-warnings \
 ARCHIVE_LIBS ?= -larchive -lz -llzma -lzstd
 SERVER_LIBS := -luv -ljansson -linih -lsqlite3 -lxxhash -lsystemd -lmicrohttpd
 OBJCOPY ?= objcopy
-SYSTEM_LIBS := -pthread -lm
+SYSTEM_LIBS := -pthread -lstdc++ -lm
 
 sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cu' -o -name '*.cpp'))
 objects = $(patsubst %,$(1)/obj/%.o,$(2))
@@ -38,7 +38,7 @@ CPU_SOURCES := $(call sources,cpu)
 PROTOCOL_SOURCES := $(call sources,protocol) $(METHOD_SOURCES)
 SERVER_SOURCES := $(call sources,server)
 LIBRARY_SOURCES := $(wildcard client/lib/*.c)
-GQCTL_SOURCES := $(wildcard client/gqctl/*.c)
+GQCTL_SOURCES := $(wildcard client/gqctl/*.c) io/write/digits.cpp
 CUDA_SOURCES := $(filter-out gpu/absent.c,$(call sources,gpu))
 # The emulator brings its own versions of the two files that call CUB and the driver.
 SIMT_SOURCES := $(filter-out gpu/sort/cub.cu gpu/memory/mapping.cu,$(CUDA_SOURCES)) \
@@ -58,6 +58,11 @@ define flavour
 $(1)/obj/%.c.o: %.c
 	@mkdir -p $$(@D)
 	$$(call compiling,CC)$$(CC) $$(CPPFLAGS) $$(C_DIALECT) $$(WARNINGS) $(2) -MMD -MP -c $$< -o $$@
+
+$(1)/obj/io/%.cpp.o: io/%.cpp
+	@mkdir -p $$(@D)
+	$$(call compiling,CXX)$$(CC) $$(CPPFLAGS) -std=c++17 -ffp-contract=off $$(WARNINGS) $(2) -MMD -MP \
+		-c $$< -o $$@
 
 $(1)/%.a: $(BUILD)/sources-in-use
 	@rm -f $$@
@@ -79,8 +84,9 @@ $(1)/obj/libgqd.o: $(call objects,$(1),$(LIBRARY_SOURCES)) $(1)/protocol.a
 $(1)/gqd: $(1)/obj/server/main.c.o $(patsubst %,$(1)/%.a,server protocol gpu cpu io core)
 	$$(LINK) $(2) $$^ -o $$@ $$(SERVER_LIBS) $$(ARCHIVE_LIBS) $(4) $$(SYSTEM_LIBS)
 
+# Loading the shared C++ library would take longer than a small request does.
 $(1)/gqctl: $(call objects,$(1),$(GQCTL_SOURCES)) $(1)/libgqd.a $(1)/protocol.a
-	$$(LINK) $(2) $$^ -o $$@ -ljansson -lm
+	$$(LINK) $(2) $$^ -o $$@ -ljansson -l:libstdc++.a -lm
 endef
 
 $(eval $(call flavour,$(BUILD),$$(CFLAGS),$(GPU_SOURCES),$$(CUDA_LIBS)))

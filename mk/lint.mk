@@ -37,3 +37,10 @@ $(TOOLS)/ruff: mk/lint.mk
 	$(PYTHON) -m venv $(BUILD)/venv
 	$(TOOLS)/pip install --quiet ruff==0.14.0 mypy==1.18.2 clang-format==14.0.6
 	@touch $@
+
+# The two files that are generated from the methods' declarations. Tests keep them current.
+.PHONY: reference
+reference: $(BUILD)/gqd $(BUILD)/gqctl
+	$(BUILD)/gqd --engine cpu --run $(BUILD)/gqctl rpc.discover -o $(BUILD)/openrpc.json
+	scripts/reference.py < $(BUILD)/openrpc.json > docs/methods.md
+	scripts/python_methods.py < $(BUILD)/openrpc.json > client/python/gqd/_methods.py

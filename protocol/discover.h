@@ -2,5 +2,6 @@
 
 #include <jansson.h>
 
-/* The method table as an OpenRPC document: a new reference, or NULL if memory is short. */
+/* The OpenRPC document of every method, as a new reference to one value that nobody may change, or
+ * NULL if memory is short. For one thread only. */
 json_t *discover_document(void);

@@ -1,5 +1,11 @@
-/* What a file's name says about its format, to the daemon and to gqctl alike. */
+/* What a file's name says about its format, to the daemon and to its clients alike. */
 #pragma once
+
+/* Each list ends with NULL. */
+extern const char *const input_extensions[]; /* Formats that the content cannot tell. */
+extern const char *const packed_input_extensions[], *const compressed_extensions[];
+extern const char
+    *const format_extensions[]; /* All that promise a format, even one that gqd lacks. */
 
 /* A value for `format`, or NULL if the content must tell. A packed file's last extension is
  * passed over. */
@@ -12,6 +18,16 @@ enum output_kind {
     OUTPUT_RESULT,  /* json */
     OUTPUT_DRAWING, /* dot */
 };
+
+struct output_naming {
+    const char *usual; /* The format for a name that promises none. */
+    const char *offer; /* The formats, for a refusal. */
+    struct {
+        const char *format, *const *extensions;
+    } named[6];
+};
+
+extern const struct output_naming output_namings[]; /* By enum output_kind. */
 
 struct name_refusal {
     char text[256];

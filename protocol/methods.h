@@ -1,5 +1,5 @@
 /* Every method, as data. The checks, rpc.discover, gqctl's help and the reference page all read
- * these declarations. A job's is in jobs/NAME/method.c, and the others are in methods.c. */
+ * these declarations. A job's is in jobs/NAME/method.c, and the others are in builtin.c. */
 #pragma once
 
 #include "runtime/column.h"
@@ -9,6 +9,7 @@
 #define GQD_VERSION "0.1.0"
 
 enum {
+    MAX_TIMEOUT_MS = INT32_MAX,
     MAX_BATCH_REQUESTS = 1024,
     MAX_REQUEST_FDS = 16,
     MAX_NAME_BYTES = 255,
@@ -33,27 +34,55 @@ enum param_type {
     PARAM_OUTPUT,  /* {"fd": N}, or a path. */
 };
 
+struct param_wording {
+    const char *title;   /* For an array, in rpc.discover. */
+    const char *wanted;  /* In a refusal, after "must be". NULL where the parameter decides. */
+    const char *form;    /* In gqctl's help, after "KEY=". */
+    const char *example; /* For an array, in gqctl's refusal. */
+};
+
+extern const struct param_wording param_wordings[]; /* By enum param_type. */
+
 struct param {
     const char *name; /* NULL ends a list. */
     enum param_type type;
     bool required;
-    bool may_be_empty;       /* For a string. */
-    const char *alternative; /* Exactly one of this parameter and that must be given. */
+    bool may_be_empty;        /* For a string. */
+    const char *alternative;  /* Exactly one of this parameter and that must be given. */
+    const char *format_param; /* For a graph's file: the parameter that gives its format. */
     int64_t min, max;
     const char *const *choices; /* Ends with NULL. */
     const char *help;
 };
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define GRAPH_PARAM                                                                                \
-    {                                                                                              \
-        "graph", PARAM_NAME, .required = true, .help = "The graph's name."                         \
-    }
 
+extern const char graph_help[];
 extern const char *const graph_formats[]; /* Those that can be read. */
 
-/* A table that a result may have. A request gets the first of its method's whose conditions hold.
- */
+enum value_type {
+    VALUE_BOOLEAN,
+    VALUE_INTEGER,
+    VALUE_COUNT, /* An integer, or beyond 2^63 - 1 a decimal string. */
+    VALUE_REAL,
+    VALUE_STRING,
+    VALUE_ID,   /* An integer or a string. */
+    VALUE_PAIR, /* An array of two. */
+    VALUE_OBJECT,
+};
+
+/* Members of a result that have one type. A reply may lack any of them. */
+struct members {
+    const char *names; /* Separated by blanks. NULL ends a list. */
+    enum value_type type;
+    const char *help;            /* May be NULL. */
+    const struct members *parts; /* Of an object; NULL if it may have any. */
+    bool is_array, is_nullable;
+};
+
+#define MEMBERS(...) ((const struct members[]){__VA_ARGS__, {0}})
+
+/* A table that a result may have. A request gets the first whose conditions it meets. */
 struct result_table {
     const struct column *columns; /* NULL ends a list. */
     size_t column_count;
@@ -68,12 +97,14 @@ struct result_table {
 
 #define COLUMNS(array) array, sizeof(array) / sizeof *(array)
 
+enum { RESULT_LISTS = 3 };
+
 struct method {
     const char *name;
     const char *summary;
-    const char *result;         /* What the reply holds, in words. */
     const struct param *params; /* Its own; may be NULL. Use method_param_at() to see them all. */
-    const struct result_table *tables; /* May be NULL. */
+    const struct members *result[RESULT_LISTS]; /* Its own members. Unused lists are NULL. */
+    const struct result_table *tables;          /* May be NULL. */
     bool is_job;         /* Also takes timeout_ms, priority, progress, async, estimate. */
     bool has_table;      /* Also takes top and offset. */
     bool has_output;     /* Also takes output and output_format. */
@@ -83,7 +114,11 @@ struct method {
     /* Lines of shell, each ending in a line feed; those that start with # explain the next. They
      * run in order in examples/, once friends.csv has been loaded as `friends`. */
     const char *examples;
+    const char *first_example; /* If set, a line of the tour in gqctl's overview. */
 };
+
+/* What the results of methods with these traits also have. */
+extern const struct members table_members[], output_members[], job_members[];
 
 /* The methods that are not in jobs/table.h. */
 enum method_id {

@@ -92,56 +92,24 @@ static void say_given(struct sentence *why, const json_t *value)
 
 static void say_wanted(struct sentence *why, const struct param *param)
 {
-    switch (param->type) {
-    case PARAM_BOOLEAN:
-        say(why, "true or false");
-        break;
-    case PARAM_INTEGER:
+    if (param_wordings[param->type].wanted) {
+        say(why, "%s", param_wordings[param->type].wanted);
+    } else if (param->type == PARAM_INTEGER) {
         say(why, "an integer from %" PRId64 " to %" PRId64, param->min, param->max);
-        break;
-    case PARAM_REAL:
+    } else if (param->type == PARAM_REAL) {
         say(why, "a number that is at least %" PRId64, param->min);
         if (param->max)
             say(why, " and below %" PRId64, param->max);
-        break;
-    case PARAM_STRING:
-        say(why, param->choices        ? "one of "
-                 : param->may_be_empty ? "a string"
-                                       : "a string that is not empty");
-        for (size_t i = 0; param->choices && param->choices[i]; i++)
-            say(why, "%s'%s'", i ? ", " : "", param->choices[i]);
-        break;
-    case PARAM_NAME:
+    } else if (param->type == PARAM_NAME) {
         say(why, "a string of 1 to %d bytes without control characters", MAX_NAME_BYTES);
-        break;
-    case PARAM_ID:
-        say(why, "a vertex's id, which is an integer or a string");
-        break;
-    case PARAM_COLUMNS:
+    } else if (param->type == PARAM_COLUMNS) {
         say(why, "an array of two %sheader names or positions from 0",
             param->max ? "" : "or three ");
-        break;
-    case PARAM_EDGES:
-        say(why, "an array of pairs of ids, or a descriptor such as {\"fd\": 0}");
-        break;
-    case PARAM_LABELS:
-        say(why, "an array of pairs of id and label, or a descriptor such as {\"fd\": 0}");
-        break;
-    case PARAM_WEIGHTS:
-        say(why, "an array of pairs of id and weight, or a descriptor such as {\"fd\": 0}");
-        break;
-    case PARAM_NUMBERS:
-        say(why, "an array of numbers, or a descriptor such as {\"fd\": 0}");
-        break;
-    case PARAM_GRAPH:
-        say(why, "a graph's name, or a descriptor such as {\"fd\": 0}");
-        break;
-    case PARAM_PINS:
-        say(why, "an object of pattern vertices and ids, such as {\"a\": 7}");
-        break;
-    case PARAM_OUTPUT:
-        say(why, "a path, or a descriptor such as {\"fd\": 0}");
-        break;
+    } else if (param->choices) {
+        for (size_t i = 0; param->choices[i]; i++)
+            say(why, "%s'%s'", i ? ", " : "one of ", param->choices[i]);
+    } else {
+        say(why, param->may_be_empty ? "a string" : "a string that is not empty");
     }
 }
 

@@ -122,10 +122,11 @@ static enum status show_result(const struct call *call, json_t *result)
         return STATUS_DONE;
     if (is_for_people(call, stream)) {
         json_object_del(result, "pattern"); /* The user has just written it. */
-        return render_result(stream, result, call->row_limit) ? STATUS_DONE : fail_no_memory();
+        return render_result(stream, call->request.method, result, call->row_limit)
+                   ? STATUS_DONE
+                   : fail_no_memory();
     }
     json_text_write(stream, result);
-    fputc('\n', stream);
     return STATUS_DONE;
 }
 

@@ -1,6 +1,5 @@
 #include "client/gqctl/cell.h"
 
-#include "client/gqctl/json_text.h"
 #include "client/gqctl/text.h"
 
 #include <math.h>
@@ -64,14 +63,6 @@ static size_t write_progress(FILE *stream, const json_t *progress)
     return columns;
 }
 
-/* Six digits, without an exponent for long times; but the user's own numbers are not rounded. */
-static size_t write_real(FILE *stream, const char *key, double real)
-{
-    if (strcmp(key, "key") == 0 || strcmp(key, "rank") == 0)
-        return write_short(stream, "%s", json_text_real(real).text);
-    return write_short(stream, fabs(real) < 1e5 ? "%.6g" : "%.0f", real);
-}
-
 size_t cell_write(FILE *stream, const char *key, json_t *value)
 {
     bool is_tab = json_string_length(value) == 1 && json_string_value(value)[0] == '\t';
@@ -81,8 +72,9 @@ size_t cell_write(FILE *stream, const char *key, json_t *value)
         return write_string(stream, json_string_value(value), json_string_length(value));
     if (json_is_integer(value))
         return write_short(stream, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    if (json_is_real(value))
-        return write_real(stream, key, json_real_value(value));
+    if (json_is_real(value)) /* Six digits, but no exponent for a long time. */
+        return write_short(stream, fabs(json_real_value(value)) < 1e5 ? "%.6g" : "%.0f",
+                           json_real_value(value));
     if (json_is_boolean(value))
         return write_short(stream, "%s", json_is_true(value) ? "true" : "false");
     if (json_is_array(value))

@@ -21,6 +21,14 @@ const struct method *command_find(const char *name)
     return method;
 }
 
+const char *command_that_draws(void)
+{
+    for (size_t i = 0; method_at(i); i++)
+        if (method_at(i)->can_be_drawn)
+            return command_name(method_at(i));
+    return "";
+}
+
 const char *command_guess(const char *name)
 {
     struct guess guess = guess_begin(name);

@@ -15,6 +15,9 @@ enum status command_fail_unknown(const char *name);
 /* The short name, or the full one if there is no other. */
 const char *command_name(const struct method *method);
 
+/* The command that --dot goes with. */
+const char *command_that_draws(void);
+
 /* The parameters that may be given without a key: those that are required, or that have an
  * alternative. NULL past the last. */
 const struct param *command_argument(const struct method *method, size_t index);

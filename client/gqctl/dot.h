@@ -3,7 +3,7 @@
 
 #include "client/gqctl/request.h"
 
-/* Makes a request of match one for a listing that can be drawn, or says why it cannot be. */
+/* Makes the request ask for rows that can be drawn, or says why it cannot. */
 enum status dot_prepare(struct request *request, const struct options *options);
 
 /* One cluster for each row of `result`. */

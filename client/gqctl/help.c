@@ -8,16 +8,9 @@
 
 enum { PAGE_WIDTH = 80, HELP_INDENT = 6 };
 
-static const char first_examples[] = "gqctl load friends friends.csv\n"
-                                     "gqctl triangles friends\n"
-                                     "gqctl match friends 'a-b, b-c, c-d, d-a' limit=10\n"
-                                     "gqctl pagerank friends -o scores.csv\n"
-                                     "gqctl help load\n";
-
 /* The prompt also keeps help2man and the completion script from taking a line for usage. */
 static void write_examples(FILE *stream, const char *lines)
 {
-    fputs("\nExamples:\n", stream);
     for (size_t length; lines && *lines; lines += length) {
         length = strcspn(lines, "\n") + 1;
         fprintf(stream, "  %s%.*s", *lines == '#' ? "" : "$ ", (int)length, lines);
@@ -34,11 +27,14 @@ void help_overview(FILE *stream)
           stream);
     for (size_t i = 0; method_at(i); i++)
         fprintf(stream, "  %-26s %s\n", command_synopsis(method_at(i)).text, method_at(i)->summary);
-    fprintf(stream,
-            "\nOptions:\n%s\n"
-            "Exit status: 0 done, 1 refused or failed, 2 usage, 7 no connection, 28 timed out.\n",
-            options_help);
-    write_examples(stream, first_examples);
+    fputs("\nOptions:\n", stream);
+    options_write_help(stream);
+    fputs("\nExit status: 0 done, 1 refused or failed, 2 usage, 7 no connection, 28 timed out.\n"
+          "\nExamples:\n",
+          stream);
+    for (size_t i = 0; method_at(i); i++)
+        write_examples(stream, method_at(i)->first_example);
+    write_examples(stream, "gqctl help load\n");
 }
 
 static void write_paragraph(FILE *stream, const char *text, int indent)
@@ -57,55 +53,35 @@ static void write_paragraph(FILE *stream, const char *text, int indent)
 
 static void write_value_form(FILE *stream, const struct param *param)
 {
-    switch (param->type) {
-    case PARAM_BOOLEAN:
-        fputs("true|false", stream);
-        break;
-    case PARAM_INTEGER:
-        if (param->max < INT32_MAX)
-            fprintf(stream, "%" PRId64 "..%" PRId64, param->min, param->max);
-        else
-            fputs("N", stream);
-        break;
-    case PARAM_REAL:
-        fputs("NUMBER", stream);
-        break;
-    case PARAM_STRING:
-        if (!param->choices)
-            fputs("TEXT", stream);
-        for (size_t i = 0; param->choices && param->choices[i]; i++)
-            fprintf(stream, "%s%s", i ? "|" : "", param->choices[i]);
-        break;
-    case PARAM_NAME:
-        fputs("NAME", stream);
-        break;
-    case PARAM_ID:
-        fputs("ID", stream);
-        break;
-    case PARAM_COLUMNS:
-        fputs("SOURCE,TARGET[,WEIGHT]", stream);
-        break;
-    case PARAM_EDGES:
-        fputs("[[U,V],...]|@FILE|@-", stream);
-        break;
-    case PARAM_LABELS:
-        fputs("[[ID,LABEL],...]|FILE", stream);
-        break;
-    case PARAM_WEIGHTS:
-        fputs("[[ID,WEIGHT],...]|@FILE|@-", stream);
-        break;
-    case PARAM_NUMBERS:
-        fputs("[N,...]|@FILE|@-", stream);
-        break;
-    case PARAM_GRAPH:
-        fputs("NAME|@FILE|@-", stream);
-        break;
-    case PARAM_PINS:
-        fputs("VERTEX=ID,...", stream);
-        break;
-    case PARAM_OUTPUT:
-        fputs("PATH", stream);
-        break;
+    if (param->type == PARAM_INTEGER && param->max < INT32_MAX)
+        fprintf(stream, "%" PRId64 "..%" PRId64, param->min, param->max);
+    else if (!param->choices)
+        fputs(param_wordings[param->type].form, stream);
+    for (size_t i = 0; param->choices && param->choices[i]; i++)
+        fprintf(stream, "%s%s", i ? "|" : "", param->choices[i]);
+}
+
+static void write_members(FILE *stream, const struct members *list)
+{
+    for (; list && list->names; list++) {
+        write_paragraph(stream, list->names, 2);
+        if (list->help)
+            write_paragraph(stream, list->help, HELP_INDENT);
+    }
+}
+
+static void write_table(FILE *stream, const struct result_table *table)
+{
+    fputs(table->arrays ? "  arrays" : "  rows", stream);
+    if (table->when)
+        fprintf(stream, ", with %s%s%s", table->when, table->equals ? "=" : "",
+                table->equals ? table->equals : "");
+    fputs(":\n", stream);
+    if (table[1].columns == table->columns && table[1].column_count == table->column_count)
+        return; /* The next table lists the columns of both. */
+    for (size_t i = 0; i < table->column_count; i++) {
+        fprintf(stream, "    %s\n", table->arrays ? table->arrays[i] : table->columns[i].name);
+        write_paragraph(stream, table->columns[i].description, HELP_INDENT + 2);
     }
 }
 
@@ -129,7 +105,13 @@ enum status help_command(FILE *stream, const char *name)
         heading = "";
     }
     fputs("\nResult:\n", stream);
-    write_paragraph(stream, method->result, 2);
+    for (size_t i = 0; i < RESULT_LISTS; i++)
+        write_members(stream, method->result[i]);
+    write_members(stream, method->has_table ? table_members : NULL);
+    write_members(stream, method->has_output ? output_members : NULL);
+    for (const struct result_table *table = method->tables; table && table->columns; table++)
+        write_table(stream, table);
+    fputs("\nExamples:\n", stream);
     write_examples(stream, method->examples);
     return STATUS_DONE;
 }

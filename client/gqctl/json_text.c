@@ -1,22 +1,8 @@
 #include "client/gqctl/json_text.h"
 
-#include <float.h>
-#include <stdlib.h>
-#include <string.h>
+#include "io/write/digits.h"
 
-struct real_text json_text_real(double real)
-{
-    struct real_text shown;
-    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(shown.text, sizeof shown.text, "%.*g", digits, real);
-        if (strtod(shown.text, NULL) == real)
-            break;
-    }
-    size_t length = strlen(shown.text);
-    if (!strpbrk(shown.text, ".e"))
-        snprintf(shown.text + length, sizeof shown.text - length, ".0");
-    return shown;
-}
+#include <string.h>
 
 /* `text` is valid UTF-8, in which the C1 controls are 0xc2 and then their own code. */
 static void write_string(FILE *stream, const char *text, size_t length)
@@ -36,44 +22,41 @@ static void write_string(FILE *stream, const char *text, size_t length)
     fputc('"', stream);
 }
 
-static void write_object(FILE *stream, json_t *object)
+static void write_value(FILE *stream, json_t *value)
 {
-    const char *key, *separator = "";
-    json_t *member;
-    fputc('{', stream);
-    json_object_foreach (object, key, member) {
-        fputs(separator, stream);
-        write_string(stream, key, strlen(key));
-        fputc(':', stream);
-        json_text_write(stream, member);
-        separator = ",";
+    char number[NUMBER_TEXT_BYTES];
+    const char *key;
+    size_t i = 0;
+    json_t *part;
+    if (json_is_object(value)) {
+        fputc('{', stream);
+        json_object_foreach (value, key, part) {
+            fputs(i++ ? "," : "", stream);
+            write_string(stream, key, strlen(key));
+            fputc(':', stream);
+            write_value(stream, part);
+        }
+        fputc('}', stream);
+    } else if (json_is_array(value)) {
+        fputc('[', stream);
+        json_array_foreach (value, i, part) {
+            fputs(i ? "," : "", stream);
+            write_value(stream, part);
+        }
+        fputc(']', stream);
+    } else if (json_is_string(value)) {
+        write_string(stream, json_string_value(value), json_string_length(value));
+    } else if (json_is_real(value)) {
+        fwrite(number, 1, put_real(number, json_real_value(value)) - number, stream);
+    } else if (json_is_integer(value)) {
+        fwrite(number, 1, put_signed(number, json_integer_value(value)) - number, stream);
+    } else {
+        json_dumpf(value, stream, JSON_ENCODE_ANY);
     }
-    fputc('}', stream);
-}
-
-static void write_array(FILE *stream, const json_t *array)
-{
-    fputc('[', stream);
-    for (size_t i = 0; i < json_array_size(array); i++) {
-        if (i > 0)
-            fputc(',', stream);
-        json_text_write(stream, json_array_get(array, i));
-    }
-    fputc(']', stream);
 }
 
 void json_text_write(FILE *stream, json_t *value)
 {
-    if (json_is_object(value))
-        write_object(stream, value);
-    else if (json_is_array(value))
-        write_array(stream, value);
-    else if (json_is_string(value))
-        write_string(stream, json_string_value(value), json_string_length(value));
-    else if (json_is_integer(value))
-        fprintf(stream, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    else if (json_is_real(value))
-        fputs(json_text_real(json_real_value(value)).text, stream);
-    else
-        fputs(json_is_null(value) ? "null" : json_is_true(value) ? "true" : "false", stream);
+    write_value(stream, value);
+    fputc('\n', stream);
 }

@@ -2,12 +2,7 @@
 
 #include <jansson.h>
 
-/* Writes `value` compactly, without a line feed. Unlike jansson, it gives a real its shortest exact
- * form (0.1, not 0.10000000000000001) and escapes every control character. */
+/* Writes `value` as one line of compact JSON. jansson would write 0.1 as 0.10000000000000001 and
+ * let C1 controls through to a terminal, and it measured nearly twice as slow on rows of integers.
+ */
 void json_text_write(FILE *stream, json_t *value);
-
-/* A finite real, in few digits but enough to read back the same. */
-struct real_text {
-    char text[32];
-};
-struct real_text json_text_real(double real);

@@ -76,7 +76,7 @@ static enum status run(const struct options *options)
         return fail(STATUS_USAGE, "--%s goes with the command 'update'", options->files[0].key);
     const struct method *method = command ? command_find(command) : NULL;
     if (options->dot && !(method && method->can_be_drawn))
-        return fail(STATUS_USAGE, "--dot goes with the command 'match'");
+        return fail(STATUS_USAGE, "--dot goes with the command '%s'", command_that_draws());
     if (!command && options->data_count == 0) {
         help_overview(stderr);
         return STATUS_USAGE;

@@ -1,6 +1,6 @@
 #include "client/gqctl/options.h"
 
-#include "protocol/methods.h"
+#include "client/gqctl/command.h"
 #include "protocol/spelling.h"
 
 #include <getopt.h>
@@ -8,21 +8,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char options_help[] =
-    "      --socket PATH       default $GQD_SOCKET, $XDG_RUNTIME_DIR/gqd.sock, /run/gqd/gqd.sock\n"
-    "      --json              print the result as one line of JSON, as in a pipe\n"
-    "      --dot               with match, draw the matches for Graphviz; 10 unless limit is "
-    "given\n"
-    "  -o, --output FILE       write the table (.csv, .jsonl, .npy), or else the result, there\n"
-    "      --insert FILE       with update, the edges to insert; - is stdin\n"
-    "      --delete FILE       with update, the edges to delete; - is stdin\n"
-    "  -d, --data TEXT         send raw requests; @FILE reads them from a file, @- from stdin\n"
-    "  -m, --max-time SECONDS  give up, and cancel the job, after this long\n"
-    "  -v, --verbose           show the lines sent and received, on stderr\n"
-    "  -s, --silent            show no progress and no errors\n"
-    "  -S, --show-error        with -s, still show errors\n"
-    "  -h, --help\n"
-    "  -V, --version\n";
+void options_write_help(FILE *stream)
+{
+    fprintf(
+        stream,
+        "      --socket PATH       default $GQD_SOCKET, $XDG_RUNTIME_DIR/gqd.sock, "
+        "/run/gqd/gqd.sock\n"
+        "      --json              print the result as one line of JSON, as in a pipe\n"
+        "      --dot               with %s, draw the matches for Graphviz; 10 unless limit is "
+        "given\n"
+        "  -o, --output FILE       write the table (.csv, .jsonl, .npy), or else the result, "
+        "there\n"
+        "      --insert FILE       with update, the edges to insert; - is stdin\n"
+        "      --delete FILE       with update, the edges to delete; - is stdin\n"
+        "  -d, --data TEXT         send raw requests; @FILE reads them from a file, @- from stdin\n"
+        "  -m, --max-time SECONDS  give up, and cancel the job, after this long\n"
+        "  -v, --verbose           show the lines sent and received, on stderr\n"
+        "  -s, --silent            show no progress and no errors\n"
+        "  -S, --show-error        with -s, still show errors\n"
+        "  -h, --help\n"
+        "  -V, --version\n",
+        command_that_draws());
+}
 
 enum {
     NOT_AN_OPTION = 1,

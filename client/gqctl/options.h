@@ -25,4 +25,4 @@ struct options {
 enum status options_parse(struct options *options, int argc, char **argv);
 void options_free(struct options *options);
 
-extern const char options_help[];
+void options_write_help(FILE *stream);

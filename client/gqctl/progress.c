@@ -60,7 +60,7 @@ static void describe(FILE *line, const char *phase, struct reading reading,
             fprintf(line, "%s/s  ", amount_of_bytes(forecast.per_second).text);
     }
     fputs(amount_of_ms(reading.seconds * 1000).text, line);
-    if (forecast.seconds_left >= 0) /* PageRank may converge before its last iteration. */
+    if (forecast.seconds_left >= 0) /* An iterative job may converge early. */
         fprintf(line, ", %s %s left", strcmp(phase, "iterating") == 0 ? "at most" : "about",
                 amount_of_ms(ceil(forecast.seconds_left) * 1000).text);
 }

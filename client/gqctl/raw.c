@@ -114,7 +114,6 @@ static enum status converse(struct gqd *gqd, struct text *text, const struct out
     enum status status = STATUS_DONE;
     for (json_t *message; (message = gqd_receive(gqd, NO_TIMEOUT)); json_decref(message)) {
         json_text_write(output->stream, message);
-        fputc('\n', output->stream);
         fflush(output->stream);
         replies += !json_object_get(message, "method");
         const json_t *error = first_error(message);

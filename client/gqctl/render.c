@@ -1,15 +1,15 @@
 #include "client/gqctl/render.h"
 
-#include "client/gqctl/arrays.h"
 #include "client/gqctl/cell.h"
 #include "client/gqctl/text.h"
+#include "io/write/digits.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { GAP = 2, INDENT = 2 };
 
-struct column {
+struct layout {
     const char *key;
     size_t width;
     bool is_numeric;
@@ -31,9 +31,10 @@ static bool is_table(const json_t *value)
 }
 
 /* A column for every key of the first `row_count` rows, in order of appearance. */
-static struct column *plan_columns(const json_t *rows, size_t row_count, size_t *count)
+static struct layout *plan_columns(const json_t *rows, size_t row_count, bool all_numeric,
+                                   size_t *count)
 {
-    struct column *columns = NULL;
+    struct layout *columns = NULL;
     *count = 0;
     for (size_t i = 0; i < row_count; i++) {
         const char *key;
@@ -43,17 +44,16 @@ static struct column *plan_columns(const json_t *rows, size_t row_count, size_t 
             while (at < *count && strcmp(columns[at].key, key) != 0)
                 at++;
             if (at == *count) {
-                struct column *more = reallocarray(columns, ++*count, sizeof *columns);
+                struct layout *more = reallocarray(columns, ++*count, sizeof *columns);
                 if (!more) {
                     free(columns);
                     return NULL;
                 }
                 columns = more;
-                columns[at] = (struct column){key, text_write(NULL, key, strlen(key)), true};
+                columns[at] = (struct layout){key, text_write(NULL, key, strlen(key)), true};
             }
             columns[at].width = larger(columns[at].width, cell_write(NULL, key, value));
-            columns[at].is_numeric &=
-                json_is_number(value) || json_is_null(value) || strcmp(key, "key") == 0;
+            columns[at].is_numeric &= all_numeric || json_is_number(value) || json_is_null(value);
         }
     }
     return columns;
@@ -66,23 +66,23 @@ static size_t write_entry(FILE *stream, const json_t *row, const char *key)
                : text_write(stream, key, strlen(key));
 }
 
-static void write_row(FILE *stream, const json_t *row, const struct column *columns, size_t count)
+static void write_row(FILE *stream, const json_t *row, const struct layout *columns, size_t count)
 {
-    size_t owed = 0; /* Padding waits for what follows it, so that no line ends in blanks. */
-    for (const struct column *column = columns; column < columns + count; column++) {
+    size_t pending = 0; /* Padding waits for what follows it, so that no line ends in blanks. */
+    for (const struct layout *column = columns; column < columns + count; column++) {
         size_t width = write_entry(NULL, row, column->key);
         size_t spare = larger(column->width, width) - width;
-        pad(stream, owed + (column->is_numeric ? spare : 0));
+        pad(stream, pending + (column->is_numeric ? spare : 0));
         write_entry(stream, row, column->key);
-        owed = GAP + (column->is_numeric ? 0 : spare);
+        pending = GAP + (column->is_numeric ? 0 : spare);
     }
     fputc('\n', stream);
 }
 
-static bool write_table(FILE *stream, const json_t *rows, size_t row_count)
+static bool write_table(FILE *stream, const json_t *rows, size_t row_count, bool all_numeric)
 {
     size_t count;
-    struct column *columns = plan_columns(rows, row_count, &count);
+    struct layout *columns = plan_columns(rows, row_count, all_numeric, &count);
     if (!columns)
         return count == 0;
     write_row(stream, NULL, columns, count);
@@ -133,12 +133,14 @@ static void write_facts(FILE *stream, json_t *object, size_t indent, size_t key_
     }
 }
 
-static bool write_tables(FILE *stream, json_t *object, size_t row_limit, bool after_facts)
+static bool write_tables(FILE *stream, json_t *object, size_t row_limit, bool after_facts,
+                         bool all_numeric)
 {
     const char *key;
     json_t *value;
     json_object_foreach (object, key, value) {
-        if (json_is_object(value) && !write_tables(stream, value, row_limit, after_facts))
+        if (json_is_object(value) &&
+            !write_tables(stream, value, row_limit, after_facts, all_numeric))
             return false;
         if (!is_table(value))
             continue;
@@ -148,7 +150,7 @@ static bool write_tables(FILE *stream, json_t *object, size_t row_limit, bool af
             shown = row_limit;
         if (after_facts)
             fputc('\n', stream);
-        if (!write_table(stream, value, shown))
+        if (!write_table(stream, value, shown, all_numeric))
             return false;
         json_int_t total = json_integer_value(json_object_get(object, "total_rows"));
         if (is_rows && total > (json_int_t)shown)
@@ -157,7 +159,49 @@ static bool write_tables(FILE *stream, json_t *object, size_t row_limit, bool af
     return true;
 }
 
-bool render_result(FILE *stream, json_t *result, size_t row_limit)
+/* The widest of the method's tables that `result` holds as arrays, or NULL. */
+static const struct result_table *find_arrays(const struct method *method, const json_t *result)
+{
+    const struct result_table *found = NULL, *table = method ? method->tables : NULL;
+    for (; table && table->columns; table++)
+        if (table->arrays &&
+            json_array_size(json_object_get(result, table->arrays[table->column_count - 1])) &&
+            (!found || table->column_count > found->column_count))
+            found = table;
+    return found;
+}
+
+/* Arrays hold the user's own numbers, so a real becomes text that is not rounded. */
+static json_t *exact_cell(json_t *item)
+{
+    char text[NUMBER_TEXT_BYTES];
+    return json_is_real(item) ? json_stringn(text, put_real(text, json_real_value(item)) - text)
+                              : json_incref(item);
+}
+
+/* Replaces the arrays with `rows`, whose columns are those of the job's CSV. */
+static bool arrays_to_rows(json_t *result, const struct result_table *table, size_t row_limit)
+{
+    size_t length = json_array_size(json_object_get(result, table->arrays[0]));
+    json_int_t offset = json_integer_value(json_object_get(result, "offset"));
+    json_t *rows = json_array();
+    bool ok = json_object_set_new(result, "rows", rows) == 0;
+    for (size_t i = 0; ok && i < length && i < row_limit; i++) {
+        json_t *row = table->position_column
+                          ? json_pack("{sI}", table->position_column, offset + (json_int_t)i)
+                          : json_object();
+        ok = json_array_append_new(rows, row) == 0;
+        for (size_t c = 0; ok && c < table->column_count; c++) {
+            json_t *item = json_array_get(json_object_get(result, table->arrays[c]), i);
+            ok = json_object_set_new(row, table->columns[c].name, exact_cell(item)) == 0;
+        }
+    }
+    for (size_t c = 0; c < table->column_count; c++)
+        json_object_del(result, table->arrays[c]);
+    return ok;
+}
+
+bool render_result(FILE *stream, const struct method *method, json_t *result, size_t row_limit)
 {
     /* An OpenRPC document is too deep for tables. */
     if (!json_is_object(result) || json_object_get(result, "openrpc")) {
@@ -166,9 +210,13 @@ bool render_result(FILE *stream, json_t *result, size_t row_limit)
         return true;
     }
     json_t *of_job = json_object_get(result, "result"); /* Of job.wait and its kin. */
-    if (!arrays_to_rows(of_job ? of_job : result, row_limit))
+    const char *job_method = json_string_value(json_object_get(result, "method"));
+    json_t *holder = of_job ? of_job : result;
+    const struct result_table *arrays =
+        find_arrays(job_method ? method_find(job_method) : method, holder);
+    if (arrays && !arrays_to_rows(holder, arrays, row_limit))
         return false;
     size_t key_width = widest_key(result, 0);
     write_facts(stream, result, 0, key_width);
-    return write_tables(stream, result, row_limit, key_width > 0);
+    return write_tables(stream, result, row_limit, key_width > 0, arrays);
 }

@@ -1,10 +1,10 @@
-/* A result as people read it: its facts one to a line, then its lists as aligned tables. It goes by
- * the result's shape, not by the method. */
+/* A result as people read it: its facts one to a line, then its lists as aligned tables. */
 #pragma once
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "protocol/methods.h"
 
-/* Shows at most `row_limit` of any `rows`, into which it turns the arrays of a job in `result`.
- * Returns false if memory is short. */
-bool render_result(FILE *stream, json_t *result, size_t row_limit);
+#include <jansson.h>
+
+/* Shows at most `row_limit` of any `rows`, into which it turns any arrays that `method` declares.
+ * `method` may be NULL. Returns false if memory is short. */
+bool render_result(FILE *stream, const struct method *method, json_t *result, size_t row_limit);

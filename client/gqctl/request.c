@@ -119,9 +119,9 @@ static const char *file_name(const struct request *request, const char *key)
     return index >= 0 && (size_t)index < request->fd_count ? request->file_names[index] : NULL;
 }
 
-static enum status set_bulk(struct request *request, const char *key, const char *text,
-                            const char *example)
+static enum status set_bulk(struct request *request, const struct param *param, const char *text)
 {
+    const char *key = param->name, *example = param_wordings[param->type].example;
     if (text[0] == '@')
         return set_file(request, key, text + 1);
     json_error_t error;
@@ -203,13 +203,11 @@ static enum status set_typed(struct request *request, const char *key, const cha
     case PARAM_COLUMNS:
         return set_columns(request, key, text);
     case PARAM_EDGES:
-        return set_bulk(request, key, text, "[[1,2],[2,3]]");
     case PARAM_WEIGHTS:
-        return set_bulk(request, key, text, "[[7,1],[\"x\",0.5]]");
     case PARAM_NUMBERS:
-        return set_bulk(request, key, text, "[3,1,2]");
+        return set_bulk(request, param, text);
     case PARAM_LABELS:
-        return text[0] == '[' ? set_bulk(request, key, text, "[[1,\"A\"]]")
+        return text[0] == '[' ? set_bulk(request, param, text)
                               : set_file(request, key, text + (text[0] == '@'));
     case PARAM_GRAPH:
         return text[0] == '@' ? set_file(request, key, text + 1) : set_string(request, key, text);
@@ -300,23 +298,20 @@ static enum status take_file_option(struct request *request, struct file_option 
 /* The daemon gets only a descriptor, so it cannot see the file's extension. */
 static enum status name_format(struct request *request)
 {
-    static const char *const graph_files[] = {"pattern_graph", "edges", "insert", "delete"};
-    const char *key = param_value(request->params, "pattern_graph") ? "pattern_format" : "format";
-    if (param_value(request->params, key))
-        return STATUS_DONE;
-    const char *format = NULL, *first = NULL;
-    for (size_t i = 0; i < sizeof graph_files / sizeof *graph_files; i++) {
-        const char *name = file_name(request, graph_files[i]);
-        if (!name)
+    const char *format = NULL;
+    const struct param *param, *first = NULL;
+    for (size_t i = 0; request->method && (param = method_param_at(request->method, i)); i++) {
+        const char *name = file_name(request, param->name);
+        if (!name || !param->format_param || param_value(request->params, param->format_param))
             continue;
         if (first && extension_input_format(name) != format) /* One format serves every file. */
             return fail(STATUS_USAGE,
-                        "%s and %s seem to have different formats; send them in two updates", first,
-                        graph_files[i]);
-        first = graph_files[i];
+                        "%s and %s seem to have different formats; send them in two updates",
+                        first->name, param->name);
+        first = param;
         format = extension_input_format(name);
     }
-    return format ? set_string(request, key, format) : STATUS_DONE;
+    return format ? set_string(request, first->format_param, format) : STATUS_DONE;
 }
 
 enum status request_parse(struct request *request, const struct options *options)

@@ -56,7 +56,7 @@ static struct amount duration_of(const json_t *ms)
     return amount_of_ms(json_number_value(ms));
 }
 
-static json_t *share_of(const json_t *used, const json_t *budget)
+static json_t *usage_of(const json_t *used, const json_t *budget)
 {
     return json_sprintf("%s of %s", size_of(used).text, size_of(budget).text);
 }
@@ -120,8 +120,8 @@ static json_t *condense(const json_t *all)
         json_object_get(info, "engine"), "device", json_object_get(device, "name"), "healthy",
         json_object_get(info, "healthy"), "up",
         duration_of(json_object_get(stats, "uptime_ms")).text, "memory",
-        share_of(member(stats, "memory", "used"), member(stats, "memory", "budget")), "host memory",
-        share_of(member(stats, "memory", "host_used"), member(info, "limits", "host_memory_bytes")),
+        usage_of(member(stats, "memory", "used"), member(stats, "memory", "budget")), "host memory",
+        usage_of(member(stats, "memory", "host_used"), member(info, "limits", "host_memory_bytes")),
         "jobs", job_counts(stats), "graphs", graph_rows(json_object_get(all, "graphs")),
         "unfinished", unfinished_job_rows(json_object_get(all, "jobs")));
 }
@@ -130,11 +130,10 @@ static enum status write_summary(FILE *stream, json_t *all, bool is_for_people)
 {
     if (!is_for_people) {
         json_text_write(stream, all);
-        fputc('\n', stream);
         return STATUS_DONE;
     }
     json_t *condensed = condense(all);
-    bool ok = condensed && render_result(stream, condensed, SIZE_MAX);
+    bool ok = condensed && render_result(stream, NULL, condensed, SIZE_MAX);
     json_decref(condensed);
     return ok ? STATUS_DONE : fail_no_memory();
 }

@@ -1,11 +1,11 @@
 #include "protocol/methods.h"
 
 static const struct param params[] = {
-    GRAPH_PARAM,
+    {"graph", PARAM_NAME, .required = true, .help = graph_help},
     {"pattern", PARAM_STRING, .alternative = "pattern_graph",
      .help =
          "A name such as clique4, or text such as 'a-b, b->c:Label'. Give this or pattern_graph."},
-    {"pattern_graph", PARAM_GRAPH,
+    {"pattern_graph", PARAM_GRAPH, .format_param = "pattern_format",
      .help = "The pattern as a loaded graph, or the descriptor of a graph's file. Its ids name the "
              "pattern's vertices."},
     {"pattern_format", PARAM_STRING, .choices = graph_formats,
@@ -23,6 +23,36 @@ static const struct param params[] = {
     {0},
 };
 
+static const struct members level[] = {
+    {"vertex label reuse", VALUE_STRING},
+    {"pin", VALUE_ID},
+    {"min_degree", VALUE_INTEGER},
+    {"counted joined apart arc_from arc_to no_arc_from no_arc_to below distinct", VALUE_STRING,
+     .is_array = true},
+    {0},
+};
+
+static const struct members plan[] = {
+    {"symmetries", VALUE_COUNT},
+    {"formula method", VALUE_STRING},
+    {"order", VALUE_STRING, .is_array = true},
+    {"levels tail", VALUE_OBJECT, .parts = level, .is_array = true},
+    {0},
+};
+
+static const struct members result[] = {
+    {"subgraphs embeddings", VALUE_COUNT, "Absent if the listing is not complete."},
+    {"induced", VALUE_BOOLEAN},
+    {"strategy", VALUE_STRING, "One of formula, search and none."},
+    {"complete", VALUE_BOOLEAN, "With limit or output: there are no more matches."},
+    {"pattern", VALUE_OBJECT, "With rows. Its pairs are positions in its vertices.",
+     MEMBERS({"vertices", VALUE_STRING, .is_array = true},
+             {"edges arcs", VALUE_PAIR, .is_array = true})},
+    {"plan", VALUE_OBJECT, "With explain.", plan},
+    {"warnings", VALUE_STRING, .is_array = true},
+    {0},
+};
+
 static const struct column columns[] = {
     {"VERTEX", NUMBER_UINT32, CODING_IDS,
      .description = "For each vertex of the pattern, under its name, the id that it matched."},
@@ -37,14 +67,13 @@ static const struct result_table tables[] = {
 const struct method match_method = {
     .name = "match",
     .summary = "Count or list the subgraphs that match a pattern.",
-    .result = "subgraphs, embeddings, induced, strategy, and any warnings; with limit or output, "
-              "rows of {pattern vertex: id} or rows_written, and complete, without which there "
-              "are no totals; with explain, plan",
+    .result = {result},
     .params = params,
     .is_job = true,
     .has_output = true,
     .tables = tables,
     .can_be_drawn = true,
+    .first_example = "gqctl match friends 'a-b, b-c, c-d, d-a' limit=10\n",
     .examples = "# Count, list, and write all to a file.\n"
                 "gqctl match friends diamond\n"
                 "gqctl match friends 'a-b, b-c, c-d, d-a' limit=10\n"

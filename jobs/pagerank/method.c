@@ -1,7 +1,7 @@
 #include "protocol/methods.h"
 
 static const struct param params[] = {
-    GRAPH_PARAM,
+    {"graph", PARAM_NAME, .required = true, .help = graph_help},
     {"damping", PARAM_REAL, .min = 0, .max = 1,
      .help = "The chance of following an edge rather than jumping. Default 0.85."},
     {"tolerance", PARAM_REAL, .min = 0,
@@ -23,6 +23,14 @@ static const struct param params[] = {
     {0},
 };
 
+static const struct members result[] = {
+    {"iterations", VALUE_INTEGER},
+    {"converged", VALUE_BOOLEAN},
+    {"residual", VALUE_REAL, "The last iteration's L1 change."},
+    {"comment_lines", VALUE_INTEGER, "If its files have any."},
+    {0},
+};
+
 static const struct column columns[] = {
     {"vertex", NUMBER_UINT32, CODING_IDS, .description = "The vertex's id."},
     {"score", NUMBER_FLOAT64, .description = "Highest first. The scores add up to 1."},
@@ -36,13 +44,13 @@ static const struct result_table tables[] = {
 const struct method pagerank_method = {
     .name = "rank.pagerank",
     .summary = "Score the vertices by PageRank.",
-    .result = "iterations, converged, residual, total_rows, and rows of {vertex, score}, best "
-              "first; comment_lines, if its files have any",
+    .result = {result},
     .params = params,
     .is_job = true,
     .has_table = true,
     .has_output = true,
     .tables = tables,
+    .first_example = "gqctl pagerank friends -o scores.csv\n",
     .examples = "gqctl pagerank friends top=5\n"
                 "gqctl pagerank friends -o scores.csv\n"
                 "# As seen from one vertex.\n"

@@ -30,8 +30,8 @@ static const struct result_table tables[] = {
 const struct method rank_list_method = {
     .name = "rank.list",
     .summary = "Find each node's place in its linked list.",
-    .result = "lists, total_rows, and ranks, 0 at each head; for a graph, rows of {vertex, head, "
-              "rank} in place of ranks",
+    .result = {MEMBERS({"lists", VALUE_INTEGER},
+                       {"offset", VALUE_INTEGER, "For arrays that do not start at 0."})},
     .params = params,
     .is_job = true,
     .has_table = true,

@@ -1,7 +1,7 @@
 #include "protocol/methods.h"
 
 static const struct param params[] = {
-    GRAPH_PARAM,
+    {"graph", PARAM_NAME, .required = true, .help = graph_help},
     {"root", PARAM_ID,
      .help = "The root of its tree, which comes first. Any other tree's root is its lowest id."},
     {0},
@@ -24,7 +24,7 @@ static const struct result_table tables[] = {
 const struct method rank_tree_method = {
     .name = "rank.tree",
     .summary = "Root a forest, ignoring direction.",
-    .result = "trees, total_rows, and rows of {vertex, parent, depth, preorder, size}",
+    .result = {MEMBERS({"trees", VALUE_INTEGER})},
     .params = params,
     .is_job = true,
     .has_table = true,

@@ -14,6 +14,14 @@ static const struct param params[] = {
     {0},
 };
 
+static const struct members result[] = {
+    {"count", VALUE_INTEGER},
+    {"type", VALUE_STRING, "Of the keys."},
+    {"nearly_sorted", VALUE_BOOLEAN},
+    {"offset", VALUE_INTEGER, "For arrays that do not start at 0."},
+    {0},
+};
+
 static const struct column columns[] = {
     {"key", NUMBER_FLOAT64, .type_varies = true,
      .description = "The sorted keys, in their own type."},
@@ -29,7 +37,7 @@ static const struct result_table tables[] = {
 const struct method sort_method = {
     .name = "sort",
     .summary = "Sort numbers, stably.",
-    .result = "count, type, nearly_sorted, total_rows, keys, order",
+    .result = {result},
     .params = params,
     .is_job = true,
     .has_table = true,

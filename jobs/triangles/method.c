@@ -1,13 +1,19 @@
 #include "protocol/methods.h"
 
 static const struct param params[] = {
-    GRAPH_PARAM,
+    {"graph", PARAM_NAME, .required = true, .help = graph_help},
     {"per", PARAM_STRING, .choices = WORDS("vertex", "edge"),
      .help = "Also give a row for each vertex or edge, most triangles first."},
     {"strategy", PARAM_STRING, .choices = WORDS("auto", "one-phase", "two-phase", "bitmap"),
      .help = "How to intersect the lists. Changes the time, never the answer. Default auto."},
     {"orientation", PARAM_STRING, .choices = WORDS("auto", "id", "degree"),
      .help = "The vertex order that gives each edge a direction. Default auto."},
+    {0},
+};
+
+static const struct members result[] = {
+    {"triangles", VALUE_COUNT},
+    {"strategy orientation", VALUE_STRING, "Those that ran."},
     {0},
 };
 
@@ -33,13 +39,13 @@ static const struct result_table tables[] = {
 const struct method triangles_method = {
     .name = "triangles",
     .summary = "Count triangles exactly, ignoring direction.",
-    .result = "triangles, strategy, orientation; with per, total_rows and rows of "
-              "{vertex, triangles, clustering} or {source, target, triangles}",
+    .result = {result},
     .params = params,
     .is_job = true,
     .has_table = true,
     .has_output = true,
     .tables = tables,
+    .first_example = "gqctl triangles friends\n",
     .examples = "gqctl triangles friends\n"
                 "# The vertices with the most, and their clustering.\n"
                 "gqctl triangles friends per=vertex top=5\n"

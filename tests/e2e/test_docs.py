@@ -21,6 +21,13 @@ def test_the_method_reference_is_current(connection):
     assert generated == page("methods.md"), "run the command at the top of docs/methods.md"
 
 
+def test_the_python_packages_list_of_methods_is_current(connection):
+    document = json.dumps(connection.call("rpc.discover"))
+    script = [sys.executable, ROOT / "scripts/python_methods.py"]
+    generated = subprocess.check_output(script, input=document, text=True)
+    assert generated == (ROOT / "client/python/gqd/_methods.py").read_text(), "run make reference"
+
+
 def test_the_chart_shows_the_figures_of_the_manual():
     command = [sys.executable, "-m", "bench.chart"]
     drawn = subprocess.check_output(command, input=page("performance.md"), cwd=ROOT, text=True)

@@ -4,7 +4,6 @@ import codecs
 import contextlib
 import io
 import os
-import re
 import secrets
 import shutil
 import stat
@@ -13,26 +12,11 @@ from collections.abc import Iterator
 from typing import IO, Any, BinaryIO
 
 from ._errors import InvalidParams
+from ._methods import COMPRESSED, FORMATS, INPUTS, OUTPUTS, PACKED_INPUTS
 
 File = str | os.PathLike[str] | IO[Any] | io.IOBase
 
 _CHUNK = 1 << 20
-
-# These agree with protocol/extensions.c. The daemon gets only a descriptor, and an output's name
-# must be refused before the file is opened.
-_INPUT_NAME = re.compile(r"\.(lad|adjlist)(\.(gz|zst|xz|bz2|zip))?$")
-_TABLE_FORMATS = {"csv": "csv", "jsonl": "jsonl", "ndjson": "jsonl", "npy": "npy"}
-_GRAPH_FORMATS = {"mtx": "mtx"} | dict.fromkeys(
-    ["tsv", "txt", "edges", "el", "edgelist"], "edgelist"
-)
-_COMPRESSIONS = re.compile(
-    "gz|tgz|bgz|z|zst|zstd|tzst|xz|txz|lzma|lz|lz4|bz2|tbz2|br|sz|snappy|zip|7z|rar|tar"
-)
-_PROMISES = re.compile(
-    "mtx|tsv|json|dot|gv|tab|psv|parquet|pq|arrow|arrows|ipc|feather|orc|avro|xlsx|xls|ods|npz|h5|"
-    "hdf5|mat|pkl|pickle|rds|sqlite|db|duckdb|xml|html|yaml|yml|graphml|gml|gexf|net|adjlist|lad|"
-    "metis|dimacs|g6|png|jpg|jpeg|svg|pdf"
-)
 
 
 def scratch() -> BinaryIO:
@@ -56,33 +40,36 @@ def name_of(file: Any) -> str:
 
 
 def input_format(file: File) -> str | None:
-    found = _INPUT_NAME.search(name_of(file).lower())
-    return found[1] if found else None
+    extensions = name_of(file).lower().split(".")[1:]
+    if extensions and extensions[-1] in PACKED_INPUTS:
+        extensions.pop()
+    return extensions[-1] if extensions and extensions[-1] in INPUTS else None
 
 
 def output_format(file: File, is_export: bool, is_given: bool) -> dict[str, str]:
-    """The parameter that the file's name stands for, unless a format is given."""
+    """The parameter that the file's name stands for, unless a format is given.
+
+    The daemon gets only a descriptor, and a name must be refused before the file is opened.
+    """
     extensions = name_of(file).lower().split(".")[1:]
     is_as_written = is_path(file) or _is_plain(getattr(file, "buffer", file))
-    if extensions and _COMPRESSIONS.fullmatch(extensions[-1]) and not is_as_written:
+    if extensions and extensions[-1] in COMPRESSED and not is_as_written:
         extensions.pop()  # It compresses for itself, as gzip.open() does.
     extension = extensions[-1] if extensions else ""
     refusal = f"the output's name ends in .{extension}, but"
-    offer = "a table is written as .csv, .jsonl or .npy"
-    if is_export:
-        offer = "a graph is written as .csv, .tsv, .mtx, .npy or .jsonl"
-    if _COMPRESSIONS.fullmatch(extension):
+    usual, offer, formats = OUTPUTS["graph" if is_export else "table"]
+    if extension in COMPRESSED:
         raise InvalidParams(
             f"{refusal} nothing is written compressed or archived; {offer}, so give such a name, "
             "or an open file that compresses, as from gzip.open()"
         )
     if is_given:
         return {}
-    if is_export and extension in _GRAPH_FORMATS:
-        return {"format": _GRAPH_FORMATS[extension]}
-    if _PROMISES.fullmatch(extension):
+    if extension in FORMATS and extension not in formats:
         raise InvalidParams(f"{refusal} {offer}; give such a name")
-    return {"output_format": _TABLE_FORMATS.get(extension, "csv")}
+    chosen = formats.get(extension, usual)
+    is_for_tables = chosen in OUTPUTS["table"][2].values()
+    return {"output_format" if is_for_tables else "format": chosen}
 
 
 def _is_plain(file: object) -> bool:

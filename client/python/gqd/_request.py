@@ -12,16 +12,12 @@ from . import _files
 from ._columns import as_ids, as_labels, as_weights, write_csv, write_numbers
 from ._edges import Facts, Reading, split_pairs, write_edges
 from ._errors import BadInput, InvalidParams
+from ._methods import JOBS, NUMBERS, PAGED, TABLE_ASKED_BY, VERTEX_WEIGHTS
 from ._progress import Watcher, reporting
 from ._results import Result, make_result, read_table
 from ._wire import Json, Pool
 
-_ALWAYS_TABLES = {"graph.export", "rank.pagerank", "rank.list", "rank.tree", "sort"}
-JOBS = _ALWAYS_TABLES | {"graph.load", "graph.generate", "graph.update", "triangles", "match"}
-
 _EDGES = ("edges", "insert", "delete")
-_VERTEX_WEIGHTS = ("personalization", "dangling", "start")
-_NUMBERS = ("keys", "successors", "weights")
 _ONLY_FOR_FILES = ("format", "header", "separator", "encoding", "bad_rows")
 _ESCAPED = re.compile(r"'+ *[-=+@\t\r\n]")
 
@@ -64,7 +60,7 @@ class Request:
         if "loops_dropped" in reply:
             reply["loops_dropped"] -= self._loops_added
         if not self._table:
-            return make_result(self._method, reply, self._params.get("per"))
+            return make_result(self._method, reply, self._params)
         reply.pop("rows_written", None)
         if self._method == "graph.export":
             for about_a_file in ("format", "load_with", "lost", "warnings"):
@@ -163,13 +159,13 @@ class Request:
             self._params.setdefault("pattern_directed", True)
 
     def _attach_values(self) -> None:
-        for name in ("labels", *_VERTEX_WEIGHTS, *_NUMBERS):
+        for name in ("labels", *VERTEX_WEIGHTS, *NUMBERS):
             if (data := self._params.get(name)) is None:
                 continue
             if _files.is_file(data):
                 self._attach_file(name)
                 continue
-            if name not in _NUMBERS:
+            if name not in NUMBERS:
                 self._attach_pairs(name, data)
                 continue
             file = self._files.enter_context(_files.scratch())
@@ -199,7 +195,8 @@ class Request:
         params = self._params
         is_export = self._method == "graph.export"
         format_name = "format" if is_export else "output_format"
-        wants_rows = self._method == "match" and params.pop("rows", False)
+        asked_by = TABLE_ASKED_BY.get(self._method, [])
+        wants_rows = "output" in asked_by and params.pop("rows", False)
         if params.get("estimate") or params.get("explain"):
             params.pop("output", None)
             params.pop(format_name, None)
@@ -214,16 +211,12 @@ class Request:
             self._attach("output", self._files.enter_context(_files.writing(output, is_async)))
         elif format_name in params:
             raise InvalidParams(f"{format_name} needs output")
-        elif wants_rows or self._has_table():
+        elif wants_rows or any(name is None or name in params for name in asked_by):
             self._ask_for_table(format_name)
-
-    def _has_table(self) -> bool:
-        asked_by = {"triangles": "per", "match": "limit"}
-        return self._method in _ALWAYS_TABLES or asked_by.get(self._method) in self._params
 
     def _ask_for_table(self, format_name: str) -> None:
         params = self._params
-        if self._method != "match":
+        if self._method in PAGED:
             top, offset = params.get("top", sys.maxsize), params.get("offset", 0)
             is_valid = all(isinstance(n, int | np.integer) and n >= 0 for n in (top, offset))
             if not is_valid or top <= _FEW_ROWS:  # The daemon explains a mistake.

@@ -8,29 +8,13 @@ import numpy as np
 from ._columns import Column
 from ._errors import warn
 from ._files import rewound
+from ._methods import ARRAYS, COLUMN_TYPES, COUNTS, ROWS
 from ._wire import Json
 
 if TYPE_CHECKING:
     import pandas
 
-_COUNTS = ("subgraphs", "embeddings", "triangles", "symmetries")
 _LONGEST_HEADER = 1 << 24  # It names a pattern's vertices, which may pass NumPy's own limit.
-
-# For a table without rows, by method and `per`.
-_COLUMNS = {
-    ("graph.export", None): "source target",
-    ("graph.export", "edge"): "source target",
-    ("graph.export", "vertex"): "vertex label",
-    ("triangles", "vertex"): "vertex triangles clustering",
-    ("triangles", "edge"): "source target triangles",
-    ("rank.pagerank", None): "vertex score",
-    ("rank.list", None): "vertex head rank",
-    ("rank.tree", None): "vertex parent depth preorder size",
-}
-# The types that .npy output has. Any other column holds ids.
-_COLUMN_TYPES = dict.fromkeys(["score", "clustering", "weight"], "<f8") | dict.fromkeys(
-    ["triangles", "rank", "depth", "preorder", "size"], "<u8"
-)
 
 
 class Result(types.SimpleNamespace):
@@ -40,17 +24,15 @@ class Result(types.SimpleNamespace):
         raise AttributeError(f"this result has no {name!r}; it has {', '.join(vars(self))}")
 
     def to_pandas(self) -> "pandas.DataFrame":
-        """The table: `rows`, or `ranks`, or `keys` and `order`."""
+        """The table: `rows`, or the arrays that a job gives in their place."""
         import pandas
 
-        arrays = {
-            name: vars(self)[name] for name in ("ranks", "keys", "order") if name in vars(self)
-        }
-        return pandas.DataFrame(arrays or self.rows)
+        arrays = {name: part for name, part in vars(self).items() if isinstance(part, np.ndarray)}
+        return pandas.DataFrame(arrays if arrays and "rows" not in arrays else self.rows)
 
 
 def _restore_counts(reply: Json) -> None:
-    for name in _COUNTS:
+    for name in COUNTS:
         if isinstance(reply.get(name), str):
             reply[name] = int(reply[name])
 
@@ -59,30 +41,41 @@ def _text_type(cells: list[Any]) -> str:
     return f"<U{max([1, *(len(str(cell)) for cell in cells)])}"
 
 
-def _rows_of_json(rows: list[Json], method: str, per: str | None) -> Column:
-    names = list(rows[0]) if rows else _COLUMNS.get((method, per), "").split()
-    known = {} if method == "match" else dict(_COLUMN_TYPES)
+def _declared_columns(method: str, params: Json) -> list[str]:
+    for parameter, word, names in ROWS.get(method, []):
+        if word is None or params.get(parameter) == word:
+            return list(names)
+    return []
+
+
+def _rows_of_json(rows: list[Json], method: str, params: Json) -> Column:
+    """With the types of .npy output, which has a row's first id in place of a null one."""
+    names = list(rows[0]) if rows else _declared_columns(method, params)
+    known = dict(COLUMN_TYPES.get(method, {}))
     for row in rows:
         for name in [name for name in names if row[name] is None]:
-            row[name] = row["vertex"] if name == "parent" else ""
-    if method == "graph.export" and "label" in names:
-        known["label"] = _text_type([row["label"] for row in rows])
+            row[name] = "" if name in known else row[names[0]]
+    for name in names:
+        if known.get(name) == "text":
+            known[name] = _text_type([row[name] for row in rows])
+        elif rows and isinstance(rows[0][name], float):  # Also for a newer daemon's methods.
+            known[name] = "<f8"
     ids = [row[name] for row in rows for name in names if name not in known]
     id_type = _text_type(ids) if any(isinstance(cell, str) for cell in ids) else "<i8"
     dtype = [(name, known.get(name, id_type)) for name in names]
     return np.array([tuple(row.values()) for row in rows], dtype)
 
 
-def _convert_json_table(method: str, reply: Json, per: str | None) -> None:
+def _convert_json_table(method: str, reply: Json, params: Json) -> None:
     if "rows" in reply:
-        reply["rows"] = _rows_of_json(reply["rows"], method, per)
-    if "ranks" in reply:
-        is_real = any(isinstance(rank, float) for rank in reply["ranks"])
-        reply["ranks"] = np.array(reply["ranks"], np.float64 if is_real else np.uint64)
-    if "keys" in reply:
-        reply["keys"] = np.array(reply["keys"], object).astype(reply["type"])
-    if method == "sort" and "order" in reply:
-        reply["order"] = np.array(reply["order"], np.uint32)
+        reply["rows"] = _rows_of_json(reply["rows"], method, params)
+    for name, declared in ARRAYS.get(method, {}).values():
+        if name in reply:
+            items = reply[name]
+            dtype = declared or reply.get("type")
+            if not dtype:
+                dtype = "float64" if any(isinstance(item, float) for item in items) else "uint64"
+            reply[name] = np.array(items, object).astype(dtype)
 
 
 def read_table(method: str, file: BinaryIO, cut: slice) -> dict[str, Column]:
@@ -90,19 +83,20 @@ def read_table(method: str, file: BinaryIO, cut: slice) -> dict[str, Column]:
         table = np.load(unread, max_header_size=_LONGEST_HEADER)[cut]
     if table.ndim == 2:  # An export of integer pairs.
         table = table.view([("source", table.dtype), ("target", table.dtype)])[:, 0]
-    if method != "sort":
-        return {"rows" if table.dtype.names else "ranks": table}
-    if table.dtype.names:
-        return {"keys": table["key"].copy(), "order": table["order"].copy()}
-    return {"keys": table}
+    arrays = {column: name for column, (name, _) in ARRAYS.get(method, {}).items()}
+    if not table.dtype.names:
+        return {next(iter(arrays.values())): table}
+    if table.dtype.names == tuple(arrays):
+        return {name: table[column].copy() for column, name in arrays.items()}
+    return {"rows": table}
 
 
 def make_result(
-    method: str, reply: Json, per: str | None = None, table: dict[str, Column] | None = None
+    method: str, reply: Json, params: Json | None = None, table: dict[str, Column] | None = None
 ) -> Result:
     _restore_counts(reply)
     _restore_counts(reply.get("plan") or {})
-    _convert_json_table(method, reply, per)
+    _convert_json_table(method, reply, params or {})
     for warning in reply.get("warnings", ()):
         warn(warning)
     return Result(**reply | (table or {}))

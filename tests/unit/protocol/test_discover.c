@@ -28,7 +28,7 @@ START_TEST(every_method_and_parameter_is_described)
 {
     json_t *document = discover_document(), *list, *params, *schema;
     const char *text, *version, *name, *structure;
-    ck_assert_int_eq(json_unpack(document, "{ss s{ss ss} so !}", "openrpc", &text, "info", "title",
+    ck_assert_int_eq(json_unpack(document, "{ss s{ss ss} so}", "openrpc", &text, "info", "title",
                                  &text, "version", &version, "methods", &list),
                      0);
     ck_assert_str_eq(version, GQD_VERSION);

@@ -1,0 +1,64 @@
+"""What the package knows of the methods. `make reference` generates it from their declarations."""
+
+# fmt: off
+from typing import Any
+
+JOBS = {'graph.load', 'graph.generate', 'graph.update', 'graph.export', 'triangles', 'match',
+        'rank.pagerank', 'rank.list', 'rank.tree', 'sort'}
+# Methods that take top and offset.
+PAGED = ['graph.export', 'triangles', 'rank.pagerank', 'rank.list', 'rank.tree', 'sort']
+# Parameters, by the data that they take.
+NUMBERS = ['successors', 'weights', 'keys']
+VERTEX_WEIGHTS = ['personalization', 'dangling', 'start']
+# Members that are decimal strings beyond 2^63 - 1.
+COUNTS = ['triangles', 'subgraphs', 'embeddings', 'symmetries']
+# The parameters that ask for a table; None if none need.
+TABLE_ASKED_BY: dict[str, Any] = {
+    'graph.export': [None],
+    'triangles': ['per'],
+    'match': ['limit', 'output'],
+    'rank.pagerank': [None],
+    'rank.list': [None],
+    'rank.tree': [None],
+    'sort': [None],
+}
+# The columns that rows have where a parameter has a value.
+ROWS: dict[str, Any] = {
+    'graph.export': [('per', 'vertex', ['vertex', 'label']), (None, None, ['source', 'target'])],
+    'triangles': [('per', 'vertex', ['vertex', 'triangles', 'clustering']), ('per', 'edge',
+        ['source', 'target', 'triangles'])],
+    'rank.pagerank': [(None, None, ['vertex', 'score'])],
+    'rank.list': [('graph', None, ['vertex', 'head', 'rank'])],
+    'rank.tree': [(None, None, ['vertex', 'parent', 'depth', 'preorder', 'size'])],
+}
+# Any other column of rows holds ids.
+COLUMN_TYPES: dict[str, Any] = {
+    'graph.export': {'label': 'text', 'weight': '<f8'},
+    'triangles': {'triangles': '<u8', 'clustering': '<f8'},
+    'rank.pagerank': {'score': '<f8'},
+    'rank.list': {'rank': '<u8'},
+    'rank.tree': {'depth': '<u8', 'preorder': '<u8', 'size': '<u8'},
+}
+# Each column's member, and its type unless the request decides.
+ARRAYS: dict[str, Any] = {
+    'rank.list': {'rank': ('ranks', None)},
+    'sort': {'key': ('keys', None), 'order': ('order', 'uint32')},
+}
+# Extensions of files' names.
+INPUTS = ['lad', 'adjlist']
+PACKED_INPUTS = ['gz', 'zst', 'xz', 'bz2', 'zip']
+COMPRESSED = ['gz', 'tgz', 'bgz', 'z', 'zst', 'zstd', 'tzst', 'xz', 'txz', 'lzma', 'lz', 'lz4',
+        'bz2', 'tbz2', 'br', 'sz', 'snappy', 'zip', '7z', 'rar', 'tar']
+FORMATS = ['csv', 'jsonl', 'ndjson', 'npy', 'mtx', 'tsv', 'json', 'dot', 'gv', 'tab', 'psv',
+        'parquet', 'pq', 'arrow', 'arrows', 'ipc', 'feather', 'orc', 'avro', 'xlsx', 'xls', 'ods',
+        'npz', 'h5', 'hdf5', 'mat', 'pkl', 'pickle', 'rds', 'sqlite', 'db', 'duckdb', 'xml', 'html',
+        'yaml', 'yml', 'graphml', 'gml', 'gexf', 'net', 'adjlist', 'lad', 'metis', 'dimacs', 'g6',
+        'png', 'jpg', 'jpeg', 'svg', 'pdf']
+# The usual format, what to offer, and each extension's.
+OUTPUTS: dict[str, Any] = {
+    'table': ('csv', 'a table is written as .csv, .jsonl or .npy', {'csv': 'csv', 'jsonl': 'jsonl',
+        'ndjson': 'jsonl', 'npy': 'npy'}),
+    'graph': ('csv', 'a graph is written as .csv, .tsv, .mtx, .npy or .jsonl', {'csv': 'csv',
+        'jsonl': 'jsonl', 'ndjson': 'jsonl', 'npy': 'npy', 'mtx': 'mtx', 'tsv': 'edgelist', 'txt':
+        'edgelist', 'edges': 'edgelist', 'el': 'edgelist', 'edgelist': 'edgelist'}),
+}
