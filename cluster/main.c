@@ -8,6 +8,7 @@
 #include "runtime/host_limits.h"
 #include "runtime/parallel.h"
 #include "server/base/log.h"
+#include "server/service/server.h"
 #include "server/startup.h"
 
 #include <stdlib.h>

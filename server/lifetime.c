@@ -76,7 +76,7 @@ static void fail_jobs(struct lifetime *lifetime)
               health_fault(lifetime->server->engine),
               lifetime->server->pipeline.registry.unfinished_count);
     enter(lifetime, PHASE_FAILING_JOBS, FAULT_GRACE_MS);
-    server_stop_jobs(lifetime->server, ERR_DEVICE_FAULT);
+    pipeline_stop_all(&lifetime->server->pipeline, ERR_DEVICE_FAULT);
 }
 
 /* Their threads may never come back from the driver, so the jobs themselves are left alone. */
@@ -117,7 +117,8 @@ static void review(uv_prepare_t *handle)
     bool awaits_jobs =
         lifetime->phase < PHASE_SENDING_FAILURES && server->pipeline.registry.unfinished_count > 0;
     if (lifetime->phase == PHASE_FAILED ||
-        (!awaits_jobs && server_has_answered_all(server) && http_is_idle(&lifetime->http)))
+        (!awaits_jobs && sessions_have_answered_all(&server->clients) &&
+         http_is_idle(&lifetime->http)))
         server_stop(server);
 }
 

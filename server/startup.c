@@ -6,6 +6,7 @@
 #include "runtime/cluster_view.h"
 #include "server/base/log.h"
 #include "server/lifetime.h"
+#include "server/methods/dispatch.h"
 #include "server/rpc/document.h"
 #include "server/service/config_file.h"
 
@@ -75,7 +76,7 @@ static int serve(const struct options *options, struct settings *settings, struc
     struct server server = {.host_memory = server_host_budget(settings)};
     struct engine *engine = open_engine(context, &server.host_memory, &why, &err);
     int status = EXIT_FAILURE;
-    if (engine && server_open(&server, settings, sockets, engine, why.message, &err)) {
+    if (engine && server_open(&server, settings, sockets, engine, why.message, dispatch, &err)) {
         log_notice("engine %s (%s): %s, with a budget of %.0f MiB", engine->name, why.message,
                    engine->device, (double)engine->ops->memory(engine).budget / (1 << 20));
         if (engine->cluster)

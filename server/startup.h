@@ -1,8 +1,8 @@
 /* The steps of a daemon's main(), which gqd and gqd-mpi share. */
 #pragma once
 
+#include "graph/model.h"
 #include "server/service/options.h"
-#include "server/service/server.h"
 
 /* Reads the command line and the settings, and prepares the process. False if there is nothing to
  * serve, and the program is to exit with `*status`. */

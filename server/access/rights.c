@@ -1,46 +1,45 @@
 #include "server/access/rights.h"
 
 #include "protocol/spelling.h"
-#include "server/rpc/client.h"
-#include "server/service/server.h"
+#include "runtime/fair_share.h"
 
 #include <string.h>
 
 enum { MAX_SEARCHED_BYTES = 16 * MAX_USER_GRAPHS }; /* Of names, for one suggestion. */
 
-bool rights_cover_daemon(const struct client *client)
+bool rights_cover_daemon(const struct caller *caller)
 {
-    return client->peer->uid == 0 || client->peer->uid == client->server->uid;
+    return caller->peer->uid == 0 || caller->peer->is_daemon_user;
 }
 
-bool rights_administer(const struct client *client)
+bool rights_administer(const struct caller *caller)
 {
-    uint64_t group = client->server->settings->admin_group;
-    return rights_cover_daemon(client) ||
-           (group != NO_GROUP && credentials_have_group(client->peer, (gid_t)group));
+    uint64_t group = caller->account->settings->admin_group;
+    return rights_cover_daemon(caller) ||
+           (group != NO_GROUP && credentials_have_group(caller->peer, (gid_t)group));
 }
 
-bool rights_act_for(const struct client *client, uid_t owner)
+bool rights_act_for(const struct caller *caller, const struct account *owner)
 {
-    return client->peer->uid == owner || rights_administer(client);
+    return caller->account == owner || rights_administer(caller);
 }
 
-bool rights_allow(const struct client *client, enum right right, const struct version *version)
+bool rights_allow(const struct caller *caller, enum right right, const struct version *version)
 {
     return (right == RIGHT_READ && version->ownership.is_shared) ||
-           rights_act_for(client, version->ownership.owner);
+           rights_act_for(caller, version->ownership.owner);
 }
 
-/* Only a name that graph.list would show this client. Those that sort nearest are tried first, and
+/* Only a name that graph.list would show this caller. Those that sort nearest are tried first, and
  * among very many long ones the rest are not. */
-static void suggest_graph(const struct client *client, const char *name, struct error *err)
+static void suggest_graph(const struct caller *caller, const char *name, struct error *err)
 {
-    const struct catalog *catalog = &client->server->catalog;
+    const struct catalog *catalog = caller->catalog;
     struct guess guess = guess_begin(name);
     size_t middle = catalog_position(catalog, name), searched = 0;
     for (size_t step = 0; step < 2 * catalog->count && searched < MAX_SEARCHED_BYTES; step++) {
         size_t at = step % 2 ? middle - 1 - step / 2 : middle + step / 2; /* May wrap below 0. */
-        if (at >= catalog->count || !rights_allow(client, RIGHT_READ, catalog->named[at]))
+        if (at >= catalog->count || !rights_allow(caller, RIGHT_READ, catalog->named[at]))
             continue;
         guess_consider(&guess, catalog->named[at]->name);
         searched += strlen(catalog->named[at]->name);
@@ -52,13 +51,13 @@ static void suggest_graph(const struct client *client, const char *name, struct 
     error_name_missing(err, "graph", name, strlen(name));
 }
 
-struct version *rights_find_graph(const struct client *client, enum right right, const char *name,
+struct version *rights_find_graph(const struct caller *caller, enum right right, const char *name,
                                   struct error *err)
 {
-    struct version *version = catalog_find(&client->server->catalog, name, err);
+    struct version *version = catalog_find(caller->catalog, name, err);
     if (!version)
-        suggest_graph(client, name, err);
-    if (!version || rights_allow(client, right, version))
+        suggest_graph(caller, name, err);
+    if (!version || rights_allow(caller, right, version))
         return version;
     error_set(err, ERR_DENIED, "the graph %s is another user's; %s", quote_string(name).text,
               right == RIGHT_READ ? "ask its owner to load it with shared=true"
@@ -66,33 +65,40 @@ struct version *rights_find_graph(const struct client *client, enum right right,
     return NULL;
 }
 
-struct version *rights_acquire_graph(const struct client *client, enum right right,
+struct version *rights_acquire_graph(const struct caller *caller, enum right right,
                                      const char *name, struct error *err)
 {
-    return rights_find_graph(client, right, name, err)
-               ? catalog_acquire(&client->server->catalog, name, err)
-               : NULL;
+    return rights_find_graph(caller, right, name, err) ? catalog_acquire(caller->catalog, name, err)
+                                                       : NULL;
 }
 
-bool rights_check_name(const struct client *client, const char *name, bool replace,
+static bool check_name_quota(const struct caller *caller, struct error *err)
+{
+    size_t held = caller->account->graphs;
+    return fair_share_left(held, MAX_GRAPHS - caller->catalog->count, MAX_GRAPHS) > 0 ||
+           error_set(err, ERR_TOO_LARGE,
+                     "you have %zu graphs, which is your share of the daemon's %d names; drop one",
+                     held, MAX_GRAPHS);
+}
+
+bool rights_check_name(const struct caller *caller, const char *name, bool replace,
                        struct error *err)
 {
-    const struct version *old = catalog_find(&client->server->catalog, name, &(struct error){0});
-    if (old && !rights_allow(client, RIGHT_CHANGE, old))
+    const struct version *old = catalog_find(caller->catalog, name, &(struct error){0});
+    if (old && !rights_allow(caller, RIGHT_CHANGE, old))
         return error_set(err, replace ? ERR_DENIED : ERR_EXISTS,
                          "there is a graph %s already, and it is another user's; choose another "
                          "name",
                          quote_string(name).text);
-    const struct catalog *catalog = &client->server->catalog;
-    return (old || catalog_check_new_name(catalog, client->peer->uid, err)) &&
-           catalog_accepts(catalog, name, replace, err);
+    return (old || check_name_quota(caller, err)) &&
+           catalog_accepts(caller->catalog, name, replace, err);
 }
 
 /* Not even root may: its files would be opened with another user's rights, and created as theirs.
  */
-bool rights_check_path(const struct client *client, const char *parameter, struct error *err)
+bool rights_check_path(const struct caller *caller, const char *parameter, struct error *err)
 {
-    return client->peer->uid == client->server->uid ||
+    return caller->peer->is_daemon_user ||
            error_set(err, ERR_DENIED,
                      "a path in '%s' is for the daemon's own user only; pass a descriptor",
                      parameter);

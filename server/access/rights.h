@@ -2,30 +2,36 @@
  * remembered: ask at the moment of acting. Refusals are ERR_DENIED. Loop thread only. */
 #pragma once
 
-#include "server/catalog/version.h"
+#include "server/catalog/catalog.h"
+#include "server/users/credentials.h"
 
-struct client;
+/* Whoever sent a request, and the graphs that they can name. */
+struct caller {
+    struct credentials *peer;
+    struct account *account;
+    struct catalog *catalog;
+};
 
 enum right { RIGHT_READ, RIGHT_CHANGE };
 
 /* Root, the daemon's own user, and the members of admin-group. */
-bool rights_administer(const struct client *client);
+bool rights_administer(const struct caller *caller);
 /* It is that user, or an administrator. */
-bool rights_act_for(const struct client *client, uid_t owner);
+bool rights_act_for(const struct caller *caller, const struct account *owner);
 
-bool rights_allow(const struct client *client, enum right right, const struct version *version);
+bool rights_allow(const struct caller *caller, enum right right, const struct version *version);
 
-/* As catalog_find() and catalog_acquire(), for a client that must have `right`. */
-struct version *rights_find_graph(const struct client *client, enum right right, const char *name,
+/* As catalog_find() and catalog_acquire(), for a caller that must have `right`. */
+struct version *rights_find_graph(const struct caller *caller, enum right right, const char *name,
                                   struct error *err);
-struct version *rights_acquire_graph(const struct client *client, enum right right,
+struct version *rights_acquire_graph(const struct caller *caller, enum right right,
                                      const char *name, struct error *err);
 
-/* As catalog_accepts(), for a new graph of this client's. */
-bool rights_check_name(const struct client *client, const char *name, bool replace,
+/* As catalog_accepts(), for a new graph of this caller's. */
+bool rights_check_name(const struct caller *caller, const char *name, bool replace,
                        struct error *err);
 
-/* Whether the daemon may open files on this client's word. */
-bool rights_check_path(const struct client *client, const char *parameter, struct error *err);
-/* Whether the daemon has no right that the client lacks. */
-bool rights_cover_daemon(const struct client *client);
+/* Whether the daemon may open files on this caller's word. */
+bool rights_check_path(const struct caller *caller, const char *parameter, struct error *err);
+/* Whether the daemon has no right that the caller lacks. */
+bool rights_cover_daemon(const struct caller *caller);

@@ -1,7 +1,6 @@
 #include "server/catalog/catalog.h"
 
 #include "graph/out_of_core/residency.h"
-#include "runtime/fair_share.h"
 #include "server/catalog/stored.h"
 
 #include <stdlib.h>
@@ -47,24 +46,13 @@ struct version *catalog_find(const struct catalog *catalog, const char *name, st
     return NULL;
 }
 
-uint64_t catalog_bytes_of(const struct catalog *catalog, uid_t owner)
+uint64_t catalog_stored_bytes_of(const struct catalog *catalog, const struct account *owner)
 {
     uint64_t bytes = 0;
     for (size_t i = 0; i < catalog->count; i++)
-        if (catalog->named[i]->ownership.owner == owner)
-            bytes += version_bytes(catalog->named[i]);
+        if (catalog->named[i]->stored && catalog->named[i]->ownership.owner == owner)
+            bytes += entry_bytes(&catalog->named[i]->stored->entry);
     return bytes;
-}
-
-bool catalog_check_new_name(const struct catalog *catalog, uid_t owner, struct error *err)
-{
-    size_t held = 0;
-    for (size_t i = 0; i < catalog->count; i++)
-        held += catalog->named[i]->ownership.owner == owner;
-    return fair_share_left(held, MAX_GRAPHS - catalog->count, MAX_GRAPHS) > 0 ||
-           error_set(err, ERR_TOO_LARGE,
-                     "you have %zu graphs, which is your share of the daemon's %d names; drop one",
-                     held, MAX_GRAPHS);
 }
 
 bool catalog_accepts(const struct catalog *catalog, const char *name, bool replace,
@@ -82,14 +70,29 @@ bool catalog_accepts(const struct catalog *catalog, const char *name, bool repla
     return true;
 }
 
+/* Adds a version to the running totals, or with -1 takes it out. Each change to its name or to
+ * where it lies is made between the two. */
+static void count(const struct version *version, int sign)
+{
+    uint64_t times = (uint64_t)sign;
+    uint64_t images = (version->csr.image != NULL) + version_is_out_of_core(version);
+    version->catalog->image_bytes += times * images * version_image_bytes(version);
+    if (!version->is_named)
+        return;
+    version->catalog->engine_bytes += times * version_engine_bytes(version);
+    version->ownership.owner->graph_bytes += times * version_bytes(version);
+    version->ownership.owner->graphs += times;
+}
+
 static void unname(struct catalog *catalog, size_t at)
 {
     struct version *version = catalog->named[at];
     memmove(catalog->named + at, catalog->named + at + 1,
             (--catalog->count - at) * sizeof *catalog->named);
-    catalog->engine_bytes -= version_engine_bytes(version);
+    count(version, -1);
     version->is_named = false;
-    catalog_release(catalog, version);
+    count(version, 1);
+    catalog_release(version);
 }
 
 static struct version *new_version(struct catalog *catalog, const char *name, struct version facts,
@@ -127,11 +130,6 @@ struct version *catalog_draft(struct catalog *catalog, const char *name, struct 
     return new_version(catalog, name, facts, err);
 }
 
-static uint64_t out_of_core_bytes(const struct version *version)
-{
-    return version_is_out_of_core(version) ? version_image_bytes(version) : 0;
-}
-
 void catalog_publish(struct catalog *catalog, struct version *draft)
 {
     bool found;
@@ -143,16 +141,16 @@ void catalog_publish(struct catalog *catalog, struct version *draft)
     catalog->named[at] = catalog_hold(draft);
     draft->is_named = true;
     TAILQ_INSERT_TAIL(&catalog->by_use, draft, use_link);
-    catalog->engine_bytes += version_engine_bytes(draft);
-    catalog->image_bytes += out_of_core_bytes(draft);
+    count(draft, 1);
 }
 
-bool catalog_list_stored(struct catalog *catalog, struct stored *stored, struct error *err)
+bool catalog_list_stored(struct catalog *catalog, struct stored *stored, struct account *owner,
+                         struct error *err)
 {
     const struct entry_numbers *is = &stored->entry.is;
     struct version facts = {
         .number = is->version,
-        .ownership = {(uid_t)is->owner, is->shared},
+        .ownership = {owner, is->shared},
         .vertices = (uint32_t)is->vertices,
         .edges = is->edges,
         .labels = (uint32_t)is->labels,
@@ -170,13 +168,14 @@ bool catalog_list_stored(struct catalog *catalog, struct stored *stored, struct 
     return version != NULL;
 }
 
-void catalog_restore(struct catalog *catalog, struct version *version, struct graph_image *image,
+void catalog_restore(struct version *version, struct graph_image *image,
                      struct annotations annotations, bool was_replayed)
 {
     version->annotations = annotations;
     version->is_updated = was_replayed || !ids_are_in_order(annotations.ids);
+    count(version, -1);
     version->csr.image = image;
-    catalog->image_bytes += version_image_bytes(version);
+    count(version, 1);
 }
 
 void catalog_drop(struct catalog *catalog, struct version *version)
@@ -244,15 +243,13 @@ static void free_version(void *context)
     free(version);
 }
 
-void catalog_release(struct catalog *catalog, struct version *version)
+void catalog_release(struct version *version)
 {
-    if (--version->references)
+    if (!version || --version->references)
         return;
-    TAILQ_REMOVE(&catalog->by_use, version, use_link);
-    if (version->csr.image)
-        catalog->image_bytes -= version_image_bytes(version);
-    catalog->image_bytes -= out_of_core_bytes(version);
-    cleanup_add(catalog->cleanup, free_version, NULL, version);
+    TAILQ_REMOVE(&version->catalog->by_use, version, use_link);
+    count(version, -1);
+    cleanup_add(version->catalog->cleanup, free_version, NULL, version);
 }
 
 struct csr_copies catalog_pin(struct version *version)
@@ -261,60 +258,57 @@ struct csr_copies catalog_pin(struct version *version)
     return version->csr;
 }
 
-static void drop_image(struct catalog *catalog, struct version *version)
+static void drop_image(struct version *version)
 {
-    catalog->image_bytes -= version_image_bytes(version);
-    free_later(catalog, (struct discard){.csr.image = version->csr.image});
+    count(version, -1);
+    free_later(version->catalog, (struct discard){.csr.image = version->csr.image});
     version->csr.image = NULL;
+    count(version, 1);
 }
 
 /* A move that ended under a pin has left two copies. */
 void catalog_unpin(struct version *version)
 {
     if (--version->pins == 0 && version->csr.graph && version->csr.image)
-        drop_image(version->catalog, version);
+        drop_image(version);
 }
 
-void catalog_move_to_host(struct catalog *catalog, struct version *version,
-                          struct graph_image *image)
+void catalog_move_to_host(struct version *version, struct graph_image *image)
 {
+    count(version, -1);
     version->csr.image = image;
-    catalog->image_bytes += version_image_bytes(version);
-    if (version->pins)
-        return;
-    if (version->is_named)
-        catalog->engine_bytes -= version_engine_bytes(version);
-    free_later(catalog, (struct discard){.csr.graph = version->csr.graph});
-    version->csr.graph = NULL;
+    if (!version->pins) {
+        free_later(version->catalog, (struct discard){.csr.graph = version->csr.graph});
+        version->csr.graph = NULL;
+    }
+    count(version, 1);
 }
 
-void catalog_move_to_engine(struct catalog *catalog, struct version *version, struct graph *graph)
+void catalog_move_to_engine(struct version *version, struct graph *graph)
 {
+    count(version, -1);
     version->csr.graph = graph;
-    catalog->image_bytes += out_of_core_bytes(version);
-    if (version->is_named)
-        catalog->engine_bytes += graph->bytes;
+    count(version, 1);
     if (!version->pins)
-        drop_image(catalog, version);
+        drop_image(version);
 }
 
-void catalog_evict(struct catalog *catalog, struct version *version)
+void catalog_evict(struct version *version)
 {
-    catalog->engine_bytes -= version_engine_bytes(version);
-    catalog->image_bytes -= out_of_core_bytes(version);
-    if (version->csr.image)
-        drop_image(catalog, version);
-    free_later(catalog, (struct discard){.csr = version->csr, .annotations = version->annotations});
+    count(version, -1);
+    free_later(version->catalog,
+               (struct discard){.csr = version->csr, .annotations = version->annotations});
     version->csr = (struct csr_copies){0};
     version->annotations = (struct annotations){0};
     version->flattened = 0;
+    count(version, 1);
 }
 
-void catalog_free_indexes(struct catalog *catalog, struct version *version)
+void catalog_free_indexes(struct version *version)
 {
     struct index *chain = NULL;
     indexes_detach(&version->csr.graph->indexes, &chain);
-    free_later(catalog, (struct discard){.indexes = chain});
+    free_later(version->catalog, (struct discard){.indexes = chain});
 }
 
 bool catalog_has_idle_host_indexes(const struct version *version)

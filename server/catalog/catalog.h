@@ -26,11 +26,8 @@ struct version *catalog_find(const struct catalog *catalog, const char *name, st
 /* Where `name` is or would go among `named`. */
 size_t catalog_position(const struct catalog *catalog, const char *name);
 
-/* Of a user's named graphs, wherever they are. */
-uint64_t catalog_bytes_of(const struct catalog *catalog, uid_t owner);
-
-/* Whether this user's share of the names has room for one more. */
-bool catalog_check_new_name(const struct catalog *catalog, uid_t owner, struct error *err);
+/* What a user's graphs take of the state directory. */
+uint64_t catalog_stored_bytes_of(const struct catalog *catalog, const struct account *owner);
 
 /* Whether a new graph could have this name now. */
 bool catalog_accepts(const struct catalog *catalog, const char *name, bool replace,
@@ -45,13 +42,14 @@ struct version *catalog_draft(struct catalog *catalog, const char *name, struct 
 void catalog_publish(struct catalog *catalog, struct version *draft);
 
 /* Names a graph that is only on the disk. */
-bool catalog_list_stored(struct catalog *catalog, struct stored *stored, struct error *err);
+bool catalog_list_stored(struct catalog *catalog, struct stored *stored, struct account *owner,
+                         struct error *err);
 /* Takes ownership of what has been read for such a version. */
-void catalog_restore(struct catalog *catalog, struct version *version, struct graph_image *image,
+void catalog_restore(struct version *version, struct graph_image *image,
                      struct annotations annotations, bool was_replayed);
 
 /* Undoes that, for a stored version that only its name holds. */
-void catalog_evict(struct catalog *catalog, struct version *version);
+void catalog_evict(struct version *version);
 
 /* `version` must be named. This never frees a graph that a job still holds. */
 void catalog_drop(struct catalog *catalog, struct version *version);
@@ -60,7 +58,8 @@ void catalog_drop(struct catalog *catalog, struct version *version);
 struct version *catalog_acquire(struct catalog *catalog, const char *name, struct error *err);
 /* One more reference. */
 struct version *catalog_hold(struct version *version);
-void catalog_release(struct catalog *catalog, struct version *version);
+/* Accepts NULL. */
+void catalog_release(struct version *version);
 
 /* Lets another thread read a version's lists, wherever they are, without being admitted. */
 struct csr_copies catalog_pin(struct version *version);
@@ -68,12 +67,11 @@ void catalog_unpin(struct version *version);
 
 /* These two take ownership of a copy of the version's lists. The other copy goes, unless it is
  * pinned. No job may be running on the version. */
-void catalog_move_to_host(struct catalog *catalog, struct version *version,
-                          struct graph_image *image);
-void catalog_move_to_engine(struct catalog *catalog, struct version *version, struct graph *graph);
+void catalog_move_to_host(struct version *version, struct graph_image *image);
+void catalog_move_to_engine(struct version *version, struct graph *graph);
 
 /* Starts to free the indexes. No job may be running on the version. */
-void catalog_free_indexes(struct catalog *catalog, struct version *version);
+void catalog_free_indexes(struct version *version);
 
 /* Whether it has indexes in host memory, and nothing is using them. */
 bool catalog_has_idle_host_indexes(const struct version *version);

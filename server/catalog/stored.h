@@ -10,7 +10,6 @@ struct stored {
     struct entry entry;  /* As last committed. */
     struct error damage; /* ERR_NONE, or why it could not be read when that was last tried. */
     struct compaction *compaction; /* Under way, or NULL. */
-    struct budget *host_memory;    /* Its owner's, in which restores and compactions count. */
     uint64_t cost_at_failed_compaction;
     bool compaction_lacked_memory; /* The last that was tried. */
     /* Known while the graph is in memory: that of its files, and what the compaction will leave of
@@ -18,3 +17,6 @@ struct stored {
     struct footprint footprint, footprint_after_compaction;
     uint64_t noted_version; /* The last whose total of triangles was sent to be stored. */
 };
+
+/* Logs it if it is news. */
+void stored_note_damage(struct stored *stored, const struct error *damage);

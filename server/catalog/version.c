@@ -71,10 +71,10 @@ json_t *version_facts_describe(const struct version_facts *facts)
                      "edges", (json_int_t)facts->edges, "directed", facts->directed, "weighted",
                      facts->weighted, "labels", (json_int_t)facts->labels, "location",
                      facts->location, "bytes", (json_int_t)facts->bytes, "derived_bytes",
-                     (json_int_t)facts->derived_bytes, "owner", (json_int_t)facts->ownership.owner,
-                     "shared", facts->ownership.is_shared, "persist", facts->is_stored,
-                     "stored_bytes", (json_int_t)facts->stored_bytes, "damage",
-                     facts->damage[0] ? facts->damage : NULL);
+                     (json_int_t)facts->derived_bytes, "owner",
+                     (json_int_t)facts->ownership.owner->uid, "shared", facts->ownership.is_shared,
+                     "persist", facts->is_stored, "stored_bytes", (json_int_t)facts->stored_bytes,
+                     "damage", facts->damage[0] ? facts->damage : NULL);
 }
 
 json_t *version_describe(const struct version *version)

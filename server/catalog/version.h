@@ -5,10 +5,9 @@
 #include "graph/annotations.h"
 #include "graph/model.h"
 #include "protocol/methods.h"
+#include "server/users/accounts.h"
 
 #include <jansson.h>
-#include <sys/queue.h>
-#include <sys/types.h>
 
 /* Where a version's lists are. At least one is set, unless it is only on the disk. */
 struct csr_copies {
@@ -18,7 +17,7 @@ struct csr_copies {
 
 /* An update keeps it, and a replacement brings its own. */
 struct ownership {
-    uid_t owner;
+    struct account *owner;
     bool is_shared; /* Any user may read the graph. */
 };
 

@@ -1,7 +1,6 @@
 #include "server/http/bridge.h"
 
 #include "server/http/respond.h"
-#include "server/rpc/client.h"
 #include "server/users/credentials.h"
 
 #include <errno.h>
@@ -77,7 +76,7 @@ void bridge_close(struct bridge *bridge)
         free(bridge);
 }
 
-struct bridge *bridge_open(struct server *server, struct MHD_Connection *connection,
+struct bridge *bridge_open(struct clients *clients, struct MHD_Connection *connection,
                            void (*on_resumed)(void *context), void *context)
 {
     int peer = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
@@ -92,7 +91,7 @@ struct bridge *bridge_open(struct server *server, struct MHD_Connection *connect
                               .on_resumed = on_resumed,
                               .context = context};
     for (int i = 0; i < WATCHED && bridge->fds[i] >= 0 &&
-                    uv_poll_init(&server->loop, &bridge->polls[i], bridge->fds[i]) == 0;
+                    uv_poll_init(clients->loop, &bridge->polls[i], bridge->fds[i]) == 0;
          i++)
         bridge->polls[bridge->open_polls++].data = bridge;
     if (bridge->open_polls < WATCHED) {
@@ -100,7 +99,7 @@ struct bridge *bridge_open(struct server *server, struct MHD_Connection *connect
         bridge_close(bridge);
         return NULL;
     }
-    client_accept_as(server, pair[1], credentials_read(peer));
+    session_open(clients, pair[1], credentials_read(peer));
     return bridge;
 }
 

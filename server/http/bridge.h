@@ -3,14 +3,14 @@
  * nor the reply is ever held whole. Loop thread only. */
 #pragma once
 
-#include "server/service/server.h"
+#include "server/rpc/session.h"
 
 #include <microhttpd.h>
 
 struct bridge;
 
 /* `on_resumed` must make the connection's daemon run. NULL if descriptors or memory are short. */
-struct bridge *bridge_open(struct server *server, struct MHD_Connection *connection,
+struct bridge *bridge_open(struct clients *clients, struct MHD_Connection *connection,
                            void (*on_resumed)(void *context), void *context);
 
 /* For each later call of the access handler. */

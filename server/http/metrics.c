@@ -40,7 +40,8 @@ static void write_daemon(struct page *page, struct server *server)
            health_check(server, &why));
     single(page, "uptime_seconds", "gauge", "Time since the daemon started.",
            (uint64_t)((now_ms() - server->started_at) / 1000));
-    single(page, "connections", "gauge", "Clients that are connected.", server->connections);
+    single(page, "connections", "gauge", "Clients that are connected.",
+           server->clients.connections);
     family(page, "refusals_total", "counter", "Times that a limit was met, by its setting.");
     for (int limit = 0; limit < LIMIT_COUNT; limit++)
         sample(page, "limit", limit_settings[limit], server->counters.refusals[limit]);

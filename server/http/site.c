@@ -5,6 +5,7 @@
 #include "server/http/metrics.h"
 #include "server/http/respond.h"
 #include "server/service/health.h"
+#include "server/service/server.h"
 #include "server/users/credentials.h"
 
 #include <stdlib.h>
@@ -61,8 +62,7 @@ static struct account *account_of(struct site *site, int fd)
 {
     struct credentials *user = credentials_read(fd);
     struct server *server = site->server;
-    struct account *account =
-        user ? accounts_get(&server->accounts, user->uid, &server->host_memory) : NULL;
+    struct account *account = user ? accounts_get(&server->accounts, user->uid) : NULL;
     free(user);
     return account;
 }
@@ -135,7 +135,7 @@ static void on_accept(void *context, int fd)
         shutdown(TAILQ_FIRST(&site->peers)->fd, SHUT_RDWR); /* libmicrohttpd then closes it. */
     if (site->is_unix && (!account || account->connections >= server->settings->user_connections))
         turn_away(site, fd, "this user", LIMIT_USER_CONNECTIONS);
-    else if (site->is_unix && !quota_allows_connection(server, account, site->connections))
+    else if (site->is_unix && !quota_allows_connection(account, site->connections))
         turn_away(site, fd, "this socket", LIMIT_CONNECTIONS);
     else
         take_connection(site, fd);
@@ -145,8 +145,9 @@ static enum MHD_Result answer_health(struct server *server, struct MHD_Connectio
 {
     struct error why;
     char line[sizeof why.message + 1];
-    bool is_up = health_check(server, &why) &&
-                 (!server->is_draining || error_set(&why, ERR_BUSY, "the daemon is stopping"));
+    bool is_up =
+        health_check(server, &why) &&
+        (!server->pipeline.is_draining || error_set(&why, ERR_BUSY, "the daemon is stopping"));
     snprintf(line, sizeof line, "%s\n", is_up ? "ok" : why.message);
     return http_answer(connection, is_up ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE, line);
 }
@@ -179,7 +180,7 @@ static enum MHD_Result begin_call(struct site *site, struct MHD_Connection *conn
     }
     struct peer *peer =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
-    if (!peer || !(peer->bridge = bridge_open(site->server, connection, run, site)))
+    if (!peer || !(peer->bridge = bridge_open(&site->server->clients, connection, run, site)))
         return http_answer(connection, MHD_HTTP_SERVICE_UNAVAILABLE,
                            "the daemon is short of memory or descriptors; retry\n");
     site->calls++;

@@ -4,8 +4,6 @@
 #include "server/jobs/host_indexes.h"
 #include "server/jobs/idle.h"
 #include "server/persistence/eviction.h"
-#include "server/rpc/client.h"
-#include "server/service/server.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -43,8 +41,8 @@ static uint64_t lasting_reserve(const struct admission *admission, const struct 
 {
     if (!admission->is_shared)
         return 0;
-    uint64_t held = catalog_bytes_of(admission->catalog, job->account->uid);
-    if (job->version && job->version->ownership.owner != job->account->uid)
+    uint64_t held = job->account->graph_bytes;
+    if (job->version && job->version->ownership.owner != job->account)
         held += version_bytes(job->version);
     return smaller(held, small_job_bytes(admission));
 }
@@ -155,7 +153,7 @@ static uint64_t surplus_for(const struct admission *admission, struct job *job, 
     if (!job->type->most_bytes)
         return 0;
     uint64_t most = smaller(job->type->most_bytes(job),
-                            smaller(unclaimed_bytes(admission), quota_memory_left(job)));
+                            smaller(unclaimed_bytes(admission), quota_memory_left(job->account)));
     return less(job->was_backfilled ? smaller(most, small_job_bytes(admission)) : most, bytes);
 }
 
@@ -229,7 +227,7 @@ static void refuse(struct admission *admission, struct job *job, uint64_t bytes)
 /* A graph on the host counts against its owner already, so its return is free. */
 static bool check_quota(struct job *job, uint64_t bytes)
 {
-    job->failed = !lacks_graph(job) && !quota_check_memory(job, bytes);
+    job->failed = !lacks_graph(job) && !quota_check_memory(job->account, bytes, &job->err);
     return !job->failed;
 }
 
@@ -257,8 +255,15 @@ static bool is_awaited_before(const struct admission *admission, const struct ve
     return first_of(user) != job;
 }
 
+static void start_move(struct admission *admission, struct job *job, struct version *version,
+                       enum move_direction direction)
+{
+    job->is_moving_graphs = true;
+    mover_start(&admission->mover, version, direction, job->number);
+}
+
 /* Takes one step towards `bytes`. True if there will be another review. */
-static bool make_room(struct admission *admission, const struct job *job, uint64_t bytes)
+static bool make_room(struct admission *admission, struct job *job, uint64_t bytes)
 {
     struct catalog *catalog = admission->catalog;
     uint64_t shortfall = less(bytes + reserve_beside(admission, job), unclaimed_bytes(admission));
@@ -270,7 +275,7 @@ static bool make_room(struct admission *admission, const struct job *job, uint64
     if (!idle.with_indexes && idle.unmovable_bytes)
         idle.with_indexes = catalog_with_idle_host_indexes(catalog, job->version);
     if (idle.with_indexes) {
-        catalog_free_indexes(catalog, idle.with_indexes);
+        catalog_free_indexes(idle.with_indexes);
         return true;
     }
     uint64_t own_indexes = own_idle_indexes_bytes(job);
@@ -278,14 +283,14 @@ static bool make_room(struct admission *admission, const struct job *job, uint64
     if (!can_moves_do && (admission->admitted || idle.is_any_pinned))
         return true;
     if (own_indexes)
-        catalog_free_indexes(catalog, job->version);
+        catalog_free_indexes(job->version);
     else if (!idle.movable || bytes > less(ceiling_of(admission, job), idle.unmovable_bytes))
         return admission->admitted ||
                (job->version && job->version->stored &&
-                eviction_evict_one(&job->server->persistence,
+                eviction_evict_one(job->persistence,
                                    (struct shortage){job->version, shortfall, true}));
     else if (!is_awaited_before(admission, idle.movable, job))
-        mover_to_host(&admission->mover, idle.movable, job->number);
+        start_move(admission, job, idle.movable, MOVE_TO_HOST);
     return true;
 }
 
@@ -294,7 +299,7 @@ static bool work_towards(struct admission *admission, struct job *job, uint64_t 
 {
     if (!lacks_graph(job) || admission->mover.move.version || !fits(admission, job, bytes))
         return make_room(admission, job, bytes);
-    mover_to_engine(&admission->mover, job->version, job->number);
+    start_move(admission, job, job->version, MOVE_TO_ENGINE);
     return true;
 }
 
@@ -471,6 +476,8 @@ static void on_move_end(void *context, const struct move *move)
     struct admission *admission = context;
     struct error gone;
     struct job *job = registry_find(admission->registry, move->job_number, &gone);
+    if (job)
+        job->is_moving_graphs = false;
     if (job && job->stage == STAGE_ADMISSION)
         charge_move(admission, job, move);
     admission_review(admission);

@@ -1,7 +1,6 @@
 #include "server/jobs/graph_wait.h"
 
 #include "server/access/rights.h"
-#include "server/service/server.h"
 
 #include <string.h>
 
@@ -21,18 +20,17 @@ static void on_restore_end(void *context, const struct error *failure)
 
 bool graph_wait_start(struct job *job, void (*on_end)(struct job *job))
 {
-    static const char *const parameters[MAX_NAMED_GRAPHS] = {"graph", "pattern_graph"};
-    struct persistence *persistence = &job->server->persistence;
+    struct persistence *persistence = job->persistence;
     if (!persistence->store || job->type->store) /* A new graph has no use for the old one. */
         return false;
     enum right right = job->method->changes_graph ? RIGHT_CHANGE : RIGHT_READ;
     bool must_wait = false;
     for (size_t i = 0; i < MAX_NAMED_GRAPHS && !job->failed; i++) {
-        const char *name = param_string(job->request->params, parameters[i]);
+        const char *name = param_string(job->request->params, graph_parameters[i]);
         if (!name)
             continue;
         struct version *version =
-            rights_acquire_graph(job->request->client, right, name, &job->err);
+            rights_acquire_graph(job->request->caller, right, name, &job->err);
         job->graph_wait.versions[i] = version;
         job->failed = !version;
         if (!version || !version_is_on_disk(version))
@@ -53,8 +51,7 @@ void graph_wait_release(struct job *job)
     bool cancels = job->failed && job->err.kind != ERR_TIMEOUT;
     for (size_t i = 0; i < MAX_NAMED_GRAPHS; i++) {
         restore_leave(&job->graph_wait.waiters[i], cancels);
-        if (job->graph_wait.versions[i])
-            catalog_release(&job->server->catalog, job->graph_wait.versions[i]);
+        catalog_release(job->graph_wait.versions[i]);
         job->graph_wait.versions[i] = NULL;
     }
 }
@@ -66,5 +63,5 @@ struct version *job_acquire_graph(struct job *job, const char *name)
         if (held && strcmp(held->name, name) == 0)
             return catalog_hold(held);
     }
-    return rights_acquire_graph(job->request->client, RIGHT_READ, name, &job->err);
+    return rights_acquire_graph(job->request->caller, RIGHT_READ, name, &job->err);
 }

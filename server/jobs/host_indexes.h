@@ -4,6 +4,7 @@
 
 #include "graph/out_of_core/graph.h"
 #include "server/jobs/job.h"
+#include "server/jobs/mover.h"
 
 /* A job type's host_bytes(), for a job whose blocks are the index of this type. */
 uint64_t host_indexes_guess(const struct job *job, const struct index_type *type);
@@ -13,4 +14,4 @@ bool host_indexes_make_room(struct job *job);
 
 /* For a job that has ended. All idle ones go if it failed for lack of host memory, and one graph's
  * if too little is left for requests, input and tables. */
-void host_indexes_review(const struct job *job);
+void host_indexes_review(const struct job *job, const struct mover *mover);

@@ -3,7 +3,6 @@
 #include "runtime/fair_share.h"
 #include "runtime/host_limits.h"
 #include "server/access/foreign.h"
-#include "server/service/server.h"
 
 static bool read_input(struct job *job)
 {
@@ -44,7 +43,7 @@ static void *run(void *context)
         job->failed = !(job->stage == STAGE_FLUSH ? job->type->flush : job->type->write)(job);
         job->write_ms += now_ms() - started;
     }
-    returns_post(&job->server->pipeline.returns, job);
+    inbox_post(job->inbox, &job->handback);
     return NULL;
 }
 

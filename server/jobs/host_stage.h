@@ -10,8 +10,8 @@ struct host_stages {
     size_t streams; /* Those of the claims that belong to admitted jobs. */
 };
 
-/* Starts STAGE_READ, STAGE_RESOLVE, STAGE_FLUSH, STAGE_STORE or STAGE_WRITE, which ends by posting
- * the job to the pipeline's returns. On failure it sets job->failed. */
+/* Starts STAGE_READ, STAGE_RESOLVE, STAGE_FLUSH, STAGE_STORE or STAGE_WRITE, which ends by handing
+ * the job back. On failure it sets job->failed. */
 bool host_stage_start(struct host_stages *stages, struct job *job, enum job_stage stage);
 
 /* Gives up the job's claim, if it has one. */

@@ -7,12 +7,10 @@
  * writes, one other thread has it, and the loop touches only its control, watchers and links. */
 #pragma once
 
-#include "server/catalog/catalog.h"
+#include "server/loop/inbox.h"
 #include "server/loop/timer.h"
-#include "server/persistence/commits.h"
 #include "server/persistence/restore.h"
 #include "server/rpc/request.h"
-#include "server/users/queue.h"
 
 struct job;
 
@@ -90,7 +88,11 @@ struct graph_wait {
 struct job {
     struct queue_entry queued; /* First, so that an entry can be cast to its job. */
     uint64_t number;
-    struct server *server;
+    struct pipeline *pipeline; /* Which moves it between stages. */
+    struct engine *engine;
+    const struct settings *settings;
+    struct catalog *catalog;
+    struct persistence *persistence;
     struct account *account;    /* Its user owns the job. */
     struct budget *host_memory; /* That user's. */
     struct budget *counted_in;  /* The budget that counts this struct and `state`. */
@@ -109,6 +111,9 @@ struct job {
     struct timer *timeout;
     struct graph_wait graph_wait;
     struct commit commit;
+    struct hook gate;
+    struct inbox *inbox; /* A thread that has the job hands it back by posting `handback` here. */
+    struct task handback;
 
     enum job_stage stage;
     bool has_begun;
@@ -124,7 +129,8 @@ struct job {
     uint64_t promised_bytes;
     uint64_t surplus_bytes; /* The part of that beyond bytes(). */
     bool was_backfilled;
-    bool is_short; /* It is so small that even a step which cannot be sliced ends soon. */
+    bool is_moving_graphs; /* The move under way is for this job. */
+    bool is_short;         /* It is so small that even a step which cannot be sliced ends soon. */
     uint64_t snapshot_bytes;
 
     double arrived_at, admitted_at, ended_at;
@@ -140,6 +146,5 @@ struct job {
     uint64_t escaped_cells; /* Of its output: see put_csv_string(). */
 
     TAILQ_HEAD(, watcher) watchers;
-    TAILQ_ENTRY(job) registry_link, gate_link, write_queue_link, admission_link;
-    STAILQ_ENTRY(job) return_link;
+    TAILQ_ENTRY(job) registry_link, write_queue_link, admission_link;
 };

@@ -53,34 +53,22 @@ static void end_move(uv_work_t *work, int status)
     mover->move = (struct move){0};
     ended.version->is_moving = false;
     if (ended.to.image)
-        catalog_move_to_host(mover->catalog, ended.version, ended.to.image);
+        catalog_move_to_host(ended.version, ended.to.image);
     if (ended.to.graph)
-        catalog_move_to_engine(mover->catalog, ended.version, ended.to.graph);
+        catalog_move_to_engine(ended.version, ended.to.graph);
     mover->completed[ended.direction] += !ended.failed && !version_is_out_of_core(ended.version);
     mover->on_end(mover->context, &ended);
-    catalog_release(mover->catalog, ended.version);
+    catalog_release(ended.version);
 }
 
-static void start(struct mover *mover, struct move move)
+void mover_start(struct mover *mover, struct version *version, enum move_direction direction,
+                 uint64_t job_number)
 {
-    move.from = catalog_hold(move.version)->csr;
-    move.version->is_moving = true;
-    mover->move = move;
+    mover->move = (struct move){catalog_hold(version), direction, job_number, .from = version->csr};
+    if (direction == MOVE_TO_ENGINE)
+        mover->move.promised_bytes = mover_engine_bytes(mover, version);
+    version->is_moving = true;
     uv_queue_work(mover->catalog->cleanup->loop, &mover->work, copy_csr, end_move);
-}
-
-void mover_to_host(struct mover *mover, struct version *version, uint64_t job_number)
-{
-    start(mover,
-          (struct move){.version = version, .direction = MOVE_TO_HOST, .job_number = job_number});
-}
-
-void mover_to_engine(struct mover *mover, struct version *version, uint64_t job_number)
-{
-    start(mover, (struct move){.version = version,
-                               .direction = MOVE_TO_ENGINE,
-                               .job_number = job_number,
-                               .promised_bytes = mover_engine_bytes(mover, version)});
 }
 
 uint64_t mover_engine_bytes(const struct mover *mover, const struct version *version)

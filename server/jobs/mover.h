@@ -40,10 +40,10 @@ bool mover_open(struct mover *mover, struct catalog *catalog, struct budget *hos
 /* Calls off any move, and turns the loop until it has ended. */
 void mover_close(struct mover *mover);
 
-/* The mover must be free, and no job may run on the version until the move has ended. */
-void mover_to_host(struct mover *mover, struct version *version, uint64_t job_number);
-/* The engine must have mover_engine_bytes() free. */
-void mover_to_engine(struct mover *mover, struct version *version, uint64_t job_number);
+/* The mover must be free, and no job may run on the version until the move has ended. For a move
+ * to the engine, that must have mover_engine_bytes() free. */
+void mover_start(struct mover *mover, struct version *version, enum move_direction direction,
+                 uint64_t job_number);
 uint64_t mover_engine_bytes(const struct mover *mover, const struct version *version);
 
 /* The move may succeed all the same. */

@@ -3,13 +3,10 @@
 #include "runtime/cluster_view.h"
 #include "server/access/quota.h"
 #include "server/access/rights.h"
-#include "server/jobs/disk_quota.h"
 #include "server/jobs/graph_wait.h"
 #include "server/jobs/host_indexes.h"
 #include "server/jobs/report.h"
 #include "server/jobs/watch.h"
-#include "server/rpc/client.h"
-#include "server/service/server.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,8 +14,8 @@
 static json_t *estimate(struct job *job)
 {
     uint64_t needed = job->skips_engine ? 0 : job->type->bytes(job);
-    uint64_t available = admission_available(&job->server->pipeline.admission, job);
-    uint64_t allowed = quota_memory_left(job);
+    uint64_t available = admission_available(&job->pipeline->admission, job);
+    uint64_t allowed = quota_memory_left(job->account);
     available = allowed < available ? allowed : available;
     uint64_t most = job->type->most_bytes ? job->type->most_bytes(job) : needed;
     if (most > available)
@@ -37,7 +34,7 @@ static void conclude(struct job *job)
         job->result = report_complete_result(job, result);
         job->failed = !job->result;
     }
-    struct engine *engine = job->server->engine;
+    struct engine *engine = job->engine;
     /* Whatever else went wrong, such as a missing graph, may have followed from the fault. */
     if (job->failed && job->err.kind != ERR_DEVICE_FAULT && !engine->ops->healthy(engine))
         error_set(&job->err, ERR_DEVICE_FAULT,
@@ -45,19 +42,18 @@ static void conclude(struct job *job)
     if (job->failed && cluster_fault(engine))
         error_set(&job->err, ERR_DEVICE_FAULT, "%s; retry once the cluster has restarted",
                   cluster_fault(engine));
-    if (job->failed && job->err.kind == ERR_CANCELLED && job->server->stopping)
+    if (job->failed && job->err.kind == ERR_CANCELLED && job->request->client->all->is_closing)
         error_set(&job->err, ERR_CANCELLED, "the job was cancelled: the daemon is shutting down");
 }
 
 static void record(const struct job *job)
 {
-    struct server *server = job->server;
-    counters_add_job(&server->counters, method_index(job->method),
+    counters_add_job(job->pipeline->counters, method_index(job->method),
                      job->failed ? job->err.kind : ERR_NONE,
                      (job->ended_at - job->arrived_at) / 1000);
     if (job->failed)
-        counters_add_refusal(&server->counters, &job->err);
-    job_log_add(server->pipeline.log, job);
+        counters_add_refusal(job->pipeline->counters, &job->err);
+    job_log_add(job->pipeline->log, job);
 }
 
 static size_t own_bytes(const struct job_type *type)
@@ -76,7 +72,7 @@ static void release_state(struct job *job)
     bool holds_any = job->type->release && job->has_begun;
     job->state = NULL;
     if (holds_any && may_hold_much(job)) {
-        cleanup_add(&job->server->cleanup, job->type->release, free, state);
+        cleanup_add(job->catalog->cleanup, job->type->release, free, state);
         return;
     }
     if (holds_any)
@@ -86,18 +82,15 @@ static void release_state(struct job *job)
 
 static void release_resources(struct job *job)
 {
-    struct server *server = job->server;
     timer_cancel(&job->timeout);
     graph_wait_release(job);
-    if (job->version)
-        catalog_release(&server->catalog, job->version);
-    if (job->pattern_version)
-        catalog_release(&server->catalog, job->pattern_version);
+    catalog_release(job->version);
+    catalog_release(job->pattern_version);
     job->version = job->pattern_version = NULL;
     release_state(job);
     budget_give(job->counted_in, own_bytes(job->type));
     if (job->has_turn)
-        write_queue_leave(&server->pipeline.write_queue, job);
+        write_queue_leave(&job->pipeline->write_queue, job);
     if (job->is_through_gate) {
         job->request->client->bulk_jobs--;
         client_wake(job->request->client);
@@ -107,7 +100,7 @@ static void release_resources(struct job *job)
 static void leave_admission(struct job *job)
 {
     if (job->stays_admitted)
-        admission_leave(&job->server->pipeline.admission, job);
+        admission_leave(&job->pipeline->admission, job);
     job->stays_admitted = false;
 }
 
@@ -115,9 +108,11 @@ static void end(struct job *job)
 {
     struct request *request = job->request;
     leave_admission(job);
+    if (job->stage == STAGE_STORE || job->stage == STAGE_COMMIT)
+        job->account->storing_bytes -= job->snapshot_bytes;
     conclude(job);
     record(job);
-    host_indexes_review(job);
+    host_indexes_review(job, &job->pipeline->admission.mover);
     release_resources(job);
     if (!request->answered && job->failed)
         request_send_error_object(request, report_error(job));
@@ -126,7 +121,7 @@ static void end(struct job *job)
                             (struct result){.value = json_incref(job->result), .rows = job->rows});
     watch_dismiss_all(job);
     job->request = NULL;
-    registry_retire(&job->server->pipeline.registry, job);
+    registry_retire(&job->pipeline->registry, job);
     request_free(request);
 }
 
@@ -139,18 +134,18 @@ static void fail(struct job *job)
 static void run_on_worker(struct job *job, enum job_stage stage)
 {
     job->stage = stage;
-    workers_submit(&job->server->pipeline.workers, job);
+    workers_submit(&job->pipeline->workers, job);
 }
 
 static void run_on_own_thread(struct job *job, enum job_stage stage)
 {
-    if (!host_stage_start(&job->server->pipeline.host_stages, job, stage))
+    if (!host_stage_start(&job->pipeline->host_stages, job, stage))
         fail(job);
 }
 
 static void start_plan(struct job *job)
 {
-    job->server->pipeline.planning++;
+    job->pipeline->planning++;
     if (job->pattern_version)
         job->pattern_csr = catalog_pin(job->pattern_version);
     run_on_worker(job, STAGE_PLAN);
@@ -158,17 +153,19 @@ static void start_plan(struct job *job)
 
 static void end_plan(struct job *job)
 {
-    job->server->pipeline.planning--;
+    job->pipeline->planning--;
     if (job->pattern_version)
         catalog_unpin(job->pattern_version);
 }
 
 static void start_store(struct job *job)
 {
-    if (disk_quota_check(job, job->account->uid, job->snapshot_bytes))
-        run_on_own_thread(job, STAGE_STORE);
-    else
+    if (!quota_check_disk(job->catalog, job->account, job->graph, job->snapshot_bytes, &job->err)) {
         fail(job);
+        return;
+    }
+    job->account->storing_bytes += job->snapshot_bytes;
+    run_on_own_thread(job, STAGE_STORE);
 }
 
 static bool propose(void *context, struct plan *plan)
@@ -183,7 +180,7 @@ static bool propose(void *context, struct plan *plan)
 static void on_committed(void *context, const struct plan *plan)
 {
     struct job *job = context;
-    struct server *server = job->server;
+    struct admission *admission = &job->pipeline->admission;
     leave_admission(job); /* While it still has the version that it was admitted with. */
     job->store_ms += plan->store_ms;
     job->kept_snapshot = plan->kept_snapshot;
@@ -191,12 +188,11 @@ static void on_committed(void *context, const struct plan *plan)
     if (plan->failed) {
         job->err = plan->err;
     } else {
-        if (job->version)
-            catalog_release(&server->catalog, job->version);
+        catalog_release(job->version);
         job->version = catalog_hold(plan->next);
     }
     end(job);
-    admission_review(&server->pipeline.admission);
+    admission_review(admission);
 }
 
 static void start_commit(struct job *job)
@@ -207,7 +203,7 @@ static void start_commit(struct job *job)
         (struct commit){job->graph,     updated && !updated->stored ? updated->number + 1 : 0,
                         propose,        on_committed,
                         .context = job, .user = job->account};
-    commits_enter(&job->server->persistence, &job->commit);
+    commits_enter(&job->persistence->commits, &job->commit);
 }
 
 static bool needs_admission(const struct job *job)
@@ -242,9 +238,19 @@ static enum job_stage next_stage(const struct job *job)
     return passed < STAGE_WRITE && job->writes ? STAGE_WRITE : STAGE_ENDED;
 }
 
+static void advance(struct job *job);
+
+static void pass_gate(void *context)
+{
+    struct job *job = context;
+    job->is_through_gate = true;
+    job->request->client->bulk_jobs++;
+    advance(job);
+}
+
 static void advance(struct job *job)
 {
-    struct pipeline *pipeline = &job->server->pipeline;
+    struct pipeline *pipeline = job->pipeline;
     enum job_stage next = job->failed ? STAGE_ENDED : next_stage(job);
     if (next == STAGE_ENDED) {
         end(job);
@@ -252,7 +258,7 @@ static void advance(struct job *job)
         fail(job);
     } else if (next == STAGE_GATE) {
         job->stage = next;
-        TAILQ_INSERT_TAIL(&job->request->client->gated_jobs, job, gate_link);
+        hook_set(&job->request->client->gated_jobs, &job->gate, pass_gate, job);
         client_wake(job->request->client);
     } else if (next == STAGE_TURN) {
         job->stage = next;
@@ -277,13 +283,14 @@ static void advance(struct job *job)
 static void continue_stream(struct job *job)
 {
     if (job->stage == STAGE_FLUSH ||
-        !host_stage_start(&job->server->pipeline.host_stages, job, STAGE_FLUSH))
+        !host_stage_start(&job->pipeline->host_stages, job, STAGE_FLUSH))
         run_on_worker(job, STAGE_ENGINE);
 }
 
-static void on_return(struct job *job)
+static void on_handback(void *context)
 {
-    struct pipeline *pipeline = &job->server->pipeline;
+    struct job *job = context;
+    struct pipeline *pipeline = job->pipeline;
     if (job->wants_flush) {
         continue_stream(job);
         return;
@@ -310,39 +317,52 @@ static void on_turn(void *context)
     advance(job);
 }
 
-void pipeline_open_gate(struct client *client)
-{
-    struct job *job;
-    while ((job = TAILQ_FIRST(&client->gated_jobs)) && client->bulk_jobs < BULK_JOBS_AT_ONCE &&
-           !client_congested(client)) {
-        TAILQ_REMOVE(&client->gated_jobs, job, gate_link);
-        job->is_through_gate = true;
-        client->bulk_jobs++;
-        advance(job);
-    }
-}
-
 void pipeline_stop(struct job *job, enum error_kind why)
 {
-    struct pipeline *pipeline = &job->server->pipeline;
+    struct pipeline *pipeline = job->pipeline;
     bool awaits_turn = job->stage == STAGE_TURN && !job->has_turn;
     bool awaits_commit = job->commit.is_waiting;
     control_stop(&job->control, why);
     if (job->stage == STAGE_PLAN || job->stage == STAGE_ENGINE)
         workers_hurry(&pipeline->workers, job);
     else if (job->stage == STAGE_GATE)
-        TAILQ_REMOVE(&job->request->client->gated_jobs, job, gate_link);
+        hook_set(&job->request->client->gated_jobs, &job->gate, NULL, NULL);
     else if (job->stage == STAGE_ADMISSION)
         admission_leave(&pipeline->admission, job);
     else if (awaits_turn)
         write_queue_leave(&pipeline->write_queue, job);
     else if (awaits_commit)
-        commits_withdraw(&job->server->persistence, &job->commit);
+        commits_withdraw(&job->persistence->commits, &job->commit);
     if (job->stage <= STAGE_GATE || job->stage == STAGE_ADMISSION || awaits_turn || awaits_commit) {
         control_check(&job->control, &job->err);
         fail(job);
         admission_review(&pipeline->admission);
     }
+}
+
+/* Stopping one job can end others, so each is looked for afresh, newest first. */
+void pipeline_stop_all(struct pipeline *pipeline, enum error_kind why)
+{
+    struct job_list *unfinished = &pipeline->registry.unfinished;
+    for (struct job *job = TAILQ_LAST(unfinished, job_list); job;) {
+        if (control_stopped(&job->control)) {
+            job = TAILQ_PREV(job, job_list, registry_link);
+        } else {
+            pipeline_stop(job, why);
+            job = TAILQ_LAST(unfinished, job_list);
+        }
+    }
+}
+
+/* From the moment it asks for a restore, since the name may pass to another version meanwhile. */
+bool pipeline_is_updating(const void *context, const char *name)
+{
+    const struct pipeline *pipeline = context;
+    const struct job *job;
+    TAILQ_FOREACH (job, &pipeline->registry.unfinished, registry_link)
+        if (job->type->take_turn && job->stage != STAGE_ORDER && strcmp(job->graph, name) == 0)
+            return true;
+    return false;
 }
 
 static void on_timeout(void *job)
@@ -365,9 +385,9 @@ static void begin_with_graphs(struct job *job)
     advance(job);
 }
 
-static void begin(struct request *request)
+static void begin(void *context)
 {
-    struct job *job = request->job;
+    struct job *job = context;
     if (graph_wait_start(job, begin_with_graphs)) {
         job->stage = STAGE_RESTORE;
         job->has_started = true;
@@ -376,11 +396,10 @@ static void begin(struct request *request)
     }
 }
 
-static struct job *new_job(struct request *request, const struct job_type *type, struct error *err)
+static struct job *new_job(struct pipeline *pipeline, struct request *request,
+                           const struct job_type *type, struct error *err)
 {
-    struct server *server = request->server;
-    struct pipeline *pipeline = &server->pipeline;
-    struct account *account = request->client->account;
+    struct account *account = request->caller->account;
     struct budget *counted_in = client_count(request->client, own_bytes(type), err);
     if (!counted_in)
         return NULL;
@@ -389,15 +408,21 @@ static struct job *new_job(struct request *request, const struct job_type *type,
     void *state = calloc(1, type->state_bytes);
     if (!job || !state || !queue_reserve(&account->awaiting_memory.jobs, account->jobs + 1) ||
         !workers_reserve(&pipeline->workers, account, account->jobs + 1) ||
-        (timeout_ms &&
-         !(job->timeout = timer_start(&server->loop, (uint64_t)timeout_ms, 0, on_timeout, job)))) {
+        (timeout_ms && !(job->timeout = timer_start(request->client->all->loop,
+                                                    (uint64_t)timeout_ms, 0, on_timeout, job)))) {
         free(job);
         free(state);
         budget_give(counted_in, own_bytes(type));
         error_no_host_memory(err);
         return NULL;
     }
-    job->server = server;
+    job->pipeline = pipeline;
+    job->persistence = pipeline->persistence;
+    job->catalog = job->persistence->catalog;
+    job->engine = job->catalog->engine;
+    job->settings = account->settings;
+    job->inbox = &pipeline->inbox;
+    job->handback = (struct task){.done = on_handback, .context = job};
     job->account = account;
     job->host_memory = &account->host_memory;
     job->counted_in = counted_in;
@@ -409,7 +434,7 @@ static struct job *new_job(struct request *request, const struct job_type *type,
     strcpy(job->graph, graph ? graph : "");
     job->priority = (int)param_integer(request->params, "priority", 0);
     job->only_estimate = param_flag(request->params, "estimate");
-    job->has_foreign_fds = request->fd_count && !rights_cover_daemon(request->client);
+    job->has_foreign_fds = request->fd_count && !rights_cover_daemon(request->caller);
     job->arrived_at = now_ms();
     TAILQ_INIT(&job->watchers);
     registry_add(&pipeline->registry, job);
@@ -427,11 +452,12 @@ static void announce(struct registry *registry, uint64_t number)
     }
 }
 
-static bool check_not_draining(const struct server *server, struct error *err)
+static bool check_not_draining(const struct pipeline *pipeline, struct error *err)
 {
-    if (!server->is_draining)
+    struct engine *engine = pipeline->workers.engine;
+    if (!pipeline->is_draining)
         return true;
-    if (!server->engine->ops->healthy(server->engine))
+    if (!engine->ops->healthy(engine))
         return error_set(
             err, ERR_DEVICE_FAULT,
             "the device has failed, and the daemon is shutting down; retry once it has restarted");
@@ -440,14 +466,15 @@ static bool check_not_draining(const struct server *server, struct error *err)
                      "takes no new ones");
 }
 
-void pipeline_submit(struct request *request, const struct job_type *type)
+void pipeline_submit(struct pipeline *pipeline, struct request *request,
+                     const struct job_type *type)
 {
-    struct registry *registry = &request->server->pipeline.registry;
     bool async = param_flag(request->params, "async") && !param_flag(request->params, "estimate");
     struct error err;
-    if (check_not_draining(request->server, &err) && quota_check_job(request, &err))
-        request->job = new_job(request, type, &err);
-    struct job *job = request->job;
+    int64_t priority = param_integer(request->params, "priority", 0);
+    struct job *job = NULL;
+    if (check_not_draining(pipeline, &err) && quota_check_job(request->caller, priority, &err))
+        job = new_job(pipeline, request, type, &err);
     if (!job) {
         request_refuse(request, &err);
         return;
@@ -459,27 +486,33 @@ void pipeline_submit(struct request *request, const struct job_type *type)
     if (!async)
         request_on_abandon(request, on_hang_up, job);
     uint64_t number = job->number;
-    order_enter(&request->client->order, request, begin);
+    request_enter_order(request, begin, job);
     if (async)
-        announce(registry, number);
+        announce(&pipeline->registry, number);
 }
 
-bool pipeline_open(struct server *server, int workers, struct error *err)
+bool pipeline_open(struct pipeline *pipeline, struct persistence *persistence,
+                   struct accounts *accounts, struct counters *counters, bool is_shared,
+                   struct error *err)
 {
-    struct pipeline *pipeline = &server->pipeline;
-    registry_init(&pipeline->registry, server->settings, &server->accounts, &server->counters);
-    write_queue_init(&pipeline->write_queue, &server->cleanup, on_turn);
-    if (!returns_open(&pipeline->returns, &server->loop, on_return))
-        return error_set(err, ERR_BUSY, "cannot open an event descriptor");
-    if (!workers_start(&pipeline->workers, server->engine, workers, &pipeline->returns, err) ||
-        !admission_open(&pipeline->admission, &server->catalog, &server->host_memory,
-                        &pipeline->registry, advance, err) ||
+    struct catalog *catalog = persistence->catalog;
+    struct engine *engine = catalog->engine;
+    uint64_t workers = accounts->settings->workers;
+    *pipeline = (struct pipeline){.persistence = persistence, .counters = counters};
+    registry_init(&pipeline->registry, accounts, counters);
+    write_queue_init(&pipeline->write_queue, catalog->cleanup, on_turn);
+    if (!inbox_open(&pipeline->inbox, catalog->cleanup->loop, err))
+        return false;
+    if (!workers_start(&pipeline->workers, engine, workers ? (int)workers : engine->default_streams,
+                       err) ||
+        !admission_open(&pipeline->admission, catalog, accounts->host_memory, &pipeline->registry,
+                        advance, err) ||
         !(pipeline->log = job_log_open(err))) {
         pipeline_close(pipeline);
         return false;
     }
-    pipeline->admission.stream_bytes = server->engine->ops->memory(server->engine).used;
-    pipeline->admission.is_shared = endpoint_is_shared(&server->sockets->rpc);
+    pipeline->admission.stream_bytes = engine->ops->memory(engine).used;
+    pipeline->admission.is_shared = is_shared;
     return true;
 }
 
@@ -487,7 +520,7 @@ void pipeline_close(struct pipeline *pipeline)
 {
     admission_close(&pipeline->admission);
     workers_stop(&pipeline->workers);
-    returns_close(&pipeline->returns);
+    inbox_close(&pipeline->inbox);
     registry_clear(&pipeline->registry);
     job_log_close(pipeline->log);
 }

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void registry_init(struct registry *registry, const struct settings *settings,
-                   const struct accounts *accounts, struct counters *counters)
+void registry_init(struct registry *registry, const struct accounts *accounts,
+                   struct counters *counters)
 {
-    *registry = (struct registry){.settings = settings, .accounts = accounts, .counters = counters};
+    *registry = (struct registry){.accounts = accounts, .counters = counters};
     TAILQ_INIT(&registry->unfinished);
     TAILQ_INIT(&registry->kept);
 }
@@ -45,7 +45,7 @@ static struct job *first_to_go(const struct registry *registry, enum limit limit
 {
     uint64_t largest = 0;
     const struct account *account;
-    LIST_FOREACH (account, registry->accounts, link)
+    LIST_FOREACH (account, &registry->accounts->list, link)
         if (holding(account, limit) > largest)
             largest = holding(account, limit);
     struct job *job = TAILQ_FIRST(&registry->kept);
@@ -69,7 +69,7 @@ static void set_aside(struct registry *registry, enum limit limit, struct job_li
 
 static void keep(struct registry *registry, struct job *job)
 {
-    uint64_t most_bytes = registry->settings->kept_bytes;
+    uint64_t most_bytes = registry->accounts->settings->kept_bytes;
     if (kept_bytes(job) > most_bytes) { /* It would push out others, and then go itself. */
         registry->counters->refusals[LIMIT_KEPT_BYTES]++;
         free_job(job);
@@ -83,7 +83,7 @@ static void keep(struct registry *registry, struct job *job)
     struct job_list forgotten = TAILQ_HEAD_INITIALIZER(forgotten);
     while (registry->kept_bytes > most_bytes)
         set_aside(registry, LIMIT_KEPT_BYTES, &forgotten);
-    while (registry->kept_count > registry->settings->kept_results)
+    while (registry->kept_count > registry->accounts->settings->kept_results)
         set_aside(registry, LIMIT_KEPT_RESULTS, &forgotten);
     free_jobs(&forgotten);
 }

@@ -3,14 +3,12 @@
 #pragma once
 
 #include "server/base/counters.h"
-#include "server/base/settings.h"
 #include "server/jobs/job.h"
 #include "server/users/accounts.h"
 
 TAILQ_HEAD(job_list, job);
 
 struct registry {
-    const struct settings *settings;
     const struct accounts *accounts;
     struct counters *counters;
     struct job_list unfinished, kept; /* Oldest first. */
@@ -20,8 +18,8 @@ struct registry {
     uint64_t done, failed, cancelled;
 };
 
-void registry_init(struct registry *registry, const struct settings *settings,
-                   const struct accounts *accounts, struct counters *counters);
+void registry_init(struct registry *registry, const struct accounts *accounts,
+                   struct counters *counters);
 /* Frees the kept jobs, as its last act. */
 void registry_clear(struct registry *registry);
 

@@ -1,7 +1,5 @@
 #include "server/jobs/report.h"
 
-#include "server/service/server.h"
-
 #include <string.h>
 
 static double elapsed_ms(const struct job *job)
@@ -33,7 +31,7 @@ json_t *report_complete_result(const struct job *job, json_t *result)
 {
     if (job->escaped_cells)
         json_object_set_new(result, "escaped_cells", reply_count(job->escaped_cells));
-    json_object_set_new(result, "engine", json_string(job->server->engine->name));
+    json_object_set_new(result, "engine", json_string(job->engine->name));
     if (job->version)
         json_object_set_new(result, "version", reply_count(job->version->number));
     json_object_set_new(result, "timing", timing(job));
@@ -63,13 +61,6 @@ static bool is_done(const struct job *job)
     return job->stage == STAGE_ENDED && !job->failed;
 }
 
-static const char *admission_phase(const struct job *job)
-{
-    const struct move *move = &job->server->pipeline.admission.mover.move;
-    return move->version && move->job_number == job->number ? "moving graphs"
-                                                            : "waiting for memory";
-}
-
 static struct progress progress_of(const struct job *job)
 {
     struct progress now = control_progress(&job->control);
@@ -82,7 +73,8 @@ static struct progress progress_of(const struct job *job)
     if (job->stage == STAGE_TURN)
         return (struct progress){"waiting for another update", 0, 0};
     if (job->stage == STAGE_ADMISSION)
-        return (struct progress){admission_phase(job), 0, 0};
+        return (struct progress){job->is_moving_graphs ? "moving graphs" : "waiting for memory", 0,
+                                 0};
     if (!now.phase)
         now.phase = state_name(job);
     return now;

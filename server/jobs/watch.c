@@ -1,8 +1,6 @@
 #include "server/jobs/watch.h"
 
 #include "server/jobs/report.h"
-#include "server/rpc/client.h"
-#include "server/service/server.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -34,7 +32,7 @@ static void send_progress(void *context)
 static void on_tick(void *context)
 {
     struct watcher *watcher = context;
-    if (!watcher->request->on_turn)
+    if (!watcher->request->on_turn.call)
         request_on_turn(watcher->request, send_progress, watcher);
 }
 
@@ -43,7 +41,7 @@ static struct request *remove_watcher(struct watcher *watcher)
 {
     struct request *request = watcher->request;
     TAILQ_REMOVE(&watcher->job->watchers, watcher, link);
-    request->client->account->waits -= request != watcher->job->request;
+    request->caller->account->waits -= request != watcher->job->request;
     request_on_turn(request, NULL, NULL);
     timer_cancel(&watcher->ticker);
     timer_cancel(&watcher->timeout);
@@ -63,7 +61,7 @@ static void stop_waiting(void *context)
 static struct watcher *add_watcher(struct job *job, struct request *request, int64_t timeout_ms,
                                    struct error *err)
 {
-    uv_loop_t *loop = &job->server->loop;
+    uv_loop_t *loop = request->client->all->loop;
     bool wants_progress = param_flag(request->params, "progress");
     struct watcher *watcher = malloc(sizeof *watcher);
     if (!watcher) {
@@ -72,7 +70,7 @@ static struct watcher *add_watcher(struct job *job, struct request *request, int
     }
     *watcher = (struct watcher){.job = job, .request = request};
     TAILQ_INSERT_TAIL(&job->watchers, watcher, link);
-    request->client->account->waits += request != job->request;
+    request->caller->account->waits += request != job->request;
     if (wants_progress)
         watcher->ticker = timer_start(loop, PROGRESS_MS, PROGRESS_MS, on_tick, watcher);
     if (timeout_ms)

@@ -1,7 +1,6 @@
 #include "server/jobs/workers.h"
 
 #include "runtime/host_limits.h"
-#include "server/rpc/client.h"
 
 #include <math.h>
 #include <semaphore.h>
@@ -167,7 +166,7 @@ static void *work(void *context)
             enqueue(workers, job);
         } else {
             pthread_mutex_unlock(&workers->lock);
-            returns_post(workers->returns, job);
+            inbox_post(job->inbox, &job->handback);
             pthread_mutex_lock(&workers->lock);
         }
     }
@@ -175,12 +174,10 @@ static void *work(void *context)
     return NULL;
 }
 
-bool workers_start(struct workers *workers, struct engine *engine, int count,
-                   struct returns *returns, struct error *err)
+bool workers_start(struct workers *workers, struct engine *engine, int count, struct error *err)
 {
     *workers = (struct workers){
         .engine = engine,
-        .returns = returns,
         .count = count,
         .threads = calloc((size_t)count + SPARE_WORKERS, sizeof *workers->threads),
         .may_spin = host_limits().cpus >= LEAST_CORES_TO_SPIN,

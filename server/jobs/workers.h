@@ -6,12 +6,11 @@
  * also takes any job of a user who has none computing. Call these from the loop thread. */
 #pragma once
 
-#include "server/jobs/returns.h"
+#include "server/jobs/job.h"
 #include "server/users/accounts.h"
 
 struct workers {
     struct engine *engine;
-    struct returns *returns;
     struct worker *threads;
     int count, thread_count;
     bool may_spin;
@@ -25,14 +24,13 @@ struct workers {
 };
 
 /* Call workers_stop() even if it fails. */
-bool workers_start(struct workers *workers, struct engine *engine, int count,
-                   struct returns *returns, struct error *err);
+bool workers_start(struct workers *workers, struct engine *engine, int count, struct error *err);
 /* After the last job has come back. */
 void workers_stop(struct workers *workers);
 
 /* Makes sure that so many of this user's jobs can be submitted at once. */
 bool workers_reserve(struct workers *workers, struct account *account, size_t jobs);
-/* Posts the job to `returns` after its plan, or any step but one that gives STEP_MORE. */
+/* Hands the job back after its plan, or any step but one that gives STEP_MORE. */
 void workers_submit(struct workers *workers, struct job *job);
 /* For a submitted job that has been stopped: lets it give back its memory without waiting. */
 void workers_hurry(struct workers *workers, struct job *job);

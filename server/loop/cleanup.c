@@ -3,12 +3,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-struct cleanup_task {
-    cleanup_fn *work, *done;
-    void *context;
-    STAILQ_ENTRY(cleanup_task) link;
-};
-
 void cleanup_init(struct cleanup_queue *cleanup, uv_loop_t *loop, cleanup_fn *on_idle,
                   void *context)
 {
@@ -26,7 +20,7 @@ static void call(cleanup_fn *function, void *context)
 static void run_batch(uv_work_t *work)
 {
     const struct cleanup_queue *cleanup = work->data;
-    const struct cleanup_task *task;
+    const struct task *task;
     STAILQ_FOREACH(task, &cleanup->running, link)
     call(task->work, task->context);
 }
@@ -37,7 +31,7 @@ static void end_batch(uv_work_t *work, int status)
 {
     (void)status;
     struct cleanup_queue *cleanup = work->data;
-    for (struct cleanup_task *task; (task = STAILQ_FIRST(&cleanup->running));) {
+    for (struct task *task; (task = STAILQ_FIRST(&cleanup->running));) {
         call(task->done, task->context);
         STAILQ_REMOVE_HEAD(&cleanup->running, link);
         free(task);
@@ -57,13 +51,13 @@ static void start_batch(struct cleanup_queue *cleanup)
 
 void cleanup_add(struct cleanup_queue *cleanup, cleanup_fn *work, cleanup_fn *done, void *context)
 {
-    struct cleanup_task *task = malloc(sizeof *task);
+    struct task *task = malloc(sizeof *task);
     if (!task) {
         call(work, context);
         call(done, context);
         return;
     }
-    *task = (struct cleanup_task){.work = work, .done = done, .context = context};
+    *task = (struct task){.work = work, .done = done, .context = context};
     STAILQ_INSERT_TAIL(&cleanup->waiting, task, link);
     if (!cleanup_pending(cleanup))
         start_batch(cleanup);

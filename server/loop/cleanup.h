@@ -2,8 +2,9 @@
  * thread one at a time, in order, so the end of one shows that all earlier ones have ended. */
 #pragma once
 
+#include "server/loop/task.h"
+
 #include <stdbool.h>
-#include <sys/queue.h>
 #include <uv.h>
 
 typedef void cleanup_fn(void *context);
@@ -13,7 +14,7 @@ struct cleanup_queue {
     uv_loop_t *loop;
     uv_work_t work;
     /* All that wait start together, since one round of the loop can add hundreds. */
-    STAILQ_HEAD(, cleanup_task) running, waiting;
+    struct task_list running, waiting;
     cleanup_fn *on_idle;
     void *idle_context;
 };

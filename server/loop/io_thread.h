@@ -2,35 +2,25 @@
  * of libuv's few threads. Call these from the loop thread. */
 #pragma once
 
-#include "runtime/error.h"
-
-#include <pthread.h>
-#include <sys/queue.h>
-#include <uv.h>
-
-struct io_task {
-    void (*work)(void *context); /* On the thread. */
-    void (*done)(void *context); /* Then on the loop. It may free or resend the task. */
-    void *context;
-    STAILQ_ENTRY(io_task) link;
-};
-
-STAILQ_HEAD(io_tasks, io_task);
+#include "server/loop/inbox.h"
 
 struct io_thread {
     bool is_open;
-    size_t unfinished;
+    uint64_t submitted;
     pthread_t thread;
-    uv_async_t wake_loop;
+    struct inbox inbox;
 
     pthread_mutex_t lock;
     pthread_cond_t wake_thread;
-    struct io_tasks waiting, worked;
+    struct task_list waiting;
     bool is_closing;
 };
 
 bool io_thread_open(struct io_thread *io, uv_loop_t *loop, const char *name, struct error *err);
-/* None may be unfinished. Accepts a zeroed value. */
+/* It must not be busy. Accepts a zeroed value. */
 void io_thread_close(struct io_thread *io);
 
-void io_thread_submit(struct io_thread *io, struct io_task *task);
+void io_thread_submit(struct io_thread *io, struct task *task);
+
+/* Whether a task has yet to reach its done(). */
+bool io_thread_is_busy(const struct io_thread *io);

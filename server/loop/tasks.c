@@ -1,7 +1,5 @@
 #include "server/loop/tasks.h"
 
-enum { TASKS_AT_ONCE = 2 };
-
 void tasks_init(struct tasks *tasks)
 {
     STAILQ_INIT(&tasks->waiting);
@@ -9,35 +7,34 @@ void tasks_init(struct tasks *tasks)
 
 static void run(uv_work_t *request)
 {
-    struct task *task = request->data;
+    struct task *task = ((struct task_slot *)request)->task;
     task->work(task->context);
 }
 
-static void start_next(struct tasks *tasks, uv_loop_t *loop);
+static void start_next(struct tasks *tasks, struct task_slot *slot, uv_loop_t *loop);
 
 static void end(uv_work_t *request, int status)
 {
     (void)status;
-    struct task *task = request->data;
-    task->owner->running--;
-    start_next(task->owner, request->loop);
+    struct task_slot *slot = (struct task_slot *)request;
+    struct task *task = slot->task;
+    start_next(request->data, slot, request->loop);
     task->done(task->context);
 }
 
-static void start_next(struct tasks *tasks, uv_loop_t *loop)
+static void start_next(struct tasks *tasks, struct task_slot *slot, uv_loop_t *loop)
 {
-    struct task *task = STAILQ_FIRST(&tasks->waiting);
-    if (!task || tasks->running == TASKS_AT_ONCE)
+    if (!(slot->task = STAILQ_FIRST(&tasks->waiting)))
         return;
     STAILQ_REMOVE_HEAD(&tasks->waiting, link);
-    tasks->running++;
-    uv_queue_work(loop, &task->request, run, end);
+    slot->request.data = tasks;
+    uv_queue_work(loop, &slot->request, run, end);
 }
 
 void tasks_add(struct tasks *tasks, uv_loop_t *loop, struct task *task)
 {
-    task->owner = tasks;
-    task->request.data = task;
     STAILQ_INSERT_TAIL(&tasks->waiting, task, link);
-    start_next(tasks, loop);
+    for (int i = 0; i < TASKS_AT_ONCE; i++)
+        if (!tasks->slots[i].task)
+            start_next(tasks, &tasks->slots[i], loop);
 }

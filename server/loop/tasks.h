@@ -2,24 +2,19 @@
  * in order of arrival, so a user may occupy only two. Loop thread only. */
 #pragma once
 
-#include <sys/queue.h>
+#include "server/loop/task.h"
+
 #include <uv.h>
 
-struct task {
-    void (*work)(void *context); /* Off the loop. */
-    void (*done)(void *context); /* Then on it. May free the task. */
-    void *context;
-
-    struct tasks *owner;
-    uv_work_t request;
-    STAILQ_ENTRY(task) link;
-};
+enum { TASKS_AT_ONCE = 2 };
 
 struct tasks {
-    size_t running;
-    STAILQ_HEAD(, task) waiting;
+    struct task_slot {
+        uv_work_t request; /* First, so that it can be cast to its slot. */
+        struct task *task; /* NULL if the slot is free. */
+    } slots[TASKS_AT_ONCE];
+    struct task_list waiting;
 };
 
 void tasks_init(struct tasks *tasks);
-/* The caller sets the task's first three members. */
 void tasks_add(struct tasks *tasks, uv_loop_t *loop, struct task *task);

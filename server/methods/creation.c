@@ -2,21 +2,18 @@
 
 #include "server/access/quota.h"
 #include "server/access/rights.h"
-#include "server/jobs/disk_quota.h"
 #include "server/jobs/report.h"
-#include "server/rpc/client.h"
-#include "server/service/server.h"
 
 static bool check_name(struct job *job)
 {
-    return rights_check_name(job->request->client, job->graph,
+    return rights_check_name(job->request->caller, job->graph,
                              param_flag(job->request->params, "replace"), &job->err);
 }
 
 static bool choose_persistence(struct job *job)
 {
     const json_t *params = job->request->params;
-    bool can_store = job->server->persistence.store != NULL;
+    bool can_store = job->persistence->store != NULL;
     bool persists = param_value(params, "persist") ? param_flag(params, "persist") : can_store;
     job->stores = persists && !job->only_estimate;
     return can_store || !persists ||
@@ -27,9 +24,9 @@ static bool choose_persistence(struct job *job)
 
 bool creation_begin(struct job *job, struct creation *creation)
 {
-    creation->engine = job->server->engine;
+    creation->engine = job->engine;
     return choose_persistence(job) && (job->only_estimate || check_name(job)) &&
-           (!job->stores || disk_quota_check(job, job->account->uid, 1));
+           (!job->stores || quota_check_disk(job->catalog, job->account, job->graph, 1, &job->err));
 }
 
 static struct batch_work work_of(struct job *job)
@@ -65,7 +62,7 @@ enum step creation_end_step(struct job *job, struct creation *creation, struct s
 bool creation_store(struct job *job)
 {
     struct creation *creation = job->state;
-    struct store *store = job->server->persistence.store;
+    struct store *store = job->persistence->store;
     creation->file.bytes = job->snapshot_bytes;
     if (store_write(store, &(struct snapshot){creation->image, creation->annotations},
                     &creation->file, work_of(job)))
@@ -78,13 +75,12 @@ bool creation_store(struct job *job)
 bool creation_propose(struct job *job, struct plan *plan)
 {
     struct creation *creation = job->state;
-    struct catalog *catalog = &job->server->catalog;
-    struct ownership ownership = {.owner = job->account->uid,
+    struct ownership ownership = {.owner = job->account,
                                   .is_shared = param_flag(job->request->params, "shared")};
-    if (!check_name(job) || !quota_check_graph(job, ownership.owner, creation->graph))
+    plan->old = catalog_find(job->catalog, job->graph, &(struct error){0});
+    if (!check_name(job) || !quota_check_graph(job->account, plan->old, creation->graph, &job->err))
         return false;
-    plan->old = catalog_find(catalog, job->graph, &(struct error){0});
-    plan->next = catalog_draft(catalog, job->graph, ownership, creation->graph,
+    plan->next = catalog_draft(job->catalog, job->graph, ownership, creation->graph,
                                creation->annotations, &job->err);
     plan->snapshot = creation->file;
     return plan->next != NULL;

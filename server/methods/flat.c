@@ -1,7 +1,5 @@
 #include "server/methods/flat.h"
 
-#include "server/service/server.h"
-
 /* The bits of version->flattened. */
 enum part { PART_PLACES = 1, PART_LABELS = 2, PART_WEIGHTS = 4 };
 

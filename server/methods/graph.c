@@ -1,16 +1,16 @@
 #include "server/access/rights.h"
 #include "server/jobs/report.h"
 #include "server/methods/handlers.h"
-#include "server/rpc/client.h"
 #include "server/rpc/list_reply.h"
 #include "server/service/server.h"
 
 #include <stdlib.h>
 
-void handle_graph_info(struct request *request)
+void handle_graph_info(struct server *server, struct request *request)
 {
+    (void)server;
     struct error err;
-    const struct version *version = rights_find_graph(request->client, RIGHT_READ,
+    const struct version *version = rights_find_graph(request->caller, RIGHT_READ,
                                                       param_string(request->params, "graph"), &err);
     if (version)
         request_answer(request, version_describe(version));
@@ -23,19 +23,19 @@ static json_t *describe_graph(const void *facts)
     return version_facts_describe(facts);
 }
 
-void handle_graph_list(struct request *request)
+void handle_graph_list(struct server *server, struct request *request)
 {
     static const struct list_reply_type type = {"graphs", sizeof(struct version_facts),
                                                 describe_graph};
-    const struct catalog *catalog = &request->server->catalog;
+    const struct catalog *catalog = &server->catalog;
     size_t visible = 0, count = 0;
     for (size_t i = 0; i < catalog->count; i++)
-        visible += rights_allow(request->client, RIGHT_READ, catalog->named[i]);
+        visible += rights_allow(request->caller, RIGHT_READ, catalog->named[i]);
     struct version_facts *graphs = list_reply_new(request, &type, visible);
     if (!graphs)
         return;
     for (size_t i = 0; i < catalog->count; i++)
-        if (rights_allow(request->client, RIGHT_READ, catalog->named[i]))
+        if (rights_allow(request->caller, RIGHT_READ, catalog->named[i]))
             graphs[count++] = version_facts(catalog->named[i]);
     list_reply_send(graphs, count);
 }
@@ -51,7 +51,7 @@ static bool prepare_drop(void *context, struct plan *plan)
 {
     struct drop *drop = context;
     plan->old =
-        rights_find_graph(drop->request->client, RIGHT_CHANGE, drop->commit.name, &plan->err);
+        rights_find_graph(drop->request->caller, RIGHT_CHANGE, drop->commit.name, &plan->err);
     if (!plan->old)
         return false;
     plan->drops = true;
@@ -79,12 +79,12 @@ static void on_dropped(void *context, const struct plan *plan)
     json_object_set_new(drop->result, "dropped", json_true());
     report_kept_file(drop->result, plan->kept_snapshot);
     if (drop->was_stored) /* The client may be waiting for the space that its file takes. */
-        cleanup_add(&drop->request->server->cleanup, NULL, answer_drop, drop);
+        cleanup_add(drop->request->client->all->cleanup, NULL, answer_drop, drop);
     else
         answer_drop(drop);
 }
 
-void handle_graph_drop(struct request *request)
+void handle_graph_drop(struct server *server, struct request *request)
 {
     struct drop *drop = malloc(sizeof *drop);
     if (!drop) {
@@ -94,7 +94,7 @@ void handle_graph_drop(struct request *request)
         return;
     }
     *drop = (struct drop){{param_string(request->params, "graph"), .prepare = prepare_drop,
-                           .done = on_dropped, .context = drop, .user = request->client->account},
+                           .done = on_dropped, .context = drop, .user = request->caller->account},
                           .request = request};
-    commits_enter(&request->server->persistence, &drop->commit);
+    commits_enter(&server->persistence.commits, &drop->commit);
 }

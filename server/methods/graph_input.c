@@ -1,7 +1,5 @@
 #include "server/methods/graph_input.h"
 
-#include "server/service/server.h"
-
 #include <string.h>
 
 bool graph_input_check_inline(const json_t *params, struct error *err)

@@ -4,18 +4,20 @@
 
 #include "server/jobs/job.h"
 
-void handle_server_info(struct request *request);
-void handle_server_stats(struct request *request);
-void handle_rpc_discover(struct request *request);
+struct server;
 
-void handle_graph_info(struct request *request);
-void handle_graph_list(struct request *request);
-void handle_graph_drop(struct request *request);
+void handle_server_info(struct server *server, struct request *request);
+void handle_server_stats(struct server *server, struct request *request);
+void handle_rpc_discover(struct server *server, struct request *request);
 
-void handle_job_list(struct request *request);
-void handle_job_status(struct request *request);
-void handle_job_wait(struct request *request);
-void handle_job_cancel(struct request *request);
+void handle_graph_info(struct server *server, struct request *request);
+void handle_graph_list(struct server *server, struct request *request);
+void handle_graph_drop(struct server *server, struct request *request);
+
+void handle_job_list(struct server *server, struct request *request);
+void handle_job_status(struct server *server, struct request *request);
+void handle_job_wait(struct server *server, struct request *request);
+void handle_job_cancel(struct server *server, struct request *request);
 
 extern const struct job_type load_job, generate_job, update_graph_job, triangles_job, match_job;
 extern const struct job_type export_job, pagerank_job, rank_list_job, rank_tree_job, sort_keys_job;

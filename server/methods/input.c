@@ -1,7 +1,5 @@
 #include "server/methods/input.h"
 
-#include "server/service/server.h"
-
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
@@ -18,9 +16,9 @@ struct descriptor input_descriptor(const struct job *job, const char *parameter)
 {
     int index = param_descriptor(job->request->params, parameter);
     return (struct descriptor){.fd = index < 0 ? -1 : job->request->fds[index],
-                               .idle_ms = (int)job->server->settings->idle_ms,
+                               .idle_ms = (int)job->settings->idle_ms,
                                .control = &job->control,
-                               .max_unpacked = job->server->settings->max_decompressed};
+                               .max_unpacked = job->settings->max_decompressed};
 }
 
 enum choice input_choice(const json_t *params, const char *name)

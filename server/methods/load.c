@@ -6,7 +6,6 @@
 #include "server/methods/creation.h"
 #include "server/methods/graph_input.h"
 #include "server/methods/handlers.h"
-#include "server/service/server.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -20,7 +19,7 @@ static bool check_source(struct job *job)
 {
     const struct request *request = job->request;
     if (param_value(request->params, "path"))
-        return rights_check_path(request->client, "path", &job->err);
+        return rights_check_path(request->caller, "path", &job->err);
     if (json_is_array(param_value(request->params, "edges")))
         return graph_input_check_inline(request->params, &job->err);
     return input_check_readable(job, "edges");

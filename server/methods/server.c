@@ -4,7 +4,6 @@
 #include "runtime/cluster_view.h"
 #include "server/access/rights.h"
 #include "server/methods/handlers.h"
-#include "server/rpc/client.h"
 
 #include <unistd.h>
 
@@ -46,9 +45,8 @@ static json_t *describe_limits(const struct server *server)
         {"file_line_bytes", READ_MAX_LINE_BYTES}, {"vertex_id_bytes", MAX_ID_TEXT_BYTES});
 }
 
-void handle_server_info(struct request *request)
+void handle_server_info(struct server *server, struct request *request)
 {
-    struct server *server = request->server;
     struct engine *engine = server->engine;
     request_answer(request,
                    json_pack("{ss ss ss sb s[{ss so}] si si so}", "version", GQD_VERSION, "engine",
@@ -79,17 +77,17 @@ static json_t *describe_memory(struct server *server)
     return memory;
 }
 
-static json_t *describe_user(const struct client *client)
+static json_t *describe_user(const struct caller *caller)
 {
-    const struct account *account = client->account;
-    json_t *user = FIGURES(
-        {"uid", account->uid}, {"connections", account->connections}, {"jobs", account->jobs},
-        {"memory_bytes", catalog_bytes_of(&client->server->catalog, account->uid)},
-        {"disk_bytes", persistence_bytes_of(&client->server->persistence, account->uid)},
-        {"descriptors", account->descriptors}, {"unread_bytes", account->unread_bytes},
-        {"kept_jobs", account->kept_results}, {"kept_bytes", account->kept_bytes},
-        {"host_bytes", budget_used(&account->host_memory)});
-    json_object_set_new(user, "administrator", json_boolean(rights_administer(client)));
+    const struct account *account = caller->account;
+    json_t *user =
+        FIGURES({"uid", account->uid}, {"connections", account->connections},
+                {"jobs", account->jobs}, {"memory_bytes", account->graph_bytes},
+                {"disk_bytes", catalog_stored_bytes_of(caller->catalog, account)},
+                {"descriptors", account->descriptors}, {"unread_bytes", account->unread_bytes},
+                {"kept_jobs", account->kept_results}, {"kept_bytes", account->kept_bytes},
+                {"host_bytes", budget_used(&account->host_memory)});
+    json_object_set_new(user, "administrator", json_boolean(rights_administer(caller)));
     return user;
 }
 
@@ -105,12 +103,12 @@ static json_t *describe_store(const struct persistence *persistence)
                    {"recalls", now.restores}, {"failed_commits", now.failed_commits});
 }
 
-static json_t *describe_locations(const struct client *client)
+static json_t *describe_locations(const struct caller *caller)
 {
-    const struct catalog *catalog = &client->server->catalog;
+    const struct catalog *catalog = caller->catalog;
     json_t *locations = json_object();
     for (size_t i = 0; i < catalog->count; i++)
-        if (rights_allow(client, RIGHT_READ, catalog->named[i]))
+        if (rights_allow(caller, RIGHT_READ, catalog->named[i]))
             json_object_set_new_nocheck(locations, catalog->named[i]->name,
                                         json_string_nocheck(version_location(catalog->named[i])));
     return locations;
@@ -142,7 +140,7 @@ static json_t *describe_ranks(const struct cluster_view *cluster)
 static void answer_with_stats(void *context)
 {
     struct request *request = context;
-    struct server *server = request->server;
+    struct server *server = request->client->all->context;
     struct pipeline *pipeline = &server->pipeline;
     const struct registry *registry = &pipeline->registry;
     size_t computing, awaiting_worker;
@@ -160,14 +158,14 @@ static void answer_with_stats(void *context)
     const uint64_t *completed = pipeline->admission.mover.completed;
     json_t *moves =
         FIGURES({"to_host", completed[MOVE_TO_HOST]}, {"to_engine", completed[MOVE_TO_ENGINE]});
-    json_t *locations = describe_locations(request->client);
+    json_t *locations = describe_locations(request->caller);
     request_answer(request,
                    json_pack("{so so so so so so so so so so so*}", "memory",
                              describe_memory(server), "jobs", jobs, "queues", queues, "graphs",
                              reply_count(json_object_size(locations)), "locations", locations,
-                             "user", describe_user(request->client), "moves", moves, "store",
+                             "user", describe_user(request->caller), "moves", moves, "store",
                              describe_store(&server->persistence), "connections",
-                             reply_count(server->connections), "uptime_ms",
+                             reply_count(server->clients.connections), "uptime_ms",
                              reply_milliseconds(now_ms() - server->started_at), "cluster",
                              describe_ranks(server->engine->cluster)));
 }
@@ -178,16 +176,17 @@ static void after_cleanup(void *request)
 }
 
 /* Waits behind the cleanup, so that a graph whose drop has been answered no longer counts. */
-void handle_server_stats(struct request *request)
+void handle_server_stats(struct server *server, struct request *request)
 {
-    struct cleanup_queue *cleanup = &request->server->cleanup;
+    struct cleanup_queue *cleanup = &server->cleanup;
     if (cleanup_pending(cleanup))
         cleanup_add(cleanup, NULL, after_cleanup, request);
     else
         answer_with_stats(request);
 }
 
-void handle_rpc_discover(struct request *request)
+void handle_rpc_discover(struct server *server, struct request *request)
 {
+    (void)server;
     request_answer(request, discover_document());
 }

@@ -3,7 +3,7 @@
 #include "server/methods/flat.h"
 #include "server/methods/handlers.h"
 #include "server/output/delivery.h"
-#include "server/service/server.h"
+#include "server/persistence/persistence.h"
 
 #include <stdlib.h>
 
@@ -52,7 +52,7 @@ static bool resolve(struct job *job)
 
 static uint64_t bytes(struct job *job)
 {
-    struct engine *engine = job->server->engine;
+    struct engine *engine = job->engine;
     return engine->ops->triangles_bytes(engine, job->version->csr.graph,
                                         &((struct triangle_job *)job->state)->query);
 }
@@ -159,7 +159,7 @@ static json_t *finish(struct job *job)
     const struct triangle_run *outcome = &((struct triangle_job *)job->state)->outcome;
     job->version->knows_triangles = true;
     job->version->triangles = outcome->triangles;
-    persistence_note_triangles(&job->server->persistence, job->version);
+    persistence_note_triangles(job->persistence, job->version);
     json_t *result = json_pack("{so ss ss}", "triangles", reply_count(outcome->triangles),
                                "strategy", strategies[outcome->query.strategy], "orientation",
                                orientations[outcome->query.orientation]);

@@ -2,7 +2,6 @@
 
 #include "server/jobs/graph_wait.h"
 #include "server/output/sink.h"
-#include "server/service/server.h"
 
 /* Also the size of a write of .npy arrays, beside which the system calls cost little. */
 enum { ROWS_PER_REPORT = 1 << 16 };

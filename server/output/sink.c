@@ -3,7 +3,6 @@
 #include "io/write/arrays.h"
 #include "io/write/npy.h"
 #include "server/access/rights.h"
-#include "server/service/server.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,7 +34,7 @@ bool sink_check(struct job *job)
                error_set(&job->err, ERR_INVALID_PARAMS, "'output_format' needs 'output'");
     int index = param_descriptor(request->params, "output");
     if (index < 0) /* An export has further formats, and chooses among them itself. */
-        return rights_check_path(request->client, "output", &job->err) &&
+        return rights_check_path(request->caller, "output", &job->err) &&
                (job->method == &methods[METHOD_GRAPH_EXPORT] ||
                 sink_choose_format(job, OUTPUT_TABLE, format));
     return descriptor_is_open_for(request->fds[index], O_WRONLY) ||
@@ -108,8 +107,8 @@ static bool open_output(struct sink *sink)
     struct job *job = sink->job;
     struct request *request = job->request;
     int index = param_descriptor(request->params, "output");
-    sink->to = (struct descriptor){.idle_ms = (int)job->server->settings->idle_ms,
-                                   .control = &job->control};
+    sink->to =
+        (struct descriptor){.idle_ms = (int)job->settings->idle_ms, .control = &job->control};
     if (index >= 0) { /* Closed here, so that a pipe's reader sees its end before the reply. */
         sink->to.fd = request->fds[index];
         request->fds[index] = -1;

@@ -1,8 +1,6 @@
+#include "server/persistence/commits.h"
+
 #include "server/base/log.h"
-#include "server/persistence/compaction.h"
-#include "server/persistence/eviction.h"
-#include "server/persistence/garbage.h"
-#include "server/persistence/restore.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +18,7 @@ static void describe(struct entry *entry, const struct version *version)
     struct entry_numbers *is = &entry->is;
     strcpy(entry->name, version->name);
     is->version = version->number;
-    is->owner = version->ownership.owner;
+    is->owner = version->ownership.owner->uid;
     is->shared = version->ownership.is_shared;
     is->vertices = version->vertices;
     is->edges = version->edges;
@@ -31,170 +29,163 @@ static void describe(struct entry *entry, const struct version *version)
     is->triangles = version->knows_triangles ? version->triangles : 0;
 }
 
-static void plan_removal(struct turn *turn, struct stored *stored)
+static void plan_removal(struct txn *txn, struct stored *stored)
 {
-    turn->removed = stored->entry;
-    turn->change.removed = &turn->removed;
-    turn->change.keeps_file = stored->damage.kind != ERR_NONE;
+    txn->removed = stored->entry;
+    txn->change.removed = &txn->removed;
+    txn->change.keeps_file = stored->damage.kind != ERR_NONE;
 }
 
-static void plan_put(struct turn *turn, const struct stored *base, const struct version *version)
+static void plan_put(struct txn *txn, const struct stored *base, const struct version *version)
 {
-    const struct plan *plan = &turn->plan;
-    struct entry_numbers *is = &turn->put.is;
+    const struct plan *plan = &txn->plan;
+    struct entry_numbers *is = &txn->put.is;
     if (base)
-        turn->put = base->entry;
+        txn->put = base->entry;
     else
         is->graph = plan->snapshot.number;
-    describe(&turn->put, version);
+    describe(&txn->put, version);
     if (plan->snapshot.number) {
         is->snapshot = plan->snapshot;
         is->snapshot_version = base ? plan->snapshot_version : version->number;
     }
     is->log_bytes += plan->record.length - plan->compacted_bytes;
-    turn->change.put = &turn->put;
-    turn->change.has_new_snapshot = plan->snapshot.number != 0;
-    turn->change.record = plan->record;
+    txn->change.put = &txn->put;
+    txn->change.has_new_snapshot = plan->snapshot.number != 0;
+    txn->change.record = plan->record;
 }
 
-static bool plan_change(struct turn *turn)
+static bool plan_change(struct txn *txn)
 {
-    struct plan *plan = &turn->plan;
+    struct plan *plan = &txn->plan;
+    const struct commit_hooks *hooks = &txn->commits->hooks;
     struct stored *stored = stored_of(plan->old);
     bool continues = plan->next ? plan->record.bytes != NULL : !plan->drops;
     if (plan->next && (continues || plan->snapshot.number) &&
-        !eviction_check_restorable(turn->persistence, plan, &turn->footprint))
+        !hooks->check(hooks->context, plan, &txn->footprint))
         return false;
     if (stored && continues)
-        plan_put(turn, stored, plan->next ? plan->next : plan->old);
+        plan_put(txn, stored, plan->next ? plan->next : plan->old);
     else if (stored)
-        plan_removal(turn, stored);
-    if (!plan->next || continues || !turn->persistence->store)
+        plan_removal(txn, stored);
+    if (!plan->next || continues || !txn->commits->store)
         return true;
     if (plan->snapshot.number) {
-        plan_put(turn, NULL, plan->next);
-        turn->new_stored =
-            persistence_new_stored(turn->persistence, plan->next->ownership.owner, &plan->err);
-        return turn->new_stored != NULL;
+        plan_put(txn, NULL, plan->next);
+        txn->new_stored = calloc(1, sizeof *txn->new_stored);
+        return txn->new_stored || error_no_host_memory(&plan->err);
     }
-    if (plan->next->number > turn->persistence->commits.reserved_version)
-        turn->change.highest_version = plan->next->number + VERSIONS_RESERVED_AT_ONCE;
+    if (plan->next->number > txn->commits->reserved_version)
+        txn->change.highest_version = plan->next->number + VERSIONS_RESERVED_AT_ONCE;
     return true;
 }
 
 /* True if there is something to write. */
-static bool begin_turn(struct turn *turn, struct persistence *persistence, struct commit *commit)
+static bool begin_txn(struct txn *txn, struct commits *commits, struct commit *commit)
 {
-    *turn = (struct turn){persistence, .commit = commit};
-    turn->plan.failed = !commit->prepare(commit->context, &turn->plan) || !plan_change(turn);
-    const struct change *change = &turn->change;
-    return !turn->plan.failed && (change->put || change->removed || change->highest_version);
+    *txn = (struct txn){commits, .commit = commit};
+    txn->plan.failed = !commit->prepare(commit->context, &txn->plan) || !plan_change(txn);
+    const struct change *change = &txn->change;
+    return !txn->plan.failed && (change->put || change->removed || change->highest_version);
 }
 
 static void write_change(void *context)
 {
-    struct turn *turn = context;
-    const struct change *change = &turn->change;
+    struct txn *txn = context;
+    const struct change *change = &txn->change;
     double started = now_ms();
     /* A graph that is not stored must work on a full disk, even if its versions go unrecorded. */
-    turn->plan.failed = !store_commit(turn->persistence->store, change, &turn->plan.err) &&
-                        (change->put || change->removed);
-    turn->reserved_version = store_reserved_version(turn->persistence->store);
-    turn->plan.store_ms = now_ms() - started;
+    txn->plan.failed = !store_commit(txn->commits->store, change, &txn->plan.err) &&
+                       (change->put || change->removed);
+    txn->reserved_version = store_reserved_version(txn->commits->store);
+    txn->plan.store_ms = now_ms() - started;
 }
 
-static void settle_removal(struct turn *turn)
+static void settle_removal(struct txn *txn)
 {
-    struct version *old = turn->plan.old;
-    bool keeps_file = turn->change.keeps_file;
+    struct version *old = txn->plan.old;
+    bool keeps_file = txn->change.keeps_file;
     if (keeps_file) {
-        turn->plan.kept_snapshot = turn->removed.is.snapshot.number;
+        txn->plan.kept_snapshot = txn->removed.is.snapshot.number;
         log_notice("the damaged graph %s is gone, but %s stays in the state directory",
                    quote_string(old->name).text,
-                   file_name(turn->plan.kept_snapshot, FILE_SNAPSHOT).text);
+                   file_name(txn->plan.kept_snapshot, FILE_SNAPSHOT).text);
     }
-    if (old->restore)
-        restore_discard_afterwards(old->restore, keeps_file);
-    else
-        garbage_collect_graph(turn->persistence, &turn->removed, keeps_file);
-    compaction_abandon(old->stored);
+    txn->commits->hooks.on_removed(txn->commits->hooks.context, old, keeps_file);
     free(old->stored);
     old->stored = NULL;
 }
 
-static void settle_put(struct turn *turn, struct stored *stored)
+static void settle_put(struct txn *txn, struct stored *stored)
 {
-    struct plan *plan = &turn->plan;
-    stored->entry = turn->put;
+    struct plan *plan = &txn->plan;
+    stored->entry = txn->put;
     if (!plan->next)
         return;
     if (plan->old)
         plan->old->stored = NULL;
     plan->next->stored = stored;
-    footprint_cover(&stored->footprint, turn->footprint);
-    footprint_cover(&stored->footprint_after_compaction, turn->footprint);
-    compaction_start_if_due(turn->persistence, plan->next);
+    footprint_cover(&stored->footprint, txn->footprint);
+    footprint_cover(&stored->footprint_after_compaction, txn->footprint);
+    txn->commits->hooks.on_stored(txn->commits->hooks.context, plan->next);
 }
 
-static void end_turn(struct turn *turn)
+static void end_txn(struct txn *txn)
 {
-    struct plan *plan = &turn->plan;
-    struct catalog *catalog = turn->persistence->catalog;
+    struct plan *plan = &txn->plan;
+    struct catalog *catalog = txn->commits->catalog;
     if (plan->failed) {
         free(plan->next);
-        free(turn->new_stored);
+        free(txn->new_stored);
     } else {
-        if (turn->change.removed)
-            settle_removal(turn);
-        if (turn->new_stored)
-            settle_put(turn, turn->new_stored);
-        else if (turn->change.put && !turn->change.removed)
-            settle_put(turn, plan->old->stored);
+        if (txn->change.removed)
+            settle_removal(txn);
+        if (txn->new_stored)
+            settle_put(txn, txn->new_stored);
+        else if (txn->change.put && !txn->change.removed)
+            settle_put(txn, plan->old->stored);
         if (plan->next)
             catalog_publish(catalog, plan->next);
         else if (plan->drops)
             catalog_drop(catalog, plan->old);
     }
-    turn->commit->done(turn->commit->context, plan);
-    turn->commit = NULL;
+    txn->commit->done(txn->commit->context, plan);
+    txn->commit = NULL;
 }
 
-static void take_turns(struct persistence *persistence);
+static void run_queue(struct commits *commits);
 
 static void on_written(void *context)
 {
-    struct turn *turn = context;
-    turn->persistence->commits.reserved_version = turn->reserved_version;
-    if (turn->plan.failed) {
-        turn->persistence->counts.failed_commits++;
-        log_error("%s", turn->plan.err.message);
+    struct txn *txn = context;
+    txn->commits->reserved_version = txn->reserved_version;
+    if (txn->plan.failed) {
+        txn->commits->failed++;
+        log_error("%s", txn->plan.err.message);
     }
-    end_turn(turn);
-    take_turns(turn->persistence);
+    end_txn(txn);
+    run_queue(txn->commits);
 }
 
 /* A done() may enter another commit. That finds the turn still taken, so this does not recurse. */
-static void take_turns(struct persistence *persistence)
+static void run_queue(struct commits *commits)
 {
-    struct commits *commits = &persistence->commits;
     for (struct commit *first;
          !commits->current.commit && (first = TAILQ_FIRST(&commits->waiting));) {
-        commits_withdraw(persistence, first);
-        if (begin_turn(&commits->current, persistence, first)) {
-            commits->task =
-                (struct io_task){write_change, on_written, .context = &commits->current};
-            io_thread_submit(&persistence->committer, &commits->task);
+        commits_withdraw(commits, first);
+        if (begin_txn(&commits->current, commits, first)) {
+            commits->task = (struct task){write_change, on_written, .context = &commits->current};
+            io_thread_submit(&commits->thread, &commits->task);
         } else {
-            end_turn(&commits->current);
+            end_txn(&commits->current);
         }
     }
 }
 
-static bool may_pass(const struct persistence *persistence, const struct commit *commit)
+static bool may_pass(const struct commits *commits, const struct commit *commit)
 {
-    const struct commits *commits = &persistence->commits;
     return commit->unstored_version && commit->unstored_version <= commits->reserved_version &&
-           persistence->committer.unfinished &&
+           io_thread_is_busy(&commits->thread) &&
            strcmp(commit->name, commits->current.commit->name) != 0;
 }
 
@@ -214,21 +205,21 @@ static void enqueue(struct commits *commits, struct commit *commit)
         TAILQ_INSERT_TAIL(&commits->waiting, commit, link);
 }
 
-void commits_enter(struct persistence *persistence, struct commit *commit)
+void commits_enter(struct commits *commits, struct commit *commit)
 {
-    if (may_pass(persistence, commit)) {
-        struct turn turn;
-        begin_turn(&turn, persistence, commit);
-        end_turn(&turn);
+    if (may_pass(commits, commit)) {
+        struct txn txn;
+        begin_txn(&txn, commits, commit);
+        end_txn(&txn);
         return;
     }
     commit->is_waiting = true;
-    enqueue(&persistence->commits, commit);
-    take_turns(persistence);
+    enqueue(commits, commit);
+    run_queue(commits);
 }
 
-void commits_withdraw(struct persistence *persistence, struct commit *commit)
+void commits_withdraw(struct commits *commits, struct commit *commit)
 {
     commit->is_waiting = false;
-    TAILQ_REMOVE(&persistence->commits.waiting, commit, link);
+    TAILQ_REMOVE(&commits->waiting, commit, link);
 }

@@ -5,11 +5,10 @@
  * Loop thread only. */
 #pragma once
 
-#include "server/catalog/version.h"
+#include "server/catalog/catalog.h"
+#include "server/catalog/stored.h"
 #include "server/loop/io_thread.h"
 #include "server/store/store.h"
-
-struct persistence;
 
 struct plan {
     /* What prepare() settles. It starts zeroed. */
@@ -43,8 +42,8 @@ struct commit {
     TAILQ_ENTRY(commit) link;
 };
 
-struct turn {
-    struct persistence *persistence;
+struct txn {
+    struct commits *commits;
     struct commit *commit;
     struct plan plan;
     struct entry removed, put;
@@ -54,16 +53,32 @@ struct turn {
     uint64_t reserved_version;  /* After the write. */
 };
 
+/* What the owner of the queue adds to each commit that touches a stored graph. */
+struct commit_hooks {
+    /* Whether plan->next may be stored. Gives the footprint of that version and its record. */
+    bool (*check)(void *context, struct plan *plan, struct footprint *footprint);
+    /* The graph of `old` has left the disk's catalog, and old->stored is about to be freed. */
+    void (*on_removed)(void *context, struct version *old, bool keeps_file);
+    /* `next` is on the disk, and about to take its name. */
+    void (*on_stored)(void *context, struct version *next);
+    void *context;
+};
+
 struct commits {
+    struct store *store; /* NULL without a state directory. */
+    struct catalog *catalog;
+    struct commit_hooks hooks;
+    struct io_thread thread;
+    uint64_t failed;                         /* Writes, since the daemon started. */
     TAILQ_HEAD(commit_list, commit) waiting; /* By round. */
-    struct turn current;                     /* Its `commit` is NULL if there is none. */
-    struct io_task task;
+    struct txn current;                      /* Its `commit` is NULL if there is none. */
+    struct task task;
     /* The disk has it that versions up to this may have been given to graphs that it lacks. */
     uint64_t reserved_version;
 };
 
 /* Calls prepare() and then done(), now or later. Users take turns, and each one's commits keep
  * their order. */
-void commits_enter(struct persistence *persistence, struct commit *commit);
+void commits_enter(struct commits *commits, struct commit *commit);
 /* Requires commit->is_waiting. Neither is called. */
-void commits_withdraw(struct persistence *persistence, struct commit *commit);
+void commits_withdraw(struct commits *commits, struct commit *commit);

@@ -2,6 +2,7 @@
 
 #include "runtime/host_limits.h"
 #include "runtime/parallel.h"
+#include "server/access/quota.h"
 #include "server/base/limits.h"
 #include "server/base/log.h"
 #include "server/persistence/garbage.h"
@@ -19,8 +20,10 @@ struct compaction {
     struct persistence *persistence;
     struct stored *stored; /* NULL once abandoned. */
     struct entry entry;    /* As it was at the start. */
-    struct budget *host_memory;
-    struct io_task task;
+    struct account *owner;
+    struct hooks waiters; /* For this compaction and all older ones. */
+    TAILQ_ENTRY(compaction) link;
+    struct task task;
     struct commit commit;
     struct control control;
     uint64_t room; /* What user-disk leaves its owner. */
@@ -36,124 +39,121 @@ static uint64_t replay_cost(const struct entry *entry)
     return entry->is.log_bytes + entry_batches(entry) * BATCH_COST;
 }
 
-static void measure_room(struct compaction *compaction)
-{
-    struct persistence_hooks hooks = compaction->persistence->hooks;
-    compaction->room = hooks.disk_left(hooks.context, (uid_t)compaction->entry.is.owner);
-}
-
 /* A snapshot can be far larger than its records, which declare any number of vertices at once. */
-static bool check_growth(const struct compaction *compaction, struct error *err)
+static bool check_growth(const struct compaction *run, struct error *err)
 {
-    uint64_t before = entry_bytes(&compaction->entry);
-    if (compaction->file.bytes <= before || compaction->file.bytes - before <= compaction->room)
+    uint64_t before = entry_bytes(&run->entry);
+    if (run->file.bytes <= before || run->file.bytes - before <= run->room)
         return true;
     error_set(err, ERR_STORAGE,
               "a snapshot takes %" PRIu64 " bytes more, but its user's graphs leave %" PRIu64,
-              compaction->file.bytes - before, compaction->room);
+              run->file.bytes - before, run->room);
     return limit_blame(err, LIMIT_USER_DISK);
 }
 
-static bool read_csr(struct compaction *compaction, struct batch_work work)
+static bool read_csr(struct compaction *run, struct batch_work work)
 {
     struct reading reading = {.only_lists = true, .may_hurry = true};
     struct snapshot lists;
-    bool ok =
-        store_read(compaction->persistence->store, &compaction->entry, &reading, &lists, work);
-    compaction->graph.image = lists.image;
+    bool ok = store_read(run->persistence->store, &run->entry, &reading, &lists, work);
+    run->graph.image = lists.image;
     return ok;
 }
 
 static void rewrite(void *context)
 {
-    struct compaction *compaction = context;
-    struct store *store = compaction->persistence->store;
-    struct batch_work work = {compaction->host_memory, &compaction->control, &compaction->err};
-    struct snapshot *graph = &compaction->graph;
+    struct compaction *run = context;
+    struct store *store = run->persistence->store;
+    struct batch_work work = {&run->owner->host_memory, &run->control, &run->err};
+    struct snapshot *graph = &run->graph;
     parallel_set_threads((host_limits().cpus + CORES_PER_THREAD - 1) / CORES_PER_THREAD);
-    compaction->was_read = graph->image || read_csr(compaction, work);
-    compaction->was_written = compaction->was_read &&
-                              snapshot_measure(graph, &compaction->file.bytes, work) &&
-                              check_growth(compaction, &compaction->err) &&
-                              store_write(store, graph, &compaction->file, work);
+    run->was_read = graph->image || read_csr(run, work);
+    run->was_written = run->was_read && snapshot_measure(graph, &run->file.bytes, work) &&
+                       check_growth(run, &run->err) && store_write(store, graph, &run->file, work);
     snapshot_free(graph);
 }
 
-static void note_failure(struct compaction *compaction)
+static void note_failure(struct compaction *run)
 {
-    compaction->persistence->counts.failed_compactions++;
-    compaction->stored->cost_at_failed_compaction = replay_cost(&compaction->stored->entry);
-    compaction->stored->compaction_lacked_memory = compaction->err.kind == ERR_OUT_OF_MEMORY;
-    if (!compaction->was_read && compaction->err.kind == ERR_STORAGE)
-        persistence_note_damage(compaction->stored, &compaction->err);
+    run->persistence->counts.failed_compactions++;
+    run->stored->cost_at_failed_compaction = replay_cost(&run->stored->entry);
+    run->stored->compaction_lacked_memory = run->err.kind == ERR_OUT_OF_MEMORY;
+    if (!run->was_read && run->err.kind == ERR_STORAGE)
+        stored_note_damage(run->stored, &run->err);
     else
         log_warning("the log of %s was not compacted, and is kept: %s",
-                    quote_string(compaction->entry.name).text, compaction->err.message);
+                    quote_string(run->entry.name).text, run->err.message);
 }
 
 static void end(void *context)
 {
-    struct compaction *compaction = context;
-    compaction->persistence->counts.compacting--;
-    if (compaction->stored) {
-        compaction->stored->compaction = NULL;
-        compaction_start_if_due(compaction->persistence,
-                                catalog_find(compaction->persistence->catalog,
-                                             compaction->entry.name, &compaction->err));
+    struct compaction *run = context;
+    struct persistence *persistence = run->persistence;
+    struct compaction *older = TAILQ_PREV(run, compaction_list, link);
+    TAILQ_REMOVE(&persistence->compactions, run, link);
+    persistence->counts.compacting--;
+    if (run->stored) {
+        run->stored->compaction = NULL;
+        compaction_start_if_due(persistence,
+                                catalog_find(persistence->catalog, run->entry.name, &run->err));
     }
-    free(compaction);
+    if (older)
+        TAILQ_CONCAT(&older->waiters, &run->waiters, link);
+    while (!TAILQ_EMPTY(&run->waiters))
+        hook_fire(&run->waiters, TAILQ_FIRST(&run->waiters));
+    free(run);
 }
 
 static void remove_new_file(void *context)
 {
-    struct compaction *compaction = context;
-    store_remove(compaction->persistence->store, compaction->file.number);
+    struct compaction *run = context;
+    store_remove(run->persistence->store, run->file.number);
 }
 
 static bool prepare(void *context, struct plan *plan)
 {
-    struct compaction *compaction = context;
-    plan->old = catalog_find(compaction->persistence->catalog, compaction->entry.name, &plan->err);
-    plan->snapshot = compaction->file;
-    plan->snapshot_version = compaction->entry.is.version;
-    plan->compacted_bytes = compaction->entry.is.log_bytes;
-    measure_room(compaction);
-    return compaction->stored && check_growth(compaction, &plan->err);
+    struct compaction *run = context;
+    plan->old = catalog_find(run->persistence->catalog, run->entry.name, &plan->err);
+    plan->snapshot = run->file;
+    plan->snapshot_version = run->entry.is.version;
+    plan->compacted_bytes = run->entry.is.log_bytes;
+    run->room = quota_disk_left(run->persistence->catalog, run->owner);
+    return run->stored && check_growth(run, &plan->err);
 }
 
 static void on_committed(void *context, const struct plan *plan)
 {
-    struct compaction *compaction = context;
+    struct compaction *run = context;
     if (plan->failed) {
-        compaction->err = plan->err;
-        if (compaction->stored)
-            note_failure(compaction);
-        compaction->task = (struct io_task){remove_new_file, end, .context = compaction};
-        io_thread_submit(&compaction->persistence->background, &compaction->task);
+        run->err = plan->err;
+        if (run->stored)
+            note_failure(run);
+        run->task = (struct task){remove_new_file, end, .context = run};
+        io_thread_submit(&run->persistence->background, &run->task);
         return;
     }
-    compaction->persistence->counts.compactions++;
-    if (compaction->stored) {
-        compaction->stored->cost_at_failed_compaction = 0;
-        compaction->stored->compaction_lacked_memory = false;
-        compaction->stored->footprint = compaction->stored->footprint_after_compaction;
+    run->persistence->counts.compactions++;
+    if (run->stored) {
+        run->stored->cost_at_failed_compaction = 0;
+        run->stored->compaction_lacked_memory = false;
+        run->stored->footprint = run->stored->footprint_after_compaction;
     }
-    garbage_collect_compaction(compaction->persistence, &compaction->entry);
-    end(compaction);
+    garbage_collect_compaction(run->persistence, &run->entry);
+    end(run);
 }
 
 static void on_rewritten(void *context)
 {
-    struct compaction *compaction = context;
-    if (compaction->was_read && compaction->stored)
-        compaction->stored->damage = (struct error){0};
-    if (compaction->was_written) {
-        commits_enter(compaction->persistence, &compaction->commit);
+    struct compaction *run = context;
+    if (run->was_read && run->stored)
+        run->stored->damage = (struct error){0};
+    if (run->was_written) {
+        commits_enter(&run->persistence->commits, &run->commit);
         return;
     }
-    if (compaction->stored)
-        note_failure(compaction);
-    end(compaction);
+    if (run->stored)
+        note_failure(run);
+    end(run);
 }
 
 void compaction_start(struct persistence *persistence, const struct version *version)
@@ -162,24 +162,26 @@ void compaction_start(struct persistence *persistence, const struct version *ver
     if (!entry_batches(&stored->entry) || stored->compaction ||
         control_stopped(&persistence->shutdown))
         return;
-    struct compaction *compaction = stored->compaction = malloc(sizeof *compaction);
-    if (!compaction)
+    struct compaction *run = stored->compaction = malloc(sizeof *run);
+    if (!run)
         return;
-    *compaction = (struct compaction){persistence,
-                                      stored,
-                                      stored->entry,
-                                      stored->host_memory,
-                                      .task = {rewrite, on_rewritten, .context = compaction},
-                                      .commit = {compaction->entry.name, .prepare = prepare,
-                                                 .done = on_committed, .context = compaction}};
-    compaction->graph.annotations = annotations_retain(&version->annotations);
+    *run = (struct compaction){
+        persistence,
+        stored,
+        stored->entry,
+        version->ownership.owner,
+        .task = {rewrite, on_rewritten, .context = run},
+        .commit = {run->entry.name, .prepare = prepare, .done = on_committed, .context = run}};
+    run->graph.annotations = annotations_retain(&version->annotations);
     if (version->csr.image && !stored->damage.kind)
-        compaction->graph.image = graph_image_hold(version->csr.image);
+        run->graph.image = graph_image_hold(version->csr.image);
     stored->footprint_after_compaction =
         footprint_of(entry_arcs(&stored->entry), &version->annotations);
-    measure_room(compaction);
+    run->room = quota_disk_left(run->persistence->catalog, run->owner);
     persistence->counts.compacting++;
-    io_thread_submit(&persistence->background, &compaction->task);
+    TAILQ_INIT(&run->waiters);
+    TAILQ_INSERT_TAIL(&persistence->compactions, run, link);
+    io_thread_submit(&persistence->background, &run->task);
 }
 
 void compaction_start_if_due(struct persistence *persistence, const struct version *version)
@@ -201,4 +203,14 @@ void compaction_abandon(struct stored *stored)
     control_stop(&stored->compaction->control, ERR_CANCELLED);
     stored->compaction->stored = NULL;
     stored->compaction = NULL;
+}
+
+void compaction_await(struct persistence *persistence, struct hook *hook, hook_fn *call,
+                      void *context)
+{
+    struct compaction *newest = TAILQ_LAST(&persistence->compactions, compaction_list);
+    if (newest)
+        hook_set(&newest->waiters, hook, call, context);
+    else
+        call(context);
 }

@@ -4,7 +4,8 @@
  * in memory, and they stay there, so it never removes what a restore reads. Loop thread only. */
 #pragma once
 
-#include "server/persistence/persistence.h"
+#include "server/loop/hook.h"
+#include "server/persistence/state.h"
 
 /* These two are for the version that has a struct stored. */
 void compaction_start_if_due(struct persistence *persistence, const struct version *version);
@@ -12,3 +13,7 @@ void compaction_start_if_due(struct persistence *persistence, const struct versi
 void compaction_start(struct persistence *persistence, const struct version *version);
 /* Any compaction under way forgets `stored`, and comes to nothing unless it is being committed. */
 void compaction_abandon(struct stored *stored);
+
+/* Calls `call` once the compactions now under way have ended, which may be at once. */
+void compaction_await(struct persistence *persistence, struct hook *hook, hook_fn *call,
+                      void *context);

@@ -81,7 +81,7 @@ static bool is_idle(const struct persistence *persistence, const struct version 
     const struct stored *stored = version->stored;
     return stored && !stored->compaction && !stored->damage.kind && !version_is_on_disk(version) &&
            version->references == 1 &&
-           !persistence->hooks.is_being_updated(persistence->hooks.context, version->name);
+           !persistence->is_being_updated(persistence->context, version->name);
 }
 
 static uint64_t csr_bytes(const struct version *version, bool counts_engine)
@@ -119,15 +119,14 @@ static bool may_be_enough(const struct persistence *persistence, struct shortage
 
 bool eviction_evict_one(struct persistence *persistence, struct shortage shortage)
 {
-    uid_t asker = shortage.version->ownership.owner;
+    const struct account *asker = shortage.version->ownership.owner;
     struct version *version, *chosen = NULL;
     uint64_t own = 0;
     TAILQ_FOREACH (version, &persistence->catalog->by_use, use_link)
         if (version->ownership.owner == asker)
             own += freed_bytes(persistence, version, shortage);
     /* What the asker holds beside that graph and the idle ones, and could give up instead. */
-    uint64_t held =
-        budget_used(persistence->hooks.host_memory_of(persistence->hooks.context, asker));
+    uint64_t held = budget_used(&asker->host_memory);
     uint64_t in_graphs = own + held_bytes(shortage.version, false);
     held -= in_graphs < held ? in_graphs : held;
     bool own_will_do = shortage.bytes && shortage.bytes <= own;
@@ -142,7 +141,7 @@ bool eviction_evict_one(struct persistence *persistence, struct shortage shortag
             continue;
         bool is_own = version->ownership.owner == asker;
         /* Lists that were moved or are out of core may count in no user's budget. */
-        bool holds_more = budget_used(version->stored->host_memory) > held ||
+        bool holds_more = budget_used(&version->ownership.owner->host_memory) > held ||
                           csr_bytes(version, shortage.is_on_engine) > held;
         if (!is_own && (own_will_do || !(holds_more || needs_others)))
             continue;
@@ -156,6 +155,6 @@ bool eviction_evict_one(struct persistence *persistence, struct shortage shortag
     }
     if (!chosen || !may_be_enough(persistence, shortage, own, total))
         return false;
-    catalog_evict(persistence->catalog, chosen);
+    catalog_evict(chosen);
     return true;
 }

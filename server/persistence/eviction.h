@@ -3,7 +3,7 @@
  * their room. Loop thread only. */
 #pragma once
 
-#include "server/persistence/persistence.h"
+#include "server/persistence/state.h"
 
 /* Whether so little of the host's budget is in use, once `freed` bytes have gone, that a graph
  * which its owner's share cannot hold may have all the rest. Requests are never quite free, so one

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 struct garbage {
-    struct io_task task;
+    struct task task;
     struct persistence *persistence;
     uint64_t snapshot;      /* 0 for none. */
     struct record_key last; /* Its version is 0 for none. */

@@ -2,7 +2,7 @@
  * is missed here, for want of memory or time, goes at the next start. Loop thread only. */
 #pragma once
 
-#include "server/persistence/persistence.h"
+#include "server/persistence/state.h"
 
 /* The file goes as a cleanup task, so whatever waits for the cleanup finds its space free. */
 void garbage_collect_graph(struct persistence *persistence, const struct entry *removed,

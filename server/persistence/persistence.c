@@ -1,64 +1,73 @@
 #include "server/persistence/persistence.h"
 
-#include "server/base/log.h"
 #include "server/persistence/compaction.h"
+#include "server/persistence/eviction.h"
+#include "server/persistence/garbage.h"
 #include "server/persistence/restore.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-struct stored *persistence_new_stored(struct persistence *persistence, uid_t owner,
-                                      struct error *err)
+static bool list_graph(struct persistence *persistence, struct accounts *accounts,
+                       const struct entry *entry, struct error *err)
 {
-    struct budget *host_memory =
-        persistence->hooks.host_memory_of(persistence->hooks.context, owner);
-    struct stored *stored = host_memory ? malloc(sizeof *stored) : NULL;
-    if (stored)
-        *stored = (struct stored){.host_memory = host_memory};
-    else
-        error_no_host_memory(err);
-    return stored;
-}
-
-static bool list_graph(struct persistence *persistence, const struct entry *entry,
-                       struct error *err)
-{
-    struct stored *stored = persistence_new_stored(persistence, (uid_t)entry->is.owner, err);
+    struct account *owner = accounts_get(accounts, (uid_t)entry->is.owner);
+    struct stored *stored = owner ? calloc(1, sizeof *stored) : NULL;
     if (!stored)
-        return false;
+        return error_no_host_memory(err);
     stored->entry = *entry;
-    if (!catalog_list_stored(persistence->catalog, stored, err)) {
+    if (!catalog_list_stored(persistence->catalog, stored, owner, err)) {
         free(stored);
         return false;
     }
     struct error damage;
     if (!store_summary(persistence->store, entry, &damage) && damage.kind == ERR_STORAGE)
-        persistence_note_damage(stored, &damage);
+        stored_note_damage(stored, &damage);
     return true;
 }
 
-bool persistence_open(struct persistence *persistence, const char *path, struct catalog *catalog,
-                      struct budget *host_memory, struct persistence_hooks hooks, struct error *err)
+static bool check_restorable(void *persistence, struct plan *plan, struct footprint *footprint)
 {
-    const char *compaction_bytes = getenv("GQD_FOLD_BYTES");
-    *persistence = (struct persistence){
-        .catalog = catalog,
-        .host_memory = host_memory,
-        .hooks = hooks,
-        .fixed_compaction_cost = compaction_bytes ? strtoull(compaction_bytes, NULL, 10) : 0};
-    TAILQ_INIT(&persistence->commits.waiting);
+    return eviction_check_restorable(persistence, plan, footprint);
+}
+
+static void on_removed(void *persistence, struct version *old, bool keeps_file)
+{
+    if (old->restore)
+        restore_discard_afterwards(old->restore, keeps_file);
+    else
+        garbage_collect_graph(persistence, &old->stored->entry, keeps_file);
+    compaction_abandon(old->stored);
+}
+
+static void on_stored(void *persistence, struct version *next)
+{
+    compaction_start_if_due(persistence, next);
+}
+
+bool persistence_open(struct persistence *persistence, struct accounts *accounts, struct error *err)
+{
+    const char *path = accounts->settings->state_dir, *cost = getenv("GQD_FOLD_BYTES");
+    struct catalog *catalog = persistence->catalog;
+    struct commits *commits = &persistence->commits;
+    persistence->host_memory = accounts->host_memory;
+    persistence->fixed_compaction_cost = cost ? strtoull(cost, NULL, 10) : 0;
+    *commits = (struct commits){.catalog = catalog,
+                                .hooks = {check_restorable, on_removed, on_stored, persistence}};
+    TAILQ_INIT(&commits->waiting);
+    TAILQ_INIT(&persistence->compactions);
     if (!path[0])
         return true;
     uv_loop_t *loop = catalog->cleanup->loop;
     struct inventory inventory;
-    bool ok = (persistence->store = store_open(path, &inventory, err)) &&
-              io_thread_open(&persistence->committer, loop, "gqd-commit", err) &&
+    bool ok = (persistence->store = commits->store = store_open(path, &inventory, err)) &&
+              io_thread_open(&persistence->commits.thread, loop, "gqd-commit", err) &&
               io_thread_open(&persistence->reader, loop, "gqd-recall", err) &&
               io_thread_open(&persistence->small_reader, loop, "gqd-recall-s", err) &&
               io_thread_open(&persistence->background, loop, "gqd-compact", err);
     for (size_t i = 0; ok && i < inventory.count; i++)
-        ok = list_graph(persistence, &inventory.entries[i], err);
-    catalog->highest_dropped = persistence->commits.reserved_version = inventory.highest.version;
+        ok = list_graph(persistence, accounts, &inventory.entries[i], err);
+    catalog->highest_dropped = commits->reserved_version = inventory.highest.version;
     free(inventory.entries);
     return ok;
 }
@@ -75,11 +84,12 @@ void persistence_stop(struct persistence *persistence)
             compaction_abandon(version->stored);
     }
     /* A cleanup task may yet start a restore. */
-    while (persistence->committer.unfinished || persistence->reader.unfinished ||
-           persistence->small_reader.unfinished || persistence->background.unfinished ||
-           cleanup_pending(catalog->cleanup))
+    while (io_thread_is_busy(&persistence->commits.thread) ||
+           io_thread_is_busy(&persistence->reader) ||
+           io_thread_is_busy(&persistence->small_reader) ||
+           io_thread_is_busy(&persistence->background) || cleanup_pending(catalog->cleanup))
         uv_run(catalog->cleanup->loop, UV_RUN_ONCE);
-    io_thread_close(&persistence->committer);
+    io_thread_close(&persistence->commits.thread);
     io_thread_close(&persistence->reader);
     io_thread_close(&persistence->small_reader);
     io_thread_close(&persistence->background);
@@ -97,6 +107,7 @@ void persistence_close(struct persistence *persistence)
 struct store_stats persistence_stats(const struct persistence *persistence)
 {
     struct store_stats stats = persistence->counts;
+    stats.failed_commits = persistence->commits.failed;
     for (size_t i = 0; i < persistence->catalog->count; i++) {
         const struct stored *stored = persistence->catalog->named[i]->stored;
         if (!stored)
@@ -108,24 +119,6 @@ struct store_stats persistence_stats(const struct persistence *persistence)
         stats.log_batches += entry_batches(&stored->entry);
     }
     return stats;
-}
-
-uint64_t persistence_bytes_of(const struct persistence *persistence, uid_t owner)
-{
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < persistence->catalog->count; i++) {
-        const struct version *version = persistence->catalog->named[i];
-        if (version->stored && version->ownership.owner == owner)
-            bytes += entry_bytes(&version->stored->entry);
-    }
-    return bytes;
-}
-
-void persistence_note_damage(struct stored *stored, const struct error *damage)
-{
-    if (strcmp(stored->damage.message, damage->message) != 0)
-        log_error("%s", damage->message);
-    stored->damage = *damage;
 }
 
 struct triangle_note {
@@ -165,5 +158,5 @@ void persistence_note_triangles(struct persistence *persistence, const struct ve
         {note->name, .prepare = prepare_note, .done = free_note, .context = note},
         .catalog = persistence->catalog};
     strcpy(note->name, version->name);
-    commits_enter(persistence, &note->commit);
+    commits_enter(&persistence->commits, &note->commit);
 }

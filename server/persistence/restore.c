@@ -17,8 +17,8 @@ struct restore {
     TAILQ_HEAD(, restore_waiter) waiters;
     bool discards, keeps_file;
 
-    struct io_task task;
-    struct commit commit;
+    struct task task;
+    struct hook retry;
     struct budget *host_memory;
     unsigned failures;    /* For lack of memory. After the first it takes the least that it can. */
     uint64_t least_bytes; /* It is known to need so much. */
@@ -43,8 +43,8 @@ static void take_outcome(struct restore *restore)
 {
     struct stored *stored = restore->version->stored;
     if (!restore->failed) {
-        catalog_restore(restore->persistence->catalog, restore->version, restore->graph.image,
-                        restore->graph.annotations, entry_batches(&restore->entry) > 0);
+        catalog_restore(restore->version, restore->graph.image, restore->graph.annotations,
+                        entry_batches(&restore->entry) > 0);
         restore->persistence->counts.restores++;
         if (stored) {
             stored->damage = (struct error){0};
@@ -52,7 +52,7 @@ static void take_outcome(struct restore *restore)
             compaction_start_if_due(restore->persistence, restore->version);
         }
     } else if (restore->err.kind == ERR_STORAGE && stored) {
-        persistence_note_damage(stored, &restore->err);
+        stored_note_damage(stored, &restore->err);
     } else {
         limit_explain_host_memory(&restore->err, "bringing the graph back from the disk");
     }
@@ -91,7 +91,7 @@ static bool prepare_another_try(struct restore *restore)
 }
 
 static void start_reading(void *context);
-static void try_again(struct restore *restore);
+static void make_room_and_read(void *context);
 
 static void on_read(void *context)
 {
@@ -103,7 +103,8 @@ static void on_read(void *context)
     }
     if (restore->failed && restore->err.kind == ERR_OUT_OF_MEMORY &&
         !control_stopped(&restore->control) && prepare_another_try(restore)) {
-        try_again(restore);
+        /* A compaction holds memory, and keeps its graph from being evicted. */
+        compaction_await(restore->persistence, &restore->retry, make_room_and_read, restore);
         return;
     }
     restore->version->restore = NULL;
@@ -114,7 +115,7 @@ static void on_read(void *context)
         restore_leave(waiter, false);
         waiter->on_end(waiter->context, restore->failed ? &restore->err : NULL);
     }
-    catalog_release(restore->persistence->catalog, restore->version);
+    catalog_release(restore->version);
     free(restore);
 }
 
@@ -125,7 +126,7 @@ static void start_reading(void *context)
     bool is_small =
         entry_bytes(&restore->entry) + version_image_bytes(restore->version) <= SMALL_BYTES &&
         entry_batches(&restore->entry) <= SMALL_BATCHES;
-    restore->task = (struct io_task){read_graph_back, on_read, .context = restore};
+    restore->task = (struct task){read_graph_back, on_read, .context = restore};
     io_thread_submit(is_small ? &persistence->small_reader : &persistence->reader, &restore->task);
 }
 
@@ -158,49 +159,17 @@ static void evict_others_and_read(void *context)
  * go by cleanup, since admission waits only for those, and some of them may hold the engine's
  * memory.
  */
-static void make_room_and_read(struct restore *restore)
+static void make_room_and_read(void *context)
 {
+    struct restore *restore = context;
     struct catalog *catalog = restore->persistence->catalog;
     if (!restore->failures && !is_short_of(restore, 2 * entry_bytes(&restore->entry))) {
         start_reading(restore);
         return;
     }
     for (struct version *idle; (idle = catalog_with_idle_host_indexes(catalog, NULL));)
-        catalog_free_indexes(catalog, idle);
+        catalog_free_indexes(idle);
     cleanup_add(catalog->cleanup, NULL, evict_others_and_read, restore);
-}
-
-static void do_nothing(void *context)
-{
-    (void)context;
-}
-
-static bool propose_nothing(void *context, struct plan *plan)
-{
-    (void)context, (void)plan;
-    return false;
-}
-
-static void on_compactions_committed(void *restore, const struct plan *plan)
-{
-    (void)plan;
-    make_room_and_read(restore);
-}
-
-static void on_compactions_written(void *context)
-{
-    struct restore *restore = context;
-    restore->commit = (struct commit){restore->entry.name, .prepare = propose_nothing,
-                                      .done = on_compactions_committed, .context = restore};
-    commits_enter(restore->persistence, &restore->commit);
-}
-
-/* A compaction holds memory, and keeps its graph from the disk. To wait for those that are under
- * way, this follows them through their two queues. */
-static void try_again(struct restore *restore)
-{
-    restore->task = (struct io_task){do_nothing, on_compactions_written, .context = restore};
-    io_thread_submit(&restore->persistence->background, &restore->task);
 }
 
 bool restore_join(struct persistence *persistence, struct version *version,
@@ -211,9 +180,10 @@ bool restore_join(struct persistence *persistence, struct version *version,
         if (!(restore = version->restore = malloc(sizeof *restore)))
             return error_no_host_memory(err);
         const struct stored *stored = version->stored;
-        *restore = (struct restore){
-            persistence, catalog_hold(version), .host_memory = stored->host_memory,
-            .least_bytes = stored->entry.is.snapshot.bytes, .entry = stored->entry};
+        *restore = (struct restore){persistence, catalog_hold(version),
+                                    .host_memory = &version->ownership.owner->host_memory,
+                                    .least_bytes = stored->entry.is.snapshot.bytes,
+                                    .entry = stored->entry};
         TAILQ_INIT(&restore->waiters);
         make_room_and_read(restore);
     }

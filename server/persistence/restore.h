@@ -3,13 +3,7 @@
  * any graph. Loop thread only. */
 #pragma once
 
-#include <sys/queue.h>
-
-#include "runtime/error.h"
-
-struct persistence;
-struct restore;
-struct version;
+#include "server/persistence/state.h"
 
 struct restore_waiter {
     void (*on_end)(void *context, const struct error *failure); /* NULL for success. */

@@ -2,19 +2,37 @@
  * it may ask. It outlives the socket until its last request is freed. Loop thread only. */
 #pragma once
 
+#include "server/access/rights.h"
+#include "server/base/counters.h"
+#include "server/loop/hook.h"
 #include "server/net/connection.h"
 #include "server/rpc/order.h"
-#include "server/users/accounts.h"
-#include "server/users/credentials.h"
-#include "server/users/queue.h"
+#include "server/rpc/reply.h"
+#include "server/rpc/wakeups.h"
 
-struct server;
+struct request;
+
+/* Every client, and what they have in common. */
+struct clients {
+    uv_loop_t *loop;
+    struct accounts *accounts;
+    struct catalog *catalog;
+    struct cleanup_queue *cleanup;
+    struct counters *counters;
+    /* Takes a request that has passed its checks, and sees that it is answered. */
+    void (*dispatch)(struct request *request);
+    void *context; /* For dispatch(). */
+
+    TAILQ_HEAD(, client) list;
+    size_t connections;
+    struct wakeups wakeups;
+    bool is_closing; /* The daemon is shutting down, and refuses every request. */
+};
 
 struct client {
-    struct server *server;
+    struct clients *all;
     struct connection *connection; /* NULL once closed. */
-    struct credentials *peer;
-    struct account *account;
+    struct caller caller;
     size_t counted_fds, counted_unsent_bytes; /* The connection's part of the account. */
     size_t counted_reply_memory;
     bool has_uncounted_replies; /* Its user's budget had no room for them. */
@@ -27,29 +45,18 @@ struct client {
     bool input_done;          /* Every line has been taken. */
     bool stalled;             /* Waits for an answer, or for room, before it can go on. */
     bool awaits_list_reply;   /* See server/rpc/list_reply.h. */
-    bool is_woken;            /* See server/rpc/wakeups.h. */
-    TAILQ_ENTRY(client) wake_link;
+    struct wakeup wakeup;
 
     size_t unanswered_requests, unanswered_bytes, unanswered_fds;
-    TAILQ_HEAD(abandonable_requests, request) abandonable;
-    TAILQ_HEAD(, request) due; /* See request_on_turn(). */
+    struct hooks abandonable, due; /* See request_on_abandon() and request_on_turn(). */
     struct order order;
 
-    TAILQ_HEAD(, job) gated_jobs;
+    /* Jobs that read a file or make a table wait here while the client has BULK_JOBS_AT_ONCE such,
+     * or is not reading its replies. */
+    struct hooks gated_jobs;
     size_t bulk_jobs;
     struct turns turns[QUEUE_KINDS]; /* Each belongs to its queue, and to that queue's lock. */
 };
-
-/* Takes `fd`. */
-void client_accept(struct server *server, int fd);
-/* The same for a stream socket that stands in for another, whose `peer` it takes too. That may be
- * NULL, which only closes `fd`. */
-void client_accept_as(struct server *server, int fd, struct credentials *peer);
-/* Closes the socket at the loop's next turn, as if the client had hung up. */
-void client_dismiss(struct client *client);
-
-/* Takes its requests, as far as it may. Only for server/rpc/wakeups.h. */
-void client_act(struct client *client);
 
 /* Counts the memory of a request in the client's allowance, or else in its user's budget. Returns
  * whichever it was, for budget_give(), or NULL. */
@@ -58,6 +65,8 @@ struct budget *client_count(struct client *client, size_t bytes, struct error *e
 bool client_check_reply(const struct client *client, size_t memory, struct error *err);
 /* Brings the account up to date with what the client holds. */
 void client_recount(struct client *client);
+/* Sends an error that belongs to no request. */
+void client_refuse_line(struct client *client, enum rpc_code code, const struct error *err);
 /* Refuses a line for want of memory, before it could be parsed. */
 void client_refuse_unparsed(struct client *client, const struct error *err);
 
@@ -70,3 +79,8 @@ void client_wake(struct client *client);
 
 /* The oldest queued descriptor, which leaves the account; -1 if it was past user-descriptors. */
 int client_take_fd(struct client *client);
+
+/* Closes so many, for requests that will get no answers of their own. */
+void client_discard_fds(struct client *client, size_t count);
+/* It has hung up, or its connection has been closed. */
+bool client_is_gone(const struct client *client);

@@ -1,10 +1,7 @@
 #include "server/rpc/exchange.h"
 
-#include "server/methods/dispatch.h"
-#include "server/rpc/client.h"
 #include "server/rpc/document.h"
 #include "server/rpc/nesting.h"
-#include "server/service/server.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +18,7 @@ struct exchange {
     struct client *client;
     const char *line;
     size_t length;
+    size_t request_bytes; /* What each of its requests will take. */
     struct task parsing;
     bool is_parsing;
     struct document document;
@@ -34,6 +32,12 @@ struct exchange {
     struct message replies; /* Of a batch, until the last is in. */
 };
 
+size_t claimed_fds(const json_t *value)
+{
+    double count = json_number_value(json_object_get(json_object_get(value, "params"), "fds"));
+    return count < 0 ? 0 : count > MAX_QUEUED_FDS ? MAX_QUEUED_FDS : (size_t)count;
+}
+
 static bool is_long(const struct exchange *exchange)
 {
     return exchange->length > SHORT_LINE_BYTES;
@@ -43,8 +47,7 @@ static void destroy(struct exchange *exchange)
 {
     struct client *client = exchange->client;
     if (exchange->document.bytes > MOST_BYTES_FREED_ON_LOOP)
-        cleanup_add(&client->server->cleanup, document_free_blocks, NULL,
-                    exchange->document.blocks);
+        cleanup_add(client->all->cleanup, document_free_blocks, NULL, exchange->document.blocks);
     else
         document_free_blocks(exchange->document.blocks);
     budget_give(exchange->counted_in, exchange->counted_bytes);
@@ -53,32 +56,23 @@ static void destroy(struct exchange *exchange)
         client_wake(client);
 }
 
-void exchange_refuse_line(struct client *client, enum rpc_code code, const struct error *err)
-{
-    struct message reply = {0};
-    counters_add_refusal(&client->server->counters, err);
-    reply_add_error(&reply, NULL, reply_error_object(code, err));
-    message_add_string(&reply, "\n");
-    client_send(client, &reply);
-}
-
 static void refuse(struct exchange *exchange)
 {
     struct client *client = exchange->client;
     struct error *err = &exchange->err;
     const json_t *root = exchange->document.root;
     if (root)
-        dispatch_discard(client, exchange->batch_fds);
+        client_discard_fds(client, exchange->batch_fds);
     else
         limit_explain_host_memory(err, "parsing this much of the request");
     if (!root && err->kind == ERR_OUT_OF_MEMORY)
         client_refuse_unparsed(client, err);
     else if (err->kind == ERR_OUT_OF_MEMORY)
-        exchange_refuse_line(client, RPC_REFUSED, err);
+        client_refuse_line(client, RPC_REFUSED, err);
     else if (!root && err->kind == ERR_INVALID_REQUEST)
-        exchange_refuse_line(client, RPC_PARSE_ERROR, err);
+        client_refuse_line(client, RPC_PARSE_ERROR, err);
     else
-        exchange_refuse_line(client, RPC_INVALID_REQUEST, err);
+        client_refuse_line(client, RPC_INVALID_REQUEST, err);
     client->current = NULL;
     destroy(exchange);
 }
@@ -87,7 +81,7 @@ static void accept_parsed(struct exchange *exchange)
 {
     const json_t *root = exchange->document.root;
     exchange->count = json_is_array(root) ? json_array_size(root) : 1;
-    exchange->counted_bytes = sizeof *exchange + exchange->count * sizeof(struct request) +
+    exchange->counted_bytes = sizeof *exchange + exchange->count * exchange->request_bytes +
                               (is_long(exchange) ? 0 : exchange->document.bytes);
     if (root && (exchange->count < 1 || exchange->count > MAX_BATCH_REQUESTS))
         error_set(&exchange->err, exchange->count ? ERR_TOO_LARGE : ERR_INVALID_REQUEST,
@@ -95,20 +89,19 @@ static void accept_parsed(struct exchange *exchange)
     else if (root)
         exchange->counted_in =
             client_count(exchange->client, exchange->counted_bytes, &exchange->err);
-    if (!exchange->counted_in && (!root || json_is_array(root))) {
+    /* A single request that could not be counted goes on, to be refused under its own id. */
+    if (!exchange->counted_in && (!root || json_is_array(root)))
         refuse(exchange);
-        return;
-    }
-    exchange->client->unanswered_bytes += exchange->length;
-    if (!exchange->counted_in) /* It is refused under its own id, and freed in this turn. */
-        exchange_dispatch_next(exchange);
+    else
+        exchange->client->unanswered_bytes += exchange->length;
 }
 
 static void parse(void *context)
 {
     struct exchange *exchange = context;
-    size_t deepest = exchange->client->server->settings->max_nesting;
-    struct budget *budget = is_long(exchange) ? &exchange->client->account->host_memory : NULL;
+    size_t deepest = exchange->client->caller.account->settings->max_nesting;
+    struct budget *budget =
+        is_long(exchange) ? &exchange->client->caller.account->host_memory : NULL;
     if (nesting_exceeds(exchange->line, exchange->length, deepest)) {
         error_set(&exchange->err, ERR_TOO_LARGE,
                   "a request's arrays and objects nest at most %zu deep", deepest);
@@ -128,7 +121,7 @@ static void on_parsed(void *context)
     accept_parsed(exchange);
 }
 
-void exchange_open(struct client *client, const char *line, size_t length)
+void exchange_open(struct client *client, const char *line, size_t length, size_t request_bytes)
 {
     struct exchange *exchange = malloc(sizeof *exchange);
     if (!exchange) {
@@ -137,13 +130,14 @@ void exchange_open(struct client *client, const char *line, size_t length)
         client_refuse_unparsed(client, &err);
         return;
     }
-    *exchange = (struct exchange){
-        client, line, length, .parsing = {.work = parse, .done = on_parsed, .context = exchange}};
+    *exchange =
+        (struct exchange){client, line, length, request_bytes,
+                          .parsing = {.work = parse, .done = on_parsed, .context = exchange}};
     client->current = exchange;
     client->exchanges++;
     if (is_long(exchange)) {
         exchange->is_parsing = true;
-        tasks_add(&client->account->tasks, &client->server->loop, &exchange->parsing);
+        tasks_add(&client->caller.account->tasks, client->all->loop, &exchange->parsing);
     } else {
         parse(exchange);
         accept_parsed(exchange);
@@ -162,13 +156,13 @@ bool exchange_is_parsing(const struct exchange *exchange)
     return exchange->is_parsing;
 }
 
-void exchange_dispatch_next(struct exchange *exchange)
+json_t *exchange_next(struct exchange *exchange)
 {
     json_t *root = exchange->document.root;
     json_t *value = json_is_array(root) ? json_array_get(root, exchange->dispatched) : root;
     if (++exchange->dispatched == exchange->count)
         exchange->client->current = NULL;
-    dispatch(exchange->client, exchange, value);
+    return value;
 }
 
 bool exchange_has_room(const struct exchange *exchange, size_t bytes)
@@ -181,13 +175,13 @@ void exchange_answer(struct exchange *exchange, struct message *reply)
     struct client *client = exchange->client;
     struct message *replies = &exchange->replies;
     bool is_batch = json_is_array(exchange->document.root);
-    client->account->unread_bytes -= replies->bytes;
+    client->caller.account->unread_bytes -= replies->bytes;
     client->batched_memory -= replies->own_memory;
     if (is_batch && reply->bytes)
         message_add_string(replies, replies->bytes ? "," : "[");
     message_move(replies, reply);
     if (++exchange->answered < exchange->count) {
-        client->account->unread_bytes += replies->bytes;
+        client->caller.account->unread_bytes += replies->bytes;
         client->batched_memory += replies->own_memory;
         client_recount(client);
         return;

@@ -1,8 +1,5 @@
 #include "server/rpc/list_reply.h"
 
-#include "server/rpc/client.h"
-#include "server/service/server.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +15,7 @@ struct list_reply {
 
 void *list_reply_new(struct request *request, const struct list_reply_type *type, size_t count)
 {
-    struct budget *budget = &request->client->account->host_memory;
+    struct budget *budget = &request->caller->account->host_memory;
     size_t bytes = count * type->entry_bytes;
     struct error err;
     if (budget_take(budget, bytes, "the list", &err)) {
@@ -83,5 +80,5 @@ void list_reply_send(void *entries, size_t count)
     list_reply->task = (struct task){.work = make_text, .done = send_text, .context = list_reply};
     struct client *client = list_reply->request->client;
     client->awaits_list_reply = true;
-    tasks_add(&client->account->tasks, &client->server->loop, &list_reply->task);
+    tasks_add(&client->caller.account->tasks, client->all->loop, &list_reply->task);
 }

@@ -11,12 +11,10 @@
 
 enum { MAX_NAMED_GRAPHS = 2 };
 
-struct request;
-
 /* A request's place in one chain. */
 struct order_link {
     const char *graph;
-    struct request *request;
+    struct order_place *place;
     struct order_link *before, *after;
     bool is_clear; /* Nothing in this chain holds it back. */
     TAILQ_ENTRY(order_link) arrival;
@@ -25,21 +23,25 @@ struct order_link {
 struct order_place {
     struct order_link links[MAX_NAMED_GRAPHS];
     size_t link_count, clear_count;
-    void (*begin)(struct request *request);
+    bool changes_graph;
+    void (*begin)(void *context);
+    void *context;
     bool is_ready;
-    TAILQ_ENTRY(request) ready_link;
+    TAILQ_ENTRY(order_place) ready_link;
 };
 
 struct order {
     TAILQ_HEAD(order_links, order_link) links; /* By arrival. */
-    TAILQ_HEAD(, request) ready;               /* Clear in every chain, and yet to begin. */
+    TAILQ_HEAD(, order_place) ready;           /* Clear in every chain, and yet to begin. */
     bool is_beginning;
 };
 
 void order_init(struct order *order);
 
-/* Calls `begin`, now or when the request's turn comes, unless it leaves first. */
-void order_enter(struct order *order, struct request *request, void (*begin)(struct request *));
+/* Calls place->begin(), now or when its turn comes, unless it leaves first. The caller sets that,
+ * its context and `changes_graph`. Each of `graphs` may be NULL. */
+void order_enter(struct order *order, struct order_place *place,
+                 const char *const graphs[MAX_NAMED_GRAPHS]);
 
-/* Does nothing if the request is in no chain. */
-void order_leave(struct order *order, struct request *request);
+/* Does nothing if it is in no chain. */
+void order_leave(struct order *order, struct order_place *place);

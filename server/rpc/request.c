@@ -1,73 +1,53 @@
 #include "server/rpc/request.h"
 
 #include "server/access/quota.h"
-#include "server/rpc/client.h"
-#include "server/rpc/exchange.h"
-#include "server/service/server.h"
 
 #include <stdlib.h>
 
-struct request *request_new(struct client *client, struct exchange *exchange)
+const char *const graph_parameters[MAX_NAMED_GRAPHS] = {"graph", "pattern_graph"};
+
+struct request *request_new(struct client *client, struct exchange *exchange, size_t fds)
 {
     struct request *request = malloc(sizeof *request);
-    if (request) {
-        *request =
-            (struct request){.server = client->server, .client = client, .exchange = exchange};
-        client->unanswered_requests++;
+    if (!request)
+        return NULL;
+    *request = (struct request){.client = client, .caller = &client->caller, .exchange = exchange};
+    client->unanswered_requests++;
+    if (fds > MAX_REQUEST_FDS) {
+        client_discard_fds(client, fds);
+        return request;
     }
-    return request;
-}
-
-void request_take_fds(struct request *request, size_t count)
-{
-    struct client *client = request->client;
-    while (request->fd_count < count && connection_queued_fds(client->connection)) {
+    while (request->fd_count < fds && connection_queued_fds(client->connection)) {
         int fd = client_take_fd(client);
         request->fds[request->fd_count++] = fd;
         request->shed_fds += fd < 0;
     }
     client->unanswered_fds += request->fd_count;
-    client->account->descriptors += request->fd_count - request->shed_fds;
+    client->caller.account->descriptors += request->fd_count - request->shed_fds;
+    return request;
 }
 
-void request_on_abandon(struct request *request, void (*on_abandon)(void *context), void *context)
+void request_enter_order(struct request *request, hook_fn *begin, void *context)
 {
-    struct abandonable_requests *list = &request->client->abandonable;
-    if (request->on_abandon)
-        TAILQ_REMOVE(list, request, abandon_link);
-    request->on_abandon = on_abandon;
-    request->abandon_context = context;
-    if (on_abandon)
-        TAILQ_INSERT_TAIL(list, request, abandon_link);
+    const char *graphs[MAX_NAMED_GRAPHS];
+    for (size_t i = 0; i < MAX_NAMED_GRAPHS; i++)
+        graphs[i] = param_string(request->params, graph_parameters[i]);
+    request->place.changes_graph = request->method->changes_graph;
+    request->place.begin = begin;
+    request->place.context = context;
+    order_enter(&request->client->order, &request->place, graphs);
 }
 
-void request_abandon(struct request *request)
+void request_on_abandon(struct request *request, hook_fn *on_abandon, void *context)
 {
-    void (*on_abandon)(void *) = request->on_abandon;
-    void *context = request->abandon_context;
-    request_on_abandon(request, NULL, NULL);
-    on_abandon(context);
+    hook_set(&request->client->abandonable, &request->on_abandon, on_abandon, context);
 }
 
-void request_on_turn(struct request *request, void (*on_turn)(void *context), void *context)
+void request_on_turn(struct request *request, hook_fn *on_turn, void *context)
 {
-    struct client *client = request->client;
-    if (request->on_turn)
-        TAILQ_REMOVE(&client->due, request, turn_link);
-    request->on_turn = on_turn;
-    request->turn_context = context;
-    if (!on_turn)
-        return;
-    TAILQ_INSERT_TAIL(&client->due, request, turn_link);
-    client_wake(client);
-}
-
-void request_take_turn(struct request *request)
-{
-    void (*on_turn)(void *) = request->on_turn;
-    void *context = request->turn_context;
-    request_on_turn(request, NULL, NULL);
-    on_turn(context);
+    hook_set(&request->client->due, &request->on_turn, on_turn, context);
+    if (on_turn)
+        client_wake(request->client);
 }
 
 static void send_answer(struct request *request, struct message *reply)
@@ -94,7 +74,7 @@ void request_send_error_object(struct request *request, json_t *error)
 
 void request_send_error(struct request *request, enum rpc_code code, const struct error *err)
 {
-    counters_add_refusal(&request->server->counters, err);
+    counters_add_refusal(request->client->all->counters, err);
     request_send_error_object(request, reply_error_object(code, err));
 }
 
@@ -107,7 +87,7 @@ static bool check_room(const struct request *request, const struct message *repl
             "the replies on one line take at most %d bytes; send this request by itself",
             MAX_REPLY_BYTES);
     return reply->bytes <= SHORT_REPLY_BYTES ||
-           (quota_check_unread(request->client, err) &&
+           (quota_check_unread(request->caller->account, err) &&
             client_check_reply(request->client, reply->own_memory, err));
 }
 
@@ -132,9 +112,9 @@ void request_free(struct request *request)
 {
     for (size_t i = 0; i < request->fd_count; i++)
         if (request->fds[i] >= 0)
-            cleanup_close_fd(&request->server->cleanup, request->fds[i]);
-    request->client->account->descriptors -= request->fd_count - request->shed_fds;
-    order_leave(&request->client->order, request);
+            cleanup_close_fd(request->client->all->cleanup, request->fds[i]);
+    request->caller->account->descriptors -= request->fd_count - request->shed_fds;
+    order_leave(&request->client->order, &request->place);
     exchange_release(request->exchange);
     free(request);
 }

@@ -4,15 +4,11 @@
 #pragma once
 
 #include "protocol/params.h"
-#include "server/rpc/order.h"
-#include "server/rpc/reply.h"
-
-struct client;
-struct exchange;
+#include "server/rpc/exchange.h"
 
 struct request {
-    struct server *server;
     struct client *client;
+    const struct caller *caller; /* That client's. */
     struct exchange *exchange;
     json_t *id; /* NULL for a notification. */
     const struct method *method;
@@ -23,21 +19,16 @@ struct request {
 
     bool answered;
     struct order_place place;
-    struct job *job; /* If the method is one. */
-
-    void (*on_abandon)(void *context);
-    void *abandon_context;
-    TAILQ_ENTRY(request) abandon_link;
-
-    void (*on_turn)(void *context);
-    void *turn_context;
-    TAILQ_ENTRY(request) turn_link;
+    struct hook on_abandon, on_turn;
 };
 
-/* NULL if memory is short. */
-struct request *request_new(struct client *client, struct exchange *exchange);
-/* Moves up to `count` descriptors from the connection's queue. */
-void request_take_fds(struct request *request, size_t count);
+/* Moves up to `fds` descriptors from the connection's queue. NULL if memory is short. */
+struct request *request_new(struct client *client, struct exchange *exchange, size_t fds);
+
+/* The parameters that name a graph. */
+extern const char *const graph_parameters[MAX_NAMED_GRAPHS];
+/* Calls `begin` when the request's turn comes: see server/rpc/order.h. */
+void request_enter_order(struct request *request, hook_fn *begin, void *context);
 
 /* These answer the request and leave it alive. */
 void request_send_result(struct request *request, struct result result);
@@ -52,10 +43,8 @@ void request_answer(struct request *request, json_t *result);
 void request_refuse(struct request *request, const struct error *err);
 
 /* `on_abandon` is called if the client hangs up before the answer. */
-void request_on_abandon(struct request *request, void (*on_abandon)(void *context), void *context);
-void request_abandon(struct request *request);
+void request_on_abandon(struct request *request, hook_fn *on_abandon, void *context);
 
 /* `on_turn` is called once, in the client's own time on the loop. NULL takes that back. For work
  * that timers or cleanup set off, of which one user could have thousands at once. */
-void request_on_turn(struct request *request, void (*on_turn)(void *context), void *context);
-void request_take_turn(struct request *request);
+void request_on_turn(struct request *request, hook_fn *on_turn, void *context);

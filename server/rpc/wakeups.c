@@ -1,7 +1,6 @@
 #include "server/rpc/wakeups.h"
 
 #include "runtime/control.h"
-#include "server/rpc/client.h"
 
 /* A job crosses the loop several times, and waits this long for each busy user every time. */
 static const double USER_TURN_MS = 2;
@@ -14,11 +13,11 @@ static bool has_time(const struct wakeups *wakeups, struct account *account)
     return account->loop_ms < USER_TURN_MS;
 }
 
-static void act(const struct wakeups *wakeups, struct client *client)
+static void act(struct wakeup *wakeup)
 {
-    struct account *account = client->account;
+    struct account *account = wakeup->account;
     double started = now_ms();
-    wakeups->act(client);
+    wakeup->act(wakeup->client);
     account->loop_ms += now_ms() - started;
 }
 
@@ -26,18 +25,18 @@ static void act(const struct wakeups *wakeups, struct client *client)
 static void run_round(uv_idle_t *idle)
 {
     struct wakeups *wakeups = idle->data;
-    struct client_list due = TAILQ_HEAD_INITIALIZER(due);
-    TAILQ_CONCAT(&due, &wakeups->woken, wake_link);
-    for (struct client *client = TAILQ_FIRST(&due), *next; client; client = next) {
-        next = TAILQ_NEXT(client, wake_link);
-        if (!has_time(wakeups, client->account))
+    struct wakeup_list due = TAILQ_HEAD_INITIALIZER(due);
+    TAILQ_CONCAT(&due, &wakeups->woken, link);
+    for (struct wakeup *wakeup = TAILQ_FIRST(&due), *next; wakeup; wakeup = next) {
+        next = TAILQ_NEXT(wakeup, link);
+        if (!has_time(wakeups, wakeup->account))
             continue;
-        TAILQ_REMOVE(&due, client, wake_link);
-        client->is_woken = false;
-        act(wakeups, client);
+        TAILQ_REMOVE(&due, wakeup, link);
+        wakeup->is_woken = false;
+        act(wakeup);
     }
-    TAILQ_CONCAT(&due, &wakeups->woken, wake_link);
-    TAILQ_CONCAT(&wakeups->woken, &due, wake_link);
+    TAILQ_CONCAT(&due, &wakeups->woken, link);
+    TAILQ_CONCAT(&wakeups->woken, &due, link);
     if (TAILQ_EMPTY(&wakeups->woken))
         uv_idle_stop(idle);
 }
@@ -47,7 +46,7 @@ static void end_round(uv_check_t *check)
     ((struct wakeups *)check->data)->round++;
 }
 
-void wakeups_open(struct wakeups *wakeups, uv_loop_t *loop, void (*on_turn)(struct client *client))
+void wakeups_open(struct wakeups *wakeups, uv_loop_t *loop)
 {
     uv_idle_init(loop, &wakeups->idle);
     uv_check_init(loop, &wakeups->after_polling);
@@ -55,7 +54,6 @@ void wakeups_open(struct wakeups *wakeups, uv_loop_t *loop, void (*on_turn)(stru
     uv_check_start(&wakeups->after_polling, end_round);
     uv_unref((uv_handle_t *)&wakeups->after_polling);
     TAILQ_INIT(&wakeups->woken);
-    wakeups->act = on_turn;
 }
 
 void wakeups_close(struct wakeups *wakeups)
@@ -64,24 +62,24 @@ void wakeups_close(struct wakeups *wakeups)
     uv_close((uv_handle_t *)&wakeups->after_polling, NULL);
 }
 
-void wakeups_add(struct wakeups *wakeups, struct client *client)
+void wakeups_add(struct wakeups *wakeups, struct wakeup *wakeup)
 {
-    if (!client->is_woken)
-        TAILQ_INSERT_TAIL(&wakeups->woken, client, wake_link);
-    client->is_woken = true;
+    if (!wakeup->is_woken)
+        TAILQ_INSERT_TAIL(&wakeups->woken, wakeup, link);
+    wakeup->is_woken = true;
     uv_idle_start(&wakeups->idle, run_round);
 }
 
-void wakeups_serve(struct wakeups *wakeups, struct client *client)
+void wakeups_serve(struct wakeups *wakeups, struct wakeup *wakeup)
 {
-    if (!client->is_woken && has_time(wakeups, client->account))
-        act(wakeups, client);
+    if (!wakeup->is_woken && has_time(wakeups, wakeup->account))
+        act(wakeup);
     else
-        wakeups_add(wakeups, client);
+        wakeups_add(wakeups, wakeup);
 }
 
-void wakeups_forget(struct wakeups *wakeups, struct client *client)
+void wakeups_forget(struct wakeups *wakeups, struct wakeup *wakeup)
 {
-    if (client->is_woken)
-        TAILQ_REMOVE(&wakeups->woken, client, wake_link);
+    if (wakeup->is_woken)
+        TAILQ_REMOVE(&wakeups->woken, wakeup, link);
 }

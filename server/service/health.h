@@ -8,7 +8,7 @@ struct engine;
 struct server;
 
 /* False, with the cause in `why`, after a device fault or while a call to the engine has shown no
- * sign of life for stall-ms. A daemon that drains is healthy; see server->is_draining. */
+ * sign of life for stall-ms. A daemon that drains is healthy; see server->pipeline.is_draining. */
 bool health_check(struct server *server, struct error *why);
 
 /* For an engine that is not healthy: why, as a clause. */

@@ -1,12 +1,8 @@
 #include "server/service/server.h"
 
 #include "runtime/host_limits.h"
-#include "server/jobs/disk_quota.h"
-#include "server/rpc/client.h"
 
 #include <malloc.h>
-#include <string.h>
-#include <unistd.h>
 
 /* Memory that lies idle from one trim to the next goes back, so a short pause costs no remapping.
  */
@@ -14,9 +10,9 @@ enum { TRIM_MS = 2000 };
 /* The CPU engine takes half by default, and the rest is the system's. */
 static const double HOST_MEMORY_FRACTION = 0.4;
 
-static void on_accept(void *server, int fd)
+static void on_accept(void *clients, int fd)
 {
-    client_accept(server, fd);
+    session_open(clients, fd, credentials_read(fd));
 }
 
 static void on_cleanup_done(void *admission)
@@ -54,7 +50,7 @@ static void close_parts(struct server *server)
     while (server->catalog.count)
         catalog_drop(&server->catalog, server->catalog.named[server->catalog.count - 1]);
     uv_run(&server->loop, UV_RUN_DEFAULT); /* Until the last client has gone. */
-    wakeups_close(&server->wakeups);
+    wakeups_close(&server->clients.wakeups);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     persistence_close(&server->persistence);
     uv_loop_close(&server->loop);
@@ -84,50 +80,37 @@ static void start_loop_threads(uv_loop_t *loop)
     uv_run(loop, UV_RUN_DEFAULT); /* Until that is done, since the loop has nothing else yet. */
 }
 
-/* From the moment it asks for a restore, since the name may pass to another version meanwhile. */
-static bool is_being_updated(const void *server, const char *name)
-{
-    const struct job *job;
-    TAILQ_FOREACH (job, &((const struct server *)server)->pipeline.registry.unfinished,
-                   registry_link)
-        if (job->type->take_turn && job->stage != STAGE_ORDER && strcmp(job->graph, name) == 0)
-            return true;
-    return false;
-}
-
-static struct budget *host_memory_of(void *context, uid_t owner)
-{
-    struct server *server = context;
-    struct account *account = accounts_get(&server->accounts, owner, &server->host_memory);
-    return account ? &account->host_memory : NULL;
-}
-
 bool server_open(struct server *server, const struct settings *settings, struct sockets *sockets,
-                 struct engine *engine, const char *engine_reason, struct error *err)
+                 struct engine *engine, const char *engine_reason,
+                 void (*dispatch)(struct request *request), struct error *err)
 {
     int status = uv_loop_init(&server->loop);
     if (status != 0)
         return error_set(err, ERR_BUSY, "cannot start the event loop: %s", uv_strerror(status));
     start_loop_threads(&server->loop);
     server->settings = settings;
-    server->uid = geteuid();
     server->sockets = sockets;
     server->engine = engine;
     server->engine_reason = engine_reason;
     server->started_at = now_ms();
     catalog_init(&server->catalog, engine, &server->cleanup);
-    TAILQ_INIT(&server->clients);
-    wakeups_open(&server->wakeups, &server->loop, client_act);
     cleanup_init(&server->cleanup, &server->loop, on_cleanup_done, &server->pipeline.admission);
+    server->accounts = (struct accounts){.settings = settings, .host_memory = &server->host_memory};
+    server->persistence = (struct persistence){.catalog = &server->catalog,
+                                               .is_being_updated = pipeline_is_updating,
+                                               .context = &server->pipeline};
+    server->clients =
+        (struct clients){&server->loop,     &server->accounts, &server->catalog, &server->cleanup,
+                         &server->counters, dispatch,          .context = server};
+    TAILQ_INIT(&server->clients.list);
+    wakeups_open(&server->clients.wakeups, &server->loop);
 
-    int workers = settings->workers ? (int)settings->workers : engine->default_streams;
-    struct persistence_hooks hooks = {disk_quota_left, is_being_updated, host_memory_of, server};
-    if (persistence_open(&server->persistence, settings->state_dir, &server->catalog,
-                         &server->host_memory, hooks, err) &&
+    if (persistence_open(&server->persistence, &server->accounts, err) &&
         (server->trim_stream = engine->ops->stream_open(engine, err)) &&
-        pipeline_open(server, workers, err)) {
-        if (listener_open(&server->listener, &server->loop, &sockets->rpc, on_accept, server,
-                          err)) {
+        pipeline_open(&server->pipeline, &server->persistence, &server->accounts, &server->counters,
+                      endpoint_is_shared(&sockets->rpc), err)) {
+        if (listener_open(&server->listener, &server->loop, &sockets->rpc, on_accept,
+                          &server->clients, err)) {
             server->trim_timer =
                 timer_start(&server->loop, TRIM_MS, TRIM_MS, on_trim_timer, server);
             return true;
@@ -151,40 +134,16 @@ void server_stop(struct server *server)
 
 void server_drain(struct server *server)
 {
-    server->is_draining = true;
+    server->pipeline.is_draining = true;
     listener_close(&server->listener);
-}
-
-/* Stopping one job can end others, so each is looked for afresh, newest first. */
-void server_stop_jobs(struct server *server, enum error_kind why)
-{
-    struct job_list *unfinished = &server->pipeline.registry.unfinished;
-    for (struct job *job = TAILQ_LAST(unfinished, job_list); job;) {
-        if (control_stopped(&job->control)) {
-            job = TAILQ_PREV(job, job_list, registry_link);
-        } else {
-            pipeline_stop(job, why);
-            job = TAILQ_LAST(unfinished, job_list);
-        }
-    }
-}
-
-bool server_has_answered_all(const struct server *server)
-{
-    const struct client *client;
-    TAILQ_FOREACH (client, &server->clients, link)
-        if (client->connection && !connection_hung_up(client->connection) &&
-            (client->unanswered_requests || connection_unsent_bytes(client->connection)))
-            return false;
-    return true;
 }
 
 void server_begin_closing(struct server *server)
 {
-    server->stopping = true;
+    server->clients.is_closing = true;
     server_drain(server);
     timer_cancel(&server->trim_timer);
-    server_stop_jobs(server, ERR_CANCELLED);
+    pipeline_stop_all(&server->pipeline, ERR_CANCELLED);
 }
 
 void server_close(struct server *server)
@@ -193,9 +152,6 @@ void server_close(struct server *server)
         uv_run(&server->loop, UV_RUN_ONCE);
     persistence_stop(&server->persistence);
     pipeline_close(&server->pipeline);
-
-    struct client *client;
-    TAILQ_FOREACH (client, &server->clients, link)
-        client_dismiss(client);
+    sessions_dismiss(&server->clients);
     close_parts(server);
 }

@@ -5,18 +5,15 @@
  * reading or writing, see only the job that they have been handed. */
 #pragma once
 
-#include "server/base/counters.h"
 #include "server/jobs/pipeline.h"
 #include "server/net/listener.h"
 #include "server/net/sockets.h"
 #include "server/persistence/persistence.h"
-#include "server/rpc/wakeups.h"
-#include "server/users/accounts.h"
+#include "server/rpc/session.h"
 
 struct server {
     uv_loop_t loop;
     const struct settings *settings; /* Any thread may read them: see server/base/settings.h. */
-    uid_t uid;                       /* The daemon's own user. */
     struct sockets *sockets;
     struct engine *engine;
     const char *engine_reason;
@@ -25,9 +22,7 @@ struct server {
     struct budget host_memory;
 
     struct listener listener;
-    TAILQ_HEAD(, client) clients;
-    size_t connections;
-    struct wakeups wakeups;
+    struct clients clients;
     struct accounts accounts;
     struct counters counters;
 
@@ -40,9 +35,6 @@ struct server {
     uint64_t last_job_at_trim;
 
     double started_at;
-    /* No new job may start. It is refused as device_fault if the engine is not healthy. */
-    bool is_draining;
-    bool stopping;
 };
 
 struct budget server_host_budget(const struct settings *settings);
@@ -50,7 +42,8 @@ struct budget server_host_budget(const struct settings *settings);
 /* `server` must be zeroed but for `host_memory`, which comes first since the engine counts in it
  * too. Accepts on sockets->rpc. The arguments must outlive the server. */
 bool server_open(struct server *server, const struct settings *settings, struct sockets *sockets,
-                 struct engine *engine, const char *engine_reason, struct error *err);
+                 struct engine *engine, const char *engine_reason,
+                 void (*dispatch)(struct request *request), struct error *err);
 
 /* Serves until a callback on its loop calls server_stop(). */
 void server_run(struct server *server);
@@ -58,10 +51,6 @@ void server_stop(struct server *server);
 
 /* Stops accepting connections and jobs; those that it has go on. It may be called again. */
 void server_drain(struct server *server);
-/* Asks every job to stop, for the reason `why`, and does not wait for them. */
-void server_stop_jobs(struct server *server, enum error_kind why);
-/* Every request that was taken has been answered, and no reply waits to be sent. */
-bool server_has_answered_all(const struct server *server);
 
 /* Cancels the jobs, and refuses every request from now on. */
 void server_begin_closing(struct server *server);

@@ -16,7 +16,7 @@ void watchdog_report_status(const struct watchdog *watchdog)
         sd_notifyf(false, "STATUS=Unhealthy: %s", why.message);
     else
         sd_notifyf(false, "STATUS=%s on the %s engine: %s",
-                   server->is_draining ? "Draining" : "Serving", server->engine->name,
+                   server->pipeline.is_draining ? "Draining" : "Serving", server->engine->name,
                    server->engine->device);
 }
 

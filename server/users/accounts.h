@@ -4,6 +4,7 @@
 #pragma once
 
 #include "runtime/budget.h"
+#include "server/base/settings.h"
 #include "server/loop/tasks.h"
 #include "server/users/fair_queue.h"
 
@@ -11,12 +12,15 @@
 
 struct account {
     uid_t uid;
-    struct budget host_memory; /* A part of the daemon's. Any thread. */
+    const struct settings *settings; /* Its limits. */
+    struct budget host_memory;       /* A part of the daemon's. Any thread. */
     size_t connections;
-    size_t jobs;           /* Unfinished. */
-    size_t waits;          /* Requests that wait for some job to end. */
-    size_t descriptors;    /* Queued on a connection, or held by a request. */
-    uint64_t unread_bytes; /* Unsent, or waiting for the rest of their batch. */
+    uint64_t graphs, graph_bytes; /* Its named graphs, and their version_bytes(). */
+    uint64_t storing_bytes;       /* Of the snapshots that its jobs have yet to commit. */
+    size_t jobs;                  /* Unfinished. */
+    size_t waits;                 /* Requests that wait for some job to end. */
+    size_t descriptors;           /* Queued on a connection, or held by a request. */
+    uint64_t unread_bytes;        /* Unsent, or waiting for the rest of their batch. */
     uint64_t kept_results, kept_bytes;
     size_t threads; /* See server/jobs/host_stage.h. */
     struct tasks tasks;
@@ -37,10 +41,13 @@ struct account {
     LIST_ENTRY(account) link;
 };
 
-/* A zeroed value is empty. */
-LIST_HEAD(accounts, account);
+struct accounts {
+    const struct settings *settings;
+    struct budget *host_memory; /* The daemon's. */
+    LIST_HEAD(, account) list;  /* Starts zeroed. */
+};
 
 /* Opens one if the user is new. NULL if memory is short. */
-struct account *accounts_get(struct accounts *accounts, uid_t uid, struct budget *host_memory);
+struct account *accounts_get(struct accounts *accounts, uid_t uid);
 /* Once nothing counts in their budgets. */
 void accounts_free(struct accounts *accounts);

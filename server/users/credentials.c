@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 struct credentials *credentials_read(int socket)
 {
@@ -17,7 +18,8 @@ struct credentials *credentials_read(int socket)
     struct credentials *credentials = malloc(sizeof *credentials + bytes);
     if (!credentials)
         return NULL;
-    *credentials = (struct credentials){.uid = peer.uid, .gid = peer.gid};
+    *credentials = (struct credentials){
+        .uid = peer.uid, .gid = peer.gid, .is_daemon_user = peer.uid == geteuid()};
     if (bytes && getsockopt(socket, SOL_SOCKET, SO_PEERGROUPS, credentials->groups, &bytes) == 0)
         credentials->group_count = bytes / sizeof(gid_t);
     return credentials;

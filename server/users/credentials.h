@@ -8,6 +8,7 @@
 struct credentials {
     uid_t uid;
     gid_t gid;
+    bool is_daemon_user;
     size_t group_count;
     gid_t groups[]; /* The supplementary ones. */
 };

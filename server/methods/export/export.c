@@ -5,7 +5,6 @@
 #include "server/methods/handlers.h"
 #include "server/output/delivery.h"
 #include "server/output/sink.h"
-#include "server/service/server.h"
 
 const char *const export_formats[] = {"edgelist", "csv", "mtx", "npy", "jsonl", NULL};
 

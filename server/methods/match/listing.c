@@ -1,7 +1,5 @@
 #include "server/methods/match/listing.h"
 
-#include "server/service/server.h"
-
 #include <stdlib.h>
 
 _Static_assert((int)MAX_COLUMNS >= (int)MAX_PATTERN_VERTICES, "a row has a column for each vertex");

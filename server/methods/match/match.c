@@ -1,10 +1,10 @@
 #include "server/access/quota.h"
 #include "server/jobs/graph_wait.h"
+#include "server/jobs/pipeline.h"
 #include "server/methods/handlers.h"
 #include "server/methods/match/explain.h"
 #include "server/methods/match/listing.h"
 #include "server/methods/match/question.h"
-#include "server/service/server.h"
 
 #include <string.h>
 
@@ -100,7 +100,7 @@ static bool plan(struct job *job, struct stream *stream)
 /* Halves `spare` until the job fits in `room` or it is 0, and returns what the job then takes. */
 static uint64_t fit_within(struct job *job, uint64_t spare, uint64_t room)
 {
-    struct engine *engine = job->server->engine;
+    struct engine *engine = job->engine;
     struct match_query *query = &((struct matching *)job->state)->query;
     for (query->spare_bytes = spare;; query->spare_bytes /= 2) {
         uint64_t needed = engine->ops->match_bytes(engine, job->version->csr.graph, query);
@@ -119,8 +119,8 @@ static uint64_t smaller(uint64_t a, uint64_t b)
  * share. No graph is moved to make it faster. Admission's last call settles the query. */
 static uint64_t bytes(struct job *job)
 {
-    const struct admission *admission = &job->server->pipeline.admission;
-    uint64_t ceiling = smaller(admission_beside_graphs(admission), quota_memory_left(job));
+    const struct admission *admission = &job->pipeline->admission;
+    uint64_t ceiling = smaller(admission_beside_graphs(admission), quota_memory_left(job->account));
     uint64_t room = job->only_estimate ? ceiling : smaller(admission_room(admission, job), ceiling);
     uint64_t share = smaller(ceiling / SHARES_OF_CEILING, MAX_SPARE_BYTES);
     uint64_t needed = fit_within(job, smaller(share, room / SHARES_OF_ROOM), room);

@@ -4,7 +4,6 @@
 #include "server/methods/flat.h"
 #include "server/methods/input.h"
 #include "server/methods/match/loaded_pattern.h"
-#include "server/service/server.h"
 
 #include <string.h>
 

@@ -4,7 +4,6 @@
 #include "server/methods/rank/fault.h"
 #include "server/methods/rank/list_input.h"
 #include "server/output/delivery.h"
-#include "server/service/server.h"
 
 static const struct table_column chain_columns[] = {
     {"vertex", COLUMN_VERTEX}, {"head", COLUMN_VERTEX}, {"rank", COLUMN_COUNT}};
@@ -71,7 +70,7 @@ static bool resolve(struct job *job)
 /* A graph can move until its job is admitted, and admission asks this last. */
 static uint64_t bytes(struct job *job)
 {
-    struct engine *engine = job->server->engine;
+    struct engine *engine = job->engine;
     struct list_job *lists = &((struct list_ranking *)job->state)->lists;
     lists->graph = job->version ? job->version->csr.graph : NULL;
     return engine->ops->rank_lists_bytes(engine, lists);

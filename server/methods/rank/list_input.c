@@ -2,7 +2,6 @@
 
 #include "io/write/arrays.h"
 #include "server/methods/rank/fault.h"
-#include "server/service/server.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,6 @@
 #include "server/methods/rank/numbers.h"
 
 #include "server/methods/input.h"
-#include "server/service/server.h"
 
 #include <errno.h>
 #include <math.h>

@@ -5,7 +5,6 @@
 #include "server/methods/handlers.h"
 #include "server/methods/input.h"
 #include "server/output/delivery.h"
-#include "server/service/server.h"
 
 #include <string.h>
 
@@ -109,7 +108,7 @@ static bool read_distributions(struct job *job)
 
 static uint64_t bytes(struct job *job)
 {
-    struct engine *engine = job->server->engine;
+    struct engine *engine = job->engine;
     return engine->ops->pagerank_bytes(engine, job->version->csr.graph,
                                        &((struct scoring *)job->state)->query);
 }

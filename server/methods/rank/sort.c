@@ -2,7 +2,6 @@
 #include "server/methods/input.h"
 #include "server/methods/rank/numbers.h"
 #include "server/output/delivery.h"
-#include "server/service/server.h"
 
 /* Both are in the order of enum number_type. */
 static const char *const type_names[] = {"int32",  "uint32",  "float32", "int64",
@@ -47,7 +46,7 @@ static bool read_keys(struct job *job)
 
 static uint64_t bytes(struct job *job)
 {
-    struct engine *engine = job->server->engine;
+    struct engine *engine = job->engine;
     return engine->ops->sort_bytes(engine, &((struct sorting *)job->state)->sort);
 }
 

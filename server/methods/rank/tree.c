@@ -4,7 +4,6 @@
 #include "server/methods/input.h"
 #include "server/methods/rank/fault.h"
 #include "server/output/delivery.h"
-#include "server/service/server.h"
 
 enum { RESULT_ARRAYS = 4 };
 
@@ -47,7 +46,7 @@ static bool resolve(struct job *job)
 
 static uint64_t bytes(struct job *job)
 {
-    struct engine *engine = job->server->engine;
+    struct engine *engine = job->engine;
     return engine->ops->rank_tree_bytes(engine, job->version->csr.graph);
 }
 

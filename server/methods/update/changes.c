@@ -1,7 +1,6 @@
 #include "server/methods/update/changes.h"
 
 #include "server/methods/graph_input.h"
-#include "server/service/server.h"
 
 static bool is_file(const struct job *job, const char *parameter)
 {

@@ -1,12 +1,10 @@
 #include "server/methods/update/recount.h"
 
-#include "server/service/server.h"
-
 static const struct triangle_query total_only = {.per = PER_GRAPH};
 
 uint64_t recount_bytes(const struct job *job)
 {
-    struct engine *engine = job->server->engine;
+    struct engine *engine = job->engine;
     return engine->ops->triangles_bytes(engine, job->version->csr.graph, &total_only);
 }
 

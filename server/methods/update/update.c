@@ -3,13 +3,11 @@
 #include "runtime/counted.h"
 #include "server/access/quota.h"
 #include "server/access/rights.h"
-#include "server/jobs/disk_quota.h"
 #include "server/methods/creation.h"
 #include "server/methods/handlers.h"
 #include "server/methods/update/changes.h"
 #include "server/methods/update/recount.h"
 #include "server/persistence/compaction.h"
-#include "server/service/server.h"
 
 #include <inttypes.h>
 
@@ -47,21 +45,20 @@ static bool check_storable(struct job *job, const struct version *version, uint6
         return true;
     if (stored->damage.kind != ERR_NONE)
         job->err = stored->damage;
-    else if (disk_quota_check(job, version->ownership.owner, bytes))
+    else if (quota_check_disk(job->catalog, version->ownership.owner, NULL, bytes, &job->err))
         return true;
-    compaction_start(&job->server->persistence,
-                     version); /* That may clear the way for another try. */
+    compaction_start(job->persistence, version); /* That may clear the way for another try. */
     return false;
 }
 
 static bool begin(struct job *job)
 {
     struct updating *updating = job->state;
-    updating->next.engine = job->server->engine;
+    updating->next.engine = job->engine;
     updating->update.counts_triangles = param_flag(job->request->params, "triangles");
     job->reads = job->resolves = true;
     const struct version *version =
-        rights_find_graph(job->request->client, RIGHT_CHANGE, job->graph, &job->err);
+        rights_find_graph(job->request->caller, RIGHT_CHANGE, job->graph, &job->err);
     return version && check_version(job, version) && check_storable(job, version, 1) &&
            changes_begin(&updating->changes, job, version);
 }
@@ -75,7 +72,7 @@ static bool take_turn(struct job *job)
 {
     struct updating *updating = job->state;
     if (!(job->version =
-              rights_acquire_graph(job->request->client, RIGHT_CHANGE, job->graph, &job->err)))
+              rights_acquire_graph(job->request->caller, RIGHT_CHANGE, job->graph, &job->err)))
         return false;
     updating->knows_triangles = job->version->knows_triangles;
     updating->triangles = job->version->triangles;
@@ -126,7 +123,7 @@ static uint64_t larger(uint64_t a, uint64_t b)
 static struct update_cost cost(struct job *job)
 {
     const struct updating *updating = job->state;
-    struct engine *engine = job->server->engine;
+    struct engine *engine = job->engine;
     /* An out-of-core graph could be counted, but only for the update then to be refused. */
     bool counts = must_recount(updating) && !version_is_out_of_core(job->version);
     uint64_t counting = counts ? recount_bytes(job) : 0;
@@ -174,7 +171,7 @@ static enum step step(struct job *job, struct stream *stream)
 /* Other updates wait their turn, but a drop or a load does not. */
 static bool check_still_named(struct job *job)
 {
-    if (!rights_find_graph(job->request->client, RIGHT_CHANGE, job->graph, &job->err))
+    if (!rights_find_graph(job->request->caller, RIGHT_CHANGE, job->graph, &job->err))
         return false;
     return job->version->is_named ||
            error_set(&job->err, ERR_CONFLICT,
@@ -209,15 +206,16 @@ static bool propose(struct job *job, struct plan *plan)
     struct updating *updating = job->state;
     struct creation *next = &updating->next;
     struct ownership ownership = job->version->ownership;
-    if (!check_still_named(job) || !quota_check_graph(job, ownership.owner, next->graph) ||
+    if (!check_still_named(job) ||
+        !quota_check_graph(ownership.owner, job->version, next->graph, &job->err) ||
         !check_storable(job, job->version, updating->record.length))
         return false;
     if (!(updating->result = describe(job, updating)))
         return error_no_host_memory(&job->err);
     plan->old = job->version;
     plan->record = updating->record;
-    plan->next = catalog_draft(&job->server->catalog, job->graph, ownership, next->graph,
-                               next->annotations, &job->err);
+    plan->next = catalog_draft(job->catalog, job->graph, ownership, next->graph, next->annotations,
+                               &job->err);
     if (!plan->next)
         return false;
     plan->next->lost_edge_labels = job->version->lost_edge_labels;
