@@ -1,4 +1,4 @@
-/* Makes ids from other ids. None of them changes, so other threads may be using them. */
+/* Makes ids from other ids. Those do not change, so other threads may be using them. */
 #pragma once
 
 #include "graph/ids.h"

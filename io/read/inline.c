@@ -1,9 +1,8 @@
-#include "io/read/edge_weights.h"
-#include "io/read/id_text.h"
-#include "io/read/labelling.h"
-#include "io/read/numbering.h"
+#include "io/read/collect/edge_weights.h"
+#include "io/read/collect/labelling.h"
+#include "io/read/collect/numbering.h"
 #include "io/read/read.h"
-#include "io/read/shares.h"
+#include "io/read/values.h"
 #include "runtime/counted.h"
 
 #include <inttypes.h>
@@ -124,8 +123,8 @@ bool read_inline_labels(edge_getter *get, void *context, uint64_t count, struct 
     return ok;
 }
 
-static bool list_inline_shares(weight_getter *get, void *context, const struct ids *ids,
-                               const char *what, struct keyed_values *rows, struct error *err)
+static bool list_inline_weights(weight_getter *get, void *context, const struct ids *ids,
+                                const char *what, struct keyed_values *rows, struct error *err)
 {
     for (uint64_t i = 0; i < rows->count; i++) {
         struct keyed_value *item = &rows->items[i];
@@ -151,8 +150,8 @@ bool read_inline_distribution(weight_getter *get, void *context, uint64_t count,
     struct keyed_values rows = {
         .keying = keying_of_vertices(ids_count(ids)), .budget = budget, .control = control};
     bool ok = keyed_values_reserve(&rows, count, err) &&
-              list_inline_shares(get, context, ids, what, &rows, err);
-    if (ok && !(ok = make_shares(&rows, result, err)))
+              list_inline_weights(get, context, ids, what, &rows, err);
+    if (ok && !(ok = make_distribution(&rows, result, err)))
         name_place(what, err);
     counted_free(rows.items);
     return ok;

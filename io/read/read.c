@@ -1,8 +1,10 @@
-#include "io/read/edge_weights.h"
-#include "io/read/foreign.h"
-#include "io/read/format.h"
-#include "io/read/label_rows.h"
-#include "io/read/npy_header.h"
+#include "io/read/read.h"
+
+#include "io/read/collect/edge_weights.h"
+#include "io/read/formats/foreign.h"
+#include "io/read/formats/format.h"
+#include "io/read/formats/label_rows.h"
+#include "io/read/formats/npy_header.h"
 
 #include <string.h>
 
@@ -220,13 +222,4 @@ bool read_batch_labels(const struct descriptor *input, const struct ids *known,
                        struct control *control, struct read_result *graph, struct error *err)
 {
     return read_label_file(input, known, true, control, graph, err);
-}
-
-void read_result_free(struct read_result *result)
-{
-    edge_blocks_free(&result->edges);
-    ids_free(result->ids);
-    property_free(result->labels);
-    property_free(result->weights);
-    *result = (struct read_result){0};
 }

@@ -1,12 +1,11 @@
 /* Opens the bulk inputs that are not graphs, and hands each to its reader. */
 #include "io/read/values.h"
 
-#include "io/read/foreign.h"
-#include "io/read/npy.h"
-#include "io/read/npy_header.h"
-#include "io/read/number_rows.h"
-#include "io/read/share_rows.h"
-#include "io/read/shares.h"
+#include "io/read/formats/foreign.h"
+#include "io/read/formats/npy_header.h"
+#include "io/read/values/distribution_rows.h"
+#include "io/read/values/npy.h"
+#include "io/read/values/number_rows.h"
 
 static bool read_npy_or_text(struct head *head, const enum number_type *wanted,
                              const struct control *control, struct number_array *array,
@@ -49,7 +48,7 @@ bool read_distribution(const struct descriptor *input, const struct ids *ids, co
         ok = head_fill(&head, err) && refuse_binary(&head.lines, "CSV", false, err) &&
              head_skip_comments(&head, NULL, true, err) &&
              refuse_json(&head.lines, "weight", err) &&
-             read_share_rows(&head, ids, control, result, err);
+             read_distribution_rows(&head, ids, control, result, err);
         ok = head_close(&head, ok, err);
     }
     if (!ok) {

@@ -2,16 +2,9 @@
  * take plain or compressed input, report progress, and count their memory in `budget`. */
 #pragma once
 
-#include "graph/distribution.h"
-#include "io/read/read.h"
-#include "runtime/column.h"
-
-struct number_array {
-    enum number_type type;
-    uint32_t count; /* At most MAX_ITEMS. */
-    void *items;
-    struct budget *budget;
-};
+#include "io/read/values/distribution.h"
+#include "io/read/values/numbers.h"
+#include "runtime/descriptor.h"
 
 /* A one-dimensional .npy file, or text: numbers apart by lines, commas or blanks, perhaps under a
  * header. A file's narrower numbers are widened to 32 bits. Text is NUMBER_INT64 if that holds it
@@ -21,33 +14,6 @@ struct number_array {
 bool read_numbers(const struct descriptor *input, const enum number_type *wanted,
                   struct budget *budget, struct control *control, struct number_array *array,
                   struct error *err);
-
-/* Uninitialised items. On failure `array` is left zeroed. */
-bool numbers_new(struct number_array *array, enum number_type type, uint64_t count,
-                 struct budget *budget, struct error *err);
-/* False if item `i` cannot have this value; except that a real may be rounded to NUMBER_FLOAT32. */
-bool numbers_put(const struct number_array *array, uint32_t i, long double value,
-                 bool value_is_real);
-bool numbers_are_real(enum number_type type);
-/* Such as "a 32-bit integer". */
-const char *numbers_type_name(enum number_type type);
-/* Says that `what`[i] is a value that `type` cannot hold. Returns false. */
-bool numbers_refuse(const char *what, uint32_t i, long double value, bool value_is_real,
-                    enum number_type type, struct error *err);
-/* Fails, naming the item as `what`[i], if one would change its value; except that a real may be
- * rounded to NUMBER_FLOAT32. */
-bool numbers_convert(struct number_array *array, enum number_type type, const char *what,
-                     struct error *err);
-/* Accepts a zeroed value, and leaves one. */
-void numbers_free(struct number_array *array);
-
-/* A distribution that owns its arrays. */
-struct read_distribution {
-    struct distribution shares;
-    struct budget *budget;
-    uint64_t bytes;
-    uint64_t comment_lines; /* Of a file. */
-};
 
 /* Gives row `index` as an id and a weight. */
 typedef bool weight_getter(void *context, uint64_t index, struct id *id, double *weight,
@@ -63,5 +29,3 @@ bool read_inline_distribution(weight_getter *get, void *context, uint64_t count,
                               const struct ids *ids, const char *what, struct budget *budget,
                               struct control *control, struct read_distribution *result,
                               struct error *err);
-/* Accepts a zeroed value, and leaves one. */
-void read_distribution_free(struct read_distribution *distribution);

@@ -1,5 +1,4 @@
 #include "graph/out_of_core/graph.h"
-#include "io/read/collection.h"
 #include "protocol/extensions.h"
 #include "query/pattern.h"
 #include "server/access/rights.h"

@@ -142,7 +142,7 @@ static bool blame_write(struct error *err, const char *file)
     return false;
 }
 
-/* Claiming the space first finds a full disk at once, and leaves others' writes what there is. */
+/* Reserving the space first finds a full disk at once, without using up what other writes need. */
 static bool claim_space(int fd, uint64_t bytes, struct error *err)
 {
     return fallocate(fd, 0, 0, (off_t)bytes) == 0 ||

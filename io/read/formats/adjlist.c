@@ -2,11 +2,10 @@
  * line has no limit on its length, so the lines are read on one thread.
  *
  * A vertex that is alone on its line is numbered as a loop, in blocks that are then dropped. */
-#include "io/read/foreign.h"
-#include "io/read/format.h"
-#include "io/read/id_text.h"
-#include "io/read/numbering.h"
-#include "io/read/separator.h"
+#include "io/read/collect/numbering.h"
+#include "io/read/formats/foreign.h"
+#include "io/read/formats/format.h"
+#include "io/read/layout/separator.h"
 #include "runtime/counted.h"
 
 #include <string.h>
@@ -16,8 +15,8 @@ struct lists {
     struct row_shape shape;
     uint64_t comments;
     bool has_separator, has_colons;
-    struct collector edges, loners;
-    size_t *loner_blocks, loner_block_count; /* Their indexes, which rise. */
+    struct collector edges, isolated;
+    size_t *isolated_blocks, isolated_block_count; /* Their indexes, which rise. */
 };
 
 static bool may_be_several(struct id name)
@@ -42,18 +41,18 @@ static bool read_id(const struct lists *lists, struct field field, uint64_t line
     return !fault || error_at_line(err, line, "the id %s %s", quote_id(*id).text, fault);
 }
 
-static bool add_loner(struct lists *lists, struct id id, struct error *err)
+static bool add_isolated(struct lists *lists, struct id id, struct error *err)
 {
-    struct collector *loners = &lists->loners;
-    if (!collector_add(loners, (struct id[]){id, id}, err))
+    struct collector *isolated = &lists->isolated;
+    if (!collector_add(isolated, (struct id[]){id, id}, err))
         return false;
-    if (loners->next - 1 != loners->block)
+    if (isolated->next - 1 != isolated->block)
         return true;
-    size_t *blocks = counted_grow(loners->into->budget, lists->loner_blocks,
-                                  (lists->loner_block_count + 1) * sizeof *blocks, err);
+    size_t *blocks = counted_grow(isolated->into->budget, lists->isolated_blocks,
+                                  (lists->isolated_block_count + 1) * sizeof *blocks, err);
     if (blocks) {
-        lists->loner_blocks = blocks;
-        blocks[lists->loner_block_count++] = loners->block_index;
+        lists->isolated_blocks = blocks;
+        blocks[lists->isolated_block_count++] = isolated->block_index;
     }
     return blocks != NULL;
 }
@@ -88,7 +87,7 @@ static bool read_list(struct lists *lists, struct lines *lines, struct error *er
     *lines = row.rest;
     if (lines->number > row.line + 1) /* Whether the quote closes may depend on what is held. */
         row.fault = ROW_OPEN_QUOTE;
-    return row.fault ? row_check(&row, err) : row.filled != 1 || add_loner(lists, ends[0], err);
+    return row.fault ? row_check(&row, err) : row.filled != 1 || add_isolated(lists, ends[0], err);
 }
 
 static bool read_lists(struct lists *lists, struct head *head, struct error *err)
@@ -106,11 +105,11 @@ static bool read_lists(struct lists *lists, struct head *head, struct error *err
     }
 }
 
-static void drop_loners(const struct lists *lists, struct edge_list *edges)
+static void drop_isolated(const struct lists *lists, struct edge_list *edges)
 {
     size_t kept = 0, dropped = 0;
     for (size_t i = 0; i < edges->block_count; i++) {
-        if (dropped < lists->loner_block_count && lists->loner_blocks[dropped] == i) {
+        if (dropped < lists->isolated_block_count && lists->isolated_blocks[dropped] == i) {
             dropped++;
             edges->count -= edges->blocks[i].count;
             counted_free(edges->blocks[i].edges);
@@ -139,18 +138,18 @@ bool read_adjlist(struct head *head, const struct read_options *options,
 {
     struct lists lists = {.has_colons = is_headed_adjacency_list(head->lines),
                           .edges.into = collection,
-                          .loners.into = collection};
+                          .isolated.into = collection};
     struct table_kind kind = {options, end_naming, .known = options->batch_for, .is_ragged = true,
                               .has_no_options = options->is_pattern};
     head_take_long_lines(head);
     bool ok = find_shape(&lists, head, &kind, err) && read_lists(&lists, head, err) &&
-              collector_flush(&lists.edges, err) && collector_flush(&lists.loners, err);
+              collector_flush(&lists.edges, err) && collector_flush(&lists.isolated, err);
     collector_close(&lists.edges);
-    collector_close(&lists.loners);
+    collector_close(&lists.isolated);
     ok = ok && (collection->edges.count > 0 || options->batch_for || error_no_rows(err)) &&
          (result->ids = number_vertices(collection, err));
-    drop_loners(&lists, &collection->edges);
-    counted_free(lists.loner_blocks);
+    drop_isolated(&lists, &collection->edges);
+    counted_free(lists.isolated_blocks);
     collection->edges.directed = options->directed == CHOICE_YES;
     result->comment_lines = head->comments + lists.comments;
     result->separator[0] = lists.separator;

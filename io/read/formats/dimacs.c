@@ -1,11 +1,11 @@
 /* DIMACS: comments that start with c, then "p KIND VERTICES EDGES", then a row for each arc or
  * edge.
  */
-#include "io/read/body.h"
-#include "io/read/declared.h"
-#include "io/read/format.h"
+#include "io/read/collect/body.h"
+#include "io/read/collect/integer_rows.h"
+#include "io/read/formats/format.h"
 #include "io/read/formats/symmetry.h"
-#include "io/read/integer_rows.h"
+#include "io/read/text/declared.h"
 
 enum { TAG, SOURCE, TARGET, WEIGHT, FIELDS };
 
@@ -56,7 +56,8 @@ bool is_dimacs_problem(const struct lines *lines)
            settle_kind(kind, &problem);
 }
 
-/* Comments may fill the whole sample. Those of an edge list's hub named c have few words. */
+/* For a sample in which every line starts with c. They could also be the edges of a vertex named
+ * c, but those would have two to four fields. */
 static bool is_prose(struct lines lines)
 {
     bool has_sentence = false;

@@ -1,10 +1,10 @@
 /* The coordinate form of Matrix Market: a banner, comments, a size line, then one entry a line. */
-#include "io/read/body.h"
-#include "io/read/declared.h"
-#include "io/read/edge_weights.h"
-#include "io/read/format.h"
-#include "io/read/integer_rows.h"
-#include "io/read/row.h"
+#include "io/read/collect/body.h"
+#include "io/read/collect/edge_weights.h"
+#include "io/read/collect/integer_rows.h"
+#include "io/read/formats/format.h"
+#include "io/read/text/declared.h"
+#include "io/read/text/row.h"
 
 #include <inttypes.h>
 #include <strings.h>

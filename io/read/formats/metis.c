@@ -1,6 +1,6 @@
 /* METIS. A line's place tells its vertex, so the lines are read in order on one thread. Each edge
  * is listed from both ends, and is kept from its lower end. */
-#include "io/read/format.h"
+#include "io/read/formats/format.h"
 #include "io/read/formats/metis_lines.h"
 #include "io/read/formats/symmetry.h"
 #include "runtime/counted.h"

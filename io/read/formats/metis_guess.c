@@ -1,6 +1,6 @@
-/* Nothing marks a METIS file, so its lines must bear the first one out. The reader checks all of it
- * again, so a wrong guess from the start of a long text can only fail. */
-#include "io/read/format.h"
+/* Nothing marks a METIS file, so its lines must agree with the sizes in the first. The reader
+ * checks all of it again, so a wrong guess from the start of a long text can only fail. */
+#include "io/read/formats/format.h"
 #include "io/read/formats/metis_lines.h"
 #include "io/read/formats/symmetry.h"
 
@@ -13,7 +13,7 @@ struct evidence {
     uint64_t inner_arcs, balance; /* Of the arcs between vertices up to the last. */
 };
 
-static bool weigh_line(struct metis_line *line, struct evidence *evidence)
+static bool inspect_line(struct metis_line *line, struct evidence *evidence)
 {
     struct error unused;
     struct field weight;
@@ -51,7 +51,7 @@ bool starts_as_metis(const struct head *head)
     bool complete = head->complete && !head->is_cut;
     struct evidence evidence = {.last_vertex = complete ? UINT64_MAX : count_vertex_lines(lines)};
     for (struct metis_line line = {.header = &header}; lines.at < lines.end;) {
-        bool ok = !metis_line_begin(&line, &lines) || weigh_line(&line, &evidence);
+        bool ok = !metis_line_begin(&line, &lines) || inspect_line(&line, &evidence);
         /* No table has such a row. Its last number may have lost digits. */
         if (head->is_cut && line.at + 1 == lines.end)
             return evidence.highest_degree >= TELLING_ARCS;
@@ -63,7 +63,7 @@ bool starts_as_metis(const struct head *head)
         return false;
     if (complete)
         return evidence.arcs / 2 == edges;
-    /* Rows of one length are an edge list's, unless more speaks for METIS. */
+    /* Rows of one length are an edge list's, without further evidence. */
     return evidence.arcs != evidence.listing_vertices * degree ||
            degree * header.vertices.count == 2 * edges || evidence.inner_arcs >= TELLING_ARCS;
 }

@@ -2,7 +2,7 @@
  * its weights and its neighbours, counted from 1. A blank line is a vertex without any. */
 #pragma once
 
-#include "io/read/declared.h"
+#include "io/read/text/declared.h"
 
 struct metis_header {
     struct declared vertices, edges;

@@ -1,9 +1,9 @@
 /* Edges in a .npy file. Each thread in turn takes the next chunk of rows, and reads it into a
  * buffer that stays in cache. A stream is read by the job's own thread, while others convert.
  * If it comes column by column, all before its last one is held. */
-#include "io/read/format.h"
+#include "io/read/collect/numbering.h"
+#include "io/read/formats/format.h"
 #include "io/read/formats/npy_rows.h"
-#include "io/read/numbering.h"
 #include "runtime/counted.h"
 #include "runtime/parallel.h"
 #include "runtime/steps.h"

@@ -1,7 +1,6 @@
 #include "io/read/formats/npy_layout.h"
 
-#include "io/read/format.h"
-#include "io/read/layout.h"
+#include "io/read/text/column_names.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Where the ends and the weights of the edges lie in a .npy file. */
 #pragma once
 
-#include "io/read/npy_header.h"
-#include "io/read/read.h"
+#include "io/read/formats/npy_header.h"
+#include "io/read/options.h"
 
 enum { NPY_WEIGHT = 2, NPY_COLUMNS };
 

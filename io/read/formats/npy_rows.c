@@ -1,7 +1,5 @@
 #include "io/read/formats/npy_rows.h"
 
-#include "io/read/id_text.h"
-
 #include <byteswap.h>
 #include <float.h>
 #include <inttypes.h>
@@ -171,7 +169,7 @@ static bool add_row(const struct npy_rows *rows, size_t row, struct collector *c
            (!rows->options->weighted || weigh(rows, row, collector, err));
 }
 
-/* The fast path: fills the collector's block with rows of two integers that stand for themselves.
+/* The fast path: fills the collector's block with rows of two integers that are their own tokens.
  * Returns the first row that it leaves. */
 static size_t take_small_integers(const struct npy_rows *rows, size_t row,
                                   struct collector *collector)

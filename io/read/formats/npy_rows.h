@@ -1,7 +1,7 @@
 /* Turns the items of a .npy array into edges. */
 #pragma once
 
-#include "io/read/collection.h"
+#include "io/read/collect/collection.h"
 #include "io/read/formats/npy_layout.h"
 
 struct npy_rows {

@@ -2,18 +2,11 @@
  * its arcs then add up to 0, and otherwise only by a chance of about 1 in 2^64. */
 #pragma once
 
-#include <stdint.h>
-
-static inline uint64_t scramble(uint64_t bits)
-{
-    for (int round = 0; round < 2; round++)
-        bits = (bits ^ bits >> 31) * UINT64_C(0x9e3779b97f4a7c15);
-    return bits ^ bits >> 31;
-}
+#include "runtime/mix.h"
 
 /* The opposite for the reverse arc with the same `value`, and so 0 for a loop. */
 static inline uint64_t arc_balance(uint64_t from, uint64_t to, uint64_t value)
 {
     uint64_t edge = from < to ? from << 32 | to : to << 32 | from;
-    return scramble(edge + scramble(value)) * (uint64_t)((from < to) - (to < from));
+    return mix_bits(edge + mix_bits(value)) * (uint64_t)((from < to) - (to < from));
 }

@@ -1,13 +1,12 @@
 /* One labelled graph: "t VERTICES EDGES" or "t # NAME", then "v ID LABEL [DEGREE]" for each vertex,
  * then "e ID ID [LABEL]" for each edge. The vertices come first and are numbered before any edge is
  * read, so the edges can be parsed on every core and an unknown id is caught on its own line. */
-#include "io/read/body.h"
-#include "io/read/declared.h"
-#include "io/read/format.h"
-#include "io/read/id_text.h"
-#include "io/read/integer_rows.h"
-#include "io/read/labelling.h"
-#include "io/read/sample.h"
+#include "io/read/collect/body.h"
+#include "io/read/collect/integer_rows.h"
+#include "io/read/collect/labelling.h"
+#include "io/read/formats/format.h"
+#include "io/read/layout/sample.h"
+#include "io/read/text/declared.h"
 
 #include "graph/ids_table.h"
 #include <string.h>

@@ -100,9 +100,9 @@ static bool read_distributions(struct job *job)
     for (size_t i = 0; i < DISTRIBUTIONS; i++)
         if (!read_shares(job, distribution_names[i], &scoring->distributions[i]))
             return false;
-    scoring->query.personalization = scoring->distributions[PERSONALIZATION].shares;
-    scoring->query.dangling = scoring->distributions[DANGLING].shares;
-    scoring->query.start = scoring->distributions[START].shares;
+    scoring->query.personalization = scoring->distributions[PERSONALIZATION].distribution;
+    scoring->query.dangling = scoring->distributions[DANGLING].distribution;
+    scoring->query.start = scoring->distributions[START].distribution;
     return true;
 }
 

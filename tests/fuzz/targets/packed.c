@@ -9,7 +9,7 @@
  *     kN  Cut off N bytes.
  *
  * The third part is appended. Each line of the fourth, "OFFSET BITS", flips bits of one byte. */
-#include "io/read/source.h"
+#include "io/read/source/source.h"
 #include "tests/fuzz/load.h"
 
 #include <archive.h>

@@ -68,7 +68,7 @@ static bool weigh_vertices(struct trial *trial, struct inline_rows *rows, const 
                    : read_distribution(&input, ids, what, &trial->budget, &trial->control, &result,
                                        &trial->err);
     if (ok) {
-        check_distribution(trial, &result.shares, ids_count(ids));
+        check_distribution(trial, &result.distribution, ids_count(ids));
         read_distribution_free(&result);
     }
     return ok;

@@ -42,9 +42,9 @@ START_TEST(gives_the_shares)
     struct read_distribution result;
     ck_assert_msg(read_text(&load, readable[_i].text, &result), "%s", load.err.message);
     struct text text = {0};
-    for (uint32_t i = 0; i < result.shares.count; i++)
-        text_print(&text, "%u=%g ", result.shares.vertices[i],
-                   result.shares.probabilities[i]);
+    for (uint32_t i = 0; i < result.distribution.count; i++)
+        text_print(&text, "%u=%g ", result.distribution.vertices[i],
+                   result.distribution.probabilities[i]);
     ck_assert_pstr_eq(text.bytes, readable[_i].shares);
     free(text.bytes);
     read_distribution_free(&result);
@@ -120,11 +120,11 @@ START_TEST(many_threads_agree_with_inline_rows_and_plain_sums)
     parallel_set_threads(1);
     ck_assert(read_inline_distribution(get_row, NULL, ROWS, load.result.ids, "start", &load.budget,
                                        &load.control, &given, &load.err));
-    ck_assert(filed.shares.count == VERTICES && given.shares.count == VERTICES);
+    ck_assert(filed.distribution.count == VERTICES && given.distribution.count == VERTICES);
     for (uint32_t v = 0; v < VERTICES; v++)
-        if (filed.shares.vertices[v] != v ||
-            filed.shares.probabilities[v] != given.shares.probabilities[v] ||
-            fabs(filed.shares.probabilities[v] - sums[v] / total) > 1e-14)
+        if (filed.distribution.vertices[v] != v ||
+            filed.distribution.probabilities[v] != given.distribution.probabilities[v] ||
+            fabs(filed.distribution.probabilities[v] - sums[v] / total) > 1e-14)
             ck_abort_msg("vertex %u has the wrong share", v);
     read_distribution_free(&filed);
     read_distribution_free(&given);

@@ -322,7 +322,7 @@ START_TEST(warns_of_a_name_among_integers_that_may_be_one)
 {
     struct load load = {0};
     ck_assert_msg(load_string(&load, spellings[_i].text), "%s", load.err.message);
-    const char *warning = load.result.warnings[WARNING_STRAY_NAME];
+    const char *warning = load.result.warnings[WARNING_ODD_NAME];
     ck_assert(spellings[_i].stray ? strstr(warning, spellings[_i].stray) != NULL : !*warning);
     load_free(&load);
 }

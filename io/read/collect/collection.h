@@ -1,0 +1,77 @@
+/* The edges read so far, their ends still tokens (see dictionary.h). They are written once, into
+ * the blocks that the caller of the reader will get, and numbered there. */
+#pragma once
+
+#include "graph/keyed_values.h"
+#include "io/read/collect/dictionary.h"
+#include "io/read/text/decimal.h"
+#include "runtime/control.h"
+
+#include "io/read/result.h"
+#include <pthread.h>
+
+/* Weighed rows that follow one another both in the text and in a block. Threads fill their blocks
+ * in any order, but the runs sorted by line give the order of the text. */
+struct row_run {
+    uint64_t line;
+    const struct edge *edges;
+    double *weights;
+    size_t count;
+    bool starts_block; /* So `weights` is the allocation for all the runs of the block. */
+};
+
+struct collection {
+    struct budget *budget;
+    struct control *control;
+    struct dictionary *dictionary;
+
+    pthread_mutex_t lock; /* Guards the rest, which is complete once every collector is closed. */
+    struct edge_list edges;
+    uint32_t integer_bits; /* Every token that is an integer id, ORed together. */
+    struct row_run *runs;
+    size_t run_count;
+    struct decimal_marks marks; /* Of the weights. */
+};
+
+/* One thread's writer to a collection. Starts as `{.into = collection}`. */
+struct collector {
+    struct collection *into;
+    struct edge *block, *next, *end;
+    size_t block_index;
+    uint32_t integer_bits;
+    struct lookups *lookups;
+    struct row_run run; /* Not yet listed. */
+    struct decimal_marks marks;
+};
+
+bool collection_init(struct collection *collection, struct budget *budget, struct control *control,
+                     struct error *err);
+/* Needed even after a failed collection_init(). */
+void collection_free(struct collection *collection);
+
+/* How many of `wanted` threads the cores and the free budget allow. At least one. */
+int collection_threads(const struct collection *collection, uint64_t wanted);
+
+/* Moves the weights to `list`, under the keys of their edges and in the order of the text. */
+bool collection_list_weights(struct collection *collection, struct keyed_values *list,
+                             struct error *err);
+
+/* The caller frees them with edge_blocks_free(). */
+struct edge_list collection_take_edges(struct collection *collection);
+
+/* Afterwards `next` is below `end`, and the caller may write edges there. */
+bool collector_make_room(struct collector *collector, struct error *err);
+
+/* Names must be valid ids, and are copied. The edge is whole after the next collector_flush(). */
+bool collector_add(struct collector *collector, const struct id ends[2], struct error *err);
+bool collector_flush(struct collector *collector, struct error *err);
+
+/* Fails unless the field is a weight. Check the collection's `marks` once it is complete. */
+bool collector_read_weight(struct collector *collector, struct field field, uint64_t line,
+                           double *weight, struct error *err);
+/* Gives the edge just added its weight. A collector weighs all of its edges or none, and is flushed
+ * wherever it skips to another part of the text. */
+bool collector_weigh(struct collector *collector, double weight, uint64_t line, struct error *err);
+
+/* Does not flush. */
+void collector_close(struct collector *collector);

@@ -1,8 +1,0 @@
-#pragma once
-
-#include "io/read/source.h"
-#include "io/read/values.h"
-
-/* For a source whose magic has been read. On failure, free `array`. */
-bool read_npy(struct source *source, struct budget *budget, const struct control *control,
-              struct number_array *array, struct error *err);

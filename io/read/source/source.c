@@ -1,0 +1,273 @@
+#include "io/read/source/source.h"
+
+#include "io/read/source/decoder.h"
+#include "io/read/source/layer.h"
+#include "runtime/counted.h"
+#include "runtime/utf8.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    BLOCK_BYTES = 64 << 10,   /* What a pipe holds. */
+    EXPLAIN_BYTES = 64 << 20, /* How far to look for damage: a fraction of a second. */
+};
+
+/* From the outside in: graph.tar.gz uses the first two, and a zip of graph.gz the last two. */
+enum { OUTER_COMPRESSION, ARCHIVE, INNER_COMPRESSION, LAYERS };
+
+struct source {
+    struct descriptor input;
+    struct budget *budget;
+    struct control *control;
+    off_t start;
+    uint64_t size; /* From `start`; 0 unless the input is a regular file. */
+    uint64_t done;
+    bool seekable, input_ended;
+
+    struct layer *layers[LAYERS];
+    struct decoder *decoder; /* After the layers; or NULL. */
+    const void *unread;      /* Lent by the last of these. */
+    size_t unread_length;
+    const void *undecoded; /* What was unread when the decoder came. */
+    size_t undecoded_length;
+    char block[BLOCK_BYTES];
+};
+
+static void report_read(struct source *source, size_t bytes)
+{
+    uint64_t done = __atomic_add_fetch(&source->done, bytes, __ATOMIC_RELAXED);
+    control_report(source->control, "reading", done, source->size);
+}
+
+static bool read_block(void *context, const void **bytes, size_t *length, struct error *err)
+{
+    struct source *source = context;
+    *bytes = source->block;
+    *length = 0;
+    if (!source->input_ended &&
+        !descriptor_read(&source->input, source->block, BLOCK_BYTES, length, err))
+        return false;
+    source->input_ended = *length == 0; /* A terminal would wait for more. */
+    report_read(source, *length);
+    return true;
+}
+
+/* A few compressed bytes can unpack to gigabytes, so reading the descriptor is too rare a check. */
+static bool read_decompressed(void *context, const void **bytes, size_t *length, struct error *err)
+{
+    struct source *source = context;
+    return control_check(source->control, err) &&
+           layer_read(source->layers[OUTER_COMPRESSION], bytes, length, err);
+}
+
+/* Opening looks ahead, which can take it to the end of a short file. */
+static bool open_member(struct source *source, struct error *err)
+{
+    struct layer **layers = source->layers;
+    do
+        layers[INNER_COMPRESSION] = layer_open(LAYER_COMPRESSION, layer_read, layers[ARCHIVE],
+                                               source->input.max_unpacked, source->budget, err);
+    while (!layers[INNER_COMPRESSION] && layer_move_on(layers[ARCHIVE], err));
+    return layers[INNER_COMPRESSION] != NULL;
+}
+
+static bool open_layers(struct source *source, struct error *err)
+{
+    struct layer **layers = source->layers;
+    struct budget *budget = source->budget;
+    uint64_t most = source->input.max_unpacked;
+    layers[OUTER_COMPRESSION] =
+        layer_open(LAYER_COMPRESSION, read_block, source, most, budget, err);
+    if (layers[OUTER_COMPRESSION])
+        layers[ARCHIVE] = layer_open(LAYER_ARCHIVE, read_decompressed, source, most, budget, err);
+    return layers[ARCHIVE] && open_member(source, err);
+}
+
+static bool is_wrapped(const struct source *source)
+{
+    return layer_unwraps(source->layers[OUTER_COMPRESSION]) ||
+           layer_unwraps(source->layers[ARCHIVE]);
+}
+
+static uint64_t file_size(const struct source *source)
+{
+    struct stat status;
+    if (source->start < 0 || fstat(source->input.fd, &status) != 0 || !S_ISREG(status.st_mode))
+        return 0;
+    return status.st_size > source->start ? (uint64_t)(status.st_size - source->start) : 0;
+}
+
+struct source *source_open(const struct descriptor *input, struct budget *budget,
+                           struct control *control, struct error *err)
+{
+    struct source *source = counted_alloc(budget, sizeof *source, err);
+    if (!source)
+        return NULL;
+    source->input = *input;
+    source->budget = budget;
+    source->control = control;
+    source->start = lseek(input->fd, 0, SEEK_CUR);
+    source->size = file_size(source);
+    report_read(source, 0);
+    if (!open_layers(source, err)) {
+        source_close(source);
+        return NULL;
+    }
+    source->seekable = source->size > BLOCK_BYTES && !is_wrapped(source);
+    if (source->seekable)
+        source->done = 0; /* What the layers looked at is read again. */
+    return source;
+}
+
+void source_close(struct source *source)
+{
+    if (source)
+        decoder_close(source->decoder);
+    for (int i = LAYERS - 1; source && i >= 0; i--)
+        layer_close(source->layers[i]);
+    counted_free(source);
+}
+
+uint64_t source_seekable_size(const struct source *source)
+{
+    return source->seekable ? source->size : 0;
+}
+
+static bool file_changed(struct error *err)
+{
+    return error_set(err, ERR_BAD_INPUT,
+                     "the file changed size while it was read; load it once it is complete");
+}
+
+static bool read_at(struct source *source, uint64_t offset, char *buffer, size_t capacity,
+                    size_t *length, struct error *err)
+{
+    uint64_t left = offset < source->size ? source->size - offset : 0;
+    size_t wanted = left < capacity ? left : capacity;
+    while (*length < wanted) {
+        if (!control_check(source->control, err))
+            return false;
+        ssize_t got = pread(source->input.fd, buffer + *length, wanted - *length,
+                            source->start + (off_t)(offset + *length));
+        if (got == 0)
+            return file_changed(err);
+        if (got < 0 && errno != EINTR)
+            return error_set(err, ERR_BAD_INPUT, "cannot read the input: %s", strerror(errno));
+        *length += got > 0 ? (size_t)got : 0;
+    }
+    report_read(source, wanted);
+    return true;
+}
+
+static bool read_layers(struct source *source, const void **bytes, size_t *length,
+                        struct error *err)
+{
+    return control_check(source->control, err) &&
+           layer_read(source->layers[INNER_COMPRESSION], bytes, length, err);
+}
+
+/* A block_reader for the decoder, which starts with what is left of the last block. */
+static bool read_unwrapped(void *context, const void **bytes, size_t *length, struct error *err)
+{
+    struct source *source = context;
+    *bytes = source->undecoded;
+    *length = source->undecoded_length;
+    source->undecoded_length = 0;
+    return *length > 0 || read_layers(source, bytes, length, err);
+}
+
+static bool borrow_block(struct source *source, struct error *err)
+{
+    return source->decoder
+               ? decoder_read(source->decoder, &source->unread, &source->unread_length, err)
+               : read_layers(source, &source->unread, &source->unread_length, err);
+}
+
+bool source_read(struct source *source, uint64_t offset, char *buffer, size_t capacity,
+                 size_t *length, struct error *err)
+{
+    *length = 0;
+    if (source->seekable)
+        return read_at(source, offset, buffer, capacity, length, err);
+    while (*length < capacity) {
+        if (source->unread_length == 0 && !borrow_block(source, err))
+            return false;
+        if (source->unread_length == 0)
+            break;
+        size_t room = capacity - *length;
+        size_t taken = source->unread_length < room ? source->unread_length : room;
+        memcpy(buffer + *length, source->unread, taken);
+        source->unread = (const char *)source->unread + taken;
+        source->unread_length -= taken;
+        *length += taken;
+    }
+    return true;
+}
+
+bool source_decode(struct source *source, const char *encoding, const char *start, size_t length,
+                   struct error *err)
+{
+    /* What was read of a seekable file did not come through the layers, which still hold it. */
+    source->decoder = decoder_open(encoding, start, source->seekable ? 0 : length, read_unwrapped,
+                                   source, source->budget, err);
+    source->seekable = false;
+    source->undecoded = source->unread;
+    source->undecoded_length = source->unread_length;
+    source->unread_length = 0;
+    return source->decoder != NULL;
+}
+
+void source_name_member(const struct source *source, char *name, size_t capacity)
+{
+    const char *path = layer_member(source->layers[ARCHIVE]), *end = path + strlen(path);
+    size_t length = 0;
+    while (path < end) {
+        size_t valid = utf8_character_length(path, (size_t)(end - path)), size = valid ? valid : 1;
+        if (length + size >= capacity)
+            break;
+        memcpy(name + length, valid ? path : "?", size);
+        length += size;
+        path += size;
+    }
+    name[length] = '\0';
+}
+
+bool source_move_on(struct source *source, struct error *err)
+{
+    if (!layer_move_on(source->layers[ARCHIVE], err))
+        return false;
+    decoder_close(source->decoder);
+    layer_close(source->layers[INNER_COMPRESSION]);
+    source->decoder = NULL;
+    source->unread_length = 0;
+    return open_member(source, err);
+}
+
+bool source_finish(struct source *source, struct error *err)
+{
+    if (!source->seekable)
+        return true;
+    lseek(source->input.fd, source->start + (off_t)source->size, SEEK_SET);
+    return file_size(source) == source->size || file_changed(err);
+}
+
+void source_explain(struct source *source, struct error *err)
+{
+    if (err->kind != ERR_BAD_INPUT || !is_wrapped(source) || !source->layers[INNER_COMPRESSION])
+        return;
+    struct error cause;
+    const void *unused;
+    size_t length;
+    for (uint64_t passed = 0; passed < EXPLAIN_BYTES; passed += length) {
+        if (!read_layers(source, &unused, &length, &cause)) {
+            if (cause.kind == ERR_BAD_INPUT)
+                *err = cause;
+            return;
+        }
+        if (length == 0)
+            return;
+    }
+}

@@ -1,0 +1,31 @@
+/* Arrays of numbers in memory, and conversion between their types. */
+#pragma once
+
+#include "runtime/budget.h"
+#include "runtime/column.h"
+
+struct number_array {
+    enum number_type type;
+    uint32_t count; /* At most MAX_ITEMS. */
+    void *items;
+    struct budget *budget;
+};
+
+/* Uninitialised items. On failure `array` is left zeroed. */
+bool numbers_new(struct number_array *array, enum number_type type, uint64_t count,
+                 struct budget *budget, struct error *err);
+/* False if item `i` cannot have this value; except that a real may be rounded to NUMBER_FLOAT32. */
+bool numbers_put(const struct number_array *array, uint32_t i, long double value,
+                 bool value_is_real);
+bool numbers_are_real(enum number_type type);
+/* Such as "a 32-bit integer". */
+const char *numbers_type_name(enum number_type type);
+/* Says that `what`[i] is a value that `type` cannot hold. Returns false. */
+bool numbers_refuse(const char *what, uint32_t i, long double value, bool value_is_real,
+                    enum number_type type, struct error *err);
+/* Fails, naming the item as `what`[i], if one would change its value; except that a real may be
+ * rounded to NUMBER_FLOAT32. */
+bool numbers_convert(struct number_array *array, enum number_type type, const char *what,
+                     struct error *err);
+/* Accepts a zeroed value, and leaves one. */
+void numbers_free(struct number_array *array);
