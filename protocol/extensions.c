@@ -39,19 +39,14 @@ const struct output_naming output_namings[] = {
     [OUTPUT_DRAWING] = {"dot", "a drawing is written as .dot", {{"dot", WORDS("dot", "gv")}}},
 };
 
-/* The word of `list` that equals the `length` bytes at `text` in any letter case, or NULL. */
-static const char *find(const char *const *list, const char *text, size_t length)
-{
-    while (*list && (strlen(*list) != length || strncasecmp(*list, text, length) != 0))
-        list++;
-    return *list;
-}
-
 /* The word of `list` that is the last extension of the first `length` bytes of `path`, or NULL. */
 static const char *ending(const char *const *list, const char *path, size_t length)
 {
-    const char *dot = memrchr(path, '.', length);
-    return dot ? find(list, dot + 1, (size_t)(path + length - dot - 1)) : NULL;
+    const char *dot = length ? memrchr(path, '.', length) : NULL;
+    size_t size = dot ? (size_t)(path + length - dot - 1) : 0;
+    while (*list && (strlen(*list) != size || !dot || strncasecmp(*list, dot + 1, size) != 0))
+        list++;
+    return *list;
 }
 
 const char *extension_input_format(const char *path)
@@ -64,9 +59,9 @@ const char *extension_output_format(const char *path, enum output_kind kind, con
                                     struct name_refusal *refusal)
 {
     const char *dot = path ? strrchr(path, '.') : NULL, *extension = dot ? dot + 1 : "";
-    size_t length = strlen(extension);
+    size_t length = path ? strlen(path) : 0;
     const struct output_naming *naming = &output_namings[kind];
-    if (find(compressed_extensions, extension, length)) {
+    if (ending(compressed_extensions, path, length)) {
         snprintf(refusal->text, sizeof refusal->text,
                  "the output's name ends in .%s, but nothing is written compressed or archived; "
                  "%s, so give such a name and pack the file afterwards",
@@ -76,9 +71,9 @@ const char *extension_output_format(const char *path, enum output_kind kind, con
     if (given)
         return given;
     for (size_t i = 0; naming->named[i].format; i++)
-        if (find(naming->named[i].extensions, extension, length))
+        if (ending(naming->named[i].extensions, path, length))
             return naming->named[i].format;
-    if (!find(format_extensions, extension, length))
+    if (!ending(format_extensions, path, length))
         return naming->usual;
     snprintf(refusal->text, sizeof refusal->text,
              "the output's name ends in .%s, but %s; give such a name", extension, naming->offer);

@@ -43,7 +43,7 @@ char *put_real(char *at, double value)
     if ((double)whole == value)
         return put_decimal(at, whole, 0);
     /* No two decimals of up to 15 digits read back as the same double. */
-    int64_t thousandths = value < 1e12 ? (int64_t)(value * 1000 + 0.5) : 0;
+    int64_t thousandths = value < 1e12 ? std::llrint(value * 1000) : 0;
     if ((double)thousandths / 1000 == value)
         return put_decimal(at, whole, thousandths % 1000);
     return std::to_chars(at, limit, value, std::chars_format::fixed).ptr;
