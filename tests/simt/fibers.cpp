@@ -42,7 +42,8 @@ struct reading {
 
 /* Everything below belongs to the launch in progress. */
 std::mutex one_launch;
-const std::function<void()> *kernel;
+void (*kernel)(void *);
+void *kernel_closure;
 fiber host, fibers[MAX_THREADS], *running;
 fiber *idle[MAX_THREADS], *ready[MAX_THREADS];
 thread_state threads[MAX_THREADS];
@@ -116,7 +117,7 @@ void fiber_main()
         while (started < blockDim.x) {
             unsigned turn = started++;
             running->thread = threadIdx.x = blocks_run % 2 ? blockDim.x - 1 - turn : turn;
-            (*kernel)();
+            kernel(kernel_closure);
             ended++;
         }
         idle[idle_count++] = running;
@@ -201,8 +202,8 @@ uint32_t simt_clock()
     return cycles;
 }
 
-void simt_launch(unsigned blocks, unsigned block_threads, size_t shared_bytes,
-                 const std::function<void()> &body)
+void simt_run(unsigned blocks, unsigned block_threads, size_t shared_bytes, void (*call)(void *),
+              void *closure)
 {
     if (!simt_accepts_launch(shared_bytes))
         return;
@@ -210,7 +211,8 @@ void simt_launch(unsigned blocks, unsigned block_threads, size_t shared_bytes,
     if (block_threads == 0 || block_threads > MAX_THREADS)
         fail("no card takes a block of this size");
     find_host_stack();
-    kernel = &body;
+    kernel = call;
+    kernel_closure = closure;
     running = &host;
     gridDim.x = blocks;
     blockDim.x = block_threads;

@@ -3,7 +3,6 @@
  * addresses and missing barriers, but says nothing of memory ordering or speed. */
 #pragma once
 
-#include <functional>
 #include <math.h>
 #include <pthread.h>
 #include <stdint.h>
@@ -36,8 +35,17 @@ struct simt_index {
 };
 extern simt_index threadIdx, blockIdx, blockDim, gridDim;
 
-void simt_launch(unsigned blocks, unsigned threads, size_t shared_bytes,
-                 const std::function<void()> &kernel);
+void simt_run(unsigned blocks, unsigned threads, size_t shared_bytes, void (*call)(void *),
+              void *closure);
+
+/* With std::function, every .cu file would take longer to compile and to lint. */
+template <typename Kernel>
+static void simt_launch(unsigned blocks, unsigned threads, size_t shared_bytes, Kernel kernel)
+{
+    auto call = [](void *closure) { (*static_cast<Kernel *>(closure))(); };
+    simt_run(blocks, threads, shared_bytes, call, &kernel);
+}
+
 /* The launch's dynamic shared memory. */
 extern void *simt_shared;
 void __syncthreads();
