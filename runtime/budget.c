@@ -3,8 +3,9 @@
 #include "runtime/fair_share.h"
 
 #include <pthread.h>
+#include <sys/param.h>
 
-/* Makes a check and its taking one step. Giving back needs no lock, since it only adds room. */
+/* Makes checking and taking one atomic step. Giving back needs no lock, since it only adds room. */
 static pthread_mutex_t taking = PTHREAD_MUTEX_INITIALIZER;
 
 struct budget budget_part(struct budget *whole)
@@ -18,9 +19,10 @@ struct budget budget_part(struct budget *whole)
 uint64_t budget_left(const struct budget *budget)
 {
     uint64_t used = budget_used(budget), own = budget->limit - used;
-    uint64_t shared =
-        budget->whole ? fair_share_left(used, budget_left(budget->whole), budget->reserve) : own;
-    return shared < own ? shared : own;
+    if (!budget->whole)
+        return own;
+    uint64_t quota = fair_share_left(used, budget_left(budget->whole), budget->reserve);
+    return MIN(own, quota);
 }
 
 static bool refuse(const struct budget *budget, uint64_t bytes, uint64_t left, const char *what,

@@ -7,12 +7,12 @@
 struct budget {
     uint64_t limit;
     uint64_t used;        /* Shared between threads: use the functions below. */
-    const char *setting;  /* For a refusal to name; may be NULL. */
-    struct budget *whole; /* If this is a part of another, which then counts the same bytes. */
-    uint64_t reserve;     /* Of the whole, for the other parts: see runtime/fair_share.h. */
+    const char *setting;  /* The setting behind the limit, which a refusal names; may be NULL. */
+    struct budget *whole; /* The parent budget, which counts these bytes too; or NULL. */
+    uint64_t reserve;     /* What to leave in the parent for others: see runtime/fair_share.h. */
 };
 
-/* A part that can take all of `whole` but the usual reserve. */
+/* A child budget that may take all of `whole` but the usual reserve. */
 struct budget budget_part(struct budget *whole);
 
 /* `what` starts the message of the refusal: "reading this graph". */

@@ -11,7 +11,7 @@ void control_stop(struct control *control, enum error_kind why)
                                 __ATOMIC_RELAXED);
 }
 
-/* A whole team polls one control, so the usual poll only reads and leaves its cache line shared. */
+/* Many threads poll one control. Writing only on a change keeps its cache line from bouncing. */
 void control_pulse(const struct control *control)
 {
     if (!__atomic_load_n(&control->has_pulse, __ATOMIC_RELAXED))

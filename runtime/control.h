@@ -29,17 +29,17 @@ bool control_stopped(const struct control *control);
 /* False, with the reason in `err`, once the job has been asked to stop. */
 bool control_check(const struct control *control, struct error *err);
 
-/* Each poll by the two functions above is a sign of life, and so is this. */
+/* A heartbeat for the watchdog. control_stopped() and control_check() send one too. */
 void control_pulse(const struct control *control);
-/* For how long there has certainly been none, which is known only from one call of this to the
- * next. Only one thread may ask. */
+/* The time since a call of this function last found a new heartbeat. So it must be called
+ * regularly, and by only one thread. */
 double control_silence_ms(struct control *control);
 
 void control_report(struct control *control, const char *phase, uint64_t done, uint64_t total);
 struct progress control_progress(const struct control *control);
 
 /* Engines record what a job takes from their budget and gives back, so that admission does not
- * count memory twice, once as promised and once as used. */
+ * count memory twice, once as reserved and once as used. */
 void control_hold(struct control *control, int64_t bytes);
 uint64_t control_held(const struct control *control);
 

@@ -9,12 +9,12 @@ enum { COUNTED_OVERHEAD = 64 };
 /* Zeroed memory, or NULL with the reason in `err`. */
 void *counted_alloc(struct budget *budget, size_t bytes, struct error *err);
 
-/* Returns `memory`, which may be NULL, or a larger copy of it with room for `bytes`.
- * On failure returns NULL and leaves `memory` as it was. */
+/* Returns `memory`, which may be NULL, or a copy with room for `bytes` that is at least twice as
+ * large and zeroed at its end. On failure returns NULL and leaves `memory` as it was. */
 void *counted_grow(struct budget *budget, void *memory, size_t bytes, struct error *err);
 
-/* The same, but with no more room than is asked for, which is not zeroed, and without needing the
- * budget for two copies. */
+/* Like realloc(): it grows to exactly `bytes` and does not zero the new part. The budget is charged
+ * only the difference, where counted_grow() needs room for both copies. */
 void *counted_extend(struct budget *budget, void *memory, size_t bytes, struct error *err);
 
 /* Keeps at least the first `bytes`, in place, and gives back what it can of the rest. */

@@ -1,4 +1,4 @@
-/* For the timed waits of POSIX threads. */
+/* The absolute time that pthread_cond_timedwait() and its like take. */
 #pragma once
 
 #include <time.h>

@@ -18,7 +18,7 @@ enum { TICK_MS = 20 };
 struct wait {
     const struct descriptor *on;
     timer_t ticker;
-    double moved_at;
+    double moved_at; /* When bytes last moved, by now_ms(). */
 };
 
 static void on_tick(int signal_number)

@@ -12,8 +12,7 @@ struct descriptor {
     uint64_t max_unpacked; /* The bytes that a compressed input may hold; 0 for any number. */
 };
 
-/* `access` is O_RDONLY or O_WRONLY. One that only names a file, as by O_PATH, is open for neither.
- */
+/* `access` is O_RDONLY or O_WRONLY. A descriptor from O_PATH is open for neither. */
 bool descriptor_is_open_for(int fd, int access);
 
 /* Reads at least one byte and at most `capacity`; `*length` is 0 only at the end of the input. */

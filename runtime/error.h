@@ -27,7 +27,7 @@ struct error {
     enum error_kind kind;
     uint64_t line;              /* Of the input, from 1; 0 where there is none. */
     uint64_t needed, available; /* Bytes, for ERR_OUT_OF_MEMORY; needed is 0 where unknown. */
-    const char *setting;        /* Static: the one whose limit was met, or NULL. */
+    const char *setting;        /* Static: the setting whose limit was met, or NULL. */
     const char *missing;        /* Static: for ERR_NOT_FOUND, the kind of thing, or NULL. */
     char name[256];             /* Of that thing; empty if it is too long to repeat. */
     char message[512];          /* Names the cause and what to do. */

@@ -1,4 +1,4 @@
-/* The one rule by which users divide whatever is limited: bytes, threads, names or connections.
+/* Fair-share quotas, for all that users compete for: bytes, threads, names or connections.
  *
  * A user must leave free as much as they hold, or `reserve` if that is less. So a lone user gets
  * all but the reserve, the next one half of that, and nobody can take the last of it from a user

@@ -1,16 +1,11 @@
-/* Sums up what a unit or a piece of a shared job means, so that ranks can tell whether they agree.
- * It catches accidents, not attacks. Host and device code share this. */
+/* A hash of all that decides how a job is partitioned. MPI ranks compare theirs to be sure that
+ * they number the work alike. It catches accidents, not attacks. For host and device code. */
 #pragma once
 
-#include "runtime/portable.h"
-
-#include <stdint.h>
+#include "runtime/mix.h"
 
 /* The order of additions matters. Start from any number that stands for the kind of job. */
 PORTABLE_FUNCTION uint64_t fingerprint_add(uint64_t fingerprint, uint64_t value)
 {
-    uint64_t bits = (fingerprint + 1) * UINT64_C(0x9e3779b97f4a7c15) + value;
-    bits = (bits ^ bits >> 32) * UINT64_C(0xd6e8feb86659fd93);
-    bits = (bits ^ bits >> 32) * UINT64_C(0xd6e8feb86659fd93);
-    return bits ^ bits >> 32;
+    return mix_bits((fingerprint + 1) * UINT64_C(0x9e3779b97f4a7c15) + value);
 }

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <mntent.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdbool.h>
@@ -54,7 +55,8 @@ static void read_group(const char *group, struct host_limits *limits)
     lower_to(&limits->tasks, read_number(group, "pids.max", 0));
 }
 
-/* A mount shows its hierarchy from `root` down. In a container that is often the group itself. */
+/* Reads `group` and its ancestors. A mount shows only the hierarchy below `root`, which in a
+ * container is often the group itself. */
 static void read_ancestry(const char *mount_point, const char *root, const char *group,
                           struct host_limits *limits)
 {
@@ -69,17 +71,9 @@ static void read_ancestry(const char *mount_point, const char *root, const char 
     }
 }
 
-static bool has_option(const char *options, const char *wanted, size_t length)
-{
-    for (const char *at = options; at; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL)
-        if (strcspn(at, ",") == length && strncmp(at, wanted, length) == 0)
-            return true;
-    return false;
-}
-
-/* Version 2 has one hierarchy, and names no controllers. A mount of version 1 has its controllers
+/* Version 2 has one hierarchy, whose `controller` is "". A mount of version 1 has its controllers
  * among its options. proc(5) gives the format of mountinfo. */
-static void read_hierarchy(FILE *mounts, const char *controllers, const char *group,
+static void read_hierarchy(FILE *mounts, const char *controller, const char *group,
                            struct host_limits *limits)
 {
     char *line = NULL, root[1024], mount_point[1024], type[16], options[256];
@@ -90,9 +84,9 @@ static void read_hierarchy(FILE *mounts, const char *controllers, const char *gr
         if (!tail || sscanf(line, "%*s %*s %*s %1023s %1023s", root, mount_point) != 2 ||
             sscanf(tail, " - %15s %*s %255s", type, options) != 2)
             continue;
-        if (*controllers ? strcmp(type, "cgroup") == 0 &&
-                               has_option(options, controllers, strcspn(controllers, ","))
-                         : strcmp(type, "cgroup2") == 0)
+        struct mntent mount = {.mnt_opts = options};
+        if (*controller ? strcmp(type, "cgroup") == 0 && hasmntopt(&mount, controller)
+                        : strcmp(type, "cgroup2") == 0)
             read_ancestry(mount_point, root, group, limits);
     }
     free(line);
@@ -106,9 +100,9 @@ struct host_limits cgroup_limits(const char *process)
     while (groups && mounts && fgets(line, sizeof line, groups)) {
         char *rest = line; /* number:controllers:group */
         strsep(&rest, ":");
-        const char *controllers = strsep(&rest, ":"), *group = strsep(&rest, "\n");
+        char *controllers = strsep(&rest, ":"), *group = strsep(&rest, "\n");
         if (group)
-            read_hierarchy(mounts, controllers, group, &limits);
+            read_hierarchy(mounts, strsep(&controllers, ","), group, &limits);
     }
     if (groups)
         fclose(groups);

@@ -1,5 +1,5 @@
-/* SplitMix64's finaliser. Generated graphs depend on it, so it must never change. Host and device
- * code share this. */
+/* SplitMix64's finaliser. Generated graphs depend on it, so it must never change. For host and
+ * device code. */
 #pragma once
 
 #include "runtime/portable.h"

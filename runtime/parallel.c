@@ -1,7 +1,7 @@
-/* A loop offers each of its calls to the first slot that is free, so that successive loops give an
- * index to the same thread, whose cache still holds its scratch. An offer that has not been taken
- * when the caller is done with its own share is withdrawn, so no loop waits for a thread to wake.
- */
+/* A slot holds one thread. Each call of a loop's function goes to the first free slot, so
+ * successive loops give an index to the same thread, whose cache still holds its scratch. After its
+ * own call the caller takes back every call that has not begun, so no loop waits for a thread to
+ * wake. */
 #include "runtime/parallel.h"
 
 #include "runtime/control.h"
@@ -14,38 +14,40 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     MOST_SLOTS = 1024,
-    /* So many loops at once get all their threads. More would only share the same CPUs. */
+    /* The pool has threads for this many loops at once. More would only compete for the CPUs. */
     FULL_LOOPS = 16,
     IDLE_MS = 5000,
     /* For how long the pool stays small after the system has refused it a thread. */
     SHORTAGE_MS = 10000,
 };
-/* Longer than the gaps between a job's loops. Waking a thread that sleeps costs a tenth of it. */
+/* How long an idle thread spins before it sleeps: longer than the gaps between a job's loops, and
+ * ten times the cost of waking it. */
 static const double SPIN_MS = 0.5;
 
 struct loop {
     parallel_function *function;
     void *context;
-    bool threads_spin; /* After their calls, in the hope of the next loop. */
-    sem_t returned;    /* Posted for each offer that was taken. */
+    bool threads_spin; /* After their calls, because another loop is likely to follow. */
+    sem_t returned;    /* Posted as each call that a slot's thread took ends. */
 };
 
-struct offer {
+struct call {
     struct loop *loop;
     uint32_t index;
     struct slot *slot; /* NULL if none was free. */
     atomic_bool has_returned;
 };
 
-/* A slot's state is one of these, or the address of an offer. */
+/* A slot's state is one of these, or the address of a call that awaits its thread. */
 enum { NO_THREAD, IDLE, RUNNING };
 
 struct slot {
     alignas(64) atomic_uintptr_t state;
-    sem_t wake; /* Posted when the state is worth a look. */
+    sem_t wake; /* Posted when the slot gets a call, or its thread should end. */
 };
 
 static struct {
@@ -58,19 +60,14 @@ static struct {
 
 static _Thread_local uint32_t own_threads;
 
-static uint64_t at_most(uint64_t value, uint64_t limit)
-{
-    return value < limit ? value : limit;
-}
-
 static void size_pool(void)
 {
     struct host_limits limits = host_limits();
     const char *setting = getenv("OMP_NUM_THREADS");
     long asked = setting ? strtol(setting, NULL, 10) : 0;
-    uint64_t most_slots = at_most(limits.tasks / 2, MOST_SLOTS);
-    pool.threads = at_most(asked > 0 ? (uint64_t)asked : limits.cpus, 1 + most_slots);
-    pool.slot_count = at_most((uint64_t)FULL_LOOPS * pool.threads, most_slots);
+    uint64_t most_slots = MIN(limits.tasks / 2, MOST_SLOTS);
+    pool.threads = MIN(asked > 0 ? (uint64_t)asked : limits.cpus, 1 + most_slots);
+    pool.slot_count = MIN((uint64_t)FULL_LOOPS * pool.threads, most_slots);
     pool.cpus = limits.cpus;
     for (uint32_t i = 0; i < pool.slot_count; i++)
         sem_init(&pool.slots[i].wake, 0, 0);
@@ -130,12 +127,12 @@ static void *serve_slot(void *context)
         bool was_woken = (spins && spin_for(&slot->wake, slot)) || sleep_in(slot);
         uintptr_t state = slot->state;
         if (state > RUNNING && change_state(slot, state, RUNNING)) {
-            struct offer *offer = (struct offer *)state;
-            struct loop *loop = offer->loop;
+            struct call *call = (struct call *)state;
+            struct loop *loop = call->loop;
             spins = loop->threads_spin;
-            loop->function(loop->context, offer->index);
+            loop->function(loop->context, call->index);
             slot->state = IDLE;
-            offer->has_returned = true;
+            call->has_returned = true;
             sem_post(&loop->returned);
         }
         if ((!was_woken || slot >= end_of_usable_slots()) && change_state(slot, IDLE, NO_THREAD))
@@ -143,8 +140,8 @@ static void *serve_slot(void *context)
     }
 }
 
-/* Other processes share the limit on tasks, so it can be met at any size. The pool then gives half
- * of its threads back, because a job can do without those, but not without one to read with. */
+/* Other processes count against the same limit on threads, so a pool of any size can meet it. Half
+ * of the pool's threads then end: loops can run on fewer, but a job needs a thread for its I/O. */
 static void note_shortage(const struct slot *refused)
 {
     uint32_t kept = (refused - pool.slots) / 2;
@@ -167,19 +164,19 @@ static bool start_thread(struct slot *slot)
     return false;
 }
 
-static void place_offers(struct offer *offers, uint32_t count)
+static void place_calls(struct call *calls, uint32_t count)
 {
     pthread_once(&pool.once, size_pool);
     const struct slot *end = end_of_usable_slots();
     for (struct slot *slot = pool.slots; count && slot < end; slot++) {
-        if (!change_state(slot, IDLE, (uintptr_t)offers)) {
-            if (!change_state(slot, NO_THREAD, (uintptr_t)offers))
+        if (!change_state(slot, IDLE, (uintptr_t)calls)) {
+            if (!change_state(slot, NO_THREAD, (uintptr_t)calls))
                 continue;
             if (!start_thread(slot))
                 return;
         }
         sem_post(&slot->wake);
-        offers++->slot = slot;
+        calls++->slot = slot;
         count--;
     }
 }
@@ -193,20 +190,20 @@ void parallel_run(uint32_t count, parallel_function *function, void *context)
     }
     struct loop loop = {function, context, .threads_spin = true};
     sem_init(&loop.returned, 0, 0);
-    struct offer offers[count - 1];
+    struct call calls[count - 1];
     for (uint32_t i = 1; i < count; i++)
-        offers[i - 1] = (struct offer){&loop, i, .slot = NULL};
-    place_offers(offers, count - 1);
+        calls[i - 1] = (struct call){&loop, i, .slot = NULL};
+    place_calls(calls, count - 1);
 
     function(context, 0);
     uint32_t taken = 0;
     const struct slot *last_taken = NULL;
-    for (struct offer *offer = offers; offer < offers + (count - 1); offer++) {
-        if (!offer->slot || change_state(offer->slot, (uintptr_t)offer, IDLE)) {
-            function(context, offer->index);
+    for (struct call *call = calls; call < calls + (count - 1); call++) {
+        if (!call->slot || change_state(call->slot, (uintptr_t)call, IDLE)) {
+            function(context, call->index);
         } else {
             taken++;
-            last_taken = offer->slot;
+            last_taken = call->slot;
         }
     }
     while (taken)
@@ -219,23 +216,23 @@ void parallel_stream(uint32_t count, parallel_reader *read, parallel_function *f
 {
     struct loop loop = {function, context, .threads_spin = false};
     sem_init(&loop.returned, 0, 0);
-    struct offer offers[count];
+    struct call calls[count];
     for (uint32_t i = 0; i < count; i++)
-        offers[i] = (struct offer){&loop, i, .slot = NULL};
+        calls[i] = (struct call){&loop, i, .slot = NULL};
     uint32_t taken = 0;
     for (;;) {
         while (taken == count)
             taken -= sem_wait(&loop.returned) == 0;
         uint32_t index = 0;
-        while (offers[index].slot && !offers[index].has_returned)
+        while (calls[index].slot && !calls[index].has_returned)
             index++;
         if (!read(context, index))
             break;
-        offers[index].slot = NULL;
-        offers[index].has_returned = false;
+        calls[index].slot = NULL;
+        calls[index].has_returned = false;
         if (count > 1)
-            place_offers(&offers[index], 1);
-        if (offers[index].slot)
+            place_calls(&calls[index], 1);
+        if (calls[index].slot)
             taken++;
         else
             function(context, index);

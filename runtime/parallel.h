@@ -2,7 +2,7 @@
  *
  * It takes the place of OpenMP, whose runtime keeps a team for each calling thread and ends the
  * process when it cannot start one. Here a loop that finds no thread free, and can start none, runs
- * on fewer. The pool takes at most half of the limit on tasks, and its idle threads end. */
+ * on fewer. The pool takes at most half of host_limits().tasks, and its idle threads end. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-/* What lets immutable things be shared between versions and threads. */
+/* A reference count, for immutable things that several versions or threads hold. */
 #pragma once
 
 #include <stdbool.h>
@@ -14,7 +14,7 @@ static inline void refcount_retain(struct refcount *refcount)
     __atomic_fetch_add(&refcount->others, 1, __ATOMIC_RELAXED);
 }
 
-/* True for the last to leave, who frees the thing. */
+/* True if that was the last reference, and the caller must free the thing. */
 static inline bool refcount_release(struct refcount *refcount)
 {
     return __atomic_fetch_sub(&refcount->others, 1, __ATOMIC_ACQ_REL) == 0;

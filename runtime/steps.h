@@ -3,7 +3,7 @@
 
 #include "runtime/control.h"
 
-/* Less than this is done in about the time that it takes to start threads. */
+/* With fewer items than this, waking threads takes about as long as the work. */
 enum { PARALLEL_ITEMS = 1 << 17 };
 
 typedef bool step_function(void *context, size_t index, struct error *err);
@@ -13,7 +13,7 @@ typedef bool step_function(void *context, size_t index, struct error *err);
 bool run_steps(step_function *step, void *context, size_t count, uint64_t items,
                const struct control *control, struct error *err);
 
-/* For `items` that are shared out `per_step` at a time. */
+/* For `items` in ranges of `per_step`: how many steps there are, and where one's range ends. */
 static inline size_t step_count(uint64_t per_step, uint64_t items)
 {
     return (items + per_step - 1) / per_step;
@@ -24,10 +24,10 @@ static inline uint64_t step_end(size_t index, uint64_t per_step, uint64_t items)
     return items - index * per_step > per_step ? (index + 1) * per_step : items;
 }
 
-/* control_check() for turn `index` of a loop whose turns are too short to check at each. */
+/* control_check() for a loop whose iterations are too short to check in each. */
 static inline bool check_now_and_then(const struct control *control, uint64_t index,
                                       struct error *err)
 {
-    enum { TURNS_PER_CHECK = 1 << 12 };
-    return index % TURNS_PER_CHECK != 0 || control_check(control, err);
+    enum { ITERATIONS_PER_CHECK = 1 << 12 };
+    return index % ITERATIONS_PER_CHECK != 0 || control_check(control, err);
 }

@@ -1,3 +1,4 @@
+/* glibc's mbrlen() depends on the locale, and accepts code points above U+10FFFF. */
 #include "runtime/utf8.h"
 
 #include <stdint.h>

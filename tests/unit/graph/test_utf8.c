@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* Writes `code` in `size` bytes, whether or not that is its proper index. */
+/* Writes `code` in `size` bytes, whether or not that is its proper form. */
 static void encode(uint32_t code, size_t size, char *bytes)
 {
     static const unsigned char leads[] = {0, 0, 0xc0, 0xe0, 0xf0};
@@ -12,7 +12,7 @@ static void encode(uint32_t code, size_t size, char *bytes)
     bytes[0] = (char)(leads[size] | code);
 }
 
-START_TEST(only_the_shortest_index_of_a_scalar_value_is_a_character)
+START_TEST(only_the_shortest_form_of_a_scalar_value_is_a_character)
 {
     static const uint32_t ends[] = {0, 1 << 7, 1 << 11, 1 << 16, 1 << 21};
     size_t size = (size_t)_i;
@@ -40,6 +40,6 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, only_the_shortest_index_of_a_scalar_value_is_a_character, 1, 5);
+    tcase_add_loop_test(tests, only_the_shortest_form_of_a_scalar_value_is_a_character, 1, 5);
     tcase_add_test(tests, a_text_is_valid_only_if_all_of_it_is);
 }
