@@ -1,5 +1,6 @@
 # make          build/gqd, build/gqctl and build/libgqd.a; with Open MPI, build/gqd-mpi too
 # make demo     run the jobs on a private daemon
+# make check    the quick part of the tests and of lint, in two minutes
 # make test     every test that this machine can run
 # make lint     formatters, linters and type checks (make format applies the formatters)
 # make bench    the tables of docs/performance.md
@@ -22,7 +23,7 @@ MAKEFLAGS += --no-print-directory
 # $(call brief,WORDS) starts a command, and prints the words in its place.
 brief = $(if $(filter 1,$(V))$(SILENT),,@echo '$(strip $(1))';)
 
-FIRST_RULES := mk/build.mk mk/test.mk mk/cluster.mk
+FIRST_RULES := mk/build.mk mk/test.mk mk/cluster.mk mk/python.mk
 include $(FIRST_RULES) $(filter-out $(FIRST_RULES),$(wildcard mk/*.mk))
 
 .PHONY: all demo bench bench-programs clean

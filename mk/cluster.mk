@@ -17,24 +17,24 @@ $(eval $(call cluster_flavour,$(BUILD),$$(CFLAGS),$$(CUDA_LIBS)))
 $(eval $(call cluster_flavour,$(CHECKED),$$(SANITIZE),-lstdc++))
 tidy/cluster/transport/%: CPPFLAGS += $(MPI_CFLAGS)
 
-# The tests that start no daemon of the harness would only be repeated.
-CLUSTER_TESTS = GQD_BUILD=$(BUILD) $(PYTEST) -q tests/e2e --on-ranks-only
+RANKS_ON_CPU = GQD_RANKS=3 $(E2E_TESTS) -m 'on_ranks and not gpu' -k 'not simt'
 
-.PHONY: test-cluster test-namespaces
+.PHONY: test-namespaces
 
 ifeq ($(MPI_LIBS),)
-test-cluster test-namespaces:
+RANKS_ON_CARD = echo "SKIPPED: two ranks on a real GPU, since Open MPI was not found"
+
+run/cluster test-namespaces:
 	@echo "SKIPPED: the end-to-end tests on a cluster, since Open MPI was not found"
 else
+RANKS_ON_CARD = GQD_RANKS=2 $(E2E_TESTS) -m 'on_ranks and gpu'
+
 all: $(BUILD)/gqd-mpi
-test-programs test-e2e: $(CHECKED)/gqd-mpi
-test-cluster test-namespaces: all $(addprefix $(CHECKED)/,gqd gqd-mpi gqctl)
+test-programs $(TIERS:%=test-%): $(CHECKED)/gqd-mpi
 
-test-cluster:
-	GQD_RANKS=3 $(CLUSTER_TESTS) -m 'not gpu' -k 'not simt'
-	@if $(BUILD)/gqd --engine gpu --run true; then GQD_RANKS=2 $(CLUSTER_TESTS) -m gpu; \
-	else echo "SKIPPED: two ranks on a real GPU"; fi
+run/cluster:
+	$(RANKS_ON_CPU)
 
-test-namespaces:
-	tests/namespaces/run env GQD_RANKS=3 $(CLUSTER_TESTS) -m 'not gpu' -k 'not simt'
+test-namespaces: all $(addprefix $(CHECKED)/,gqd gqd-mpi gqctl)
+	tests/namespaces/run env $(RANKS_ON_CPU)
 endif

@@ -4,5 +4,5 @@ $(BUILD)/tests/gqd-faulty: $(BUILD)/obj/tests/fault/trigger.cu.o $(BUILD)/obj/se
 		$(patsubst %,$(BUILD)/%.a,server protocol gpu cpu io core)
 	$(LINK) $^ -o $@ $(SERVER_LIBS) $(ARCHIVE_LIBS) $(CUDA_LIBS) $(SYSTEM_LIBS)
 
-test-programs test-e2e: $(BUILD)/tests/gqd-faulty
+test-programs test-card: $(BUILD)/tests/gqd-faulty
 endif

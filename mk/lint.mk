@@ -5,19 +5,20 @@ HEADERS := $(shell find $(CODE_DIRECTORIES) -name '*.h' -o -name '*.cuh')
 TIDIED := $(filter-out gpu/sort/cub.cu gpu/memory/mapping.cu bench/%.cu tests/fault/%,\
 	$(COMPILED))
 TOOLS := $(BUILD)/venv/bin
-TIDY := clang-tidy --quiet --extra-arg=-fno-caret-diagnostics
 
-.PHONY: lint format tidy
+.PHONY: lint lint-style format tidy
 
 lint:
 	@scripts/install-packages build test lint mpi
+	@$(MAKE) lint-style $(PYTHON_READY)
+	$(TOOLS)/mypy --python-executable $(PYTHON_TOOLS)/python
+	@$(MAKE) -k -j$(JOBS) tidy
+
+lint-style: $(TOOLS)/ruff
 	scripts/check-includes
-	@$(MAKE) $(TOOLS)/ruff $(PYTHON_READY)
 	@$(TOOLS)/clang-format --dry-run --Werror $(COMPILED) $(HEADERS)
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/ruff check
-	$(TOOLS)/mypy --python-executable $(PYTHON_TOOLS)/python
-	@$(MAKE) -k -j$(JOBS) tidy
 
 format: $(TOOLS)/ruff
 	@$(TOOLS)/clang-format -i $(COMPILED) $(HEADERS)
@@ -26,11 +27,18 @@ format: $(TOOLS)/ruff
 
 tidy: $(addprefix tidy/,$(TIDIED))
 
-tidy/%.c:
-	$(call brief,TIDY $*.c)$(TIDY) $*.c -- $(CPPFLAGS) $(C_DIALECT)
+$(addprefix tidy/,$(TIDIED)): tidy/%: $(BUILD)/tidy/%.passed
 
-tidy/%:
-	$(call brief,TIDY $*)$(TIDY) $* -- $(CPPFLAGS) $(SIMT_DIALECT)
+# A file that has passed is checked again only once it, a header of it or the settings have changed.
+# clang-tidy writes no list of headers, so the compiler does.
+TIDY_FLAGS = $(CPPFLAGS) $(if $(filter %.c,$<),$(C_DIALECT),$(SIMT_DIALECT))
+$(BUILD)/tidy/%.passed: % .clang-tidy mk/build.mk mk/lint.mk
+	@mkdir -p $(@D)
+	@$(CC) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $(@:.passed=.d) $<
+	$(call brief,TIDY $<)clang-tidy --quiet $< -- $(TIDY_FLAGS) -fno-caret-diagnostics
+	@touch $@
+
+-include $(shell find $(BUILD)/tidy -name '*.d' 2>/dev/null)
 
 # Formatters change their minds between releases, so the versions are fixed.
 $(TOOLS)/ruff: mk/lint.mk

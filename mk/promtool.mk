@@ -6,4 +6,4 @@ $(BUILD)/tools/promtool:
 		dpkg-deb --fsys-tarfile prometheus_*.deb | tar -x --strip-components=3 ./usr/bin/promtool; \
 		rm -f prometheus_*.deb)
 
-test-e2e: $(BUILD)/tools/promtool
+test-programs check-programs test-e2e: $(BUILD)/tools/promtool

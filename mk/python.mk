@@ -2,11 +2,12 @@
 
 PYTHON_TOOLS := $(BUILD)/python/bin
 PYTHON_READY := $(BUILD)/python/ready
+PYTHON_TESTS = GQD_BUILD=$(BUILD) $(PYTHON_TOOLS)/pytest -q tests/python
 
 .PHONY: test-python wheel
 
 test-python: $(PYTHON_READY) $(BUILD)/gqd $(CHECKED)/gqd
-	GQD_BUILD=$(BUILD) $(PYTHON_TOOLS)/pytest -q tests/python
+	$(PYTHON_TESTS)
 
 # From a copy, because setuptools leaves files beside the source and packs the stale ones.
 wheel: $(PYTHON_READY)

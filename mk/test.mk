@@ -46,31 +46,44 @@ HOST_SUITES := $(filter-out $(CARD_SUITES),$(SUITES))
 
 SUITE_RUNS := $(addprefix run/,$(HOST_SUITES))
 
-.PHONY: test test-programs test-in-turn test-unit test-e2e test-card test-sanitize $(SUITE_RUNS)
+E2E_TESTS = GQD_BUILD=$(BUILD) $(PYTEST) -q
+SIDE_BY_SIDE = $(MAKE) -j$(JOBS) --output-sync --keep-going
 
+# test-TIER builds what a tier needs, and run/TIER only runs it. Make starts a goal that has no
+# prerequisites at once, so these long ones begin first and the suites fill the other cores.
+TIERS := card e2e cluster
+
+.PHONY: test test-programs test-unit test-sanitize $(TIERS:%=test-%) $(TIERS:%=run/%) $(SUITE_RUNS)
+
+# Some of the Python tests use the card, so they come last.
 test:
 	@scripts/install-packages build test mpi
 	@$(MAKE) -j$(JOBS) test-programs
-	@$(MAKE) -j$(JOBS) --output-sync test-in-turn test-unit
+	+@$(SIDE_BY_SIDE) $(TIERS:%=run/%) test-unit
+	@$(MAKE) test-python
 
-# Each of these may take most of a card's memory, so only the host's suites run beside them.
-test-in-turn:
-	@$(MAKE) -j1 test-card test-e2e test-cluster test-python
+test-programs: $(SUITES)
+test-card: $(CARD_SUITES)
+test-programs $(TIERS:%=test-%): all $(CHECKED)/gqd $(CHECKED)/gqctl
 
-test-programs: all $(CHECKED)/gqd $(CHECKED)/gqctl $(SUITES)
+$(TIERS:%=test-%): test-%:
+	@$(MAKE) run/$*
 
 test-unit: $(SUITE_RUNS)
 
 $(SUITE_RUNS): run/%: %
 	@$<
 
-test-card: $(BUILD)/gqd $(CARD_SUITES)
+run/e2e:
+	$(E2E_TESTS) -m 'not gpu'
+
+# Each of these may take most of the card's memory, so they take turns.
+run/card:
 	@set -e; if $(BUILD)/gqd --engine gpu --run true; then \
 		for suite in $(CARD_SUITES); do $$suite; done; \
-	else echo "SKIPPED: the engine and heap suites on a real GPU"; fi
-
-test-e2e: all $(CHECKED)/gqd $(CHECKED)/gqctl
-	GQD_BUILD=$(BUILD) $(PYTEST) -q
+		$(E2E_TESTS) -m gpu; \
+		$(RANKS_ON_CARD); \
+	else echo "SKIPPED: the suites, the end-to-end tests and two ranks on a real GPU"; fi
 
 test-sanitize: all $(BUILD)/tests/heap-gpu/test_heap $(BUILD)/tests/gpu-card/test_splits
 	tests/sanitize/run $(BUILD)

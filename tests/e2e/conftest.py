@@ -7,23 +7,8 @@ import pytest
 from harness import BUILD, ENGINES, GRAPHS, PATIENCE_S, Daemon
 from scheduling import Scheduler
 from terminal import Terminal
+from tiers import pytest_collection_modifyitems  # noqa: F401
 from wire import Pipe
-
-
-def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption(
-        "--on-ranks-only",
-        action="store_true",
-        help="leave out the tests that GQD_RANKS does not turn into tests of a cluster",
-    )
-
-
-def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Function]) -> None:
-    # Without a path on its command line, pytest 7.2 reads this file too late to add the option.
-    if config.getoption("on_ranks_only", default=False):
-        unaffected = [i for i in items if not {"engine", "start_daemon"} & set(i.fixturenames)]
-        config.hook.pytest_deselected(items=unaffected)
-        items[:] = [item for item in items if item not in unaffected]
 
 
 @functools.cache

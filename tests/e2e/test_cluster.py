@@ -1,4 +1,4 @@
-"""What only a cluster has. `make test-cluster` runs all the other tests on one too."""
+"""What only a cluster has. `make test-cluster` runs many other tests on one too."""
 
 import contextlib
 import itertools
