@@ -35,7 +35,7 @@ static const char unpacking[] = "the window that this input was compressed with"
 
 static bool damaged(struct codec_stream *stream, const char *detail)
 {
-    return error_damaged(stream->err, LAYER_COMPRESSION, detail);
+    return error_damaged(stream->err, WRAPPING_COMPRESSION, detail);
 }
 
 /* A library that gets NULL reports a lack of memory, and `err` has the reason already. */
@@ -271,7 +271,7 @@ bool decompressor_read(struct decompressor *decompressor, const void **bytes, si
         if (!decompressor->read(decompressor->context, bytes, length, err))
             return false;
         if (*length == 0)
-            return !stream->is_open || error_damaged(err, LAYER_COMPRESSION, NULL);
+            return !stream->is_open || error_damaged(err, WRAPPING_COMPRESSION, NULL);
         stream->in = *bytes;
         stream->in_length = *length;
     }

@@ -1,7 +1,7 @@
 #include "io/read/source/source.h"
 
 #include "io/read/source/decoder.h"
-#include "io/read/source/layer.h"
+#include "io/read/source/unpacker.h"
 #include "runtime/counted.h"
 #include "runtime/utf8.h"
 
@@ -16,7 +16,7 @@ enum {
 };
 
 /* From the outside in: graph.tar.gz uses the first two, and a zip of graph.gz the last two. */
-enum { OUTER_COMPRESSION, ARCHIVE, INNER_COMPRESSION, LAYERS };
+enum { OUTER_COMPRESSION, ARCHIVE, INNER_COMPRESSION, UNPACKERS };
 
 struct source {
     struct descriptor input;
@@ -27,8 +27,8 @@ struct source {
     uint64_t done;
     bool seekable, input_ended;
 
-    struct layer *layers[LAYERS];
-    struct decoder *decoder; /* After the layers; or NULL. */
+    struct unpacker *unpackers[UNPACKERS];
+    struct decoder *decoder; /* After the unpackers; or NULL. */
     const void *unread;      /* Lent by the last of these. */
     size_t unread_length;
     const void *undecoded; /* What was unread when the decoder came. */
@@ -60,36 +60,38 @@ static bool read_decompressed(void *context, const void **bytes, size_t *length,
 {
     struct source *source = context;
     return control_check(source->control, err) &&
-           layer_read(source->layers[OUTER_COMPRESSION], bytes, length, err);
+           unpacker_read(source->unpackers[OUTER_COMPRESSION], bytes, length, err);
 }
 
 /* Opening looks ahead, which can take it to the end of a short file. */
 static bool open_member(struct source *source, struct error *err)
 {
-    struct layer **layers = source->layers;
+    struct unpacker **unpackers = source->unpackers;
     do
-        layers[INNER_COMPRESSION] = layer_open(LAYER_COMPRESSION, layer_read, layers[ARCHIVE],
-                                               source->input.max_unpacked, source->budget, err);
-    while (!layers[INNER_COMPRESSION] && layer_move_on(layers[ARCHIVE], err));
-    return layers[INNER_COMPRESSION] != NULL;
+        unpackers[INNER_COMPRESSION] =
+            unpacker_open(WRAPPING_COMPRESSION, unpacker_read, unpackers[ARCHIVE],
+                          source->input.max_unpacked, source->budget, err);
+    while (!unpackers[INNER_COMPRESSION] && unpacker_move_on(unpackers[ARCHIVE], err));
+    return unpackers[INNER_COMPRESSION] != NULL;
 }
 
-static bool open_layers(struct source *source, struct error *err)
+static bool open_unpackers(struct source *source, struct error *err)
 {
-    struct layer **layers = source->layers;
+    struct unpacker **unpackers = source->unpackers;
     struct budget *budget = source->budget;
     uint64_t most = source->input.max_unpacked;
-    layers[OUTER_COMPRESSION] =
-        layer_open(LAYER_COMPRESSION, read_block, source, most, budget, err);
-    if (layers[OUTER_COMPRESSION])
-        layers[ARCHIVE] = layer_open(LAYER_ARCHIVE, read_decompressed, source, most, budget, err);
-    return layers[ARCHIVE] && open_member(source, err);
+    unpackers[OUTER_COMPRESSION] =
+        unpacker_open(WRAPPING_COMPRESSION, read_block, source, most, budget, err);
+    if (unpackers[OUTER_COMPRESSION])
+        unpackers[ARCHIVE] =
+            unpacker_open(WRAPPING_ARCHIVE, read_decompressed, source, most, budget, err);
+    return unpackers[ARCHIVE] && open_member(source, err);
 }
 
 static bool is_wrapped(const struct source *source)
 {
-    return layer_unwraps(source->layers[OUTER_COMPRESSION]) ||
-           layer_unwraps(source->layers[ARCHIVE]);
+    return unpacker_unwraps(source->unpackers[OUTER_COMPRESSION]) ||
+           unpacker_unwraps(source->unpackers[ARCHIVE]);
 }
 
 static uint64_t file_size(const struct source *source)
@@ -112,13 +114,13 @@ struct source *source_open(const struct descriptor *input, struct budget *budget
     source->start = lseek(input->fd, 0, SEEK_CUR);
     source->size = file_size(source);
     report_read(source, 0);
-    if (!open_layers(source, err)) {
+    if (!open_unpackers(source, err)) {
         source_close(source);
         return NULL;
     }
     source->seekable = source->size > BLOCK_BYTES && !is_wrapped(source);
     if (source->seekable)
-        source->done = 0; /* What the layers looked at is read again. */
+        source->done = 0; /* What the unpackers looked at is read again. */
     return source;
 }
 
@@ -126,8 +128,8 @@ void source_close(struct source *source)
 {
     if (source)
         decoder_close(source->decoder);
-    for (int i = LAYERS - 1; source && i >= 0; i--)
-        layer_close(source->layers[i]);
+    for (int i = UNPACKERS - 1; source && i >= 0; i--)
+        unpacker_close(source->unpackers[i]);
     counted_free(source);
 }
 
@@ -162,11 +164,11 @@ static bool read_at(struct source *source, uint64_t offset, char *buffer, size_t
     return true;
 }
 
-static bool read_layers(struct source *source, const void **bytes, size_t *length,
-                        struct error *err)
+static bool read_unpackers(struct source *source, const void **bytes, size_t *length,
+                           struct error *err)
 {
     return control_check(source->control, err) &&
-           layer_read(source->layers[INNER_COMPRESSION], bytes, length, err);
+           unpacker_read(source->unpackers[INNER_COMPRESSION], bytes, length, err);
 }
 
 /* A block_reader for the decoder, which starts with what is left of the last block. */
@@ -176,14 +178,14 @@ static bool read_unwrapped(void *context, const void **bytes, size_t *length, st
     *bytes = source->undecoded;
     *length = source->undecoded_length;
     source->undecoded_length = 0;
-    return *length > 0 || read_layers(source, bytes, length, err);
+    return *length > 0 || read_unpackers(source, bytes, length, err);
 }
 
 static bool borrow_block(struct source *source, struct error *err)
 {
     return source->decoder
                ? decoder_read(source->decoder, &source->unread, &source->unread_length, err)
-               : read_layers(source, &source->unread, &source->unread_length, err);
+               : read_unpackers(source, &source->unread, &source->unread_length, err);
 }
 
 bool source_read(struct source *source, uint64_t offset, char *buffer, size_t capacity,
@@ -210,7 +212,7 @@ bool source_read(struct source *source, uint64_t offset, char *buffer, size_t ca
 bool source_decode(struct source *source, const char *encoding, const char *start, size_t length,
                    struct error *err)
 {
-    /* What was read of a seekable file did not come through the layers, which still hold it. */
+    /* What was read of a seekable file did not come through the unpackers, which still hold it. */
     source->decoder = decoder_open(encoding, start, source->seekable ? 0 : length, read_unwrapped,
                                    source, source->budget, err);
     source->seekable = false;
@@ -222,7 +224,7 @@ bool source_decode(struct source *source, const char *encoding, const char *star
 
 void source_name_member(const struct source *source, char *name, size_t capacity)
 {
-    const char *path = layer_member(source->layers[ARCHIVE]), *end = path + strlen(path);
+    const char *path = unpacker_member(source->unpackers[ARCHIVE]), *end = path + strlen(path);
     size_t length = 0;
     while (path < end) {
         size_t valid = utf8_character_length(path, (size_t)(end - path)), size = valid ? valid : 1;
@@ -237,10 +239,10 @@ void source_name_member(const struct source *source, char *name, size_t capacity
 
 bool source_move_on(struct source *source, struct error *err)
 {
-    if (!layer_move_on(source->layers[ARCHIVE], err))
+    if (!unpacker_move_on(source->unpackers[ARCHIVE], err))
         return false;
     decoder_close(source->decoder);
-    layer_close(source->layers[INNER_COMPRESSION]);
+    unpacker_close(source->unpackers[INNER_COMPRESSION]);
     source->decoder = NULL;
     source->unread_length = 0;
     return open_member(source, err);
@@ -256,13 +258,13 @@ bool source_finish(struct source *source, struct error *err)
 
 void source_explain(struct source *source, struct error *err)
 {
-    if (err->kind != ERR_BAD_INPUT || !is_wrapped(source) || !source->layers[INNER_COMPRESSION])
+    if (err->kind != ERR_BAD_INPUT || !is_wrapped(source) || !source->unpackers[INNER_COMPRESSION])
         return;
     struct error cause;
     const void *unused;
     size_t length;
     for (uint64_t passed = 0; passed < EXPLAIN_BYTES; passed += length) {
-        if (!read_layers(source, &unused, &length, &cause)) {
+        if (!read_unpackers(source, &unused, &length, &cause)) {
             if (cause.kind == ERR_BAD_INPUT)
                 *err = cause;
             return;

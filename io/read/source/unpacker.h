@@ -4,24 +4,24 @@
 
 #include "io/read/source/blocks.h"
 
-struct layer;
+struct unpacker;
 
 /* A wrapping that holds more than `max_unpacked` bytes is refused, unless that is 0. The
  * memory for taking it off is counted in `budget`. NULL on failure. */
-struct layer *layer_open(enum layer_kind kind, block_reader *read, void *context,
-                         uint64_t max_unpacked, struct budget *budget, struct error *err);
-void layer_close(struct layer *layer); /* Accepts NULL. */
+struct unpacker *unpacker_open(enum wrapping kind, block_reader *read, void *context,
+                               uint64_t max_unpacked, struct budget *budget, struct error *err);
+void unpacker_close(struct unpacker *unpacker); /* Accepts NULL. */
 
 /* Whether there was a wrapping to take off. */
-bool layer_unwraps(const struct layer *layer);
+bool unpacker_unwraps(const struct unpacker *unpacker);
 
 /* The path of the archive's file that is being read; empty if there is no archive. */
-const char *layer_member(const struct layer *layer);
+const char *unpacker_member(const struct unpacker *unpacker);
 
 /* For an archive whose file could not be used, for the reason `err`. If that file proves to belong
  * to a later one (see members.h), moves on to that. Otherwise it may give a better `err`. */
-bool layer_move_on(struct layer *layer, struct error *err);
+bool unpacker_move_on(struct unpacker *unpacker, struct error *err);
 
 /* A block_reader. It reports the end only once the wrapping has proved whole and held nothing else
  * that could be the graph. After a failure it gives that failure again. */
-bool layer_read(void *layer, const void **bytes, size_t *length, struct error *err);
+bool unpacker_read(void *unpacker, const void **bytes, size_t *length, struct error *err);
