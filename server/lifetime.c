@@ -96,7 +96,7 @@ static void on_deadline(uv_timer_t *timer)
 {
     struct lifetime *lifetime = timer->data;
     if (lifetime->phase == PHASE_DRAINING) {
-        server_stop(lifetime->server);
+        uv_stop(&lifetime->server->loop);
     } else if (lifetime->phase == PHASE_FAILING_JOBS) {
         answer_for_stuck_jobs(lifetime->server);
         enter(lifetime, PHASE_SENDING_FAILURES, FAULT_GRACE_MS);
@@ -119,7 +119,7 @@ static void review(uv_prepare_t *handle)
     if (lifetime->phase == PHASE_FAILED ||
         (!awaits_jobs && sessions_have_answered_all(&server->clients) &&
          http_is_idle(&lifetime->http)))
-        server_stop(server);
+        uv_stop(&server->loop);
 }
 
 static void reload(struct lifetime *lifetime)
@@ -142,7 +142,7 @@ static void on_signal(uv_signal_t *handle, int number)
     } else if (number == SIGTERM && lifetime->phase == PHASE_SERVING) {
         drain(lifetime);
     } else {
-        server_stop(lifetime->server);
+        uv_stop(&lifetime->server->loop);
     }
 }
 
@@ -151,7 +151,7 @@ static void on_child_exit(uv_process_t *child, int64_t status, int signal_number
     struct lifetime *lifetime = child->data;
     lifetime->child_is_running = false;
     lifetime->status = signal_number ? STATUS_SIGNALLED + signal_number : (int)status;
-    server_stop(lifetime->server);
+    uv_stop(&lifetime->server->loop);
 }
 
 static bool start_child(struct lifetime *lifetime, char **command, char **environment)
@@ -235,7 +235,7 @@ int lifetime_serve(struct server *server, const struct options *options, struct 
     if (!options->command) /* Only now, so that whoever reads this may send a signal at once. */
         log_notice("listening on %s", quote_string(server->sockets->rpc.path).text);
     if (!options->command || start_child(&lifetime, options->command, environment))
-        server_run(server);
+        uv_run(&server->loop, UV_RUN_DEFAULT);
 
     if (!server->engine->ops->healthy(server->engine)) {
         sockets_close(server->sockets);

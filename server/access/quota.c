@@ -43,30 +43,27 @@ static bool check_priority(const struct caller *caller, int64_t priority, struct
     return limit_blame(err, LIMIT_USER_PRIORITY);
 }
 
-static bool check_jobs(const struct account *account, struct error *err)
+static bool check_jobs(const struct account *account, size_t count, const char *what,
+                       struct error *err)
 {
     uint64_t most = account->settings->user_jobs;
-    if (account->jobs < most)
+    if (count < most)
         return true;
-    error_set(err, ERR_BUSY, "a user may have %" PRIu64 " unfinished jobs; wait for some to end",
-              most);
+    error_set(err, ERR_BUSY, "a user may have %" PRIu64 " %s", most, what);
     return limit_blame(err, LIMIT_USER_JOBS);
 }
 
 bool quota_check_job(const struct caller *caller, int64_t priority, struct error *err)
 {
-    return check_priority(caller, priority, err) && check_jobs(caller->account, err) &&
+    return check_priority(caller, priority, err) &&
+           check_jobs(caller->account, caller->account->jobs,
+                      "unfinished jobs; wait for some to end", err) &&
            quota_check_unread(caller->account, err);
 }
 
 bool quota_check_wait(const struct account *account, struct error *err)
 {
-    uint64_t most = account->settings->user_jobs;
-    if (account->waits < most)
-        return true;
-    error_set(err, ERR_BUSY, "a user may have %" PRIu64 " calls of job.wait unanswered; retry",
-              most);
-    return limit_blame(err, LIMIT_USER_JOBS);
+    return check_jobs(account, account->waits, "calls of job.wait unanswered; retry", err);
 }
 
 bool quota_check_unread(const struct account *account, struct error *err)

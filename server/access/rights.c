@@ -94,8 +94,8 @@ bool rights_check_name(const struct caller *caller, const char *name, bool repla
            catalog_accepts(caller->catalog, name, replace, err);
 }
 
-/* Not even root may: its files would be opened with another user's rights, and created as theirs.
- */
+/* Root is refused too: the files would be opened with the rights of the daemon's user, and created
+ * as theirs. */
 bool rights_check_path(const struct caller *caller, const char *parameter, struct error *err)
 {
     return caller->peer->is_daemon_user ||

@@ -31,7 +31,7 @@ struct version *rights_acquire_graph(const struct caller *caller, enum right rig
 bool rights_check_name(const struct caller *caller, const char *name, bool replace,
                        struct error *err);
 
-/* Whether the daemon may open files on this caller's word. */
+/* Whether the daemon may open a path that this caller names. */
 bool rights_check_path(const struct caller *caller, const char *parameter, struct error *err);
 /* Whether the daemon has no right that the caller lacks. */
 bool rights_cover_daemon(const struct caller *caller);

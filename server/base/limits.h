@@ -42,8 +42,8 @@ enum {
     SPARE_CONNECTIONS = 8,       /* For administrators, past max-connections. */
     SHORT_REPLY_BYTES = 4 << 10, /* Sent even past user-unread-bytes. */
 
-    /* What a connection holds outside the host's budget, so that it is served when that is spent.
-     */
+    /* Each connection may hold this much outside the host's budget, so it is served even when that
+     * is spent. */
     UNCOUNTED_LINE_BYTES = 16 << 10,
     UNCOUNTED_REQUEST_BYTES = 48 << 10, /* Parsed lines and their jobs. */
     UNCOUNTED_REPLY_BYTES = 16 << 10,

@@ -19,7 +19,7 @@ struct settings {
     uint64_t socket_group;      /* A gid_t, or NO_GROUP. */
     uint64_t engine;            /* An enum engine_choice. */
     uint64_t memory;            /* 0 leaves it to the engine. */
-    uint64_t host_memory;       /* 0 for a share of what the host has. */
+    uint64_t host_memory;       /* 0 for a fraction of what the host has. */
     uint64_t workers;           /* 0 leaves it to the engine. */
     char state_dir[PATH_MAX];   /* Empty if nothing is stored. */
     uint64_t http_port;         /* 0 for none. */

@@ -202,7 +202,7 @@ struct version *catalog_hold(struct version *version)
     return version;
 }
 
-/* What a version can do without while it lives on. */
+/* Parts of a version, to be freed off the loop. */
 struct discard {
     struct engine *engine;
     struct csr_copies csr;
@@ -238,8 +238,9 @@ static void free_later(struct catalog *catalog, struct discard discard)
 static void free_version(void *context)
 {
     struct version *version = context;
-    free_now(&(struct discard){.engine = version->catalog->engine, .csr = version->csr});
-    annotations_free(&version->annotations);
+    free_now(&(struct discard){.engine = version->catalog->engine,
+                               .csr = version->csr,
+                               .annotations = version->annotations});
     free(version);
 }
 

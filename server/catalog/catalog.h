@@ -1,5 +1,5 @@
-/* Named graphs, and the earlier versions that jobs still hold. It asks nobody's rights: on a
- * client's word, go through server/access/rights.h. Loop thread only. */
+/* Named graphs, and the earlier versions that jobs still hold. It checks no rights, so requests go
+ * through server/access/rights.h. Loop thread only. */
 #pragma once
 
 #include "server/base/limits.h"
@@ -14,7 +14,8 @@ struct catalog {
     TAILQ_HEAD(, version) by_use; /* Every version, named or not; least recently used first. */
     uint64_t engine_bytes;        /* Of the named graphs, without their indexes. */
     uint64_t image_bytes;         /* Of every version, moved or out of core. */
-    /* New names start above this, so a name's version only grows although it is forgotten. */
+    /* A new name's versions start above this, so a name that is dropped and used again never
+     * repeats a number. */
     uint64_t highest_dropped;
 };
 
@@ -48,7 +49,7 @@ bool catalog_list_stored(struct catalog *catalog, struct stored *stored, struct 
 void catalog_restore(struct version *version, struct graph_image *image,
                      struct annotations annotations, bool was_replayed);
 
-/* Undoes that, for a stored version that only its name holds. */
+/* Leaves a stored version only on the disk. Nothing but its name may hold it. */
 void catalog_evict(struct version *version);
 
 /* `version` must be named. This never frees a graph that a job still holds. */
@@ -61,11 +62,11 @@ struct version *catalog_hold(struct version *version);
 /* Accepts NULL. */
 void catalog_release(struct version *version);
 
-/* Lets another thread read a version's lists, wherever they are, without being admitted. */
+/* Lets another thread read a version's CSR, wherever that is, without being admitted. */
 struct csr_copies catalog_pin(struct version *version);
 void catalog_unpin(struct version *version);
 
-/* These two take ownership of a copy of the version's lists. The other copy goes, unless it is
+/* These two take ownership of a copy of the version's CSR, and free the other copy unless it is
  * pinned. No job may be running on the version. */
 void catalog_move_to_host(struct version *version, struct graph_image *image);
 void catalog_move_to_engine(struct version *version, struct graph *graph);

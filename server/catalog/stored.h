@@ -11,12 +11,12 @@ struct stored {
     struct error damage; /* ERR_NONE, or why it could not be read when that was last tried. */
     struct compaction *compaction; /* Under way, or NULL. */
     uint64_t cost_at_failed_compaction;
-    bool compaction_lacked_memory; /* The last that was tried. */
-    /* Known while the graph is in memory: that of its files, and what the compaction will leave of
-     * it. */
+    bool compaction_lacked_memory; /* In its last attempt. */
+    /* The memory that a restore would need now, and after the compaction under way. Known only
+     * while the graph is in memory. */
     struct footprint footprint, footprint_after_compaction;
     uint64_t noted_version; /* The last whose total of triangles was sent to be stored. */
 };
 
-/* Logs it if it is news. */
+/* Sets stored->damage, and logs it if it has changed. */
 void stored_note_damage(struct stored *stored, const struct error *damage);

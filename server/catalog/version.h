@@ -1,5 +1,5 @@
-/* A graph as one name had it at one time. It lives until its name and its last job let go. Loop
- * thread only, except where said. */
+/* One immutable version of a named graph. It is freed when neither its name nor a job holds a
+ * reference. Loop thread only, except where said. */
 #pragma once
 
 #include "graph/annotations.h"
@@ -9,7 +9,8 @@
 
 #include <jansson.h>
 
-/* Where a version's lists are. At least one is set, unless it is only on the disk. */
+/* A version's adjacency in CSR form: `graph` is the engine's copy, and `image` one in host memory.
+ * Neither is set if it is only on the disk. */
 struct csr_copies {
     struct graph *graph;
     struct graph_image *image;
@@ -30,7 +31,7 @@ struct version {
     uint64_t edges;
     uint32_t labels;
     bool directed, weighted;
-    bool lost_edge_labels; /* Without leave, so it is no pattern. This is not stored. */
+    bool lost_edge_labels; /* Ignored unasked, so it cannot be a pattern. Not stored. */
     struct catalog *catalog;
     /* Nor do these, while a job holds it. No job begins on it before it is in memory. */
     bool is_updated;
@@ -43,7 +44,8 @@ struct version {
     bool is_moving; /* See server/jobs/mover.h. */
 
     _Atomic unsigned flattened; /* See server/methods/flat.h. */
-    /* Only ever a starting point for an update's total, never an answer to `triangles`. */
+    /* The live triangle total, from which the next update counts on. No query is answered from
+     * it. */
     bool knows_triangles;
     uint64_t triangles;
 
@@ -51,12 +53,11 @@ struct version {
     struct stored *stored;   /* If it is named, and in the state directory. */
     struct restore *restore; /* Under way, or NULL. */
     size_t references;
-    uint64_t unmovable_for; /* The last job for which it could not be saved. */
+    uint64_t unmovable_for; /* The last job for which moving it to the host failed. */
     TAILQ_ENTRY(version) use_link;
 };
 
-/* Whether its graph stays in host memory even while jobs run on it: see graph/out_of_core/graph.h.
- */
+/* Whether its graph stays in host memory even while jobs run on it: see graph/out_of_core/. */
 bool version_is_out_of_core(const struct version *version);
 /* Of the engine's budget, without indexes; 0 if it is on the host. */
 uint64_t version_engine_bytes(const struct version *version);
@@ -70,7 +71,7 @@ bool version_is_on_disk(const struct version *version);
 /* "engine", "hosted", "host" or "disk". */
 const char *version_location(const struct version *version);
 
-/* What graph.info tells, copied so that any thread may put it in words. */
+/* What graph.info tells, copied so that any thread may turn it into JSON. */
 struct version_facts {
     uint64_t number, edges, bytes, derived_bytes;
     uint32_t vertices, labels;

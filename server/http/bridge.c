@@ -103,7 +103,7 @@ struct bridge *bridge_open(struct clients *clients, struct MHD_Connection *conne
     return bridge;
 }
 
-/* A tab is as good as a line break between JSON's tokens, and as bad inside a string. */
+/* Line feeds would end the request, so they become tabs, which JSON treats alike everywhere. */
 static void pass_body_on(struct bridge *bridge, const char *body, size_t *bytes)
 {
     char piece[PIECE_BYTES];

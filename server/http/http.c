@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* For calls to pass on their last replies at closing, so that a stalled peer cannot hold it up. */
+/* How long calls may take to send their last replies at closing, since a peer may have stalled. */
 enum { LAST_REPLIES_MS = 1000 };
 
 static bool listen_on_loopback(struct endpoint *endpoint, uint16_t port, struct error *err)

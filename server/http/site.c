@@ -239,8 +239,7 @@ struct site *site_open(struct server *server, struct endpoint *endpoint, bool is
     site->server = server;
     site->is_unix = is_unix;
     TAILQ_INIT(&site->peers);
-    /* libmicrohttpd's limit turns the newest away and cannot be reloaded, so on_accept() has ours.
-     */
+    /* on_accept() limits connections, since libmicrohttpd's own limit cannot be reloaded. */
     site->daemon = MHD_start_daemon(
         MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
         on_request, site, MHD_OPTION_NOTIFY_COMPLETED, on_request_end, site,

@@ -69,7 +69,8 @@ static bool lacks_graph(const struct job *job)
     return job->version && !job->version->csr.graph;
 }
 
-/* Only the graph itself can tell what a job on it needs, so its return is asked for first. */
+/* A job's need can be estimated only from its graph on the engine, so until that is there, the need
+ * is the graph's own. */
 static uint64_t next_need(const struct admission *admission, struct job *job)
 {
     if (lacks_graph(job))
@@ -157,7 +158,8 @@ static uint64_t surplus_for(const struct admission *admission, struct job *job, 
     return less(job->was_backfilled ? smaller(most, small_job_bytes(admission)) : most, bytes);
 }
 
-/* A search takes what memory it can get, so only its graph shows its size. */
+/* A job with a plan, such as a search, takes whatever memory it is offered, so only its graph shows
+ * its size. */
 static bool is_short(const struct job *job, uint64_t bytes)
 {
     uint64_t graph_bytes = job->version ? version_image_bytes(job->version) : 0;
@@ -224,14 +226,14 @@ static void refuse(struct admission *admission, struct job *job, uint64_t bytes)
     admission->on_decision(job);
 }
 
-/* A graph on the host counts against its owner already, so its return is free. */
+/* A graph on the host counts in its owner's quota already, so moving it back needs no check. */
 static bool check_quota(struct job *job, uint64_t bytes)
 {
     job->failed = !lacks_graph(job) && !quota_check_memory(job->account, bytes, &job->err);
     return !job->failed;
 }
 
-/* Surpluses were handed out only because nobody else wanted them, and soon come back. */
+/* Memory promised beyond a job's need is only what nobody else wanted, and soon comes free. */
 static bool expect_surplus(const struct admission *admission, uint64_t shortfall)
 {
     uint64_t surplus = 0;
@@ -309,8 +311,9 @@ static bool holds_dropped_graph(const struct job *job)
            !version_is_out_of_core(job->version);
 }
 
-/* A holder never waits in this way itself, or two could wait for each other. Nor does anyone wait
- * for a client that is not reading its replies, which may last for ever. */
+/* Whether a dropped graph's memory will come free when another job ends. A job that holds such a
+ * graph never waits for that, or two could deadlock. Nor does a holder count whose client is not
+ * reading its replies, which may last for ever. */
 static bool expect_dropped_graph(const struct admission *admission, const struct job *job)
 {
     if (holds_dropped_graph(job))
@@ -331,7 +334,8 @@ static void requeue_all(struct admission *admission, struct job_list *passed_ove
     }
 }
 
-/* A return is never cancelled, so that even a client with a short timeout gets its graph back. */
+/* Cancels a move to the host that no job needs any more. A move to the engine is never cancelled,
+ * so that retries with a short timeout succeed in the end. */
 static void cancel_needless_move(struct admission *admission)
 {
     const struct job *first = first_of(TAILQ_FIRST(&admission->waiting.users));
@@ -378,7 +382,7 @@ static bool consider(struct admission *admission, struct job *job, struct job_li
     }
     if (could_fit && passes) {
         if (!cleanup_pending(
-                admission->catalog->cleanup)) /* They may be making the first's room. */
+                admission->catalog->cleanup)) /* It may be making room for the first. */
             work_towards(admission, job, bytes);
         return false;
     }

@@ -15,7 +15,7 @@
  * An out-of-core graph takes none of the engine's memory and never moves. For host memory no job
  * waits, except while idle indexes are freed there: see server/jobs/host_indexes.h.
  *
- * A job that needs more than its user's share leaves is refused, and never waits for it.
+ * A job that needs more than its user's quota leaves is refused, and never waits for it.
  *
  * A dropped graph that the host cannot take comes free when its last job ends, and that job may be
  * writing to a slow pipe or be further back in this queue. So a job that waits for that alone lets

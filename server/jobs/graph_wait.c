@@ -46,8 +46,8 @@ bool graph_wait_start(struct job *job, void (*on_end)(struct job *job))
 
 void graph_wait_release(struct job *job)
 {
-    /* After a time-out the restore goes on, so that even a client in a hurry gets its graph back.
-     */
+    /* After a time-out the restore goes on, so that retries with a short timeout succeed in the
+     * end. */
     bool cancels = job->failed && job->err.kind != ERR_TIMEOUT;
     for (size_t i = 0; i < MAX_NAMED_GRAPHS; i++) {
         restore_leave(&job->graph_wait.waiters[i], cancels);

@@ -1,5 +1,5 @@
-/* Indexes in host memory, which out-of-core graphs have, go when that memory is short. They are
- * freed by cleanup, after which admission has another review. Loop thread only. */
+/* Frees the indexes that out-of-core graphs keep in host memory, when that is short. They go
+ * through the cleanup queue, after which admission reviews its jobs again. Loop thread only. */
 #pragma once
 
 #include "graph/out_of_core/graph.h"

@@ -47,8 +47,9 @@ static void *run(void *context)
     return NULL;
 }
 
-/* Under a limit on tasks, parallel loops take half of it, and the daemon's other threads some more.
- * Stalled descriptors hold at most half of what remains, so that their user's other jobs run. */
+/* Where the system limits threads, parallel loops take half and the daemon's other threads some
+ * more, so these get a third. Jobs with descriptors, which can stall, get at most half of those
+ * that are left, so that their user's other jobs still run. */
 static bool may_claim(const struct host_stages *stages, const struct job *job)
 {
     uint64_t most = host_limits().tasks / 3 + 1;

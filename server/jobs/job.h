@@ -93,7 +93,7 @@ struct job {
     const struct settings *settings;
     struct catalog *catalog;
     struct persistence *persistence;
-    struct account *account;    /* Its user owns the job. */
+    struct account *account;    /* Of the user who sent it. */
     struct budget *host_memory; /* That user's. */
     struct budget *counted_in;  /* The budget that counts this struct and `state`. */
     const struct job_type *type;
@@ -101,7 +101,7 @@ struct job {
     char graph[MAX_NAME_BYTES + 1]; /* Empty if the job names none. */
     int priority;
     bool only_estimate;
-    bool is_kept; /* Its number has been given out as an async reply. */
+    bool is_kept; /* It is async, so its result is kept after it has ended. */
 
     /* Gone once it has ended. */
     struct request *request;

@@ -131,7 +131,7 @@ void job_log_close(struct job_log *log)
     free(log);
 }
 
-/* An output that cannot be written is the client's own affair. */
+/* A storage error is a warning for the operator, unless it may be about the client's output. */
 static int priority_of(const struct job *job, enum error_kind outcome)
 {
     if (outcome == ERR_DEVICE_FAULT)

@@ -1,5 +1,5 @@
-/* One line of the log for each job that ends. The loop only copies the facts, and a thread of its
- * own words and writes them. When that falls behind, lines are dropped and their number is logged.
+/* One line of the log for each job that ends. The loop only copies the facts, and another thread
+ * formats and writes them. When that falls behind, lines are dropped and their number is logged.
  * Call these from the loop thread. */
 #pragma once
 

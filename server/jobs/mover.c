@@ -1,7 +1,7 @@
 #include "server/jobs/mover.h"
 
-/* Images leave the rest of the host's budget for requests, input and tables, without which no graph
- * could be used at all. */
+/* Images may take this fraction of the host's budget. The rest is for requests, input and tables,
+ * without which no graph could be used at all. */
 static const double IMAGES_FRACTION = 0.75;
 
 bool mover_open(struct mover *mover, struct catalog *catalog, struct budget *host_memory,
@@ -90,8 +90,8 @@ uint64_t mover_host_quota(const struct mover *mover)
 
 uint64_t mover_host_room(const struct mover *mover)
 {
-    uint64_t unused = budget_left(&mover->host_memory), share = mover_host_quota(mover);
-    /* A graph that comes from the disk may take more, on its way to the engine. */
-    share -= mover->catalog->image_bytes < share ? mover->catalog->image_bytes : share;
-    return unused < share ? unused : share;
+    uint64_t unused = budget_left(&mover->host_memory), quota = mover_host_quota(mover);
+    /* Images can exceed the quota while a restored graph is on its way to the engine. */
+    quota -= mover->catalog->image_bytes < quota ? mover->catalog->image_bytes : quota;
+    return unused < quota ? unused : quota;
 }

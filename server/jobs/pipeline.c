@@ -305,7 +305,7 @@ static void on_handback(void *context)
         end_plan(job);
     host_stage_leave(&pipeline->host_stages, job);
     if (job->wants_readmission)
-        job->stage = STAGE_PLAN; /* As the last one that it has passed. */
+        job->stage = STAGE_PLAN; /* So that next_stage() gives admission again. */
     advance(job);
     admission_review(&pipeline->admission);
 }
@@ -354,7 +354,8 @@ void pipeline_stop_all(struct pipeline *pipeline, enum error_kind why)
     }
 }
 
-/* From the moment it asks for a restore, since the name may pass to another version meanwhile. */
+/* An update counts from before its graph is restored, since the name may pass to another version
+ * meanwhile. */
 bool pipeline_is_updating(const void *context, const char *name)
 {
     const struct pipeline *pipeline = context;
@@ -441,7 +442,8 @@ static struct job *new_job(struct pipeline *pipeline, struct request *request,
     return job;
 }
 
-/* A job that could be seen at once to fail has had that for its answer, and is gone. */
+/* Answers an async request with its job's number, unless the job has already ended and answered
+ * it. */
 static void announce(struct registry *registry, uint64_t number)
 {
     struct error gone;

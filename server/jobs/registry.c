@@ -39,8 +39,8 @@ static uint64_t holding(const struct account *account, enum limit limit)
     return limit == LIMIT_KEPT_BYTES ? account->kept_bytes : account->kept_results;
 }
 
-/* The oldest of the largest holder's whose loss would help. Something must count against `limit`.
- */
+/* Of the user who holds most against `limit`, the oldest result that counts against it. There must
+ * be one. */
 static struct job *first_to_go(const struct registry *registry, enum limit limit)
 {
     uint64_t largest = 0;

@@ -7,12 +7,12 @@
 /* Adds what every job's result has: the engine, the version and the timing. */
 json_t *report_complete_result(const struct job *job, json_t *result);
 
-/* What the other parts leave of its time. Rounding may take it below 0. */
+/* Its elapsed time less that of its stages. Rounding may take it below 0. */
 double report_queued_ms(const struct job *job);
 
 json_t *report_progress(const struct job *job);
 
-/* What job.status tells without the result, copied so that any thread may put it in words. */
+/* What job.status tells without the result, copied so that any thread may turn it into JSON. */
 struct job_facts {
     uint64_t number;
     const char *method, *state; /* Static. */

@@ -58,7 +58,7 @@ static struct job *next_job(const struct workers *workers)
     return best;
 }
 
-/* Wakes a worker if a job may start that the spinner will not take. */
+/* Wakes a worker if a job may start that the spinning one will not take. */
 static void unlock_and_wake(struct workers *workers)
 {
     struct worker *sleeper = workers->queue.count > workers->has_spinner && next_job(workers)

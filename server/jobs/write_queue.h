@@ -14,8 +14,8 @@ struct write_queue {
 void write_queue_init(struct write_queue *write_queue, struct cleanup_queue *cleanup,
                       void (*on_turn)(void *job));
 
-/* Sets job->has_turn, now or later, and then calls `on_turn` once the cleanup so far are done. So
- * the version that the last update outdated is freed first, and versions cannot pile up. */
+/* Sets job->has_turn, now or later, and then calls `on_turn` behind the cleanup queue. So the
+ * version that the last update outdated is freed first, and versions cannot pile up. */
 void write_queue_enter(struct write_queue *write_queue, struct job *job);
 /* For a job that waits, or whose `on_turn` has been called. */
 void write_queue_leave(struct write_queue *write_queue, struct job *job);

@@ -1,5 +1,5 @@
-/* Housekeeping that is too slow for the loop, such as freeing a graph. Its tasks run off the loop
- * thread one at a time, in order, so the end of one shows that all earlier ones have ended. */
+/* A queue for work that is too slow for the loop, such as freeing a graph. Tasks run off the loop
+ * thread one at a time, in order, so a task without `work` waits for all earlier ones. */
 #pragma once
 
 #include "server/loop/task.h"

@@ -1,5 +1,5 @@
-/* A thread that does one task at a time, in order. The disk can be slow for long, so it gets none
- * of libuv's few threads. Call these from the loop thread. */
+/* A thread that runs tasks one at a time, in order. Disk I/O can block for long, so it is kept off
+ * libuv's few threads. Call these from the loop thread. */
 #pragma once
 
 #include "server/loop/inbox.h"

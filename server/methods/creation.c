@@ -22,8 +22,9 @@ static bool choose_persistence(struct job *job)
                      "--state-dir, or leave 'persist' out");
 }
 
-bool creation_begin(struct job *job, struct creation *creation)
+bool creation_begin(struct job *job)
 {
+    struct creation *creation = job->state;
     creation->engine = job->engine;
     return choose_persistence(job) && (job->only_estimate || check_name(job)) &&
            (!job->stores || quota_check_disk(job->catalog, job->account, job->graph, 1, &job->err));
@@ -45,8 +46,9 @@ static bool copy_to_host(struct job *job, struct creation *creation, struct stre
                             &job->snapshot_bytes, work_of(job));
 }
 
-enum step creation_end_step(struct job *job, struct creation *creation, struct stream *stream)
+enum step creation_end_step(struct job *job, struct stream *stream)
 {
+    struct creation *creation = job->state;
     if (!creation->graph || !job->stores)
         return creation->graph ? STEP_DONE : STEP_FAILED;
     double started = now_ms(), transfer_ms = job->control.transfer_ms;
@@ -86,8 +88,9 @@ bool creation_propose(struct job *job, struct plan *plan)
     return plan->next != NULL;
 }
 
-json_t *creation_finish(struct job *job, struct creation *creation)
+json_t *creation_finish(struct job *job)
 {
+    struct creation *creation = job->state;
     const struct graph *graph = creation->graph;
     creation_hand_over(creation);
     json_t *result = version_describe(job->version);
@@ -102,8 +105,9 @@ void creation_hand_over(struct creation *creation)
     *creation = (struct creation){0};
 }
 
-void creation_release(struct creation *creation)
+void creation_release(void *state)
 {
+    struct creation *creation = state;
     if (creation->graph)
         creation->engine->ops->graph_free(creation->engine, creation->graph);
     annotations_free(&creation->annotations);

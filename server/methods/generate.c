@@ -20,7 +20,7 @@ static bool begin(struct job *job)
         .scale = (int)param_integer(params, "scale", 0),
         .density = (int)param_integer(params, "density", DEFAULT_DENSITY),
     };
-    return creation_begin(job, &generation->made);
+    return creation_begin(job);
 }
 
 static uint64_t bytes(struct job *job)
@@ -45,17 +45,7 @@ static enum step step(struct job *job, struct stream *stream)
         error_no_host_memory(&job->err);
     else
         made->graph = stream->engine->ops->generate(stream, &generation->generator, &job->err);
-    return creation_end_step(job, made, stream);
-}
-
-static json_t *finish(struct job *job)
-{
-    return creation_finish(job, &((struct generation *)job->state)->made);
-}
-
-static void release(void *state)
-{
-    creation_release(&((struct generation *)state)->made);
+    return creation_end_step(job, stream);
 }
 
 const struct job_type generate_job = {
@@ -66,6 +56,6 @@ const struct job_type generate_job = {
     .step = step,
     .store = creation_store,
     .propose = creation_propose,
-    .finish = finish,
-    .release = release,
+    .finish = creation_finish,
+    .release = creation_release,
 };

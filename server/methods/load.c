@@ -24,7 +24,7 @@ static bool check_source(struct job *job)
     return input_check_readable(job, "edges");
 }
 
-/* Whoever speaks of weights and forgets `weighted` would get wrong scores without a word. */
+/* A user who gives an option for weights but forgets `weighted` would silently get wrong scores. */
 static bool check_weight_options(const json_t *params, struct error *err)
 {
     const char *option = graph_input_stray_weight_option(params);
@@ -39,7 +39,7 @@ static bool begin(struct job *job)
     job->reads = true;
     return check_source(job) && graph_input_check_encoding(params, has_file, &job->err) &&
            check_weight_options(params, &job->err) && input_check_readable(job, "labels") &&
-           creation_begin(job, &((struct load *)job->state)->made);
+           creation_begin(job);
 }
 
 static bool load_edges(struct job *job, struct read_result *input)
@@ -79,7 +79,8 @@ static bool lost_edge_labels(const struct job *job)
            !param_value(job->request->params, "edge_labels");
 }
 
-/* The store would forget that the graph is no pattern. */
+/* version->lost_edge_labels is not stored, so after a restart the graph could pass for a
+ * pattern. */
 static bool check_edge_labels(struct job *job, const struct read_result *input)
 {
     return !lost_edge_labels(job) || !job->stores || input->edges.vertices > MAX_PATTERN_VERTICES ||
@@ -119,8 +120,8 @@ static enum step step(struct job *job, struct stream *stream)
     struct load *load = job->state;
     load->made.graph = stream->engine->ops->build(stream, &load->input.edges, &job->err);
     if (job->stores)
-        edge_blocks_free(&load->input.edges); /* The copy of the lists needs their room. */
-    return creation_end_step(job, &load->made, stream);
+        edge_blocks_free(&load->input.edges); /* The copy of the CSR needs their room. */
+    return creation_end_step(job, stream);
 }
 
 static bool propose(struct job *job, struct plan *plan)
@@ -134,7 +135,7 @@ static bool propose(struct job *job, struct plan *plan)
 static json_t *finish(struct job *job)
 {
     struct load *load = job->state;
-    json_t *result = creation_finish(job, &load->made);
+    json_t *result = creation_finish(job);
     json_object_update_new(result, graph_input_describe(&load->input));
     return result;
 }

@@ -175,7 +175,7 @@ static void after_cleanup(void *request)
     request_on_turn(request, answer_with_stats, request);
 }
 
-/* Waits behind the cleanup, so that a graph whose drop has been answered no longer counts. */
+/* Waits behind the cleanup queue, so that a graph whose drop has been answered no longer counts. */
 void handle_server_stats(struct server *server, struct request *request)
 {
     struct cleanup_queue *cleanup = &server->cleanup;

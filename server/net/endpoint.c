@@ -131,13 +131,13 @@ bool endpoint_inherit(struct endpoint *endpoint, int fd, struct error *err)
     return true;
 }
 
-/* The name goes first: while we listen, no other daemon can have put its own socket there. */
 bool endpoint_is_shared(const struct endpoint *endpoint)
 {
     struct stat file;
     return stat(endpoint->path, &file) != 0 || file.st_mode & (S_IWGRP | S_IWOTH);
 }
 
+/* The name goes first: while we listen, no other daemon can have put its own socket there. */
 void endpoint_close(struct endpoint *endpoint)
 {
     if (endpoint->fd < 0)

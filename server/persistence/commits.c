@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A graph that is not stored costs a write once in so many versions. */
+/* Version numbers are reserved on the disk in blocks, so that a graph which is not stored seldom
+ * costs a write. */
 enum { VERSIONS_RESERVED_AT_ONCE = 1000 };
 
 static struct stored *stored_of(const struct version *version)
@@ -167,7 +168,8 @@ static void on_written(void *context)
     run_queue(txn->commits);
 }
 
-/* A done() may enter another commit. That finds the turn still taken, so this does not recurse. */
+/* A done() may enter another commit. commits->current is still set then, so this does not
+ * recurse. */
 static void run_queue(struct commits *commits)
 {
     for (struct commit *first;

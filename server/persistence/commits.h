@@ -29,7 +29,8 @@ struct plan {
 
 struct commit {
     const char *name;
-    /* An update of a graph that is not stored: its number. It need not wait for other names. */
+    /* For an update of a graph that is not stored, the new version's number; otherwise 0. Such a
+     * commit need not wait for those of other names. */
     uint64_t unstored_version;
     /* At its turn. If it fails, saying why in plan->err, nothing changes. */
     bool (*prepare)(void *context, struct plan *plan);
@@ -38,10 +39,11 @@ struct commit {
     const void *user; /* Only compared; NULL for the daemon's own commits. */
 
     bool is_waiting;
-    uint64_t round; /* A user has at most one commit in each. */
+    uint64_t round; /* Of the round robin: a user has at most one commit in each. */
     TAILQ_ENTRY(commit) link;
 };
 
+/* A commit from its prepare() to its done(). */
 struct txn {
     struct commits *commits;
     struct commit *commit;
@@ -73,7 +75,8 @@ struct commits {
     TAILQ_HEAD(commit_list, commit) waiting; /* By round. */
     struct txn current;                      /* Its `commit` is NULL if there is none. */
     struct task task;
-    /* The disk has it that versions up to this may have been given to graphs that it lacks. */
+    /* Stored as the highest version that a graph which is not stored may have had, so that no
+     * number is used twice after a restart. */
     uint64_t reserved_version;
 };
 

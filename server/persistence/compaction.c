@@ -10,10 +10,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Replay is to take less time than reading the snapshot. A byte of the log costs about as much as
- * SNAPSHOT_BYTES_PER_COST of those, and each record as much as BATCH_COST bytes more. */
+/* A log is compacted once replaying it would take as long as reading the snapshot. Cost is in bytes
+ * of log. One unit takes as long as SNAPSHOT_BYTES_PER_COST bytes of snapshot, and each record adds
+ * BATCH_COST. */
 enum { SNAPSHOT_BYTES_PER_COST = 16, BATCH_COST = 4 << 10, LEAST_COST = 1 << 20 };
-/* Jobs are to keep most of the processor. */
+/* Compaction takes one core in so many, and leaves the rest to jobs. */
 enum { CORES_PER_THREAD = 4 };
 
 struct compaction {
@@ -39,7 +40,8 @@ static uint64_t replay_cost(const struct entry *entry)
     return entry->is.log_bytes + entry_batches(entry) * BATCH_COST;
 }
 
-/* A snapshot can be far larger than its records, which declare any number of vertices at once. */
+/* Checks user-disk. A snapshot can be far larger than the log that it replaces, since one short
+ * record can declare any number of vertices. */
 static bool check_growth(const struct compaction *run, struct error *err)
 {
     uint64_t before = entry_bytes(&run->entry);
@@ -54,9 +56,9 @@ static bool check_growth(const struct compaction *run, struct error *err)
 static bool read_csr(struct compaction *run, struct batch_work work)
 {
     struct reading reading = {.only_lists = true, .may_hurry = true};
-    struct snapshot lists;
-    bool ok = store_read(run->persistence->store, &run->entry, &reading, &lists, work);
-    run->graph.image = lists.image;
+    struct snapshot csr;
+    bool ok = store_read(run->persistence->store, &run->entry, &reading, &csr, work);
+    run->graph.image = csr.image;
     return ok;
 }
 
@@ -188,9 +190,9 @@ void compaction_start_if_due(struct persistence *persistence, const struct versi
 {
     const struct stored *stored = version->stored;
     uint64_t due = stored->entry.is.snapshot.bytes / SNAPSHOT_BYTES_PER_COST;
-    due = persistence->fixed_compaction_cost ? persistence->fixed_compaction_cost
-          : due > LEAST_COST                 ? due
-                                             : LEAST_COST;
+    due = due > LEAST_COST ? due : LEAST_COST;
+    if (persistence->fixed_compaction_cost)
+        due = persistence->fixed_compaction_cost;
     if (!stored->damage.kind &&
         replay_cost(&stored->entry) >= stored->cost_at_failed_compaction + due)
         compaction_start(persistence, version);

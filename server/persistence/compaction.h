@@ -1,17 +1,17 @@
-/* Compaction: compactions a graph's log into a new snapshot. It shares the ids, labels and weights
- * of the version, and reads the lists from the old snapshot and the log unless they are on the
- * host. So it needs no engine, and updates go on meanwhile. It is started only for graphs that are
- * in memory, and they stay there, so it never removes what a restore reads. Loop thread only. */
+/* Compaction: merges a graph's log into a new snapshot. It holds references to the version's ids,
+ * labels and weights, and rebuilds the CSR from the old snapshot and the log unless that is in host
+ * memory. So it needs no engine, and updates go on meanwhile. A graph is in memory for as long as
+ * it is being compacted, so no restore reads the files that this removes. Loop thread only. */
 #pragma once
 
 #include "server/loop/hook.h"
 #include "server/persistence/state.h"
 
-/* These two are for the version that has a struct stored. */
+/* Starts one if the log has become slow to replay. version->stored must be set, as for the next. */
 void compaction_start_if_due(struct persistence *persistence, const struct version *version);
-/* Whatever the size of the log, as long as there is one. Damage is forgotten if it has gone. */
+/* Starts one unless the log is empty. If it can read the graph, it clears stored->damage. */
 void compaction_start(struct persistence *persistence, const struct version *version);
-/* Any compaction under way forgets `stored`, and comes to nothing unless it is being committed. */
+/* Before `stored` is freed: cancels its compaction, though a commit under way still completes. */
 void compaction_abandon(struct stored *stored);
 
 /* Calls `call` once the compactions now under way have ended, which may be at once. */

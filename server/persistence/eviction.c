@@ -5,11 +5,12 @@
 
 #include <inttypes.h>
 
-/* While compaction lacks memory, a log may grow to so many times its graph, and so much more. */
+/* While compaction fails for lack of memory, updates are refused once the log exceeds this multiple
+ * of its graph, plus this many bytes. */
 enum { MOST_LOG_PER_GRAPH = 2, MOST_LOG_BEYOND = 1 << 20 };
 
-/* A graph is not worth putting away if it frees less than so much and such a part of the shortage.
- */
+/* A graph is tiny, and is evicted last, if it frees less than TINY_BYTES plus this fraction of the
+ * shortage. */
 enum { TINY_BYTES = 64 << 10, TINY_GRAPHS_PER_SHORTAGE = 64 };
 
 static uint64_t reserve(const struct persistence *persistence)
@@ -75,7 +76,8 @@ bool eviction_check_restorable(struct persistence *persistence, struct plan *pla
     return false;
 }
 
-/* An update holds no version until its turn, and then takes whichever has the name, in memory. */
+/* An update holds no version until its turn, and then needs the named one in memory. So a graph is
+ * not idle while an update of it has begun. */
 static bool is_idle(const struct persistence *persistence, const struct version *version)
 {
     const struct stored *stored = version->stored;
@@ -107,8 +109,10 @@ static uint64_t freed_bytes(const struct persistence *persistence, const struct 
     return may_go ? held_bytes(version, shortage.is_on_engine) : 0;
 }
 
-/* `own` is the asker's part of `total`. An estimate that is too low must keep no graph on the disk,
- * so they count double where that costs other users nothing, or idle graphs are most of the use. */
+/* Whether evicting all candidates could end the shortage. They free `total`, of which `own` is the
+ * asker's. The estimates may be half the truth, and that must not keep a graph on the disk for
+ * ever. So they count double where only the asker's graphs would go, or nothing else is in
+ * memory. */
 static bool may_be_enough(const struct persistence *persistence, struct shortage shortage,
                           uint64_t own, uint64_t total)
 {
@@ -125,7 +129,8 @@ bool eviction_evict_one(struct persistence *persistence, struct shortage shortag
     TAILQ_FOREACH (version, &persistence->catalog->by_use, use_link)
         if (version->ownership.owner == asker)
             own += freed_bytes(persistence, version, shortage);
-    /* What the asker holds beside that graph and the idle ones, and could give up instead. */
+    /* The asker's other memory, such as jobs and graphs that are not stored. Another user loses a
+     * graph only if they hold more than this, or if freeing it would not be enough. */
     uint64_t held = budget_used(&asker->host_memory);
     uint64_t in_graphs = own + held_bytes(shortage.version, false);
     held -= in_graphs < held ? in_graphs : held;
@@ -140,7 +145,7 @@ bool eviction_evict_one(struct persistence *persistence, struct shortage shortag
         if (!freed)
             continue;
         bool is_own = version->ownership.owner == asker;
-        /* Lists that were moved or are out of core may count in no user's budget. */
+        /* A CSR that was moved or is out of core may count in no user's budget. */
         bool holds_more = budget_used(&version->ownership.owner->host_memory) > held ||
                           csr_bytes(version, shortage.is_on_engine) > held;
         if (!is_own && (own_will_do || !(holds_more || needs_others)))

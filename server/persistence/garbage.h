@@ -4,9 +4,10 @@
 
 #include "server/persistence/state.h"
 
-/* The file goes as a cleanup task, so whatever waits for the cleanup finds its space free. */
+/* The snapshot is removed through the cleanup queue, so a reply that waits for that finds the space
+ * free. */
 void garbage_collect_graph(struct persistence *persistence, const struct entry *removed,
                            bool keeps_file);
-/* `compacted` is the entry that the new snapshot was made from. Updates wait for cleanup, so this
- * is all done in the background. */
+/* `compacted` is the entry that the new snapshot was made from. This avoids the cleanup queue,
+ * where it would delay updates. */
 void garbage_collect_compaction(struct persistence *persistence, const struct entry *compacted);

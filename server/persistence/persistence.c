@@ -148,7 +148,8 @@ static void free_note(void *note, const struct plan *plan)
 
 void persistence_note_triangles(struct persistence *persistence, const struct version *version)
 {
-    /* Once, or notes would pile up before a slow disk, and fill the log before a full one. */
+    /* Once for each version, or these commits would pile up on a slow disk, and on a full one each
+     * would log an error. */
     bool is_due = has_unstored_total(version) && version->stored->noted_version != version->number;
     struct triangle_note *note = is_due ? malloc(sizeof *note) : NULL;
     if (!note)

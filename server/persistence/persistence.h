@@ -8,8 +8,8 @@
  * `is_being_updated` and its `context`. Call the next two even if it fails. */
 bool persistence_open(struct persistence *persistence, struct accounts *accounts,
                       struct error *err);
-/* After the last job has ended. Turns the loop until all commits are done, and the rest given up.
- */
+/* After the last job has ended. Cancels restores and compactions, and runs the loop until they and
+ * all commits have ended. */
 void persistence_stop(struct persistence *persistence);
 /* After the last cleanup task, since those remove files. */
 void persistence_close(struct persistence *persistence);
@@ -17,5 +17,6 @@ void persistence_close(struct persistence *persistence);
 /* All zeros without a state directory. */
 struct store_stats persistence_stats(const struct persistence *persistence);
 
-/* Stores a total that `version` has come to know. Nothing waits for that. */
+/* Stores the triangle total that a count has found for `version`, so that updates after a restart
+ * can start from it. Nothing waits for that. */
 void persistence_note_triangles(struct persistence *persistence, const struct version *version);

@@ -6,9 +6,9 @@
 
 #include <stdlib.h>
 
-/* Such a graph is read in some milliseconds. */
+/* A graph within both is read in some milliseconds, and need not queue behind a large one. */
 enum { SMALL_BYTES = 2 << 20, SMALL_BATCHES = 256 };
-/* So that a graph is not read again for each tiny one that has to go. */
+/* Each failure reads the graph again, so after this many even tiny graphs are evicted for it. */
 enum { FAILURES_BEFORE_TINY_GRAPHS_GO = 3 };
 
 struct restore {
@@ -20,8 +20,8 @@ struct restore {
     struct task task;
     struct hook retry;
     struct budget *host_memory;
-    unsigned failures;    /* For lack of memory. After the first it takes the least that it can. */
-    uint64_t least_bytes; /* It is known to need so much. */
+    unsigned failures;    /* For lack of memory. A retry gives up speed to need less. */
+    uint64_t least_bytes; /* A lower bound on the memory that it needs. */
     struct entry entry;
     struct control control;
     struct reading reading;
@@ -58,7 +58,7 @@ static void take_outcome(struct restore *restore)
     }
 }
 
-/* No other graph is to make way for one that never fits. */
+/* Nothing is evicted for a graph that can never fit. */
 static bool could_fit(const struct restore *restore)
 {
     return restore->least_bytes <= restore->persistence->host_memory->limit;
@@ -74,6 +74,8 @@ static bool evict_one(struct restore *restore)
            eviction_evict_one(restore->persistence, (struct shortage){restore->version, lacking});
 }
 
+/* After running out of memory. The retries are, in order: the slower read that needs less; evicting
+ * other graphs; and counting in the daemon's whole budget in place of the owner's part of it. */
 static bool prepare_another_try(struct restore *restore)
 {
     struct budget *whole = restore->persistence->host_memory;
@@ -97,7 +99,7 @@ static void on_read(void *context)
 {
     struct restore *restore = context;
     if (restore->failed && control_stopped(&restore->control) && !TAILQ_EMPTY(&restore->waiters)) {
-        restore->control = (struct control){0}; /* These came after it was cancelled. */
+        restore->control = (struct control){0}; /* New waiters came after it was cancelled. */
         start_reading(restore);
         return;
     }
@@ -130,15 +132,15 @@ static void start_reading(void *context)
     io_thread_submit(is_small ? &persistence->small_reader : &persistence->reader, &restore->task);
 }
 
-/* Only reading the files tells how much it takes. They lack a key for each weight, and half of the
- * order of the ids. */
+/* A guess at the restored size. Memory holds what the files do, and also a key for each weight and
+ * an array that orders the ids. */
 static uint64_t likely_bytes(const struct entry *entry)
 {
     return entry_bytes(entry) + entry->is.weighted * entry->is.edges * sizeof(uint64_t) +
            entry->is.vertices * sizeof(uint32_t);
 }
 
-/* The margin grows with each failure, so that there are few. */
+/* The margin grows with each failure, so that few retries are needed. */
 static bool is_short_of(const struct restore *restore, uint64_t bytes)
 {
     uint64_t least = restore->least_bytes + restore->least_bytes / 4 * restore->failures;
@@ -155,10 +157,9 @@ static void evict_others_and_read(void *context)
         start_reading(restore);
 }
 
-/* Indexes cost less to get back than graphs, so they go first, and on a more generous guess. They
- * go by cleanup, since admission waits only for those, and some of them may hold the engine's
- * memory.
- */
+/* Indexes are cheaper to rebuild than graphs are to restore, so they are freed first, and on a more
+ * generous guess. Some hold engine memory, so they go through the cleanup queue, which admission
+ * waits for. */
 static void make_room_and_read(void *context)
 {
     struct restore *restore = context;

@@ -16,9 +16,10 @@ struct restore_waiter {
  * have been put back. */
 bool restore_join(struct persistence *persistence, struct version *version,
                   struct restore_waiter *waiter, struct error *err);
-/* Does nothing if it is not waiting. The last to leave may call the restore off. */
+/* Does nothing if it is not waiting. With `cancels`, the last to leave cancels the restore. */
 void restore_leave(struct restore_waiter *waiter, bool cancels);
 void restore_cancel(struct restore *restore);
 
-/* The graph has left the catalog, but those who asked for it earlier still get it. */
+/* For a graph that is dropped while it is restored: its files are removed only afterwards, so that
+ * the jobs which asked for it earlier still get it. */
 void restore_discard_afterwards(struct restore *restore, bool keeps_file);

@@ -11,7 +11,8 @@ static size_t beyond_allowance(size_t reply_memory)
     return reply_memory > UNCOUNTED_REPLY_BYTES ? reply_memory - UNCOUNTED_REPLY_BYTES : 0;
 }
 
-/* A short reply cannot be refused. Where it does not fit, the client is given no more. */
+/* A short reply cannot be refused. If the budget has no room for it, the client counts as
+ * congested, and no more of its requests are read. */
 static void recount_replies(struct client *client)
 {
     struct budget *budget = &client->caller.account->host_memory;

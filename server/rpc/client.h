@@ -1,5 +1,5 @@
-/* One connection's standing with the daemon: who it is, what it has asked for, and how much more
- * it may ask. It outlives the socket until its last request is freed. Loop thread only. */
+/* One connection's state: who it is, what it has asked for, and how much more it may ask. It
+ * outlives the socket until its last request is freed. Loop thread only. */
 #pragma once
 
 #include "server/access/rights.h"

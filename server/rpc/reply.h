@@ -10,8 +10,8 @@
 #include <jansson.h>
 
 /* A result, and perhaps its rows, which are JSON text already: members, each after a comma. They
- * join the object that lies `depth` levels down the last members of `value`; it must not be empty.
- */
+ * are spliced into the object that lies `depth` levels down the last members of `value`. That
+ * object must not be empty. */
 struct result {
     json_t *value;
     struct text *rows; /* Borrowed. */

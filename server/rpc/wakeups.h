@@ -1,6 +1,6 @@
-/* Clients that have something to do, and each user's share of the loop. A user's clients get a
- * couple of milliseconds together; then they wait for the next round, which comes after the loop
- * has looked at every socket. Loop thread only. */
+/* Clients that have something to do, and each user's quota of time on the loop. A user's clients
+ * get a couple of milliseconds together; then they wait for the next round, which comes after the
+ * loop has polled every socket. Loop thread only. */
 #pragma once
 
 #include "server/users/accounts.h"

@@ -1,5 +1,4 @@
-/* Whether the daemon can do its work. Loop thread only, so that an answer shows the loop to turn.
- */
+/* Whether the daemon can do its work. Loop thread only, so an answer also proves the loop alive. */
 #pragma once
 
 #include "runtime/error.h"

@@ -4,8 +4,8 @@
 
 #include <malloc.h>
 
-/* Memory that lies idle from one trim to the next goes back, so a short pause costs no remapping.
- */
+/* Memory is released only after lying idle from one trim to the next, so a short pause costs no
+ * remapping. */
 enum { TRIM_MS = 2000 };
 /* The CPU engine takes half by default, and the rest is the system's. */
 static const double HOST_MEMORY_FRACTION = 0.4;
@@ -33,7 +33,7 @@ static void trim_at_rest(void *context)
     malloc_trim(0);
 }
 
-/* Also when nothing is to be trimmed, since this is how a fault on an idle card comes to light. */
+/* Trims even when nothing can be freed, since that call is what detects a fault on an idle card. */
 static void on_trim_timer(void *context)
 {
     struct server *server = context;
@@ -120,16 +120,6 @@ bool server_open(struct server *server, const struct settings *settings, struct 
     persistence_stop(&server->persistence);
     close_parts(server);
     return false;
-}
-
-void server_run(struct server *server)
-{
-    uv_run(&server->loop, UV_RUN_DEFAULT);
-}
-
-void server_stop(struct server *server)
-{
-    uv_stop(&server->loop);
 }
 
 void server_drain(struct server *server)

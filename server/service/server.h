@@ -40,14 +40,10 @@ struct server {
 struct budget server_host_budget(const struct settings *settings);
 
 /* `server` must be zeroed but for `host_memory`, which comes first since the engine counts in it
- * too. Accepts on sockets->rpc. The arguments must outlive the server. */
+ * too. The arguments must outlive it. It serves sockets->rpc while the caller runs `loop`. */
 bool server_open(struct server *server, const struct settings *settings, struct sockets *sockets,
                  struct engine *engine, const char *engine_reason,
                  void (*dispatch)(struct request *request), struct error *err);
-
-/* Serves until a callback on its loop calls server_stop(). */
-void server_run(struct server *server);
-void server_stop(struct server *server);
 
 /* Stops accepting connections and jobs; those that it has go on. It may be called again. */
 void server_drain(struct server *server);

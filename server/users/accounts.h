@@ -1,6 +1,5 @@
 /* What each user holds, over all their connections. An account lasts as long as the daemon, since
- * a graph's ids count in its budget after the user has gone. Loop thread only, except where said.
- */
+ * its graphs outlive the user's connections. Loop thread only, except where said. */
 #pragma once
 
 #include "runtime/budget.h"

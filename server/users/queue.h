@@ -1,6 +1,6 @@
-/* One user's jobs by priority, and within a priority in turn among clients. Each job is stamped
- * with its client's next turn, and a client that has been away rejoins at the present one, so a
- * thousand jobs of one client delay another's by one. It takes no lock. */
+/* One user's jobs by priority, and within a priority by fair queueing among their connections. Each
+ * job is stamped with its client's next turn, and a client that was idle rejoins at the present
+ * one, so a thousand jobs of one client delay another's by one. It takes no lock. */
 #pragma once
 
 #include "protocol/methods.h"
@@ -15,8 +15,8 @@ struct queue_entry {
     bool is_short;   /* Its next step ends soon. Set it before queue_push(). */
 };
 
-/* A turn for each priority, zero at first. With one count for all, an urgent job would carry the
- * present turn past its client's backlog, and everyone else would rejoin behind that. */
+/* A virtual time for each priority, zero at first. With one clock for all, an urgent job would
+ * advance it past its client's backlog, and other clients would then queue behind all of that. */
 struct turns {
     uint64_t by_priority[2 * MAX_PRIORITY + 1];
 };

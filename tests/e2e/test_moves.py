@@ -210,3 +210,34 @@ def test_stats_show_use_and_fragmentation(client):
         assert 0 < allocator["used"] <= allocator["reserved"] - allocator["stranded"]
         share = allocator["stranded"] / allocator["reserved"]
         assert allocator["fragmentation"] == pytest.approx(share)
+
+
+def test_a_users_total_follows_their_graphs_wherever_they_go(
+    start_daemon, engine, squeeze, tmp_path
+):
+    def check(client, *expected):
+        graphs = client.call("graph.list")["graphs"]
+        assert [graph["location"] for graph in graphs] == list(expected)
+        assert stat(client, "user", "memory_bytes") == sum(graph["bytes"] for graph in graphs)
+
+    flags = [*squeeze.flags(), "--state-dir", str(tmp_path / "state")]
+    daemon = start_daemon(engine, *flags)
+    client = daemon.connect()
+    client.call("graph.load", graph="a", edges=clique(12))
+    client.call("graph.load", graph="b", edges=clique(5))
+    check(client, "engine", "engine")
+    squeeze.run(client)
+    check(client, "host", "host")
+    client.call("graph.update", graph="a", insert=[[1, 99]])
+    check(client, "engine", "host")
+    client.call("graph.load", graph="b", edges=clique(7), replace=True)
+    check(client, "engine", "engine")
+    daemon.stop()
+
+    client = start_daemon(engine, *flags).connect()
+    check(client, "disk", "disk")
+    client.call("triangles", graph="b")
+    check(client, "disk", "engine")
+    for name in "ab":
+        client.call("graph.drop", graph=name)
+    check(client)
