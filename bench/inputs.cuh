@@ -3,6 +3,10 @@
 
 #include "bench/timing.cuh"
 
+extern "C" {
+#include "graph/shape_fault.h"
+}
+
 #include <cub/device/device_radix_sort.cuh>
 #include <string.h>
 

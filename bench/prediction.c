@@ -8,6 +8,7 @@
  * up: each takes a fixed time. */
 #include "cluster/letters.h"
 #include "gpu/gpu.h"
+#include "jobs/match/match.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -49,7 +50,9 @@ struct event {
 };
 
 struct rank {
-    struct task task;
+    struct match_query query;
+    struct run *run;
+    struct rank_work work;
     struct hand hand;
     bool is_in_turn;
     int credits, owed_credits;
@@ -99,7 +102,7 @@ static struct event take_earliest(struct replay *replay)
     return taken;
 }
 
-static void deal(void *context, uint32_t rank, const struct piece *piece)
+static void deal(void *context, uint32_t rank, const struct job_piece *piece)
 {
     struct event event = {.kind = piece ? PIECE_COMES : REQUEST_COMES, .rank = rank};
     if (piece)
@@ -110,12 +113,12 @@ static void deal(void *context, uint32_t rank, const struct piece *piece)
 static void start_turn_if_ready(struct replay *replay, uint32_t number)
 {
     struct rank *rank = &replay->ranks[number];
-    if (rank->is_in_turn || !rank->credits ||
-        !(rank->task.has_piece || rank->hand.piece.match.parts))
+    if (rank->is_in_turn || !rank->credits || (rank->run->finished && !rank->hand.piece.parts))
         return;
     struct event end = {.kind = TURN_ENDS, .rank = number};
     double started = now_ms();
-    require(task_take_turn(&rank->task, replay->stream, &rank->hand, NULL, &end.report, &err),
+    require(take_turn_at_piece(replay->stream, rank->run, &rank->hand, NULL, &end.report,
+                               &rank->work, &err),
             err.message);
     end.at = replay->now + now_ms() - started;
     schedule(replay, end);
@@ -170,7 +173,7 @@ static struct match_query query_for(const struct subject *subject, bool is_distr
                                 .is_distributed = is_distributed};
 }
 
-static struct count subgraphs_from(const struct subject *subject, const struct totals *totals)
+static struct count subgraphs_from(const struct subject *subject, const struct match_run *totals)
 {
     struct count subgraphs = totals->subgraphs;
     require(!subject->plan.formula ||
@@ -179,16 +182,23 @@ static struct count subgraphs_from(const struct subject *subject, const struct t
     return subgraphs;
 }
 
+static struct run *open_match(const struct subject *subject, struct match_query *query)
+{
+    struct run *run =
+        job_open(subject->stream, &(struct job_args){JOB_match, subject->graph, query}, &err);
+    require(run, err.message);
+    return run;
+}
+
 /* A follower starts once the order has come and it has prepared. Rank 0 waits for all verdicts. */
 static void prepare_ranks(struct replay *replay, const struct subject *subject)
 {
     double all_heard = 0;
     for (uint32_t number = 0; number < replay->setting.ranks; number++) {
         struct rank *rank = &replay->ranks[number];
-        *rank = (struct rank){.task.query = {TASK_MATCH, .match = query_for(subject, true)},
-                              .credits = CREDITS};
+        *rank = (struct rank){.query = query_for(subject, true), .credits = CREDITS};
         double started = now_ms(), latency = number ? replay->setting.latency_ms : 0;
-        require(task_prepare(&rank->task, subject->stream, subject->graph, &err), err.message);
+        rank->run = open_match(subject, &rank->query);
         double prepared = latency + now_ms() - started;
         all_heard = fmax(all_heard, prepared + latency);
         if (number)
@@ -200,13 +210,12 @@ static void prepare_ranks(struct replay *replay, const struct subject *subject)
 static struct outcome collect_ranks(struct replay *replay, const struct subject *subject)
 {
     struct outcome outcome = {replay->now, 0, 0};
-    struct totals whole = {0}, own;
+    struct match_run whole = {0};
     for (struct rank *rank = replay->ranks; rank < replay->ranks + replay->setting.ranks; rank++) {
-        task_totals(&rank->task, &own);
-        totals_add(&whole, &own);
-        outcome.busy_ms += rank->task.unrecorded.busy_ms;
-        outcome.splits += rank->task.unrecorded.splits;
-        task_free(&rank->task, subject->stream);
+        jobs_on_ranks[JOB_match].how->add(&whole.base, rank->run);
+        outcome.busy_ms += rank->work.busy_ms;
+        outcome.splits += rank->work.splits;
+        run_close(subject->stream, rank->run);
     }
     struct count found = subgraphs_from(subject, &whole);
     require(memcmp(&found, &subject->subgraphs, sizeof found) == 0,
@@ -232,17 +241,14 @@ static struct outcome run_shared(const struct subject *subject, struct setting s
 /* Sets the subject's count. */
 static struct outcome run_alone(struct subject *subject)
 {
-    struct task task = {.query = {TASK_MATCH, .match = query_for(subject, false)}};
+    struct match_query query = query_for(subject, false);
     double started = now_ms();
-    require(task_prepare(&task, subject->stream, subject->graph, &err), err.message);
-    while (!task.match->finished)
-        require(subject->stream->engine->ops->match_run(subject->stream, task.match, NULL, &err),
-                err.message);
+    struct run *run = open_match(subject, &query);
+    while (!run->finished)
+        require(run->impl->step(subject->stream, run, NULL, &err), err.message);
     double ms = now_ms() - started;
-    struct totals totals;
-    task_totals(&task, &totals);
-    subject->subgraphs = subgraphs_from(subject, &totals);
-    task_free(&task, subject->stream);
+    subject->subgraphs = subgraphs_from(subject, run_results(run));
+    run_close(subject->stream, run);
     return (struct outcome){ms, ms, 0};
 }
 

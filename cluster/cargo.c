@@ -1,7 +1,11 @@
 #include "cluster/cargo.h"
 
-#include "query/formula.h"
 #include "runtime/counted.h"
+
+struct shipped {
+    struct shipped *next;
+    alignas(max_align_t) char bytes[];
+};
 
 static bool is_sender(const struct meeting *meeting)
 {
@@ -16,19 +20,12 @@ static bool broadcast(struct meeting *meeting, const void *array, uint64_t bytes
 static void *allocate(struct cargo *cargo, struct meeting *meeting, uint64_t bytes,
                       struct error *err)
 {
-    return cargo->arrays[cargo->count++] = counted_alloc(meeting->member->host_memory, bytes, err);
-}
-
-/* This rank's copy of rank 0's array. NULL if it has none, and once the meeting is over. */
-static const void *ship(struct cargo *cargo, struct meeting *meeting, const void *array,
-                        uint64_t bytes, struct error *err)
-{
-    if (!array || meeting->is_over)
+    struct shipped *array = counted_alloc(meeting->member->host_memory, sizeof *array + bytes, err);
+    if (!array)
         return NULL;
-    if (!is_sender(meeting))
-        array = allocate(cargo, meeting, bytes, err);
-    return meeting_agree(meeting, array, err) && broadcast(meeting, array, bytes, err) ? array
-                                                                                       : NULL;
+    array->next = cargo->arrays;
+    cargo->arrays = array;
+    return array->bytes;
 }
 
 bool cargo_ship_edges(struct cargo *cargo, struct meeting *meeting, struct edge_list *edges,
@@ -71,68 +68,40 @@ bool cargo_ship_image(struct cargo *cargo, struct meeting *meeting, const struct
            broadcast(meeting, image->neighbours, image->arcs * sizeof *image->neighbours, err);
 }
 
-static void ship_match(struct cargo *cargo, struct meeting *meeting, struct order *order,
-                       const struct graph *graph, struct error *err)
+struct shipment {
+    struct shipper base;
+    struct cargo *cargo;
+    struct meeting *meeting;
+    struct error *err;
+};
+
+static const void *ship(struct shipper *shipper, const void *array, uint64_t bytes)
 {
-    struct match_query *query = &order->opening.query.match;
-    if (!is_sender(meeting)) {
-        cargo->plan = order->plan;
-        cargo->plan.formula = formula_numbered(order->opening.formula);
-        query->plan = &cargo->plan;
-    }
-    if (!query->labels)
-        return;
-    const uint32_t some = 0;
-    struct labels *labels = &cargo->labels;
-    *labels = is_sender(meeting) ? *query->labels
-                                 : (struct labels){order->opening.label_count, &some, &some};
-    labels->of_vertex =
-        ship(cargo, meeting, labels->of_vertex, (uint64_t)graph->vertices * sizeof some, err);
-    labels->sizes = ship(cargo, meeting, labels->sizes, (uint64_t)labels->count * sizeof some, err);
-    query->labels = labels;
+    struct shipment *shipment = (struct shipment *)shipper;
+    struct meeting *meeting = shipment->meeting;
+    if (!array || meeting->is_over)
+        return array;
+    if (!is_sender(meeting))
+        array = allocate(shipment->cargo, meeting, bytes, shipment->err);
+    if (meeting_agree(meeting, array, shipment->err))
+        broadcast(meeting, array, bytes, shipment->err);
+    return array;
 }
 
-static void ship_distribution(struct cargo *cargo, struct meeting *meeting,
-                              struct distribution *given, struct error *err)
+bool cargo_ship_query(struct cargo *cargo, struct meeting *meeting, const struct job_args *args,
+                      struct error *err)
 {
-    uint64_t count = given->count;
-    given->vertices = ship(cargo, meeting, given->vertices, count * sizeof *given->vertices, err);
-    given->probabilities =
-        ship(cargo, meeting, given->probabilities, count * sizeof *given->probabilities, err);
-}
-
-static void ship_pagerank(struct cargo *cargo, struct meeting *meeting,
-                          struct pagerank_query *query, const struct graph *graph,
-                          struct error *err)
-{
-    struct id_places *places = &query->places;
-    uint64_t place_bytes = (uint64_t)graph->vertices * sizeof *places->place_of;
-    places->place_of = ship(cargo, meeting, places->place_of, place_bytes, err);
-    places->vertex_at = ship(cargo, meeting, places->vertex_at, place_bytes, err);
-    query->partition.rank = meeting->member->world->rank;
-    query->weights =
-        ship(cargo, meeting, query->weights, graph->edges * sizeof *query->weights, err);
-    ship_distribution(cargo, meeting, &query->personalization, err);
-    ship_distribution(cargo, meeting, &query->dangling, err);
-    ship_distribution(cargo, meeting, &query->start, err);
-}
-
-bool cargo_ship_query(struct cargo *cargo, struct meeting *meeting, struct order *order,
-                      const struct graph *graph, struct error *err)
-{
-    struct task_query *query = &order->opening.query;
-    if (query->kind == TASK_TRIANGLES)
-        query->triangles.places = (struct id_places){0}; /* Only rank 0 makes rows. */
-    else if (query->kind == TASK_MATCH)
-        ship_match(cargo, meeting, order, graph, err);
-    else
-        ship_pagerank(cargo, meeting, &query->pagerank, graph, err);
+    const struct world *world = meeting->member->world;
+    struct shipment shipment = {{{world->rank, world->ranks}, ship}, cargo, meeting, err};
+    jobs_on_ranks[args->job].how->ship(args->query, args->graph, &shipment.base);
     return !meeting->is_over;
 }
 
 void cargo_free(struct cargo *cargo)
 {
-    for (size_t i = 0; i < cargo->count; i++)
-        counted_free(cargo->arrays[i]);
+    for (struct shipped *array; (array = cargo->arrays);) {
+        cargo->arrays = array->next;
+        counted_free(array);
+    }
     graph_image_free(cargo->image);
 }

@@ -5,13 +5,10 @@
 #include "cluster/meeting.h"
 
 /* What a follower has allocated, counted in its host budget. A zeroed value is ready. Rank 0
- * needs one only for a query. */
+ * needs none. */
 struct cargo {
-    void *arrays[9]; /* PageRank has most. */
-    size_t count;
+    struct shipped *arrays;
     struct graph_image *image;
-    struct match_plan plan;
-    struct labels labels;
 };
 
 bool cargo_ship_edges(struct cargo *cargo, struct meeting *meeting, struct edge_list *edges,
@@ -19,8 +16,8 @@ bool cargo_ship_edges(struct cargo *cargo, struct meeting *meeting, struct edge_
 /* A follower's copy is `cargo->image`. */
 bool cargo_ship_image(struct cargo *cargo, struct meeting *meeting, const struct graph_image *image,
                       struct error *err);
-/* `cargo` must not move afterwards. */
-bool cargo_ship_query(struct cargo *cargo, struct meeting *meeting, struct order *order,
-                      const struct graph *graph, struct error *err);
+/* `args` has this rank's graph, and its own copy of the query. */
+bool cargo_ship_query(struct cargo *cargo, struct meeting *meeting, const struct job_args *args,
+                      struct error *err);
 
 void cargo_free(struct cargo *cargo);

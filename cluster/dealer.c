@@ -6,7 +6,7 @@
 struct seat {
     bool is_busy, is_asked;
     uint32_t refusals; /* To split its piece, since it last did. */
-    double left;       /* Its share of the whole job. */
+    double left;       /* Its fraction of the whole job. */
     double progress;   /* As it last reported. */
 };
 
@@ -36,9 +36,10 @@ static uint32_t first_idle(const struct dealer *dealer)
     return rank;
 }
 
-static void give(struct dealer *dealer, uint32_t rank, const struct piece *piece, double share)
+static void give(struct dealer *dealer, uint32_t rank, const struct job_piece *piece,
+                 double fraction)
 {
-    dealer->seats[rank] = (struct seat){.is_busy = true, .left = share};
+    dealer->seats[rank] = (struct seat){.is_busy = true, .left = fraction};
     dealer->deal(dealer->context, rank, piece);
 }
 
@@ -92,8 +93,8 @@ void dealer_hear(struct dealer *dealer, uint32_t rank, const struct report *repo
     if (!report->has_tried_split)
         return;
     seat->is_asked = false;
-    seat->refusals = report->spare.match.parts ? 0 : seat->refusals + 1;
-    if (report->spare.match.parts) {
+    seat->refusals = report->spare.parts ? 0 : seat->refusals + 1;
+    if (report->spare.parts) {
         seat->left /= 2;
         give(dealer, first_idle(dealer), &report->spare, seat->left);
     }
@@ -117,7 +118,7 @@ double dealer_progress(const struct dealer *dealer)
 }
 
 /* A request that is still there when a piece comes was about the one before. */
-void hand_receive(struct hand *hand, const struct piece *piece)
+void hand_receive(struct hand *hand, const struct job_piece *piece)
 {
     if (piece)
         hand->piece = *piece;

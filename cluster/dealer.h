@@ -6,32 +6,25 @@
  * one. What is sent to a rank must reach it in order, and so must its reports. */
 #pragma once
 
-#include "query/piece.h"
-#include "runtime/error.h"
-
-/* A first one has only `match.part` and `match.parts`. With `match.parts` 0 it is no piece. */
-struct piece {
-    struct match_piece match;
-    uint64_t first, end; /* Of the units that a split has cut from a count of triangles. */
-};
+#include "runtime/job.h"
 
 /* What a rank says after a turn at its piece. */
 struct report {
     bool is_done;
-    bool has_tried_split; /* It was asked to, and the piece is not done. */
-    struct piece spare;   /* What came of that. */
+    bool has_tried_split;   /* It was asked to, and the piece is not done. */
+    struct job_piece spare; /* What came of that. */
     /* From 0 to 1, before and after the split. They are the same if there was none. */
     double progress, progress_after_split;
 };
 
 /* What a rank has been dealt and has not yet acted on. */
 struct hand {
-    struct piece piece;
+    struct job_piece piece;
     bool is_asked_to_split;
 };
 
 /* Gives `rank` a piece or, if that is NULL, asks it for a split. Must not call the dealer. */
-typedef void deal_function(void *context, uint32_t rank, const struct piece *piece);
+typedef void deal_function(void *context, uint32_t rank, const struct job_piece *piece);
 
 struct dealer {
     struct seat *seats;
@@ -40,9 +33,9 @@ struct dealer {
     void *context;
 };
 
-static inline struct piece first_piece(uint32_t rank, uint32_t parts)
+static inline struct job_piece first_piece(uint32_t rank, uint32_t parts)
 {
-    return (struct piece){.match = {.part = rank, .parts = parts}};
+    return (struct job_piece){.part = rank, .parts = parts};
 }
 
 /* Each rank below `parts` has its first piece, and may report. Nobody is seated yet. */
@@ -62,4 +55,4 @@ bool dealer_is_finished(const struct dealer *dealer);
 double dealer_progress(const struct dealer *dealer);
 
 /* Adds to a hand what a deal_function was given. */
-void hand_receive(struct hand *hand, const struct piece *piece);
+void hand_receive(struct hand *hand, const struct job_piece *piece);

@@ -15,7 +15,10 @@
 #pragma once
 
 #include "cluster/member.h"
-#include "cluster/task.h"
+#include "cluster/turn.h"
+#include "jobs/distribution.h"
+
+#include <stdalign.h>
 
 /* With one in hand, a follower need not wait for the other to come back. */
 enum { CREDITS = 2 };
@@ -37,11 +40,8 @@ enum call_kind {
 };
 
 struct job_order {
-    struct task_query query;
+    struct job_args args;
     uint32_t parts; /* How many ranks have a first piece: all, or 0 if the others are joining. */
-    /* For a match. */
-    uint32_t formula;
-    uint32_t label_count;
 };
 
 struct order {
@@ -56,12 +56,15 @@ struct order {
         struct update_job update;
         struct job_order opening;
     };
-    struct match_plan plan; /* It is large, so only the opening of a match has it. */
+    alignas(max_align_t) char query[MAX_QUERY_BYTES]; /* Of a job that is being opened. */
 };
 
-static inline bool order_has_plan(const struct order *order)
+/* As much of it as is sent. */
+static inline size_t order_bytes(const struct order *order)
 {
-    return order->kind == CALL_OPEN_JOB && order->opening.query.kind == TASK_MATCH;
+    bool opens = order->kind == CALL_OPEN_JOB;
+    return offsetof(struct order, query) +
+           (opens ? jobs_on_ranks[order->opening.args.job].how->copy_bytes : 0);
 }
 
 enum letter_kind {
@@ -74,13 +77,13 @@ enum letter_kind {
     LETTER_END,
     /* To rank 0. */
     LETTER_REPORT,
-    LETTER_TOTALS, /* What has been added since the last. Precedes the report of a done piece. */
+    LETTER_RESULTS, /* Of all its pieces so far. Precedes the report of a done piece. */
     LETTER_FAILURE,
     LETTER_STATUS,
 };
 
-/* Begins every message. What follows is a struct order, piece, report, totals, error or status, as
- * the kind says; and after a report, its rows. */
+/* Begins every message. What follows is a struct order, piece, report, run, error or status, as
+ * the kind says; and after a report, its rows, one column after another. */
 struct letter {
     enum letter_kind kind;
     uint64_t about; /* A line or a job. */
@@ -100,16 +103,16 @@ struct verdict {
     struct status status;
 };
 
-static inline size_t row_bytes(const struct match_query *query)
+static inline size_t row_bytes(const struct job_args *args)
 {
-    return (size_t)query->plan->vertices * sizeof(uint32_t);
+    return args->listed_width * sizeof(uint32_t);
 }
 
-/* The room for the rows of one report. */
-static inline size_t report_bytes(const struct match_query *query)
+/* The most that come with one report. */
+static inline uint64_t report_rows(const struct job_args *args)
 {
-    uint64_t most = REPORT_ROW_BYTES / row_bytes(query);
-    return (query->wanted_rows < most ? query->wanted_rows : most) * row_bytes(query);
+    uint64_t most = REPORT_ROW_BYTES / row_bytes(args);
+    return args->wanted_rows < most ? args->wanted_rows : most;
 }
 
 static inline void letter_send(struct member *member, uint32_t rank, struct letter letter,

@@ -57,18 +57,18 @@ struct meeting meeting_on(struct member *member, struct channel *channel,
         .peers = {add_up, gather}, .member = member, .channel = channel, .control = control};
 }
 
-bool meeting_iterate(struct meeting *meeting, struct task *task, struct stream *stream,
-                     struct error *err)
+bool meeting_work(struct meeting *meeting, enum call_kind kind, struct stream *stream,
+                  struct run *run, struct error *err)
 {
-    bool ok = task_iterate(task, stream, &meeting->peers, err);
-    member_record(meeting->member, &task->unrecorded);
+    double started = now_ms();
+    stream->peers = &meeting->peers;
+    bool ok = kind == CALL_MERGE ? run->impl->merge(stream, run, err)
+                                 : run->impl->step(stream, run, NULL, err);
+    stream->peers = NULL;
+    if (kind == CALL_ITERATE)
+        member_record(meeting->member,
+                      &(struct rank_work){.iterations = ok, .busy_ms = now_ms() - started});
     return meeting_adjourn(meeting, ok, err);
-}
-
-bool meeting_merge(struct meeting *meeting, struct task *task, struct stream *stream,
-                   struct error *err)
-{
-    return meeting_adjourn(meeting, task_merge(task, stream, &meeting->peers, err), err);
 }
 
 uint64_t graph_evidence(const struct graph *graph)

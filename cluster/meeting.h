@@ -23,11 +23,9 @@ bool meeting_adjourn(struct meeting *meeting, bool is_well, struct error *err);
 /* Returns what a function of the channel returned, and explains a failure. */
 bool meeting_check(struct meeting *meeting, bool has_succeeded, struct error *err);
 
-/* These are the same on every rank. */
-bool meeting_iterate(struct meeting *meeting, struct task *task, struct stream *stream,
-                     struct error *err);
-bool meeting_merge(struct meeting *meeting, struct task *task, struct stream *stream,
-                   struct error *err);
+/* CALL_ITERATE or CALL_MERGE, which are the same on every rank. */
+bool meeting_work(struct meeting *meeting, enum call_kind kind, struct stream *stream,
+                  struct run *run, struct error *err);
 
 /* What ranks compare of a new graph. */
 uint64_t graph_evidence(const struct graph *graph);

@@ -4,15 +4,10 @@
 #include "cpu/graph/generate.h"
 #include "cpu/graph/graph.h"
 #include "cpu/graph/image.h"
-#include "cpu/match/match.h"
 #include "cpu/out_of_core/out_of_core.h"
-#include "cpu/pagerank/pagerank.h"
-#include "cpu/rank_list/lists.h"
-#include "cpu/rank_tree/tree.h"
 #include "cpu/sets/kernels.h"
-#include "cpu/sort/keys.h"
-#include "cpu/triangles/triangles.h"
 #include "cpu/update/update.h"
+#include "jobs/table.h"
 #include "runtime/host_limits.h"
 
 #include <stdio.h>
@@ -59,6 +54,11 @@ static void close_stream(struct stream *stream)
     free(stream);
 }
 
+#define DECLARE(name, ...) extern const struct job_impl cpu_##name;
+JOBS(DECLARE)
+#define IMPLS(name, gpu, cpu, ...) JOB_IMPLS_##cpu(cpu_##name, cpu_out_of_core_job)
+static const struct job_impls cpu_jobs[] = {JOBS(IMPLS)};
+
 static const struct engine_ops cpu_ops = {
     .close = close_engine,
     .memory = report_memory,
@@ -77,29 +77,8 @@ static const struct engine_ops cpu_ops = {
     .restore = cpu_restore,
     .update_bytes = cpu_update_bytes,
     .update = cpu_update,
-    .triangles_bytes = cpu_triangles_bytes,
-    .triangles_prepare = cpu_triangles_prepare,
-    .triangles_run = cpu_triangles_run,
-    .triangles_merge = cpu_triangles_merge,
-    .triangles_rows = cpu_triangles_rows,
-    .triangles_free = cpu_triangles_free,
-    .match_bytes = cpu_match_bytes,
-    .match_prepare = cpu_match_prepare,
-    .match_run = cpu_match_run,
-    .match_take = cpu_match_take,
-    .match_split = cpu_match_split,
-    .match_free = cpu_match_free,
-    .pagerank_bytes = cpu_pagerank_bytes,
-    .pagerank_prepare = cpu_pagerank_prepare,
-    .pagerank_run = cpu_pagerank_run,
-    .pagerank_rows = cpu_pagerank_rows,
-    .pagerank_free = cpu_pagerank_free,
-    .sort_bytes = cpu_sort_bytes,
-    .sort = cpu_sort,
-    .rank_lists_bytes = cpu_rank_lists_bytes,
-    .rank_lists = cpu_rank_lists,
-    .rank_tree_bytes = cpu_rank_tree_bytes,
-    .rank_tree = cpu_rank_tree,
+    .job_bytes = engine_job_bytes,
+    .job_open = engine_job_open,
 };
 
 struct engine *cpu_engine_open_tuned(uint64_t budget, const struct cpu_tuning *tuning,
@@ -113,6 +92,8 @@ struct engine *cpu_engine_open_tuned(uint64_t budget, const struct cpu_tuning *t
     uint64_t host_bytes = host_limits().memory_bytes;
     *engine = (struct cpu_engine){
         .base = {.ops = &cpu_ops,
+                 .jobs = cpu_jobs,
+                 .job_count = JOB_COUNT,
                  .name = "cpu",
                  .device_bytes = host_bytes,
                  .default_streams = DEFAULT_STREAMS,

@@ -1,15 +1,12 @@
 /* Opens the card, and gathers the GPU's functions into the engine interface. */
 #include "gpu/graph/graph.cuh"
 #include "gpu/graph/image.cuh"
-#include "gpu/match/match.cuh"
 #include "gpu/out_of_core/out_of_core.cuh"
-#include "gpu/rank_list/rank.cuh"
-#include "gpu/sort/job.cuh"
-#include "gpu/triangles/triangles.cuh"
 #include "gpu/update/update.cuh"
 
 extern "C" {
 #include "gpu/gpu.h"
+#include "jobs/table.h"
 }
 
 #include <stdio.h>
@@ -60,6 +57,11 @@ static void trim(struct stream *base)
         pool_trim(stream->engine->pool);
 }
 
+#define DECLARE(name, ...) extern "C" const struct job_impl gpu_##name, gpu_##name##_out_of_core;
+JOBS(DECLARE)
+#define IMPLS(name, gpu, ...) JOB_IMPLS_##gpu(gpu_##name, gpu_##name##_out_of_core)
+static const struct job_impls gpu_jobs[] = {JOBS(IMPLS)};
+
 static const struct engine_ops gpu_ops = {
     .close = close_engine,
     .memory = memory,
@@ -78,29 +80,8 @@ static const struct engine_ops gpu_ops = {
     .restore = gpu_restore,
     .update_bytes = gpu_update_bytes,
     .update = gpu_update,
-    .triangles_bytes = gpu_triangles_bytes,
-    .triangles_prepare = gpu_triangles_prepare,
-    .triangles_run = gpu_triangles_run,
-    .triangles_merge = gpu_triangles_merge,
-    .triangles_rows = gpu_triangles_rows,
-    .triangles_free = gpu_triangles_free,
-    .match_bytes = gpu_match_bytes,
-    .match_prepare = gpu_match_prepare,
-    .match_run = gpu_match_run,
-    .match_take = gpu_match_take,
-    .match_split = gpu_match_split,
-    .match_free = gpu_match_free,
-    .pagerank_bytes = gpu_pagerank_bytes,
-    .pagerank_prepare = gpu_pagerank_prepare,
-    .pagerank_run = gpu_pagerank_run,
-    .pagerank_rows = gpu_pagerank_rows,
-    .pagerank_free = gpu_pagerank_free,
-    .sort_bytes = gpu_sort_bytes,
-    .sort = gpu_sort,
-    .rank_lists_bytes = gpu_rank_lists_bytes,
-    .rank_lists = gpu_rank_lists,
-    .rank_tree_bytes = gpu_rank_tree_bytes,
-    .rank_tree = gpu_rank_tree,
+    .job_bytes = engine_job_bytes,
+    .job_open = engine_job_open,
 };
 
 static __global__ void probe()
@@ -164,6 +145,8 @@ struct engine *gpu_engine_open(uint64_t budget, const char *tuning, struct error
         return NULL;
     }
     engine->base.ops = &gpu_ops;
+    engine->base.jobs = gpu_jobs;
+    engine->base.job_count = JOB_COUNT;
     engine->base.out_of_core = &gpu_out_of_core_ops;
     engine->base.name = "gpu";
     engine->base.default_streams = DEFAULT_STREAMS;

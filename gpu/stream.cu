@@ -187,6 +187,23 @@ void stream_download(struct gpu_stream *stream, void *host, const void *device, 
     transfer(stream, host, device, bytes, cudaMemcpyDeviceToHost);
 }
 
+/* One copy for all columns, since a short listing's time is mostly that of its calls. */
+void append_vertex_columns(struct gpu_stream *stream, struct chunk *rows, const uint32_t *device,
+                           int width, uint64_t count)
+{
+    uint32_t *first = (uint32_t *)rows->columns[0].values;
+    uint64_t apart = width > 1 ? (uint32_t *)rows->columns[1].values - first : count;
+    stream_wait(stream);
+    double started = now_ms();
+    if (count && !stream->failed)
+        stream_check(stream, cudaMemcpy2DAsync(first + rows->count, apart * sizeof *first, device,
+                                               count * sizeof *first, count * sizeof *first, width,
+                                               cudaMemcpyDeviceToHost, stream->cuda));
+    stream_wait(stream);
+    stream->base.control->transfer_ms += now_ms() - started;
+    rows->count += count;
+}
+
 void stream_read_bytes(struct gpu_stream *stream, void *host, const void *device, size_t bytes)
 {
     if (!stream->failed)

@@ -174,3 +174,15 @@ static void launch_strided(struct gpu_stream *stream, void (*kernel)(Parameters.
     launch(stream, kernel, smaller(divide_up(count, BLOCK_THREADS), blocks), BLOCK_THREADS,
            arguments...);
 }
+
+/* Fills one column of `rows`, whose type must be `Value`. */
+template <class Value>
+static inline void download_column(struct gpu_stream *stream, struct chunk *rows, int column,
+                                   const Value *device)
+{
+    stream_download(stream, rows->columns[column].values, device, rows->count * sizeof *device);
+}
+
+/* Adds `count` rows to a listing, from `width` columns that follow one another on the card. */
+void append_vertex_columns(struct gpu_stream *stream, struct chunk *rows, const uint32_t *device,
+                           int width, uint64_t count);

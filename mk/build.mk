@@ -32,7 +32,8 @@ LINK = $(call brief,LD $@)mkdir -p $(@D) && $(CC) $(LDFLAGS)
 PRODUCT_FOLDERS := client cluster cpu gpu graph io jobs protocol query runtime server
 # What a job is to a client needs none of the rest, so it goes with the protocol.
 METHOD_SOURCES := $(wildcard jobs/methods.c jobs/*/method.c)
-CORE_SOURCES := $(filter-out $(METHOD_SOURCES),$(call sources,graph jobs query runtime))
+JOB_SOURCES := $(filter-out $(METHOD_SOURCES),$(call sources,jobs))
+CORE_SOURCES := $(call sources,graph query runtime)
 IO_SOURCES := $(call sources,io)
 CPU_SOURCES := $(call sources,cpu)
 PROTOCOL_SOURCES := $(call sources,protocol) $(METHOD_SOURCES)
@@ -69,6 +70,7 @@ $(1)/%.a: $(BUILD)/sources-in-use
 	$$(call brief,AR $$@)$$(AR) qcs $$@ $$(filter %.o,$$^)
 
 $(1)/core.a: $(call objects,$(1),$(CORE_SOURCES))
+$(1)/jobs.a: $(call objects,$(1),$(JOB_SOURCES))
 $(1)/io.a: $(call objects,$(1),$(IO_SOURCES))
 $(1)/cpu.a: $(call objects,$(1),$(CPU_SOURCES))
 $(1)/gpu.a: $(call objects,$(1),$(3))
@@ -81,7 +83,7 @@ $(1)/obj/libgqd.o: $(call objects,$(1),$(LIBRARY_SOURCES)) $(1)/protocol.a
 	$$(call brief,LD $$@)$$(LD) -r $$^ -o $$@ && \
 		$$(OBJCOPY) --wildcard --keep-global-symbol='gqd_*' $$@
 
-$(1)/gqd: $(1)/obj/server/main.c.o $(patsubst %,$(1)/%.a,server protocol gpu cpu io core)
+$(1)/gqd: $(1)/obj/server/main.c.o $(patsubst %,$(1)/%.a,server gpu cpu jobs protocol io core)
 	$$(LINK) $(2) $$^ -o $$@ $$(SERVER_LIBS) $$(ARCHIVE_LIBS) $(4) $$(SYSTEM_LIBS)
 
 # Loading the shared C++ library would take longer than a small request does.
@@ -117,12 +119,12 @@ BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,clients csr edges shapes users \
 
 $(BUILD)/bench/baselines: CUDA_LIBS += -lcusparse -Wl,-rpath,$(CUDA_LIBRARIES)
 $(addprefix $(BUILD)/bench/,baselines heap pool): $(BUILD)/bench/%: $(BUILD)/obj/bench/%.cu.o \
-		$(BUILD)/gpu.a $(BUILD)/core.a
+		$(BUILD)/gpu.a $(BUILD)/jobs.a $(BUILD)/core.a
 	$(LINK) $^ -o $@ $(CUDA_LIBS) $(SYSTEM_LIBS)
 
 # The dealer and a rank's turns need no MPI.
-$(BUILD)/bench/prediction: $(call objects,$(BUILD),bench/prediction.c cluster/dealer.c cluster/task.c) \
-		$(BUILD)/gpu.a $(BUILD)/core.a
+$(BUILD)/bench/prediction: $(call objects,$(BUILD),bench/prediction.c cluster/dealer.c cluster/turn.c) \
+		$(BUILD)/gpu.a $(BUILD)/jobs.a $(BUILD)/core.a
 	$(LINK) $^ -o $@ $(CUDA_LIBS) $(SYSTEM_LIBS)
 
 # Only the generators of inputs use OpenMP. The product has runtime/parallel.h.

@@ -9,7 +9,7 @@ define cluster_flavour
 $(1)/obj/cluster/transport/%: CPPFLAGS += $$(MPI_CFLAGS)
 $(1)/cluster.a: $(call objects,$(1),$(CLUSTER_SOURCES))
 $(1)/gqd-mpi: $(1)/obj/cluster/main.c.o \
-		$(patsubst %,$(1)/%.a,cluster server protocol gpu cpu io core)
+		$(patsubst %,$(1)/%.a,cluster server gpu cpu jobs protocol io core)
 	$$(LINK) $(2) $$^ -o $$@ $$(MPI_LIBS) $$(SERVER_LIBS) $$(ARCHIVE_LIBS) $(3) $$(SYSTEM_LIBS)
 endef
 

@@ -21,22 +21,22 @@ $(eval $(call suites,$(CHECKED),match,match,,core))
 $(eval $(call suites,$(CHECKED),read,read,,io core,$$(ARCHIVE_LIBS)))
 $(eval $(call suites,$(CHECKED),protocol,protocol,,protocol,-ljansson))
 $(eval $(call suites,$(CHECKED),client,client,,libgqd,-ljansson))
-$(eval $(call suites,$(CHECKED),server,server,,server protocol cpu io core,\
+$(eval $(call suites,$(CHECKED),server,server,,server cpu jobs protocol io core,\
 	$$(SERVER_LIBS) $$(ARCHIVE_LIBS)))
-$(eval $(call suites,$(CHECKED),store,store,$(call sources,server/store),cpu core,\
+$(eval $(call suites,$(CHECKED),store,store,$(call sources,server/store),cpu jobs core,\
 	-lsqlite3 -lxxhash))
 GPU_RIG := $(wildcard tests/unit/gpu/*.cu) $(addprefix tests/unit/engine/,open/gpu.c oracle.c \
 	pagerank_oracle.c party.c rig.c sample.c stopper.c)
 $(eval $(call suites,$(CHECKED),cluster,cluster,cluster/dealer.c,core))
-$(eval $(call suites,$(CHECKED),gpu,gpu,$(GPU_RIG),gpu core,-lstdc++))
-$(eval $(call suites,$(CHECKED),cpu,cpu,,cpu core))
-$(eval $(call suites,$(CHECKED),engine-cpu,engine,tests/unit/engine/open/cpu.c,cpu core))
-$(eval $(call suites,$(CHECKED),engine-simt,engine,tests/unit/engine/open/gpu.c,gpu core,-lstdc++))
-$(eval $(call suites,$(BUILD),engine-gpu,engine,tests/unit/engine/open/gpu.c,gpu core,$$(CUDA_LIBS)))
-$(eval $(call suites,$(CHECKED),heap-simt,heap,tests/unit/heap/rig.cu,gpu core,-lstdc++))
+$(eval $(call suites,$(CHECKED),gpu,gpu,$(GPU_RIG),gpu jobs core,-lstdc++))
+$(eval $(call suites,$(CHECKED),cpu,cpu,,cpu jobs core))
+$(eval $(call suites,$(CHECKED),engine-cpu,engine,tests/unit/engine/open/cpu.c,cpu jobs core))
+$(eval $(call suites,$(CHECKED),engine-simt,engine,tests/unit/engine/open/gpu.c,gpu jobs core,-lstdc++))
+$(eval $(call suites,$(BUILD),engine-gpu,engine,tests/unit/engine/open/gpu.c,gpu jobs core,$$(CUDA_LIBS)))
+$(eval $(call suites,$(CHECKED),heap-simt,heap,tests/unit/heap/rig.cu,gpu jobs core,-lstdc++))
 ifneq ($(NVCC),)
-$(eval $(call suites,$(BUILD),heap-gpu,heap,tests/unit/heap/rig.cu,gpu core,$$(CUDA_LIBS)))
-$(eval $(call suites,$(BUILD),gpu-card,gpu,$(GPU_RIG),gpu core,$$(CUDA_LIBS)))
+$(eval $(call suites,$(BUILD),heap-gpu,heap,tests/unit/heap/rig.cu,gpu jobs core,$$(CUDA_LIBS)))
+$(eval $(call suites,$(BUILD),gpu-card,gpu,$(GPU_RIG),gpu jobs core,$$(CUDA_LIBS)))
 # These two have nothing to learn from a card.
 SUITES := $(filter-out %/gpu-card/test_pool %/gpu-card/test_tuning,$(SUITES))
 endif

@@ -1,14 +1,14 @@
 /* What an engine with several ranks tells about them. Any thread may ask, and nothing blocks. */
 #pragma once
 
-#include "graph/model.h"
+#include "runtime/engine.h"
 
-/* Since the start, and of shared jobs only. */
+/* Since the start, and of distributed jobs only. */
 struct rank_work {
     uint64_t jobs;       /* Prepared. */
     uint64_t pieces;     /* Its first ones, and those cut off for it. */
     uint64_t splits;     /* Pieces cut from its own, for an idle rank. */
-    uint64_t iterations; /* Of PageRank. */
+    uint64_t iterations; /* Steps in lockstep. */
     double busy_ms;      /* In pieces and iterations. */
 };
 

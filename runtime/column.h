@@ -20,6 +20,16 @@ static inline size_t number_bytes(enum number_type type)
     return type >= NUMBER_INT64 ? 8 : 4;
 }
 
+static inline bool number_is_real(enum number_type type)
+{
+    return type == NUMBER_FLOAT32 || type == NUMBER_FLOAT64;
+}
+
+static inline bool number_is_signed(enum number_type type)
+{
+    return type == NUMBER_INT32 || type == NUMBER_INT64;
+}
+
 /* What a column's numbers stand for. Users see the ids or the labels, and never these codes. */
 enum column_coding { CODING_NONE, CODING_IDS, CODING_LABELS };
 

@@ -70,9 +70,7 @@ static bool work_together(struct mirror *mirror, struct meeting *meeting, const 
                           struct error *err)
 {
     struct followed_job *job = jobs_acquire(mirror->follower, order->job);
-    bool ok = order->kind == CALL_ITERATE
-                  ? meeting_iterate(meeting, &job->task, mirror->stream, err)
-                  : meeting_merge(meeting, &job->task, mirror->stream, err);
+    bool ok = meeting_work(meeting, order->kind, mirror->stream, job->run, err);
     jobs_release(mirror->follower, job);
     return ok;
 }

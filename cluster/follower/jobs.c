@@ -1,8 +1,7 @@
 #include "cluster/follower/jobs.h"
 
-#include "runtime/counted.h"
-
 #include <stdlib.h>
+#include <string.h>
 
 static struct followed_job *find(const struct follower *follower, uint64_t number)
 {
@@ -14,9 +13,9 @@ static struct followed_job *find(const struct follower *follower, uint64_t numbe
 
 static void free_job(struct followed_job *job, struct stream *stream)
 {
-    task_free(&job->task, stream);
+    run_close(stream, job->run);
     cargo_free(&job->cargo);
-    counted_free(job->rows);
+    chunk_close(&job->rows);
     free(job);
 }
 
@@ -24,7 +23,8 @@ bool jobs_open(struct mirror *mirror, struct meeting *meeting, struct order *ord
                struct graph *graph, struct verdict *verdict)
 {
     struct follower *follower = mirror->follower;
-    struct followed_job *job = calloc(1, sizeof *job);
+    size_t query_bytes = jobs_on_ranks[order->opening.args.job].how->copy_bytes;
+    struct followed_job *job = calloc(1, sizeof *job + query_bytes);
     if (!job) {
         world_break(follower->member->world, "the host is out of memory");
         return false;
@@ -33,13 +33,15 @@ bool jobs_open(struct mirror *mirror, struct meeting *meeting, struct order *ord
     job->credits = CREDITS;
     job->hand.piece = first_piece(follower->member->world->rank, order->opening.parts);
     job->has_work = order->opening.parts != 0;
-    bool ok = cargo_ship_query(&job->cargo, meeting, order, graph, &verdict->err);
-    job->task.query = order->opening.query;
-    if (!ok || !task_prepare(&job->task, mirror->stream, graph, &verdict->err)) {
+    job->args = order->opening.args;
+    job->args.graph = graph;
+    job->args.query = memcpy(job->query, order->query, query_bytes);
+    if (!cargo_ship_query(&job->cargo, meeting, &job->args, &verdict->err) ||
+        !(job->run = job_open(mirror->stream, &job->args, &verdict->err))) {
         free_job(job, mirror->stream);
         return false;
     }
-    verdict->evidence = task_fingerprint(&job->task);
+    verdict->evidence = job->run->fingerprint;
     member_record(follower->member, &(struct rank_work){.jobs = 1});
     pthread_mutex_lock(&follower->lock);
     TAILQ_INSERT_TAIL(&follower->jobs, job, link);
@@ -87,54 +89,53 @@ struct followed_job *jobs_first_ready(const struct follower *follower)
 }
 
 static bool run_turn(struct followed_job *job, struct mirror *mirror, const struct hand *hand,
-                     struct match_rows *rows, struct report *report, struct error *err)
+                     struct report *report, struct error *err)
 {
     struct member *member = mirror->follower->member;
-    if (rows) {
-        const struct match_query *query = &job->task.query.match;
-        if (!job->rows &&
-            !(job->rows = counted_alloc(member->host_memory, report_bytes(query), err)))
-            return false;
-        *rows = (struct match_rows){job->rows, 0, report_bytes(query) / row_bytes(query)};
-    }
+    struct chunk *rows = job->args.listed_width ? &job->rows : NULL;
+    job->rows.count = 0;
+    if (rows && !rows->budget &&
+        !chunk_open(rows, NULL, job->args.listed_width, report_rows(&job->args),
+                    member->host_memory, err))
+        return false;
     mirror->stream->control = &job->control;
-    bool ok = task_take_turn(&job->task, mirror->stream, hand, rows, report, err);
-    member_record(member, &job->task.unrecorded);
+    struct rank_work work = {0};
+    bool ok = take_turn_at_piece(mirror->stream, job->run, hand, rows, report, &work, err);
+    member_record(member, &work);
     return ok;
 }
 
-static void send_totals(struct followed_job *job, struct member *member)
+/* Closes the gaps between the columns. */
+static struct span_of_bytes packed_rows(const struct followed_job *job)
 {
-    struct totals all;
-    task_totals(&job->task, &all);
-    struct totals added = all;
-    totals_subtract(&added, &job->reported);
-    job->reported = all;
-    letter_send(member, 0, (struct letter){LETTER_TOTALS, job->number}, &added, sizeof added);
+    const struct chunk *rows = &job->rows;
+    for (uint32_t i = 1; i < job->args.listed_width; i++)
+        memmove((uint32_t *)rows->memory + i * rows->count, rows->columns[i].values,
+                rows->count * sizeof(uint32_t));
+    return (struct span_of_bytes){rows->memory, rows->count * row_bytes(&job->args)};
 }
 
 void jobs_take_turn(struct mirror *mirror, struct followed_job *job)
 {
     struct follower *follower = mirror->follower;
     struct hand hand = job->hand;
-    struct match_rows rows = {0}, *wanted = task_lists(&job->task) ? &rows : NULL;
     job->hand = (struct hand){0};
     job->credits--;
     pthread_mutex_unlock(&follower->lock);
 
     struct report_letter said = {.letter = {LETTER_REPORT, job->number}};
     struct error err;
-    bool ok = run_turn(job, mirror, &hand, wanted, &said.report, &err);
+    bool ok = run_turn(job, mirror, &hand, &said.report, &err);
     if (ok && said.report.is_done)
-        send_totals(job, follower->member);
+        letter_send(follower->member, 0, (struct letter){LETTER_RESULTS, job->number}, job->run,
+                    jobs_on_ranks[job->args.job].how->run_bytes);
 
     /* Under the lock, because the answer may be a new piece. */
     pthread_mutex_lock(&follower->lock);
-    job->has_work = ok && job->has_work && job->task.has_piece;
-    size_t bytes = rows.count ? rows.count * row_bytes(&job->task.query.match) : 0;
+    job->has_work = ok && job->has_work && !job->run->finished;
     if (ok)
         post_send(follower->member->post, 0, (struct span_of_bytes){&said, sizeof said},
-                  (struct span_of_bytes){rows.vertices, bytes});
+                  packed_rows(job));
     else
         letter_send(follower->member, 0, (struct letter){LETTER_FAILURE, job->number}, &err,
                     sizeof err);

@@ -1,4 +1,4 @@
-/* A follower's shared jobs, and its turns at their pieces. */
+/* A follower's jobs, and its turns at their pieces. */
 #pragma once
 
 #include "cluster/follower/state.h"

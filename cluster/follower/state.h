@@ -24,11 +24,11 @@ struct mirror {
 
 struct followed_job {
     uint64_t number;
-    struct task task;
+    struct job_args args;
+    struct run *run;
     struct cargo cargo;
     struct control control; /* Of its turns. */
-    uint32_t *rows;         /* Counted. Room for one report's, if it lists. */
-    struct totals reported;
+    struct chunk rows;      /* Room for one report's, if it lists. */
 
     /* Under the follower's lock. */
     TAILQ_ENTRY(followed_job) link;
@@ -36,6 +36,8 @@ struct followed_job {
     uint32_t credits;
     bool is_in_use; /* By a thread, which may then touch all of the above. */
     bool has_work;
+
+    alignas(max_align_t) char query[];
 };
 
 struct follower {

@@ -35,37 +35,6 @@ static struct graph_image *to_image(struct stream *stream, const struct graph *g
     return stream->engine->wrapped->ops->to_image(inner_stream(stream), graph, budget, err);
 }
 
-static uint64_t sort_bytes(struct engine *engine, const struct sort_job *job)
-{
-    return engine->wrapped->ops->sort_bytes(engine->wrapped, job);
-}
-
-static bool sort(struct stream *stream, struct sort_job *job, struct error *err)
-{
-    return stream->engine->wrapped->ops->sort(inner_stream(stream), job, err);
-}
-
-static uint64_t rank_lists_bytes(struct engine *engine, const struct list_job *job)
-{
-    return engine->wrapped->ops->rank_lists_bytes(engine->wrapped, job);
-}
-
-static bool rank_lists(struct stream *stream, struct list_job *job, struct error *err)
-{
-    return stream->engine->wrapped->ops->rank_lists(inner_stream(stream), job, err);
-}
-
-static uint64_t rank_tree_bytes(struct engine *engine, struct graph *graph)
-{
-    return engine->wrapped->ops->rank_tree_bytes(engine->wrapped, graph);
-}
-
-static bool rank_tree(struct stream *stream, struct graph *graph, struct tree_job *job,
-                      struct error *err)
-{
-    return stream->engine->wrapped->ops->rank_tree(inner_stream(stream), graph, job, err);
-}
-
 void alone_fill_ops(struct engine_ops *ops)
 {
     ops->build_bytes = build_bytes;
@@ -74,10 +43,4 @@ void alone_fill_ops(struct engine_ops *ops)
     ops->update_bytes = update_bytes;
     ops->graph_edges = graph_edges;
     ops->to_image = to_image;
-    ops->sort_bytes = sort_bytes;
-    ops->sort = sort;
-    ops->rank_lists_bytes = rank_lists_bytes;
-    ops->rank_lists = rank_lists;
-    ops->rank_tree_bytes = rank_tree_bytes;
-    ops->rank_tree = rank_tree;
 }

@@ -29,8 +29,7 @@ void call_begin(struct call *call, struct line *line, const struct order *order)
     *call = (struct call){meeting_on(leader->member, line->channel, line->base.control), line,
                           .is_unanimous = true};
     channel_set_waiting(line->channel, pass_on_stop, call);
-    tell_followers(leader, (struct letter){LETTER_CALL, line->number}, order,
-                   order_has_plan(order) ? sizeof *order : offsetof(struct order, plan));
+    tell_followers(leader, (struct letter){LETTER_CALL, line->number}, order, order_bytes(order));
 }
 
 bool call_end(struct call *call, bool is_well, struct error *err)

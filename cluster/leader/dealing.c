@@ -9,9 +9,9 @@
 /* About a slice. Then the server may give the stream to another job, or stop this one. */
 static const double IDLE_WAIT_MS = 2;
 
-static void deal(void *context, uint32_t rank, const struct piece *piece)
+static void deal(void *context, uint32_t rank, const struct job_piece *piece)
 {
-    struct shared_job *job = context;
+    struct led_job *job = context;
     enum letter_kind kind = piece ? LETTER_PIECE : LETTER_SPLIT;
     if (rank == 0)
         hand_receive(&job->hand, piece);
@@ -21,74 +21,97 @@ static void deal(void *context, uint32_t rank, const struct piece *piece)
 }
 
 /* Credits bound the reports that can wait here. */
-static bool reserve_for_rows(struct shared_job *job, struct error *err)
+static bool reserve_for_rows(struct led_job *job, struct error *err)
 {
     uint64_t followers = leader_ranks(job->leader) - 1;
-    uint64_t bytes = followers * CREDITS * report_bytes(&job->task.query.match);
+    uint64_t bytes = followers * CREDITS * report_rows(&job->args) * row_bytes(&job->args);
     if (!budget_take(job->leader->member->host_memory, bytes, "the other ranks' rows", err))
         return false;
     job->reserved_bytes = bytes;
     return true;
 }
 
-static bool cut_into(struct shared_job *job, uint32_t parts, struct error *err)
+static bool cut_into(struct led_job *job, uint32_t parts, struct error *err)
 {
     job->hand.piece = first_piece(0, parts);
     return dealer_open(&job->dealer, leader_ranks(job->leader), parts, deal, job, err);
 }
 
-bool dealing_expect_followers(struct shared_job *job, uint32_t parts, struct error *err)
+bool dealing_expect_followers(struct led_job *job, uint32_t parts, struct error *err)
 {
-    return (!task_lists(&job->task) || reserve_for_rows(job, err)) &&
-           (!parts || cut_into(job, parts, err));
+    if ((job->args.listed_width && !reserve_for_rows(job, err)) ||
+        (parts && !cut_into(job, parts, err)))
+        return false;
+    job->has_followers = true;
+    pthread_mutex_lock(&job->leader->lock);
+    LIST_INSERT_HEAD(&job->leader->jobs, job, link);
+    pthread_mutex_unlock(&job->leader->lock);
+    return true;
 }
 
-void dealing_start_over(struct shared_job *job)
+void dealing_forget_followers(struct led_job *job)
+{
+    pthread_mutex_lock(&job->leader->lock);
+    LIST_REMOVE(job, link);
+    pthread_mutex_unlock(&job->leader->lock);
+    job->has_followers = false;
+    for (struct parcel *parcel; (parcel = STAILQ_FIRST(&job->rows));) {
+        STAILQ_REMOVE_HEAD(&job->rows, link);
+        free(parcel);
+    }
+    for (uint32_t rank = 1; rank < leader_ranks(job->leader); rank++) {
+        free(job->followers[rank].results);
+        job->followers[rank].results = NULL;
+    }
+}
+
+void dealing_start_over(struct led_job *job)
 {
     dealer_close(&job->dealer);
     job->dealer = (struct dealer){0};
-    job->of_followers = (struct totals){0};
     job->failure.kind = ERR_NONE;
 }
 
-static void return_credit(struct shared_job *job, uint32_t rank)
+static void return_credit(struct led_job *job, uint32_t rank)
 {
     letter_send(job->leader->member, rank, (struct letter){LETTER_CREDIT, job->number}, NULL, 0);
 }
 
-static void return_owed_credits(struct shared_job *job)
+static void return_owed_credits(struct led_job *job)
 {
     for (uint32_t rank = 1; rank < job->dealer.seated; rank++)
-        for (; job->owed_credits[rank]; job->owed_credits[rank]--)
+        for (; job->followers[rank].owed_credits; job->followers[rank].owed_credits--)
             return_credit(job, rank);
 }
 
-static void take_rows(struct shared_job *job, struct match_rows *rows)
+static void take_rows(struct led_job *job, struct chunk *rows)
 {
-    size_t width = row_bytes(&job->task.query.match);
     for (struct parcel *first;
          rows->count < rows->capacity && (first = STAILQ_FIRST(&job->rows));) {
-        size_t at = sizeof(struct report_letter) + job->taken_bytes;
-        size_t room = (rows->capacity - rows->count) * width;
-        size_t bytes = first->bytes - at < room ? first->bytes - at : room;
-        memcpy((char *)rows->vertices + rows->count * width, first->content + at, bytes);
-        rows->count += bytes / width;
-        job->taken_bytes += bytes;
-        if (at + bytes == first->bytes) {
+        const uint32_t *columns = (const uint32_t *)(first->content + sizeof(struct report_letter));
+        uint64_t sent = (first->bytes - sizeof(struct report_letter)) / row_bytes(&job->args);
+        uint64_t left = sent - job->taken_rows, room = rows->capacity - rows->count;
+        uint64_t count = left < room ? left : room;
+        for (uint32_t i = 0; i < job->args.listed_width; i++)
+            memcpy((uint32_t *)rows->columns[i].values + rows->count,
+                   columns + i * sent + job->taken_rows, count * sizeof *columns);
+        rows->count += count;
+        job->taken_rows += count;
+        if (count == left) {
             STAILQ_REMOVE_HEAD(&job->rows, link);
-            job->taken_bytes = 0;
+            job->taken_rows = 0;
             return_credit(job, first->sender);
             free(first);
         }
     }
 }
 
-static bool has_work(const struct shared_job *job)
+static bool has_work(const struct led_job *job)
 {
-    return job->task.has_piece || job->hand.piece.match.parts;
+    return !job->base.inner->finished || job->hand.piece.parts;
 }
 
-static void await_news(struct shared_job *job)
+static void await_news(struct led_job *job)
 {
     if (has_work(job) || !STAILQ_EMPTY(&job->rows) || job->failure.kind != ERR_NONE ||
         dealer_is_finished(&job->dealer))
@@ -98,23 +121,24 @@ static void await_news(struct shared_job *job)
 }
 
 /* Lets go of the lock meanwhile. */
-static bool run_own_slice(struct shared_job *job, struct stream *stream, struct match_rows *rows,
+static bool run_own_slice(struct led_job *job, struct stream *stream, struct chunk *rows,
                           struct error *err)
 {
     struct hand hand = job->hand;
     job->hand = (struct hand){0};
     pthread_mutex_unlock(&job->leader->lock);
     struct report report;
-    bool ok = task_take_turn(&job->task, inner_stream(stream), &hand, rows, &report, err);
+    bool ok = take_turn_at_piece(inner_stream(stream), job->base.inner, &hand, rows, &report,
+                                 &job->unrecorded, err);
     if (job->has_followers)
-        member_record(job->leader->member, &job->task.unrecorded);
+        member_record(job->leader->member, &job->unrecorded);
     pthread_mutex_lock(&job->leader->lock);
     if (ok)
         dealer_hear(&job->dealer, 0, &report);
     return ok;
 }
 
-static bool check_followers(const struct shared_job *job, struct error *err)
+static bool check_followers(const struct led_job *job, struct error *err)
 {
     const char *fault = world_fault(job->leader->member->world);
     if (fault)
@@ -124,7 +148,7 @@ static bool check_followers(const struct shared_job *job, struct error *err)
     return job->failure.kind == ERR_NONE;
 }
 
-bool dealing_take_turn(struct shared_job *job, struct stream *stream, struct match_rows *rows,
+bool dealing_take_turn(struct led_job *job, struct stream *stream, struct chunk *rows,
                        struct dealt *dealt, struct error *err)
 {
     if (!job->dealer.seats && !cut_into(job, 1, err))
@@ -149,16 +173,17 @@ bool dealing_take_turn(struct shared_job *job, struct stream *stream, struct mat
 }
 
 /* True if the job keeps the message. */
-static bool hear(struct shared_job *job, struct parcel *parcel)
+static bool hear(struct led_job *job, struct parcel *parcel)
 {
     if (letter_in(parcel)->kind == LETTER_FAILURE) {
         if (job->failure.kind == ERR_NONE)
             roster_blame(job->leader, parcel->sender, letter_body(parcel), &job->failure);
         return false;
     }
-    if (letter_in(parcel)->kind == LETTER_TOTALS) {
-        totals_add(&job->of_followers, letter_body(parcel));
-        return false;
+    if (letter_in(parcel)->kind == LETTER_RESULTS) {
+        free(job->followers[parcel->sender].results);
+        job->followers[parcel->sender].results = parcel;
+        return true;
     }
     dealer_hear(&job->dealer, parcel->sender, letter_body(parcel));
     if (parcel->bytes > sizeof(struct report_letter)) {
@@ -168,14 +193,14 @@ static bool hear(struct shared_job *job, struct parcel *parcel)
     if (job->is_on_a_stream)
         return_credit(job, parcel->sender);
     else
-        job->owed_credits[parcel->sender]++;
+        job->followers[parcel->sender].owed_credits++;
     return false;
 }
 
 void dealing_receive(struct leader *leader, struct parcel *parcel)
 {
     pthread_mutex_lock(&leader->lock);
-    struct shared_job *job = LIST_FIRST(&leader->jobs);
+    struct led_job *job = LIST_FIRST(&leader->jobs);
     while (job && job->number != letter_in(parcel)->about)
         job = LIST_NEXT(job, link);
     if (job)

@@ -5,8 +5,8 @@
 #include "cluster/leader/call.h"
 #include "cluster/leader/dealing.h"
 #include "cluster/leader/graphs.h"
+#include "cluster/leader/jobs.h"
 #include "cluster/leader/roster.h"
-#include "cluster/leader/shared_ops.h"
 
 #include <stdlib.h>
 
@@ -90,20 +90,8 @@ static struct engine_ops leader_ops = {
     .graph_free = leader_graph_free,
     .restore = leader_restore,
     .update = leader_update,
-    .triangles_bytes = leader_triangles_bytes,
-    .triangles_prepare = leader_triangles_prepare,
-    .triangles_run = leader_triangles_run,
-    .triangles_rows = leader_triangles_rows,
-    .triangles_free = leader_triangles_free,
-    .match_bytes = leader_match_bytes,
-    .match_prepare = leader_match_prepare,
-    .match_run = leader_match_run,
-    .match_free = leader_match_free,
-    .pagerank_bytes = leader_pagerank_bytes,
-    .pagerank_prepare = leader_pagerank_prepare,
-    .pagerank_run = leader_pagerank_run,
-    .pagerank_rows = leader_pagerank_rows,
-    .pagerank_free = leader_pagerank_free,
+    .job_bytes = leader_job_bytes,
+    .job_open = leader_job_open,
 };
 
 struct engine *leader_open(struct member *member, const struct rank_identity *identities,

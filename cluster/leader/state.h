@@ -24,7 +24,7 @@ struct leader {
     SLIST_HEAD(, line) lines;
 
     pthread_mutex_t lock; /* Guards `jobs`, and the dealing of each. Letters are sent under it. */
-    LIST_HEAD(, shared_job) jobs;
+    LIST_HEAD(, led_job) jobs;
 
     pthread_mutex_t roster_lock; /* The loop takes it, so it is never held for a call of MPI. */
     struct status statuses[];    /* [ranks], but for rank 0. */

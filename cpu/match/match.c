@@ -1,5 +1,3 @@
-#include "cpu/match/match.h"
-
 #include "cpu/match/census/census.h"
 #include "cpu/match/search/search.h"
 
@@ -12,10 +10,11 @@ struct cpu_match {
     struct arrays arrays; /* The run itself is the first of them. */
 };
 
-uint64_t cpu_match_bytes(struct engine *engine, struct graph *base, const struct match_query *query)
+static uint64_t bytes(struct engine *engine, const struct job_args *args)
 {
+    const struct match_query *query = args->query;
     const struct cpu_tuning *tuning = &cpu_engine_of(engine)->tuning;
-    const struct cpu_graph *graph = (const struct cpu_graph *)base;
+    const struct cpu_graph *graph = (const struct cpu_graph *)args->graph;
     return array_bytes(1, sizeof(struct cpu_match)) +
            (query->plan->formula ? census_bytes : search_bytes)(tuning, graph, query);
 }
@@ -27,11 +26,11 @@ static void end_match(struct call *call, struct cpu_match *match)
     arrays_free(call, &match->arrays);
 }
 
-struct match_run *cpu_match_prepare(struct stream *stream, struct graph *base,
-                                    const struct match_query *query, struct error *err)
+static struct run *open_match(struct stream *stream, const struct job_args *args, struct error *err)
 {
+    const struct match_query *query = args->query;
     struct call call = call_on(stream, err);
-    struct cpu_graph *graph = (struct cpu_graph *)base;
+    struct cpu_graph *graph = (struct cpu_graph *)args->graph;
     struct arrays arrays = {0};
     struct cpu_match *match = arrays_add(&call, &arrays, 1, sizeof *match);
     if (!match)
@@ -46,11 +45,12 @@ struct match_run *cpu_match_prepare(struct stream *stream, struct graph *base,
         return NULL;
     }
     if (query->is_distributed) {
-        match->base.finished = true;
-        match->base.fingerprint = match->census ? census_fingerprint(match->census, base)
-                                                : search_fingerprint(match->search, base);
+        match->base.base.finished = true;
+        match->base.base.fingerprint = match->census
+                                           ? census_fingerprint(match->census, args->graph)
+                                           : search_fingerprint(match->search, args->graph);
     }
-    return &match->base;
+    return &match->base.base;
 }
 
 /* What a slice adds to a hopeless job is lost in rounding. So a thousandth of what remains is given
@@ -61,23 +61,24 @@ static double with_sign_of_life(double done, uint64_t slices)
     return done + (1 - done) * share * (double)slices / ((double)slices + slices_for_half);
 }
 
-bool cpu_match_run(struct stream *stream, struct match_run *run, struct match_rows *rows,
-                   struct error *err)
+static bool step(struct stream *stream, struct run *under_way, struct chunk *rows,
+                 struct error *err)
 {
+    struct match_run *run = (struct match_run *)under_way;
     struct call call = call_on(stream, err);
     struct cpu_match *match = (struct cpu_match *)run;
     if (!(match->census ? census_slice(&call, match->census, run)
                         : search_slice(&call, match->search, rows, run)))
         return false;
-    double done = match->census ? run->progress : search_done(match->search);
+    double done = match->census ? run->base.progress : search_done(match->search);
     const double nearly_all = 0.999;
     match->done = fmax(match->done, fmin(done, nearly_all));
-    run->progress = run->finished ? 1 : with_sign_of_life(match->done, ++match->slices);
+    run->base.progress = run->base.finished ? 1 : with_sign_of_life(match->done, ++match->slices);
     return true;
 }
 
-bool cpu_match_take(struct stream *stream, struct match_run *run, const struct match_piece *piece,
-                    struct error *err)
+static bool take_piece(struct stream *stream, struct run *run, const struct job_piece *piece,
+                       struct error *err)
 {
     struct cpu_match *match = (struct cpu_match *)run;
     if (!control_check(stream->control, err))
@@ -90,8 +91,8 @@ bool cpu_match_take(struct stream *stream, struct match_run *run, const struct m
     return true;
 }
 
-bool cpu_match_split(struct stream *stream, struct match_run *run, struct match_piece *piece,
-                     struct error *err)
+static bool split(struct stream *stream, struct run *run, struct job_piece *piece,
+                  struct error *err)
 {
     struct cpu_match *match = (struct cpu_match *)run;
     if (!control_check(stream->control, err))
@@ -103,8 +104,11 @@ bool cpu_match_split(struct stream *stream, struct match_run *run, struct match_
     return true;
 }
 
-void cpu_match_free(struct stream *stream, struct match_run *run)
+static void close_match(struct stream *stream, struct run *run)
 {
     struct call call = call_on(stream, NULL);
     end_match(&call, (struct cpu_match *)run);
 }
+
+const struct job_impl cpu_match = {bytes, NULL,        open_match, step,
+                                   NULL,  close_match, take_piece, split};

@@ -3,30 +3,21 @@
 #include "cpu/graph/graph.h"
 #include "cpu/out_of_core/build.h"
 #include "cpu/out_of_core/twin.h"
-#include "cpu/pagerank/pagerank.h"
-#include "cpu/triangles/triangles.h"
+#include "cpu/runtime/arithmetic.h"
 #include "runtime/counted.h"
 
-/* The image as a graph of a twin engine, which has that graph's indexes. */
+/* The image as a graph of a twin engine, with the indexes that one job has made of it. */
 struct view {
     struct index base;
     struct cpu_engine twin;
     struct cpu_graph graph;
-};
-
-/* Its base is a copy of that of the twin's run. */
-struct twin_run {
-    union {
-        struct triangle_run count;
-        struct pagerank_run scoring;
-    } base;
-    struct view *view;
-    void *own;
+    const struct job_impl *impl; /* That job's resident one. */
 };
 
 struct view_order {
     struct engine *engine;
     const struct out_of_core_graph *graph;
+    int job;
 };
 
 static struct cpu_graph graph_over(const struct graph_image *image, uint32_t longest)
@@ -36,10 +27,11 @@ static struct cpu_graph graph_over(const struct graph_image *image, uint32_t lon
 }
 
 static uint64_t resident_bytes(struct engine *engine, const struct graph_image *image,
-                               job_cost *cost, const void *job)
+                               job_cost *cost, struct job_args args)
 {
     struct cpu_graph stand_in = graph_over(image, smaller(image->vertices, image->arcs));
-    return cost(engine, &stand_in.base, job);
+    args.graph = &stand_in.base;
+    return cost(engine, &args);
 }
 
 static void free_view(struct engine *engine, struct index *index)
@@ -62,116 +54,70 @@ static struct index *make_view(void *context, struct error *err)
         longest = larger(longest, image->offsets[vertex + 1] - image->offsets[vertex]);
     *view = (struct view){{.free = free_view},
                           twin_of(order->engine, order->graph->host_memory),
-                          graph_over(image, longest)};
+                          graph_over(image, longest),
+                          order->engine->jobs[order->job].resident};
     indexes_init(&view->graph.base.indexes);
     return &view->base;
 }
 
-static struct view *view_get(struct stream *stream, struct graph *graph,
-                             const struct index_type *type, struct error *err)
+static struct run *open_on_twin(struct stream *stream, const struct job_args *args,
+                                struct error *err)
 {
-    struct view_order order = {stream->engine, (struct out_of_core_graph *)graph};
-    return (struct view *)indexes_get(&graph->indexes, type, 0, make_view, &order, stream->control,
-                                      err);
-}
-
-/* Refuses a job of so many bytes before it has done any work. */
-static struct twin_run *run_new(struct view *view, uint64_t bytes, struct error *err)
-{
-    struct budget *host_memory = view->twin.allocator.budget.whole;
-    struct twin_run *run = budget_check(host_memory, bytes, "running this job in host memory", err)
-                               ? counted_alloc(host_memory, sizeof *run, err)
-                               : NULL;
+    struct view_order order = {stream->engine, (struct out_of_core_graph *)args->graph, args->job};
+    struct view *view = (struct view *)indexes_get(&args->graph->indexes, &blocks_index, args->job,
+                                                   make_view, &order, stream->control, err);
+    if (!view)
+        return NULL;
+    struct stream twin = stream_on(&view->twin, stream);
+    struct job_args on_view = *args;
+    on_view.graph = &view->graph.base;
+    struct run *run =
+        budget_check(order.graph->host_memory, view->impl->bytes(twin.engine, &on_view),
+                     "running this job in host memory", err)
+            ? view->impl->open(&twin, &on_view, err)
+            : NULL;
     if (run)
-        run->view = view;
+        run->context = view;
     return run;
 }
 
-static struct triangle_run *mirror_count(struct twin_run *run)
+/* Calls the resident implementation's `function` on the run's twin. */
+#define ON_TWIN(stream, run, function, ...)                                                        \
+    ((struct view *)(run)->context)                                                                \
+        ->impl->function(&(struct stream){&((struct view *)(run)->context)->twin.base,             \
+                                          (stream)->control, (stream)->peers},                     \
+                         __VA_ARGS__)
+
+static bool step(struct stream *stream, struct run *run, struct chunk *rows, struct error *err)
 {
-    run->base.count = *(struct triangle_run *)run->own;
-    run->base.count.is_out_of_core = true;
-    return &run->base.count;
+    return ON_TWIN(stream, run, step, run, rows, err);
 }
 
-static struct triangle_run *triangles_prepare(struct stream *stream, struct graph *graph,
-                                              const struct triangle_query *query, struct error *err)
+static bool fill_rows(struct stream *stream, struct run *run, struct chunk *rows, struct error *err)
 {
-    struct view *view = view_get(stream, graph, &triangle_blocks_index, err);
-    if (!view)
-        return NULL;
-    struct stream twin = stream_on(&view->twin, stream);
-    struct twin_run *run =
-        run_new(view, cpu_triangles_bytes(twin.engine, &view->graph.base, query), err);
-    if (run && (run->own = cpu_triangles_prepare(&twin, &view->graph.base, query, err)))
-        return mirror_count(run);
-    counted_free(run);
-    return NULL;
+    return ON_TWIN(stream, run, rows, run, rows, err);
 }
 
-static bool triangles_run(struct stream *stream, struct triangle_run *base, uint64_t *next,
-                          uint64_t end, struct error *err)
+static void close_run(struct stream *stream, struct run *run)
 {
-    struct twin_run *run = (struct twin_run *)base;
-    struct stream twin = stream_on(&run->view->twin, stream);
-    bool ok = cpu_triangles_run(&twin, run->own, next, end, err);
-    mirror_count(run);
-    return ok;
+    ON_TWIN(stream, run, close, run);
 }
 
-static void triangles_free(struct stream *stream, struct triangle_run *base)
+static bool take(struct stream *stream, struct run *run, const struct job_piece *piece,
+                 struct error *err)
 {
-    struct twin_run *run = (struct twin_run *)base;
-    struct stream twin = stream_on(&run->view->twin, stream);
-    cpu_triangles_free(&twin, run->own);
-    counted_free(run);
+    return ON_TWIN(stream, run, take, run, piece, err);
 }
 
-static struct pagerank_run *mirror_scoring(struct twin_run *run)
+static bool split(struct stream *stream, struct run *run, struct job_piece *piece,
+                  struct error *err)
 {
-    run->base.scoring = *(struct pagerank_run *)run->own;
-    run->base.scoring.is_out_of_core = true;
-    return &run->base.scoring;
+    return ON_TWIN(stream, run, split, run, piece, err);
 }
 
-static struct pagerank_run *pagerank_prepare(struct stream *stream, struct graph *graph,
-                                             const struct pagerank_query *query, struct error *err)
+static bool merge(struct stream *stream, struct run *run, struct error *err)
 {
-    struct view *view = view_get(stream, graph, &pull_blocks_index, err);
-    if (!view)
-        return NULL;
-    struct stream twin = stream_on(&view->twin, stream);
-    struct twin_run *run =
-        run_new(view, cpu_pagerank_bytes(twin.engine, &view->graph.base, query), err);
-    if (run && (run->own = cpu_pagerank_prepare(&twin, &view->graph.base, query, err)))
-        return mirror_scoring(run);
-    counted_free(run);
-    return NULL;
-}
-
-static bool pagerank_run(struct stream *stream, struct pagerank_run *base, struct error *err)
-{
-    struct twin_run *run = (struct twin_run *)base;
-    struct stream twin = stream_on(&run->view->twin, stream);
-    bool ok = cpu_pagerank_run(&twin, run->own, err);
-    mirror_scoring(run);
-    return ok;
-}
-
-static bool pagerank_rows(struct stream *stream, struct pagerank_run *base,
-                          struct pagerank_rows *rows, struct error *err)
-{
-    struct twin_run *run = (struct twin_run *)base;
-    struct stream twin = stream_on(&run->view->twin, stream);
-    return cpu_pagerank_rows(&twin, run->own, rows, err);
-}
-
-static void pagerank_free(struct stream *stream, struct pagerank_run *base)
-{
-    struct twin_run *run = (struct twin_run *)base;
-    struct stream twin = stream_on(&run->view->twin, stream);
-    cpu_pagerank_free(&twin, run->own);
-    counted_free(run);
+    return ON_TWIN(stream, run, merge, run, err);
 }
 
 /* Nothing here takes any of the engine's memory. */
@@ -182,31 +128,14 @@ static uint64_t build_bytes(struct engine *engine, const struct out_of_core_buil
     return 0;
 }
 
-static uint64_t triangles_bytes(struct engine *engine, struct graph *graph,
-                                const struct triangle_query *query)
+static uint64_t no_bytes(struct engine *engine, const struct job_args *args)
 {
-    (void)engine, (void)graph, (void)query;
+    (void)engine, (void)args;
     return 0;
 }
 
-static uint64_t pagerank_bytes(struct engine *engine, struct graph *graph,
-                               const struct pagerank_query *query)
-{
-    (void)engine, (void)graph, (void)query;
-    return 0;
-}
+const struct out_of_core_ops cpu_out_of_core_ops = {resident_bytes, build_bytes,
+                                                    cpu_out_of_core_build};
 
-const struct out_of_core_ops cpu_out_of_core_ops = {
-    .resident_bytes = resident_bytes,
-    .build_bytes = build_bytes,
-    .build = cpu_out_of_core_build,
-    .triangles_bytes = triangles_bytes,
-    .triangles_prepare = triangles_prepare,
-    .triangles_run = triangles_run,
-    .triangles_free = triangles_free,
-    .pagerank_bytes = pagerank_bytes,
-    .pagerank_prepare = pagerank_prepare,
-    .pagerank_run = pagerank_run,
-    .pagerank_rows = pagerank_rows,
-    .pagerank_free = pagerank_free,
-};
+const struct job_impl cpu_out_of_core_job = {
+    no_bytes, .open = open_on_twin, step, fill_rows, close_run, take, split, merge};

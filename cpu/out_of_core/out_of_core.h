@@ -6,3 +6,6 @@
 #include "graph/out_of_core/graph.h"
 
 extern const struct out_of_core_ops cpu_out_of_core_ops;
+
+/* Runs any job's resident implementation in host memory. */
+extern const struct job_impl cpu_out_of_core_job;

@@ -1,5 +1,7 @@
 #include "cpu/pagerank/exchange.h"
 
+#include "jobs/pagerank/pagerank.h"
+
 static uint64_t first_unit_of(const struct pull_csr *pull, uint32_t rank, uint32_t ranks)
 {
     return (uint64_t)pull->units * rank / ranks;

@@ -1,5 +1,4 @@
-#include "cpu/pagerank/pagerank.h"
-
+#include "jobs/pagerank/pagerank.h"
 #include "cpu/graph/fingerprint.h"
 #include "cpu/pagerank/exchange.h"
 #include "cpu/pagerank/pull_weights.h"
@@ -7,12 +6,10 @@
 
 struct cpu_pagerank {
     struct pagerank_run base;
-    double tolerance;
-    uint32_t max_iterations;
     struct id_places places;
     struct sweep sweep;
     struct sweep_part part;
-    struct exchange exchange;       /* Zeroed unless the run is shared. */
+    struct exchange exchange;       /* Zeroed unless the run is distributed. */
     uint64_t next_piece, next_unit; /* Of the iteration under way. */
     struct arrays arrays;           /* The run itself is the first of them. */
 };
@@ -23,20 +20,19 @@ struct spreading {
     double *probabilities;
 };
 
-uint64_t cpu_pagerank_bytes(struct engine *engine, struct graph *base,
-                            const struct pagerank_query *query)
+static uint64_t bytes(struct engine *engine, const struct job_args *args)
 {
+    const struct pagerank_query *query = args->query;
+    const struct graph *base = args->graph;
     const struct cpu_tuning *tuning = &cpu_engine_of(engine)->tuning;
     const struct cpu_graph *graph = (const struct cpu_graph *)base;
     struct index_cost indexes = pull_csr_cost(tuning, graph, query->places);
     if (query->weights)
         indexes = index_costs_joined(indexes, pull_weights_cost(tuning, graph, query->places));
     uint32_t units = pull_units_for(&graph->lists);
-    uint32_t distributions =
-        !!query->personalization.count + !!query->dangling.count + !!query->start.count;
     uint64_t working = array_bytes(1, sizeof(struct cpu_pagerank)) +
                        3 * array_bytes(base->vertices, score_bytes(query->double_precision)) +
-                       distributions * array_bytes(base->vertices, sizeof(double)) +
+                       given_distributions(query) * array_bytes(base->vertices, sizeof(double)) +
                        array_bytes(units, sizeof(double)) +
                        array_bytes(units, sizeof(struct unit_sums)) +
                        score_rows_bytes(tuning, base->vertices, query->double_precision);
@@ -54,7 +50,7 @@ static void spread_probabilities(void *context, struct team_range range)
             distribution->probabilities[i];
 }
 
-/* Every vertex's share, or NULL if the default applies. */
+/* Every vertex's probability, or NULL if the default applies. */
 static const double *spread_out(struct call *call, struct arrays *arrays,
                                 const struct pull_csr *pull, struct distribution distribution)
 {
@@ -114,15 +110,15 @@ static void take_part(struct call *call, struct cpu_pagerank *run, const struct 
         (struct exchange){ranks, arrays_add(call, &run->arrays, ranks + 1, sizeof(uint64_t))};
     const uint64_t choices[] = {ranks, numbering_fingerprint(run->sweep.pull),
                                 query->double_precision};
-    run->base.fingerprint =
+    run->base.base.fingerprint =
         job_fingerprint(SHARED_PAGERANK, graph, choices, sizeof choices / sizeof *choices);
 }
 
-struct pagerank_run *cpu_pagerank_prepare(struct stream *stream, struct graph *base,
-                                          const struct pagerank_query *query, struct error *err)
+static struct run *open_run(struct stream *stream, const struct job_args *args, struct error *err)
 {
+    const struct pagerank_query *query = args->query;
     struct call call = call_on(stream, err);
-    struct cpu_graph *graph = (struct cpu_graph *)base;
+    struct cpu_graph *graph = (struct cpu_graph *)args->graph;
     const struct pull_csr *pull = pull_csr_get(&call, graph, query->places);
     const struct pull_weights *weights =
         query->weights ? pull_weights_get(&call, graph, pull, query->weights, query->places) : NULL;
@@ -131,18 +127,16 @@ struct pagerank_run *cpu_pagerank_prepare(struct stream *stream, struct graph *b
     if (!run)
         return NULL;
     *run = (struct cpu_pagerank){
-        .base = {.finished = base->vertices == 0, .converged = base->vertices == 0},
-        .tolerance = query->tolerance,
-        .max_iterations = query->max_iterations,
+        .base = pagerank_begin(args->graph, query),
         .places = query->places,
         .sweep = {.pull = pull,
                   .probabilities = weights ? weights->probabilities : NULL,
                   .divisors = weights ? weights->has_weight : pull->out_degrees},
         .arrays = arrays,
     };
-    take_part(&call, run, base, query);
+    take_part(&call, run, args->graph, query);
     if (start_sweep(&call, &run->arrays, &run->sweep, query))
-        return &run->base;
+        return &run->base.base;
     arrays_free(&call, &run->arrays);
     return NULL;
 }
@@ -154,51 +148,52 @@ static void end_iteration(struct call *call, struct peers *peers, struct cpu_pag
         return;
     run->next_piece = run->part.first_piece;
     run->next_unit = run->part.first_unit;
-    run->base.residual = sweep_turn(&run->sweep);
-    run->base.iterations++;
-    run->base.converged = run->base.residual < run->tolerance;
-    run->base.finished = run->base.converged || run->base.iterations == run->max_iterations;
-    if (has_peers && run->base.finished)
+    pagerank_record(&run->base, run->base.iterations + 1, sweep_turn(&run->sweep));
+    if (has_peers && run->base.base.finished)
         exchange_scores(call, peers, run->exchange, &run->sweep);
 }
 
-/* Runs one phase for up to a slice's time. True if the iteration has ended. */
-static bool advance(struct call *call, struct peers *peers, struct cpu_pagerank *run)
-{
-    if (run->next_piece < run->part.end_piece) {
-        team_slice(call, &run->next_piece, run->part.end_piece, sweep_sum_pieces, &run->sweep);
-        return false;
-    }
-    if (!team_slice(call, &run->next_unit, run->part.end_unit, sweep_update_units, &run->sweep) ||
-        run->next_unit < run->part.end_unit)
-        return false;
-    end_iteration(call, peers, run);
-    return true;
-}
+struct slice {
+    struct call call;
+    struct peers *peers;
+};
 
-bool cpu_pagerank_run(struct stream *stream, struct pagerank_run *base, struct error *err)
+/* Runs one phase for up to a slice's time. */
+static bool advance(void *context, struct pagerank_run *base)
 {
-    struct call call = call_on(stream, err);
+    struct slice *slice = context;
+    struct call *call = &slice->call;
     struct cpu_pagerank *run = (struct cpu_pagerank *)base;
-    /* A phase begun just before this may run for a whole slice more. */
-    double last_start_ms = now_ms() + call.tuning->slice_ms / 2;
-    for (bool goes_on = true; goes_on && !call.failed;) {
-        bool ended = advance(&call, stream->peers, run);
-        goes_on = run->exchange.ranks ? !ended : !base->finished && now_ms() < last_start_ms;
-    }
-    return !call.failed;
+    if (run->next_piece < run->part.end_piece)
+        team_slice(call, &run->next_piece, run->part.end_piece, sweep_sum_pieces, &run->sweep);
+    else if (team_slice(call, &run->next_unit, run->part.end_unit, sweep_update_units,
+                        &run->sweep) &&
+             run->next_unit == run->part.end_unit)
+        end_iteration(call, slice->peers, run);
+    return !call->failed;
 }
 
-bool cpu_pagerank_rows(struct stream *stream, struct pagerank_run *base, struct pagerank_rows *rows,
-                       struct error *err)
+static bool step(struct stream *stream, struct run *run, struct chunk *rows, struct error *err)
+{
+    (void)rows;
+    struct slice slice = {call_on(stream, err), stream->peers};
+    /* A phase begun just before this may run for a whole slice more. */
+    pagerank_slice((struct pagerank_run *)run, slice.call.tuning->slice_ms / 2, advance, &slice);
+    return !slice.call.failed;
+}
+
+static bool fill_rows(struct stream *stream, struct run *base, struct chunk *rows,
+                      struct error *err)
 {
     struct call call = call_on(stream, err);
     const struct cpu_pagerank *run = (const struct cpu_pagerank *)base;
-    return rows->count == 0 || score_rows_fill(&call, &run->sweep, run->places, rows);
+    return score_rows_fill(&call, &run->sweep, run->places, rows);
 }
 
-void cpu_pagerank_free(struct stream *stream, struct pagerank_run *run)
+static void close_run(struct stream *stream, struct run *run)
 {
     struct call call = call_on(stream, NULL);
     arrays_free(&call, &((struct cpu_pagerank *)run)->arrays);
 }
+
+const struct job_impl cpu_pagerank = {bytes, .open = open_run, step, fill_rows, close_run};

@@ -12,6 +12,7 @@
 
 #include "cpu/graph/graph.h"
 #include "cpu/runtime/index.h"
+#include "graph/id_places.h"
 
 /* Vertices and arcs in a unit of work. It is no tuning, because the order of sums depends on it. */
 enum { PULL_UNIT_STEPS = 8192 };

@@ -2,11 +2,12 @@
 #include "cpu/pagerank/score_rows.h"
 
 #include "cpu/sort/keys.h"
+#include "jobs/pagerank/pagerank.h"
 
 struct score_table {
     const struct sweep *sweep;
     struct id_places places;
-    const struct pagerank_rows *rows;
+    const struct chunk *rows;
     struct sort_job sort;
 };
 
@@ -35,15 +36,17 @@ static void key_by_score(void *context, struct team_range vertices)
 static void copy_rows(void *context, struct team_range range)
 {
     const struct score_table *table = context;
-    const struct pagerank_rows *rows = table->rows;
+    const struct chunk *rows = table->rows;
+    uint32_t *vertices = rows->columns[SCORED_VERTEX_COLUMN].values;
+    double *scores = rows->columns[SCORE_COLUMN].values;
     for (uint64_t row = range.begin; row < range.end; row++) {
-        rows->vertices[row] = id_vertex_at(table->places, table->sort.order[rows->first + row]);
-        rows->scores[row] = score_at(table->sort.keys, rows->first + row, table->sweep->precise);
+        vertices[row] = id_vertex_at(table->places, table->sort.order[rows->first + row]);
+        scores[row] = score_at(table->sort.keys, rows->first + row, table->sweep->precise);
     }
 }
 
 bool score_rows_fill(struct call *call, const struct sweep *sweep, struct id_places places,
-                     const struct pagerank_rows *rows)
+                     const struct chunk *rows)
 {
     uint32_t vertices = sweep->pull->sources.vertices;
     struct arrays scratch = {0};

@@ -18,8 +18,7 @@ struct unit_sums {
 struct sweep {
     const struct pull_csr *pull;
     const double *probabilities; /* By arc; NULL without weights. */
-    const uint32_t
-        *divisors; /* What a vertex contributions is its score over this; 0 at a dead end. */
+    const uint32_t *divisors;    /* A vertex contributes its score over this; 0 at a dead end. */
     const double *personalization, *dangling, *start; /* NULL where uniform. */
     double damping;
     bool precise; /* Whether the next three hold doubles or floats. */
@@ -28,11 +27,6 @@ struct sweep {
     double *piece_sums;
     struct unit_sums *unit_sums;
 };
-
-static inline size_t score_bytes(bool precise)
-{
-    return precise ? sizeof(double) : sizeof(float);
-}
 
 static inline double score_at(const void *scores, uint32_t index, bool precise)
 {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cpu/runtime/call.h"
+#include "graph/shape_fault.h"
 
 /* Fails the call. The message is a stand-in, as only the engine's caller knows the user's ids. */
 static inline bool call_finds_fault(struct call *call, struct shape_fault *fault,

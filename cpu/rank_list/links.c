@@ -9,6 +9,7 @@
 enum { MARKED = 1, MARKED_AGAIN };
 
 struct gathering {
+    const struct cpu_graph *graph; /* Or NULL. */
     const struct list_job *job;
     struct links links;
     /* Shared between threads. */
@@ -24,8 +25,8 @@ uint64_t links_bytes(uint32_t count)
 static uint32_t successor_of(struct gathering *gathering, uint32_t node)
 {
     const struct list_job *job = gathering->job;
-    if (job->graph) {
-        struct span targets = adjacency_list(&((const struct cpu_graph *)job->graph)->lists, node);
+    if (gathering->graph) {
+        struct span targets = adjacency_list(&gathering->graph->lists, node);
         if (targets.length > 1)
             atomic_lower(&gathering->lowest[FAULT_TWO_SUCCESSORS], node);
         return targets.length ? targets.ids[0] : NO_NODE;
@@ -84,12 +85,13 @@ static void find_merges(void *context, struct team_range range)
     }
 }
 
-bool links_gather(struct call *call, struct arrays *arrays, struct list_job *job,
-                  struct links *links)
+bool links_gather(struct call *call, struct arrays *arrays, const struct graph *graph,
+                  struct list_job *job, struct links *links)
 {
     links->nodes = arrays_add(call, arrays, job->count, sizeof *links->nodes);
     links->has_predecessor = arrays_add_zeroed(call, arrays, job->count, sizeof(uint8_t));
-    struct gathering gathering = {job, *links, .lowest = {NO_NODE, NO_NODE, NO_NODE, NO_NODE}};
+    struct gathering gathering = {(const struct cpu_graph *)graph, job, *links,
+                                  .lowest = {NO_NODE, NO_NODE, NO_NODE, NO_NODE}};
     team_for(call, job->count, gather_nodes, &gathering);
     team_for(call, job->count, count_marks, &gathering);
     if (gathering.marked < gathering.linked)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/runtime/arrays.h"
+#include "jobs/rank_list/rank_list.h"
 
 union amount {
     uint64_t integer;
@@ -24,5 +25,5 @@ struct links {
 uint64_t links_bytes(uint32_t count);
 
 /* Finds every fault but a cycle. Adds to `arrays` on failure too. */
-bool links_gather(struct call *call, struct arrays *arrays, struct list_job *job,
-                  struct links *links);
+bool links_gather(struct call *call, struct arrays *arrays, const struct graph *graph,
+                  struct list_job *job, struct links *links);

@@ -67,8 +67,9 @@ uint64_t lists_rank_bytes(uint32_t count)
     return links_bytes(count) + array_bytes(blocks_for(count), sizeof(struct sublist));
 }
 
-uint64_t cpu_rank_lists_bytes(struct engine *engine, const struct list_job *job)
+static uint64_t bytes(struct engine *engine, const struct job_args *args)
 {
+    const struct list_job *job = args->query;
     (void)engine;
     return lists_rank_bytes(job->count);
 }
@@ -167,19 +168,19 @@ static void write_ranks(void *context, struct team_range range)
             ((uint64_t *)job.ranks)[index] = rank.integer;
         else
             ((double *)job.ranks)[index] = rank.real;
-        if (job.graph)
+        if (job.heads)
             job.heads[index] = head;
     }
 }
 
-bool lists_rank(struct call *call, struct list_job *job)
+bool lists_rank(struct call *call, const struct graph *graph, struct list_job *job)
 {
     struct arrays scratch = {0};
     struct ranking ranking = {job, call->control, .real = job->weight_type == WEIGHTS_REAL,
                               .lowest_on_cycle = NO_NODE};
     uint32_t blocks = blocks_for(job->count);
     job->fault = (struct shape_fault){FAULT_NONE, 0};
-    links_gather(call, &scratch, job, &ranking.links);
+    links_gather(call, &scratch, graph, job, &ranking.links);
     job->lists = ranking.links.heads;
     ranking.sublists = arrays_add(call, &scratch, blocks, sizeof *ranking.sublists);
     team_for(call, blocks, clear_sublists, &ranking);
@@ -192,9 +193,12 @@ bool lists_rank(struct call *call, struct list_job *job)
     return !call->failed;
 }
 
-bool cpu_rank_lists(struct stream *stream, struct list_job *job, struct error *err)
+static bool compute(struct stream *stream, const struct job_args *args, struct error *err)
 {
+    struct list_job *job = args->query;
     struct call call = call_on(stream, err);
     control_report(call.control, "ranking", 0, 0);
-    return lists_rank(&call, job);
+    return lists_rank(&call, args->graph, job);
 }
+
+const struct job_impl cpu_rank_list = {bytes, compute};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/graph/csr.h"
+#include "jobs/rank_tree/rank_tree.h"
 
 struct roots {
     uint32_t trees;

@@ -63,5 +63,5 @@ bool tour_rank(struct call *call, struct arrays *kept, struct tour *tour)
     struct list_job list = {
         .successors = tour->places, .count = tour->nodes, .ranks = tour->places};
     return team_for(call, tour->lists.arcs, link_arcs, tour) &&
-           team_for(call, tour->roots.trees, link_trees, tour) && lists_rank(call, &list);
+           team_for(call, tour->roots.trees, link_trees, tour) && lists_rank(call, NULL, &list);
 }

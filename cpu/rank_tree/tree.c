@@ -6,8 +6,6 @@
  * down and lose the same on the way up.
  *
  * Loops over arcs are shared out by arc and not by vertex, so that no hub is left to one thread. */
-#include "cpu/rank_tree/tree.h"
-
 #include "cpu/graph/flatten.h"
 #include "cpu/graph/graph.h"
 #include "cpu/graph/relist.h"
@@ -42,8 +40,9 @@ static bool may_be_relisted(const struct graph *graph)
     return graph->directed || graph->edges < graph->vertices;
 }
 
-uint64_t cpu_rank_tree_bytes(struct engine *engine, struct graph *graph)
+static uint64_t bytes(struct engine *engine, const struct job_args *args)
 {
+    const struct graph *graph = args->graph;
     const struct cpu_tuning *tuning = &cpu_engine_of(engine)->tuning;
     const struct adjacency *lists = &((const struct cpu_graph *)graph)->lists;
     struct csr sizes = adjacency_sizes(lists);
@@ -169,9 +168,10 @@ static bool read_tour(struct call *call, struct arrays *scratch, struct rooting 
            team_for(call, tour->lists.vertices, write_rows, rooting);
 }
 
-bool cpu_rank_tree(struct stream *stream, struct graph *graph, struct tree_job *job,
-                   struct error *err)
+static bool compute(struct stream *stream, const struct job_args *args, struct error *err)
 {
+    struct tree_job *job = args->query;
+    const struct graph *graph = args->graph;
     struct call call = call_on(stream, err);
     control_report(call.control, "ranking", 0, 0);
     struct arrays scratch = {0};
@@ -189,3 +189,5 @@ bool cpu_rank_tree(struct stream *stream, struct graph *graph, struct tree_job *
     arrays_free(&call, &scratch);
     return ok;
 }
+
+const struct job_impl cpu_rank_tree = {bytes, compute};

@@ -52,15 +52,19 @@ bool keys_sort(struct call *call, struct sort_job *job)
     return !call->failed;
 }
 
-uint64_t cpu_sort_bytes(struct engine *engine, const struct sort_job *job)
+static uint64_t bytes(struct engine *engine, const struct job_args *args)
 {
+    const struct sort_job *job = args->query;
     return keys_sort_bytes(&cpu_engine_of(engine)->tuning, job->type, job->count,
                            job->order != NULL);
 }
 
-bool cpu_sort(struct stream *stream, struct sort_job *job, struct error *err)
+static bool compute(struct stream *stream, const struct job_args *args, struct error *err)
 {
+    struct sort_job *job = args->query;
     struct call call = call_on(stream, err);
     control_report(call.control, "sorting", 0, 0);
     return keys_sort(&call, job);
 }
+
+const struct job_impl cpu_sort = {bytes, compute};

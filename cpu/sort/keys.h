@@ -2,10 +2,8 @@
 #pragma once
 
 #include "cpu/runtime/call.h"
+#include "jobs/sort/sort.h"
 
 uint64_t keys_sort_bytes(const struct cpu_tuning *tuning, enum number_type type, uint32_t count,
                          bool with_order);
 bool keys_sort(struct call *call, struct sort_job *job);
-
-uint64_t cpu_sort_bytes(struct engine *engine, const struct sort_job *job);
-bool cpu_sort(struct stream *stream, struct sort_job *job, struct error *err);

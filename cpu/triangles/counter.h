@@ -8,6 +8,7 @@
 #include "cpu/runtime/arithmetic.h"
 #include "cpu/sets/kernels.h"
 #include "cpu/triangles/edge.h"
+#include "jobs/triangles/triangles.h"
 
 #include <stdalign.h>
 

@@ -7,6 +7,7 @@
 
 #include "cpu/graph/graph.h"
 #include "cpu/runtime/index.h"
+#include "jobs/triangles/triangles.h"
 
 struct dag {
     struct cpu_index index;

@@ -17,7 +17,7 @@ struct edge_table {
     const struct dag *dag;
     const uint32_t *per_edge;
     struct id_places places;
-    const struct triangle_rows *rows;
+    const struct chunk *rows;
     uint32_t vertex_bits;
     uint64_t first_row; /* The row of the first record. */
     struct records records;
@@ -66,7 +66,10 @@ static void copy_rows(void *context, struct team_range range)
 {
     const struct edge_table *table = context;
     const struct cpu_graph *graph = table->graph;
-    const struct triangle_rows *rows = table->rows;
+    const struct chunk *rows = table->rows;
+    uint32_t *sources = rows->columns[SOURCE_COLUMN].values;
+    uint32_t *targets = rows->columns[TARGET_COLUMN].values;
+    uint32_t *triangles = rows->columns[EDGE_TRIANGLES_COLUMN].values;
     for (uint64_t row = range.begin; row < range.end; row++) {
         struct record record = table->records.items[rows->first - table->first_row + row];
         uint32_t low = id_vertex_at(table->places, record.value >> table->vertex_bits);
@@ -74,14 +77,14 @@ static void copy_rows(void *context, struct team_range range)
             id_vertex_at(table->places, record.value & ((1U << table->vertex_bits) - 1));
         bool reversed =
             graph->base.directed && !span_contains(adjacency_list(&graph->lists, low), high);
-        rows->edges[row] = reversed ? (struct edge){high, low} : (struct edge){low, high};
-        rows->edge_triangles[row] = graph->base.vertices - record.key;
+        sources[row] = reversed ? high : low;
+        targets[row] = reversed ? low : high;
+        triangles[row] = graph->base.vertices - record.key;
     }
 }
 
 bool edge_rows_fill(struct call *call, const struct cpu_graph *graph, const struct dag *dag,
-                    const uint32_t *per_edge, struct id_places places,
-                    const struct triangle_rows *rows)
+                    const uint32_t *per_edge, struct id_places places, const struct chunk *rows)
 {
     struct arrays scratch = {0};
     struct edge_table table = {graph,  dag,  per_edge,

@@ -46,12 +46,11 @@ uint64_t triangles_working_bytes(const struct cpu_tuning *tuning, const struct c
     return bytes;
 }
 
-uint64_t cpu_triangles_bytes(struct engine *engine, struct graph *base,
-                             const struct triangle_query *asked)
+static uint64_t bytes(struct engine *engine, const struct job_args *args)
 {
     const struct cpu_tuning *tuning = &cpu_engine_of(engine)->tuning;
-    const struct cpu_graph *graph = (const struct cpu_graph *)base;
-    struct triangle_query query = settled_query(graph, *asked);
+    const struct cpu_graph *graph = (const struct cpu_graph *)args->graph;
+    struct triangle_query query = settled_query(graph, *(const struct triangle_query *)args->query);
     struct csr sizes = dag_bounds(graph, query.orientation);
     uint64_t working = triangles_working_bytes(tuning, graph, query);
     if (query.per == PER_VERTEX)
@@ -80,11 +79,11 @@ static bool arrange_work(struct call *call, struct cpu_graph *graph, struct cpu_
     run->base.units = divide_up(run->edges, run->unit_edges);
     const uint64_t choices[] = {query.strategy, query.orientation, query.per, run->edges,
                                 run->unit_edges};
-    run->base.fingerprint =
+    run->base.base.fingerprint =
         job_fingerprint(SHARED_TRIANGLES, &graph->base, choices, sizeof choices / sizeof *choices);
-    run->base.total_rows = query.per == PER_VERTEX ? lists->vertices
-                           : query.per == PER_EDGE ? lists->arcs
-                                                   : 0;
+    run->base.base.total_rows = query.per == PER_VERTEX ? lists->vertices
+                                : query.per == PER_EDGE ? lists->arcs
+                                                        : 0;
     return counters_add(call, &run->arrays, lists, query, team_size(call->tuning, run->base.units),
                         &run->counters);
 }
@@ -103,13 +102,6 @@ struct triangle_run *triangles_start(struct call *call, struct cpu_graph *graph,
         return &run->base;
     arrays_free(call, &run->arrays);
     return NULL;
-}
-
-struct triangle_run *cpu_triangles_prepare(struct stream *stream, struct graph *graph,
-                                           const struct triangle_query *query, struct error *err)
-{
-    struct call call = call_on(stream, err);
-    return triangles_start(&call, (struct cpu_graph *)graph, *query);
 }
 
 const struct counters *triangles_counters(const struct triangle_run *run)
@@ -131,8 +123,8 @@ void triangles_count_units(void *context, struct team_range units)
         one_phase_count(counter, begin, end);
 }
 
-bool cpu_triangles_run(struct stream *stream, struct triangle_run *base, uint64_t *next,
-                       uint64_t end, struct error *err)
+static bool count(struct stream *stream, struct triangle_run *base, uint64_t *next, uint64_t end,
+                  struct error *err)
 {
     struct call call = call_on(stream, err);
     struct cpu_run *run = (struct cpu_run *)base;
@@ -141,7 +133,17 @@ bool cpu_triangles_run(struct stream *stream, struct triangle_run *base, uint64_
     return ok;
 }
 
-bool cpu_triangles_merge(struct stream *stream, struct triangle_run *base, struct error *err)
+static struct run *open_count(struct stream *stream, const struct job_args *args, struct error *err)
+{
+    struct call call = call_on(stream, err);
+    struct triangle_run *run = triangles_start(&call, (struct cpu_graph *)args->graph,
+                                               *(const struct triangle_query *)args->query);
+    if (run)
+        run->count = count;
+    return triangles_opened(run);
+}
+
+static bool merge(struct stream *stream, struct run *base, struct error *err)
 {
     struct call call = call_on(stream, err);
     const struct cpu_run *run = (const struct cpu_run *)base;
@@ -149,18 +151,17 @@ bool cpu_triangles_merge(struct stream *stream, struct triangle_run *base, struc
     return merge_totals(&call, stream->peers, &run->dag->lists, run->counters.totals);
 }
 
-bool cpu_triangles_rows(struct stream *stream, struct triangle_run *base,
-                        struct triangle_rows *rows, struct error *err)
+static bool fill_rows(struct stream *stream, struct run *base, struct chunk *rows,
+                      struct error *err)
 {
-    if (rows->count == 0)
-        return true;
     struct call call = call_on(stream, err);
     const struct cpu_run *run = (const struct cpu_run *)base;
     struct totals totals = run->counters.totals;
-    struct id_places places = base->query.places;
+    struct id_places places = run->base.query.places;
     counters_finish(&run->counters);
-    return base->query.per == PER_VERTEX
-               ? vertex_rows_fill(&call, run->dag, totals.per_vertex, base->triangles, places, rows)
+    return run->base.query.per == PER_VERTEX
+               ? vertex_rows_fill(&call, run->dag, totals.per_vertex, run->base.triangles, places,
+                                  rows)
                : edge_rows_fill(&call, run->graph, run->dag, totals.per_edge, places, rows);
 }
 
@@ -169,8 +170,11 @@ void triangles_end(struct call *call, struct triangle_run *run)
     arrays_free(call, &((struct cpu_run *)run)->arrays);
 }
 
-void cpu_triangles_free(struct stream *stream, struct triangle_run *run)
+static void close_count(struct stream *stream, struct run *run)
 {
     struct call call = call_on(stream, NULL);
-    triangles_end(&call, run);
+    triangles_end(&call, (struct triangle_run *)run);
 }
+
+const struct job_impl cpu_triangles = {bytes,       .open = open_count, triangles_step,  fill_rows,
+                                       close_count, triangles_take,     triangles_split, merge};

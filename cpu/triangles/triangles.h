@@ -1,20 +1,9 @@
-/* The triangle operations of struct engine_ops, and the same count as a part of another job. */
+/* A count of triangles as a part of another job. */
 #pragma once
 
 #include "cpu/graph/graph.h"
 #include "cpu/runtime/team.h"
 #include "cpu/triangles/counter.h"
-
-uint64_t cpu_triangles_bytes(struct engine *engine, struct graph *graph,
-                             const struct triangle_query *query);
-struct triangle_run *cpu_triangles_prepare(struct stream *stream, struct graph *graph,
-                                           const struct triangle_query *query, struct error *err);
-bool cpu_triangles_run(struct stream *stream, struct triangle_run *run, uint64_t *next,
-                       uint64_t end, struct error *err);
-bool cpu_triangles_merge(struct stream *stream, struct triangle_run *run, struct error *err);
-bool cpu_triangles_rows(struct stream *stream, struct triangle_run *run, struct triangle_rows *rows,
-                        struct error *err);
-void cpu_triangles_free(struct stream *stream, struct triangle_run *run);
 
 /* What a count takes beside its dag, if no rows are asked for. */
 uint64_t triangles_working_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *graph,

@@ -11,7 +11,7 @@ struct vertex_table {
     uint64_t triangles;
     struct id_places places;
     struct records records;
-    const struct triangle_rows *rows;
+    const struct chunk *rows;
 };
 
 uint64_t vertex_rows_bytes(const struct cpu_tuning *tuning, uint32_t vertices)
@@ -32,17 +32,20 @@ static void key_by_shortfall(void *context, struct team_range numbers)
 static void copy_rows(void *context, struct team_range range)
 {
     const struct vertex_table *table = context;
-    const struct triangle_rows *rows = table->rows;
+    const struct chunk *rows = table->rows;
+    uint32_t *vertices = rows->columns[VERTEX_COLUMN].values;
+    uint64_t *triangles = rows->columns[VERTEX_TRIANGLES_COLUMN].values;
+    double *clustering = rows->columns[CLUSTERING_COLUMN].values;
     for (uint64_t row = range.begin; row < range.end; row++) {
         struct record record = table->records.items[rows->first + row];
-        rows->vertices[row] = record.value;
-        rows->degrees[row] = table->dag->degrees[record.value];
-        rows->vertex_triangles[row] = table->triangles - record.key;
+        vertices[row] = record.value;
+        triangles[row] = table->triangles - record.key;
+        clustering[row] = clustering_of(triangles[row], table->dag->degrees[record.value]);
     }
 }
 
 bool vertex_rows_fill(struct call *call, const struct dag *dag, const uint64_t *per_vertex,
-                      uint64_t triangles, struct id_places places, const struct triangle_rows *rows)
+                      uint64_t triangles, struct id_places places, const struct chunk *rows)
 {
     struct arrays scratch = {0};
     struct vertex_table table = {

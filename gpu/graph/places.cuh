@@ -4,6 +4,10 @@
 #include "gpu/graph/adjacency.cuh"
 #include "gpu/memory/index.cuh"
 
+extern "C" {
+#include "graph/id_places.h"
+}
+
 inline const struct index_type places_index = {"id places"};
 
 /* Looks up either of the two arrays. */

@@ -4,6 +4,10 @@
 
 #include "gpu/triangles/dag.cuh"
 
+extern "C" {
+#include "graph/labels.h"
+}
+
 enum { ARC_OUT = 1, ARC_IN = 2 };
 
 /* A merge steps through both lists; a search pays a logarithm for each item of the shorter. */

@@ -1,11 +1,9 @@
 /* Gets the indexes that a plan needs, and hands it to the census or to the search. */
-#include "gpu/match/match.cuh"
-
 #include "gpu/graph/undirected.cuh"
 #include "gpu/match/census/census.cuh"
 #include "gpu/match/search/search.cuh"
 
-struct gpu_match {
+struct match_state {
     struct match_run base;
     bool is_census;
     struct census census;
@@ -38,8 +36,10 @@ static bool uses_own_adjacency(const struct graph *graph, const struct match_que
     return !query->plan->formula && search_uses_own_adjacency(graph, query, has_indexes);
 }
 
-uint64_t gpu_match_bytes(struct engine *base, struct graph *graph, const struct match_query *query)
+static uint64_t bytes(struct engine *base, const struct job_args *args)
 {
+    const struct match_query *query = (const struct match_query *)args->query;
+    struct graph *graph = args->graph;
     struct gpu_engine *engine = (struct gpu_engine *)base;
     struct needed_indexes needed = indexes_for(query);
     struct index_cost total = {0, query->plan->formula
@@ -124,20 +124,32 @@ static struct search_graph graph_to_search(struct gpu_stream *stream, struct gra
     return own;
 }
 
-static void take(struct gpu_match *match, const struct match_piece *piece)
+static void take(struct match_state *match, const struct job_piece *piece)
 {
     if (match->is_census)
         census_take(&match->census, piece);
     else
         search_take(&match->search, piece);
-    match->base.finished = false;
-    match->base.progress = 0;
+    match->base.base.finished = false;
+    match->base.base.progress = 0;
 }
 
-struct match_run *gpu_match_prepare(struct stream *base, struct graph *graph,
-                                    const struct match_query *query, struct error *err)
+static void close_match(struct stream *base, struct run *run)
 {
-    struct gpu_match *match = (struct gpu_match *)calloc(1, sizeof *match);
+    struct match_state *match = (struct match_state *)run;
+    struct error ignored;
+    struct gpu_stream *stream = stream_begin(base, &ignored);
+    census_free(stream, &match->census);
+    arrays_free(stream, &match->search.arrays);
+    stream_end(stream);
+    free(match);
+}
+
+static struct run *open_match(struct stream *base, const struct job_args *args, struct error *err)
+{
+    const struct match_query *query = (const struct match_query *)args->query;
+    struct graph *graph = args->graph;
+    struct match_state *match = (struct match_state *)calloc(1, sizeof *match);
     if (!match) {
         error_no_host_memory(err);
         return NULL;
@@ -154,16 +166,17 @@ struct match_run *gpu_match_prepare(struct stream *base, struct graph *graph,
             search_begin(stream, &match->search, graph, query, &searched);
     }
     if (!stream->failed && query->is_distributed) {
-        match->base.fingerprint = match->is_census ? census_fingerprint(stream, &match->census)
-                                                   : search_fingerprint(stream, &match->search);
-        match->base.finished = true;
+        match->base.base.fingerprint = match->is_census
+                                           ? census_fingerprint(stream, &match->census)
+                                           : search_fingerprint(stream, &match->search);
+        match->base.base.finished = true;
     } else if (!stream->failed) {
-        struct match_piece whole = {0, 1};
+        struct job_piece whole = {0, 1};
         take(match, &whole);
     }
     if (stream_end(stream))
-        return &match->base;
-    gpu_match_free(base, &match->base);
+        return &match->base.base;
+    close_match(base, &match->base.base);
     return NULL;
 }
 
@@ -174,13 +187,14 @@ static void run_census(struct gpu_stream *stream, struct census *census, struct 
     double until = now_ms() + least_share_of_slice * (double)stream->tuning->slice_us / 1000;
     do
         census_step(stream, census, run);
-    while (census->pass.is_distributed && !run->finished && !stream->failed && now_ms() < until);
+    while (census->pass.is_distributed && !run->base.finished && !stream->failed &&
+           now_ms() < until);
 }
 
-bool gpu_match_run(struct stream *base, struct match_run *run, struct match_rows *rows,
-                   struct error *err)
+static bool step(struct stream *base, struct run *under_way, struct chunk *rows, struct error *err)
 {
-    struct gpu_match *match = (struct gpu_match *)run;
+    struct match_run *run = (struct match_run *)under_way;
+    struct match_state *match = (struct match_state *)run;
     struct gpu_stream *stream = stream_begin(base, err);
     if (!stream->failed && match->is_census)
         run_census(stream, &match->census, run);
@@ -189,18 +203,17 @@ bool gpu_match_run(struct stream *base, struct match_run *run, struct match_rows
     return stream_end(stream);
 }
 
-bool gpu_match_take(struct stream *base, struct match_run *run, const struct match_piece *piece,
-                    struct error *err)
+static bool take_piece(struct stream *base, struct run *run, const struct job_piece *piece,
+                       struct error *err)
 {
     struct gpu_stream *stream = stream_begin(base, err);
-    take((struct gpu_match *)run, piece);
+    take((struct match_state *)run, piece);
     return stream_end(stream);
 }
 
-bool gpu_match_split(struct stream *base, struct match_run *run, struct match_piece *piece,
-                     struct error *err)
+static bool split(struct stream *base, struct run *run, struct job_piece *piece, struct error *err)
 {
-    struct gpu_match *match = (struct gpu_match *)run;
+    struct match_state *match = (struct match_state *)run;
     struct gpu_stream *stream = stream_begin(base, err);
     *piece = {};
     if (!stream->failed && match->is_census)
@@ -210,13 +223,5 @@ bool gpu_match_split(struct stream *base, struct match_run *run, struct match_pi
     return stream_end(stream);
 }
 
-void gpu_match_free(struct stream *base, struct match_run *run)
-{
-    struct gpu_match *match = (struct gpu_match *)run;
-    struct error ignored;
-    struct gpu_stream *stream = stream_begin(base, &ignored);
-    census_free(stream, &match->census);
-    arrays_free(stream, &match->search.arrays);
-    stream_end(stream);
-    free(match);
-}
+extern "C" const struct job_impl gpu_match = {bytes, NULL,        open_match, step,
+                                              NULL,  close_match, take_piece, split};

@@ -5,6 +5,10 @@
 #include "gpu/pagerank/sums.cuh"
 #include "gpu/pagerank/table.cuh"
 
+extern "C" {
+#include "jobs/pagerank/pagerank.h"
+}
+
 /* Leaves a warp enough pieces to outweigh the barriers of a task. */
 enum { WIDEST_SPACING = 8 };
 
@@ -101,7 +105,7 @@ static __device__ double set_score(const struct iteration &it, uint64_t vertex, 
     return out_degree ? 0 : score;
 }
 
-static __device__ double share_of(const double *distribution, uint64_t vertex, double uniform)
+static __device__ double probability_of(const double *distribution, uint64_t vertex, double uniform)
 {
     return distribution ? distribution[vertex] : uniform;
 }
@@ -113,7 +117,7 @@ static __global__ void __launch_bounds__(THREADS)
     struct block_sums sums = {};
     for (uint64_t v = thread_index(); v < it.lists.vertices; v += gridDim.x * blockDim.x)
         sums.lost += set_score(it, v, it.weights.out_degrees[v],
-                               (Score)share_of(start, v, 1.0 / it.lists.vertices),
+                               (Score)probability_of(start, v, 1.0 / it.lists.vertices),
                                (Score *)it.contributions[0]);
     finish_iteration(it, sums, true);
 }
@@ -161,8 +165,9 @@ static __global__ void __launch_bounds__(THREADS)
         double pulled = pull_contributions<Score, WEIGHTED>(it, cache, v);
         if (!exists)
             continue;
-        Score score = (Score)(it.damping * (pulled + lost * share_of(it.dangling, v, uniform)) +
-                              (1 - it.damping) * share_of(it.personalization, v, uniform));
+        Score score =
+            (Score)(it.damping * (pulled + lost * probability_of(it.dangling, v, uniform)) +
+                    (1 - it.damping) * probability_of(it.personalization, v, uniform));
         sums.residual += fabs((double)score - last_score);
         sums.lost += set_score(it, v, out_degree, score, next_contributions);
     }

@@ -19,23 +19,23 @@ static uint64_t arcs_of(const struct graph *graph)
 }
 
 static __global__ void rank_vertices(struct adjacency graph, const uint32_t *vertex_at,
-                                     uint32_t *rank_of, uint32_t *out_degrees)
+                                     uint32_t *number_of, uint32_t *out_degrees)
 {
     uint64_t rank = thread_index();
     if (rank < graph.vertices) {
-        rank_of[vertex_at[rank]] = (uint32_t)rank;
+        number_of[vertex_at[rank]] = (uint32_t)rank;
         out_degrees[rank] = neighbours_of(graph, vertex_at[rank]).length;
     }
 }
 
-static __global__ void reverse_arcs(struct numbered_arcs arcs, const uint32_t *rank_of, int bits,
+static __global__ void reverse_arcs(struct numbered_arcs arcs, const uint32_t *number_of, int bits,
                                     uint64_t *keys)
 {
     uint64_t arc = thread_index();
     if (arc >= arcs.graph.arcs)
         return;
     struct edge ends = arc_at(arcs, arc);
-    keys[arc] = arc_key(rank_of[ends.target], rank_of[ends.source], bits);
+    keys[arc] = arc_key(number_of[ends.target], number_of[ends.source], bits);
 }
 
 /* Calls visit(tile, first_arc, arcs) for each piece of a vertex's list. */
@@ -150,20 +150,20 @@ struct pull_csr pull_csr_build(struct gpu_stream *stream, const struct graph *gr
     struct adjacency arcs = lists_of(graph);
     uint64_t rows = (uint64_t)arcs.vertices + 1;
     uint32_t *vertex_at = arrays_add<uint32_t>(stream, kept, arcs.vertices);
-    uint32_t *rank_of = arrays_add<uint32_t>(stream, kept, arcs.vertices);
+    uint32_t *number_of = arrays_add<uint32_t>(stream, kept, arcs.vertices);
     uint32_t *out_degrees = arrays_add<uint32_t>(stream, kept, arcs.vertices);
     uint64_t *offsets = arrays_add<uint64_t>(stream, kept, rows);
     uint32_t *sources = arrays_add<uint32_t>(stream, kept, arcs.arcs);
-    struct pull_csr lists = {arcs.vertices, 0,       vertex_at, rank_of,
+    struct pull_csr lists = {arcs.vertices, 0,       vertex_at, number_of,
                              out_degrees,   offsets, sources,   arcs.arcs};
     struct arrays scratch = {};
     struct numbered_arcs numbered = number_arcs(stream, arcs, &scratch);
     lists.heavy = order_by_degree(stream, numbered, vertex_at);
-    launch_each(stream, rank_vertices, arcs.vertices, arcs, vertex_at, rank_of, out_degrees);
+    launch_each(stream, rank_vertices, arcs.vertices, arcs, vertex_at, number_of, out_degrees);
 
     int bits = vertex_bits(arcs.vertices);
     double_array<uint64_t> keys = double_array_add<uint64_t>(stream, &scratch, arcs.arcs);
-    launch_each(stream, reverse_arcs, arcs.arcs, numbered, rank_of, bits, keys.current);
+    launch_each(stream, reverse_arcs, arcs.arcs, numbered, number_of, bits, keys.current);
     stream_wait(stream);
     sort_keys(stream, &keys, arcs.arcs, 2 * bits);
     unpack_keys(stream, keys.current, arcs.arcs, bits, NULL, sources);

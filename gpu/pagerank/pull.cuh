@@ -10,7 +10,7 @@ enum { MAX_SOURCE_TILES = 32 };
 
 struct pull_csr {
     uint32_t vertices, heavy; /* No vertex from `heavy` on has a high degree. */
-    const uint32_t *vertex_at, *rank_of;
+    const uint32_t *vertex_at, *number_of;
     const uint32_t *out_degrees;
     const uint64_t *offsets; /* [vertices + 1] */
     const uint32_t *sources; /* [arcs], sorted in each list. */

@@ -3,6 +3,10 @@
 
 #include "gpu/pagerank/iterate.cuh"
 
+extern "C" {
+#include "graph/shape_fault.h"
+}
+
 enum { THREADS = 1024, WARPS = THREADS / WARP_THREADS, ARCS_PER_LANE = 8 };
 enum {
     /* Reads that a lane has under way. More crowd each other out of the L1 cache. */

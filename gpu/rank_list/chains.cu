@@ -1,8 +1,10 @@
 /* Ranks lists that come as an array of successors, or as a directed graph of chains. */
-#include "gpu/rank_list/rank.cuh"
-
 #include "gpu/graph/graph.cuh"
 #include "gpu/rank_list/ranking.cuh"
+
+extern "C" {
+#include "jobs/rank_list/rank_list.h"
+}
 
 template <class Rank> static void rank_array(struct gpu_stream *stream, struct list_job *job)
 {
@@ -44,7 +46,7 @@ static __global__ void split_halves(const uint64_t *both, uint32_t count, uint32
     }
 }
 
-static void rank_chains(struct gpu_stream *stream, struct list_job *job)
+static void rank_chains(struct gpu_stream *stream, const struct graph *graph, struct list_job *job)
 {
     uint32_t count = job->count;
     struct arrays scratch = {};
@@ -53,7 +55,7 @@ static void rank_chains(struct gpu_stream *stream, struct list_job *job)
     uint64_t *both = arrays_add<uint64_t>(stream, &scratch, count);
     uint32_t *lowest_fork = arrays_add<uint32_t>(stream, &scratch, 1);
     stream_fill(stream, lowest_fork, 0xff, sizeof *lowest_fork);
-    launch_each(stream, follow_arcs, count, lists_of(job->graph), successors, starts, lowest_fork);
+    launch_each(stream, follow_arcs, count, lists_of(graph), successors, starts, lowest_fork);
     struct list_report report = {0, {FAULT_TWO_SUCCESSORS, stream_read(stream, lowest_fork)}};
     if (report.fault.node == NO_NODE || stream->failed)
         report = rank_lists<uint64_t>(stream, {successors, count, NULL, starts, both});
@@ -67,20 +69,22 @@ static void rank_chains(struct gpu_stream *stream, struct list_job *job)
     arrays_free(stream, &scratch);
 }
 
-uint64_t gpu_rank_lists_bytes(struct engine *, const struct list_job *job)
+static uint64_t bytes(struct engine *, const struct job_args *args)
 {
-    bool is_wide = job->graph || job->weight_type != WEIGHTS_NONE;
+    const struct list_job *job = (const struct list_job *)args->query;
+    bool is_wide = args->graph || job->weight_type != WEIGHTS_NONE;
     uint64_t each = sizeof(uint32_t) + (is_wide ? 2 * sizeof(uint64_t) : sizeof(uint32_t));
     return job->count * each + ARRAYS_SLACK_BYTES +
            ranking_bytes(job->count, is_wide ? sizeof(uint64_t) : sizeof(uint32_t));
 }
 
-bool gpu_rank_lists(struct stream *base, struct list_job *job, struct error *err)
+static bool compute(struct stream *base, const struct job_args *args, struct error *err)
 {
+    struct list_job *job = (struct list_job *)args->query;
     struct gpu_stream *stream = stream_begin(base, err);
     control_report(base->control, "ranking", 0, 0);
-    if (job->graph)
-        rank_chains(stream, job);
+    if (args->graph)
+        rank_chains(stream, args->graph, job);
     else if (job->weight_type == WEIGHTS_NONE)
         rank_array<uint32_t>(stream, job);
     else if (job->weight_type == WEIGHTS_INTEGER)
@@ -89,3 +93,5 @@ bool gpu_rank_lists(struct stream *base, struct list_job *job, struct error *err
         rank_array<double>(stream, job);
     return stream_end(stream);
 }
+
+extern "C" const struct job_impl gpu_rank_list = {bytes, compute};

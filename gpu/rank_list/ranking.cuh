@@ -5,6 +5,10 @@
 #include "gpu/kernel.cuh"
 #include "gpu/memory/arrays.cuh"
 
+extern "C" {
+#include "graph/shape_fault.h"
+}
+
 template <class Rank> struct lists {
     const uint32_t *successors;
     uint32_t count;
@@ -24,3 +28,13 @@ template <class Rank> struct list_report rank_lists(struct gpu_stream *stream, l
 
 /* Its scratch. */
 uint64_t ranking_bytes(uint64_t nodes, size_t rank_bytes);
+
+/* Fails the stream if there is a fault. */
+static inline void fail_on_fault(struct gpu_stream *stream, struct shape_fault fault)
+{
+    if (fault.kind != FAULT_NONE && !stream->failed) {
+        error_set(stream->err, ERR_BAD_INPUT, "the input has the wrong shape at node %u",
+                  fault.node);
+        stream_fail(stream);
+    }
+}

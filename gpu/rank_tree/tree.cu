@@ -4,12 +4,14 @@
  * every tree's tour, with an extra node before each. Once it is ranked, an arc leads down if it
  * comes before its twin, and the nodes between the two are the subtree. Depth and preorder are then
  * running sums along the tour, which gain on the way down and lose the same on the way up. */
-#include "gpu/rank_list/rank.cuh"
-
 #include "gpu/graph/places.cuh"
 #include "gpu/graph/undirected.cuh"
 #include "gpu/rank_list/ranking.cuh"
 #include "gpu/sort/primitives.cuh"
+
+extern "C" {
+#include "jobs/rank_tree/rank_tree.h"
+}
 
 struct forest {
     struct csr graph; /* Numbered by id, as is all below. */
@@ -259,8 +261,9 @@ static void root_forest(struct gpu_stream *stream, struct csr graph, struct id_p
 /* Flat, undirected and in the order of the ids, if the graph is not. */
 static const struct index_type tree_csr_index = {"tree CSR"};
 
-uint64_t gpu_rank_tree_bytes(struct engine *engine, struct graph *graph)
+static uint64_t bytes(struct engine *engine, const struct job_args *args)
 {
+    const struct graph *graph = args->graph;
     uint64_t vertices = graph->vertices, nodes = 2 * vertices;
     uint64_t ranking = nodes * sizeof(uint32_t) + ranking_bytes(nodes, sizeof(uint32_t));
     uint64_t summing = 4 * vertices * sizeof(uint32_t) + 2 * nodes * sizeof(uint64_t) +
@@ -272,9 +275,10 @@ uint64_t gpu_rank_tree_bytes(struct engine *engine, struct graph *graph)
     return bytes + places_bytes(graph);
 }
 
-bool gpu_rank_tree(struct stream *base, struct graph *graph, struct tree_job *job,
-                   struct error *err)
+static bool compute(struct stream *base, const struct job_args *args, struct error *err)
 {
+    struct tree_job *job = (struct tree_job *)args->query;
+    struct graph *graph = args->graph;
     struct gpu_stream *stream = stream_begin(base, err);
     const struct adjacency &own = lists_of(graph);
     const struct csr *lists = &own.base;
@@ -290,3 +294,5 @@ bool gpu_rank_tree(struct stream *base, struct graph *graph, struct tree_job *jo
         root_forest(stream, *lists, ids, job);
     return stream_end(stream);
 }
+
+extern "C" const struct job_impl gpu_rank_tree = {bytes, compute};

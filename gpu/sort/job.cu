@@ -1,8 +1,10 @@
 /* Every type of key is sorted as an unsigned number with the same order. 32-bit keys go to the
  * radix sort, whose four passes take less time than our splitting. */
-#include "gpu/sort/job.cuh"
-
 #include "gpu/sort/sort.cuh"
+
+extern "C" {
+#include "jobs/sort/sort.h"
+}
 
 template <class Key> static const Key SIGN = (Key)1 << (8 * sizeof(Key) - 1);
 template <class Key>
@@ -64,11 +66,6 @@ static __global__ void number_keys(uint32_t count, uint32_t *order)
         order[i] = (uint32_t)i;
 }
 
-static bool is_real(enum number_type type)
-{
-    return type == NUMBER_FLOAT32 || type == NUMBER_FLOAT64;
-}
-
 static void sort_codes(struct gpu_stream *stream, struct sort_job *job,
                        double_array<uint64_t> *keys, double_array<uint32_t> *order, uint64_t flip)
 {
@@ -87,10 +84,10 @@ static void sort_codes(struct gpu_stream *stream, struct sort_job *job,
 template <class Key> static void sort_typed(struct gpu_stream *stream, struct sort_job *job)
 {
     uint32_t count = job->count;
-    bool is_signed = job->type == NUMBER_INT32 || job->type == NUMBER_INT64;
+    bool is_signed = number_is_signed(job->type);
     coding<Key> coding = {SIGN<Key>, INFINITY_BITS<Key>,
                           (Key)((is_signed ? SIGN<Key> : 0) ^ (job->descending ? ~(Key)0 : 0)),
-                          is_real(job->type), job->order != NULL};
+                          number_is_real(job->type), job->order != NULL};
     /* Our sort flips bits as it reads, which spares integers two passes. */
     bool is_coded = coding.is_real || (coding.flip && sizeof(Key) < sizeof(uint64_t));
 
@@ -112,18 +109,21 @@ template <class Key> static void sort_typed(struct gpu_stream *stream, struct so
     arrays_free(stream, &scratch);
 }
 
-uint64_t gpu_sort_bytes(struct engine *engine, const struct sort_job *job)
+static uint64_t bytes(struct engine *engine, const struct job_args *args)
 {
+    const struct sort_job *job = (const struct sort_job *)args->query;
     uint64_t count = job->count, key = number_bytes(job->type);
-    uint64_t each = 2 * key + (job->order ? 2 * sizeof(uint32_t) + is_real(job->type) * key : 0);
+    uint64_t each =
+        2 * key + (job->order ? 2 * sizeof(uint32_t) + number_is_real(job->type) * key : 0);
     return count * each + ARRAYS_SLACK_BYTES +
            (key == sizeof(uint64_t)
                 ? adaptive_sort_bytes(&((struct gpu_engine *)engine)->tuning, count)
                 : primitive_scratch_bytes(count));
 }
 
-bool gpu_sort(struct stream *base, struct sort_job *job, struct error *err)
+static bool compute(struct stream *base, const struct job_args *args, struct error *err)
 {
+    struct sort_job *job = (struct sort_job *)args->query;
     struct gpu_stream *stream = stream_begin(base, err);
     job->was_nearly_sorted = false;
     control_report(base->control, "sorting", 0, 0);
@@ -131,3 +131,5 @@ bool gpu_sort(struct stream *base, struct sort_job *job, struct error *err)
                                                  : sort_typed<uint32_t>)(stream, job);
     return stream_end(stream);
 }
+
+extern "C" const struct job_impl gpu_sort = {bytes, compute};

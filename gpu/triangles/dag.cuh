@@ -7,6 +7,10 @@
 #include "gpu/graph/graph.cuh"
 #include "gpu/memory/index.cuh"
 
+extern "C" {
+#include "jobs/triangles/triangles.h"
+}
+
 struct dag {
     const uint64_t *offsets;   /* [vertices + 1] */
     const uint32_t *sources;   /* [edges] */

@@ -38,18 +38,18 @@ static __global__ void sums_to_shortfalls(uint32_t vertices, uint64_t total, uin
 
 static __global__ void finish_vertex_rows(uint64_t count, uint64_t total, struct id_places ids,
                                           uint32_t *numbers, const uint32_t *degrees,
-                                          uint64_t *shortfalls, uint32_t *row_degrees)
+                                          uint64_t *shortfalls, double *clustering)
 {
     uint64_t row = thread_index();
     if (row >= count)
         return;
     shortfalls[row] = total - shortfalls[row];
-    row_degrees[row] = degrees[numbers[row]];
+    clustering[row] = clustering_of(shortfalls[row], degrees[numbers[row]]);
     numbers[row] = map_vertex(ids.vertex_at, numbers[row]);
 }
 
 void rows_of_vertices(struct gpu_stream *stream, const struct dag *dag, struct id_places ids,
-                      const uint32_t *per_edge, uint64_t total, struct triangle_rows *rows)
+                      const uint32_t *per_edge, uint64_t total, struct chunk *rows)
 {
     struct arrays scratch = {};
     double_array<uint64_t> keys = double_array_add<uint64_t>(stream, &scratch, dag->vertices);
@@ -64,10 +64,10 @@ void rows_of_vertices(struct gpu_stream *stream, const struct dag *dag, struct i
         uint64_t *triangles = keys.current + rows->first;
         uint32_t *vertices = numbers.current + rows->first;
         launch_each(stream, finish_vertex_rows, rows->count, rows->count, total, ids, vertices,
-                    degrees, triangles, numbers.spare);
-        stream_download(stream, rows->vertices, vertices, rows->count * sizeof *vertices);
-        stream_download(stream, rows->degrees, numbers.spare, rows->count * sizeof *rows->degrees);
-        stream_download(stream, rows->vertex_triangles, triangles, rows->count * sizeof *triangles);
+                    degrees, triangles, (double *)keys.spare);
+        download_column(stream, rows, VERTEX_COLUMN, vertices);
+        download_column(stream, rows, VERTEX_TRIANGLES_COLUMN, triangles);
+        download_column(stream, rows, CLUSTERING_COLUMN, (double *)keys.spare);
     }
     arrays_free(stream, &scratch);
 }
@@ -87,7 +87,7 @@ static __global__ void make_edge_keys(struct dag dag, struct id_places ids,
 
 static __global__ void finish_edge_rows(struct adjacency graph, struct id_places ids,
                                         uint64_t count, int bits, const uint64_t *ends,
-                                        uint32_t *shortfalls, struct edge *edges)
+                                        uint32_t *shortfalls, uint32_t *sources, uint32_t *targets)
 {
     uint64_t row = thread_index();
     if (row >= count)
@@ -95,12 +95,13 @@ static __global__ void finish_edge_rows(struct adjacency graph, struct id_places
     uint32_t low = map_vertex(ids.vertex_at, key_row(ends[row], bits));
     uint32_t high = map_vertex(ids.vertex_at, key_column(ends[row], bits));
     bool reversed = graph.directed && !has_arc(graph, low, high);
-    edges[row] = {reversed ? high : low, reversed ? low : high};
+    sources[row] = reversed ? high : low;
+    targets[row] = reversed ? low : high;
     shortfalls[row] = graph.vertices - shortfalls[row];
 }
 
 void rows_of_edges(struct gpu_stream *stream, const struct adjacency *graph, const struct dag *dag,
-                   struct id_places ids, const uint32_t *per_edge, struct triangle_rows *rows)
+                   struct id_places ids, const uint32_t *per_edge, struct chunk *rows)
 {
     int bits = vertex_bits(dag->vertices);
     struct arrays scratch = {};
@@ -113,11 +114,12 @@ void rows_of_edges(struct gpu_stream *stream, const struct adjacency *graph, con
     sort_pairs(stream, &keys, &ends, dag->edges, bits_for(dag->vertices));
     if (!stream->failed) {
         uint32_t *triangles = keys.current + rows->first;
-        struct edge *edges = (struct edge *)ends.spare;
+        uint32_t *sources = (uint32_t *)ends.spare, *targets = sources + rows->count;
         launch_each(stream, finish_edge_rows, rows->count, *graph, ids, rows->count, bits,
-                    ends.current + rows->first, triangles, edges);
-        stream_download(stream, rows->edges, edges, rows->count * sizeof *edges);
-        stream_download(stream, rows->edge_triangles, triangles, rows->count * sizeof *triangles);
+                    ends.current + rows->first, triangles, sources, targets);
+        download_column(stream, rows, SOURCE_COLUMN, sources);
+        download_column(stream, rows, TARGET_COLUMN, targets);
+        download_column(stream, rows, EDGE_TRIANGLES_COLUMN, triangles);
     }
     arrays_free(stream, &scratch);
 }

@@ -127,6 +127,7 @@ struct triangle_run *gpu_triangles_prepare(struct stream *base, struct graph *gr
         return NULL;
     }
     struct gpu_stream *stream = stream_begin(base, err);
+    run->base.count = gpu_triangles_run;
     run->graph = graph;
     run->dag = gpu_index_get<struct dag>(
         stream, graph, &dag_index, orientation_of(query), [&](struct arrays *kept) {
@@ -139,12 +140,12 @@ struct triangle_run *gpu_triangles_prepare(struct stream *base, struct graph *gr
         arrange_work(stream, graph, run);
     }
     if (run->dag && query->per != PER_GRAPH) {
-        run->base.total_rows = query->per == PER_VERTEX ? run->dag->vertices : run->dag->edges;
+        run->base.base.total_rows = query->per == PER_VERTEX ? run->dag->vertices : run->dag->edges;
         run->ids = places_get(stream, graph, query->places);
         run->per_edge = arrays_add_zeroed<uint32_t>(stream, &run->arrays, run->dag->edges);
     }
     if (run->dag && query->is_distributed)
-        run->base.fingerprint = fingerprint_of(stream, run);
+        run->base.base.fingerprint = fingerprint_of(stream, run);
     if (stream_end(stream))
         return &run->base;
     gpu_triangles_free(base, &run->base);
@@ -186,7 +187,7 @@ bool gpu_triangles_run(struct stream *base, struct triangle_run *run, uint64_t *
     return stream_end(stream);
 }
 
-bool gpu_triangles_merge(struct stream *base, struct triangle_run *run_base, struct error *err)
+static bool merge(struct stream *base, struct run *run_base, struct error *err)
 {
     struct gpu_stream *stream = stream_begin(base, err);
     struct gpu_run *run = (struct gpu_run *)run_base;
@@ -195,14 +196,14 @@ bool gpu_triangles_merge(struct stream *base, struct triangle_run *run_base, str
     return stream_end(stream);
 }
 
-bool gpu_triangles_rows(struct stream *base, struct triangle_run *run_base,
-                        struct triangle_rows *rows, struct error *err)
+static bool fill_rows(struct stream *base, struct run *run_base, struct chunk *rows,
+                      struct error *err)
 {
     struct gpu_stream *stream = stream_begin(base, err);
     struct gpu_run *run = (struct gpu_run *)run_base;
-    if (rows->count && run->base.query.per == PER_VERTEX)
+    if (run->base.query.per == PER_VERTEX)
         rows_of_vertices(stream, run->dag, run->ids, run->per_edge, run->base.triangles, rows);
-    else if (rows->count)
+    else
         rows_of_edges(stream, &lists_of(run->graph), run->dag, run->ids, run->per_edge, rows);
     return stream_end(stream);
 }
@@ -220,3 +221,23 @@ const uint32_t *gpu_triangles_per_edge(const struct triangle_run *run)
 {
     return ((const struct gpu_run *)run)->per_edge;
 }
+
+static uint64_t bytes(struct engine *engine, const struct job_args *args)
+{
+    return gpu_triangles_bytes(engine, args->graph, (const struct triangle_query *)args->query);
+}
+
+static struct run *open_count(struct stream *stream, const struct job_args *args, struct error *err)
+{
+    return triangles_opened(gpu_triangles_prepare(stream, args->graph,
+                                                  (const struct triangle_query *)args->query, err));
+}
+
+static void close_count(struct stream *stream, struct run *run)
+{
+    gpu_triangles_free(stream, (struct triangle_run *)run);
+}
+
+extern "C" const struct job_impl gpu_triangles = {
+    bytes,       NULL,           open_count,      triangles_step, fill_rows,
+    close_count, triangles_take, triangles_split, merge};

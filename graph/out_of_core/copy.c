@@ -77,15 +77,14 @@ struct out_of_core_graph *out_of_core_get(struct stream *stream, struct graph *g
     return is_there ? out_of_core_peek(graph) : NULL;
 }
 
-uint64_t out_of_core_bytes(struct engine *engine, const struct graph *graph, job_cost *cost,
-                           const void *job)
+uint64_t out_of_core_bytes(struct engine *engine, struct job_args args)
 {
-    struct out_of_core_graph *made = out_of_core_peek(graph);
-    if (made)
-        return cost(engine, &made->base, job);
     const struct residency *residency = residency_of(engine);
-    struct graph_image sizes = sizes_of(graph);
+    struct graph_image sizes = sizes_of(args.graph);
     struct out_of_core_graph stand_in = out_of_core_graph_of(
-        &sizes, residency->host_memory, working_bytes_beside(residency, graph->bytes));
-    return cost(engine, &stand_in.base, job);
+        &sizes, residency->host_memory, working_bytes_beside(residency, args.graph->bytes));
+    struct out_of_core_graph *made = out_of_core_peek(args.graph);
+    args.graph = made ? &made->base : &stand_in.base;
+    args.is_out_of_core = true;
+    return engine_job_bytes(engine, &args);
 }

@@ -12,6 +12,5 @@ struct out_of_core_graph *out_of_core_peek(const struct graph *graph);
 struct out_of_core_graph *out_of_core_get(struct stream *stream, struct graph *graph,
                                           const struct graph_image *image, struct error *err);
 
-/* What one of the *_bytes functions of struct out_of_core_ops says, copy or no copy. */
-uint64_t out_of_core_bytes(struct engine *engine, const struct graph *graph, job_cost *cost,
-                           const void *job);
+/* What the job's out-of-core implementation takes, copy or no copy. */
+uint64_t out_of_core_bytes(struct engine *engine, struct job_args args);

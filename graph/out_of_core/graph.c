@@ -2,8 +2,7 @@
 
 #include "runtime/counted.h"
 
-const struct index_type triangle_blocks_index = {"triangle blocks", .is_in_host_memory = true};
-const struct index_type pull_blocks_index = {"pull blocks", .is_in_host_memory = true};
+const struct index_type blocks_index = {"blocks", .is_in_host_memory = true};
 
 struct graph graph_of_sizes(const struct graph_image *image)
 {

@@ -13,7 +13,8 @@ struct out_of_core_graph {
     uint64_t working_bytes;
 };
 
-extern const struct index_type triangle_blocks_index, pull_blocks_index;
+/* The blocks into which a job has cut such a graph. The parameter is its enum job_id. */
+extern const struct index_type blocks_index;
 
 /* The counts of a graph with this image, and nothing else. */
 struct graph graph_of_sizes(const struct graph_image *image);
@@ -42,38 +43,15 @@ struct out_of_core_build {
     uint64_t loops_dropped, repeats_merged; /* Out. */
 };
 
-/* Asks one of the engine's own *_bytes functions about `job`. */
-typedef uint64_t job_cost(struct engine *engine, struct graph *graph, const void *job);
-
-/* As those of struct engine_ops with the same names, where each graph is a struct
- * out_of_core_graph. A *_bytes function gives more than `working_bytes` only if the job cannot do
- * with so little. It reads none of the image's arrays, which may not be there yet. */
+/* What an engine has for such graphs, beside its jobs' out-of-core implementations. Those, and
+ * build_bytes, give more than `working_bytes` only if they cannot do with so little. They read none
+ * of the image's arrays, which may not be there yet. */
 struct out_of_core_ops {
-    /* What `cost` says of a stand-in for the graph that restore() would make of `image`. */
+    /* What `cost` says of `args` on a stand-in for the graph that restore() would make. */
     uint64_t (*resident_bytes)(struct engine *engine, const struct graph_image *image,
-                               job_cost *cost, const void *job);
+                               job_cost *cost, struct job_args args);
 
     uint64_t (*build_bytes)(struct engine *engine, const struct out_of_core_build *build);
     struct graph_image *(*build)(struct stream *stream, struct out_of_core_build *build,
                                  struct error *err);
-
-    /* Only PER_GRAPH. A unit is a triple of blocks, or a part of one. */
-    uint64_t (*triangles_bytes)(struct engine *engine, struct graph *graph,
-                                const struct triangle_query *query);
-    struct triangle_run *(*triangles_prepare)(struct stream *stream, struct graph *graph,
-                                              const struct triangle_query *query,
-                                              struct error *err);
-    bool (*triangles_run)(struct stream *stream, struct triangle_run *run, uint64_t *next,
-                          uint64_t end, struct error *err);
-    void (*triangles_free)(struct stream *stream, struct triangle_run *run);
-
-    uint64_t (*pagerank_bytes)(struct engine *engine, struct graph *graph,
-                               const struct pagerank_query *query);
-    struct pagerank_run *(*pagerank_prepare)(struct stream *stream, struct graph *graph,
-                                             const struct pagerank_query *query, struct error *err);
-    /* Unless the job is shared, a slice may end within an iteration. */
-    bool (*pagerank_run)(struct stream *stream, struct pagerank_run *run, struct error *err);
-    bool (*pagerank_rows)(struct stream *stream, struct pagerank_run *run,
-                          struct pagerank_rows *rows, struct error *err);
-    void (*pagerank_free)(struct stream *stream, struct pagerank_run *run);
 };

@@ -1,21 +1,8 @@
 #include "graph/out_of_core/graphs.h"
 
-#include "graph/out_of_core/block_jobs.h"
 #include "graph/out_of_core/copy.h"
+#include "graph/out_of_core/jobs.h"
 #include "graph/out_of_core/wrapper.h"
-
-uint64_t room_for_resident(struct engine *engine, const struct graph_image *sizes)
-{
-    const struct residency *residency = residency_of(engine);
-    uint64_t lists = residency->inner->restore_bytes(engine, sizes);
-    uint64_t by_parts = (lists + MOST_RESIDENT_PARTS - 1) / MOST_RESIDENT_PARTS * ROOM_PARTS;
-    /* Of the two jobs, PageRank keeps more for each vertex. */
-    struct out_of_core_graph stand_in =
-        out_of_core_graph_of(sizes, residency->host_memory, residency->room / ROOM_PARTS);
-    uint64_t with_job = lists + engine->out_of_core->pagerank_bytes(engine, &stand_in.base,
-                                                                    &(struct pagerank_query){0});
-    return by_parts > with_job ? by_parts : with_job;
-}
 
 static bool is_resident(struct engine *engine, const struct graph_image *image)
 {
@@ -37,8 +24,8 @@ static struct graph *restore(struct stream *stream, const struct graph_image *im
                                                      residency->host_memory,
                                                      working_bytes_beside(residency, 0), err);
     struct graph *graph = residency->inner->restore(stream, image, err);
-    /* The first count would only have to fetch the image back. If this fails, it will. */
-    if (graph && counts_in_blocks(stream->engine, graph, &(struct triangle_query){0}))
+    /* The first such job would only have to fetch the image back. If this fails, it will. */
+    if (graph && any_job_runs_in_blocks(stream->engine, graph))
         out_of_core_get(stream, graph, image, &(struct error){0});
     return graph;
 }

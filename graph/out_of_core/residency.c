@@ -1,8 +1,7 @@
 #include "graph/out_of_core/residency.h"
 
-#include "graph/out_of_core/block_jobs.h"
 #include "graph/out_of_core/graphs.h"
-#include "graph/out_of_core/resident_jobs.h"
+#include "graph/out_of_core/jobs.h"
 #include "graph/out_of_core/wrapper.h"
 
 #include <stdlib.h>
@@ -35,8 +34,7 @@ struct engine *residency_wrap_from(uint64_t least_bytes, struct engine *engine,
                                     budget - STREAMS_BYTES, budget_part(host_memory)};
     residency->ops.close = close_engine;
     wrap_graphs(&residency->ops);
-    wrap_block_jobs(&residency->ops);
-    wrap_resident_jobs(&residency->ops);
+    wrap_jobs(&residency->ops);
     engine->ops = &residency->ops;
     return engine;
 }
@@ -46,9 +44,4 @@ struct engine *residency_wrap(struct engine *engine, struct budget *host_memory,
     const char *least = getenv("GQD_LEAST_HOSTING_BYTES");
     return residency_wrap_from(least ? strtoull(least, NULL, 10) : LEAST_OUT_OF_CORE_BYTES, engine,
                                host_memory, err);
-}
-
-bool has_out_of_core_indexes(const struct graph *graph)
-{
-    return indexes_hold_host_memory(&graph->indexes);
 }

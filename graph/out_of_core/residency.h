@@ -13,12 +13,9 @@
 
 /* Wraps the operations of `engine` in place and returns it, so streams, resident graphs and indexes
  * stay its own. `host_memory` must outlive it. If its budget is below `least_bytes`, this only sets
- * engine->out-of-core to NULL. If `engine` is NULL, returns NULL and leaves `err` alone; on any
+ * engine->out_of_core to NULL. If `engine` is NULL, returns NULL and leaves `err` alone; on any
  * other failure, closes it. */
 struct engine *residency_wrap_from(uint64_t least_bytes, struct engine *engine,
                                    struct budget *host_memory, struct error *err);
 /* From LEAST_OUT_OF_CORE_BYTES, or from $GQD_LEAST_HOSTING_BYTES, which is for tests. */
 struct engine *residency_wrap(struct engine *engine, struct budget *host_memory, struct error *err);
-
-/* Whether any index of `graph` is in host memory. It never blocks. */
-bool has_out_of_core_indexes(const struct graph *graph);

@@ -60,39 +60,36 @@ static char *put_id(char *at, enum table_format format, struct id id, uint64_t *
 /* A label such as -1 is a string in JSON, but to a spreadsheet it is a number and no formula. */
 static char *put_label(char *at, enum table_format format, const char *label, uint64_t *escaped)
 {
-    if (!label)
-        return stpcpy(at, is_delimited(format) ? "" : "null");
     return is_delimited(format) ? put_id(at, format, id_from_text(label, strlen(label)), escaped)
                                 : put_json_string(at, text_as_name(label));
 }
 
-static inline char *put_text_cell(char *at, enum table_format format, const struct table *table,
-                                  enum column_type type, union cell cell, uint64_t *escaped)
+static inline char *put_cell(char *at, enum table_format format, const struct table *table,
+                             const struct chunk *chunk, size_t i, uint64_t index, uint64_t *escaped)
 {
+    const struct column *column = &table->columns[i];
     bool is_json = !is_delimited(format);
+    if (vector_is_null(chunk->columns[i], index))
+        return stpcpy(at, is_json ? "null" : "");
+    if (column->coding == CODING_IDS)
+        return put_id(at, format, ids_get(table->ids, code_at(chunk, i, index)), escaped);
+    if (column->coding == CODING_LABELS)
+        return put_label(at, format, label_at(table, chunk, i, index), escaped);
+
     const char *quote = is_json ? "\"" : ""; /* Around what JSON has no number for. */
-    switch (type) {
-    case COLUMN_VERTEX:
-        return put_id(at, format, ids_get(table->ids, cell.vertex), escaped);
-    case COLUMN_OPTIONAL_VERTEX:
-        return cell.optional.is_null
-                   ? stpcpy(at, is_json ? "null" : "")
-                   : put_id(at, format, ids_get(table->ids, cell.optional.vertex), escaped);
-    case COLUMN_LABEL:
-        return put_label(at, format, cell.label, escaped);
-    case COLUMN_COUNT:
-        return cell.count <= INT64_MAX ? put_unsigned(at, cell.count)
-                                       : stpcpy(put_unsigned(stpcpy(at, quote), cell.count), quote);
-    case COLUMN_INTEGER:
-        return put_signed(at, cell.integer);
-    case COLUMN_REAL:
-        return isfinite(cell.real) ? put_real(at, cell.real)
-                                   : stpcpy(put_non_finite(stpcpy(at, quote), cell.real), quote);
-    }
-    return at;
+    union number number = chunk_number(chunk, i, column->type, index);
+    if (number_is_real(column->type))
+        return isfinite(number.real)
+                   ? put_real(at, number.real)
+                   : stpcpy(put_non_finite(stpcpy(at, quote), number.real), quote);
+    if (number_is_signed(column->type))
+        return put_signed(at, number.integer);
+    return number.natural <= INT64_MAX
+               ? put_unsigned(at, number.natural)
+               : stpcpy(put_unsigned(stpcpy(at, quote), number.natural), quote);
 }
 
-static bool is_npy(enum table_format format)
+bool format_is_npy(enum table_format format)
 {
     return format == FORMAT_NPY || format == FORMAT_NPY_MATRIX;
 }
@@ -105,7 +102,7 @@ bool format_is_member(enum table_format format)
 char *format_head(char *at, enum table_format format, const struct table *table, uint64_t rows,
                   uint64_t *escaped)
 {
-    if (is_npy(format))
+    if (format_is_npy(format))
         return npy_put_head(at, table, rows, format == FORMAT_NPY_MATRIX);
     if (format == FORMAT_JSON_ROWS)
         return stpcpy(at, ",\"rows\":[");
@@ -120,50 +117,46 @@ char *format_head(char *at, enum table_format format, const struct table *table,
     return at;
 }
 
-static bool spells_column_name(const struct table *table, size_t column, union cell cell)
+static bool spells_column_name(const struct table *table, const struct chunk *chunk, size_t i,
+                               uint64_t index)
 {
-    const char *name = table->columns[column].name;
-    if (table->columns[column].type == COLUMN_LABEL)
-        return cell.label && strcasecmp(cell.label, name) == 0;
-    if (table->columns[column].type != COLUMN_VERTEX)
+    const struct column *column = &table->columns[i];
+    if (column->coding == CODING_NONE || vector_is_null(chunk->columns[i], index))
         return false;
-    struct id id = ids_get(table->ids, cell.vertex);
-    return id.name && id.length == strlen(name) && strncasecmp(id.name, name, id.length) == 0;
+    struct id id = column->coding == CODING_IDS ? ids_get(table->ids, code_at(chunk, i, index))
+                                                : text_as_name(label_at(table, chunk, i, index));
+    return id.name && id.length == strlen(column->name) &&
+           strncasecmp(id.name, column->name, id.length) == 0;
 }
 
 /* graph.load passes over such a row unless it is quoted differently from the header. */
-static bool reads_as_header(const struct table *table, const union cell *cells)
+static bool reads_as_header(const struct table *table, const struct chunk *chunk, uint64_t index)
 {
-    return !table->heading && table->column_count >= 2 && spells_column_name(table, 0, cells[0]) &&
-           spells_column_name(table, 1, cells[1]);
+    return !table->heading && table->column_count >= 2 &&
+           spells_column_name(table, chunk, 0, index) && spells_column_name(table, chunk, 1, index);
 }
 
-char *format_row(char *at, enum table_format format, const struct table *table, uint64_t row,
-                 bool is_first, uint64_t *escaped)
+char *format_row(char *at, enum table_format format, const struct table *table,
+                 const struct chunk *chunk, uint64_t index, bool is_first, uint64_t *escaped)
 {
-    union cell cells[MAX_COLUMNS];
-    table->get_row(table->source, row, cells);
     if (format_is_member(format) && !is_first)
         *at++ = ',';
     if (format == FORMAT_JSON_COLUMN)
-        return put_text_cell(at, format, table, table->columns->type, cells[0], escaped);
+        return put_cell(at, format, table, chunk, 0, index, escaped);
     for (size_t i = 0; i < table->column_count; i++) {
-        const struct table_column *column = &table->columns[i];
         bool is_last = i + 1 == table->column_count;
-        if (is_npy(format)) {
-            at = npy_put_cell(at, table, column->type, cells[i]);
-        } else if (is_delimited(format)) {
+        if (is_delimited(format)) {
             char *start = at;
-            at = put_text_cell(at, format, table, column->type, cells[i], escaped);
-            if (i == 0 && reads_as_header(table, cells))
+            at = put_cell(at, format, table, chunk, i, index, escaped);
+            if (i == 0 && reads_as_header(table, chunk, index))
                 at = ensure_quoted(start, at);
             *at++ = is_last ? '\n' : separator_of(format);
         } else {
             if (i == 0)
                 *at++ = '{';
-            at = put_json_string(at, text_as_name(column->name));
+            at = put_json_string(at, text_as_name(table->columns[i].name));
             *at++ = ':';
-            at = put_text_cell(at, format, table, column->type, cells[i], escaped);
+            at = put_cell(at, format, table, chunk, i, index, escaped);
             *at++ = is_last ? '}' : ',';
         }
     }

@@ -17,6 +17,7 @@ enum table_format {
 
 /* For a value of `output_format`. */
 enum table_format format_named(const char *name);
+bool format_is_npy(enum table_format format);
 bool format_is_member(enum table_format format);
 
 /* The most that any one of the functions below writes. */
@@ -26,6 +27,7 @@ size_t format_bound(const struct table *table);
  * These two add to `*escaped` the cells of CSV that they give an apostrophe. */
 char *format_head(char *at, enum table_format format, const struct table *table, uint64_t rows,
                   uint64_t *escaped);
-char *format_row(char *at, enum table_format format, const struct table *table, uint64_t row,
-                 bool is_first, uint64_t *escaped);
+/* Not for .npy: see io/write/npy.h. `index` counts from the chunk's first row. */
+char *format_row(char *at, enum table_format format, const struct table *table,
+                 const struct chunk *chunk, uint64_t index, bool is_first, uint64_t *escaped);
 char *format_tail(char *at, enum table_format format);

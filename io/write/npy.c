@@ -1,6 +1,5 @@
 #include "io/write/npy.h"
 
-#include "io/write/arrays.h"
 #include "runtime/utf8.h"
 
 #include <inttypes.h>
@@ -30,7 +29,7 @@ static uint32_t take_character(const char **text, const char *end)
     return code;
 }
 
-static char *put_utf32(char *at, struct id id, size_t width)
+static void put_utf32(char *at, struct id id, size_t width)
 {
     char number[INTEGER_CHARACTERS + 1], *end = at + width * sizeof(uint32_t);
     if (!id.name)
@@ -40,59 +39,74 @@ static char *put_utf32(char *at, struct id id, size_t width)
         at = mempcpy(at, &code, sizeof code);
     }
     memset(at, 0, (size_t)(end - at));
-    return end;
-}
-
-static bool holds_vertices(enum column_type type)
-{
-    return type == COLUMN_VERTEX || type == COLUMN_OPTIONAL_VERTEX;
 }
 
 /* In characters; 0 for a column of numbers. */
-static size_t text_width(const struct table *table, enum column_type type)
+static size_t text_width(const struct table *table, const struct column *column)
 {
-    if (type == COLUMN_LABEL)
+    if (column->coding == CODING_LABELS)
         return table->longest_label ? table->longest_label : 1;
-    return holds_vertices(type) ? id_width(table) : 0;
+    return column->coding == CODING_IDS ? id_width(table) : 0;
 }
 
-char *npy_put_cell(char *at, const struct table *table, enum column_type type, union cell cell)
+/* For a column that is not text. Only plain arrays keep a narrow type. */
+static enum number_type written_type(const struct table *table, const struct column *column)
 {
-    size_t width = text_width(table, type);
-    if (type == COLUMN_LABEL)
-        return put_utf32(at, text_as_name(cell.label ? cell.label : ""), width);
-    if (!holds_vertices(type))
-        return mempcpy(at, &cell, sizeof cell);
-    struct id id = ids_get(table->ids, type == COLUMN_VERTEX ? cell.vertex : cell.optional.vertex);
-    return width ? put_utf32(at, id, width) : mempcpy(at, &id.integer, sizeof id.integer);
+    if (table->arrays)
+        return column->type;
+    if (number_is_real(column->type))
+        return NUMBER_FLOAT64;
+    return column->coding == CODING_IDS || number_is_signed(column->type) ? NUMBER_INT64
+                                                                          : NUMBER_UINT64;
 }
 
-size_t npy_array_row_bytes(const struct array_set *set)
+static size_t field_bytes(const struct table *table, const struct column *column)
+{
+    size_t width = text_width(table, column);
+    return width ? width * sizeof(uint32_t) : number_bytes(written_type(table, column));
+}
+
+size_t npy_row_bytes(const struct table *table)
 {
     size_t bytes = 0;
-    for (size_t i = 0; i < set->count; i++)
-        bytes += number_bytes(set->arrays[i].type);
+    for (size_t i = 0; i < table->column_count; i++)
+        bytes += field_bytes(table, &table->columns[i]);
     return bytes;
 }
 
-/* Where `size` is a constant, each copy is one instruction. */
-static inline void spread(char *to, size_t stride, const char *from, size_t size, uint64_t count)
+/* Writes one column's field in rows that are `stride` bytes apart. */
+static void put_column(char *at, size_t stride, const struct table *table,
+                       const struct chunk *chunk, size_t i, struct row_range range)
 {
-    for (uint64_t i = 0; i < count; i++)
-        memcpy(to + i * stride, from + i * size, size);
+    const struct column *column = &table->columns[i];
+    size_t width = text_width(table, column), bytes = field_bytes(table, column);
+    for (uint64_t index = range.first; index < range.first + range.count; index++, at += stride) {
+        if (column->coding == CODING_LABELS) {
+            const char *label = label_at(table, chunk, i, index);
+            put_utf32(at, text_as_name(label ? label : ""), width);
+        } else if (column->coding == CODING_IDS) {
+            struct id id = ids_get(table->ids, code_at(chunk, i, index));
+            if (width)
+                put_utf32(at, id, width);
+            else
+                memcpy(at, &id.integer, sizeof id.integer);
+        } else if (bytes == sizeof(uint32_t)) {
+            memcpy(at, (const uint32_t *)chunk->columns[i].values + index, sizeof(uint32_t));
+        } else {
+            union number number = chunk_number(chunk, i, column->type, index);
+            memcpy(at, &number, sizeof number);
+        }
+    }
 }
 
-char *npy_put_array_rows(char *at, const struct array_set *set, struct row_range range)
+char *npy_put_rows(char *at, const struct table *table, const struct chunk *chunk,
+                   struct row_range range)
 {
-    size_t stride = npy_array_row_bytes(set), field = 0;
-    for (size_t i = 0; i < set->count; i++) {
-        size_t size = number_bytes(set->arrays[i].type);
-        const char *from = (const char *)set->arrays[i].items + range.first * size;
-        if (size == sizeof(uint32_t))
-            spread(at + field, stride, from, sizeof(uint32_t), range.count);
-        else
-            spread(at + field, stride, from, sizeof(uint64_t), range.count);
-        field += size;
+    size_t stride = npy_row_bytes(table);
+    char *field = at;
+    for (size_t i = 0; i < table->column_count; i++) {
+        put_column(field, stride, table, chunk, i, range);
+        field += field_bytes(table, &table->columns[i]);
     }
     return at + range.count * stride;
 }
@@ -112,41 +126,25 @@ static char *put_python_string(char *at, const char *text)
     return at;
 }
 
-static char *put_field(char *at, const char *name, const char *type)
+static char *put_type(char *at, const struct table *table, const struct column *column)
 {
-    at = put_python_string(stpcpy(at, "("), name);
-    return at + sprintf(at, ", '%s'), ", type);
-}
-
-static char *put_column_field(char *at, const struct table *table,
-                              const struct table_column *column)
-{
-    if (text_width(table, column->type)) {
-        char text_type[sizeof "<U" + INTEGER_CHARACTERS];
-        sprintf(text_type, "<U%zu", text_width(table, column->type));
-        return put_field(at, column->name, text_type);
-    }
-    return put_field(at, column->name,
-                     column->type == COLUMN_REAL    ? "<f8"
-                     : column->type == COLUMN_COUNT ? "<u8"
-                                                    : "<i8");
+    static const char *const names[] = {
+        [NUMBER_INT32] = "<i4", [NUMBER_UINT32] = "<u4", [NUMBER_FLOAT32] = "<f4",
+        [NUMBER_INT64] = "<i8", [NUMBER_UINT64] = "<u8", [NUMBER_FLOAT64] = "<f8"};
+    size_t width = text_width(table, column);
+    return width ? at + sprintf(at, "'<U%zu'", width)
+                 : put_python_string(at, names[written_type(table, column)]);
 }
 
 static char *put_element_type(char *at, const struct table *table)
 {
-    static const char *const item_types[] = {
-        [NUMBER_INT32] = "<i4", [NUMBER_UINT32] = "<u4", [NUMBER_FLOAT32] = "<f4",
-        [NUMBER_INT64] = "<i8", [NUMBER_UINT64] = "<u8", [NUMBER_FLOAT64] = "<f8"};
-    const struct array_set *set = table->arrays;
-    if (set && set->count == 1)
-        return put_python_string(at, item_types[set->arrays[0].type]);
+    if (table->arrays && table->column_count == 1)
+        return put_type(at, table, table->columns);
     *at++ = '[';
-    if (set)
-        for (size_t i = 0; i < set->count; i++)
-            at = put_field(at, set->arrays[i].column, item_types[set->arrays[i].type]);
-    else
-        for (size_t i = 0; i < table->column_count; i++)
-            at = put_column_field(at, table, &table->columns[i]);
+    for (size_t i = 0; i < table->column_count; i++) {
+        at = stpcpy(put_python_string(stpcpy(at, "("), table->columns[i].name), ", ");
+        at = stpcpy(put_type(at, table, &table->columns[i]), "), ");
+    }
     *at++ = ']';
     return at;
 }

@@ -6,8 +6,8 @@
 #include "io/write/table.h"
 
 char *npy_put_head(char *at, const struct table *table, uint64_t rows, bool is_matrix);
-char *npy_put_cell(char *at, const struct table *table, enum column_type type, union cell cell);
 
-/* For a table of arrays, whose rows go many at a time. */
-size_t npy_array_row_bytes(const struct array_set *set);
-char *npy_put_array_rows(char *at, const struct array_set *set, struct row_range range);
+size_t npy_row_bytes(const struct table *table);
+/* `range` counts from the chunk's first row. */
+char *npy_put_rows(char *at, const struct table *table, const struct chunk *chunk,
+                   struct row_range range);

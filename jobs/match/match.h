@@ -1,13 +1,14 @@
 /* What a matching job asks and gets, on either engine. */
 #pragma once
 
-#include "query/piece.h"
+#include "graph/model.h"
 #include "query/plan.h"
 
 struct match_query {
     const struct match_plan *plan;
     const struct labels *labels; /* The graph's, or NULL. */
-    /* What the job may take beyond the forms and the least that it can work in. More is faster. */
+    /* What the job may take beyond the indexes and the least that it can work in. More is faster.
+     */
     uint64_t spare_bytes;
     /* For a listing: about how many rows will be taken, or UINT64_MAX. Only a hint. */
     uint64_t wanted_rows;
@@ -16,20 +17,14 @@ struct match_query {
     bool is_distributed;
 };
 
-/* A job under way. Engines embed it as the first member of their own struct. */
+/* A job under way. Engines embed it as the first member of their own struct. Its first pieces
+ * interleave, so they are of about equal size unless a hub decides.
+ *
+ * A listing has one row for each subgraph, in no fixed order, and a column for each of the
+ * pattern's vertices, in the pattern's order. */
 struct match_run {
-    bool finished;
-    double progress; /* From 0 to 1, and a guess. If shared, of the last piece as it was taken. */
-    uint64_t
-        fingerprint; /* If shared. Where two runs agree on it, a piece means the same to both. */
+    struct run base;
     /* Once finished: the sums that the plan's census asked for, or what a count's search found. */
     struct count sums[CENSUS_SUMS];
     struct count subgraphs;
-};
-
-/* One row for each subgraph, in no fixed order. A row has the graph's vertex for each of the
- * pattern's vertices, in the pattern's order. */
-struct match_rows {
-    uint32_t *vertices; /* [capacity * pattern's vertices] */
-    uint64_t count, capacity;
 };

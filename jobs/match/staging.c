@@ -8,7 +8,7 @@ static const uint64_t UNCOUNTED = UINT64_C(1) << 48;
 
 /* The first word of a piece's detail says what the rest is. */
 enum { FRESH_PIECE, WORK_PIECE, BRANCH_PIECE };
-enum { DETAIL_BYTES = sizeof((struct match_piece *)0)->detail - sizeof(uint32_t) };
+enum { DETAIL_BYTES = sizeof((struct job_piece *)0)->detail - sizeof(uint32_t) };
 static_assert(sizeof(struct census_work) <= DETAIL_BYTES, "work must fit in a piece");
 static_assert(BRANCH_WORDS * sizeof(uint32_t) <= DETAIL_BYTES, "a branch must fit in a piece");
 
@@ -51,7 +51,7 @@ static struct census_work fresh_work(struct census_staging *staging, uint32_t pa
     return work;
 }
 
-const uint32_t *staging_take(struct census_staging *staging, const struct match_piece *piece)
+const uint32_t *staging_take(struct census_staging *staging, const struct job_piece *piece)
 {
     struct census_work *work = &staging->work;
     if (piece->detail[0] == FRESH_PIECE)
@@ -95,14 +95,15 @@ void staging_advance(struct census_staging *staging, struct census_stage stage, 
     if (sums >> SUM_EDGE_TRIANGLES & 1 && (staging->has_first_piece || !needs_each_edge(sums)))
         run->sums[SUM_EDGE_TRIANGLES] = count_of((uint128_t)triangles * 3);
     staging->stages_done += is_over;
-    run->finished = staging_current(staging).sum == CENSUS_SUMS;
-    run->progress =
-        run->finished ? 1 : (staging->stages_done + (is_over ? 0 : fraction)) / staging->stages;
+    run->base.finished = staging_current(staging).sum == CENSUS_SUMS;
+    run->base.progress = run->base.finished
+                             ? 1
+                             : (staging->stages_done + (is_over ? 0 : fraction)) / staging->stages;
 }
 
-static void write_piece(struct match_piece *piece, uint32_t kind, const void *detail, size_t bytes)
+static void write_piece(struct job_piece *piece, uint32_t kind, const void *detail, size_t bytes)
 {
-    *piece = (struct match_piece){.parts = 1, .detail = {kind}};
+    *piece = (struct job_piece){.parts = 1, .detail = {kind}};
     memcpy(piece->detail + 1, detail, bytes);
 }
 
@@ -134,12 +135,12 @@ bool staging_halve(struct census_staging *staging, struct census_work *given)
     return true;
 }
 
-void piece_of_work(struct match_piece *piece, const struct census_work *work)
+void piece_of_work(struct job_piece *piece, const struct census_work *work)
 {
     write_piece(piece, WORK_PIECE, work, sizeof *work);
 }
 
-void piece_of_branch(struct match_piece *piece, const void *branch, size_t bytes)
+void piece_of_branch(struct job_piece *piece, const void *branch, size_t bytes)
 {
     write_piece(piece, BRANCH_PIECE, branch, bytes);
 }

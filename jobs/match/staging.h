@@ -47,7 +47,7 @@ struct triangle_query census_triangle_query(const struct match_query *query);
 
 /* A staging starts with its first three members set and the rest zeroed, and has no work until it
  * takes a piece. If that is a branch it is returned, and the cliques' portions are empty. */
-const uint32_t *staging_take(struct census_staging *staging, const struct match_piece *piece);
+const uint32_t *staging_take(struct census_staging *staging, const struct job_piece *piece);
 
 struct census_stage staging_current(struct census_staging *staging);
 /* After some work on `stage`, of which `fraction` is done if it is not over. `triangles`
@@ -58,6 +58,6 @@ void staging_advance(struct census_staging *staging, struct census_stage stage, 
 /* Moves half of every portion to `given`, unless there is too little to divide. The portions must
  * hold only items that have not been begun. */
 bool staging_halve(struct census_staging *staging, struct census_work *given);
-void piece_of_work(struct match_piece *piece, const struct census_work *work);
+void piece_of_work(struct job_piece *piece, const struct census_work *work);
 /* The last resort, for an engine that can divide the work under a root. */
-void piece_of_branch(struct match_piece *piece, const void *branch, size_t bytes);
+void piece_of_branch(struct job_piece *piece, const void *branch, size_t bytes);

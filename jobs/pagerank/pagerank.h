@@ -3,16 +3,14 @@
  *     x'(v) = damping * (sum over arcs u->v of x(u) * p(u, v) + lost * dangling(v))
  *             + (1 - damping) * personalization(v)
  *
- * where p(u, v) is the arc's share of the weight that leaves u, and `lost` is the sum of x over the
- * vertices that no weight leaves. An undirected edge is two arcs. Sums are kept in double, in an
- * order that is the same for the same graph and query, so the scores are too. */
+ * where p(u, v) is the arc's fraction of the weight that leaves u, and `lost` is the sum of x over
+ * the vertices that no weight leaves. An undirected edge is two arcs. Sums are kept in double, in
+ * an order that is the same for the same graph and query, so the scores are too. */
 #pragma once
 
 #include "graph/distribution.h"
 #include "graph/id_places.h"
-#include "runtime/peers.h"
-
-#include <stdbool.h>
+#include "graph/model.h"
 
 struct pagerank_query {
     double damping;          /* In [0, 1). */
@@ -22,6 +20,7 @@ struct pagerank_query {
     /* The graph's, in the order of the engine's graph_edges(); or NULL to weigh all alike. */
     const double *weights;
 
+    /* With a count of 0 the default applies. */
     struct distribution personalization; /* By default uniform. */
     struct distribution dangling;        /* By default the personalization. */
     struct distribution start;           /* By default uniform. */
@@ -30,21 +29,39 @@ struct pagerank_query {
     struct partition partition; /* Of the vertices, whose new scores this engine works out. */
 };
 
-/* A job under way. Engines embed it as the first member of their own struct. On a graph without
- * vertices it has converged as soon as it is prepared. */
+/* A job under way. Engines embed it as the first member of their own struct. Its table has the
+ * highest score first; ties go by the vertex's place. */
 struct pagerank_run {
-    bool finished, converged;
+    struct run base;
+    double tolerance;
+    uint32_t max_iterations;
+    bool is_distributed;
+
+    bool converged;
     uint32_t iterations;
-    double residual;      /* The last iteration's L1 change. */
-    uint64_t fingerprint; /* If shared. Runs can exchange scores only if they agree on it. */
-    bool is_out_of_core; /* It is a run of struct out_of_core_ops. For graph/out_of_core/ to set and
-                            read. */
+    double residual; /* The last iteration's L1 change. */
 };
 
-/* Rows [first, first + count) of the table, which must lie within it. The table has the highest
- * score first; ties go by the vertex's place. */
-struct pagerank_rows {
-    uint64_t first, count;
-    uint32_t *vertices;
-    double *scores;
-};
+/* The columns of the table, as in method.c. */
+enum { SCORED_VERTEX_COLUMN, SCORE_COLUMN };
+
+static inline size_t score_bytes(bool double_precision)
+{
+    return double_precision ? sizeof(double) : sizeof(float);
+}
+
+static inline uint32_t given_distributions(const struct pagerank_query *query)
+{
+    return !!query->personalization.count + !!query->dangling.count + !!query->start.count;
+}
+
+/* On a graph without vertices it has converged already. */
+struct pagerank_run pagerank_begin(const struct graph *graph, const struct pagerank_query *query);
+
+/* For an engine that has ended one or more iterations. Decides whether they were the last. */
+void pagerank_record(struct pagerank_run *run, uint32_t iterations, double residual);
+
+/* One step. `advance` does a part of an iteration, or several, and is false on failure. It is
+ * called again until `last_start_ms` have passed, or if distributed until one iteration ends. */
+void pagerank_slice(struct pagerank_run *run, double last_start_ms,
+                    bool (*advance)(void *context, struct pagerank_run *run), void *context);

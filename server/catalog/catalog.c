@@ -315,7 +315,7 @@ void catalog_free_indexes(struct version *version)
 bool catalog_has_idle_host_indexes(const struct version *version)
 {
     return version->csr.graph && !version->running_jobs && !version->is_moving &&
-           has_out_of_core_indexes(version->csr.graph);
+           indexes_hold_host_memory(&version->csr.graph->indexes);
 }
 
 struct version *catalog_with_idle_host_indexes(const struct catalog *catalog,

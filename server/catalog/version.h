@@ -43,7 +43,7 @@ struct version {
     size_t pins;    /* See catalog_pin(). */
     bool is_moving; /* See server/jobs/mover.h. */
 
-    _Atomic unsigned flattened; /* See server/methods/flat.h. */
+    _Atomic unsigned flattened; /* See jobs/job_graph.h. */
     /* The live triangle total, from which the next update counts on. No query is answered from
      * it. */
     bool knows_triangles;

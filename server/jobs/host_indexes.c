@@ -5,9 +5,9 @@
 /* The blocks, the scratch space for making them, and a resident graph's copy. */
 enum { IMAGES_PER_JOB = 3 };
 
-uint64_t host_indexes_guess(const struct job *job, const struct index_type *type)
+uint64_t host_indexes_guess(const struct job *job, int job_id)
 {
-    bool is_built = indexes_peek(&job->version->csr.graph->indexes, type, 0);
+    bool is_built = indexes_peek(&job->version->csr.graph->indexes, &blocks_index, job_id);
     return is_built ? 0 : IMAGES_PER_JOB * version_image_bytes(job->version);
 }
 

@@ -6,8 +6,8 @@
 #include "server/jobs/job.h"
 #include "server/jobs/mover.h"
 
-/* A job type's host_bytes(), for a job whose blocks are the index of this type. */
-uint64_t host_indexes_guess(const struct job *job, const struct index_type *type);
+/* A job type's host_bytes(), for a job that may cut its graph into blocks. */
+uint64_t host_indexes_guess(const struct job *job, int job_id);
 
 /* Takes one step towards the job's host_bytes(). True if it is worth waiting for the cleanup. */
 bool host_indexes_make_room(struct job *job);

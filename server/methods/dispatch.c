@@ -1,13 +1,13 @@
 #include "server/methods/dispatch.h"
 
-#include "jobs/table.h"
+#include "server/methods/compute.h"
 #include "server/methods/handlers.h"
 #include "server/service/server.h"
 
 static const struct {
     void (*handle)(struct server *server, struct request *request);
     const struct job_type *job_type;
-} handlers[BUILTIN_METHODS + JOB_COUNT] = {
+} handlers[BUILTIN_METHODS] = {
     [METHOD_SERVER_INFO] = {.handle = handle_server_info},
     [METHOD_SERVER_STATS] = {.handle = handle_server_stats},
     [METHOD_RPC_DISCOVER] = {.handle = handle_rpc_discover},
@@ -18,12 +18,6 @@ static const struct {
     [METHOD_GRAPH_LIST] = {.handle = handle_graph_list},
     [METHOD_GRAPH_DROP] = {.handle = handle_graph_drop},
     [METHOD_GRAPH_EXPORT] = {.job_type = &export_job},
-    [BUILTIN_METHODS + JOB_triangles] = {.job_type = &triangles_job},
-    [BUILTIN_METHODS + JOB_match] = {.job_type = &match_job},
-    [BUILTIN_METHODS + JOB_pagerank] = {.job_type = &pagerank_job},
-    [BUILTIN_METHODS + JOB_rank_list] = {.job_type = &rank_list_job},
-    [BUILTIN_METHODS + JOB_rank_tree] = {.job_type = &rank_tree_job},
-    [BUILTIN_METHODS + JOB_sort] = {.job_type = &sort_keys_job},
     [METHOD_JOB_LIST] = {.handle = handle_job_list},
     [METHOD_JOB_STATUS] = {.handle = handle_job_status},
     [METHOD_JOB_WAIT] = {.handle = handle_job_wait},
@@ -39,9 +33,11 @@ static void handle(void *context)
 void dispatch(struct request *request)
 {
     struct server *server = request->client->all->context;
+    int job = method_job(request->method);
     if (request->method->is_job)
         pipeline_submit(&server->pipeline, request,
-                        handlers[method_index(request->method)].job_type);
+                        job == NO_JOB ? handlers[method_index(request->method)].job_type
+                                      : compute_job_type(job));
     else
         request_enter_order(request, handle, request);
 }

@@ -19,5 +19,4 @@ void handle_job_status(struct server *server, struct request *request);
 void handle_job_wait(struct server *server, struct request *request);
 void handle_job_cancel(struct server *server, struct request *request);
 
-extern const struct job_type load_job, generate_job, update_graph_job, triangles_job, match_job;
-extern const struct job_type export_job, pagerank_job, rank_list_job, rank_tree_job, sort_keys_job;
+extern const struct job_type load_job, generate_job, update_graph_job, export_job;

@@ -1,7 +1,7 @@
-/* What the jobs that read a client's data have in common. */
+/* The descriptors that a request brings for a job to read. */
 #pragma once
 
-#include "io/read/read.h"
+#include "jobs/input.h"
 #include "server/jobs/job.h"
 
 /* On the loop. True as well if the parameter is absent or is no descriptor. */
@@ -9,29 +9,3 @@ bool input_check_readable(struct job *job, const char *parameter);
 
 /* The request keeps the descriptor. Its `fd` is -1 if the parameter is none. */
 struct descriptor input_descriptor(const struct job *job, const char *parameter);
-
-enum choice input_choice(const json_t *params, const char *name);
-
-/* False unless `value` is an integer or a string, which `id` then borrows. */
-bool input_id(const json_t *value, struct id *id);
-
-/* An id as a message shows it: an integer bare, and a name in quotes. */
-struct quoted input_show_id(struct id id);
-
-/* Inline rows. As in a file, whatever follows the values that are wanted is passed over. */
-struct input_rows {
-    const json_t *rows;
-    const char *parameter, *example; /* For messages. */
-};
-
-/* `meaning` is for the message: "an id". */
-bool input_row_id(const struct input_rows *rows, uint64_t index, size_t column, const char *meaning,
-                  struct id *id, struct error *err);
-/* Any number; the reader judges it. */
-bool input_row_weight(const struct input_rows *rows, uint64_t index, size_t column, double *weight,
-                      struct error *err);
-
-/* Puts `source` before a complaint about content, and returns false. */
-bool input_blame(struct error *err, const char *source);
-/* The same, unless it starts with the parameter already. By that gqctl tells its files apart. */
-bool input_blame_parameter(struct error *err, const char *parameter);

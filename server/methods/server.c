@@ -1,6 +1,7 @@
 #include "server/service/server.h"
 #include "io/read/read.h"
 #include "protocol/discover.h"
+#include "query/pattern.h"
 #include "runtime/cluster_view.h"
 #include "server/access/rights.h"
 #include "server/methods/handlers.h"

@@ -1,10 +1,11 @@
 #include "server/output/delivery.h"
 
-#include "server/jobs/graph_wait.h"
 #include "server/output/sink.h"
 
-/* Also the size of a write of .npy arrays, beside which the system calls cost little. */
-enum { ROWS_PER_REPORT = 1 << 16 };
+enum {
+    HELD_ROWS = 1 << 16,   /* At a time. Beside a write of that many, system calls cost little. */
+    FILLED_ROWS = 1 << 11, /* They stay in the cache until they are formatted. */
+};
 
 static bool has(const struct job *job, const char *parameter)
 {
@@ -43,79 +44,80 @@ bool delivery_range(struct job *job, uint64_t total_rows, struct row_range *rang
     return !replies_with_rows(job) || sink_check_reply_rows(job, replied.count);
 }
 
-bool delivery_begin_by_vertex(struct job *job, struct row_range *range)
-{
-    if (!delivery_begin(job, true, NULL))
-        return false;
-    job->version = job_acquire_graph(job, job->graph);
-    return job->version &&
-           (job->only_estimate || delivery_range(job, job->version->vertices, range));
-}
-
 static bool send_rows(struct job *job, enum table_format format, const struct table *table,
                       struct row_range range)
 {
+    uint64_t most = table->fill ? FILLED_ROWS : HELD_ROWS;
+    struct chunk filled = {0};
+    const struct chunk *chunk = table->fill ? &filled : table->held;
     struct sink sink;
-    bool ok = sink_open(&sink, job, format, table, range.count);
-    for (uint64_t done = 0; ok && done < range.count; done += ROWS_PER_REPORT) {
-        uint64_t left = range.count - done;
+    bool ok = sink_open(&sink, job, format, table, range.count) &&
+              (!table->fill ||
+               chunk_open(&filled, table->columns, table->column_count,
+                          range.count < most ? range.count : most, job->host_memory, &job->err));
+    for (uint64_t done = 0; ok && done < range.count; done += most) {
+        filled.first = range.first + done;
+        filled.count = range.count - done < most ? range.count - done : most;
         control_report(&job->control, "writing", done, range.count);
-        ok = sink_add(&sink, (struct row_range){range.first + done,
-                                                left < ROWS_PER_REPORT ? left : ROWS_PER_REPORT});
+        if (table->fill)
+            table->fill(table->source, &filled);
+        ok = sink_add(&sink, chunk, (struct row_range){filled.first - chunk->first, filled.count});
     }
     ok = ok && sink_finish(&sink);
     sink_close(&sink);
+    chunk_close(&filled);
     return ok;
+}
+
+static bool send_reply(struct job *job, const struct table *table)
+{
+    struct row_range range = reply_range(job, table->rows);
+    if (!table->arrays)
+        return send_rows(job, FORMAT_JSON_ROWS, table, range);
+    for (size_t i = 0; i < table->column_count; i++) {
+        struct column column = {table->arrays[i], table->columns[i].type};
+        struct chunk chunk = {.columns = {table->held->columns[i]}};
+        if (!send_rows(job, FORMAT_JSON_COLUMN, &(struct table){&column, 1, .held = &chunk}, range))
+            return false;
+    }
+    return true;
 }
 
 static bool send_output(struct job *job, enum table_format format, const struct table *table)
 {
-    if (send_rows(job, format, table, (struct row_range){0, table->rows}))
+    struct row_range all = {0, table->rows};
+    if (!table->position_column || format_is_npy(format))
+        return send_rows(job, format, table, all);
+    struct column columns[MAX_COLUMNS] = {{table->position_column, NUMBER_UINT64}};
+    struct chunk chunk = {0};
+    memcpy(columns + 1, table->columns, table->column_count * sizeof *columns);
+    memcpy(chunk.columns + 1, table->held->columns, table->column_count * sizeof *chunk.columns);
+    return send_rows(job, format, &(struct table){columns, table->column_count + 1, .held = &chunk},
+                     all);
+}
+
+bool delivery_write_as(struct job *job, const struct table *table, enum table_format format,
+                       const struct table *written)
+{
+    if ((!replies_with_rows(job) || send_reply(job, table)) &&
+        (!has(job, "output") || send_output(job, format, written)))
         return true;
     text_release(job->rows);
     job->rows = NULL;
     return false;
 }
 
-bool delivery_write_as(struct job *job, const struct table *table, uint64_t total_rows,
-                       enum table_format format, const struct table *written)
+bool delivery_write(struct job *job, const struct table *table)
 {
-    if (!has(job, "output"))
-        return send_rows(job, FORMAT_JSON_ROWS, table, (struct row_range){0, table->rows});
-    if (replies_with_rows(job) &&
-        !send_rows(job, FORMAT_JSON_ROWS, table, reply_range(job, total_rows)))
-        return false;
-    return send_output(job, format, written);
+    return delivery_write_as(job, table, sink_output_format(job->request->params), table);
 }
 
-bool delivery_write(struct job *job, const struct table *table, uint64_t total_rows)
+void delivery_describe(const struct job *job, const struct table *table, json_t *result)
 {
-    return delivery_write_as(job, table, total_rows, sink_output_format(job->request->params),
-                             table);
-}
-
-bool delivery_write_arrays(struct job *job, const struct array_set *set)
-{
-    struct array_view view;
-    for (size_t i = 0; replies_with_rows(job) && i < set->count; i++)
-        if (!send_rows(job, FORMAT_JSON_COLUMN, arrays_view_one(&view, set, i),
-                       reply_range(job, set->length)))
-            return false;
-    return !has(job, "output") ||
-           send_output(job, sink_output_format(job->request->params), arrays_view_all(&view, set));
-}
-
-void delivery_describe(const struct job *job, uint64_t total_rows, json_t *result)
-{
-    json_object_set_new(result, "total_rows", reply_count(total_rows));
+    uint64_t first = reply_range(job, table->rows).first;
+    json_object_set_new(result, "total_rows", reply_count(table->rows));
     if (has(job, "output"))
-        json_object_set_new(result, "rows_written", reply_count(total_rows));
-}
-
-void delivery_describe_arrays(const struct job *job, uint64_t length, json_t *result)
-{
-    uint64_t first = reply_range(job, length).first;
-    delivery_describe(job, length, result);
-    if (first && replies_with_rows(job))
+        json_object_set_new(result, "rows_written", reply_count(table->rows));
+    if (table->arrays && first && replies_with_rows(job))
         json_object_set_new(result, "offset", reply_count(first));
 }

@@ -1,6 +1,5 @@
 #include "server/output/sink.h"
 
-#include "io/write/arrays.h"
 #include "io/write/npy.h"
 #include "server/access/rights.h"
 
@@ -148,30 +147,34 @@ bool sink_open(struct sink *sink, struct job *job, enum table_format format,
     return add_head(sink, rows == UNKNOWN_ROWS ? 0 : rows);
 }
 
-/* A lone array is written from where it lies. */
-static bool add_npy_arrays(struct sink *sink, struct row_range range)
+static bool add_npy_rows(struct sink *sink, const struct chunk *chunk, struct row_range range)
 {
-    const struct array_set *set = sink->table->arrays;
-    size_t row_bytes = npy_array_row_bytes(set);
+    const struct table *table = sink->table;
+    size_t row_bytes = npy_row_bytes(table);
     sink->rows += range.count;
-    if (set->count == 1)
+    if (table->arrays && table->column_count == 1) /* It is written from where it lies. */
         return sink_flush(sink) &&
                descriptor_write(&sink->to,
-                                (const char *)set->arrays[0].items + range.first * row_bytes,
+                                (const char *)chunk->columns->values + range.first * row_bytes,
                                 range.count * row_bytes, &sink->job->err);
-    char *at = begin_piece(sink, range.count * row_bytes);
-    if (at)
-        end_piece(sink, npy_put_array_rows(at, set, range));
-    return at;
+    for (uint64_t most = FLUSH_BYTES / row_bytes + 1; range.count;) {
+        struct row_range part = {range.first, range.count < most ? range.count : most};
+        char *at = begin_piece(sink, part.count * row_bytes);
+        if (!at || !control_check(&sink->job->control, &sink->job->err))
+            return false;
+        end_piece(sink, npy_put_rows(at, table, chunk, part));
+        range = (struct row_range){range.first + part.count, range.count - part.count};
+    }
+    return true;
 }
 
-bool sink_add(struct sink *sink, struct row_range range)
+bool sink_add(struct sink *sink, const struct chunk *chunk, struct row_range range)
 {
     struct job *job = sink->job;
     if (!sink->has_output && !sink_check_reply_rows(job, sink->rows + range.count))
         return false;
-    if (sink->format == FORMAT_NPY && sink->table->arrays)
-        return add_npy_arrays(sink, range);
+    if (format_is_npy(sink->format))
+        return add_npy_rows(sink, chunk, range);
     size_t bound = format_bound(sink->table);
     for (uint64_t done = 0; done < range.count; done++) {
         if (done % ROWS_PER_CHECK == 0 && !control_check(&job->control, &job->err))
@@ -179,7 +182,7 @@ bool sink_add(struct sink *sink, struct row_range range)
         char *at = begin_piece(sink, bound);
         if (!at)
             return false;
-        end_piece(sink, format_row(at, sink->format, sink->table, range.first + done,
+        end_piece(sink, format_row(at, sink->format, sink->table, chunk, range.first + done,
                                    sink->rows++ == 0, &job->escaped_cells));
     }
     return true;

@@ -1,4 +1,4 @@
-/* Takes a table's rows, a batch at a time, to a job's reply or to its `output`. An output takes
+/* Takes a table's rows, a chunk at a time, to a job's reply or to its `output`. An output takes
  * constant memory and goes at its reader's pace. Not for the loop thread, but where it says so.
  * Each function that fails says why in job->err. */
 #pragma once
@@ -35,12 +35,12 @@ const char *sink_choose_format(struct job *job, enum output_kind kind, const cha
 /* As `output_format` or the output's name asks. */
 enum table_format sink_output_format(const json_t *params);
 
-/* To the reply if that is where `format` belongs, or else to the output. Keeps `table`, whose rows
- * may change between calls. `rows` is how many will come, or UNKNOWN_ROWS. sink_close() must
- * follow, even a failure. */
+/* To the reply if that is where `format` belongs, or else to the output. Keeps `table`. `rows` is
+ * how many will come, or UNKNOWN_ROWS. sink_close() must follow, even a failure. */
 bool sink_open(struct sink *sink, struct job *job, enum table_format format,
                const struct table *table, uint64_t rows);
-bool sink_add(struct sink *sink, struct row_range range);
+/* `range` counts from the chunk's first row. */
+bool sink_add(struct sink *sink, const struct chunk *chunk, struct row_range range);
 /* Lets an output's reader have all the rows so far. */
 bool sink_flush(struct sink *sink);
 /* Puts the output in place, or sets job->rows, which a later sink to the reply adds to. */

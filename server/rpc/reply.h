@@ -2,9 +2,8 @@
  * reference, and accept NULL as memory having run short. */
 #pragma once
 
-#include "graph/ids.h"
+#include "jobs/reply_values.h"
 #include "protocol/codes.h"
-#include "query/count.h"
 #include "server/net/message.h"
 
 #include <jansson.h>
@@ -30,9 +29,5 @@ bool reply_append_json(struct text *text, json_t *value);
 enum rpc_code reply_code(const struct error *err);
 json_t *reply_error_object(enum rpc_code code, const struct error *err);
 
-/* An integer, or past 2^63 - 1 a decimal string. */
-json_t *reply_count(uint64_t count);
-json_t *reply_wide_count(const struct count *count);
-json_t *reply_id(struct id id);
 /* To the microsecond. */
 json_t *reply_milliseconds(double ms);

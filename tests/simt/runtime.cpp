@@ -206,6 +206,17 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpy
     return cudaSuccess;
 }
 
+cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                              size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream)
+{
+    if (width > to_pitch || width > from_pitch)
+        return cudaErrorInvalidValue;
+    for (size_t row = 0; row < height; row++)
+        cudaMemcpyAsync((char *)to + row * to_pitch, (const char *)from + row * from_pitch, width,
+                        kind, stream);
+    return cudaSuccess;
+}
+
 void device_delay_copies(cudaStream_t stream)
 {
     stream->delays = true;

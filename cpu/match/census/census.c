@@ -78,7 +78,7 @@ struct census *census_start(struct call *call, struct arrays *arrays, struct cpu
     census->staging =
         (struct census_staging){query, {TERM_SUMS, CYCLE_SUMS}, census->counting.units};
     if (!match->is_distributed)
-        census_take(census, &(struct match_piece){.parts = 1});
+        census_take(census, &(struct job_piece){.parts = 1});
     return census;
 }
 
@@ -113,7 +113,7 @@ bool census_slice(struct call *call, struct census *census, struct match_run *ru
         uint64_t triangles =
             census->triangles ? counters_found(triangles_counters(census->triangles)) : 0;
         staging_advance(&census->staging, current, is_over, fraction, triangles, run);
-    } while (!run->finished && now_ms() < deadline_ms);
+    } while (!run->base.finished && now_ms() < deadline_ms);
     census->is_stuck =
         current.sum == SUM_CLIQUES && current.portions->next == census->root_at_split;
     return true;
@@ -122,11 +122,11 @@ bool census_slice(struct call *call, struct census *census, struct match_run *ru
 uint64_t census_fingerprint(const struct census *census, const struct graph *graph)
 {
     const uint64_t choices[] = {census->staging.query.sums, census->staging.query.size,
-                                census->triangles ? census->triangles->fingerprint : 0};
+                                census->triangles ? census->triangles->base.fingerprint : 0};
     return job_fingerprint(SHARED_CENSUS, graph, choices, sizeof choices / sizeof *choices);
 }
 
-bool census_take(struct census *census, const struct match_piece *piece)
+bool census_take(struct census *census, const struct job_piece *piece)
 {
     const uint32_t *branch = staging_take(&census->staging, piece);
     if (branch)
@@ -143,7 +143,7 @@ bool census_take(struct census *census, const struct match_piece *piece)
     return staging_current(&census->staging).sum < CENSUS_SUMS;
 }
 
-void census_split(struct census *census, struct match_piece *piece)
+void census_split(struct census *census, struct job_piece *piece)
 {
     const struct stage *cliques = &census->cliques;
     struct portion *roots = clique_roots(&census->staging.work);
@@ -160,7 +160,7 @@ void census_split(struct census *census, struct match_piece *piece)
     } else if (cliques->branching && cliques->branching->give(cliques->context, branch)) {
         piece_of_branch(piece, branch, sizeof branch);
     } else {
-        *piece = (struct match_piece){0};
+        *piece = (struct job_piece){0};
     }
     census->root_at_split = roots->next;
     census->is_stuck = false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/graph/graph.h"
+#include "jobs/match/match.h"
 
 struct census;
 
@@ -18,5 +19,5 @@ void census_end(struct call *call, struct census *census);
 
 /* For a shared census, which starts with nothing to do. Taking is false if that is still so. */
 uint64_t census_fingerprint(const struct census *census, const struct graph *graph);
-bool census_take(struct census *census, const struct match_piece *piece);
-void census_split(struct census *census, struct match_piece *piece);
+bool census_take(struct census *census, const struct job_piece *piece);
+void census_split(struct census *census, struct job_piece *piece);

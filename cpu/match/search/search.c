@@ -16,8 +16,8 @@ struct search {
     struct walker *walkers;
     struct workers workers;
     uint32_t burst_steps;
-    double whole;            /* The part of the search that it was last given. */
-    struct match_rows *rows; /* Of the present slice. */
+    double whole;       /* The part of the search that it was last given. */
+    struct chunk *rows; /* Of the present slice. */
 };
 
 static uint32_t window_capacity(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
@@ -39,7 +39,7 @@ uint64_t search_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *g
                                         array_bytes(tuning->threads * space, sizeof(uint32_t)));
 }
 
-static bool is_full(const struct match_rows *rows)
+static bool is_full(const struct chunk *rows)
 {
     return rows && __atomic_load_n(&rows->count, __ATOMIC_RELAXED) >= rows->capacity;
 }
@@ -123,7 +123,7 @@ static bool is_finished(const struct search *search)
     return true;
 }
 
-bool search_slice(struct call *call, struct search *search, struct match_rows *rows,
+bool search_slice(struct call *call, struct search *search, struct chunk *rows,
                   struct match_run *run)
 {
     double deadline_ms = now_ms() + call->tuning->slice_ms;
@@ -132,8 +132,8 @@ bool search_slice(struct call *call, struct search *search, struct match_rows *r
         if (!cpu_workers_is_alone(&search->workers))
             feed_idle_walkers(search);
         cpu_workers_round(call, &search->workers, deadline_ms);
-        run->finished = is_finished(search);
-    } while (!call->failed && !run->finished && !is_full(rows) && now_ms() < deadline_ms);
+        run->base.finished = is_finished(search);
+    } while (!call->failed && !run->base.finished && !is_full(rows) && now_ms() < deadline_ms);
     if (is_full(rows)) {
         rows->count = rows->capacity;
         search->workers.bursts_alone = 0; /* The next buffer may fill before a team could wake. */
@@ -163,7 +163,7 @@ double search_done(const struct search *search)
     return search->whole > 0 ? fmax(0, 1 - remaining_of(search) / search->whole) : 0;
 }
 
-bool search_take(struct search *search, const struct match_piece *piece)
+bool search_take(struct search *search, const struct job_piece *piece)
 {
     walker_take(&search->walkers[0], piece);
     search->whole = remaining_of(search);
@@ -172,9 +172,9 @@ bool search_take(struct search *search, const struct match_piece *piece)
 }
 
 /* A walker that gives nothing has found that it has nothing, so it is not asked again. */
-void search_split(struct search *search, struct match_piece *piece)
+void search_split(struct search *search, struct job_piece *piece)
 {
-    *piece = (struct match_piece){0};
+    *piece = (struct job_piece){0};
     for (struct walker *giver; piece->parts == 0 && (giver = best_giver(search));)
         walker_split(giver, piece);
 }

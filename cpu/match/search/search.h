@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/graph/graph.h"
+#include "jobs/match/match.h"
 
 struct search;
 
@@ -12,12 +13,12 @@ uint64_t search_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *g
 struct search *search_start(struct call *call, struct arrays *arrays, struct cpu_graph *graph,
                             const struct match_query *query);
 /* Sets `finished` and `subgraphs` in `run`. */
-bool search_slice(struct call *call, struct search *search, struct match_rows *rows,
+bool search_slice(struct call *call, struct search *search, struct chunk *rows,
                   struct match_run *run);
 /* A guess, from 0 to 1. */
 double search_done(const struct search *search);
 
 /* For a shared search, which starts with nothing to do. Taking is false if that is still so. */
 uint64_t search_fingerprint(const struct search *search, const struct graph *graph);
-bool search_take(struct search *search, const struct match_piece *piece);
-void search_split(struct search *search, struct match_piece *piece);
+bool search_take(struct search *search, const struct job_piece *piece);
+void search_split(struct search *search, struct job_piece *piece);

@@ -97,7 +97,7 @@ static inline void measure_tail(struct walker *walker)
 }
 
 /* Turns pending candidates of the last level into rows. False once there is no room for more. */
-static bool write_rows(struct walker *walker, struct match_rows *rows)
+static bool write_rows(struct walker *walker, struct chunk *rows)
 {
     struct finder *finder = &walker->finder;
     const struct match_search *search = finder->program->search;
@@ -111,21 +111,19 @@ static bool write_rows(struct walker *walker, struct match_rows *rows)
             positions[count++] = examined;
 
     uint64_t first = __atomic_fetch_add(&rows->count, count, __ATOMIC_RELAXED);
-    uint32_t written = 0;
-    for (; written < count && first + written < rows->capacity; written++) {
-        uint32_t *row = rows->vertices + (first + written) * search->levels;
-        for (int level = 0; level < last; level++)
-            row[search->vertex_at[level]] =
-                search_view_graph_vertex(view, finder->vertex_at[level]);
-        row[search->vertex_at[last]] =
-            search_view_graph_vertex(view, pending->ids[positions[written]]);
+    uint32_t written = first < rows->capacity ? smaller(count, rows->capacity - first) : 0;
+    for (int level = 0; level <= last && written; level++) {
+        uint32_t *column = (uint32_t *)rows->columns[search->vertex_at[level]].values + first;
+        for (uint32_t row = 0; row < written; row++)
+            column[row] = search_view_graph_vertex(
+                view, level < last ? finder->vertex_at[level] : pending->ids[positions[row]]);
     }
     *pending = span_skip(*pending, written < count ? positions[written] : examined);
     finder->steps += (uint64_t)examined * search->levels;
     return first + count < rows->capacity;
 }
 
-bool walker_advance(struct walker *walker, uint64_t steps, struct match_rows *rows)
+bool walker_advance(struct walker *walker, uint64_t steps, struct chunk *rows)
 {
     struct finder *finder = &walker->finder;
     for (finder->steps = 0; finder->steps < steps; finder->steps += STEPS_PER_MOVE) {
@@ -201,13 +199,13 @@ void walker_share(struct walker *giver, struct walker *taker)
     resume(taker, giver->finder.vertex_at, level, frame_cut(frame, frame->pending.length / 2));
 }
 
-void walker_split(struct walker *giver, struct match_piece *piece)
+void walker_split(struct walker *giver, struct job_piece *piece)
 {
     const struct finder *finder = &giver->finder;
     for (int level = 0; level < giver->depth; level++)
         frame_skip_others(&giver->frames[level]);
     int level = walker_spare_level(giver);
-    *piece = (struct match_piece){0};
+    *piece = (struct job_piece){0};
     if (level < 0)
         return;
 
@@ -218,14 +216,14 @@ void walker_split(struct walker *giver, struct match_piece *piece)
     struct frame *frame = &giver->frames[level];
     struct frame given = is_stuck ? frame_cut(frame, 0) : frame_halve(frame);
     giver->split_at = finder->clock;
-    *piece = (struct match_piece){
+    *piece = (struct job_piece){
         given.part, larger(given.parts, 1),
         .detail = {
             [DETAIL_LEVEL] = level, [DETAIL_NEXT] = given.next, [DETAIL_LIMIT] = given.limit}};
     memcpy(piece->detail + DETAIL_PATH, finder->vertex_at, level * sizeof *finder->vertex_at);
 }
 
-void walker_take(struct walker *taker, const struct match_piece *piece)
+void walker_take(struct walker *taker, const struct job_piece *piece)
 {
     const uint32_t *detail = piece->detail;
     if (taker->finder.program->search->visited == 0) {

@@ -32,7 +32,7 @@ void walker_start(struct walker *walker);
 
 /* Takes about `steps` steps. False if it became idle or `rows` is full. Several walkers may share
  * `rows`, whose count they can leave above its capacity. */
-bool walker_advance(struct walker *walker, uint64_t steps, struct match_rows *rows);
+bool walker_advance(struct walker *walker, uint64_t steps, struct chunk *rows);
 
 /* The shallowest level at which the walker has work to spare, or -1. */
 int walker_spare_level(const struct walker *walker);
@@ -40,9 +40,9 @@ int walker_spare_level(const struct walker *walker);
 void walker_share(struct walker *giver, struct walker *taker);
 
 /* Likewise, but to a piece, whose `parts` is 0 if there turns out to be nothing to spare. */
-void walker_split(struct walker *giver, struct match_piece *piece);
+void walker_split(struct walker *giver, struct job_piece *piece);
 /* Gives an idle walker a piece, which may leave it idle. */
-void walker_take(struct walker *taker, const struct match_piece *piece);
+void walker_take(struct walker *taker, const struct job_piece *piece);
 
 /* A guess at the part of the whole search that this walker still has to do. It never grows, and
  * sharing keeps the total. */

@@ -63,12 +63,12 @@ uint64_t census_fingerprint(struct gpu_stream *stream, const struct census *cens
     uint64_t print = fingerprint_add_all(
         GPU_CENSUS,
         {pass->query.sums, pass->query.size, tuning->small_clique_list, tuning->warp_wedges,
-         tuning->task_wedges, census->triangles ? census->triangles->fingerprint : 0});
+         tuning->task_wedges, census->triangles ? census->triangles->base.fingerprint : 0});
     return fingerprint_add_numbering(stream, print, pass->dag.vertices, pass->dag.vertex_at,
                                      pass->dag.offsets);
 }
 
-void census_take(struct census *census, const struct match_piece *piece)
+void census_take(struct census *census, const struct job_piece *piece)
 {
     struct clique_subset *subset = &census->pass.subset;
     static_assert(sizeof *subset <= BRANCH_WORDS * sizeof(uint32_t));
@@ -80,7 +80,7 @@ void census_take(struct census *census, const struct match_piece *piece)
     }
 }
 
-void census_split(struct gpu_stream *stream, struct census *census, struct match_piece *piece)
+void census_split(struct gpu_stream *stream, struct census *census, struct job_piece *piece)
 {
     struct cliques *cliques = &census->state.cliques;
     bool is_at_cliques = census->pass.sum == SUM_CLIQUES && cliques->has_begun;

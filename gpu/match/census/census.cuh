@@ -27,8 +27,8 @@ void census_begin(struct gpu_stream *stream, struct census *census, struct graph
                   const struct match_query *query, const struct dag *dag,
                   const struct ranked_lists *lists, const struct hub_rows *hubs);
 uint64_t census_fingerprint(struct gpu_stream *stream, const struct census *census);
-void census_take(struct census *census, const struct match_piece *piece);
+void census_take(struct census *census, const struct job_piece *piece);
 /* `piece` starts zeroed, and stays so if there is nothing to spare. */
-void census_split(struct gpu_stream *stream, struct census *census, struct match_piece *piece);
+void census_split(struct gpu_stream *stream, struct census *census, struct job_piece *piece);
 void census_step(struct gpu_stream *stream, struct census *census, struct match_run *run);
 void census_free(struct gpu_stream *stream, struct census *census);

@@ -5,6 +5,10 @@
 
 #include "gpu/match/search/trie.cuh"
 
+extern "C" {
+#include "query/plan.h"
+}
+
 /* A step of the plan, and the state of the level whose candidates it may reuse. */
 struct condition {
     struct match_step step;

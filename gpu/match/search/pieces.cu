@@ -18,7 +18,7 @@ struct split_branches {
     } branches[PIECE_BRANCHES];
     uint32_t path[MAX_PATTERN_VERTICES];
 };
-static_assert(sizeof(struct split_branches) <= sizeof(match_piece::detail));
+static_assert(sizeof(struct split_branches) <= sizeof(job_piece::detail));
 
 uint64_t search_fingerprint(struct gpu_stream *stream, const struct search *search)
 {
@@ -31,7 +31,7 @@ uint64_t search_fingerprint(struct gpu_stream *stream, const struct search *sear
                                      graph->lists.base.offsets);
 }
 
-void search_take(struct search *search, const struct match_piece *piece)
+void search_take(struct search *search, const struct job_piece *piece)
 {
     const struct match_search *plan = search->plan;
     struct branches *branches = &search->branches;
@@ -124,7 +124,7 @@ static bool take_stock(struct gpu_stream *stream, struct search *search)
     return true;
 }
 
-void search_split(struct gpu_stream *stream, struct search *search, struct match_piece *piece)
+void search_split(struct gpu_stream *stream, struct search *search, struct job_piece *piece)
 {
     int levels = search->plan->visited;
     if (search->phase == IN_BRANCH && !take_stock(stream, search))

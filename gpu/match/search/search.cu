@@ -164,10 +164,10 @@ static __global__ void write_rows(struct frontier frontier, uint32_t first, uint
     uint32_t path[MAX_PATTERN_VERTICES];
     path_read(frontier, first + (uint32_t)row, path);
     for (int level = 0; level < frontier.depth; level++)
-        rows[row * frontier.depth + columns.of_level[level]] = map_vertex(vertex_at, path[level]);
+        rows[columns.of_level[level] * (uint64_t)count + row] = map_vertex(vertex_at, path[level]);
 }
 
-static void list_rows(struct gpu_stream *stream, struct search *search, struct match_rows *rows)
+static void list_rows(struct gpu_stream *stream, struct search *search, struct chunk *rows)
 {
     struct search_level *level = &search->levels[search->depth];
     struct frontier frontier = frontier_of(search);
@@ -180,9 +180,7 @@ static void list_rows(struct gpu_stream *stream, struct search *search, struct m
                              search->capacity * sizeof *search->trials / row_bytes);
     launch_each(stream, write_rows, count, frontier, (uint32_t)level->tried, (uint32_t)count,
                 search->graph.vertex_at, columns, (uint32_t *)search->trials);
-    stream_download(stream, rows->vertices + rows->count * frontier.depth, search->trials,
-                    count * row_bytes);
-    rows->count += count;
+    append_vertex_columns(stream, rows, (const uint32_t *)search->trials, frontier.depth, count);
     level->chunk_first = level->tried += count;
     level->candidates = frontier.count;
     if (level->tried == frontier.count)
@@ -210,7 +208,7 @@ static int branch_above(const struct search *search, int level)
 }
 
 void search_step(struct gpu_stream *stream, struct search *search, struct match_run *run,
-                 struct match_rows *rows)
+                 struct chunk *rows)
 {
     int levels = search->plan->visited + 1;
     if (search->phase == BETWEEN_BRANCHES &&
@@ -226,9 +224,9 @@ void search_step(struct gpu_stream *stream, struct search *search, struct match_
         else
             count_tail(stream, search, run);
     }
-    run->finished = search->phase == BETWEEN_BRANCHES && branch_above(search, levels) < 0;
-    if (run->finished)
-        run->progress = 1;
+    run->base.finished = search->phase == BETWEEN_BRANCHES && branch_above(search, levels) < 0;
+    if (run->base.finished)
+        run->base.progress = 1;
     else if (search->phase == IN_BRANCH && branch_above(search, search->branch_level) < 0)
-        run->progress = larger(run->progress, smaller(progress_of(search), 1.0));
+        run->base.progress = larger(run->base.progress, smaller(progress_of(search), 1.0));
 }

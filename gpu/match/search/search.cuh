@@ -58,7 +58,7 @@ uint64_t search_bytes(const struct tuning *tuning, const struct graph *graph,
 void search_begin(struct gpu_stream *stream, struct search *search, const struct graph *graph,
                   const struct match_query *query, const struct search_graph *indexes);
 void search_step(struct gpu_stream *stream, struct search *search, struct match_run *run,
-                 struct match_rows *rows);
+                 struct chunk *rows);
 
 static inline struct frontier frontier_at(const struct search *search, int depth)
 {
@@ -74,6 +74,6 @@ static inline struct sources sources_at(const struct search *search, int depth)
 
 /* pieces.cu */
 uint64_t search_fingerprint(struct gpu_stream *stream, const struct search *search);
-void search_take(struct search *search, const struct match_piece *piece);
+void search_take(struct search *search, const struct job_piece *piece);
 /* `piece` starts zeroed, and stays so if there is nothing to spare. */
-void search_split(struct gpu_stream *stream, struct search *search, struct match_piece *piece);
+void search_split(struct gpu_stream *stream, struct search *search, struct job_piece *piece);

@@ -19,7 +19,7 @@ enum {
 };
 
 /* A chunk's arcs for one bucket. */
-struct run {
+struct bucket_run {
     uint32_t bucket, first, count;
 };
 
@@ -34,12 +34,12 @@ struct dealer {
 
     /* On the card. */
     double_array<uint32_t> bucket_of, words;
-    struct run *runs;
+    struct bucket_run *runs;
     uint64_t *run_count;
 
     /* Pinned: the chunk that the host has yet to deal with. */
     uint32_t *waiting_words;
-    struct run *waiting_runs;
+    struct bucket_run *waiting_runs;
     uint64_t waiting_run_count, waiting_arcs;
 };
 
@@ -61,7 +61,7 @@ static __global__ void split_keys(const struct edge *edges, uint64_t count, bool
         split(count + i, edge.target, edge.source);
 }
 
-static __global__ void find_runs(const uint32_t *bucket_of, uint32_t count, struct run *runs,
+static __global__ void find_runs(const uint32_t *bucket_of, uint32_t count, struct bucket_run *runs,
                                  uint64_t *run_count)
 {
     uint32_t i = (uint32_t)thread_index();
@@ -76,7 +76,7 @@ static void deal_waiting(struct dealer *dealer)
 {
     uint64_t runs = dealer->waiting_run_count, work = dealer->copies ? dealer->waiting_arcs : runs;
     on_threads(dealer->stream, runs, runs / STEPS_PER_CHUNK + 1, work, [&](uint64_t i) {
-        struct run run = dealer->waiting_runs[i];
+        struct bucket_run run = dealer->waiting_runs[i];
         uint64_t *cursor = &dealer->cursors[run.bucket];
         if (dealer->copies && run.bucket < dealer->buckets.count)
             memcpy(dealer->dealing->words + *cursor, dealer->waiting_words + run.first,
@@ -114,7 +114,7 @@ static void take_chunk(void *context, const struct edge *edges, uint64_t count)
     dealer->waiting_arcs = arcs;
     dealer->waiting_run_count = stream_read(stream, dealer->run_count);
     stream_download(stream, dealer->waiting_runs, dealer->runs,
-                    dealer->waiting_run_count * sizeof(struct run));
+                    dealer->waiting_run_count * sizeof(struct bucket_run));
     if (dealer->copies)
         stream_download(stream, dealer->waiting_words, dealer->words.current,
                         arcs * sizeof(uint32_t));
@@ -143,7 +143,7 @@ static struct buckets choose_buckets(const struct dealing &dealing)
 
 uint64_t buckets_fill_bytes(const struct edge_source &source, uint64_t capacity)
 {
-    return capacity * (4 * sizeof(uint32_t) + sizeof(struct run)) +
+    return capacity * (4 * sizeof(uint32_t) + sizeof(struct bucket_run)) +
            source_bytes(source, capacity / arcs_per_edge(source)) +
            primitive_scratch_bytes(capacity) + ARRAYS_SLACK_BYTES;
 }
@@ -157,11 +157,12 @@ struct buckets buckets_fill(struct gpu_stream *stream, const struct dealing &dea
     struct budget *host = dealing.host_memory;
     buckets.starts = host_array<uint64_t>(stream, host, (uint64_t)buckets.count + 2);
     dealer.waiting_words = (uint32_t *)pinned_alloc(stream, host, capacity * sizeof(uint32_t));
-    dealer.waiting_runs = (struct run *)pinned_alloc(stream, host, most_runs * sizeof(struct run));
+    dealer.waiting_runs =
+        (struct bucket_run *)pinned_alloc(stream, host, most_runs * sizeof(struct bucket_run));
     struct arrays scratch = {};
     dealer.bucket_of = double_array_add<uint32_t>(stream, &scratch, capacity);
     dealer.words = double_array_add<uint32_t>(stream, &scratch, capacity);
-    dealer.runs = arrays_add<struct run>(stream, &scratch, most_runs);
+    dealer.runs = arrays_add<struct bucket_run>(stream, &scratch, most_runs);
     dealer.run_count = arrays_add<uint64_t>(stream, &scratch, 1);
 
     if (!stream->failed) {

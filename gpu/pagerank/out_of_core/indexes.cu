@@ -5,6 +5,10 @@
 #include "gpu/out_of_core/build/build.cuh"
 #include "gpu/out_of_core/threads.cuh"
 
+extern "C" {
+#include "jobs/table.h"
+}
+
 /* Few enough that threads even out around the hubs, and can soon be stopped. */
 enum { ROWS_PER_STEP = 1024 };
 
@@ -123,14 +127,14 @@ static const struct pull_index *index_get(struct gpu_stream *stream,
         free_index(NULL, &index->base);
         return (struct index *)NULL;
     };
-    return (const struct pull_index *)stream_index(stream, &graph->base, type, 0, make);
+    return (const struct pull_index *)stream_index(stream, &graph->base, type, JOB_pagerank, make);
 }
 
 struct out_of_core_pull out_of_core_pull_get(struct gpu_stream *stream,
                                              struct out_of_core_graph *graph, const double *weights)
 {
     const struct pull_index *index =
-        index_get(stream, graph, &pull_blocks_index,
+        index_get(stream, graph, &blocks_index,
                   [&](struct pull_index *made) { find_in_arcs(stream, graph, made); });
     const struct graph_image *in_arcs = index && index->reversed ? index->reversed : graph->image;
     if (weights)
@@ -143,7 +147,7 @@ struct out_of_core_pull out_of_core_pull_get(struct gpu_stream *stream,
 
 uint64_t out_of_core_pull_bytes(const struct tuning *tuning, const struct out_of_core_graph *graph)
 {
-    if (!graph->base.directed || indexes_peek(&graph->base.indexes, &pull_blocks_index, 0))
+    if (!graph->base.directed || indexes_peek(&graph->base.indexes, &blocks_index, JOB_pagerank))
         return 0;
     return image_build_bytes(tuning, source_reversing(graph->image), graph->working_bytes);
 }

@@ -1,7 +1,5 @@
 /* PageRank on an out-of-core graph. What it keeps for each vertex is on the card, and the rest of
  * the working memory is for the arcs. */
-#include "gpu/pagerank/out_of_core/pagerank.cuh"
-
 #include "gpu/exchange.cuh"
 #include "gpu/fingerprint.cuh"
 #include "gpu/memory/index.cuh"
@@ -10,14 +8,15 @@
 #include "gpu/pagerank/out_of_core/sweep.cuh"
 #include "gpu/pagerank/table.cuh"
 
+extern "C" {
+#include "jobs/pagerank/pagerank.h"
+}
+
 struct out_of_core_pagerank {
     struct pagerank_run base;
-    double tolerance;
-    uint32_t max_iterations;
     const uint32_t *vertex_at_place; /* On the host, or NULL. */
-    bool is_distributed;
-    struct partition partition; /* An engine on its own is the first of one. */
-    uint64_t *share_starts;     /* [ranks + 1]: each rank's first row. */
+    struct partition partition;      /* An engine on its own is the first of one. */
+    uint64_t *partition_starts;      /* [ranks + 1]: each rank's first row. */
 
     struct sweep sweep;
     struct feed feed;
@@ -50,9 +49,10 @@ static uint64_t feed_room(const struct tuning *tuning, const struct out_of_core_
     return graph->working_bytes - smaller(sweep_bytes(tuning, graph, query), graph->working_bytes);
 }
 
-uint64_t gpu_out_of_core_pagerank_bytes(struct engine *engine, struct graph *base,
-                                        const struct pagerank_query *query)
+static uint64_t bytes(struct engine *engine, const struct job_args *args)
 {
+    const struct pagerank_query *query = (const struct pagerank_query *)args->query;
+    const struct graph *base = args->graph;
     const struct tuning *tuning = &((struct gpu_engine *)engine)->tuning;
     const struct out_of_core_graph *graph = (const struct out_of_core_graph *)base;
     uint64_t vertices = base->vertices;
@@ -79,7 +79,7 @@ static void divide_rows(struct out_of_core_pagerank *run, struct out_of_core_pul
                               run->partition.ranks);
     for (uint32_t rank = 1; rank <= run->partition.ranks; rank++) {
         limit.total = rank * each;
-        run->share_starts[rank] = row_within(image, 0, 0, image->vertices, limit);
+        run->partition_starts[rank] = row_within(image, 0, 0, image->vertices, limit);
     }
 }
 
@@ -90,7 +90,7 @@ static uint64_t fingerprint_of(const struct tuning *tuning, const struct out_of_
     uint64_t print = fingerprint_add_all(
         GPU_OUT_OF_CORE_PAGERANK, {in_arcs->arcs, run->sweep.is_double, tuning->exchange_bytes});
     for (uint32_t rank = 1; rank <= run->partition.ranks; rank++)
-        print = fingerprint_add(print, run->share_starts[rank]);
+        print = fingerprint_add(print, run->partition_starts[rank]);
     return print;
 }
 
@@ -116,11 +116,12 @@ static void open_sweep(struct gpu_stream *stream, const struct out_of_core_graph
     stream_wait(stream);
     staged_upload(stream, out_degrees, host_degrees, vertices * sizeof *out_degrees);
 
-    sweep->personalization = dense_shares(stream, arrays, vertices, NULL, query->personalization);
+    sweep->personalization =
+        dense_probabilities(stream, arrays, vertices, NULL, query->personalization);
     sweep->dangling = query->dangling.count
-                          ? dense_shares(stream, arrays, vertices, NULL, query->dangling)
+                          ? dense_probabilities(stream, arrays, vertices, NULL, query->dangling)
                           : sweep->personalization;
-    double *start = dense_shares(stream, arrays, vertices, NULL, query->start);
+    double *start = dense_probabilities(stream, arrays, vertices, NULL, query->start);
     sweep_start(stream, *sweep, start);
     arrays_remove(stream, arrays, start);
     sweep_finish(stream, *sweep);
@@ -129,78 +130,57 @@ static void open_sweep(struct gpu_stream *stream, const struct out_of_core_graph
 static void begin(struct gpu_stream *stream, struct out_of_core_graph *graph,
                   const struct pagerank_query *query, struct out_of_core_pagerank *run)
 {
+    run->vertex_at_place = query->places.vertex_at;
+    run->partition = {query->partition.rank, larger(query->partition.ranks, 1U)};
     struct out_of_core_pull pull = out_of_core_pull_get(stream, graph, query->weights);
-    run->share_starts =
+    run->partition_starts =
         host_array<uint64_t>(stream, graph->host_memory, run->partition.ranks + UINT64_C(1));
-    if (!run->share_starts)
+    if (!run->partition_starts)
         return;
     divide_rows(run, pull);
     open_sweep(stream, graph, query, pull.out_degrees, run);
-    const uint64_t *own = run->share_starts + run->partition.rank;
+    const uint64_t *own = run->partition_starts + run->partition.rank;
     run->feed = feed_open(stream, pull, (uint32_t)own[0], (uint32_t)own[1],
                           feed_room(stream->tuning, graph, query), &run->iterating);
-    run->base.fingerprint = fingerprint_of(stream->tuning, run, pull.in_arcs);
-}
-
-struct pagerank_run *gpu_out_of_core_pagerank_prepare(struct stream *base, struct graph *graph,
-                                                      const struct pagerank_query *query,
-                                                      struct error *err)
-{
-    struct out_of_core_pagerank *run = (struct out_of_core_pagerank *)calloc(1, sizeof *run);
-    if (!run) {
-        error_no_host_memory(err);
-        return NULL;
-    }
-    struct gpu_stream *stream = stream_begin(base, err);
-    run->tolerance = query->tolerance;
-    run->max_iterations = query->max_iterations;
-    run->vertex_at_place = query->places.vertex_at;
-    run->is_distributed = query->partition.ranks > 0;
-    run->partition = {query->partition.rank, larger(query->partition.ranks, 1U)};
-    run->base.finished = run->base.converged = graph->vertices == 0;
-    if (graph->vertices)
-        begin(stream, (struct out_of_core_graph *)graph, query, run);
-    if (stream_end(stream))
-        return &run->base;
-    gpu_out_of_core_pagerank_free(base, &run->base);
-    return NULL;
+    run->base.base.fingerprint = fingerprint_of(stream->tuning, run, pull.in_arcs);
 }
 
 static void end_iteration(struct gpu_stream *stream, struct out_of_core_pagerank *run)
 {
-    if (run->is_distributed)
+    if (run->base.is_distributed)
         exchange_gather(stream, run->partition, run->sweep.new_scores,
-                        score_bytes(run->sweep.is_double), run->share_starts);
+                        score_bytes(run->sweep.is_double), run->partition_starts);
     double residual = sweep_finish(stream, run->sweep);
     if (stream->failed)
         return;
-    run->base.iterations++;
-    run->base.residual = residual;
-    run->base.converged = residual < run->tolerance;
-    run->base.finished = run->base.converged || run->base.iterations == run->max_iterations;
-    if (run->base.finished)
+    pagerank_record(&run->base, run->base.iterations + 1, residual);
+    if (run->base.base.finished)
         arrays_free(stream, &run->iterating);
 }
 
-bool gpu_out_of_core_pagerank_run(struct stream *base, struct pagerank_run *run_base,
-                                  struct error *err)
+/* Sweeps one block. */
+static bool advance(void *context, struct pagerank_run *base)
+{
+    struct gpu_stream *stream = (struct gpu_stream *)context;
+    struct out_of_core_pagerank *run = (struct out_of_core_pagerank *)base;
+    stream_give_way(stream);
+    sweep_block(stream, run->sweep, run->feed.block);
+    if (feed_advance(stream, &run->feed))
+        end_iteration(stream, run);
+    return !stream->failed;
+}
+
+static bool step(struct stream *base, struct run *run, struct chunk *, struct error *err)
 {
     struct gpu_stream *stream = stream_begin(base, err);
-    struct out_of_core_pagerank *run = (struct out_of_core_pagerank *)run_base;
-    double deadline = now_ms() + (double)stream->tuning->slice_us / 1000;
-    for (bool more = true; more && !stream->failed && !run->base.finished;) {
-        stream_give_way(stream);
-        sweep_block(stream, run->sweep, run->feed.block);
-        bool was_last = feed_advance(stream, &run->feed);
-        if (was_last)
-            end_iteration(stream, run);
-        more = run->is_distributed ? !was_last : now_ms() < deadline;
-    }
+    if (!stream->failed)
+        pagerank_slice((struct pagerank_run *)run, (double)stream->tuning->slice_us / 1000, advance,
+                       stream);
     return stream_end(stream);
 }
 
-bool gpu_out_of_core_pagerank_rows(struct stream *base, struct pagerank_run *run_base,
-                                   struct pagerank_rows *rows, struct error *err)
+static bool fill_rows(struct stream *base, struct run *run_base, struct chunk *rows,
+                      struct error *err)
 {
     struct gpu_stream *stream = stream_begin(base, err);
     const struct out_of_core_pagerank *run = (struct out_of_core_pagerank *)run_base;
@@ -214,7 +194,7 @@ bool gpu_out_of_core_pagerank_rows(struct stream *base, struct pagerank_run *run
     return stream_end(stream);
 }
 
-void gpu_out_of_core_pagerank_free(struct stream *base, struct pagerank_run *run_base)
+static void close_run(struct stream *base, struct run *run_base)
 {
     struct error ignored;
     struct gpu_stream *stream = stream_begin(base, &ignored);
@@ -222,6 +202,27 @@ void gpu_out_of_core_pagerank_free(struct stream *base, struct pagerank_run *run
     arrays_free(stream, &run->scores);
     arrays_free(stream, &run->iterating);
     stream_end(stream);
-    counted_free(run->share_starts);
+    counted_free(run->partition_starts);
     free(run);
 }
+
+static struct run *open_run(struct stream *base, const struct job_args *args, struct error *err)
+{
+    const struct pagerank_query *query = (const struct pagerank_query *)args->query;
+    struct out_of_core_pagerank *run = (struct out_of_core_pagerank *)calloc(1, sizeof *run);
+    if (!run) {
+        error_no_host_memory(err);
+        return NULL;
+    }
+    struct gpu_stream *stream = stream_begin(base, err);
+    run->base = pagerank_begin(args->graph, query);
+    if (!run->base.base.finished)
+        begin(stream, (struct out_of_core_graph *)args->graph, query, run);
+    if (stream_end(stream))
+        return &run->base.base;
+    close_run(base, &run->base.base);
+    return NULL;
+}
+
+extern "C" const struct job_impl gpu_pagerank_out_of_core = {bytes, NULL,      open_run,
+                                                             step,  fill_rows, close_run};

@@ -5,6 +5,10 @@
 
 #include "gpu/kernel.cuh"
 
+extern "C" {
+#include "graph/shape_fault.h"
+}
+
 /* A row's lanes read a whole sector of sources, and each has several loads under way. */
 enum { ROW_LANES = 8, ARCS_PER_LANE = 4 };
 

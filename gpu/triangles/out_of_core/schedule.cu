@@ -5,6 +5,7 @@
 #include "gpu/triangles/out_of_core/count.cuh"
 
 extern "C" {
+#include "jobs/table.h"
 #include "runtime/counted.h"
 }
 
@@ -133,7 +134,7 @@ static struct index *schedule_build(struct gpu_stream *stream,
 
 const struct schedule *schedule_get(struct gpu_stream *stream, struct out_of_core_graph *graph)
 {
-    return (const struct schedule *)stream_index(stream, &graph->base, &triangle_blocks_index, 0,
+    return (const struct schedule *)stream_index(stream, &graph->base, &blocks_index, JOB_triangles,
                                                  [&] { return schedule_build(stream, graph); });
 }
 

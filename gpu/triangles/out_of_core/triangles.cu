@@ -1,10 +1,13 @@
 /* Keeps the right blocks on the card for each slice, and fetches the next ones during it. */
-#include "gpu/triangles/out_of_core/triangles.cuh"
-
 #include "gpu/slice.cuh"
 #include "gpu/triangles/out_of_core/count.cuh"
 #include "gpu/triangles/out_of_core/schedule.cuh"
 #include "gpu/triangles/out_of_core/stopwatch.cuh"
+
+extern "C" {
+#include "jobs/table.h"
+#include "jobs/triangles/triangles.h"
+}
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -30,10 +33,10 @@ struct block_run {
     struct visits visits; /* Of the current triple. */
 };
 
-uint64_t gpu_out_of_core_triangles_bytes(struct engine *engine, struct graph *graph,
-                                         const struct triangle_query *)
+static uint64_t bytes(struct engine *engine, const struct job_args *args)
 {
-    const struct index *index = indexes_peek(&graph->indexes, &triangle_blocks_index, 0);
+    const struct graph *graph = args->graph;
+    const struct index *index = indexes_peek(&graph->indexes, &blocks_index, JOB_triangles);
     const struct tuning *tuning = &((struct gpu_engine *)engine)->tuning;
     return index ? schedule_run_bytes((const struct schedule *)index)
                  : block_sizes_of(tuning, (const struct out_of_core_graph *)graph).job_bytes;
@@ -43,7 +46,7 @@ static void begin_run(struct gpu_stream *stream, struct block_run *run)
 {
     const struct schedule *schedule = run->schedule;
     run->base.units = schedule->units;
-    run->base.fingerprint = schedule->fingerprint;
+    run->base.base.fingerprint = schedule->fingerprint;
     stopwatch_start(&run->watch);
     run->middle_arena = arrays_add<char>(stream, &run->arrays, schedule->middle_bytes);
     run->middle_index = arrays_add<uint32_t>(stream, &run->arrays, schedule->strips.part_vertices);
@@ -56,27 +59,6 @@ static void begin_run(struct gpu_stream *stream, struct block_run *run)
                 "%u parts, %" PRIu64 " strips, %" PRIu64 " middle blocks of %" PRIu64 " bytes\n",
                 schedule->strips.parts, schedule->strips.count, schedule->middle_count,
                 schedule->middle_bytes);
-}
-
-struct triangle_run *gpu_out_of_core_triangles_prepare(struct stream *base, struct graph *graph,
-                                                       const struct triangle_query *query,
-                                                       struct error *err)
-{
-    struct block_run *run = (struct block_run *)calloc(1, sizeof *run);
-    if (!run) {
-        error_no_host_memory(err);
-        return NULL;
-    }
-    struct gpu_stream *stream = stream_begin(base, err);
-    run->base.query = *query;
-    run->base.query.strategy = STRATEGY_BITMAP;
-    run->base.query.orientation = ORIENT_DEGREE;
-    if ((run->schedule = schedule_get(stream, (struct out_of_core_graph *)graph)))
-        begin_run(stream, run);
-    if (stream_end(stream))
-        return &run->base;
-    gpu_out_of_core_triangles_free(base, &run->base);
-    return NULL;
 }
 
 static void load_middle(struct gpu_stream *stream, struct block_run *run,
@@ -138,8 +120,8 @@ static struct loaded_triple load_triple(struct gpu_stream *stream, struct block_
 }
 
 /* Between calls nothing is queued, so the upcoming slot and the middle block are free to change. */
-bool gpu_out_of_core_triangles_run(struct stream *base, struct triangle_run *run_base,
-                                   uint64_t *next, uint64_t end, struct error *err)
+static bool count(struct stream *base, struct triangle_run *run_base, uint64_t *next, uint64_t end,
+                  struct error *err)
 {
     struct gpu_stream *stream = stream_begin(base, err);
     struct block_run *run = (struct block_run *)run_base;
@@ -164,7 +146,7 @@ bool gpu_out_of_core_triangles_run(struct stream *base, struct triangle_run *run
     return stream_end(stream);
 }
 
-void gpu_out_of_core_triangles_free(struct stream *base, struct triangle_run *run_base)
+static void close_count(struct stream *base, struct run *run_base)
 {
     struct error ignored;
     struct gpu_stream *stream = stream_begin(base, &ignored);
@@ -174,3 +156,27 @@ void gpu_out_of_core_triangles_free(struct stream *base, struct triangle_run *ru
     stream_end(stream);
     free(run);
 }
+
+static struct run *open_count(struct stream *base, const struct job_args *args, struct error *err)
+{
+    struct block_run *run = (struct block_run *)calloc(1, sizeof *run);
+    if (!run) {
+        error_no_host_memory(err);
+        return NULL;
+    }
+    struct gpu_stream *stream = stream_begin(base, err);
+    run->base.count = count;
+    run->base.query = *(const struct triangle_query *)args->query;
+    run->base.query.strategy = STRATEGY_BITMAP;
+    run->base.query.orientation = ORIENT_DEGREE;
+    if ((run->schedule = schedule_get(stream, (struct out_of_core_graph *)args->graph)))
+        begin_run(stream, run);
+    if (stream_end(stream))
+        return triangles_opened(&run->base);
+    close_count(base, &run->base.base);
+    return NULL;
+}
+
+/* Only for PER_GRAPH. A unit is a triple of blocks, or a part of one. */
+extern "C" const struct job_impl gpu_triangles_out_of_core = {
+    bytes, NULL, open_count, triangles_step, NULL, close_count, triangles_take, triangles_split};

@@ -1,7 +1,7 @@
 #include "server/jobs/graph_wait.h"
+#include "server/methods/compute.h"
 #include "server/methods/export/losses.h"
 #include "server/methods/export/views.h"
-#include "server/methods/flat.h"
 #include "server/methods/handlers.h"
 #include "server/output/delivery.h"
 #include "server/output/sink.h"
@@ -27,6 +27,14 @@ static bool choose_format(struct job *job, struct export_state *export)
                      "Matrix Market cannot hold the table of per=vertex; give format=csv");
 }
 
+static bool resolve(struct job *job)
+{
+    struct export_state *export = job->state;
+    struct job_graph graph = compute_graph(job, job->version);
+    return flat_places(&graph, &export->places) && flat_labels(&graph, &export->labels) &&
+           (export->per_vertex || flat_weights(&graph, &export->weights));
+}
+
 static bool begin(struct job *job)
 {
     static const char *const details[] = {"edge", "vertex", NULL};
@@ -38,14 +46,9 @@ static bool begin(struct job *job)
         return false;
     job->skips_engine = export->per_vertex;
     job->resolves = job->version->is_updated && !job->only_estimate;
-    return job->only_estimate || delivery_range(job, export_total_rows(export), &export->range);
-}
-
-static bool resolve(struct job *job)
-{
-    struct export_state *export = job->state;
-    return flat_places(job, job->version, &export->places) && flat_labels(job, job->version) &&
-           (export->per_vertex || flat_weights(job, job->version));
+    struct row_range range;
+    return job->only_estimate || (delivery_range(job, export_total_rows(export), &range) &&
+                                  (job->resolves || resolve(job)));
 }
 
 static uint64_t bytes(struct job *job)
@@ -70,12 +73,11 @@ static bool write_rows(struct job *job)
 {
     struct export_state *export = job->state;
     struct budget *budget = job->host_memory;
-    const struct property *weights = job->version->annotations.weights;
     struct graph_image *image = export->image;
     export->image = NULL;
     control_report(&job->control, "ordering", 0, 0);
     return (export->per_vertex ||
-            edge_rows_make(&export->edges, image, export->places, weights_of(weights), budget,
+            edge_rows_make(&export->edges, image, export->places, export->weights, budget,
                            &job->control, &job->err)) &&
            (!export->has_output || losses_count(export, budget, &job->control, &job->err)) &&
            views_write(job, export);
@@ -85,7 +87,7 @@ static json_t *finish(struct job *job)
 {
     const struct export_state *export = job->state;
     json_t *result = json_object();
-    delivery_describe(job, export_total_rows(export), result);
+    delivery_describe(job, &(struct table){.rows = export_total_rows(export)}, result);
     if (export->has_output) {
         json_object_set_new(result, "format", json_string(export_formats[export->format]));
         losses_describe(export, job->escaped_cells > 0, result);

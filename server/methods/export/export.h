@@ -19,9 +19,10 @@ struct export_state {
     enum export_format format;
     bool has_output, per_vertex;
     const struct version *version;
-    struct row_range range;
     struct graph_image *image; /* From the engine, until `edges` are made of it. */
     struct id_places places;
+    const struct labels *labels; /* Either may be NULL. */
+    const double *weights;
     struct edge_rows edges;
     struct losses lost;
 };
@@ -42,12 +43,10 @@ static inline struct id export_id_at(const struct export_state *export, uint32_t
     return ids_get(export->version->annotations.ids, id_vertex_at(export->places, place));
 }
 
-/* NULL if the vertex has none. */
-static inline const char *export_label_at(const struct export_state *export, uint32_t place)
+static inline uint32_t export_label_at(const struct export_state *export, uint32_t place)
 {
-    const struct labels *labels = labels_of(export->version->annotations.labels);
-    uint32_t label = labels ? labels->of_vertex[id_vertex_at(export->places, place)] : NO_LABEL;
-    return label == NO_LABEL ? NULL : labels_text(labels, label);
+    return export->labels ? export->labels->of_vertex[id_vertex_at(export->places, place)]
+                          : NO_LABEL;
 }
 
 static inline uint64_t export_total_rows(const struct export_state *export)

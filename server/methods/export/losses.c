@@ -55,7 +55,7 @@ bool losses_count(struct export_state *export, struct budget *budget, const stru
             export->lost.isolated_vertices++;
         else
             export->lost.names += is_renumbered(export, place);
-        export->lost.labels += export_label_at(export, place) != NULL;
+        export->lost.labels += export_label_at(export, place) != NO_LABEL;
     }
     counted_free(is_written);
     return ok;

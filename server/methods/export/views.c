@@ -5,61 +5,56 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { MATRIX_HEADING_BYTES = 128, ROWS_AHEAD = 64 };
+enum { MATRIX_HEADING_BYTES = 128 };
 
-static const struct table_column vertex_columns[] = {{"vertex", COLUMN_VERTEX},
-                                                     {"label", COLUMN_LABEL}};
-static const struct table_column edge_columns[] = {
-    {"source", COLUMN_VERTEX}, {"target", COLUMN_VERTEX}, {"weight", COLUMN_REAL}};
-static const struct table_column entry_columns[] = {
-    {"row", COLUMN_COUNT}, {"column", COLUMN_COUNT}, {"value", COLUMN_REAL}};
+static const struct column entry_columns[] = {
+    {"row", NUMBER_UINT32}, {"column", NUMBER_UINT32}, {"value", NUMBER_FLOAT64}};
 
-/* A table's source is constant, but reading an edge moves a cursor. */
-struct view {
-    struct export_state *export;
-};
-
-static void get_vertex(const void *source, uint64_t row, union cell *cells)
+static void fill_vertices(void *source, struct chunk *chunk)
 {
-    const struct export_state *export = ((const struct view *)source)->export;
-    uint32_t place = (uint32_t)(export->range.first + row);
-    cells[0].vertex = id_vertex_at(export->places, place);
-    cells[1].label = export_label_at(export, place);
+    const struct export_state *export = source;
+    uint32_t *vertices = chunk->columns[0].values, *labels = chunk->columns[1].values;
+    for (uint64_t row = 0; row < chunk->count; row++) {
+        vertices[row] = id_vertex_at(export->places, (uint32_t)(chunk->first + row));
+        labels[row] = export_label_at(export, (uint32_t)(chunk->first + row));
+        vector_set_null(chunk->columns[1], row, labels[row] == NO_LABEL);
+    }
 }
 
-static struct edge get_places(struct export_state *export, uint64_t row, union cell *weight)
+/* Gives the places of the row's ends, and fills in its weight. */
+static struct edge take_edge(struct export_state *export, struct chunk *chunk, uint64_t row)
 {
     if (export->version->weighted)
-        weight->real = edge_rows_weight(&export->edges, export->range.first + row);
-    return edge_rows_get(&export->edges, export->range.first + row);
+        ((double *)chunk->columns[2].values)[row] =
+            edge_rows_weight(&export->edges, chunk->first + row);
+    return edge_rows_get(&export->edges, chunk->first + row);
 }
 
 /* Targets' ids lie all over memory. Fetched together, they wait for it at the same time. */
-static void fetch_ids_ahead(const struct export_state *export, uint64_t row)
+static void fill_edges(void *source, struct chunk *chunk)
 {
-    struct edge_rows ahead = export->edges; /* With a cursor of its own. */
-    for (uint64_t next = row; next < row + ROWS_AHEAD && next < export->version->edges; next++)
-        __builtin_prefetch(export_id_at(export, edge_rows_get(&ahead, next).target).name);
-}
-
-static void get_edge(const void *source, uint64_t row, union cell *cells)
-{
-    struct export_state *export = ((const struct view *)source)->export;
-    if (row % ROWS_AHEAD == 0)
-        fetch_ids_ahead(export, export->range.first + row);
-    struct edge edge = get_places(export, row, &cells[2]);
-    cells[0].vertex = id_vertex_at(export->places, edge.source);
-    cells[1].vertex = id_vertex_at(export->places, edge.target);
+    struct export_state *export = source;
+    uint32_t *sources = chunk->columns[0].values, *targets = chunk->columns[1].values;
+    for (uint64_t row = 0; row < chunk->count; row++) {
+        struct edge edge = take_edge(export, chunk, row);
+        sources[row] = id_vertex_at(export->places, edge.source);
+        targets[row] = id_vertex_at(export->places, edge.target);
+        __builtin_prefetch(export_id_at(export, edge.target).name);
+    }
 }
 
 /* A symmetric matrix is stored by its lower triangle. */
-static void get_entry(const void *source, uint64_t row, union cell *cells)
+static void fill_entries(void *source, struct chunk *chunk)
 {
-    struct export_state *export = ((const struct view *)source)->export;
-    struct edge edge = get_places(export, row, &cells[2]);
+    struct export_state *export = source;
     bool directed = export->version->directed;
-    cells[0].count = 1 + (directed ? edge.source : edge.target);
-    cells[1].count = 1 + (directed ? edge.target : edge.source);
+    uint32_t *sources = chunk->columns[!directed].values,
+             *targets = chunk->columns[directed].values;
+    for (uint64_t row = 0; row < chunk->count; row++) {
+        struct edge edge = take_edge(export, chunk, row);
+        sources[row] = edge.source + 1;
+        targets[row] = edge.target + 1;
+    }
 }
 
 static size_t longest_label(const struct labels *labels)
@@ -90,15 +85,15 @@ bool views_write(struct job *job, struct export_state *export)
 {
     const struct version *version = export->version;
     bool per_vertex = export->per_vertex;
-    struct view view = {export};
     struct table table = {
-        .columns = per_vertex ? vertex_columns : edge_columns,
+        .columns = method_table(job->method, job->request->params)->columns,
         .column_count = !per_vertex && version->weighted ? 3 : 2,
         .ids = version->annotations.ids,
-        .longest_label = per_vertex ? longest_label(labels_of(version->annotations.labels)) : 0,
-        .rows = export->range.count,
-        .get_row = per_vertex ? get_vertex : get_edge,
-        .source = &view,
+        .labels = export->labels,
+        .longest_label = per_vertex ? longest_label(export->labels) : 0,
+        .rows = export_total_rows(export),
+        .fill = per_vertex ? fill_vertices : fill_edges,
+        .source = export,
     };
     struct table written = table;
     char heading[MATRIX_HEADING_BYTES];
@@ -110,10 +105,9 @@ bool views_write(struct job *job, struct export_state *export)
                  version->edges);
         written.heading = heading;
         written.columns = entry_columns;
-        written.get_row = get_entry;
+        written.fill = fill_entries;
     } else if (export->format == EXPORT_EDGELIST && !export_has_header(export)) {
         written.heading = "";
     }
-    return delivery_write_as(job, &table, export_total_rows(export), table_format_of(export),
-                             &written);
+    return delivery_write_as(job, &table, table_format_of(export), &written);
 }

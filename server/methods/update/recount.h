@@ -5,8 +5,7 @@
 
 /* A zeroed value is ready. */
 struct recount {
-    struct triangle_run *run;
-    uint64_t next_unit;
+    struct run *run;
 };
 
 /* As bytes() and step() of struct job_type, on job->version. STEP_DONE sets `*total`. */

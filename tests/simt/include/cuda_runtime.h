@@ -267,6 +267,9 @@ cudaError_t cudaFreeHost(void *pointer);
 cudaError_t cudaMemsetAsync(void *device, int value, size_t bytes, cudaStream_t stream);
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream);
+cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                              size_t width, size_t height, cudaMemcpyKind kind,
+                              cudaStream_t stream);
 /* False, with the reason left for cudaGetLastError(), if the card would not start the kernel. */
 bool simt_accepts_launch(size_t shared_bytes);
 cudaError_t cudaGetLastError();

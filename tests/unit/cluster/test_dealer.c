@@ -11,7 +11,7 @@ struct wire {
     struct {
         uint64_t due;
         bool is_piece;
-        struct piece piece;
+        struct job_piece piece;
         struct report report;
     } messages[MAX_IN_FLIGHT];
     uint32_t sent, received;
@@ -49,7 +49,7 @@ static bool arrives(const struct table *table, struct wire *wire, uint32_t *slot
     return is_due;
 }
 
-static void deal(void *context, uint32_t rank, const struct piece *piece)
+static void deal(void *context, uint32_t rank, const struct job_piece *piece)
 {
     struct table *table = context;
     ck_assert(rank < table->dealer.seated);
@@ -65,13 +65,14 @@ static uint64_t first_of_part(const struct table *table, uint32_t part, uint32_t
     return table->has_hub ? (part ? ITEMS : 0) : (uint64_t)ITEMS * part / parts;
 }
 
-static void take(struct table *table, struct worker *worker, struct piece piece)
+static void take(struct table *table, struct worker *worker, struct job_piece piece)
 {
     ck_assert(!worker->has_piece);
     worker->has_piece = true;
-    uint32_t part = piece.match.part, parts = piece.match.parts;
-    worker->first = worker->next = piece.end ? piece.first : first_of_part(table, part, parts);
-    worker->end = piece.end ? piece.end : first_of_part(table, part + 1, parts);
+    uint32_t part = piece.part, parts = piece.parts;
+    worker->first = worker->next =
+        piece.detail[1] ? piece.detail[0] : first_of_part(table, part, parts);
+    worker->end = piece.detail[1] ? piece.detail[1] : first_of_part(table, part + 1, parts);
 }
 
 static double progress(const struct worker *worker)
@@ -81,7 +82,7 @@ static double progress(const struct worker *worker)
 
 static void take_turn(struct table *table, struct worker *worker)
 {
-    if (worker->hand.piece.match.parts)
+    if (worker->hand.piece.parts)
         take(table, worker, worker->hand.piece);
     if (!worker->has_piece)
         return;
@@ -93,7 +94,7 @@ static void take_turn(struct table *table, struct worker *worker)
         report.has_tried_split = worker->hand.is_asked_to_split;
         uint64_t half = (worker->end - worker->next) / 2;
         if (report.has_tried_split && half && !worker->refuses) {
-            report.spare = (struct piece){{.parts = 1}, worker->end - half, worker->end};
+            report.spare = (struct job_piece){0, 1, {worker->end - half, worker->end}};
             worker->end -= half;
         }
         report.progress_after_split = progress(worker);

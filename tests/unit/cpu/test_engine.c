@@ -1,5 +1,6 @@
 /* What this engine promises beyond the suites in tests/unit/engine. */
 #include "tests/unit/cpu/fixture.h"
+#include "tests/unit/jobs.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -17,22 +18,21 @@ static struct triangle_query forced_query(int index)
 
 static bool count(struct fixture *fixture, struct graph *graph, struct triangle_query query)
 {
-    const struct engine_ops *ops = fixture->engine->ops;
-    struct triangle_run *run =
-        ops->triangles_prepare(fixture->stream, graph, &query, &fixture->err);
+    struct triangle_run *run = triangles_prepare(fixture->stream, graph, &query, &fixture->err);
     if (!run)
         return false;
     bool ok = true;
     for (uint64_t next = 0; ok && next < run->units;)
-        ok = ops->triangles_run(fixture->stream, run, &next, run->units, &fixture->err);
+        ok = triangles_run(fixture->stream, run, &next, run->units, &fixture->err);
 
-    uint32_t vertices[ROWS], degrees[ROWS], of_edges[ROWS];
+    uint32_t vertices[ROWS], sources[ROWS], targets[ROWS], of_edges[ROWS];
     uint64_t of_vertices[ROWS];
-    struct edge edges[ROWS];
-    struct triangle_rows rows = {0, ROWS, vertices, degrees, of_vertices, edges, of_edges};
+    double clustering[ROWS];
+    struct triangle_rows rows = {0,          ROWS,    vertices, of_vertices,
+                                 clustering, sources, targets,  of_edges};
     if (ok && query.per != PER_GRAPH)
-        ok = ops->triangles_rows(fixture->stream, run, &rows, &fixture->err);
-    ops->triangles_free(fixture->stream, run);
+        ok = triangles_rows(fixture->stream, run, &rows, &fixture->err);
+    triangles_free(fixture->stream, run);
     return ok;
 }
 
@@ -83,11 +83,11 @@ START_TEST(auto_follows_the_shape_of_the_graph)
     const struct engine_ops *ops = fixture.engine->ops;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         struct graph *graph = generate(&fixture, cases[i].generator);
-        struct triangle_run *run = ops->triangles_prepare(
-            fixture.stream, graph, &(struct triangle_query){0}, &fixture.err);
+        struct triangle_run *run =
+            triangles_prepare(fixture.stream, graph, &(struct triangle_query){0}, &fixture.err);
         ck_assert_int_eq(run->query.strategy, cases[i].expected.strategy);
         ck_assert_int_eq(run->query.orientation, cases[i].expected.orientation);
-        ops->triangles_free(fixture.stream, run);
+        triangles_free(fixture.stream, run);
         ops->graph_free(fixture.engine, graph);
     }
     fixture_close(&fixture);
@@ -105,8 +105,7 @@ START_TEST(each_refusal_leaks_nothing_and_the_estimate_suffices)
         fixture_open(&fixture, tuning, 0);
         struct graph *graph = _i % 2 ? build_directed(&fixture)
                                      : generate(&fixture, (struct generator){GENERATOR_KRON, 6, 5});
-        ck_assert_uint_le(room,
-                          fixture.engine->ops->triangles_bytes(fixture.engine, graph, &query));
+        ck_assert_uint_le(room, triangles_bytes(fixture.engine, graph, &query));
         leave_room(&fixture, room);
         done = count_and_free(&fixture, graph, query);
         ck_assert_int_eq(fixture.err.kind, done ? ERR_NONE : ERR_OUT_OF_MEMORY);

@@ -1,6 +1,7 @@
 /* What this engine promises of matching beyond the suites in tests/unit/engine. */
 #include "cpu/match/search/walker.h"
 #include "tests/unit/cpu/fixture.h"
+#include "tests/unit/jobs.h"
 
 #include <stdlib.h>
 
@@ -37,20 +38,19 @@ static struct match_plan plan_for(const struct graph *graph, struct job job, uin
 static bool run_slices(struct fixture *fixture, struct graph *graph, const struct match_plan *plan,
                        uint64_t most_slices, struct match_run *result)
 {
-    const struct engine_ops *ops = fixture->engine->ops;
     struct match_query query = {plan, .spare_bytes = AMPLE_BYTES};
-    struct match_run *run = ops->match_prepare(fixture->stream, graph, &query, &fixture->err);
+    struct match_run *run = match_prepare(fixture->stream, graph, &query, &fixture->err);
     if (!run)
         return false;
     bool ok = true;
-    for (uint64_t slice = 0; ok && slice < most_slices && !run->finished; slice++) {
-        double before = run->progress;
-        ok = ops->match_run(fixture->stream, run, NULL, &fixture->err);
-        if (ok && run->progress <= before)
-            ck_abort_msg("progress went from %g to %g", before, run->progress);
+    for (uint64_t slice = 0; ok && slice < most_slices && !run->base.finished; slice++) {
+        double before = run->base.progress;
+        ok = match_run(fixture->stream, run, NULL, &fixture->err);
+        if (ok && run->base.progress <= before)
+            ck_abort_msg("progress went from %g to %g", before, run->base.progress);
     }
     *result = *run;
-    ops->match_free(fixture->stream, run);
+    match_free(fixture->stream, run);
     return ok;
 }
 
@@ -88,7 +88,7 @@ START_TEST(progress_moves_with_every_slice_of_a_hopeless_job)
     struct match_plan plan = plan_for(graph, hopeless[_i], NO_PIN);
     struct match_run result;
     ck_assert(run_slices(&fixture, graph, &plan, 500, &result));
-    ck_assert(!result.finished);
+    ck_assert(!result.base.finished);
     fixture.engine->ops->graph_free(fixture.engine, graph);
     fixture_close(&fixture);
 }
@@ -197,7 +197,7 @@ START_TEST(each_refusal_leaks_nothing_and_the_estimate_suffices)
         struct match_plan plan = plan_for(graph, jobs[_i / 2], NO_PIN);
         struct match_query query = {&plan, .spare_bytes = AMPLE_BYTES};
         struct match_run result;
-        ck_assert_uint_le(room, ops->match_bytes(fixture.engine, graph, &query));
+        ck_assert_uint_le(room, match_bytes(fixture.engine, graph, &query));
         leave_room(&fixture, room);
         done = run_slices(&fixture, graph, &plan, UINT64_MAX, &result);
         ck_assert_int_eq(fixture.err.kind, done ? ERR_NONE : ERR_OUT_OF_MEMORY);

@@ -1,21 +1,21 @@
 /* What this engine promises of sorting and ranking beyond the suites in tests/unit/engine. */
 #include "tests/unit/cpu/fixture.h"
+#include "tests/unit/jobs.h"
 
 #include <stdlib.h>
 
 /* Returns the graph's scores, best first, for the caller to free. */
 static double *scores_of(struct fixture *fixture, struct graph *graph)
 {
-    const struct engine_ops *ops = fixture->engine->ops;
     struct pagerank_query query = {0.85, 0, 5, .double_precision = true};
-    struct pagerank_run *run = ops->pagerank_prepare(fixture->stream, graph, &query, &fixture->err);
+    struct pagerank_run *run = pagerank_prepare(fixture->stream, graph, &query, &fixture->err);
     ck_assert_ptr_nonnull(run);
-    while (!run->finished)
-        ck_assert(ops->pagerank_run(fixture->stream, run, &fixture->err));
+    while (!run->base.finished)
+        ck_assert(pagerank_run(fixture->stream, run, &fixture->err));
     struct pagerank_rows rows = {0, graph->vertices, calloc(graph->vertices, sizeof(uint32_t)),
                                  calloc(graph->vertices, sizeof(double))};
-    ck_assert(ops->pagerank_rows(fixture->stream, run, &rows, &fixture->err));
-    ops->pagerank_free(fixture->stream, run);
+    ck_assert(pagerank_rows(fixture->stream, run, &rows, &fixture->err));
+    pagerank_free(fixture->stream, run);
     free(rows.vertices);
     return rows.scores;
 }
@@ -48,15 +48,15 @@ START_TEST(tiny_jobs_start_no_threads)
     for (uint32_t i = 0; i < COUNT; i++)
         columns[0][i] = i - 1;
     struct list_job lists = {.successors = columns[0], .count = COUNT, .ranks = columns[1]};
-    ck_assert(ops->rank_lists(fixture.stream, &lists, &fixture.err));
+    ck_assert(compute_job(fixture.stream, JOB_rank_list, NULL, &lists, &fixture.err));
     for (int descending = 0; descending < 2; descending++) {
         struct sort_job sort = {NUMBER_UINT32, descending, COUNT, columns[0], .order = columns[1]};
-        ck_assert(ops->sort(fixture.stream, &sort, &fixture.err));
+        ck_assert(compute_job(fixture.stream, JOB_sort, NULL, &sort, &fixture.err));
     }
     struct graph *star = build_star(&fixture, COUNT, false);
     struct tree_job tree = {NO_NODE, .parents = columns[0], .depths = columns[1],
                             .preorders = columns[2], .sizes = columns[3]};
-    ck_assert(ops->rank_tree(fixture.stream, star, &tree, &fixture.err));
+    ck_assert(compute_job(fixture.stream, JOB_rank_tree, star, &tree, &fixture.err));
     free(scores_of(&fixture, star));
 
     ck_assert_int_eq(threads_in_process(), threads);
@@ -110,7 +110,7 @@ START_TEST(runs_of_strays_are_merged_back_stably)
                 keys[(to + i) % COUNT] = input[(to + i) % COUNT] = (from + i) / 4;
         }
         struct sort_job job = {NUMBER_UINT32, false, COUNT, keys, .order = order};
-        ck_assert(fixture.engine->ops->sort(fixture.stream, &job, &fixture.err));
+        ck_assert(compute_job(fixture.stream, JOB_sort, NULL, &job, &fixture.err));
         nearly_sorted += job.was_nearly_sorted;
         for (uint32_t i = 0; i < COUNT; i++)
             if (keys[i] != input[order[i]] ||

@@ -1,5 +1,6 @@
 /* What the engine suites cannot arrange: ranks whose processors or id places differ. */
 #include "tests/unit/cpu/fixture.h"
+#include "tests/unit/jobs.h"
 
 enum { RANKS = 2 };
 
@@ -19,24 +20,22 @@ START_TEST(a_unit_is_the_same_with_any_threads_and_vectors)
         tuning.vectors = rank ? VECTORS_AVX512 : VECTORS_NONE;
         fixture_open(fixture, tuning, 0);
         graphs[rank] = generate(fixture, kron);
-        runs[rank] = fixture->engine->ops->triangles_prepare(fixture->stream, graphs[rank], &query,
-                                                             &fixture->err);
+        runs[rank] = triangles_prepare(fixture->stream, graphs[rank], &query, &fixture->err);
         ck_assert_msg(runs[rank], "%s", fixture->err.message);
     }
-    ck_assert_uint_eq(runs[0]->fingerprint, runs[1]->fingerprint);
+    ck_assert_uint_eq(runs[0]->base.fingerprint, runs[1]->base.fingerprint);
     ck_assert_uint_gt(runs[0]->units, 5);
     for (uint64_t unit = 0; unit < runs[0]->units; unit++) {
         for (int rank = 0; rank < RANKS; rank++) {
             struct fixture *fixture = &fixtures[rank];
             uint64_t next = unit;
-            ck_assert(fixture->engine->ops->triangles_run(fixture->stream, runs[rank], &next,
-                                                          unit + 1, &fixture->err));
+            ck_assert(triangles_run(fixture->stream, runs[rank], &next, unit + 1, &fixture->err));
         }
         ck_assert_uint_eq(runs[0]->triangles, runs[1]->triangles);
     }
     for (int rank = 0; rank < RANKS; rank++) {
         struct engine *engine = fixtures[rank].engine;
-        engine->ops->triangles_free(fixtures[rank].stream, runs[rank]);
+        triangles_free(fixtures[rank].stream, runs[rank]);
         engine->ops->graph_free(engine, graphs[rank]);
         fixture_close(&fixtures[rank]);
     }
@@ -48,10 +47,10 @@ static uint64_t pagerank_fingerprint(struct fixture *fixture, struct id_places p
     const struct engine_ops *ops = fixture->engine->ops;
     struct pagerank_query query = {.max_iterations = 1, .places = places, .partition = {0, RANKS}};
     struct graph *graph = generate(fixture, kron);
-    struct pagerank_run *run = ops->pagerank_prepare(fixture->stream, graph, &query, &fixture->err);
+    struct pagerank_run *run = pagerank_prepare(fixture->stream, graph, &query, &fixture->err);
     ck_assert_msg(run, "%s", fixture->err.message);
-    uint64_t fingerprint = run->fingerprint;
-    ops->pagerank_free(fixture->stream, run);
+    uint64_t fingerprint = run->base.fingerprint;
+    pagerank_free(fixture->stream, run);
     ops->graph_free(fixture->engine, graph);
     return fingerprint;
 }

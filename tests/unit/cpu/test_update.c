@@ -1,6 +1,7 @@
 /* What this engine promises of updates beyond the suites in tests/unit/engine. */
 #include "cpu/cpu.h"
 #include "tests/unit/cpu/fixture.h"
+#include "tests/unit/jobs.h"
 
 #include <stdlib.h>
 
@@ -143,22 +144,22 @@ START_TEST(a_count_starts_from_the_undirected_index)
     const struct engine_ops *ops = fixture.engine->ops;
     struct graph *graph = build_ring(&fixture, VERTICES, true);
     struct triangle_query query = {.orientation = _i ? ORIENT_ID : ORIENT_DEGREE};
-    uint64_t bytes_without_index = ops->triangles_bytes(fixture.engine, graph, &query);
+    uint64_t bytes_without_index = triangles_bytes(fixture.engine, graph, &query);
     uint64_t state = 5;
     struct random_inserts inserts;
     draw_inserts(&inserts, MOST_BATCH, VERTICES, &state);
     struct graph *next = update(&fixture, graph, &inserts.job);
     ck_assert_msg(next, "%s", fixture.err.message);
 
-    uint64_t bytes = ops->triangles_bytes(fixture.engine, next, &query);
+    uint64_t bytes = triangles_bytes(fixture.engine, next, &query);
     ck_assert_uint_lt(bytes, bytes_without_index);
     leave_room(&fixture, bytes);
-    struct triangle_run *run = ops->triangles_prepare(fixture.stream, next, &query, &fixture.err);
+    struct triangle_run *run = triangles_prepare(fixture.stream, next, &query, &fixture.err);
     ck_assert_msg(run, "%s", fixture.err.message);
     for (uint64_t unit = 0; unit < run->units;)
-        ck_assert(ops->triangles_run(fixture.stream, run, &unit, run->units, &fixture.err));
+        ck_assert(triangles_run(fixture.stream, run, &unit, run->units, &fixture.err));
     ck_assert_uint_eq(run->triangles, TRIANGLES + inserts.job.triangles_gained);
-    ops->triangles_free(fixture.stream, run);
+    triangles_free(fixture.stream, run);
     ops->graph_free(fixture.engine, graph);
     ops->graph_free(fixture.engine, next);
     fixture_close(&fixture);

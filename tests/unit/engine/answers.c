@@ -28,30 +28,32 @@ static void note_triangle_rows(struct rig *rig, struct question question, struct
                                struct answer *answer)
 {
     struct error err = {0};
-    uint64_t first = question.turn % 2 ? run->total_rows / 3 : 0,
-             count = run->total_rows - 2 * first;
+    uint64_t first = question.turn % 2 ? run->base.total_rows / 3 : 0,
+             count = run->base.total_rows - 2 * first;
     struct triangle_rows rows = {first,
                                  count,
                                  output_array(count, sizeof *rows.vertices),
-                                 output_array(count, sizeof *rows.degrees),
                                  output_array(count, sizeof *rows.vertex_triangles),
-                                 output_array(count, sizeof *rows.edges),
+                                 output_array(count, sizeof *rows.clustering),
+                                 output_array(count, sizeof *rows.sources),
+                                 output_array(count, sizeof *rows.targets),
                                  output_array(count, sizeof *rows.edge_triangles)};
-    ck_assert_msg(rig->ops->triangles_rows(rig->stream, run, &rows, &err), "%s", err.message);
+    ck_assert_msg(triangles_rows(rig->stream, run, &rows, &err), "%s", err.message);
     for (uint64_t i = 0; i < count; i++)
         if (question.kind == JOB_VERTEX_ROWS) {
             note_vertex(answer, question, rows.vertices[i]);
-            note(answer, rows.degrees[i]);
+            note(answer, (uint64_t)(rows.clustering[i] * 0x1p52));
             note(answer, rows.vertex_triangles[i]);
         } else {
-            note_vertex(answer, question, rows.edges[i].source);
-            note_vertex(answer, question, rows.edges[i].target);
+            note_vertex(answer, question, rows.sources[i]);
+            note_vertex(answer, question, rows.targets[i]);
             note(answer, rows.edge_triangles[i]);
         }
     free(rows.vertices);
-    free(rows.degrees);
+    free(rows.clustering);
     free(rows.vertex_triangles);
-    free(rows.edges);
+    free(rows.sources);
+    free(rows.targets);
     free(rows.edge_triangles);
 }
 
@@ -64,13 +66,13 @@ static void ask_triangles(struct rig *rig, struct question question, struct answ
                 : question.kind == JOB_EDGE_ROWS ? PER_EDGE
                                                  : PER_VERTEX;
     query.places = question.places;
-    answer->bound = rig->ops->triangles_bytes(rig->engine, graph, &query);
-    struct triangle_run *run = rig->ops->triangles_prepare(rig->stream, graph, &query, &err);
+    answer->bound = triangles_bytes(rig->engine, graph, &query);
+    struct triangle_run *run = triangles_prepare(rig->stream, graph, &query, &err);
     ck_assert_msg(run && try_units(rig->stream, run, 0, run->units, &err), "%s", err.message);
     note(answer, run->triangles);
     if (query.per != PER_GRAPH)
         note_triangle_rows(rig, question, run, answer);
-    rig->ops->triangles_free(rig->stream, run);
+    triangles_free(rig->stream, run);
 }
 
 /* They depend only on the places of the ends, and their sums round. */
@@ -118,18 +120,18 @@ static void ask_pagerank(struct rig *rig, struct question question, struct answe
         .personalization = {question.turn % 2, &favoured, &(double){1}},
         .places = question.places,
     };
-    answer->bound = rig->ops->pagerank_bytes(rig->engine, graph, &query);
-    struct pagerank_run *run = rig->ops->pagerank_prepare(rig->stream, graph, &query, &err);
+    answer->bound = pagerank_bytes(rig->engine, graph, &query);
+    struct pagerank_run *run = pagerank_prepare(rig->stream, graph, &query, &err);
     ck_assert_msg(run, "%s", err.message);
-    while (!run->finished)
-        ck_assert_msg(rig->ops->pagerank_run(rig->stream, run, &err), "%s", err.message);
+    while (!run->base.finished)
+        ck_assert_msg(pagerank_run(rig->stream, run, &err), "%s", err.message);
     struct pagerank_rows rows = {0, graph->vertices,
                                  output_array(graph->vertices, sizeof(uint32_t)),
                                  output_array(graph->vertices, sizeof(double))};
-    ck_assert_msg(rig->ops->pagerank_rows(rig->stream, run, &rows, &err), "%s", err.message);
+    ck_assert_msg(pagerank_rows(rig->stream, run, &rows, &err), "%s", err.message);
     note(answer, run->iterations);
     note_scores(question, &rows, answer);
-    rig->ops->pagerank_free(rig->stream, run);
+    pagerank_free(rig->stream, run);
     free(rows.vertices);
     free(rows.scores);
     free(weights);
@@ -148,8 +150,8 @@ static void ask_tree(struct rig *rig, struct question question, struct answer *a
         .preorders = output_array(vertices, sizeof(uint32_t)),
         .sizes = output_array(vertices, sizeof(uint32_t)),
     };
-    answer->bound = rig->ops->rank_tree_bytes(rig->engine, graph);
-    bool rooted = rig->ops->rank_tree(rig->stream, graph, &job, &err);
+    answer->bound = bytes_of_job(rig->engine, JOB_rank_tree, graph, &(struct tree_job){0});
+    bool rooted = compute_job(rig->stream, JOB_rank_tree, graph, &job, &err);
     ck_assert_msg(rooted || (err.kind == ERR_BAD_INPUT &&
                              lies_on_a_cycle(&question.version->model, job.fault.node)),
                   "%s", err.message);
@@ -172,10 +174,11 @@ static void ask_lists(struct rig *rig, struct question question, struct answer *
     struct error err = {0};
     const struct graph *graph = question.version->graph;
     uint32_t *ranks = output_array(graph->vertices, sizeof *ranks);
-    struct list_job job = {graph, .count = graph->vertices, .ranks = ranks,
+    struct list_job job = {.count = graph->vertices,
+                           .ranks = ranks,
                            .heads = output_array(graph->vertices, sizeof(uint32_t))};
-    answer->bound = rig->ops->rank_lists_bytes(rig->engine, &job);
-    bool ranked = rig->ops->rank_lists(rig->stream, &job, &err);
+    answer->bound = bytes_of_job(rig->engine, JOB_rank_list, graph, &job);
+    bool ranked = compute_job(rig->stream, JOB_rank_list, graph, &job, &err);
     ck_assert_msg(ranked || err.kind == ERR_BAD_INPUT, "%s", err.message);
     note(answer, ranked ? job.lists : (uint64_t)job.fault.kind << 32 | job.fault.node);
     for (uint32_t vertex = 0; ranked && vertex < graph->vertices; vertex++) {
@@ -197,7 +200,7 @@ static void ask_match(struct rig *rig, struct question question, struct answer *
         shape_add_arc(&pattern, 0, 1);
     struct match_plan plan = plan_of(&subject, &pattern, searching ? BY_SEARCH : BY_ANY_MEANS);
     struct match_query query = query_of(&subject, &plan, ample_bytes());
-    answer->bound = rig->ops->match_bytes(rig->engine, subject.graph, &query);
+    answer->bound = match_bytes(rig->engine, subject.graph, &query);
     struct error err = {0};
     struct match_run run = {0};
     ck_assert_msg(try_match(&subject, &query, &run, &err), "%s", err.message);

@@ -14,7 +14,7 @@ void ballast_open(struct rig *rig, struct ballast *ballast)
 void ballast_close(struct rig *rig, struct ballast *ballast)
 {
     while (ballast->count)
-        rig->ops->triangles_free(rig->stream, ballast->runs[--ballast->count]);
+        triangles_free(rig->stream, ballast->runs[--ballast->count]);
     rig->ops->graph_free(rig->engine, ballast->graph);
 }
 
@@ -25,8 +25,7 @@ struct engine_memory start_measuring(struct rig *rig, struct ballast *ballast)
     struct engine_memory memory = rig->ops->memory(rig->engine);
     while (memory.used < memory.peak && ballast->count < BALLAST_RUNS) {
         struct error err = {0};
-        struct triangle_run *run =
-            rig->ops->triangles_prepare(rig->stream, ballast->graph, &query, &err);
+        struct triangle_run *run = triangles_prepare(rig->stream, ballast->graph, &query, &err);
         ck_assert_msg(run, "%s", err.message);
         ballast->runs[ballast->count++] = run;
         memory = rig->ops->memory(rig->engine);

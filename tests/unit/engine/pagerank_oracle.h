@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/model.h"
+#include "tests/unit/jobs.h"
 
 struct iterated {
     double *scores;          /* By vertex; the caller frees them. */

@@ -110,7 +110,7 @@ bool try_units(struct stream *stream, struct triangle_run *run, uint64_t next, u
 {
     while (next < end) {
         uint64_t before = next;
-        if (!stream->engine->ops->triangles_run(stream, run, &next, end, err))
+        if (!triangles_run(stream, run, &next, end, err))
             return false;
         if (next <= before || next > end)
             ck_abort_msg("a slice of [%" PRIu64 ", %" PRIu64 ") ended at %" PRIu64, before, end,
@@ -124,12 +124,14 @@ static void check_vertex_rows(const char *where, const struct triangle_rows *row
 {
     for (uint64_t i = 0; i < rows->count; i++) {
         struct vertex_row want = oracle->vertex_rows[rows->first + i];
-        if (rows->vertices[i] != want.vertex || rows->degrees[i] != want.degree ||
+        double pairs = (double)want.degree * (want.degree - 1.0) / 2;
+        double clustering = want.degree < 2 ? 0 : (double)want.triangles / pairs;
+        if (rows->vertices[i] != want.vertex || rows->clustering[i] != clustering ||
             rows->vertex_triangles[i] != want.triangles)
-            ck_abort_msg("%s: row %" PRIu64 " is vertex %u of degree %u with %" PRIu64
-                         ", not %u of degree %u with %" PRIu64,
-                         where, rows->first + i, rows->vertices[i], rows->degrees[i],
-                         rows->vertex_triangles[i], want.vertex, want.degree, want.triangles);
+            ck_abort_msg("%s: row %" PRIu64 " is vertex %u of clustering %g with %" PRIu64
+                         ", not %u of clustering %g with %" PRIu64,
+                         where, rows->first + i, rows->vertices[i], rows->clustering[i],
+                         rows->vertex_triangles[i], want.vertex, clustering, want.triangles);
     }
 }
 
@@ -138,7 +140,7 @@ static void check_edge_rows(const char *where, const struct triangle_rows *rows,
 {
     for (uint64_t i = 0; i < rows->count; i++) {
         struct edge_row want = oracle->edge_rows[rows->first + i];
-        struct edge got = rows->edges[i];
+        struct edge got = {rows->sources[i], rows->targets[i]};
         if (got.source != want.edge.source || got.target != want.edge.target ||
             rows->edge_triangles[i] != want.triangles)
             ck_abort_msg("%s: row %" PRIu64 " is %u-%u with %u, not %u-%u with %u", where,
@@ -162,7 +164,7 @@ bool try_results(struct stream *stream, struct triangle_run *run, const struct o
                           : per == PER_EDGE ? oracle->pairs
                                             : 0;
     expect_equal(label.text, "the total", run->triangles, oracle->triangles);
-    expect_equal(label.text, "total_rows", run->total_rows, total_rows);
+    expect_equal(label.text, "total_rows", run->base.total_rows, total_rows);
     if (per == PER_GRAPH)
         return true;
 
@@ -170,19 +172,21 @@ bool try_results(struct stream *stream, struct triangle_run *run, const struct o
     struct triangle_rows rows = {.first = window.first, .count = count};
     if (per == PER_VERTEX) {
         rows.vertices = column(count, sizeof *rows.vertices);
-        rows.degrees = column(count, sizeof *rows.degrees);
+        rows.clustering = column(count, sizeof *rows.clustering);
         rows.vertex_triangles = column(count, sizeof *rows.vertex_triangles);
     } else {
-        rows.edges = column(count, sizeof *rows.edges);
+        rows.sources = column(count, sizeof *rows.sources);
+        rows.targets = column(count, sizeof *rows.targets);
         rows.edge_triangles = column(count, sizeof *rows.edge_triangles);
     }
-    bool ok = stream->engine->ops->triangles_rows(stream, run, &rows, err);
+    bool ok = triangles_rows(stream, run, &rows, err);
     if (ok)
         (per == PER_VERTEX ? check_vertex_rows : check_edge_rows)(label.text, &rows, oracle);
     free(rows.vertices);
-    free(rows.degrees);
+    free(rows.clustering);
     free(rows.vertex_triangles);
-    free(rows.edges);
+    free(rows.sources);
+    free(rows.targets);
     free(rows.edge_triangles);
     return ok;
 }
@@ -201,16 +205,15 @@ static void check_settled(const char *where, struct triangle_query asked, struct
 bool try_query(struct stream *stream, struct graph *graph, const struct oracle *oracle,
                struct triangle_query query, struct window window, struct error *err)
 {
-    const struct engine_ops *ops = stream->engine->ops;
     struct label label = label_of(oracle, query);
-    struct triangle_run *run = ops->triangles_prepare(stream, graph, &query, err);
+    struct triangle_run *run = triangles_prepare(stream, graph, &query, err);
     if (!run)
         return false;
     check_settled(label.text, query, run->query);
     expect_equal(label.text, "the total before any unit", run->triangles, 0);
     bool ok =
         try_units(stream, run, 0, run->units, err) && try_results(stream, run, oracle, window, err);
-    ops->triangles_free(stream, run);
+    triangles_free(stream, run);
     return ok;
 }
 

@@ -3,6 +3,7 @@
 
 #include "tests/unit/engine/open/open.h"
 #include "tests/unit/engine/oracle.h"
+#include "tests/unit/jobs.h"
 #include "tests/unit/suite.h"
 
 struct rig {

@@ -103,10 +103,10 @@ bool try_slice(struct stream *stream, struct match_run *run, struct match_rows *
                struct error *err)
 {
     uint64_t rows_before = rows ? rows->count : 0;
-    if (!stream->engine->ops->match_run(stream, run, rows, err))
+    if (!match_run(stream, run, rows, err))
         return false;
-    if (!(run->progress >= 0 && run->progress <= 1))
-        ck_abort_msg("progress is %g", run->progress);
+    if (!(run->base.progress >= 0 && run->base.progress <= 1))
+        ck_abort_msg("progress is %g", run->base.progress);
     if (rows && (rows->count < rows_before || rows->count > rows->capacity))
         ck_abort_msg("a slice went from %" PRIu64 " to %" PRIu64 " rows of %" PRIu64, rows_before,
                      rows->count, rows->capacity);
@@ -117,14 +117,14 @@ bool try_match(const struct subject *subject, const struct match_query *query,
                struct match_run *result, struct error *err)
 {
     const struct rig *rig = subject->rig;
-    struct match_run *run = rig->ops->match_prepare(rig->stream, subject->graph, query, err);
+    struct match_run *run = match_prepare(rig->stream, subject->graph, query, err);
     if (!run)
         return false;
     bool ok = true;
-    while (ok && !run->finished)
+    while (ok && !run->base.finished)
         ok = try_slice(rig->stream, run, NULL, err);
     *result = *run;
-    rig->ops->match_free(rig->stream, run);
+    match_free(rig->stream, run);
     return ok;
 }
 
@@ -147,7 +147,7 @@ struct match_run *start_match(const struct subject *subject, const struct match_
 {
     struct error err = {0};
     const struct rig *rig = subject->rig;
-    struct match_run *run = rig->ops->match_prepare(rig->stream, subject->graph, query, &err);
+    struct match_run *run = match_prepare(rig->stream, subject->graph, query, &err);
     ck_assert_msg(run, "%s: %s", subject->name, err.message);
     return run;
 }
@@ -212,14 +212,15 @@ static void check_rows(const struct subject *subject, const struct pattern *patt
     struct match_plan plan = plan_of(subject, pattern, BY_LISTING);
     struct match_query query = query_of(subject, &plan, spare_bytes);
     query.wanted_rows = enough;
-    struct match_rows rows = {calloc(capacity * pattern->vertices, sizeof(uint32_t)), 0, capacity};
+    struct match_rows rows = {calloc(capacity * pattern->vertices, sizeof(uint32_t)), 0, capacity,
+                              pattern->vertices};
     uint64_t *hashes = calloc(expected + capacity, sizeof *hashes), taken = 0;
     struct match_run *run = start_match(subject, &query);
-    while (!run->finished && taken < enough && taken <= expected) {
+    while (!run->base.finished && taken < enough && taken <= expected) {
         struct error err = {0};
         if (!try_slice(subject->rig->stream, run, &rows, &err))
             ck_abort_msg("%s: %s", job.text, err.message);
-        if (rows.count < capacity && !run->finished)
+        if (rows.count < capacity && !run->base.finished)
             continue;
         for (; rows.count; rows.count--) {
             const uint32_t *row = rows.vertices + (rows.count - 1) * pattern->vertices;
@@ -228,7 +229,7 @@ static void check_rows(const struct subject *subject, const struct pattern *patt
             hashes[taken++] = subgraph_hash(pattern, row);
         }
     }
-    subject->rig->ops->match_free(subject->rig->stream, run);
+    match_free(subject->rig->stream, run);
 
     qsort(hashes, taken, sizeof *hashes, compare_hashes);
     for (uint64_t i = 1; i < taken; i++)

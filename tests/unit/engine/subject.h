@@ -4,6 +4,7 @@
 #include "tests/unit/engine/dense.h"
 #include "tests/unit/engine/rig.h"
 #include "tests/unit/engine/shapes.h"
+#include "tests/unit/jobs.h"
 
 struct subject {
     char name[sizeof((struct sample *)0)->name];

@@ -50,11 +50,11 @@ START_TEST(units_run_in_any_ranges_on_any_stream)
     for (int i = 0; i < FORCED_QUERIES; i++) {
         struct error err = {0};
         struct triangle_query query = nth_query(i);
-        struct triangle_run *run = rig.ops->triangles_prepare(streams[0], graph, &query, &err);
+        struct triangle_run *run = triangles_prepare(streams[0], graph, &query, &err);
         ck_assert_msg(run, "%s", err.message);
         run_in_pieces(streams, run, 0, run->units, 3, &state);
         ck_assert_msg(try_results(streams[0], run, &oracle, WHOLE_TABLE, &err), "%s", err.message);
-        rig.ops->triangles_free(streams[1], run);
+        triangles_free(streams[1], run);
     }
     rig.ops->graph_free(rig.engine, graph);
     rig.ops->stream_close(second);
@@ -75,7 +75,7 @@ START_TEST(runs_take_turns_on_one_stream)
     struct triangle_run *runs[STRATEGIES];
     for (int i = 0; i < STRATEGIES; i++) {
         struct triangle_query query = nth_query(i);
-        runs[i] = rig.ops->triangles_prepare(rig.stream, graph, &query, &err);
+        runs[i] = triangles_prepare(rig.stream, graph, &query, &err);
         ck_assert_msg(runs[i], "%s", err.message);
     }
     for (uint64_t third = 0; third < 3; third++)
@@ -86,7 +86,7 @@ START_TEST(runs_take_turns_on_one_stream)
     for (int i = 0; i < STRATEGIES; i++) {
         ck_assert_msg(try_results(rig.stream, runs[i], &oracle, WHOLE_TABLE, &err), "%s",
                       err.message);
-        rig.ops->triangles_free(rig.stream, runs[i]);
+        triangles_free(rig.stream, runs[i]);
     }
     rig.ops->graph_free(rig.engine, graph);
     oracle_free(&oracle);
@@ -105,11 +105,11 @@ START_TEST(a_run_may_be_abandoned)
     for (int i = 0; i < STRATEGIES; i++) {
         struct error err = {0};
         struct triangle_query query = nth_query(i);
-        struct triangle_run *run = rig.ops->triangles_prepare(rig.stream, graph, &query, &err);
+        struct triangle_run *run = triangles_prepare(rig.stream, graph, &query, &err);
         ck_assert_msg(run && try_units(rig.stream, run, 0, (run->units + 1) / 2, &err), "%s",
                       err.message);
         ck_assert_uint_le(run->triangles, oracle.triangles);
-        rig.ops->triangles_free(rig.stream, run);
+        triangles_free(rig.stream, run);
         check_query(&rig, graph, &oracle, query, WHOLE_TABLE);
     }
     rig.ops->graph_free(rig.engine, graph);
@@ -144,7 +144,7 @@ START_TEST(a_stopped_job_fails_with_its_reason)
         }
         for (int i = 0; i < ALL_QUERIES; i++) {
             struct triangle_query query = nth_query(i);
-            check_stopped(rig.ops->triangles_prepare(rig.stream, graph, &query, &err), &err, why);
+            check_stopped(triangles_prepare(rig.stream, graph, &query, &err), &err, why);
         }
         ck_assert_uint_eq(rig_used(&rig), rig.idle_bytes + graph->bytes);
         ck_assert_uint_eq(control_held(&rig.control), 0);

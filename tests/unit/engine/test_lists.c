@@ -188,8 +188,8 @@ static void check_ranks(const char *name, const struct list_job *job, const stru
 
 static struct list_job job_of(const struct lists *lists, const struct graph *graph)
 {
-    return (struct list_job){graph, graph ? NULL : lists->successors, lists->count,
-                             lists->weight_type, .weights = lists->weights};
+    return (struct list_job){graph ? NULL : lists->successors, lists->count, lists->weight_type,
+                             .weights = lists->weights};
 }
 
 static bool try_lists(struct rig *rig, struct graph *graph, const void *input, struct error *err)
@@ -198,7 +198,7 @@ static bool try_lists(struct rig *rig, struct graph *graph, const void *input, s
     struct list_job job = job_of(lists, graph);
     job.ranks = output_array(job.count, job.weights ? sizeof(uint64_t) : sizeof(uint32_t));
     job.heads = graph ? output_array(job.count, sizeof *job.heads) : NULL;
-    bool ranked = rig->ops->rank_lists(rig->stream, &job, err);
+    bool ranked = compute_job(rig->stream, JOB_rank_list, graph, &job, err);
     bool answered = ranked || err->kind == ERR_BAD_INPUT;
     if (answered) {
         struct ranking want = ranking_of(lists);
@@ -220,7 +220,7 @@ static bool try_lists(struct rig *rig, struct graph *graph, const void *input, s
 static uint64_t lists_bytes(struct rig *rig, struct graph *graph, const void *input)
 {
     struct list_job job = job_of(input, graph);
-    return rig->ops->rank_lists_bytes(rig->engine, &job);
+    return bytes_of_job(rig->engine, JOB_rank_list, graph, &job);
 }
 
 /* The next two free what they are given. `chains` is NULL to pass the array itself. */

@@ -28,20 +28,21 @@ static void abandon(const struct subject *subject, struct job job, uint64_t spar
     struct match_plan plan = plan_of(subject, &job.pattern, job.way);
     struct match_query query = query_of(subject, &plan, spare_bytes);
     struct match_run *run = start_match(subject, &query);
-    double first_progress = run->progress;
+    double first_progress = run->base.progress;
     bool awaiting_progress = !plan.formula;
     for (int slice = 0; slice < FEW_SLICES || awaiting_progress; slice++) {
-        ck_assert_msg(slice < MOST_SLICES_WITHOUT_PROGRESS, "progress stands at %g", run->progress);
+        ck_assert_msg(slice < MOST_SLICES_WITHOUT_PROGRESS, "progress stands at %g",
+                      run->base.progress);
         ck_assert_msg(try_slice(rig->stream, run, NULL, &err), "%s", err.message);
-        ck_assert(!run->finished);
-        awaiting_progress = awaiting_progress && run->progress <= first_progress;
+        ck_assert(!run->base.finished);
+        awaiting_progress = awaiting_progress && run->base.progress <= first_progress;
     }
     if (stop) {
         control_stop(&rig->control, ERR_TIMEOUT);
         ck_assert(!try_slice(rig->stream, run, NULL, &err));
         ck_assert_int_eq(err.kind, ERR_TIMEOUT);
     }
-    rig->ops->match_free(rig->stream, run);
+    match_free(rig->stream, run);
     ck_assert_uint_eq(rig_used(rig), bytes_at_rest(subject));
     rig->control = (struct control){0};
 }
@@ -119,9 +120,9 @@ START_TEST(two_jobs_exchange_streams_after_every_slice)
                                           query_of(&subject, &plans[1], 0)};
     struct match_run *runs[] = {start_match(&subject, &queries[0]),
                                 start_match(&subject, &queries[1])};
-    for (int turn = 1; !runs[0]->finished || !runs[1]->finished; turn++)
+    for (int turn = 1; !runs[0]->base.finished || !runs[1]->base.finished; turn++)
         for (int i = 0; i < 2; i++)
-            if (!runs[i]->finished && !try_slice(streams[(turn + i) % 2], runs[i], NULL, &err))
+            if (!runs[i]->base.finished && !try_slice(streams[(turn + i) % 2], runs[i], NULL, &err))
                 ck_abort_msg("%s", err.message);
 
     struct count expected = count_of(expected_subgraphs(&subject, &house)), by_formula;
@@ -129,7 +130,7 @@ START_TEST(two_jobs_exchange_streams_after_every_slice)
     ck_assert_mem_eq(&runs[0]->subgraphs, &expected, sizeof expected);
     ck_assert_mem_eq(&by_formula, &expected, sizeof expected);
     for (int i = 0; i < 2; i++)
-        rig.ops->match_free(streams[i], runs[i]);
+        match_free(streams[i], runs[i]);
     rig.ops->stream_close(streams[1]);
     subject_close(&subject);
     rig_close(&rig);
@@ -149,7 +150,7 @@ static void check_bounds(const struct subject *subject, struct ballast *ballast,
     for (int repeat = 0; repeat < 2; repeat++) {
         struct engine_memory before = start_measuring(rig, ballast);
         uint64_t indexes = indexes_bytes(&subject->graph->indexes);
-        bounds[repeat] = rig->ops->match_bytes(rig->engine, subject->graph, &query);
+        bounds[repeat] = match_bytes(rig->engine, subject->graph, &query);
         if (job.way == BY_LISTING)
             check_first_rows(subject, &job.pattern, spare_bytes, ROWS);
         else

@@ -49,14 +49,14 @@ START_TEST(a_wheel_with_a_huge_hub)
     struct match_plan plan = plan_of(&subject, &at_hub, BY_LISTING);
     struct match_query query = query_of(&subject, &plan, 0);
     struct match_run *run = start_match(&subject, &query);
-    while (!run->finished) {
+    while (!run->base.finished) {
         struct error err = {0};
-        struct match_rows rows = {vertices, 0, ROWS};
+        struct match_rows rows = {vertices, 0, ROWS, 3};
         ck_assert_msg(try_slice(rig.stream, run, &rows, &err), "%s", err.message);
         for (uint64_t i = 0; i < 3 * rows.count; i++)
             appearances[vertices[i]]++;
     }
-    rig.ops->match_free(rig.stream, run);
+    match_free(rig.stream, run);
     for (uint32_t v = 0; v <= HUB_DEGREE; v++) {
         if (appearances[v] != (v == HUB ? HUB_DEGREE : 2))
             ck_abort_msg("vertex %u is in %u rows", v, appearances[v]);

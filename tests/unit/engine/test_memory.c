@@ -70,7 +70,7 @@ static void check_counting_bounds(struct rig *rig, struct ballast *ballast, stru
         for (int repeat = 0; repeat < 2; repeat++) {
             struct engine_memory before = start_measuring(rig, ballast);
             uint64_t indexes = indexes_bytes(&graph->indexes);
-            bounds[repeat] = rig->ops->triangles_bytes(rig->engine, graph, &query);
+            bounds[repeat] = triangles_bytes(rig->engine, graph, &query);
             check_query(rig, graph, &oracle, query, WHOLE_TABLE);
             check_growth(rig, label_of(&oracle, query).text, before, bounds[repeat],
                          indexes_bytes(&graph->indexes) - indexes);

@@ -96,19 +96,18 @@ static void check_rows(const struct scoring *scoring, const struct pagerank_rows
 static bool try_scores(struct rig *rig, const struct scoring *scoring, struct error *err)
 {
     uint32_t count = scoring->graph->vertices;
-    struct pagerank_run *run =
-        rig->ops->pagerank_prepare(rig->stream, scoring->graph, &scoring->query, err);
+    struct pagerank_run *run = pagerank_prepare(rig->stream, scoring->graph, &scoring->query, err);
     if (!run)
         return false;
     struct pagerank_rows rows = {0, count, output_array(count, sizeof(uint32_t)),
                                  output_array(count, sizeof(double))};
     bool ok = true;
-    while (ok && !run->finished)
-        ok = rig->ops->pagerank_run(rig->stream, run, err);
+    while (ok && !run->base.finished)
+        ok = pagerank_run(rig->stream, run, err);
     if (ok && scoring->query.partition.rank == 0 &&
-        (ok = rig->ops->pagerank_rows(rig->stream, run, &rows, err)))
+        (ok = pagerank_rows(rig->stream, run, &rows, err)))
         check_rows(scoring, &rows);
-    rig->ops->pagerank_free(rig->stream, run);
+    pagerank_free(rig->stream, run);
     free(rows.vertices);
     free(rows.scores);
     return ok;
@@ -118,7 +117,7 @@ static void check_scores(struct rig *rig, struct graph *graph, bool with_options
 {
     struct error err;
     struct scoring scoring = scoring_open(rig, graph, with_options);
-    uint64_t bound = rig->ops->pagerank_bytes(rig->engine, graph, &scoring.query);
+    uint64_t bound = pagerank_bytes(rig->engine, graph, &scoring.query);
     ck_assert_uint_le(rig_used(rig) + bound, rig->ops->memory(rig->engine).budget);
     ck_assert_msg(try_scores(rig, &scoring, &err), "%s", err.message);
     scoring_close(&scoring);
@@ -139,13 +138,12 @@ static void check_jobs(uint64_t budget, struct sample sample, bool is_out_of_cor
     ck_assert_uint_le(bound, budget);
     ck_assert_int_eq(graph->is_out_of_core, is_out_of_core);
 
-    bound =
-        rig_used(rig) + rig->ops->triangles_bytes(rig->engine, graph, &(struct triangle_query){0});
+    bound = rig_used(rig) + triangles_bytes(rig->engine, graph, &(struct triangle_query){0});
     ck_assert_uint_le(bound, budget);
     check_total(rig, graph, &oracle);
     check_scores(rig, graph, false);
     check_scores(rig, graph, true);
-    ck_assert(has_out_of_core_indexes(graph));
+    ck_assert(indexes_hold_host_memory(&graph->indexes));
     graph_close(rig, graph);
     oracle_free(&oracle);
     sample_free(&sample);
@@ -225,7 +223,7 @@ START_TEST(generated_graphs_are_the_same_under_any_budget)
         check_total(&site.rig, graph, &oracle);
         check_scores(&site.rig, graph, false);
         was_out_of_core |= graph->is_out_of_core;
-        was_resident |= !graph->is_out_of_core && !has_out_of_core_indexes(graph);
+        was_resident |= !graph->is_out_of_core && !indexes_hold_host_memory(&graph->indexes);
         graph_close(&site.rig, graph);
         site_close(&site);
     }
@@ -266,22 +264,23 @@ START_TEST(a_refusal_gives_a_budget_that_is_enough)
     site_open(&site, 0, BUDGET);
     struct sample sample = large_sample(false);
     struct graph *graph = graph_of(rig, &sample);
-    ck_assert(!rig->ops->rank_tree(rig->stream, graph, &(struct tree_job){0}, &err));
-    ck_assert_uint_eq(err.needed, rig->ops->rank_tree_bytes(rig->engine, graph));
-    ck_assert(!rig->ops->rank_lists(rig->stream, &(struct list_job){.graph = graph}, &err));
+    ck_assert(!compute_job(rig->stream, JOB_rank_tree, graph, &(struct tree_job){0}, &err));
+    ck_assert_uint_eq(err.needed,
+                      bytes_of_job(rig->engine, JOB_rank_tree, graph, &(struct tree_job){0}));
+    ck_assert(!compute_job(rig->stream, JOB_rank_list, graph, &(struct list_job){0}, &err));
     ck_assert_uint_gt(err.needed, BUDGET);
     ck_assert(!rig->ops->update(rig->stream, graph, &(struct update_job){0}, &err));
     ck_assert_uint_gt(err.needed, BUDGET);
-    ck_assert_ptr_null(rig->ops->triangles_prepare(rig->stream, graph, &table, &err));
+    ck_assert_ptr_null(triangles_prepare(rig->stream, graph, &table, &err));
     ck_assert_int_eq(err.kind, ERR_OUT_OF_MEMORY);
-    ck_assert_uint_eq(err.needed, rig->ops->triangles_bytes(rig->engine, graph, &table));
+    ck_assert_uint_eq(err.needed, triangles_bytes(rig->engine, graph, &table));
     graph_close(rig, graph);
     site_close(&site);
 
     uint64_t budget = err.needed;
     site_open(&site, 0, budget);
     graph = graph_of(rig, &sample);
-    uint64_t needed = rig_used(rig) + rig->ops->triangles_bytes(rig->engine, graph, &table);
+    uint64_t needed = rig_used(rig) + triangles_bytes(rig->engine, graph, &table);
     ck_assert(!graph->is_out_of_core && needed <= budget && needed > budget / 2);
     graph_close(rig, graph);
     sample_free(&sample);
@@ -336,11 +335,11 @@ START_TEST(stopped_jobs_leave_nothing)
     struct graph *graph = graph_of(rig, &sample);
     struct scoring scoring = scoring_open(rig, graph, false);
     struct triangle_run *run =
-        rig->ops->triangles_prepare(rig->stream, graph, &(struct triangle_query){0}, &err);
+        triangles_prepare(rig->stream, graph, &(struct triangle_query){0}, &err);
     ck_assert_msg(run, "%s", err.message);
     control_stop(&rig->control, ERR_CANCELLED);
     ck_assert(!try_units(rig->stream, run, 0, run->units, &err) && err.kind == ERR_CANCELLED);
-    rig->ops->triangles_free(rig->stream, run);
+    triangles_free(rig->stream, run);
     err.kind = ERR_NONE;
     ck_assert(!try_scores(rig, &scoring, &err) && err.kind == ERR_CANCELLED);
     err.kind = ERR_NONE;
@@ -374,14 +373,14 @@ START_TEST(ranks_share_out_of_core_jobs)
         site_open(&sites[rank], 0, BUDGET);
         scorings[rank] = scoring_open(rig, graph_of(rig, &sample), false);
         struct triangle_run *run =
-            rig->ops->triangles_prepare(rig->stream, scorings[rank].graph,
-                                        &(struct triangle_query){.is_distributed = true}, &err);
+            triangles_prepare(rig->stream, scorings[rank].graph,
+                              &(struct triangle_query){.is_distributed = true}, &err);
         ck_assert(run && run->units >= 2);
         ck_assert(
             try_units(rig->stream, run, run->units * rank / 2, run->units * (rank + 1) / 2, &err));
-        fingerprints[rank] = run->fingerprint;
+        fingerprints[rank] = run->base.fingerprint;
         triangles += run->triangles;
-        rig->ops->triangles_free(rig->stream, run);
+        triangles_free(rig->stream, run);
     }
     ck_assert(fingerprints[0] && fingerprints[0] == fingerprints[1]);
     ck_assert_uint_eq(triangles, oracle.triangles);

@@ -96,15 +96,15 @@ static void rows_close(struct pagerank_rows *rows)
 static bool try_table(struct rig *rig, struct graph *graph, const struct pagerank_query *query,
                       struct table *table, struct error *err)
 {
-    struct pagerank_run *run = rig->ops->pagerank_prepare(rig->stream, graph, query, err);
+    struct pagerank_run *run = pagerank_prepare(rig->stream, graph, query, err);
     if (!run)
         return false;
     bool ok = true;
-    while (ok && !run->finished)
-        ok = rig->ops->pagerank_run(rig->stream, run, err);
-    ok = ok && rig->ops->pagerank_rows(rig->stream, run, &table->rows, err);
+    while (ok && !run->base.finished)
+        ok = pagerank_run(rig->stream, run, err);
+    ok = ok && pagerank_rows(rig->stream, run, &table->rows, err);
     table->run = *run;
-    rig->ops->pagerank_free(rig->stream, run);
+    pagerank_free(rig->stream, run);
     return ok;
 }
 
@@ -164,7 +164,7 @@ static bool try_request(struct rig *rig, struct graph *graph, const void *input,
 static uint64_t request_bytes(struct rig *rig, struct graph *graph, const void *input)
 {
     struct pagerank_query query = query_open(graph, input);
-    uint64_t bytes = rig->ops->pagerank_bytes(rig->engine, graph, &query);
+    uint64_t bytes = pagerank_bytes(rig->engine, graph, &query);
     query_close(&query);
     return bytes;
 }
@@ -323,11 +323,11 @@ START_TEST(a_graph_without_vertices_has_converged)
     struct sample sample = sample_new(0, "no vertices");
     struct graph *graph = graph_of(&rig, &sample);
     struct pagerank_query query = few_iterations(_i % 2);
-    struct pagerank_run *run = rig.ops->pagerank_prepare(rig.stream, graph, &query, &err);
+    struct pagerank_run *run = pagerank_prepare(rig.stream, graph, &query, &err);
     ck_assert_msg(run, "%s", err.message);
-    ck_assert(run->finished && run->converged && run->iterations == 0 && run->residual == 0);
-    ck_assert(rig.ops->pagerank_rows(rig.stream, run, &(struct pagerank_rows){0}, &err));
-    rig.ops->pagerank_free(rig.stream, run);
+    ck_assert(run->base.finished && run->converged && run->iterations == 0 && run->residual == 0);
+    ck_assert(pagerank_rows(rig.stream, run, &(struct pagerank_rows){0}, &err));
+    pagerank_free(rig.stream, run);
     graph_close(&rig, graph);
     rig_close(&rig);
 }
@@ -397,16 +397,16 @@ START_TEST(an_endless_job_comes_in_slices_on_any_stream_and_stops)
     struct sample sample = sample_web(50, true);
     struct graph *graph = graph_of(&rig, &sample);
     struct pagerank_query query = plain_iterations(UINT32_MAX, false);
-    struct pagerank_run *run = rig.ops->pagerank_prepare(rig.stream, graph, &query, &err);
+    struct pagerank_run *run = pagerank_prepare(rig.stream, graph, &query, &err);
     ck_assert_msg(run, "%s", err.message);
     for (int slice = 0; slice < 2 || run->iterations == 0; slice++) {
-        ck_assert_msg(rig.ops->pagerank_run(streams[slice % 2], run, &err), "%s", err.message);
-        ck_assert(!run->finished);
+        ck_assert_msg(pagerank_run(streams[slice % 2], run, &err), "%s", err.message);
+        ck_assert(!run->base.finished);
     }
     control_stop(&rig.control, ERR_TIMEOUT);
-    ck_assert(!rig.ops->pagerank_run(rig.stream, run, &err));
+    ck_assert(!pagerank_run(rig.stream, run, &err));
     ck_assert_int_eq(err.kind, ERR_TIMEOUT);
-    rig.ops->pagerank_free(streams[1], run);
+    pagerank_free(streams[1], run);
     rig.ops->stream_close(streams[1]);
     graph_close(&rig, graph);
     sample_free(&sample);

@@ -23,7 +23,7 @@ struct shared_match {
     struct copies *copies;
     const struct match_plan *plan;
     struct match_run *runs[MOST_RANKS];
-    struct match_piece waiting[MOST_WAITING];
+    struct job_piece waiting[MOST_WAITING];
     uint32_t waiting_count, splits_left;
     struct match_run total;
 
@@ -86,18 +86,18 @@ static bool try_move(struct shared_match *match, uint32_t rank, struct error *er
     const struct rig *rig = match->copies->subjects[rank].rig;
     struct match_run *run = match->runs[rank];
     uint64_t *state = &match->copies->state;
-    if (run->finished) {
+    if (run->base.finished) {
         if (match->waiting_count == 0)
             return true;
-        struct match_piece *slot = &match->waiting[random_below(state, match->waiting_count)];
-        struct match_piece piece = *slot;
+        struct job_piece *slot = &match->waiting[random_below(state, match->waiting_count)];
+        struct job_piece piece = *slot;
         *slot = match->waiting[--match->waiting_count];
-        return rig->ops->match_take(rig->stream, run, &piece, err);
+        return match_take(rig->stream, run, &piece, err);
     }
     if (match->splits_left && match->waiting_count < MOST_WAITING && random_below(state, 2)) {
-        struct match_piece *piece =
+        struct job_piece *piece =
             memset(&match->waiting[match->waiting_count], 0xee, sizeof *piece);
-        if (!rig->ops->match_split(rig->stream, run, piece, err))
+        if (!match_split(rig->stream, run, piece, err))
             return false;
         match->waiting_count += piece->parts != 0;
         match->splits_left -= piece->parts != 0;
@@ -112,7 +112,7 @@ static bool try_move(struct shared_match *match, uint32_t rank, struct error *er
 static bool has_work(const struct shared_match *match)
 {
     for (uint32_t rank = 0; rank < match->copies->ranks; rank++)
-        if (!match->runs[rank]->finished)
+        if (!match->runs[rank]->base.finished)
             return true;
     return match->waiting_count > 0;
 }
@@ -125,15 +125,16 @@ static bool try_shared(struct shared_match *match, struct error *err)
     for (uint32_t rank = 0; ok && rank < copies->ranks; rank++) {
         const struct subject *subject = &copies->subjects[rank];
         queries[rank] = shared_query(subject, match->plan, rank);
-        struct match_run *run = match->runs[rank] = subject->rig->ops->match_prepare(
-            subject->rig->stream, subject->graph, &queries[rank], err);
+        struct match_run *run = match->runs[rank] =
+            match_prepare(subject->rig->stream, subject->graph, &queries[rank], err);
         ok = run != NULL;
-        if (run && (!run->finished || run->fingerprint != match->runs[0]->fingerprint))
+        if (run &&
+            (!run->base.finished || run->base.fingerprint != match->runs[0]->base.fingerprint))
             ck_abort_msg("rank %u starts with work, or with another fingerprint", rank);
     }
     uint32_t parts = 1 + random_below(&copies->state, test_engine_is_slow() ? 3 : 7);
     for (uint32_t part = 0; part < parts; part++)
-        match->waiting[match->waiting_count++] = (struct match_piece){part, .parts = parts};
+        match->waiting[match->waiting_count++] = (struct job_piece){part, .parts = parts};
     match->splits_left = test_engine_is_slow() ? 8 : 150;
     while (ok && has_work(match))
         ok = try_move(match, random_below(&copies->state, copies->ranks), err);
@@ -143,7 +144,7 @@ static bool try_shared(struct shared_match *match, struct error *err)
         count_add(&match->total.subgraphs, &match->runs[rank]->subgraphs);
         for (int sum = 0; sum < CENSUS_SUMS; sum++)
             count_add(&match->total.sums[sum], &match->runs[rank]->sums[sum]);
-        rig->ops->match_free(rig->stream, match->runs[rank]);
+        match_free(rig->stream, match->runs[rank]);
     }
     return ok;
 }
@@ -360,11 +361,11 @@ static int count_splits(const struct rig *rig, struct match_run *run, int wanted
 {
     enum { SLICES_PER_SPLIT = 200 };
     int splits = 0;
-    for (int i = 0; i < wanted * SLICES_PER_SPLIT && splits < wanted && !run->finished; i++) {
+    for (int i = 0; i < wanted * SLICES_PER_SPLIT && splits < wanted && !run->base.finished; i++) {
         struct error err = {0};
-        struct match_piece piece = {0};
+        struct job_piece piece = {0};
         if (!try_slice(rig->stream, run, NULL, &err) ||
-            (!run->finished && !rig->ops->match_split(rig->stream, run, &piece, &err)))
+            (!run->base.finished && !match_split(rig->stream, run, &piece, &err)))
             ck_abort_msg("%s", err.message);
         splits += piece.parts != 0;
     }
@@ -386,12 +387,12 @@ START_TEST(the_work_under_one_root_can_be_split)
         for (uint32_t part = 0; part < PARTS && splits < SPLITS; part++) {
             struct error err = {0};
             struct match_run *run = start_match(&subject, &query);
-            struct match_piece piece = {part, .parts = PARTS};
-            ck_assert_msg(rig.ops->match_take(rig.stream, run, &piece, &err), "%s", err.message);
+            struct job_piece piece = {part, .parts = PARTS};
+            ck_assert_msg(match_take(rig.stream, run, &piece, &err), "%s", err.message);
             splits = count_splits(&rig, run, SPLITS);
-            ck_assert_msg(run->finished || splits == SPLITS, "%s gave only %d pieces",
+            ck_assert_msg(run->base.finished || splits == SPLITS, "%s gave only %d pieces",
                           shape_text(&patterns[i]).text, splits);
-            rig.ops->match_free(rig.stream, run);
+            match_free(rig.stream, run);
         }
         ck_assert_int_eq(splits, SPLITS);
     }
@@ -407,8 +408,8 @@ static uint64_t fingerprint_of(struct rig *rig, uint32_t vertices, struct patter
     struct match_plan plan = plan_of(&subject, &pattern, way);
     struct match_query query = shared_query(&subject, &plan, 0);
     struct match_run *run = start_match(&subject, &query);
-    uint64_t fingerprint = run->fingerprint;
-    rig->ops->match_free(rig->stream, run);
+    uint64_t fingerprint = run->base.fingerprint;
+    match_free(rig->stream, run);
     subject_close(&subject);
     return fingerprint;
 }
@@ -438,7 +439,7 @@ static uint64_t request_bytes(struct rig *rig, struct graph *graph, const void *
     struct subject subject = {.rig = rig, .graph = graph};
     struct match_plan plan = plan_of(&subject, &request->pattern, request->way);
     struct match_query query = shared_query(&subject, &plan, 0);
-    return rig->ops->match_bytes(rig->engine, graph, &query);
+    return match_bytes(rig->engine, graph, &query);
 }
 
 /* The one rank takes back all that it splits off. */

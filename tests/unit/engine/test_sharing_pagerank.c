@@ -50,18 +50,18 @@ static bool rank_share(struct rig *rig, struct partition partition, void *contex
     struct pagerank_query query = job->query;
     query.partition = partition;
     struct pagerank_run *run =
-        rig->ops->pagerank_prepare(rig->stream, job->graphs[partition.rank], &query, err);
+        pagerank_prepare(rig->stream, job->graphs[partition.rank], &query, err);
     if (!run)
         return false;
     bool ok = true;
-    for (uint32_t slices = 1; ok && !run->finished; slices++) {
-        ok = rig->ops->pagerank_run(rig->stream, run, err);
+    for (uint32_t slices = 1; ok && !run->base.finished; slices++) {
+        ok = pagerank_run(rig->stream, run, err);
         if (ok && run->iterations != slices)
             ck_abort_msg("%u slices made %u iterations", slices, run->iterations);
     }
-    ok = ok && rig->ops->pagerank_rows(rig->stream, run, &job->rows[partition.rank], err);
+    ok = ok && pagerank_rows(rig->stream, run, &job->rows[partition.rank], err);
     job->ends[partition.rank] = *run;
-    rig->ops->pagerank_free(rig->stream, run);
+    pagerank_free(rig->stream, run);
     return ok;
 }
 
@@ -70,7 +70,7 @@ static void check_agreement(const struct party *party, const struct rank_job *jo
     const struct pagerank_rows *first = &job->rows[0];
     for (uint32_t rank = 1; rank < party->ranks; rank++) {
         const struct pagerank_run *end = &job->ends[rank];
-        ck_assert_uint_eq(end->fingerprint, job->ends[0].fingerprint);
+        ck_assert_uint_eq(end->base.fingerprint, job->ends[0].base.fingerprint);
         ck_assert_uint_eq(end->iterations, job->ends[0].iterations);
         ck_assert(end->converged == job->ends[0].converged);
         ck_assert(end->residual == job->ends[0].residual);
@@ -190,7 +190,7 @@ static uint64_t request_bytes(struct rig *rig, struct graph *graph, const void *
     const struct request *request = input;
     struct pagerank_query query = query_for(graph, request->options);
     query.partition = (struct partition){0, 2};
-    uint64_t bytes = rig->ops->pagerank_bytes(rig->engine, graph, &query);
+    uint64_t bytes = pagerank_bytes(rig->engine, graph, &query);
     free((void *)query.weights);
     return bytes;
 }

@@ -35,11 +35,11 @@ static bool count_share(struct rig *rig, struct partition partition, void *conte
 {
     struct count_job *job = context;
     struct triangle_run *run = job->runs[partition.rank] =
-        rig->ops->triangles_prepare(rig->stream, job->graphs[partition.rank], &job->query, err);
+        triangles_prepare(rig->stream, job->graphs[partition.rank], &job->query, err);
     if (!run || !run_own_ranges(rig, partition, run, job->seed, err))
         return false;
     job->totals[partition.rank] = run->triangles;
-    return job->query.per == PER_GRAPH || rig->ops->triangles_merge(rig->stream, run, err);
+    return job->query.per == PER_GRAPH || triangles_merge(rig->stream, run, err);
 }
 
 /* The error is rank 0's. */
@@ -51,7 +51,7 @@ static bool try_shared(struct party *party, struct count_job *job, struct error 
     if (ok) {
         uint64_t total = 0;
         for (uint32_t rank = 0; rank < party->ranks; rank++) {
-            ck_assert_uint_eq(job->runs[rank]->fingerprint, job->runs[0]->fingerprint);
+            ck_assert_uint_eq(job->runs[rank]->base.fingerprint, job->runs[0]->base.fingerprint);
             ck_assert_uint_eq(job->runs[rank]->units, job->runs[0]->units);
             total += job->totals[rank];
         }
@@ -60,7 +60,7 @@ static bool try_shared(struct party *party, struct count_job *job, struct error 
     }
     for (uint32_t rank = 0; rank < party->ranks; rank++)
         if (job->runs[rank])
-            party->rigs[rank]->ops->triangles_free(party->rigs[rank]->stream, job->runs[rank]);
+            triangles_free(party->rigs[rank]->stream, job->runs[rank]);
     return ok;
 }
 
@@ -143,10 +143,10 @@ static uint64_t fingerprint_of(struct rig *rig, struct sample sample, struct tri
     struct error err = {0};
     struct graph *graph = graph_of(rig, &sample);
     query.is_distributed = true;
-    struct triangle_run *run = rig->ops->triangles_prepare(rig->stream, graph, &query, &err);
+    struct triangle_run *run = triangles_prepare(rig->stream, graph, &query, &err);
     ck_assert_msg(run, "%s", err.message);
-    uint64_t fingerprint = run->fingerprint;
-    rig->ops->triangles_free(rig->stream, run);
+    uint64_t fingerprint = run->base.fingerprint;
+    triangles_free(rig->stream, run);
     graph_close(rig, graph);
     sample_free(&sample);
     return fingerprint;
@@ -201,7 +201,7 @@ struct request {
 static uint64_t request_bytes(struct rig *rig, struct graph *graph, const void *input)
 {
     const struct request *request = input;
-    return rig->ops->triangles_bytes(rig->engine, graph, &request->query);
+    return triangles_bytes(rig->engine, graph, &request->query);
 }
 
 /* Rank 0 is on trial, and the other has all that it needs. */

@@ -91,7 +91,7 @@ static void check_sorted(const char *name, const struct sort_job *job, const voi
         ck_abort_msg("%s: the keys are not those of the input", name);
 }
 
-static struct sort_job job_open(const struct sort_case *sort)
+static struct sort_job job_new(const struct sort_case *sort)
 {
     int rest = sort->mode + sort->mode / KEY_TYPES * 3;
     struct sort_job job = {sort->mode % KEY_TYPES, .descending = rest / 2 % 2, sort->count};
@@ -134,12 +134,12 @@ static bool try_sort(struct rig *rig, struct graph *graph, const void *input, st
 {
     (void)graph;
     const struct sort_case *sort = input;
-    struct sort_job job = job_open(sort);
+    struct sort_job job = job_new(sort);
     struct label label = label_of_sort(&job, sort->shape);
     keys_fill(&job, sort->shape, sort->count + sort->mode);
     void *unsorted = output_array(job.count, number_bytes(job.type));
     memcpy(unsorted, job.keys, job.count * number_bytes(job.type));
-    bool ok = rig->ops->sort(rig->stream, &job, err);
+    bool ok = compute_job(rig->stream, JOB_sort, NULL, &job, err);
     if (ok) {
         check_sorted(label.text, &job, unsorted);
         check_strategy(rig, label.text, &job, sort->shape);
@@ -152,8 +152,8 @@ static bool try_sort(struct rig *rig, struct graph *graph, const void *input, st
 static uint64_t sort_bytes(struct rig *rig, struct graph *graph, const void *input)
 {
     (void)graph;
-    struct sort_job job = job_open(input);
-    uint64_t bytes = rig->ops->sort_bytes(rig->engine, &job);
+    struct sort_job job = job_new(input);
+    uint64_t bytes = bytes_of_job(rig->engine, JOB_sort, NULL, &job);
     job_close(&job);
     return bytes;
 }

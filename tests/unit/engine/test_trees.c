@@ -52,7 +52,7 @@ static struct sample sample_forest(enum tree_shape shape, uint32_t count)
     return sample;
 }
 
-static struct tree_job job_open(uint32_t vertices, uint32_t root)
+static struct tree_job job_new(uint32_t vertices, uint32_t root)
 {
     return (struct tree_job){root, .parents = output_array(vertices, sizeof(uint32_t)),
                              .depths = output_array(vertices, sizeof(uint32_t)),
@@ -70,7 +70,7 @@ static void job_close(struct tree_job *job)
 
 static void check_answer(const struct sample *sample, const struct tree_job *job, bool rooted)
 {
-    struct tree_job want = job_open(sample->vertices, job->root);
+    struct tree_job want = job_new(sample->vertices, job->root);
     tree_oracle_root(sample, &want);
     ck_assert_msg(job->fault.kind == want.fault.kind && rooted == !want.fault.kind,
                   "%s: fault %d, not %d", sample->name, job->fault.kind, want.fault.kind);
@@ -94,8 +94,8 @@ static void check_answer(const struct sample *sample, const struct tree_job *job
 static bool try_rooting(struct rig *rig, struct graph *graph, const void *input, struct error *err)
 {
     const struct rooting *rooting = input;
-    struct tree_job job = job_open(graph->vertices, rooting->root);
-    bool rooted = rig->ops->rank_tree(rig->stream, graph, &job, err);
+    struct tree_job job = job_new(graph->vertices, rooting->root);
+    bool rooted = compute_job(rig->stream, JOB_rank_tree, graph, &job, err);
     bool answered = rooted || err->kind == ERR_BAD_INPUT;
     if (answered)
         check_answer(rooting->sample, &job, rooted);
@@ -106,7 +106,7 @@ static bool try_rooting(struct rig *rig, struct graph *graph, const void *input,
 static uint64_t rooting_bytes(struct rig *rig, struct graph *graph, const void *input)
 {
     (void)input;
-    return rig->ops->rank_tree_bytes(rig->engine, graph);
+    return bytes_of_job(rig->engine, JOB_rank_tree, graph, &(struct tree_job){0});
 }
 
 /* Frees the sample. */

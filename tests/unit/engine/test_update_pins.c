@@ -153,7 +153,7 @@ START_TEST(a_pinned_match_stays_within_its_bound)
             struct match_plan plan = plan_of(&subject, &pattern, BY_SEARCH);
             struct match_query query = query_of(&subject, &plan, i % 2 ? ample_bytes() : 0);
             struct engine_memory before = start_measuring(&rig, &ballast);
-            uint64_t bound = rig.ops->match_bytes(rig.engine, subject.graph, &query);
+            uint64_t bound = match_bytes(rig.engine, subject.graph, &query);
             check_count(&subject, &pattern, BY_SEARCH, query.spare_bytes,
                         count_of(expected_subgraphs(&subject, &pattern)));
             check_growth(&rig, shape_text(&pattern).text, before, bound,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jobs/rank_list/rank_list.h"
+#include "jobs/rank_tree/rank_tree.h"
 #include "tests/unit/engine/sample.h"
 
 /* Fills in the job as an engine would, but for a fault's node. */

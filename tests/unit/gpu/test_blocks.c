@@ -62,8 +62,7 @@ static void bench_close(struct bench *bench)
 
 static uint64_t estimate(struct bench *bench)
 {
-    return bench->rig.engine->out_of_core->triangles_bytes(bench->rig.engine, &bench->graph->base,
-                                                           &whole);
+    return triangles_bytes_in_blocks(bench->rig.engine, &bench->graph->base, &whole);
 }
 
 static uint64_t peak(struct bench *bench)
@@ -73,15 +72,13 @@ static uint64_t peak(struct bench *bench)
 
 static struct triangle_run *prepare(struct bench *bench)
 {
-    return bench->rig.engine->out_of_core->triangles_prepare(bench->rig.stream, &bench->graph->base,
-                                                             &whole, &bench->err);
+    return triangles_prepare_in_blocks(bench->rig.stream, &bench->graph->base, &whole, &bench->err);
 }
 
 static bool run_units(struct bench *bench, struct triangle_run *run, uint64_t next, uint64_t end)
 {
     while (next < end)
-        if (!bench->rig.engine->out_of_core->triangles_run(bench->rig.stream, run, &next, end,
-                                                           &bench->err))
+        if (!triangles_run(bench->rig.stream, run, &next, end, &bench->err))
             return false;
     ck_assert_uint_eq(next, end);
     return true;
@@ -96,7 +93,7 @@ static bool count(struct bench *bench)
     bool ok = run_units(bench, run, 0, run->units);
     if (ok)
         ck_assert_uint_eq(run->triangles, bench->triangles);
-    bench->rig.engine->out_of_core->triangles_free(bench->rig.stream, run);
+    triangles_free(bench->rig.stream, run);
     return ok;
 }
 
@@ -172,7 +169,7 @@ START_TEST(two_engines_share_units_in_any_order)
     uint64_t units = runs[0]->units, state = 9;
     ck_assert_uint_gt(units, 4 * (uint64_t)RANGES);
     ck_assert_uint_eq(runs[1]->units, units);
-    ck_assert_uint_eq(runs[1]->fingerprint, runs[0]->fingerprint);
+    ck_assert_uint_eq(runs[1]->base.fingerprint, runs[0]->base.fingerprint);
     for (uint64_t turn = 0; turn < RANGES; turn++) {
         uint64_t range = turn * STRIDE % RANGES, taker = random_below(&state, 2);
         ck_assert(run_units(&benches[taker], runs[taker], units * range / RANGES,
@@ -180,7 +177,7 @@ START_TEST(two_engines_share_units_in_any_order)
     }
     ck_assert_uint_eq(runs[0]->triangles + runs[1]->triangles, benches[0].triangles);
     for (int i = 0; i < 2; i++) {
-        benches[i].rig.engine->out_of_core->triangles_free(benches[i].rig.stream, runs[i]);
+        triangles_free(benches[i].rig.stream, runs[i]);
         bench_close(&benches[i]);
     }
 }
@@ -192,8 +189,8 @@ static uint64_t fingerprint_under(const char *tuning)
     bench_open(&bench, sample_skewed(150, 1500, 3), tuning, AMPLE_BYTES);
     struct triangle_run *run = prepare(&bench);
     ck_assert(run);
-    uint64_t fingerprint = run->fingerprint;
-    bench.rig.engine->out_of_core->triangles_free(bench.rig.stream, run);
+    uint64_t fingerprint = run->base.fingerprint;
+    triangles_free(bench.rig.stream, run);
     bench_close(&bench);
     return fingerprint;
 }
@@ -254,7 +251,7 @@ START_TEST(a_stopped_job_fails_with_the_reason_and_the_next_succeeds)
     control_stop(&bench.rig.control, ERR_CANCELLED);
     ck_assert(!run_units(&bench, run, 1, run->units));
     ck_assert_int_eq(bench.err.kind, ERR_CANCELLED);
-    bench.rig.engine->out_of_core->triangles_free(bench.rig.stream, run);
+    triangles_free(bench.rig.stream, run);
     ck_assert_uint_eq(control_held(&bench.rig.control), 0);
 
     bench.rig.control = (struct control){0};
@@ -273,8 +270,7 @@ START_TEST(the_estimate_fits_a_budget_that_holds_the_ranks)
                                       .image = &image};
     const uint64_t ranks_bytes = image.vertices * sizeof(uint32_t);
     for (large.working_bytes = 48 << 20; large.working_bytes >> 37 == 0; large.working_bytes *= 2) {
-        uint64_t bytes =
-            bench.rig.engine->out_of_core->triangles_bytes(bench.rig.engine, &large.base, &whole);
+        uint64_t bytes = triangles_bytes_in_blocks(bench.rig.engine, &large.base, &whole);
         ck_assert_uint_gt(bytes, ranks_bytes);
         ck_assert_uint_le(bytes, large.working_bytes > ranks_bytes ? large.working_bytes
                                                                    : ranks_bytes * 5 / 4);

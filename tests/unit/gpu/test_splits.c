@@ -1,6 +1,7 @@
 /* Matches that are split after every slice, with slices as short as they can be. The graphs are
  * cliques less a few disjoint edges, whose counts follow from arithmetic. */
 #include "tests/unit/gpu/stream_rig.h"
+#include "tests/unit/jobs.h"
 
 #include <string.h>
 
@@ -68,20 +69,20 @@ static struct match_plan plan_for(struct stream *stream, const struct graph *gra
  * splits there were. */
 static int run_pieces(struct stream *stream, struct match_run **runs, uint32_t parts)
 {
-    static struct match_piece pieces[MOST_PIECES];
-    const struct engine_ops *ops = stream->engine->ops;
+    static struct job_piece pieces[MOST_PIECES];
     struct error err;
     uint32_t waiting = 0;
     int splits = 0;
     for (; waiting < parts; waiting++)
-        pieces[waiting] = (struct match_piece){waiting, .parts = parts};
+        pieces[waiting] = (struct job_piece){waiting, .parts = parts};
     for (int turn = 0; waiting; turn++) {
         struct match_run *run = runs[turn % RANKS];
-        bool ok = ops->match_take(stream, run, &pieces[--waiting], &err);
-        for (int own_splits = 0; ok && !run->finished;) {
-            ok = ops->match_run(stream, run, NULL, &err);
-            if (ok && !run->finished && splits < MOST_SPLITS && own_splits < MOST_SPLITS / 10) {
-                ok = ops->match_split(stream, run, &pieces[waiting], &err);
+        bool ok = match_take(stream, run, &pieces[--waiting], &err);
+        for (int own_splits = 0; ok && !run->base.finished;) {
+            ok = match_run(stream, run, NULL, &err);
+            if (ok && !run->base.finished && splits < MOST_SPLITS &&
+                own_splits < MOST_SPLITS / 10) {
+                ok = match_split(stream, run, &pieces[waiting], &err);
                 own_splits += pieces[waiting].parts != 0;
                 splits += pieces[waiting].parts != 0;
                 waiting += pieces[waiting].parts != 0;
@@ -106,14 +107,14 @@ static void check_job(struct job job, const char *tuning)
     struct match_run *runs[RANKS];
     for (int rank = 0; rank < RANKS; rank++) {
         queries[rank] = (struct match_query){&plan, NULL, rank ? 0 : 1 << 17, UINT64_MAX, true};
-        runs[rank] = engine->ops->match_prepare(stream, graph, &queries[rank], &err);
+        runs[rank] = match_prepare(stream, graph, &queries[rank], &err);
         ck_assert_msg(runs[rank], "%s", err.message);
     }
     ck_assert_int_ge(run_pieces(stream, runs, job.parts), MOST_SPLITS / 10);
     struct count found = {0}, expected = expected_cliques(&job, (uint32_t)plan.vertices);
     for (int rank = 0; rank < RANKS; rank++) {
         count_add(&found, plan.formula ? &runs[rank]->sums[SUM_CLIQUES] : &runs[rank]->subgraphs);
-        engine->ops->match_free(stream, runs[rank]);
+        match_free(stream, runs[rank]);
     }
     ck_assert_uint_eq(found.words[0], expected.words[0]);
     ck_assert_mem_eq(&found, &expected, sizeof found);

@@ -87,7 +87,7 @@ static void scoring_open(struct scoring *s, struct setting setting, const struct
     s->graph = out_of_core_graph_new(plain_image(sample, &s->rig.host), &s->rig.host,
                                      setting.working_bytes, &err);
     s->query = query_with(&s->graph->base, options);
-    s->bound = s->rig.out_of_core->pagerank_bytes(s->rig.rig.engine, &s->graph->base, &s->query);
+    s->bound = pagerank_bytes_in_blocks(s->rig.rig.engine, &s->graph->base, &s->query);
     if (setting.working_bytes)
         ck_assert_uint_le(s->bound, setting.working_bytes);
     s->rows =
@@ -113,17 +113,16 @@ static void scoring_close(struct scoring *s)
 
 static bool try_scores(struct scoring *s, struct error *err)
 {
-    const struct out_of_core_ops *ops = s->rig.out_of_core;
     struct stream *stream = s->rig.rig.stream;
-    struct pagerank_run *run = ops->pagerank_prepare(stream, &s->graph->base, &s->query, err);
+    struct pagerank_run *run = pagerank_prepare_in_blocks(stream, &s->graph->base, &s->query, err);
     if (!run)
         return false;
     bool ok = true;
-    for (s->slices = 0; ok && !run->finished; s->slices++)
-        ok = ops->pagerank_run(stream, run, err);
-    ok = ok && ops->pagerank_rows(stream, run, &s->rows, err);
+    for (s->slices = 0; ok && !run->base.finished; s->slices++)
+        ok = pagerank_run(stream, run, err);
+    ok = ok && pagerank_rows(stream, run, &s->rows, err);
     s->run = *run;
-    ops->pagerank_free(stream, run);
+    pagerank_free(stream, run);
     return ok;
 }
 
@@ -259,11 +258,11 @@ START_TEST(vectors_that_do_not_fit_are_told_from_sizes_alone)
     struct graph_image sizes = {1 << 27, _i, .arcs = UINT64_C(36) << 27};
     struct out_of_core_graph graph = {graph_of_sizes(&sizes), &sizes, &rig.host, 1 << 30};
     struct pagerank_query query = {0.85, 0, .max_iterations = 1};
-    uint64_t needed = rig.out_of_core->pagerank_bytes(rig.rig.engine, &graph.base, &query);
+    uint64_t needed = pagerank_bytes_in_blocks(rig.rig.engine, &graph.base, &query);
     ck_assert_uint_ge(needed, UINT64_C(16) << 27);
     ck_assert_uint_le(needed, UINT64_C(26) << 27);
     graph.working_bytes = needed;
-    ck_assert_uint_eq(rig.out_of_core->pagerank_bytes(rig.rig.engine, &graph.base, &query), needed);
+    ck_assert_uint_eq(pagerank_bytes_in_blocks(rig.rig.engine, &graph.base, &query), needed);
     stream_rig_close(&rig, 0);
 }
 END_TEST
@@ -296,7 +295,7 @@ static void check_shared(uint32_t ranks, struct sample sample, int options)
     for (uint32_t rank = 0; rank < ranks; rank++) {
         check_same_rows(&scorings[0], &scorings[rank]);
         ck_assert_uint_eq(scorings[rank].slices, scorings[0].run.iterations);
-        ck_assert_uint_eq(scorings[rank].run.fingerprint, scorings[0].run.fingerprint);
+        ck_assert_uint_eq(scorings[rank].run.base.fingerprint, scorings[0].run.base.fingerprint);
     }
     party.failing_call = 2;
     ck_assert(!party_run(&party, score_share, scorings));
@@ -359,14 +358,13 @@ START_TEST(a_run_can_be_stopped_within_an_iteration)
     struct sample sample = sample_ring(300, 4);
     scoring_open(&s, settings[SMALL_BLOCKS], &sample, 0);
     struct stream *stream = s.rig.rig.stream;
-    struct pagerank_run *run =
-        s.rig.out_of_core->pagerank_prepare(stream, &s.graph->base, &s.query, &err);
-    ck_assert_msg(run && s.rig.out_of_core->pagerank_run(stream, run, &err), "%s", err.message);
+    struct pagerank_run *run = pagerank_prepare_in_blocks(stream, &s.graph->base, &s.query, &err);
+    ck_assert_msg(run && pagerank_run(stream, run, &err), "%s", err.message);
     control_stop(stream->control, ERR_CANCELLED);
-    ck_assert(!s.rig.out_of_core->pagerank_run(stream, run, &err));
+    ck_assert(!pagerank_run(stream, run, &err));
     ck_assert_int_eq(err.kind, ERR_CANCELLED);
     ck_assert_uint_eq(run->iterations, 0);
-    s.rig.out_of_core->pagerank_free(stream, run);
+    pagerank_free(stream, run);
     scoring_close(&s);
     sample_free(&sample);
 }

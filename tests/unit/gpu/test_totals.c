@@ -18,13 +18,13 @@ static struct outcome check_total(const struct sample *sample, const struct orac
     rig_open_tuned(&rig, 0, tuning);
     struct graph *graph = build_checked(&rig, sample, oracle);
     uint64_t before = rig_used(&rig);
-    uint64_t estimate = rig.ops->triangles_bytes(rig.engine, graph, &TOTAL);
-    struct triangle_run *run = rig.ops->triangles_prepare(rig.stream, graph, &TOTAL, &err);
+    uint64_t estimate = triangles_bytes(rig.engine, graph, &TOTAL);
+    struct triangle_run *run = triangles_prepare(rig.stream, graph, &TOTAL, &err);
     ck_assert_msg(run && try_units(rig.stream, run, 0, run->units, &err), "%s", err.message);
     ck_assert_msg(run->triangles == oracle->triangles, "%s with %s", sample->name, tuning);
     struct outcome outcome = {rig_used(&rig) - before, run->query.strategy};
     ck_assert_uint_le(outcome.index_bytes, estimate);
-    rig.ops->triangles_free(rig.stream, run);
+    triangles_free(rig.stream, run);
     rig.ops->graph_free(rig.engine, graph);
     rig_close(&rig);
     return outcome;

@@ -1,0 +1,25 @@
+/* A match request's pattern: from the user's words to the graph's own labels and vertices. Each
+ * function that fails says why in context->err-> */
+#pragma once
+
+#include "jobs/driver.h"
+#include "query/pattern.h"
+
+/* A zeroed value is ready. */
+struct question {
+    struct named_pattern pattern;
+    const struct labels *labels; /* The graph's; NULL unless both it and the pattern have some. */
+    /* One for each label that no vertex has; NULL if there is none. With any, nothing can match
+     * and the pattern's labels are not fit to plan with. */
+    json_t *warnings;
+};
+
+/* On the loop: checks the pattern's parameters. */
+bool question_begin(struct job_context *context);
+/* In the read stage. */
+bool question_read(struct question *question, struct job_context *context);
+/* On a worker: completes the pattern, with its labels, its pins and `induced`. */
+bool question_resolve(struct question *question, struct job_context *context,
+                      struct stream *stream);
+
+void question_free(struct question *question);

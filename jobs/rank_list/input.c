@@ -1,0 +1,121 @@
+#include "jobs/rank_list/input.h"
+
+#include "jobs/fault.h"
+#include "jobs/numbers.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+enum { SUCCESSORS, WEIGHTS }; /* The driver's inputs. */
+enum { ITEMS_PER_CHECK = 1 << 20 };
+
+static bool may_go_on(struct job_context *context, uint32_t done, uint32_t total)
+{
+    if (done % ITEMS_PER_CHECK)
+        return true;
+    control_report(context->control, "checking", done, total);
+    return control_check(context->control, context->err);
+}
+
+static struct quoted show_item(const struct number_array *array, uint32_t index)
+{
+    struct quoted shown;
+    union number number = number_at(array->type, array->items, index);
+    if (number_is_real(array->type))
+        snprintf(shown.text, sizeof shown.text, "%.16g", number.real);
+    else if (number_is_signed(array->type))
+        snprintf(shown.text, sizeof shown.text, "%" PRId64, number.integer);
+    else
+        snprintf(shown.text, sizeof shown.text, "%" PRIu64, number.natural);
+    return shown;
+}
+
+/* Exact wherever a check depends on it: rounding never brings a number nearer than 2^53 to 0. */
+static double real_item(const struct number_array *array, uint32_t index)
+{
+    union number number = number_at(array->type, array->items, index);
+    if (number_is_real(array->type))
+        return number.real;
+    return number_is_signed(array->type) ? (double)number.integer : (double)number.natural;
+}
+
+static bool check_successors(struct job_context *context, const struct number_array *successors)
+{
+    uint32_t nodes = successors->count;
+    for (uint32_t node = 0; node < nodes; node++) {
+        double next = real_item(successors, node);
+        if (!(next >= -1 && next < nodes && next == (int32_t)next))
+            return error_set(context->err, ERR_BAD_INPUT,
+                             "node %s has the successor %s, which is no node; write 0 to %" PRIu32
+                             ", or -1 to end a list",
+                             fault_name_node(context, node).text, show_item(successors, node).text,
+                             nodes - 1);
+        if (!may_go_on(context, node, nodes))
+            return false;
+    }
+    return true;
+}
+
+_Static_assert((uint32_t)-1 == NO_NODE, "-1 in an int32_t ends a list");
+
+bool list_read_successors(struct job_context *context, struct number_array *successors)
+{
+    return numbers_of_input(context, SUCCESSORS, NULL, successors) &&
+           check_successors(context, successors) &&
+           (successors->type == NUMBER_UINT32 ||
+            numbers_convert(successors, NUMBER_INT32, "successors", context->err));
+}
+
+static bool check_weights(struct job_context *context, const struct number_array *weights)
+{
+    for (uint32_t node = 0; node < weights->count; node++) {
+        double weight = real_item(weights, node);
+        if (!isfinite(weight) || weight < 0)
+            return error_set(context->err, ERR_BAD_INPUT,
+                             "weights[%s] is %s; a weight must be finite and not negative",
+                             fault_name_node(context, node).text, show_item(weights, node).text);
+        if (!may_go_on(context, node, weights->count))
+            return false;
+    }
+    return true;
+}
+
+static bool check_integer_total(const uint64_t *weights, uint32_t count, struct error *err)
+{
+    uint64_t room = INT64_MAX;
+    for (uint32_t node = 0; node < count; room -= weights[node++])
+        if (weights[node] > room)
+            return error_set(err, ERR_BAD_INPUT,
+                             "weights: their total passes 2^63 - 1 at node %" PRIu32
+                             "; scale them down, or give them as reals",
+                             node);
+    return true;
+}
+
+static bool check_real_total(const double *weights, uint32_t count, struct error *err)
+{
+    double total = 0;
+    for (uint32_t node = 0; node < count; node++)
+        total += weights[node];
+    return isfinite(total) ||
+           error_set(err, ERR_BAD_INPUT,
+                     "weights: their total is too large for float64; scale them down");
+}
+
+bool list_read_weights(struct job_context *context, uint32_t nodes, struct number_array *weights)
+{
+    struct error *err = context->err;
+    if (!numbers_of_input(context, WEIGHTS, NULL, weights))
+        return false;
+    if (weights->count != nodes)
+        return error_set(err, ERR_BAD_INPUT,
+                         "weights: there are %" PRIu32 " for %" PRIu32 " nodes; give one for each",
+                         weights->count, nodes);
+    bool is_real = number_is_real(weights->type);
+    if (!check_weights(context, weights) ||
+        !numbers_convert(weights, is_real ? NUMBER_FLOAT64 : NUMBER_UINT64, "weights", err))
+        return false;
+    return is_real ? check_real_total(weights->items, nodes, err)
+                   : check_integer_total(weights->items, nodes, err);
+}

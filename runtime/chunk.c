@@ -1,0 +1,47 @@
+#include "runtime/chunk.h"
+
+#include <stdlib.h>
+
+static uint64_t in_whole_words(uint64_t bits)
+{
+    return (bits + 63) / 64 * sizeof(uint64_t);
+}
+
+/* Returns the bytes of all vectors, and points them into `memory` unless that is NULL. */
+static uint64_t lay_out(struct chunk *chunk, const struct column *columns, size_t width,
+                        char *memory)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < width; i++) {
+        enum number_type type = columns ? columns[i].type : NUMBER_UINT32;
+        uint64_t values = in_whole_words(chunk->capacity * number_bytes(type) * 8);
+        uint64_t validity = columns && columns[i].is_nullable ? in_whole_words(chunk->capacity) : 0;
+        if (memory)
+            chunk->columns[i] = (struct vector){
+                memory + bytes, validity ? (uint8_t *)memory + bytes + values : NULL};
+        bytes += values + validity;
+    }
+    return bytes;
+}
+
+bool chunk_open(struct chunk *chunk, const struct column *columns, size_t width, uint64_t capacity,
+                struct budget *budget, struct error *err)
+{
+    chunk->capacity = capacity;
+    uint64_t bytes = lay_out(chunk, columns, width, NULL);
+    if (!budget_take(budget, bytes, "the table", err))
+        return false;
+    chunk->budget = budget;
+    chunk->bytes = bytes;
+    if (!(chunk->memory = malloc(bytes + 1)))
+        return error_no_host_memory(err);
+    lay_out(chunk, columns, width, chunk->memory);
+    return true;
+}
+
+void chunk_close(struct chunk *chunk)
+{
+    free(chunk->memory);
+    if (chunk->budget)
+        budget_give(chunk->budget, chunk->bytes);
+}
