@@ -29,7 +29,7 @@ bool error_set(struct error *err, enum error_kind kind, const char *format, ...)
     return false;
 }
 
-bool error_at_line(struct error *err, uint64_t line, const char *format, ...)
+bool error_on_line(struct error *err, uint64_t line, const char *format, ...)
 {
     struct error fresh = {.kind = ERR_BAD_INPUT, .line = line};
     snprintf(fresh.message, sizeof fresh.message, "line %" PRIu64 ": ", line);

@@ -37,7 +37,7 @@ struct error {
 bool error_set(struct error *err, enum error_kind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 /* ERR_BAD_INPUT, its message starting "line N: ". */
-bool error_at_line(struct error *err, uint64_t line, const char *format, ...)
+bool error_on_line(struct error *err, uint64_t line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 /* ERR_OUT_OF_MEMORY: "<what> needs <needed>, but only <available> ...". */
 bool error_over_budget(struct error *err, const char *what, uint64_t needed, uint64_t available);

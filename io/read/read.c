@@ -123,7 +123,7 @@ static bool read_text(struct head *head, const struct format *format,
     result->format = format->name;
     result->separator[0] = SEPARATOR_BLANKS;
     if (options->weighted && !(format->takes & TAKES_WEIGHTED))
-        return error_at_line(err, head->lines.number,
+        return error_on_line(err, head->lines.number,
                              "the format %s has no weights; give the edges as CSV%s", format->name,
                              weights_alternative(options));
     return check_options(format, options, err) &&

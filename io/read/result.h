@@ -18,7 +18,7 @@ size_t skipped_rows_kept(const struct skipped_rows *skipped);
 void skipped_rows_add(struct skipped_rows *skipped, const struct error *row);
 void skipped_rows_merge(struct skipped_rows *into, const struct skipped_rows *from);
 
-/* The message of an error_at_line(), without its line. */
+/* The message of an error_on_line(), without its line. */
 const char *skipped_row_reason(const struct error *row);
 
 struct column_used {

@@ -181,7 +181,7 @@ bool collector_read_weight(struct collector *collector, struct field field, uint
                            double *weight, struct error *err)
 {
     const char *fault = field_to_weight(field, line, &collector->marks, weight);
-    return !fault || error_at_line(err, line, "the weight %s%s%s",
+    return !fault || error_on_line(err, line, "the weight %s%s%s",
                                    field.length ? quote_field(field).text : "",
                                    field.length ? " " : "", fault);
 }

@@ -46,7 +46,7 @@ __attribute__((format(printf, 4, 5))) static bool refuse(const struct labelling 
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     return labelling->place_kind == PLACES_ARE_LINES
-               ? error_at_line(err, place, "%s", cause)
+               ? error_on_line(err, place, "%s", cause)
                : error_set(err, ERR_BAD_INPUT, "labels[%" PRIu64 "]: %s", place, cause);
 }
 

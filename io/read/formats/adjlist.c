@@ -38,7 +38,7 @@ static bool read_id(const struct lists *lists, struct field field, uint64_t line
     if (!fault && !field.quoted && !lists->has_separator && may_be_several(*id))
         fault = "holds a comma, a semicolon or a no-break space; give the separator or put blanks "
                 "between the ids, or give separator=whitespace if this is one id";
-    return !fault || error_at_line(err, line, "the id %s %s", quote_id(*id).text, fault);
+    return !fault || error_on_line(err, line, "the id %s %s", quote_id(*id).text, fault);
 }
 
 static bool add_isolated(struct lists *lists, struct id id, struct error *err)
@@ -70,14 +70,14 @@ static bool read_list(struct lists *lists, struct lines *lines, struct error *er
             continue;
         if (row.fields > 2 && !field.quoted && *field.text == '#' && comments == CHOICE_AUTO &&
             lists->separator == SEPARATOR_BLANKS && !lists->shape.has_marked_ids)
-            return error_at_line(
+            return error_on_line(
                 err, row.line,
                 "%s could start a comment or be a neighbour; give comments=true or "
                 "comments=false",
                 quote_field(field).text);
         bool is_first = row.filled == 1 && field.length > 0;
         if (is_first && row.fields > 1)
-            return error_at_line(err, row.line,
+            return error_on_line(err, row.line,
                                  "the row has neighbours but no vertex before them; fill it in");
         field.length -= is_first && lists->has_colons && field.text[field.length - 1] == ':';
         if (!read_id(lists, field, row.line, &ends[!is_first], err) ||
@@ -98,7 +98,7 @@ static bool read_lists(struct lists *lists, struct head *head, struct error *err
                 return false;
         if (head->complete)
             return !head->is_cut ||
-                   error_at_line(err, head->lines.number - 1,
+                   error_on_line(err, head->lines.number - 1,
                                  "there is a NUL byte; check that the input is undamaged text");
         if (!head_fill(head, err))
             return false;

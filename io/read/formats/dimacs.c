@@ -86,7 +86,7 @@ static bool read_problem(struct head *head, struct problem *problem, struct erro
     struct lines *lines = &head->lines;
     for (skip_comments(lines); lines->at == lines->end; skip_comments(lines)) {
         if (head->complete)
-            return error_at_line(err, lines->number,
+            return error_on_line(err, lines->number,
                                  "the file ends before its DIMACS line 'p KIND VERTICES EDGES'; "
                                  "check that it is complete, or give another format");
         if (!head_fill(head, err))
@@ -95,7 +95,7 @@ static bool read_problem(struct head *head, struct problem *problem, struct erro
     struct lines start = *lines;
     struct field kind;
     if (!take_problem(lines, &kind, problem) || !settle_kind(kind, problem))
-        return error_at_line(err, start.number,
+        return error_on_line(err, start.number,
                              "a DIMACS graph starts with 'p KIND VERTICES EDGES', where KIND is "
                              "sp, max, edge or col, but this one starts with %s; correct it, or "
                              "give format=edgelist if each row is an edge",
@@ -108,7 +108,7 @@ static bool read_vertex(const struct problem *problem, struct field field, uint6
 {
     uint64_t id;
     if (!field_to_count(field, &id) || id == 0 || id > problem->vertices.count)
-        return error_at_line(err, line,
+        return error_on_line(err, line,
                              "the vertex %s is not a whole number from 1 to %s; correct it or the "
                              "size line (DIMACS counts from 1)",
                              quote_field(field).text, problem->vertices.as_written.text);
@@ -137,7 +137,7 @@ static bool parse_row(const struct problem *problem, struct lines *lines,
     const char *tag = problem->has_arcs ? "a" : "e";
     if (!field_is_word(fields[TAG], tag) || row.fields <= TARGET ||
         (problem->weighted && row.fields > FIELDS))
-        return error_at_line(err, row.line,
+        return error_on_line(err, row.line,
                              "the p line calls for rows of '%s VERTEX VERTEX [WEIGHT]', but this "
                              "one is %s; correct it, or start it with c if it is a remark",
                              tag, quote_line(row.start).text);

@@ -67,11 +67,11 @@ static bool refuse_missing(const struct layout *layout, struct edge_row *edge, s
     edge->lacks_data =
         row->fields > 1 || is_line_end(row->start[strcspn(row->start, ",;:|\t \r\n")]);
     if (row->fields > layout->columns[end])
-        return error_at_line(
+        return error_on_line(
             err, row->line,
             "the %s is empty in %s; fill it in, remove the row, or give columns or separator",
             end_names[end], quote_line(row->start).text);
-    return error_at_line(err, row->line,
+    return error_on_line(err, row->line,
                          "%s has %u field%s when split at %s, so it has no %s; correct the row, "
                          "start it with # if it is a remark, or give separator or columns",
                          quote_line(row->start).text, row->fields, row->fields == 1 ? "" : "s",
@@ -96,7 +96,7 @@ static bool check_width(const struct layout *layout, const struct edge_row *edge
              ? !blanks || layout->shape.numbers >> next % COLUMNS_TESTED & 1
              : *third.text == '{' || (field_is_number(third) && !edge->has_late_attributes)))
         return true;
-    return error_at_line(
+    return error_on_line(
         err, row->line,
         "%s has %u fields when split at %s, but %s %u, so an id may hold the separator; put such "
         "ids in double quotes, or if no id holds it give columns as positions to ignore the rest",
@@ -117,7 +117,7 @@ static bool check_name(const struct layout *layout, struct edge_row *edge, size_
         fault = "seems to be split in the wrong place; give separator, put the id in double "
                 "quotes, or give columns to skip an arrow";
     edge->lacks_data = fault && (field_is_failed_formula(field) || cell_is_missing(layout, field));
-    return !fault || error_at_line(err, edge->row.line, "the %s %s %s", end_names[end],
+    return !fault || error_on_line(err, edge->row.line, "the %s %s %s", end_names[end],
                                    quote_field(field).text, fault);
 }
 
@@ -144,7 +144,7 @@ static bool read_weight(const struct layout *layout, struct edge_row *edge,
 {
     const struct row *row = &edge->row;
     if (layout->weighted_width && row->width > layout->weighted_width)
-        return error_at_line(
+        return error_on_line(
             err, row->line,
             "%s has %u fields when split at %s, but other rows have %u; write "
             "the weight with a decimal point, or give columns as source, target and weight",
@@ -171,7 +171,7 @@ static bool read_end(const struct table *table, struct edge_row *edge, size_t en
     const char *prefix = table->options->prefixes[end];
     return !prefix ||
            field_to_prefixed_id((struct field){text.text, text.length, false}, prefix, room, id) ||
-           error_at_line(err, edge->row.line,
+           error_on_line(err, edge->row.line,
                          "the %s %s is longer than %d bytes with its prefix; shorten either",
                          end_names[end], quote_field(*field).text, MAX_ID_TEXT_BYTES);
 }
@@ -189,7 +189,7 @@ static bool parse_edge(const struct table *table, struct edge_row *edge,
         return is_only_separators(&edge->row) || refuse_missing(layout, edge, err);
     edge->lacks_data = is_placeholder(edge->ends[0]) && is_placeholder(edge->ends[1]);
     if (edge->lacks_data)
-        return error_at_line(err, edge->row.line,
+        return error_on_line(err, edge->row.line,
                              "%s has dashes for ids; remove the row, or put them in double quotes",
                              quote_line(edge->row.start).text);
 
@@ -221,7 +221,7 @@ static bool may_hold_other_rows(const struct edge_row *edge)
 
 static bool add_advice(struct error *err, const char *advice)
 {
-    return error_at_line(err, err->line, "%s; %s", skipped_row_reason(err), advice);
+    return error_on_line(err, err->line, "%s; %s", skipped_row_reason(err), advice);
 }
 
 /* For a row that has failed with `err`. */

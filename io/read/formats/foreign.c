@@ -50,7 +50,7 @@ bool refuse_binary(const struct lines *start, const char *formats, bool takes_en
                          "the input is UTF-16 or UTF-32 text; save it as UTF-8, or %s%s",
                          takes_encoding ? "give encoding=" : "convert it with iconv -f ", encoding);
     const char *nul = memchr(text, '\0', length);
-    return !nul || error_at_line(err, 1 + count_line_ends(text, (size_t)(nul - text)),
+    return !nul || error_on_line(err, 1 + count_line_ends(text, (size_t)(nul - text)),
                                  "there is a NUL byte, so the input is damaged or is not UTF-8 "
                                  "text; check that it is the right file, and export it again");
 }
@@ -142,7 +142,7 @@ bool refuse_metis_or_edge_list(const struct lines *sample, struct error *err)
 {
     struct survey rows = survey(*sample);
     return rows.has_lone_field || rows.is_ragged ||
-           error_at_line(err, rows.line,
+           error_on_line(err, rows.line,
                          "this could be a METIS file or an edge list; give format=metis if the "
                          "first row holds the sizes, or format=edgelist if each row is an edge");
 }
@@ -151,7 +151,7 @@ bool refuse_bipartite(const struct lines *start, struct error *err)
 {
     const char *text = start->at < start->end ? line_content(start) : "";
     return !(starts_with(text, "% bip ") || starts_with(text, "%bip ")) ||
-           error_at_line(err, start->number,
+           error_on_line(err, start->number,
                          "this is a bipartite graph from KONECT, which numbers each side from 1; "
                          "keep them apart with source_prefix=u, or give format=edgelist if equal "
                          "ids are one vertex");
@@ -168,7 +168,7 @@ bool refuse_json(const struct lines *sample, const char *value, struct error *er
     struct lines lines = *sample;
     struct row first = row_take_filled(&lines, SEPARATOR_BLANKS);
     return !first.filled || !starts_json(row_field(&first, 0)) ||
-           error_at_line(err, first.line,
+           error_on_line(err, first.line,
                          "this looks like JSON, which cannot be read from a file; save it as CSV "
                          "under the header 'id,%s'",
                          value);
@@ -216,11 +216,11 @@ bool refuse_foreign_text(const struct lines *sample, struct error *err)
 {
     for (struct lines lines = *sample; lines.at < lines.end; lines_skip(&lines)) {
         if (holds_banner(&lines))
-            return error_at_line(
+            return error_on_line(
                 err, lines.number,
                 "a Matrix Market banner must come first; remove what is before it");
         if (is_dimacs_problem(&lines))
-            return error_at_line(err, lines.number,
+            return error_on_line(err, lines.number,
                                  "only comments may come before the p line of a DIMACS file; start "
                                  "them with c, or give format=edgelist if each row is an edge");
     }
@@ -228,7 +228,7 @@ bool refuse_foreign_text(const struct lines *sample, struct error *err)
     const char *name = markup_name(*sample),
                *advice = ", which cannot be read; convert it to an edge list, CSV or Matrix Market";
     if (rows.is_lad)
-        return error_at_line(
+        return error_on_line(
             err, rows.line,
             "this looks like a LAD file, but nothing marks that format; give format=lad, or "
             "format=edgelist with header=true if the other rows are edges");
@@ -244,7 +244,7 @@ bool refuse_foreign_text(const struct lines *sample, struct error *err)
                        "its vertex, format=metis if the first holds the sizes";
     }
     return !name ||
-           error_at_line(err, rows.line,
+           error_on_line(err, rows.line,
                          "this looks like %s%s, or give format=edgelist if each row is an edge",
                          name, advice);
 }

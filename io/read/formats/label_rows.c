@@ -56,25 +56,25 @@ static bool add_row(struct label_file *file, const struct row *row, struct error
     if (is_only_separators(row))
         return true;
     if (row->width > layout->width)
-        return error_at_line(err, row->line,
+        return error_on_line(err, row->line,
                              "%s has %u fields when split at %s, but should have %u; put a label "
                              "that holds the separator in double quotes, or choose among more "
                              "columns with label_columns",
                              quote_line(row->start).text, row->width,
                              separator_name(layout->separator).text, layout->width);
     if (!is_whole(file, row, fields[ID_COLUMN]))
-        return error_at_line(err, row->line,
+        return error_on_line(err, row->line,
                              "%s has too few fields when split at %s; give it an id and a label "
                              "(\"\" for none), or start it with # if it is a remark",
                              quote_line(row->start).text, separator_name(layout->separator).text);
     const char *fault = fields[ID_COLUMN].length ? cell_fault(layout, fields[ID_COLUMN]) : NULL;
     if (fault)
-        return error_at_line(err, row->line, "the id %s %s", quote_field(fields[ID_COLUMN]).text,
+        return error_on_line(err, row->line, "the id %s %s", quote_field(fields[ID_COLUMN]).text,
                              fault);
     if (cell_is_missing(layout, fields[VALUE_COLUMN]))
         fields[VALUE_COLUMN].length = 0;
     if (fields[ID_COLUMN].length && looks_badly_split(layout, fields[ID_COLUMN]))
-        return error_at_line(err, row->line,
+        return error_on_line(err, row->line,
                              "%s seems to be split in the wrong place; use one separator "
                              "throughout, or put the id in double quotes",
                              quote_line(row->start).text);
@@ -97,12 +97,12 @@ static bool check_file(const struct label_file *file, uint32_t vertices, struct 
     if (rows == 0)
         return file->layout.has_header || file->kind.options->batch_for || error_no_rows(err);
     if (!file->has_label_column && !file->layout.has_header)
-        return error_at_line(err, file->first_line,
+        return error_on_line(err, file->first_line,
                              "the labels have only one column; put the id of a vertex before each "
                              "label, with a comma, a tab or a space between them");
     return file->meets_graph ||
            (!file->has_id_as_real && (rows < FEWEST_UNKNOWN_ROWS || vertices == 0)) ||
-           error_at_line(err, file->first_line,
+           error_on_line(err, file->first_line,
                          "none of the %" PRIu64 " rows of labels names a vertex of the graph; put "
                          "the id first, and spell it as the edges do",
                          rows);

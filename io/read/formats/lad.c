@@ -15,7 +15,7 @@ static bool read_vertex_count(struct head *head, struct declared *vertices, stru
     if (row.filled == 0)
         return error_no_rows(err);
     if (row.fields != 1 || !field_to_declared(row_field(&row, 0), row.line, vertices))
-        return error_at_line(err, row.line,
+        return error_on_line(err, row.line,
                              "a LAD file starts with its number of vertices alone on a line, but "
                              "this one starts with %s; correct it, or give another format",
                              quote_line(row.start).text);
@@ -30,13 +30,13 @@ static bool read_neighbours(const struct row *measured, uint64_t vertex, uint64_
     uint64_t degree, neighbour;
     if (!row_next(&row, &field) || !field_to_count(field, &degree) ||
         degree != measured->fields - 1)
-        return error_at_line(err, row.line,
+        return error_on_line(err, row.line,
                              "vertex %" PRIu64 " has the degree %s, but lists %u; put each "
                              "vertex's degree and all its neighbours on one line, without labels",
                              vertex, quote_field(field).text, measured->fields - 1);
     while (row_next(&row, &field)) {
         if (!field_to_count(field, &neighbour) || neighbour >= vertices)
-            return error_at_line(err, row.line,
+            return error_on_line(err, row.line,
                                  "the neighbour %s is not a whole number from 0 to %" PRIu64
                                  "; correct it or the size line (LAD counts from 0)",
                                  quote_field(field).text, vertices - 1);
@@ -55,7 +55,7 @@ static bool read_lists(struct head *head, const struct declared *vertices,
         if (row.filled == 0)
             return declared_is_met(vertices, vertex, "vertices", err);
         if (vertex == vertices->count)
-            return error_at_line(err, row.line,
+            return error_on_line(err, row.line,
                                  "%s follows the last of the %" PRIu64 " declared vertices; "
                                  "correct the size line, or put each graph in a file of its own",
                                  quote_line(row.start).text, vertex);

@@ -46,7 +46,7 @@ static bool check_weighable(struct field values, struct field symmetry, uint64_t
                         : field_is_word(symmetry, "skew-symmetric")
                             ? "half the values of a skew-symmetric matrix are negative"
                             : NULL;
-    return !fault || error_at_line(err, line, "%s; give a matrix of real or integer weights%s",
+    return !fault || error_on_line(err, line, "%s; give a matrix of real or integer weights%s",
                                    fault, weights_alternative(options));
 }
 
@@ -54,7 +54,7 @@ static bool read_banner(struct lines *lines, const struct read_options *options,
                         struct matrix *matrix, struct error *err)
 {
     if (lines->at == lines->end || !is_matrix_market_banner(lines))
-        return error_at_line(err, lines->number,
+        return error_on_line(err, lines->number,
                              "there is no Matrix Market banner; start the file with a line such as "
                              "'%%%%MatrixMarket matrix coordinate pattern general', or leave "
                              "format out");
@@ -66,7 +66,7 @@ static bool read_banner(struct lines *lines, const struct read_options *options,
     if (!split_at_blanks(lines, words, WORDS, &row, err))
         return false;
     if (field_is_word(words[LAYOUT], "array"))
-        return error_at_line(err, row.line,
+        return error_on_line(err, row.line,
                              "this is a dense Matrix Market array; save it in coordinate form");
 
     struct field values = words[VALUES], symmetry = words[SYMMETRY];
@@ -80,7 +80,7 @@ static bool read_banner(struct lines *lines, const struct read_options *options,
         (matrix->has_values || field_is_word(values, "pattern")) &&
         (matrix->symmetric || field_is_word(symmetry, "general")))
         return !matrix->weighted || check_weighable(values, symmetry, row.line, options, err);
-    return error_at_line(
+    return error_on_line(
         err, row.line,
         "cannot read the banner %s; it must say 'matrix coordinate', then pattern, "
         "real, integer or complex, then general, symmetric, skew-symmetric or "
@@ -106,7 +106,7 @@ static bool read_size(struct lines *lines, struct matrix *matrix, struct error *
     struct row row = {0};
     while (row.fields == 0) {
         if (lines->at == lines->end)
-            return error_at_line(err, lines->number,
+            return error_on_line(err, lines->number,
                                  "the file ends before its size line; check that it is complete");
         if (!split_at_blanks(lines, fields, 3, &row, err))
             return false;
@@ -115,19 +115,19 @@ static bool read_size(struct lines *lines, struct matrix *matrix, struct error *
     if (row.fields != 3 || !field_to_declared(fields[0], row.line, &rows) ||
         !field_to_declared(fields[1], row.line, &columns) ||
         !field_to_declared(fields[2], row.line, &matrix->entries))
-        return error_at_line(err, row.line,
+        return error_on_line(err, row.line,
                              "the size line must be three whole numbers (rows, columns, entries), "
                              "but is %s; add it, or take the %% off if it is in a comment",
                              quote_line(row.start).text);
     if (!declared_vertices_fit(&rows, err) || !declared_vertices_fit(&columns, err))
         return false;
     if (rows.count != columns.count && is_entry(matrix, *lines, rows.count, columns.count))
-        return error_at_line(err, row.line,
+        return error_on_line(err, row.line,
                              "%s is an entry and not the size line (rows, columns, entries); add "
                              "that, or take the %% off if it is in a comment",
                              quote_line(row.start).text);
     if (rows.count != columns.count)
-        return error_at_line(err, row.line,
+        return error_on_line(err, row.line,
                              "the matrix is %" PRIu64 " by %" PRIu64 ", but a graph's is square; "
                              "for the bipartite graph of its rows and columns, give "
                              "format=edgelist header=true source_prefix=r target_prefix=c",
@@ -141,15 +141,15 @@ static bool read_index(const struct matrix *matrix, struct field field, uint64_t
 {
     uint64_t index;
     if (!field_to_count(field, &index))
-        return error_at_line(err, line,
+        return error_on_line(err, line,
                              "the index %s is not a whole number from 1 to %u; correct the entry",
                              quote_field(field).text, matrix->order);
     if (index == 0)
-        return error_at_line(err, line,
+        return error_on_line(err, line,
                              "index 0 is out of range: Matrix Market counts from 1; add 1 to every "
                              "index, or load the entries as an edge list");
     if (index > matrix->order)
-        return error_at_line(err, line,
+        return error_on_line(err, line,
                              "index %s is beyond the declared size of %u; correct the entry or "
                              "the size line",
                              digits_of(field).text, matrix->order);
@@ -167,7 +167,7 @@ static bool parse_entry(const struct matrix *matrix, struct lines *lines,
     if (row.fields == 0)
         return true;
     if (row.fields < 2U + matrix->has_values || (matrix->weighted && row.fields > 3))
-        return error_at_line(err, row.line,
+        return error_on_line(err, row.line,
                              "the banner calls for %s, but the entry is %s; check that the file is "
                              "complete and that its banner is right",
                              matrix->has_values ? "two indices and a value" : "two indices",

@@ -23,13 +23,13 @@ static bool read_header(struct head *head, const struct read_options *options,
     if (!take_metis_header(&head->lines, header, &row))
         return !row.start || (row.fields == 0 && !row.fault)
                    ? error_no_rows(err)
-                   : error_at_line(err, row.line,
+                   : error_on_line(err, row.line,
                                    "a METIS file starts with 'VERTICES EDGES [FMT [NCON]]', where "
                                    "FMT is up to three digits 0 or 1, but this one starts with %s; "
                                    "correct it, or give another format",
                                    quote_line(row.start).text);
     if (options->weighted && !header->has_edge_weights)
-        return error_at_line(err, row.line,
+        return error_on_line(err, row.line,
                              "this METIS file has no edge weights; give one whose fmt ends in 1%s",
                              weights_alternative(options));
     return declared_vertices_fit(&header->vertices, err);

@@ -61,7 +61,7 @@ static bool take_number(struct metis_line *line, const char *what, struct field 
     *word = next_word(line, &count);
     if (word->length > 0 && (count != UINT64_MAX || field_is_number(*word)))
         return true;
-    return error_at_line(err, line->number,
+    return error_on_line(err, line->number,
                          "the size line's fmt calls for %s, but vertex %" PRIu64 " has %s there; "
                          "correct one of them",
                          what, line->vertex, word->length ? quote_field(*word).text : "nothing");
@@ -71,7 +71,7 @@ bool metis_skip_leading(struct metis_line *line, struct error *err)
 {
     if (line->vertex > line->header->vertices.count)
         return is_line_end(*line->at) ||
-               error_at_line(err, line->number,
+               error_on_line(err, line->number,
                              "%s follows the last of the %s declared vertices; correct the size "
                              "line, or remove blank lines that are not vertices",
                              quote_line(line->at).text, line->header->vertices.as_written.text);
@@ -90,12 +90,12 @@ bool metis_next_neighbour(struct metis_line *line, uint64_t *neighbour, struct f
     if (word.length == 0)
         return true;
     if (*neighbour == 0 || *neighbour > header->vertices.count)
-        return error_at_line(err, line->number,
+        return error_on_line(err, line->number,
                              "the neighbour %s is not a whole number from 1 to %s; correct it or "
                              "the size line (METIS counts from 1)",
                              quote_field(word).text, header->vertices.as_written.text);
     if (*neighbour == line->vertex)
-        return error_at_line(err, line->number,
+        return error_on_line(err, line->number,
                              "vertex %" PRIu64 " lists itself, which METIS forbids; remove the "
                              "loop, or a blank line above that is not a vertex",
                              line->vertex);

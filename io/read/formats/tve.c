@@ -78,7 +78,7 @@ static bool read_header(struct head *head, struct sizes *sizes, struct row *row,
     if (has_tag(row, "v"))
         return true;
     if (!has_tag(row, "t") || !(row->fields == 1 || graph_name(row) || read_sizes(row, sizes)))
-        return error_at_line(err, row->line,
+        return error_on_line(err, row->line,
                              "a tve file starts with 't VERTICES EDGES' or 't # 0', but this one "
                              "starts with %s; correct it, or give another format",
                              quote_line(row->start).text);
@@ -95,7 +95,7 @@ static bool add_vertex(const struct row *row, struct labelling *labelling, struc
     uint64_t degree;
     if (row->fields <= LABEL || row->fields > VERTEX_FIELDS ||
         (row->fields > DEGREE && !field_to_count(fields[DEGREE], &degree)))
-        return error_at_line(err, row->line,
+        return error_on_line(err, row->line,
                              "%s is not 'v ID LABEL' or 'v ID LABEL DEGREE'; give one label, in "
                              "double quotes if it is empty, holds blanks or starts with #",
                              quote_line(row->start).text);
@@ -126,7 +126,7 @@ static bool refuse_row(const struct row *row, struct error *err)
                             ? "comes after an edge; list every vertex before the first edge"
                             : "is not 'e ID ID'; correct the row, or start it with # if it is a "
                               "remark";
-    return error_at_line(err, row->line, "%s %s", quote_line(row->start).text, fault);
+    return error_on_line(err, row->line, "%s %s", quote_line(row->start).text, fault);
 }
 
 static bool parse_edge(const struct edge_rows *rows, struct lines *lines,
@@ -147,7 +147,7 @@ static bool parse_edge(const struct edge_rows *rows, struct lines *lines,
         struct id id = field_to_id(fields[ID + end]);
         uint32_t vertex;
         if (!ids_find(rows->ids, id, &vertex))
-            return error_at_line(err, row.line,
+            return error_on_line(err, row.line,
                                  "no v row above the edges has the id %s; correct the edge, or "
                                  "list every vertex before the first edge",
                                  quote_id(id).text);

@@ -51,7 +51,7 @@ bool check_not_matrix(const struct sample *sample, bool complete, struct error *
     bool is_sideways =
         !top && height <= 3 && is_wide && width > (height == 1 ? COLUMNS_TESTED : height + 2);
     return !(is_matrix || is_sideways) ||
-           error_at_line(err, rows->line, "%s, or give format=edgelist if each row is an edge",
+           error_on_line(err, rows->line, "%s, or give format=edgelist if each row is an edge",
                          is_sideways ? "this seems to have an edge in each column, as an "
                                        "edge_index does; transpose it"
                                      : "this looks like an adjacency matrix, which cannot be read; "
@@ -226,7 +226,7 @@ bool check_ends(struct head *head, const struct layout *layout, struct error *er
     }
     const char *header = layout->has_header ? "" : " (and header=true if the first row is names)";
     return !target ||
-           error_at_line(
+           error_on_line(
                err, head->lines.number,
                "columns %u and %u, counted from 0, look more like the ends of edges; give "
                "columns=%u,%u%s, or columns=%u,%u if those are meant",

@@ -28,7 +28,7 @@ static bool use_header_names(const struct sample *sample, const struct row *head
     layout->open_width = are_named ? 0 : layout->open_width;
     const char *advice = kind->value ? "give label_columns" : "give columns";
     return !doubt ||
-           error_at_line(err, header->line,
+           error_on_line(err, header->line,
                          "the header %s does not tell which columns hold the %s and the %s; %s",
                          quote_line(header->start).text, kind->value ? "id" : "source",
                          kind->value ? kind->value : "target",
@@ -48,14 +48,14 @@ static bool use_id_spaces(const struct table_kind *kind, const struct row *heade
         if (length <= 0 || id_name_fault(name.text, name.length))
             continue;
         if (snprintf(spaces[end], sizeof *spaces, "%.*s:", length, open + 4) >= (int)sizeof *spaces)
-            return error_at_line(err, header->line, "an id space's name is too long; shorten it");
+            return error_on_line(err, header->line, "an id space's name is too long; shorten it");
         are_known |=
             kind->known && ids_count_starting(kind->known, spaces[end], (size_t)length + 1);
     }
     if (!are_known && strcmp(spaces[0], spaces[1]) == 0)
         *spaces[0] = *spaces[1] = '\0';
     return are_known || !(*spaces[0] || *spaces[1]) || !kind->known || !ids_count(kind->known) ||
-           error_at_line(err, header->line,
+           error_on_line(err, header->line,
                          "the header has two id spaces, but the graph's ids are in neither; give "
                          "source_prefix and target_prefix, empty for a space whose ids have none");
 }
@@ -69,7 +69,7 @@ static bool find_columns(const struct sample *sample, const struct row *header,
     bool is_numbered = header && has_row_numbers(sample, header);
     if (is_numbered && header->fields < sample->usual_fields &&
         (!options->has_columns || chooses_by_name(options)))
-        return error_at_line(err, header->line,
+        return error_on_line(err, header->line,
                              "the rows have one field more than the header %s, and may start with "
                              "a row number; give %scolumns=1,2 if they do, or else 0,1",
                              quote_line(header->start).text, kind->value ? "label_" : "");
@@ -131,11 +131,11 @@ static bool find_weight_column(const struct sample *sample, const struct row *he
     if (found.naming ? !found.has_rival : spare == 1)
         return true;
     if (spare)
-        return error_at_line(err, widest->line,
+        return error_on_line(err, widest->line,
                              "%s has more than one column that could be the weight; give columns "
                              "as source, target and weight, by name or by position from 0",
                              quote_line(widest->start).text);
-    return error_at_line(err, widest->line,
+    return error_on_line(err, widest->line,
                          "%s has no column for the weight; add one or give columns as source, "
                          "target and weight%s",
                          quote_line(widest->start).text, weights_alternative(options));

@@ -62,7 +62,7 @@ static bool check_sizes(const struct first_row *first, const struct edge_list *e
     uint32_t top = edges->vertices - 1;
     top -= top > 0 && (uint64_t)ids_get(ids, top).integer == first->edges;
     return (uint64_t)ids_get(ids, top).integer > first->vertices ||
-           error_at_line(err, first->line,
+           error_on_line(err, first->line,
                          "this row seems to give the sizes (%" PRIu64 " vertices, %" PRIu64
                          " edges) and not an edge; give header=true to skip it, or header=false "
                          "to keep it",
@@ -106,7 +106,7 @@ bool first_row_judge(const struct first_row *first, const struct edge_list *edge
     uint32_t third;
     if (!search.found && first->counts_columns)
         return ids_find(result->ids, (struct id){.integer = 2}, &third) ||
-               error_at_line(err, first->line,
+               error_on_line(err, first->line,
                              "%s seems to number the columns, as pandas does, since its ids are in "
                              "no other edge; give header=true, or header=false if it is an edge",
                              first->text.text);

@@ -125,7 +125,7 @@ static bool refuse_row(const struct sample *sample, const struct row *row, const
                        bool as_title, struct error *err)
 {
     const char *value = sample->kind->value;
-    error_at_line(err, row->line, "%s could be %s%s, or %s; ", quote_line(row->start).text,
+    error_on_line(err, row->line, "%s could be %s%s, or %s; ", quote_line(row->start).text,
                   value ? "a vertex's row" : "an edge", reason,
                   as_title ? "a title; start a title with #" : "a header");
     if (value)

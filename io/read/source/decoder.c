@@ -107,7 +107,7 @@ bool decoder_read(struct decoder *decoder, const void **bytes, size_t *length, s
         if (!top_up(decoder, err))
             return false;
         if (!convert(decoder, length) && *length == 0)
-            return error_at_line(err, decoder->line,
+            return error_on_line(err, decoder->line,
                                  "the text at byte %" PRIu64 ", which starts with 0x%02x, is not "
                                  "valid in the encoding %s; give the encoding that the file was "
                                  "saved in, and check that it is complete",

@@ -230,7 +230,7 @@ bool use_chosen_columns(const struct row *header, const struct table_kind *kind,
                       "%s column is named %s in %s; correct %s, or give positions from 0",
                       found.naming ? "more than one" : "no", quote_string(choice.name).text,
                       quote_line(header->start).text, parameter);
-            return header->line && error_at_line(err, header->line, "%s", err->message);
+            return header->line && error_on_line(err, header->line, "%s", err->message);
         }
         columns[i] = found.position;
         if ((i > 0 && columns[i] == columns[0]) || (i > 1 && columns[i] == columns[1]))

@@ -69,7 +69,7 @@ bool settle_comment(const struct row_shape *shape, struct row *row, uint64_t *co
         *row = row_again(row);
     const char *advice = "give comments=true if such lines are comments or comments=false if not";
     return verdict != MARKED_IN_DOUBT ||
-           error_at_line(
+           error_on_line(
                err, row->line, "%s could be a comment or a row; %s, or put its id in double quotes",
                quote_line(row->start).text, shape->kind->has_no_options ? "remove it" : advice);
 }

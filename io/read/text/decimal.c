@@ -161,7 +161,7 @@ bool decimal_marks_check(const struct decimal_marks *marks, char separator, stru
     for (size_t kind = 0; kind < MARK_KINDS; kind++) {
         const struct mark_use *use = &marks->doubtful[kind];
         if (use->line && !is_decimal[kind])
-            return error_at_line(err, use->line,
+            return error_on_line(err, use->line,
                                  "the %s in '%s' could mark decimals or thousands; leave out "
                                  "thousands separators, use one decimal mark throughout, and if "
                                  "this is a fraction write it as '%s0'",

@@ -27,7 +27,7 @@ bool declared_vertices_fit(const struct declared *vertices, struct error *err)
 {
     if (vertices->count <= MAX_VERTICES)
         return true;
-    error_at_line(err, vertices->line,
+    error_on_line(err, vertices->line,
                   "the size line declares %s vertices, but a graph can have at most %u; correct "
                   "it, or load the edges as an edge list",
                   vertices->as_written.text, MAX_VERTICES);
@@ -39,7 +39,7 @@ bool declared_is_met(const struct declared *declared, uint64_t found, const char
                      struct error *err)
 {
     return found == declared->count ||
-           error_at_line(err, declared->line,
+           error_on_line(err, declared->line,
                          "the size line declares %s %s, but the file has %" PRIu64 "; %s",
                          declared->as_written.text, things, found,
                          found < declared->count

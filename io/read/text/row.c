@@ -183,20 +183,20 @@ bool row_is_too_long(const struct row *row)
 bool row_check(const struct row *row, struct error *err)
 {
     if (row->fault && memmem(row->start, (size_t)(row->rest.at - row->start), "\\\"", 2))
-        return error_at_line(err, row->line,
+        return error_on_line(err, row->line,
                              "a quote seems to be escaped by a backslash in %s; write each quote "
                              "inside a field twice instead",
                              quote_line(row->start).text);
     if (row->fault == ROW_OPEN_QUOTE)
-        return error_at_line(err, row->line,
+        return error_on_line(err, row->line,
                              "a quote is opened but not closed in %s; close it or remove it",
                              quote_line(row->start).text);
     if (row->fault == ROW_TEXT_AFTER_QUOTE)
-        return error_at_line(err, row->line,
+        return error_on_line(err, row->line,
                              "text follows a closing quote in %s; quote the whole field and write "
                              "each quote inside it twice, or give the right separator",
                              quote_line(row->start).text);
-    return !row_is_too_long(row) || error_at_line(err, row->line,
+    return !row_is_too_long(row) || error_on_line(err, row->line,
                                                   "the row is longer than %d bytes; check its line "
                                                   "ends, and list a long row's edges one to a line",
                                                   READ_MAX_LINE_BYTES);

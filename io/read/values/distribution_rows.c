@@ -97,21 +97,21 @@ static bool find_vertex(const struct weights_file *file, struct field id, uint64
                         uint32_t *vertex, struct error *err)
 {
     if (id.length == 0)
-        return error_at_line(err, line, "the id is empty; fill it in, or remove its row");
+        return error_on_line(err, line, "the id is empty; fill it in, or remove its row");
     field_unescape(&id);
     id.quoted = false;
     struct field bare = without_formula_guard(id);
     if (bare.length < id.length && !is_known_id(&file->kind, id, 0))
         id = bare;
     else if (bare.length < id.length && is_known_id(&file->kind, bare, 0))
-        return error_at_line(err, line,
+        return error_on_line(err, line,
                              "%s is ambiguous: it is a vertex, and also how CSV output writes the "
                              "vertex %s; give the weights inline",
                              quote_field(id).text, quote_field(bare).text);
     struct error cause;
     if (find_weighed_vertex(file->kind.known, id_from_text(id.text, id.length), vertex, &cause))
         return true;
-    error_at_line(err, line, "%s", cause.message);
+    error_on_line(err, line, "%s", cause.message);
     err->kind = cause.kind;
     return error_name_vertex(err, id_from_text(id.text, id.length));
 }
@@ -125,7 +125,7 @@ static bool parse_row(const struct weights_file *file, const struct row *row,
     if (row->filled == 0 || repeats_header(layout, fields) || is_only_separators(row))
         return true;
     if (row->width > layout->width)
-        return error_at_line(err, row->line,
+        return error_on_line(err, row->line,
                              "%s has %u fields when split at %s, but should have %u; give each id "
                              "a row of its own, put fields that hold the separator in double "
                              "quotes, or add a header that names the columns id and weight",

@@ -84,18 +84,18 @@ static bool put_last(const struct number_array *array, struct field field, struc
 bool number_list_add(struct number_list *list, struct field field, uint64_t line, struct error *err)
 {
     if (field.length == 0)
-        return error_at_line(err, line, "a number is missing; fill it in, or write nan");
+        return error_on_line(err, line, "a number is missing; fill it in, or write nan");
     union number number;
     const char *fault = field_to_real(field, line, &list->marks, &number.real);
     if (fault)
-        return error_at_line(err, line, "the value %s %s", quote_field(field).text, fault);
+        return error_on_line(err, line, "the value %s %s", quote_field(field).text, fault);
 
     bool negative = *field.text == '-', has_sign = negative || *field.text == '+';
     struct field digits = {field.text + has_sign, field.length - has_sign, false};
     if (list->keeps_type)
         return lengthen(&list->array, err) &&
                (put_last(&list->array, field, digits, number.real) ||
-                error_at_line(err, line, "the value is %s, which %s cannot hold; correct it",
+                error_on_line(err, line, "the value is %s, which %s cannot hold; correct it",
                               quote_field(field).text, numbers_type_name(list->array.type)));
 
     uint64_t magnitude;
@@ -111,7 +111,7 @@ bool number_list_add(struct number_list *list, struct field field, uint64_t line
     if (type != NUMBER_FLOAT64)
         number.natural = negative ? 0 - magnitude : magnitude;
     else if (list->inexact_line)
-        return error_at_line(err, list->inexact_line,
+        return error_on_line(err, list->inexact_line,
                              "the integer %s would be rounded, since no 64-bit integer type holds "
                              "all the numbers; write it with '.0' to allow that",
                              list->inexact.text);

@@ -95,7 +95,7 @@ static bool ends_with_lone_number(struct row *row)
 static bool refuse_table(const struct number_file *file, const struct row *row, struct error *err)
 {
     bool is_this_row = row->filled > 1;
-    return error_at_line(err, is_this_row ? row->line : file->first_line,
+    return error_on_line(err, is_this_row ? row->line : file->first_line,
                          "%s has several numbers and there are several rows, so their order is "
                          "ambiguous; give one column or one row, with points for decimals and no "
                          "thousands separators",
@@ -110,7 +110,7 @@ static bool add_numbers(struct number_file *file, struct row *row, struct field 
     if (file->empty_line)
         return number_list_add(&file->list, (struct field){0}, file->empty_line, err);
     if (file->doubtful_line)
-        return error_at_line(err, file->doubtful_line,
+        return error_on_line(err, file->doubtful_line,
                              "%s could be a title, or a number below the header; start a title "
                              "with #, or give the number alone",
                              file->doubtful.text);
@@ -125,7 +125,7 @@ static bool add_numbers(struct number_file *file, struct row *row, struct field 
         if (row->filled > 1 && file->rows > 1)
             return refuse_table(file, row, err);
         if (row->filled == 2 && file->titles > 0 && starts_title(field))
-            return error_at_line(err, row->line,
+            return error_on_line(err, row->line,
                                  "%s has text beside its number; give the column of numbers alone",
                                  quote_line(row->start).text);
         if (row->filled > 1 && row->filled < row->fields)
@@ -140,7 +140,7 @@ static bool add_numbers(struct number_file *file, struct row *row, struct field 
 static bool add_line(struct number_file *file, struct lines line, struct error *err)
 {
     if (is_failed_cell(line_content(&line)))
-        return error_at_line(err, line.number,
+        return error_on_line(err, line.number,
                              "%s is a spreadsheet's error and not a number; correct it",
                              quote_line(line.at).text);
     struct row row = begin_line(line);
@@ -185,7 +185,7 @@ static bool check_file(const struct number_file *file, struct error *err)
     if (file->rows > 0)
         return decimal_marks_check(&file->list.marks, file->separator, err);
     if (file->titles > 0)
-        return error_at_line(err, file->first_line,
+        return error_on_line(err, file->first_line,
                              "%s does not start with a number, nor does any row below it; give one "
                              "column or one row of numbers",
                              file->first.text);

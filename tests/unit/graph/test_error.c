@@ -7,7 +7,7 @@
 START_TEST(a_new_error_replaces_the_old_and_may_quote_it)
 {
     struct error err;
-    ck_assert(!error_at_line(&err, UINT64_C(5000000000), "no %s", "target"));
+    ck_assert(!error_on_line(&err, UINT64_C(5000000000), "no %s", "target"));
     ck_assert(err.kind == ERR_BAD_INPUT && err.line == UINT64_C(5000000000));
     ck_assert(!error_set(&err, ERR_STORAGE, "file: %s", err.message));
     ck_assert_str_eq(err.message, "file: line 5000000000: no target");
