@@ -3,10 +3,10 @@
  *     prediction SCALE PATTERN       in `kron SCALE 16`; prints a line of JSON for each case
  *
  * Each rank has a run of its own and a clock of its own. The ranks take turns on the card, one
- * slice at a time, and what a turn takes is added to its rank's clock. The dealer and the turns are
- * the cluster's, so pieces are cut, dealt and split as they would be. Only the messages are made
- * up: each takes a fixed time. */
-#include "cluster/letters.h"
+ * slice at a time, and what a turn takes is added to its rank's clock. Work stealing and the turns
+ * are the cluster's, so pieces are cut, assigned and split as they would be. Only the messages are
+ * made up: each takes a fixed time. */
+#include "cluster/messages.h"
 #include "gpu/gpu.h"
 #include "jobs/match/match.h"
 
@@ -36,7 +36,7 @@ struct subject {
     struct count subgraphs;
 };
 
-struct outcome {
+struct timing {
     double ms;      /* From the request to the answer. */
     double busy_ms; /* Of all ranks together. */
     uint64_t splits;
@@ -53,7 +53,7 @@ struct rank {
     struct match_query query;
     struct run *run;
     struct rank_work work;
-    struct hand hand;
+    struct assignment assignment;
     bool is_in_turn;
     int credits, owed_credits;
 };
@@ -61,7 +61,7 @@ struct rank {
 struct replay {
     struct stream *stream;
     struct setting setting;
-    struct dealer dealer;
+    struct stealing stealing;
     struct rank ranks[MOST_RANKS];
     struct event events[EVENTS_PER_RANK * MOST_RANKS]; /* In the order of their making. */
     size_t event_count;
@@ -84,7 +84,7 @@ static void schedule(struct replay *replay, struct event event)
     replay->events[replay->event_count++] = event;
 }
 
-/* To or from the dealer, which is on rank 0. */
+/* To or from work stealing, which is on rank 0. */
 static void send_message(struct replay *replay, struct event event)
 {
     event.at = replay->now + (event.rank ? replay->setting.latency_ms : 0);
@@ -102,7 +102,7 @@ static struct event take_earliest(struct replay *replay)
     return taken;
 }
 
-static void deal(void *context, uint32_t rank, const struct job_piece *piece)
+static void assign(void *context, uint32_t rank, const struct job_piece *piece)
 {
     struct event event = {.kind = piece ? PIECE_COMES : REQUEST_COMES, .rank = rank};
     if (piece)
@@ -113,16 +113,17 @@ static void deal(void *context, uint32_t rank, const struct job_piece *piece)
 static void start_turn_if_ready(struct replay *replay, uint32_t number)
 {
     struct rank *rank = &replay->ranks[number];
-    if (rank->is_in_turn || !rank->credits || (rank->run->finished && !rank->hand.piece.parts))
+    if (rank->is_in_turn || !rank->credits ||
+        (rank->run->finished && !rank->assignment.piece.parts))
         return;
     struct event end = {.kind = TURN_ENDS, .rank = number};
     double started = now_ms();
-    require(take_turn_at_piece(replay->stream, rank->run, &rank->hand, NULL, &end.report,
+    require(take_turn_at_piece(replay->stream, rank->run, &rank->assignment, NULL, &end.report,
                                &rank->work, &err),
             err.message);
     end.at = replay->now + now_ms() - started;
     schedule(replay, end);
-    rank->hand = (struct hand){0};
+    rank->assignment = (struct assignment){0};
     rank->is_in_turn = true;
     rank->credits--;
 }
@@ -133,9 +134,9 @@ static void return_credits(struct replay *replay, uint32_t rank)
         send_message(replay, (struct event){.kind = CREDIT_COMES, .rank = rank});
 }
 
-static void seat_ranks(struct replay *replay)
+static void admit_ranks(struct replay *replay)
 {
-    dealer_seat(&replay->dealer, replay->setting.ranks);
+    stealing_admit(&replay->stealing, replay->setting.ranks);
     for (uint32_t rank = 0; rank < replay->setting.ranks; rank++)
         return_credits(replay, rank);
 }
@@ -149,18 +150,19 @@ static void handle(struct replay *replay, struct event event)
         event.kind = REPORT_COMES;
         send_message(replay, event);
     } else if (event.kind == REPORT_COMES) {
-        dealer_hear(&replay->dealer, event.rank, &event.report);
+        stealing_report(&replay->stealing, event.rank, &event.report);
         rank->owed_credits++;
-        if (replay->dealer.seated)
+        if (replay->stealing.admitted)
             return_credits(replay, event.rank);
     } else if (event.kind == JOB_IS_OPEN) {
-        rank->hand.piece = first_piece(event.rank, replay->setting.ranks);
+        rank->assignment.piece = first_piece(event.rank, replay->setting.ranks);
         if (event.rank == 0)
-            seat_ranks(replay);
+            admit_ranks(replay);
     } else if (event.kind == CREDIT_COMES) {
         rank->credits++;
     } else {
-        hand_receive(&rank->hand, event.kind == PIECE_COMES ? &event.report.spare : NULL);
+        assignment_receive(&rank->assignment,
+                           event.kind == PIECE_COMES ? &event.report.spare : NULL);
     }
     start_turn_if_ready(replay, event.rank);
 }
@@ -190,7 +192,8 @@ static struct run *open_match(const struct subject *subject, struct match_query 
     return run;
 }
 
-/* A follower starts once the order has come and it has prepared. Rank 0 waits for all verdicts. */
+/* A follower starts once the command has come and it has prepared. Rank 0 waits for all outcomes.
+ */
 static void prepare_ranks(struct replay *replay, const struct subject *subject)
 {
     double all_heard = 0;
@@ -207,9 +210,9 @@ static void prepare_ranks(struct replay *replay, const struct subject *subject)
     schedule(replay, (struct event){all_heard, JOB_IS_OPEN, .rank = 0});
 }
 
-static struct outcome collect_ranks(struct replay *replay, const struct subject *subject)
+static struct timing collect_ranks(struct replay *replay, const struct subject *subject)
 {
-    struct outcome outcome = {replay->now, 0, 0};
+    struct timing outcome = {replay->now, 0, 0};
     struct match_run whole = {0};
     for (struct rank *rank = replay->ranks; rank < replay->ranks + replay->setting.ranks; rank++) {
         jobs_on_ranks[JOB_match].how->add(&whole.base, rank->run);
@@ -223,23 +226,23 @@ static struct outcome collect_ranks(struct replay *replay, const struct subject 
     return outcome;
 }
 
-static struct outcome run_shared(const struct subject *subject, struct setting setting)
+static struct timing run_shared(const struct subject *subject, struct setting setting)
 {
     static struct replay replay;
     replay.stream = subject->stream;
     replay.setting = setting;
     replay.event_count = 0;
     prepare_ranks(&replay, subject);
-    require(dealer_open(&replay.dealer, setting.ranks, setting.ranks, deal, &replay, &err),
+    require(stealing_open(&replay.stealing, setting.ranks, setting.ranks, assign, &replay, &err),
             err.message);
-    while (!replay.dealer.seated || !dealer_is_finished(&replay.dealer))
+    while (!replay.stealing.admitted || !stealing_is_finished(&replay.stealing))
         handle(&replay, take_earliest(&replay));
-    dealer_close(&replay.dealer);
+    stealing_close(&replay.stealing);
     return collect_ranks(&replay, subject);
 }
 
 /* Sets the subject's count. */
-static struct outcome run_alone(struct subject *subject)
+static struct timing run_alone(struct subject *subject)
 {
     struct match_query query = query_for(subject, false);
     double started = now_ms();
@@ -249,23 +252,23 @@ static struct outcome run_alone(struct subject *subject)
     double ms = now_ms() - started;
     subject->subgraphs = subgraphs_from(subject, run_results(run));
     run_close(subject->stream, run);
-    return (struct outcome){ms, ms, 0};
+    return (struct timing){ms, ms, 0};
 }
 
 static int compare_times(const void *a, const void *b)
 {
-    double first = ((const struct outcome *)a)->ms, second = ((const struct outcome *)b)->ms;
+    double first = ((const struct timing *)a)->ms, second = ((const struct timing *)b)->ms;
     return (first > second) - (first < second);
 }
 
 /* One rank runs the job unshared, as plain gqd does. */
 static void measure(struct subject *subject, struct setting setting)
 {
-    struct outcome outcomes[REPEATS];
+    struct timing outcomes[REPEATS];
     for (int i = 0; i < REPEATS; i++)
         outcomes[i] = setting.ranks == 1 ? run_alone(subject) : run_shared(subject, setting);
     qsort(outcomes, REPEATS, sizeof *outcomes, compare_times);
-    struct outcome median = outcomes[REPEATS / 2];
+    struct timing median = outcomes[REPEATS / 2];
     char subgraphs[COUNT_DIGITS + 1];
     count_format(&subject->subgraphs, subgraphs);
     printf("{\"ranks\": %u, \"latency_ms\": %g, \"ms\": %.3f, "

@@ -1,9 +1,9 @@
 /* gqd-mpi: rank 0 is the daemon, with an engine that takes in the other ranks. */
-#include "cluster/assembly.h"
 #include "cluster/card.h"
 #include "cluster/follower/follower.h"
 #include "cluster/leader/leader.h"
 #include "cluster/signals.h"
+#include "cluster/startup.h"
 #include "cluster/suppressions.h"
 #include "runtime/host_limits.h"
 #include "runtime/parallel.h"
@@ -16,7 +16,7 @@
 
 struct rank {
     const struct settings *settings;
-    struct assembly assembly;
+    struct cluster_startup startup;
     struct member member;
     struct error why; /* This engine was chosen. */
     bool is_in_step;  /* With the others, so that all will leave together. */
@@ -47,7 +47,7 @@ static bool convene(struct rank *rank, struct budget *host_memory, struct error 
     rank->member.host_memory = host_memory;
     share_machine(rank);
     rank->is_in_step = true;
-    return assembly_convene(&rank->assembly, &rank->member, err);
+    return cluster_start(&rank->startup, &rank->member, err);
 }
 
 static struct engine *open_cluster(void *context, struct budget *host_memory, struct error *why,
@@ -57,7 +57,7 @@ static struct engine *open_cluster(void *context, struct budget *host_memory, st
     if (!convene(rank, host_memory, err))
         return NULL;
     *why = rank->why;
-    struct engine *engine = leader_open(&rank->member, rank->assembly.identities, err);
+    struct engine *engine = leader_open(&rank->member, rank->startup.identities, err);
     rank->is_in_step = engine;
     return engine;
 }
@@ -89,12 +89,12 @@ int main(int argc, char **argv)
         return status;
     struct rank rank = {
         .settings = &settings,
-        .assembly = {.open_engine = open_own_engine,
-                     .context = &rank,
-                     .budget = settings.memory,
-                     .card = settings.engine == ENGINE_CPU ? "" : card_choose(),
-                     .version = GQD_VERSION,
-                     .tuning = getenv("GQD_CLUSTER_TUNING")},
+        .startup = {.open_engine = open_own_engine,
+                    .context = &rank,
+                    .budget = settings.memory,
+                    .card = settings.engine == ENGINE_CPU ? "" : card_choose(),
+                    .version = GQD_VERSION,
+                    .tuning = getenv("GQD_CLUSTER_TUNING")},
         .member = {.replicas.lock = PTHREAD_MUTEX_INITIALIZER,
                    .status_lock = PTHREAD_MUTEX_INITIALIZER},
     };
@@ -116,7 +116,7 @@ int main(int argc, char **argv)
     }
     if (!rank.is_in_step)
         world_abort(world, status);
-    assembly_disband(&rank.assembly, &rank.member);
+    cluster_stop(&rank.startup, &rank.member);
     world_leave(world);
     return status;
 }

@@ -3,7 +3,7 @@
 
 #include "cluster/replicas.h"
 #include "cluster/transport/channel.h"
-#include "cluster/transport/post.h"
+#include "cluster/transport/mailbox.h"
 #include "cluster/tuning.h"
 #include "runtime/cluster_view.h"
 
@@ -20,7 +20,7 @@ struct member {
     struct budget *host_memory;
     struct cluster_tuning tuning;
     struct channel *channel; /* For what needs no stream. */
-    struct post *post;
+    struct mailbox *mailbox;
     struct replicas replicas;
 
     pthread_mutex_t status_lock;

@@ -22,7 +22,7 @@ void signals_hold(void)
 }
 
 /* To whatever handles it at present, as if it had never been held. */
-static void hand_on(int number)
+static void assignment_on(int number)
 {
     sigset_t one, before;
     sigemptyset(&one);
@@ -36,7 +36,7 @@ static void lead(struct world *world, int number, bool is_end_of_run)
 {
     if (is_end_of_run && world->ranks > 1)
         world_break(world, "a rank has died, or the launcher was told to stop");
-    hand_on(number == SIGUSR2 ? SIGHUP : SIGTERM);
+    assignment_on(number == SIGUSR2 ? SIGHUP : SIGTERM);
 }
 
 /* mpirun cuts its second of grace short as soon as any rank exits, and rank 0 needs it. */
@@ -45,7 +45,7 @@ static void follow(int number, bool is_end_of_run)
     if (is_end_of_run)
         sleep(1);
     if (number == SIGTERM)
-        hand_on(SIGTERM);
+        assignment_on(SIGTERM);
 }
 
 /* The loop's own handlers cannot tell who sent a signal. */

@@ -122,8 +122,8 @@ $(addprefix $(BUILD)/bench/,baselines heap pool): $(BUILD)/bench/%: $(BUILD)/obj
 		$(BUILD)/gpu.a $(BUILD)/jobs.a $(BUILD)/core.a
 	$(LINK) $^ -o $@ $(CUDA_LIBS) $(SYSTEM_LIBS)
 
-# The dealer and a rank's turns need no MPI.
-$(BUILD)/bench/prediction: $(call objects,$(BUILD),bench/prediction.c cluster/dealer.c cluster/turn.c) \
+# Work stealing and a rank's turns need no MPI.
+$(BUILD)/bench/prediction: $(call objects,$(BUILD),bench/prediction.c cluster/stealing.c cluster/turn.c) \
 		$(BUILD)/gpu.a $(BUILD)/jobs.a $(BUILD)/core.a
 	$(LINK) $^ -o $@ $(CUDA_LIBS) $(SYSTEM_LIBS)
 

@@ -27,7 +27,7 @@ $(eval $(call suites,$(CHECKED),store,store,$(call sources,server/store),cpu job
 	-lsqlite3 -lxxhash))
 GPU_RIG := $(wildcard tests/unit/gpu/*.cu) $(addprefix tests/unit/engine/,open/gpu.c oracle.c \
 	pagerank_oracle.c party.c rig.c sample.c stopper.c)
-$(eval $(call suites,$(CHECKED),cluster,cluster,cluster/dealer.c,core))
+$(eval $(call suites,$(CHECKED),cluster,cluster,cluster/stealing.c,core))
 $(eval $(call suites,$(CHECKED),gpu,gpu,$(GPU_RIG),gpu jobs core,-lstdc++))
 $(eval $(call suites,$(CHECKED),cpu,cpu,,cpu jobs core))
 $(eval $(call suites,$(CHECKED),engine-cpu,engine,tests/unit/engine/open/cpu.c,cpu jobs core))

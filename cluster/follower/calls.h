@@ -3,5 +3,5 @@
 
 #include "cluster/follower/state.h"
 
-/* Any order but CALL_OPEN_LINE. Fills in all of `verdict` but its status. */
-void calls_obey(struct mirror *mirror, struct order *order, struct verdict *verdict);
+/* Any command but CALL_OPEN_LINE. Fills in all of `outcome` but its status. */
+void calls_run(struct line_thread *line_thread, struct command *command, struct outcome *outcome);

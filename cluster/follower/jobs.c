@@ -14,34 +14,34 @@ static struct followed_job *find(const struct follower *follower, uint64_t numbe
 static void free_job(struct followed_job *job, struct stream *stream)
 {
     run_close(stream, job->run);
-    cargo_free(&job->cargo);
+    payload_free(&job->payload);
     chunk_close(&job->rows);
     free(job);
 }
 
-bool jobs_open(struct mirror *mirror, struct meeting *meeting, struct order *order,
-               struct graph *graph, struct verdict *verdict)
+bool jobs_open(struct line_thread *line_thread, struct collective *collective,
+               struct command *command, struct graph *graph, struct outcome *outcome)
 {
-    struct follower *follower = mirror->follower;
-    size_t query_bytes = jobs_on_ranks[order->opening.args.job].how->copy_bytes;
+    struct follower *follower = line_thread->follower;
+    size_t query_bytes = jobs_on_ranks[command->opening.args.job].how->copy_bytes;
     struct followed_job *job = calloc(1, sizeof *job + query_bytes);
     if (!job) {
         world_break(follower->member->world, "the host is out of memory");
         return false;
     }
-    job->number = order->job;
+    job->number = command->job;
     job->credits = CREDITS;
-    job->hand.piece = first_piece(follower->member->world->rank, order->opening.parts);
-    job->has_work = order->opening.parts != 0;
-    job->args = order->opening.args;
+    job->assignment.piece = first_piece(follower->member->world->rank, command->opening.parts);
+    job->has_work = command->opening.parts != 0;
+    job->args = command->opening.args;
     job->args.graph = graph;
-    job->args.query = memcpy(job->query, order->query, query_bytes);
-    if (!cargo_ship_query(&job->cargo, meeting, &job->args, &verdict->err) ||
-        !(job->run = job_open(mirror->stream, &job->args, &verdict->err))) {
-        free_job(job, mirror->stream);
+    job->args.query = memcpy(job->query, command->query, query_bytes);
+    if (!payload_ship_query(&job->payload, collective, &job->args, &outcome->err) ||
+        !(job->run = job_open(line_thread->stream, &job->args, &outcome->err))) {
+        free_job(job, line_thread->stream);
         return false;
     }
-    verdict->evidence = job->run->fingerprint;
+    outcome->fingerprint = job->run->fingerprint;
     member_record(follower->member, &(struct rank_work){.jobs = 1});
     pthread_mutex_lock(&follower->lock);
     TAILQ_INSERT_TAIL(&follower->jobs, job, link);
@@ -68,16 +68,16 @@ void jobs_release(struct follower *follower, struct followed_job *job)
     pthread_mutex_unlock(&follower->lock);
 }
 
-void jobs_close(struct mirror *mirror, uint64_t number)
+void jobs_close(struct line_thread *line_thread, uint64_t number)
 {
-    struct follower *follower = mirror->follower;
+    struct follower *follower = line_thread->follower;
     struct followed_job *job = jobs_acquire(follower, number);
     if (!job)
         return;
     pthread_mutex_lock(&follower->lock);
     TAILQ_REMOVE(&follower->jobs, job, link);
     pthread_mutex_unlock(&follower->lock);
-    free_job(job, mirror->stream);
+    free_job(job, line_thread->stream);
 }
 
 struct followed_job *jobs_first_ready(const struct follower *follower)
@@ -88,19 +88,20 @@ struct followed_job *jobs_first_ready(const struct follower *follower)
     return job;
 }
 
-static bool run_turn(struct followed_job *job, struct mirror *mirror, const struct hand *hand,
-                     struct report *report, struct error *err)
+static bool run_turn(struct followed_job *job, struct line_thread *line_thread,
+                     const struct assignment *assignment, struct report *report, struct error *err)
 {
-    struct member *member = mirror->follower->member;
+    struct member *member = line_thread->follower->member;
     struct chunk *rows = job->args.listed_width ? &job->rows : NULL;
     job->rows.count = 0;
     if (rows && !rows->budget &&
         !chunk_open(rows, NULL, job->args.listed_width, report_rows(&job->args),
                     member->host_memory, err))
         return false;
-    mirror->stream->control = &job->control;
+    line_thread->stream->control = &job->control;
     struct rank_work work = {0};
-    bool ok = take_turn_at_piece(mirror->stream, job->run, hand, rows, report, &work, err);
+    bool ok =
+        take_turn_at_piece(line_thread->stream, job->run, assignment, rows, report, &work, err);
     member_record(member, &work);
     return ok;
 }
@@ -115,50 +116,50 @@ static struct span_of_bytes packed_rows(const struct followed_job *job)
     return (struct span_of_bytes){rows->memory, rows->count * row_bytes(&job->args)};
 }
 
-void jobs_take_turn(struct mirror *mirror, struct followed_job *job)
+void jobs_take_turn(struct line_thread *line_thread, struct followed_job *job)
 {
-    struct follower *follower = mirror->follower;
-    struct hand hand = job->hand;
-    job->hand = (struct hand){0};
+    struct follower *follower = line_thread->follower;
+    struct assignment assignment = job->assignment;
+    job->assignment = (struct assignment){0};
     job->credits--;
     pthread_mutex_unlock(&follower->lock);
 
-    struct report_letter said = {.letter = {LETTER_REPORT, job->number}};
+    struct report_message said = {.header = {MESSAGE_REPORT, job->number}};
     struct error err;
-    bool ok = run_turn(job, mirror, &hand, &said.report, &err);
+    bool ok = run_turn(job, line_thread, &assignment, &said.report, &err);
     if (ok && said.report.is_done)
-        letter_send(follower->member, 0, (struct letter){LETTER_RESULTS, job->number}, job->run,
-                    jobs_on_ranks[job->args.job].how->run_bytes);
+        message_send(follower->member, 0, (struct message_header){MESSAGE_RESULTS, job->number},
+                     job->run, jobs_on_ranks[job->args.job].how->run_bytes);
 
     /* Under the lock, because the answer may be a new piece. */
     pthread_mutex_lock(&follower->lock);
     job->has_work = ok && job->has_work && !job->run->finished;
     if (ok)
-        post_send(follower->member->post, 0, (struct span_of_bytes){&said, sizeof said},
-                  packed_rows(job));
+        mailbox_send(follower->member->mailbox, 0, (struct span_of_bytes){&said, sizeof said},
+                     packed_rows(job));
     else
-        letter_send(follower->member, 0, (struct letter){LETTER_FAILURE, job->number}, &err,
-                    sizeof err);
+        message_send(follower->member, 0, (struct message_header){MESSAGE_FAILURE, job->number},
+                     &err, sizeof err);
     if (job->has_work && job->credits)
-        post_stay_awake(follower->member->post);
+        mailbox_stay_awake(follower->member->mailbox);
     else
-        post_expect_more(follower->member->post);
+        mailbox_expect_more(follower->member->mailbox);
     job->is_in_use = false;
     TAILQ_REMOVE(&follower->jobs, job, link);
     TAILQ_INSERT_TAIL(&follower->jobs, job, link);
     pthread_cond_broadcast(&follower->job_released);
 }
 
-void jobs_receive(struct follower *follower, struct parcel *parcel)
+void jobs_receive(struct follower *follower, struct packet *packet)
 {
-    const struct letter *letter = letter_in(parcel);
-    struct followed_job *job = find(follower, letter->about);
-    if (letter->kind == LETTER_CREDIT) {
+    const struct message_header *header = header_of(packet);
+    struct followed_job *job = find(follower, header->about);
+    if (header->kind == MESSAGE_CREDIT) {
         job->credits++;
-    } else if (letter->kind == LETTER_SPLIT) {
-        hand_receive(&job->hand, NULL);
+    } else if (header->kind == MESSAGE_SPLIT) {
+        assignment_receive(&job->assignment, NULL);
     } else {
-        hand_receive(&job->hand, letter_body(parcel));
+        assignment_receive(&job->assignment, message_body(packet));
         job->has_work = true;
     }
 }

@@ -15,17 +15,17 @@ struct led_job {
     bool has_asked_followers;
     uint64_t reserved_bytes; /* Of the host budget, for the followers' rows. */
 
-    /* See cluster/leader/dealing.h. These are under the leader's lock. */
+    /* See cluster/leader/pieces.h. These are under the leader's lock. */
     LIST_ENTRY(led_job) link;
-    struct dealer dealer;
-    struct hand hand;
+    struct stealing stealing;
+    struct assignment assignment;
     pthread_cond_t has_news;
     bool is_on_a_stream;
-    struct parcels rows;  /* Reports whose rows have not all been taken. */
+    struct packets rows;  /* Reports whose rows have not all been taken. */
     uint64_t taken_rows;  /* Of the first one's. */
     struct error failure; /* A follower's first; ERR_NONE if none. */
     struct {
-        struct parcel *results; /* Its latest, or NULL. */
+        struct packet *results; /* Its latest, or NULL. */
         uint32_t owed_credits;
     } followers[]; /* By rank. */
 };

@@ -1,10 +1,10 @@
 /* Each kind of distribution, once. A job's run here stands for rank 0's own. */
 #include "cluster/leader/jobs.h"
 
-#include "cluster/cargo.h"
 #include "cluster/leader/call.h"
-#include "cluster/leader/dealing.h"
+#include "cluster/leader/pieces.h"
 #include "cluster/leader/remote_indexes.h"
+#include "cluster/payload.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -55,8 +55,8 @@ static bool open_own(struct led_job *job, struct stream *stream, struct error *e
 
 static void dismiss_followers(struct led_job *job, struct stream *stream)
 {
-    dealing_forget_followers(job);
-    call_to_free(line_of(stream), &(struct order){.kind = CALL_CLOSE_JOB, .job = job->number});
+    pieces_forget_followers(job);
+    call_to_free(line_of(stream), &(struct command){.kind = CALL_CLOSE_JOB, .job = job->number});
 }
 
 /* Once: opens the job on every rank that has not. It has followers afterwards only if all agree on
@@ -64,19 +64,20 @@ static void dismiss_followers(struct led_job *job, struct stream *stream)
 static bool ask_followers(struct led_job *job, struct stream *stream, struct error *err)
 {
     struct leader *leader = job->leader;
-    bool is_under_way = job->dealer.seats;
+    bool is_under_way = job->stealing.loads;
     uint32_t parts = job->on_ranks.kind == SPLIT && !is_under_way ? leader_ranks(leader) : 0;
-    struct order order = {CALL_OPEN_JOB, .job = job->number, .opening = {job->args, parts}};
-    memcpy(order.query, job->args.query, job->on_ranks.how->copy_bytes);
+    struct command command = {CALL_OPEN_JOB, .job = job->number, .opening = {job->args, parts}};
+    memcpy(command.query, job->args.query, job->on_ranks.how->copy_bytes);
     job->has_asked_followers = true;
-    if (!remote_indexes_address(leader, job->args.graph, &order, err) ||
-        !dealing_expect_followers(job, parts, err))
+    if (!remote_indexes_address(leader, job->args.graph, &command, err) ||
+        !pieces_expect_followers(job, parts, err))
         return false;
 
     struct call call;
-    call_begin(&call, line_of(stream), &order);
-    bool ok = cargo_ship_query(NULL, &call.meeting, &job->args, err) && open_own(job, stream, err);
-    call.evidence = ok ? job->base.inner->fingerprint : 0;
+    call_begin(&call, line_of(stream), &command);
+    bool ok =
+        payload_ship_query(NULL, &call.collective, &job->args, err) && open_own(job, stream, err);
+    call.fingerprint = ok ? job->base.inner->fingerprint : 0;
     ok = call_end(&call, ok, err);
     remote_indexes_note(leader, job->args.graph, call.indexes_bytes);
     if (ok && call.is_unanimous) {
@@ -85,7 +86,7 @@ static bool ask_followers(struct led_job *job, struct stream *stream, struct err
     }
     dismiss_followers(job, stream);
     if (parts)
-        dealing_start_over(job);
+        pieces_start_over(job);
     return ok;
 }
 
@@ -93,8 +94,8 @@ static bool work_together(struct led_job *job, enum call_kind kind, struct strea
                           struct error *err)
 {
     struct call call;
-    call_begin(&call, line_of(stream), &(struct order){.kind = kind, .job = job->number});
-    bool ok = meeting_work(&call.meeting, kind, inner_stream(stream), job->base.inner, err);
+    call_begin(&call, line_of(stream), &(struct command){.kind = kind, .job = job->number});
+    bool ok = collective_work(&call.collective, kind, inner_stream(stream), job->base.inner, err);
     return call_end(&call, ok, err);
 }
 
@@ -108,17 +109,17 @@ static bool step_split(struct led_job *job, struct stream *stream, struct chunk 
                        struct error *err)
 {
     struct run *run = &job->base;
-    struct dealt dealt;
+    struct turn_result turn;
     if ((is_due_for_followers(job) && !ask_followers(job, stream, err)) ||
-        !dealing_take_turn(job, stream, rows, &dealt, err))
+        !pieces_take_turn(job, stream, rows, &turn, err))
         return false;
-    run->finished = dealt.is_finished;
-    run->progress = run->finished ? 1 : fmax(run->progress, fmin(dealt.progress, nextafter(1, 0)));
+    run->finished = turn.is_finished;
+    run->progress = run->finished ? 1 : fmax(run->progress, fmin(turn.progress, nextafter(1, 0)));
     if (!run->finished || !job->has_followers)
         return true;
     for (uint32_t rank = 1; rank < leader_ranks(job->leader); rank++)
         if (job->followers[rank].results)
-            job->on_ranks.how->add(run->inner, letter_body(job->followers[rank].results));
+            job->on_ranks.how->add(run->inner, message_body(job->followers[rank].results));
     return !run->total_rows || work_together(job, CALL_MERGE, stream, err);
 }
 
@@ -152,7 +153,7 @@ static void close_job(struct stream *stream, struct run *run)
     if (job->has_followers)
         dismiss_followers(job, stream);
     budget_give(job->leader->member->host_memory, job->reserved_bytes);
-    dealer_close(&job->dealer);
+    stealing_close(&job->stealing);
     pthread_cond_destroy(&job->has_news);
     free(job->base.context);
     free(job);

@@ -22,13 +22,13 @@ static void free_everywhere(struct engine *engine, struct index *index)
     (void)engine;
     struct remote_indexes *indexes = (struct remote_indexes *)index;
     if (indexes->leader)
-        call_errand(indexes->leader, &(struct order){.kind = CALL_DROP_INDEXES,
-                                                     .graph = indexes->graph,
-                                                     .indexes_serial = indexes->serial});
+        call_on_control_line(indexes->leader, &(struct command){.kind = CALL_DROP_INDEXES,
+                                                                .graph = indexes->graph,
+                                                                .indexes_serial = indexes->serial});
     free(indexes);
 }
 
-bool remote_indexes_address(struct leader *leader, struct graph *graph, struct order *order,
+bool remote_indexes_address(struct leader *leader, struct graph *graph, struct command *command,
                             struct error *err)
 {
     if (!peek(graph)) {
@@ -44,8 +44,8 @@ bool remote_indexes_address(struct leader *leader, struct graph *graph, struct o
         if (!peek(graph))
             return error_no_host_memory(err);
     }
-    order->graph = peek(graph)->graph;
-    order->indexes_serial = peek(graph)->serial;
+    command->graph = peek(graph)->graph;
+    command->indexes_serial = peek(graph)->serial;
     return true;
 }
 

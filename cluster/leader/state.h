@@ -1,16 +1,16 @@
 /* What the files of this folder share. */
 #pragma once
 
-#include "cluster/letters.h"
+#include "cluster/messages.h"
 
-/* A stream of the cluster: see cluster/letters.h. It lasts until the engine is closed. */
+/* A stream of the cluster: see cluster/messages.h. It lasts until the engine is closed. */
 struct line {
     struct stream base;
     struct stream *inner;
     SLIST_ENTRY(line) link;
     uint64_t number;
     struct channel *channel;
-    struct verdict verdicts[]; /* [ranks], of its last call. */
+    struct outcome outcomes[]; /* [ranks], of its last call. */
 };
 
 struct leader {
@@ -19,14 +19,14 @@ struct leader {
     struct cluster_view view;
     uint64_t last_number; /* Atomic. Lines, graphs, jobs and serials all count here. */
 
-    pthread_mutex_t errand_lock; /* Held for a call on `errands`, and guards `lines`. */
-    struct line *errands;        /* Line 0. */
+    pthread_mutex_t control_line_lock; /* Held for a call on `control_line`, and guards `lines`. */
+    struct line *control_line;         /* Line 0. */
     SLIST_HEAD(, line) lines;
 
-    pthread_mutex_t lock; /* Guards `jobs`, and the dealing of each. Letters are sent under it. */
+    pthread_mutex_t lock; /* Guards `jobs`, and the pieces of each. Messages are sent under it. */
     LIST_HEAD(, led_job) jobs;
 
-    pthread_mutex_t roster_lock; /* The loop takes it, so it is never held for a call of MPI. */
+    pthread_mutex_t states_lock; /* The loop takes it, so it is never held for a call of MPI. */
     struct status statuses[];    /* [ranks], but for rank 0. */
 };
 

@@ -1,9 +1,9 @@
 #include "cluster/transport/channel.h"
 
-#include "cluster/transport/inside.h"
 #include "runtime/control.h"
 
 #include <math.h>
+#include <mpi.h>
 #include <stdlib.h>
 #include <time.h>
 

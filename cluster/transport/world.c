@@ -1,8 +1,9 @@
-#include "cluster/transport/inside.h"
+#include "cluster/transport/world.h"
 
 #include "runtime/deadline.h"
 
 #include <math.h>
+#include <mpi.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>

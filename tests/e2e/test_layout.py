@@ -37,7 +37,6 @@ def faults(tmp_path):
         ('"gpu/gpu.h"', "server/startup.c", "cpu/a.c jobs/a.c query/a.c server/a.c"),
         ('"cpu/cpu.h"', "server/startup.c", "cluster/a.c gpu/a.cu server/a.c"),
         ('"server/log.h"', "cluster/main.c", "cluster/a.c jobs/a.c"),
-        ('"cluster/transport/inside.h"', "cluster/transport/a.c", "cluster/a.c server/a.c"),
         ('"client/lib/gqd.h"', "client/gqctl/a.c", "server/a.c"),
         ("<server/log.h>", "server/a.c", "graph/a.c"),
         ('"graph/../server/log.h"', "", "graph/a.c"),

@@ -6,8 +6,6 @@
 #include "server/output/delivery.h"
 #include "server/output/sink.h"
 
-const char *const export_formats[] = {"edgelist", "csv", "mtx", "npy", "jsonl", NULL};
-
 static bool choose_format(struct job *job, struct export_state *export)
 {
     const json_t *params = job->request->params;

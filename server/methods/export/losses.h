@@ -1,7 +1,7 @@
 /* What an exported file cannot hold. */
 #pragma once
 
-#include "server/methods/export/export.h"
+#include "server/methods/export/state.h"
 
 /* Sets export->lost, once the places, labels and edges are at hand. Not for the loop thread. */
 bool losses_count(struct export_state *export, struct budget *budget, const struct control *control,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/jobs/job.h"
-#include "server/methods/export/export.h"
+#include "server/methods/export/state.h"
 
 /* In the write stage, once the places, labels and edges are at hand. */
 bool views_write(struct job *job, struct export_state *export);

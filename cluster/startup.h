@@ -3,7 +3,7 @@
 
 #include "cluster/member.h"
 
-struct assembly {
+struct cluster_startup {
     /* Opens this rank's engine. A `budget` of 0 asks for the engine's default. */
     struct engine *(*open_engine)(void *context, uint64_t budget, struct error *err);
     void *context;
@@ -17,6 +17,6 @@ struct assembly {
 
 /* On every rank together. Gives `member`, which has its world and its host budget, its channel,
  * engine and tuning. If it fails on one rank it fails on all, and rank 0's `err` has the cause. */
-bool assembly_convene(struct assembly *assembly, struct member *member, struct error *err);
+bool cluster_start(struct cluster_startup *startup, struct member *member, struct error *err);
 /* Also after a failure. */
-void assembly_disband(struct assembly *assembly, struct member *member);
+void cluster_stop(struct cluster_startup *startup, struct member *member);

@@ -1,4 +1,4 @@
-#include "cluster/assembly.h"
+#include "cluster/startup.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,17 +25,17 @@ struct decision {
     struct cluster_tuning tuning;
 };
 
-static void introduce(const struct assembly *assembly, const struct engine *engine, uint64_t budget,
-                      struct introduction *own)
+static void introduce(const struct cluster_startup *startup, const struct engine *engine,
+                      uint64_t budget, struct introduction *own)
 {
-    snprintf(own->version, sizeof own->version, "%s", assembly->version);
+    snprintf(own->version, sizeof own->version, "%s", startup->version);
     gethostname(own->identity.host, sizeof own->identity.host - 1);
     own->identity.pid = getpid();
     if (!engine)
         return;
     snprintf(own->engine, sizeof own->engine, "%s", engine->name);
     memcpy(own->identity.device, engine->device, sizeof engine->device);
-    snprintf(own->card, sizeof own->card, "%s", strcmp(engine->name, "gpu") ? "" : assembly->card);
+    snprintf(own->card, sizeof own->card, "%s", strcmp(engine->name, "gpu") ? "" : startup->card);
     own->budget = engine->ops->memory((struct engine *)engine).budget;
     own->is_budget_given = budget != 0;
 }
@@ -68,7 +68,7 @@ static uint64_t fair_budget(const struct introduction *all, uint32_t ranks, uint
 
 /* Every rank holds every graph, so the least budget binds them all. With the same one they also
  * agree on which graphs stay in host memory. */
-static struct decision decide(struct assembly *assembly, const struct member *member,
+static struct decision decide(struct cluster_startup *startup, const struct member *member,
                               const struct introduction *all, struct error *err)
 {
     uint32_t ranks = member->world->ranks;
@@ -78,43 +78,43 @@ static struct decision decide(struct assembly *assembly, const struct member *me
             return decision;
         uint64_t budget = fair_budget(all, ranks, rank);
         decision.budget = budget < decision.budget ? budget : decision.budget;
-        assembly->identities[rank] = all[rank].identity;
+        startup->identities[rank] = all[rank].identity;
     }
     for (uint32_t rank = 0; rank < ranks; rank++)
         decision.is_final &= all[rank].budget == decision.budget;
     decision.can_start =
-        cluster_tuning_parse(&decision.tuning, member->engine, assembly->tuning, err);
+        cluster_tuning_parse(&decision.tuning, member->engine, startup->tuning, err);
     return decision;
 }
 
 /* `all` is rank 0's room for the introductions. */
-static struct decision try_budget(struct assembly *assembly, struct member *member, uint64_t budget,
-                                  struct introduction *all, struct error *err)
+static struct decision try_budget(struct cluster_startup *startup, struct member *member,
+                                  uint64_t budget, struct introduction *all, struct error *err)
 {
     struct introduction own = {0};
     struct decision decision = {0};
     member_close_engine(member);
-    member->engine = assembly->open_engine(assembly->context, budget, &own.err);
-    introduce(assembly, member->engine, budget, &own);
+    member->engine = startup->open_engine(startup->context, budget, &own.err);
+    introduce(startup, member->engine, budget, &own);
     if (channel_collect(member->channel, &own, all, sizeof own) && all)
-        decision = decide(assembly, member, all, err);
+        decision = decide(startup, member, all, err);
     channel_broadcast(member->channel, &decision, sizeof decision);
     return decision;
 }
 
-bool assembly_convene(struct assembly *assembly, struct member *member, struct error *err)
+bool cluster_start(struct cluster_startup *startup, struct member *member, struct error *err)
 {
     struct world *world = member->world;
     struct introduction *all = NULL;
     if (world->rank == 0 &&
-        (!(assembly->identities = calloc(world->ranks, sizeof *assembly->identities)) ||
+        (!(startup->identities = calloc(world->ranks, sizeof *startup->identities)) ||
          !(all = calloc(world->ranks, sizeof *all))))
         world_break(world, "rank 0 is out of host memory");
     struct decision decision = {0};
     if ((member->channel = channel_open(world, NULL, PART_BYTES)))
-        decision = try_budget(assembly, member, assembly->budget, all, err);
+        decision = try_budget(startup, member, startup->budget, all, err);
     if (decision.can_start && !decision.is_final)
-        decision = try_budget(assembly, member, decision.budget, all, err);
+        decision = try_budget(startup, member, decision.budget, all, err);
     free(all);
     if (!decision.can_start)
         member_close_engine(member);
@@ -123,9 +123,9 @@ bool assembly_convene(struct assembly *assembly, struct member *member, struct e
                               : decision.can_start;
 }
 
-void assembly_disband(struct assembly *assembly, struct member *member)
+void cluster_stop(struct cluster_startup *startup, struct member *member)
 {
     member_close_engine(member);
     channel_close(member->channel);
-    free(assembly->identities);
+    free(startup->identities);
 }

@@ -1,5 +1,5 @@
 /* Ranks of different speeds work through ranges of items, and every message takes a while. */
-#include "cluster/dealer.h"
+#include "cluster/stealing.h"
 #include "tests/unit/suite.h"
 
 #include <string.h>
@@ -19,21 +19,21 @@ struct wire {
 
 struct worker {
     struct wire to, from;
-    struct hand hand;
+    struct assignment assignment;
     uint64_t first, next, end;
     uint64_t items_per_turn;
     bool refuses, has_piece;
 };
 
 struct table {
-    struct dealer dealer;
+    struct stealing stealing;
     struct worker workers[MAX_RANKS];
     uint64_t now, ticks_unseated, longest_delay, seed;
     bool has_hub; /* Rank 0's first piece holds all the items. */
     uint8_t times_done[ITEMS];
 };
 
-static uint32_t post(struct table *table, struct wire *wire)
+static uint32_t mailbox(struct table *table, struct wire *wire)
 {
     ck_assert(wire->sent - wire->received < MAX_IN_FLIGHT);
     uint32_t slot = wire->sent++ % MAX_IN_FLIGHT;
@@ -49,12 +49,12 @@ static bool arrives(const struct table *table, struct wire *wire, uint32_t *slot
     return is_due;
 }
 
-static void deal(void *context, uint32_t rank, const struct job_piece *piece)
+static void assign(void *context, uint32_t rank, const struct job_piece *piece)
 {
     struct table *table = context;
-    ck_assert(rank < table->dealer.seated);
+    ck_assert(rank < table->stealing.admitted);
     struct wire *wire = &table->workers[rank].to;
-    uint32_t slot = post(table, wire);
+    uint32_t slot = mailbox(table, wire);
     wire->messages[slot].is_piece = piece;
     if (piece)
         wire->messages[slot].piece = *piece;
@@ -82,8 +82,8 @@ static double progress(const struct worker *worker)
 
 static void take_turn(struct table *table, struct worker *worker)
 {
-    if (worker->hand.piece.parts)
-        take(table, worker, worker->hand.piece);
+    if (worker->assignment.piece.parts)
+        take(table, worker, worker->assignment.piece);
     if (!worker->has_piece)
         return;
     for (uint64_t i = 0; i < worker->items_per_turn && worker->next < worker->end; i++)
@@ -91,7 +91,7 @@ static void take_turn(struct table *table, struct worker *worker)
     struct report report = {.is_done = worker->next == worker->end};
     if (!report.is_done) {
         report.progress = progress(worker);
-        report.has_tried_split = worker->hand.is_asked_to_split;
+        report.has_tried_split = worker->assignment.is_asked_to_split;
         uint64_t half = (worker->end - worker->next) / 2;
         if (report.has_tried_split && half && !worker->refuses) {
             report.spare = (struct job_piece){0, 1, {worker->end - half, worker->end}};
@@ -100,8 +100,8 @@ static void take_turn(struct table *table, struct worker *worker)
         report.progress_after_split = progress(worker);
     }
     worker->has_piece = !report.is_done;
-    worker->hand = (struct hand){0};
-    worker->from.messages[post(table, &worker->from)].report = report;
+    worker->assignment = (struct assignment){0};
+    worker->from.messages[mailbox(table, &worker->from)].report = report;
 }
 
 static void tick(struct table *table)
@@ -109,12 +109,12 @@ static void tick(struct table *table)
     for (uint32_t rank = 0, slot; rank < MAX_RANKS; rank++) {
         struct worker *worker = &table->workers[rank];
         while (arrives(table, &worker->to, &slot))
-            hand_receive(&worker->hand, worker->to.messages[slot].is_piece
-                                            ? &worker->to.messages[slot].piece
-                                            : NULL);
+            assignment_receive(&worker->assignment, worker->to.messages[slot].is_piece
+                                                        ? &worker->to.messages[slot].piece
+                                                        : NULL);
         take_turn(table, worker);
         while (arrives(table, &worker->from, &slot))
-            dealer_hear(&table->dealer, rank, &worker->from.messages[slot].report);
+            stealing_report(&table->stealing, rank, &worker->from.messages[slot].report);
     }
     table->now++;
 }
@@ -122,9 +122,9 @@ static void tick(struct table *table)
 static void begin(struct table *table, uint32_t ranks, uint32_t parts)
 {
     struct error err;
-    ck_assert(dealer_open(&table->dealer, ranks, parts, deal, table, &err));
+    ck_assert(stealing_open(&table->stealing, ranks, parts, assign, table, &err));
     for (uint32_t rank = 0; rank < parts; rank++)
-        table->workers[rank].hand.piece = first_piece(rank, parts);
+        table->workers[rank].assignment.piece = first_piece(rank, parts);
 }
 
 /* Rank 0 is alone for the first ticks. Returns how many the job took. */
@@ -134,22 +134,22 @@ static uint64_t play(struct table *table, uint32_t ranks, uint64_t ticks_alone)
     begin(table, ranks, parts);
     while (table->now < table->ticks_unseated)
         tick(table);
-    dealer_seat(&table->dealer, parts);
-    for (double before = 0; !dealer_is_finished(&table->dealer);) {
+    stealing_admit(&table->stealing, parts);
+    for (double before = 0; !stealing_is_finished(&table->stealing);) {
         ck_assert(table->now < 4 * ITEMS);
         tick(table);
         if (table->now == table->ticks_unseated + ticks_alone)
-            dealer_seat(&table->dealer, ranks);
-        double after = dealer_progress(&table->dealer);
+            stealing_admit(&table->stealing, ranks);
+        double after = stealing_progress(&table->stealing);
         ck_assert(after >= before - 1e-12 && after <= 1);
         before = after;
     }
-    ck_assert(dealer_progress(&table->dealer) == 1);
+    ck_assert(stealing_progress(&table->stealing) == 1);
     uint32_t done_once = 0;
     for (uint32_t item = 0; item < ITEMS; item++)
         done_once += table->times_done[item] == 1;
     ck_assert_uint_eq(done_once, ITEMS);
-    dealer_close(&table->dealer);
+    stealing_close(&table->stealing);
     return table->now;
 }
 
@@ -211,11 +211,11 @@ START_TEST(a_piece_that_cannot_be_split_does_not_shield_one_that_can)
     table.workers[0] = (struct worker){.items_per_turn = 7, .refuses = true};
     table.workers[1].items_per_turn = 8;
     begin(&table, 3, 3);
-    dealer_seat(&table.dealer, 3);
+    stealing_admit(&table.stealing, 3);
     while (table.now < ITEMS / 3 / 64 + 10)
         tick(&table);
     ck_assert(table.workers[2].has_piece && table.workers[2].first < 2 * ITEMS / 3);
-    dealer_close(&table.dealer);
+    stealing_close(&table.stealing);
 }
 END_TEST
 

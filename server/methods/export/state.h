@@ -7,8 +7,7 @@
 
 enum export_format { EXPORT_EDGELIST, EXPORT_CSV, EXPORT_MTX, EXPORT_NPY, EXPORT_JSONL };
 
-/* Indexed by that, and ended by NULL. */
-extern const char *const export_formats[];
+static const char *const export_formats[] = {"edgelist", "csv", "mtx", "npy", "jsonl"};
 
 /* Counts of vertices. */
 struct losses {

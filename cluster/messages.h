@@ -1,14 +1,14 @@
 /* What the ranks say to one another. They run the same program, so structs travel as they are. A
- * pointer in one tells only whether there is an array, which follows as cargo.
+ * pointer in one tells only whether there is an array, which follows as payload.
  *
  * Rank 0 leads. Each of its streams is a line, with a channel and a thread on every follower; line
- * 0 is for what needs no stream. A *call* is a letter to that thread on every follower. All ranks
- * then do the same, and end by giving rank 0 their verdicts. A line has one call at a time and no
+ * 0 is for what needs no stream. A *call* is a message to that thread on every follower. All ranks
+ * then do the same, and end by giving rank 0 their outcomes. A line has one call at a time and no
  * call waits for another line's collectives, so streams cannot deadlock however jobs move among
  * them.
  *
  * A follower starts on its first piece as soon as it has opened the job. All else about pieces goes
- * by letters, so no rank waits for another's slice, and a job can be over after one message each
+ * by messages, so no rank waits for another's slice, and a job can be over after one message each
  * way. A follower reports after each turn, which costs it a credit. Rank 0 gives that back while
  * the job has one of its streams and has taken the report's rows. So followers keep to its
  * priorities and its readers. */
@@ -39,12 +39,12 @@ enum call_kind {
     CALL_CLOSE_JOB,
 };
 
-struct job_order {
+struct job_opening {
     struct job_args args;
     uint32_t parts; /* How many ranks have a first piece: all, or 0 if the others are joining. */
 };
 
-struct order {
+struct command {
     enum call_kind kind;
     uint64_t graph, indexes_serial; /* Of the graph that it is about. */
     uint64_t made;                  /* The number for a new graph or line. */
@@ -54,50 +54,50 @@ struct order {
         struct generator generator;
         struct graph_image image;
         struct update_job update;
-        struct job_order opening;
+        struct job_opening opening;
     };
     alignas(max_align_t) char query[MAX_QUERY_BYTES]; /* Of a job that is being opened. */
 };
 
 /* As much of it as is sent. */
-static inline size_t order_bytes(const struct order *order)
+static inline size_t command_bytes(const struct command *command)
 {
-    bool opens = order->kind == CALL_OPEN_JOB;
-    return offsetof(struct order, query) +
-           (opens ? jobs_on_ranks[order->opening.args.job].how->copy_bytes : 0);
+    bool opens = command->kind == CALL_OPEN_JOB;
+    return offsetof(struct command, query) +
+           (opens ? jobs_on_ranks[command->opening.args.job].how->copy_bytes : 0);
 }
 
-enum letter_kind {
-    LETTER_CALL,
-    LETTER_STOP, /* The line's present call. */
-    LETTER_TRIM,
-    LETTER_PIECE,
-    LETTER_SPLIT,
-    LETTER_CREDIT,
-    LETTER_END,
+enum message_kind {
+    MESSAGE_CALL,
+    MESSAGE_STOP, /* The line's present call. */
+    MESSAGE_TRIM,
+    MESSAGE_PIECE,
+    MESSAGE_SPLIT,
+    MESSAGE_CREDIT,
+    MESSAGE_END,
     /* To rank 0. */
-    LETTER_REPORT,
-    LETTER_RESULTS, /* Of all its pieces so far. Precedes the report of a done piece. */
-    LETTER_FAILURE,
-    LETTER_STATUS,
+    MESSAGE_REPORT,
+    MESSAGE_RESULTS, /* Of all its pieces so far. Precedes the report of a done piece. */
+    MESSAGE_FAILURE,
+    MESSAGE_STATUS,
 };
 
-/* Begins every message. What follows is a struct order, piece, report, run, error or status, as
+/* Begins every message. What follows is a struct command, piece, report, run, error or status, as
  * the kind says; and after a report, its rows, one column after another. */
-struct letter {
-    enum letter_kind kind;
+struct message_header {
+    enum message_kind kind;
     uint64_t about; /* A line or a job. */
 };
 
-struct report_letter {
-    struct letter letter;
+struct report_message {
+    struct message_header header;
     struct report report;
 };
 
-struct verdict {
-    bool has_failed;   /* Of itself, and not because another rank did. */
-    struct error err;  /* If so. */
-    uint64_t evidence; /* Must be the same on all: a fingerprint of the graph or the job. */
+struct outcome {
+    bool has_failed;      /* Of itself, and not because another rank did. */
+    struct error err;     /* If so. */
+    uint64_t fingerprint; /* Of the graph or the job. It must be the same on all. */
     uint64_t indexes_bytes;
     uint64_t needed_bytes; /* As of struct update_job. */
     struct status status;
@@ -115,19 +115,19 @@ static inline uint64_t report_rows(const struct job_args *args)
     return args->wanted_rows < most ? args->wanted_rows : most;
 }
 
-static inline void letter_send(struct member *member, uint32_t rank, struct letter letter,
-                               const void *body, size_t body_bytes)
+static inline void message_send(struct member *member, uint32_t rank, struct message_header header,
+                                const void *body, size_t body_bytes)
 {
-    post_send(member->post, rank, (struct span_of_bytes){&letter, sizeof letter},
-              (struct span_of_bytes){body, body_bytes});
+    mailbox_send(member->mailbox, rank, (struct span_of_bytes){&header, sizeof header},
+                 (struct span_of_bytes){body, body_bytes});
 }
 
-static inline const struct letter *letter_in(const struct parcel *parcel)
+static inline const struct message_header *header_of(const struct packet *packet)
 {
-    return (const struct letter *)parcel->content;
+    return (const struct message_header *)packet->content;
 }
 
-static inline void *letter_body(struct parcel *parcel)
+static inline void *message_body(struct packet *packet)
 {
-    return parcel->content + sizeof(struct letter);
+    return packet->content + sizeof(struct message_header);
 }
