@@ -3,10 +3,6 @@
 #include "gpu/pagerank/table.cuh"
 #include "gpu/pagerank/team.cuh"
 
-extern "C" {
-#include "jobs/pagerank/pagerank.h"
-}
-
 /* The iterations in a slice follow from these, so that a small graph is not kept waiting for many
  * launches after it has converged, nor other jobs for a large one. */
 enum { ARCS_PER_MICROSECOND = 200000, MOST_ITERATIONS_PER_SLICE = 16 };

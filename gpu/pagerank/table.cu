@@ -3,10 +3,6 @@
 #include "gpu/graph/places.cuh"
 #include "gpu/sort/sort.cuh"
 
-extern "C" {
-#include "jobs/pagerank/pagerank.h"
-}
-
 static __global__ void spread_probabilities(struct distribution sparse, const uint32_t *number_of,
                                             double *dense)
 {

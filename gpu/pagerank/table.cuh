@@ -5,7 +5,7 @@
 #include "gpu/memory/arrays.cuh"
 
 extern "C" {
-#include "graph/distribution.h"
+#include "jobs/pagerank/pagerank.h"
 }
 
 /* Adds a probability for each vertex to `arrays`, or returns NULL for the default. */

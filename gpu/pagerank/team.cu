@@ -4,10 +4,6 @@
 #include "gpu/fingerprint.cuh"
 #include "gpu/pagerank/table.cuh"
 
-extern "C" {
-#include "jobs/pagerank/pagerank.h"
-}
-
 /* A row reads its offsets, degree and score, and writes a score and a contribution. */
 enum { ARCS_PER_ROW = 4 };
 

@@ -32,8 +32,8 @@ template <class Call> static uint64_t select(struct gpu_stream *stream, uint64_t
 }
 
 template <class Key>
-static void sort_any_keys(struct gpu_stream *stream, double_array<Key> *keys, uint64_t count,
-                          int bits, int ignored_bits)
+void sort_keys(struct gpu_stream *stream, double_array<Key> *keys, uint64_t count, int bits,
+               int ignored_bits)
 {
     cub::DoubleBuffer<Key> buffers(keys->current, keys->spare);
     with_scratch(stream, count, [&](void *space, size_t &bytes) {
@@ -44,8 +44,8 @@ static void sort_any_keys(struct gpu_stream *stream, double_array<Key> *keys, ui
 }
 
 template <class Key, class Value>
-static void sort_any_pairs(struct gpu_stream *stream, double_array<Key> *keys,
-                           double_array<Value> *values, uint64_t count, int bits)
+void sort_pairs(struct gpu_stream *stream, double_array<Key> *keys, double_array<Value> *values,
+                uint64_t count, int bits)
 {
     cub::DoubleBuffer<Key> key_buffers(keys->current, keys->spare);
     cub::DoubleBuffer<Value> value_buffers(values->current, values->spare);
@@ -57,34 +57,13 @@ static void sort_any_pairs(struct gpu_stream *stream, double_array<Key> *keys,
     *values = {value_buffers.Current(), value_buffers.Alternate()};
 }
 
-void sort_keys(struct gpu_stream *stream, double_array<uint64_t> *keys, uint64_t count, int bits,
-               int ignored_bits)
-{
-    sort_any_keys(stream, keys, count, bits, ignored_bits);
-}
-
-void sort_keys(struct gpu_stream *stream, double_array<uint32_t> *keys, uint64_t count, int bits)
-{
-    sort_any_keys(stream, keys, count, bits, 0);
-}
-
-void sort_pairs(struct gpu_stream *stream, double_array<uint32_t> *keys,
-                double_array<uint32_t> *values, uint64_t count, int bits)
-{
-    sort_any_pairs(stream, keys, values, count, bits);
-}
-
-void sort_pairs(struct gpu_stream *stream, double_array<uint32_t> *keys,
-                double_array<uint64_t> *values, uint64_t count, int bits)
-{
-    sort_any_pairs(stream, keys, values, count, bits);
-}
-
-void sort_pairs(struct gpu_stream *stream, double_array<uint64_t> *keys,
-                double_array<uint32_t> *values, uint64_t count, int bits)
-{
-    sort_any_pairs(stream, keys, values, count, bits);
-}
+using narrow = double_array<uint32_t>;
+using wide = double_array<uint64_t>;
+template void sort_keys(struct gpu_stream *, narrow *, uint64_t, int, int);
+template void sort_keys(struct gpu_stream *, wide *, uint64_t, int, int);
+template void sort_pairs(struct gpu_stream *, narrow *, narrow *, uint64_t, int);
+template void sort_pairs(struct gpu_stream *, narrow *, wide *, uint64_t, int);
+template void sort_pairs(struct gpu_stream *, wide *, narrow *, uint64_t, int);
 
 void cub_exclusive_sum(struct gpu_stream *stream, uint64_t *values, int count)
 {

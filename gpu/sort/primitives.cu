@@ -1,5 +1,5 @@
 /* Scans and selections of any length, in pieces that an int can count. */
-#include "gpu/sort/cub.cuh"
+#include "gpu/sort/primitives.cuh"
 
 static int piece_length(const struct gpu_stream *stream, uint64_t left)
 {

@@ -2,7 +2,7 @@
 #include "gpu/triangles/core.cuh"
 
 #include "gpu/sort/primitives.cuh"
-#include "gpu/triangles/plan.cuh"
+#include "gpu/triangles/pack.cuh"
 
 enum {
     /* Starting on a square and summing it up take as long as this many steps along its rows. */

@@ -69,12 +69,13 @@ uint64_t pack_chunk_bound(const struct graph *graph)
     return graph->edges / TAIL_PER_CHUNK + 2 * smaller<uint64_t>(graph->vertices, graph->edges / 2);
 }
 
-uint64_t pack_lists(struct gpu_stream *stream, const struct dag *dag, struct bitmap_plan *plan,
-                    struct list_layout *layouts, struct arrays *kept)
+struct packed_lists pack_lists(struct gpu_stream *stream, const struct dag *dag,
+                               uint32_t head_limit, struct list_layout *layouts,
+                               struct arrays *kept)
 {
     uint64_t rows = (uint64_t)dag->vertices + 1;
     uint64_t *starts = arrays_add<uint64_t>(stream, kept, rows);
-    launch_each(stream, lay_out_lists, rows, *dag, plan->head_limit, layouts, starts);
+    launch_each(stream, lay_out_lists, rows, *dag, head_limit, layouts, starts);
     exclusive_sum(stream, starts, rows);
     uint64_t count = stream->failed ? 0 : stream_read(stream, starts + dag->vertices);
     if (count > UINT32_MAX) {
@@ -84,7 +85,5 @@ uint64_t pack_lists(struct gpu_stream *stream, const struct dag *dag, struct bit
     }
     uint4 *chunks = arrays_add_zeroed<uint4>(stream, kept, count);
     launch_each(stream, pack_items, dag->edges, *dag, layouts, starts, chunks);
-    plan->chunks = chunks;
-    plan->chunk_starts = starts;
-    return count;
+    return {chunks, starts, count};
 }

@@ -1,7 +1,44 @@
-/* Packs a dag's lists into the chunks that plan.cuh describes. */
+/* A dag's lists, packed into 16-byte chunks for the visits of plan.cuh:
+ *
+ *     dense   128 bits, one for each of the first vertices, as far as that takes less room
+ *     head    eight 16-bit marks, for the other vertices below head_limit
+ *     tail    four 32-bit vertices, for the rest
+ *
+ * In degree order the hubs have the small numbers, so most of the streaming is dense or head.
+ * A visit reads whole chunks and needs no masks: whatever follows in the last one is v or later,
+ * or a padding zero, and neither is ever marked. */
 #pragma once
 
-#include "gpu/triangles/plan.cuh"
+#include "gpu/triangles/dag.cuh"
+
+enum { DENSE_PER_CHUNK = 128, HEAD_PER_CHUNK = 8, TAIL_PER_CHUNK = 4 };
+
+/* Reading a visit and starting on its list costs about as much as streaming a chunk or two. */
+enum { VISIT_OVERHEAD_CHUNKS = 2 };
+
+/* Mark 0 is left for padding. */
+static inline __device__ uint32_t mark_of(uint32_t vertex)
+{
+    return vertex + 1;
+}
+
+/* The chunks of a visit, in 64 bits. A dense chunk is never chosen over fewer head chunks, so the
+ * two together are at most 512. A tail count of tail_limit means "to the end of the list". */
+struct visit {
+    uint32_t first_chunk;
+    uint32_t dense, head, tail;
+};
+
+static inline __device__ uint64_t visit_pack(struct visit visit)
+{
+    return (uint64_t)(visit.dense | visit.head << 10 | visit.tail << 20) << 32 | visit.first_chunk;
+}
+
+static inline __device__ struct visit visit_unpack(uint64_t packed)
+{
+    uint32_t counts = (uint32_t)(packed >> 32);
+    return {(uint32_t)packed, counts & 1023, counts >> 10 & 1023, counts >> 20};
+}
 
 /* How one list is split. The lengths count items from the start of the list. */
 struct list_layout {
@@ -23,6 +60,13 @@ static inline __device__ struct visit chunks_of_prefix(struct list_layout layout
 
 uint64_t pack_chunk_bound(const struct graph *graph);
 
-/* Sets the plan's chunks and chunk_starts, fills layouts[vertices] and returns the chunk count. */
-uint64_t pack_lists(struct gpu_stream *stream, const struct dag *dag, struct bitmap_plan *plan,
-                    struct list_layout *layouts, struct arrays *kept);
+struct packed_lists {
+    const uint4 *chunks;
+    const uint64_t *starts; /* [vertices + 1] */
+    uint64_t chunk_count;
+};
+
+/* Also fills layouts[vertices]. */
+struct packed_lists pack_lists(struct gpu_stream *stream, const struct dag *dag,
+                               uint32_t head_limit, struct list_layout *layouts,
+                               struct arrays *kept);

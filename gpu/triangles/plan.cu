@@ -7,7 +7,6 @@
 
 #include "gpu/sort/primitives.cuh"
 #include "gpu/triangles/light.cuh"
-#include "gpu/triangles/pack.cuh"
 
 enum {
     MAX_TILES = 64,
@@ -201,9 +200,11 @@ static void plan_visits(struct gpu_stream *stream, const struct dag *dag, struct
 {
     struct arrays scratch = {};
     struct list_layout *layouts = arrays_add<struct list_layout>(stream, &scratch, dag->vertices);
-    struct sorted_visits sorted;
-    sorted.scheme =
-        choose_keys(stream->tuning, dag, &plan->core, pack_lists(stream, dag, plan, layouts, kept));
+    struct packed_lists packed = pack_lists(stream, dag, plan->head_limit, layouts, kept);
+    plan->chunks = packed.chunks;
+    plan->chunk_starts = packed.starts;
+    struct sorted_visits sorted = {
+        choose_keys(stream->tuning, dag, &plan->core, packed.chunk_count)};
 
     double_array<uint64_t> visits = double_array_add<uint64_t>(stream, &scratch, dag->edges + 1);
     double_array<uint32_t> keys = double_array_add<uint32_t>(stream, &scratch, dag->edges);

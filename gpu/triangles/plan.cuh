@@ -2,48 +2,12 @@
  *
  * Work is grouped by the middle vertex v of a triangle w < v < u. A block marks v's list in shared
  * memory and then, for each edge u->v, streams the part of u's list before v past the marks: a
- * visit. The streaming is nearly all of the time, so lists are packed for it into 16-byte chunks:
- *
- *     dense   128 bits, one for each of the first vertices, as far as that takes less room
- *     head    eight 16-bit marks, for the other vertices below head_limit
- *     tail    four 32-bit vertices, for the rest
- *
- * In degree order the hubs have the small numbers, so most of the streaming is dense or head.
- * A visit reads whole chunks and needs no masks: whatever follows in the last one is v or later,
- * or a padding zero, and neither is ever marked. */
+ * visit. The streaming is nearly all of the time, so the lists are packed for it: pack.cuh. */
 #pragma once
 
 #include "gpu/triangles/core.cuh"
+#include "gpu/triangles/pack.cuh"
 #include "gpu/triangles/words.cuh"
-
-enum { DENSE_PER_CHUNK = 128, HEAD_PER_CHUNK = 8, TAIL_PER_CHUNK = 4 };
-
-/* Reading a visit and starting on its list costs about as much as streaming a chunk or two. */
-enum { VISIT_OVERHEAD_CHUNKS = 2 };
-
-/* Mark 0 is left for padding. */
-static inline __device__ uint32_t mark_of(uint32_t vertex)
-{
-    return vertex + 1;
-}
-
-/* The chunks of a visit, in 64 bits. A dense chunk is never chosen over fewer head chunks, so the
- * two together are at most 512. A tail count of tail_limit means "to the end of the list". */
-struct visit {
-    uint32_t first_chunk;
-    uint32_t dense, head, tail;
-};
-
-static inline __device__ uint64_t visit_pack(struct visit visit)
-{
-    return (uint64_t)(visit.dense | visit.head << 10 | visit.tail << 20) << 32 | visit.first_chunk;
-}
-
-static inline __device__ struct visit visit_unpack(uint64_t packed)
-{
-    uint32_t counts = (uint32_t)(packed >> 32);
-    return {(uint32_t)packed, counts & 1023, counts >> 10 & 1023, counts >> 20};
-}
 
 /* One block's turn: some of the visits to one middle vertex. */
 struct alignas(16) bitmap_task {

@@ -44,34 +44,27 @@ static void sort_any(struct gpu_stream *stream, double_array<Key> *keys,
         permute(values, order);
 }
 
-void sort_keys(struct gpu_stream *stream, double_array<uint64_t> *keys, uint64_t count, int bits,
+template <class Key>
+void sort_keys(struct gpu_stream *stream, double_array<Key> *keys, uint64_t count, int bits,
                int ignored_bits)
 {
-    sort_any<uint64_t, uint32_t>(stream, keys, NULL, count, bits, ignored_bits);
+    sort_any<Key, uint32_t>(stream, keys, NULL, count, bits, ignored_bits);
 }
 
-void sort_keys(struct gpu_stream *stream, double_array<uint32_t> *keys, uint64_t count, int bits)
-{
-    sort_any<uint32_t, uint32_t>(stream, keys, NULL, count, bits);
-}
-
-void sort_pairs(struct gpu_stream *stream, double_array<uint32_t> *keys,
-                double_array<uint32_t> *values, uint64_t count, int bits)
+template <class Key, class Value>
+void sort_pairs(struct gpu_stream *stream, double_array<Key> *keys, double_array<Value> *values,
+                uint64_t count, int bits)
 {
     sort_any(stream, keys, values, count, bits);
 }
 
-void sort_pairs(struct gpu_stream *stream, double_array<uint32_t> *keys,
-                double_array<uint64_t> *values, uint64_t count, int bits)
-{
-    sort_any(stream, keys, values, count, bits);
-}
-
-void sort_pairs(struct gpu_stream *stream, double_array<uint64_t> *keys,
-                double_array<uint32_t> *values, uint64_t count, int bits)
-{
-    sort_any(stream, keys, values, count, bits);
-}
+using narrow = double_array<uint32_t>;
+using wide = double_array<uint64_t>;
+template void sort_keys(struct gpu_stream *, narrow *, uint64_t, int, int);
+template void sort_keys(struct gpu_stream *, wide *, uint64_t, int, int);
+template void sort_pairs(struct gpu_stream *, narrow *, narrow *, uint64_t, int);
+template void sort_pairs(struct gpu_stream *, narrow *, wide *, uint64_t, int);
+template void sort_pairs(struct gpu_stream *, wide *, narrow *, uint64_t, int);
 
 void cub_exclusive_sum(struct gpu_stream *stream, uint64_t *values, int count)
 {

@@ -8,10 +8,6 @@
 #include "gpu/pagerank/out_of_core/sweep.cuh"
 #include "gpu/pagerank/table.cuh"
 
-extern "C" {
-#include "jobs/pagerank/pagerank.h"
-}
-
 struct out_of_core_pagerank {
     struct pagerank_run base;
     const uint32_t *vertex_at_place; /* On the host, or NULL. */

@@ -6,7 +6,7 @@
  *
  * A strip is a range of the graph's own vertices, so one pass over the image makes them all. It
  * has a row for each that has an edge, in the order of (part, local). Its block k is the rows'
- * lists cut down to part k. As in gpu/triangles/plan.cuh, such a list has a head of 16-bit numbers,
+ * lists cut down to part k. As in gpu/triangles/pack.cuh, such a list has a head of 16-bit numbers,
  * which are the hubs, and a tail of 32-bit ones.
  *
  * A triangle w < v < u, with v in part j, w in part k and u in strip s, lies in three blocks:
