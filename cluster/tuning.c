@@ -1,6 +1,6 @@
 #include "cluster/tuning.h"
 
-#include "runtime/tuning_value.h"
+#include "runtime/tuning.h"
 
 #include <string.h>
 
@@ -13,27 +13,6 @@ enum { PART_BYTES = 16 << 20 };
 /* Only for a launcher that does not notice a death itself. A machine that swaps needs the time. */
 enum { SILENCE_MS = 30000 };
 
-static bool override(struct cluster_tuning *tuning, const char *item, struct error *err)
-{
-    const struct {
-        const char *name;
-        uint64_t *value, min, max;
-    } known[] = {
-        {"shared_edges", &tuning->shared_edges, 0, UINT64_MAX},
-        {"alone_us", &tuning->alone_us, 0, UINT64_MAX},
-        {"part_bytes", &tuning->part_bytes, sizeof(uint32_t), INT32_MAX},
-        {"silence_ms", &tuning->silence_ms, 1000, UINT32_MAX},
-    };
-    for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
-        size_t length = strlen(known[i].name);
-        if (strncmp(item, known[i].name, length) == 0 && item[length] == '=')
-            return tuning_value_read(item + length + 1, known[i].name, known[i].min, known[i].max,
-                                     known[i].value, err);
-    }
-    return error_set(err, ERR_INVALID_PARAMS, "%s is no tuning of the cluster",
-                     quote(item, strcspn(item, ",")).text);
-}
-
 bool cluster_tuning_parse(struct cluster_tuning *tuning, const struct engine *engine,
                           const char *text, struct error *err)
 {
@@ -43,11 +22,12 @@ bool cluster_tuning_parse(struct cluster_tuning *tuning, const struct engine *en
         .part_bytes = PART_BYTES,
         .silence_ms = SILENCE_MS,
     };
-    while (text && *text) {
-        if (!override(tuning, text, err))
-            return false;
-        text += strcspn(text, ",");
-        text += *text == ',';
-    }
-    return true;
+    const struct tunable tunables[] = {
+        {"shared_edges", &tuning->shared_edges, 0, UINT64_MAX},
+        {"alone_us", &tuning->alone_us, 0, UINT64_MAX},
+        {"part_bytes", &tuning->part_bytes, sizeof(uint32_t), INT32_MAX},
+        {"silence_ms", &tuning->silence_ms, 1000, UINT32_MAX},
+        {0},
+    };
+    return tunables_read(tunables, text, REFUSE_UNKNOWN, err);
 }

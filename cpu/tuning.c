@@ -1,9 +1,7 @@
 #include "cpu/tuning.h"
 
 #include "runtime/parallel.h"
-#include "runtime/tuning_value.h"
-
-#include <string.h>
+#include "runtime/tuning.h"
 
 struct cpu_tuning cpu_default_tuning(void)
 {
@@ -24,29 +22,16 @@ struct cpu_tuning cpu_default_tuning(void)
     };
 }
 
-static bool read_setting(const char *item, const char *name, uint32_t *setting, struct error *err)
-{
-    size_t length = strlen(name);
-    if (strncmp(item, name, length) != 0 || item[length] != '=')
-        return true;
-    uint64_t value;
-    if (!tuning_value_read(item + length + 1, name, 0, UINT32_MAX, &value, err))
-        return false;
-    *setting = value;
-    return true;
-}
-
 bool cpu_tuning_parse(struct cpu_tuning *tuning, const char *text, struct error *err)
 {
-    uint32_t slice_us = (uint32_t)(1e3 * tuning->slice_ms);
-    while (text && *text) {
-        if (!read_setting(text, "slice_us", &slice_us, err) ||
-            !read_setting(text, "heap_percent", &tuning->heap_percent, err) ||
-            !read_setting(text, "failing_allocations", &tuning->failing_allocations, err))
-            return false;
-        text += strcspn(text, ",");
-        text += *text == ',';
-    }
-    tuning->slice_ms = slice_us / 1e3;
-    return true;
+    uint64_t slice_us = (uint64_t)(1e3 * tuning->slice_ms);
+    const struct tunable tunables[] = {
+        {"slice_us", &slice_us, 0, UINT32_MAX},
+        {"heap_percent", &tuning->heap_percent, 0, UINT32_MAX},
+        {"failing_allocations", &tuning->failing_allocations, 0, UINT32_MAX},
+        {0},
+    };
+    bool ok = tunables_read(tunables, text, SKIP_UNKNOWN, err);
+    tuning->slice_ms = (double)slice_us / 1e3;
+    return ok;
 }

@@ -16,10 +16,10 @@ struct cpu_tuning {
     /* A hub's row of bits may take this many times the bytes of its list. */
     uint32_t hub_row_factor;
     uint32_t window_ids; /* The most candidates that a search holds for one level at a time. */
-    /* An update folds a version that would take this much more than its flat size. */
-    uint32_t heap_percent;
+    /* An update compacts a version that would take this much more than its flat size. */
+    uint64_t heap_percent;
     /* For tests: about one allocation in so many fails as out of memory. 0 for none. */
-    uint32_t failing_allocations;
+    uint64_t failing_allocations;
 };
 
 struct cpu_tuning cpu_default_tuning(void);

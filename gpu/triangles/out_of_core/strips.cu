@@ -5,7 +5,6 @@
 #include "gpu/graph/keys.cuh"
 #include "gpu/out_of_core/copies.cuh"
 #include "gpu/sort/primitives.cuh"
-#include "gpu/triangles/out_of_core/stopwatch.cuh"
 
 extern "C" {
 #include "gpu/triangles/out_of_core/both_ways.h"
@@ -140,7 +139,6 @@ struct strip_builder {
     uint64_t strip_edges, strip_vertices, longest_list;
     uint32_t next_vertex;
     uint64_t window_first, window_end; /* The image's arcs that are on the card. */
-    struct stopwatch watch;
 
     struct arrays arrays;
     uint32_t *ranks, *window, *locals, *part_rows;
@@ -172,13 +170,11 @@ static uint64_t gather_arcs(struct gpu_stream *stream, struct strip_builder *bui
 {
     for (; arcs.first < end && stream_wait(stream); arcs.first = arcs.end) {
         if (arcs.first >= builder->window_end) {
-            stopwatch_lap(&builder->watch, PHASE_KERNELS);
             builder->window_first = arcs.first;
             builder->window_end =
                 smaller(arcs.first + WINDOW_STRIPS * builder->strip_edges, builder->lists->arcs);
             staged_upload(stream, builder->window, builder->lists->neighbours + arcs.first,
                           (builder->window_end - arcs.first) * sizeof(uint32_t));
-            stopwatch_lap(&builder->watch, PHASE_UPLOADS);
         }
         arcs.targets = builder->window + (arcs.first - builder->window_first);
         arcs.end = smaller(end, builder->window_end);
@@ -196,7 +192,6 @@ static uint64_t gather_strip(struct gpu_stream *stream, struct strip_builder *bu
                                                 builder->lists->vertices - first_vertex);
     const uint64_t *next = builder->lists->offsets + first_vertex, *last = next + most;
     staged_upload(stream, builder->offsets, next, (most + 1) * sizeof *next);
-    stopwatch_lap(&builder->watch, PHASE_UPLOADS);
     stream_zero(stream, builder->key_count, sizeof *builder->key_count);
 
     uint64_t room = builder->strip_edges;
@@ -240,7 +235,6 @@ static void save_strip(struct gpu_stream *stream, struct strip_builder *builder,
     stream_read_bytes(stream, strip->part_rows, builder->part_rows,
                       (sorted.naming.parts + 1) * sizeof(uint32_t));
     struct list_start total = stream_read(stream, packed.starts + lists);
-    stopwatch_lap(&builder->watch, PHASE_KERNELS);
     if (stream->failed)
         return;
 
@@ -265,7 +259,6 @@ static void save_strip(struct gpu_stream *stream, struct strip_builder *builder,
     strip->locals = (uint32_t *)ranges[1].to;
     strip->rows = sorted.rows;
     staged_download(stream, ranges, sizeof ranges / sizeof *ranges);
-    stopwatch_lap(&builder->watch, PHASE_DOWNLOADS);
 }
 
 static void add_strip(struct gpu_stream *stream, struct strip_builder *builder,
@@ -299,10 +292,8 @@ static void begin(struct gpu_stream *stream, const struct out_of_core_graph *gra
     builder->strip_vertices =
         divide_up(sizes.strip_edges, larger<uint32_t>(STRIP_EDGES_PER_VERTEX, parts));
     builder->longest_list = earlier_neighbours_bound(graph->image);
-    stopwatch_lap(&builder->watch, PHASE_HOST);
 
     allocate(stream, builder);
-    stopwatch_lap(&builder->watch, PHASE_ALLOCATING);
     staged_upload(stream, builder->ranks, order.ranks, builder->lists->vertices * sizeof(uint32_t));
     counted_free(order.ranks);
 }
@@ -311,7 +302,6 @@ void strips_build(struct gpu_stream *stream, const struct out_of_core_graph *gra
                   struct block_sizes sizes, struct strips *strips)
 {
     struct strip_builder builder = {graph->image, graph->host_memory, graph->image->directed};
-    stopwatch_start(&builder.watch);
     struct graph_image *undirected = NULL;
     if (graph->image->directed)
         builder.lists = undirected =
@@ -326,7 +316,6 @@ void strips_build(struct gpu_stream *stream, const struct out_of_core_graph *gra
     }
     arrays_free(stream, &builder.arrays);
     graph_image_free(undirected);
-    stopwatch_print(stream, &builder.watch, "making strips");
 }
 
 void strips_free(struct strips *strips)

@@ -2,15 +2,12 @@
 #include "gpu/slice.cuh"
 #include "gpu/triangles/out_of_core/count.cuh"
 #include "gpu/triangles/out_of_core/schedule.cuh"
-#include "gpu/triangles/out_of_core/stopwatch.cuh"
 
 extern "C" {
 #include "jobs/table.h"
 #include "jobs/triangles/triangles.h"
 }
 
-#include <inttypes.h>
-#include <stdlib.h>
 #include <utility>
 
 /* The edge block of a triple, and after it the source block unless they are the same. */
@@ -23,7 +20,6 @@ struct stream_slot {
 struct block_run {
     struct triangle_run base;
     const struct schedule *schedule;
-    struct stopwatch watch;
 
     struct arrays arrays;
     const struct middle_block *middle; /* The one on the card, if any. */
@@ -47,18 +43,11 @@ static void begin_run(struct gpu_stream *stream, struct block_run *run)
     const struct schedule *schedule = run->schedule;
     run->base.units = schedule->units;
     run->base.base.fingerprint = schedule->fingerprint;
-    stopwatch_start(&run->watch);
     run->middle_arena = arrays_add<char>(stream, &run->arrays, schedule->middle_bytes);
     run->middle_index = arrays_add<uint32_t>(stream, &run->arrays, schedule->strips.part_vertices);
     run->current.arena = arrays_add<char>(stream, &run->arrays, schedule->stream_bytes);
     run->upcoming.arena = arrays_add<char>(stream, &run->arrays, schedule->stream_bytes);
     run->visits = visits_add(stream, &run->arrays, schedule->most_visits);
-    stopwatch_lap(&run->watch, PHASE_ALLOCATING);
-    if (stream->tuning->block_times)
-        fprintf(stderr,
-                "%u parts, %" PRIu64 " strips, %" PRIu64 " middle blocks of %" PRIu64 " bytes\n",
-                schedule->strips.parts, schedule->strips.count, schedule->middle_count,
-                schedule->middle_bytes);
 }
 
 static void load_middle(struct gpu_stream *stream, struct block_run *run,
@@ -94,6 +83,7 @@ static void load_upcoming(struct gpu_stream *stream, struct block_run *run, stru
 static struct loaded_triple load_triple(struct gpu_stream *stream, struct block_run *run,
                                         struct triple triple)
 {
+    double started = now_ms();
     bool is_new = run->current.end_unit != triple.end_unit;
     if (run->middle != triple.middle)
         load_middle(stream, run, triple.middle);
@@ -102,7 +92,7 @@ static struct loaded_triple load_triple(struct gpu_stream *stream, struct block_
         std::swap(run->current, run->upcoming);
     }
     /* The copies that overlap kernels are not counted as transfers. */
-    stream->base.control->transfer_ms += stopwatch_lap(&run->watch, PHASE_UPLOADS);
+    stream->base.control->transfer_ms += now_ms() - started;
 
     struct loaded_triple loaded = {
         arena_lists(run->current.arena, 0),
@@ -125,18 +115,14 @@ static bool count(struct stream *base, struct triangle_run *run_base, uint64_t *
 {
     struct gpu_stream *stream = stream_begin(base, err);
     struct block_run *run = (struct block_run *)run_base;
-    stopwatch_start(&run->watch);
     struct triple triple = triple_of_unit(run->schedule, *next);
     struct loaded_triple loaded = load_triple(stream, run, triple);
     visits_count(stream, loaded, run->visits, *next - triple.first_unit,
                  smaller(end, triple.end_unit) - triple.first_unit);
-    stopwatch_lap(&run->watch, PHASE_HOST);
     if (triple.end_unit < end)
         load_upcoming(stream, run, triple_of_unit(run->schedule, triple.end_unit));
-    stopwatch_lap(&run->watch, PHASE_UPLOADS);
 
     struct slice_result result = slice_wait(stream);
-    stopwatch_lap(&run->watch, PHASE_KERNELS);
     *next += result.tasks_done;
     run->base.triangles += result.found;
     if (stream->failed) {
@@ -151,7 +137,6 @@ static void close_count(struct stream *base, struct run *run_base)
     struct error ignored;
     struct gpu_stream *stream = stream_begin(base, &ignored);
     struct block_run *run = (struct block_run *)run_base;
-    stopwatch_print(stream, &run->watch, "counting blocks");
     arrays_free(stream, &run->arrays);
     stream_end(stream);
     free(run);
