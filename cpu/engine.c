@@ -5,7 +5,7 @@
 #include "cpu/graph/graph.h"
 #include "cpu/graph/image.h"
 #include "cpu/out_of_core/out_of_core.h"
-#include "cpu/sets/kernels.h"
+#include "cpu/sets/levels.h"
 #include "cpu/update/update.h"
 #include "jobs/table.h"
 #include "runtime/host_limits.h"

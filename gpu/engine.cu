@@ -1,6 +1,7 @@
 /* Opens the card, and gathers the GPU's functions into the engine interface. */
 #include "gpu/graph/graph.cuh"
 #include "gpu/graph/image.cuh"
+#include "gpu/out_of_core/copies.cuh"
 #include "gpu/out_of_core/out_of_core.cuh"
 #include "gpu/update/update.cuh"
 
@@ -24,6 +25,7 @@ static const int FIRST_MAJOR_WITHOUT_BIT_PRODUCT = 10;
 static void close_engine(struct engine *base)
 {
     struct gpu_engine *engine = (struct gpu_engine *)base;
+    stagings_free(engine);
     if (engine->janitor)
         gpu_stream_close(&engine->janitor->base);
     if (engine->pool)

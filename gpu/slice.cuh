@@ -11,12 +11,6 @@
 
 #include "gpu/kernel.cuh"
 
-/* In device memory, and all zero between launches. */
-struct slice_state {
-    uint64_t found;
-    uint32_t tickets, blocks_finished;
-};
-
 /* The last block writes this straight to the host, which saves a copy. */
 struct slice_result {
     uint64_t tasks_done, found;

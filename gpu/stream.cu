@@ -1,8 +1,5 @@
 #include "gpu/stream.cuh"
 
-#include "gpu/out_of_core/copies.cuh"
-#include "gpu/slice.cuh"
-
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -52,8 +49,6 @@ struct stream *gpu_stream_open(struct engine *engine, struct error *err)
 void gpu_stream_close(struct stream *base)
 {
     struct gpu_stream *stream = (struct gpu_stream *)base;
-    if (stream == stream->engine->janitor) /* The last of the streams. */
-        stagings_free(stream->engine);
     if (stream->slice_state)
         pool_free(stream->engine->pool, NULL, stream->slice_state);
     if (stream->cuda)

@@ -47,10 +47,16 @@ struct gpu_engine {
 
     /* Shared between threads. */
     bool faulted;
-    struct staging *idle_stagings; /* See out-of-core/copies.cu. */
+    struct staging *idle_stagings; /* See gpu/out_of_core/copies.cu. */
     struct heap_figures heaps;     /* Summed over all of them. */
     uint32_t hurrying_streams;
     uint64_t allocations; /* Counted only under tuning.failing_allocations. */
+};
+
+/* Of gpu/slice.cuh. In device memory, and all zero between launches. */
+struct slice_state {
+    uint64_t found;
+    uint32_t tickets, blocks_finished;
 };
 
 struct gpu_stream {

@@ -1,5 +1,5 @@
 /* A loaded graph as a pattern. */
-#include "query/draft.h"
+#include "query/pattern.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -6,7 +6,7 @@
  *
  * Nearly any word can name a vertex, so a mistyped shape would be valid text with a plausible
  * count. Words that were probably meant as shapes are therefore refused unless they are quoted. */
-#include "query/draft.h"
+#include "query/pattern.h"
 #include "query/shapes.h"
 #include "runtime/utf8.h"
 

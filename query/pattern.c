@@ -1,4 +1,4 @@
-#include "query/draft.h"
+#include "query/pattern.h"
 #include "query/mask.h"
 
 #include <inttypes.h>

@@ -36,5 +36,12 @@ bool pattern_from_edges(struct named_pattern *pattern, const struct edge_list *e
 /* The refusal that the function above gives a graph of this size, if any. */
 bool pattern_check_size(uint64_t vertices, struct error *err);
 
+/* Adds a vertex without label or pin to a pattern that began zeroed. Takes ownership of `name`,
+ * even on failure; NULL means that the host had no memory for it. */
+bool pattern_add_vertex(struct named_pattern *pattern, char *name, struct error *err);
+
+/* Joins two different vertices, by an edge or by an arc. An arc overrides an edge. */
+void pattern_join(struct pattern *pattern, int source, int target, bool arc);
+
 /* Accepts a zeroed value, and leaves one. */
 void pattern_free(struct named_pattern *pattern);

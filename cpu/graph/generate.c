@@ -9,7 +9,7 @@ struct kron_drawing {
     int scale;
 };
 
-static void draw_kron_share(void *context, struct team_range range)
+static void draw_kron_edges(void *context, struct team_range range)
 {
     const struct kron_drawing *drawing = context;
     for (uint64_t i = range.begin; i < range.end; i++)
@@ -22,8 +22,7 @@ static bool kron_draw(struct call *call, struct arrays *kept, const struct gener
     drawn->count = generator_edge_bound(generator);
     drawn->edges = arrays_add(call, kept, drawn->count, sizeof *drawn->edges);
     struct kron_drawing drawing = {drawn->edges, generator->scale};
-    uint64_t share_size = divide_up(call->tuning->grain, generator->scale);
-    return team_for_ranges(call, drawn->count, share_size, draw_kron_share, &drawing);
+    return team_for_items(call, drawn->count, generator->scale, draw_kron_edges, &drawing);
 }
 
 static struct edge_list list_of_drawn(const struct generator *generator, struct edge_block *drawn)

@@ -3,25 +3,49 @@
 #include "cpu/graph/flatten.h"
 #include "cpu/graph/relist.h"
 
-static const struct index_type undirected_index_type = {.name = "undirected"};
-
 struct undirected_index {
-    struct index base;
+    struct cpu_index index;
     struct adjacency lists;
-    struct arrays arrays; /* Only the index itself. */
 };
 
 struct index_source {
-    struct call *call;
     const struct cpu_graph *graph;
-    struct adjacency *lists;
+    struct adjacency *given; /* To take over, or NULL to build it. */
 };
+
+static void free_index(struct engine *engine, struct index *base)
+{
+    struct undirected_index *undirected = (struct undirected_index *)base;
+    adjacency_release_kept(cpu_engine_of(engine), &undirected->lists);
+    arrays_free_kept(cpu_engine_of(engine), &undirected->index.arrays);
+}
+
+static bool fill_index(struct call *call, struct cpu_index *index, const void *context)
+{
+    const struct index_source *source = context;
+    struct adjacency *lists = &((struct undirected_index *)index)->lists;
+    if (source->given) {
+        *lists = *source->given;
+        *source->given = (struct adjacency){0};
+    } else {
+        struct arrays scratch = {0}, kept = {0};
+        struct csr directed = flattened(call, &scratch, &source->graph->lists), undirected;
+        relist(call, &kept, &directed, NULL, EITHER_WAY, &undirected);
+        arrays_free(call, &scratch);
+        *lists = adjacency_adopt(call, &kept, &undirected);
+    }
+    index->base = (struct index){adjacency_bytes(lists), free_index};
+    return !call->failed;
+}
+
+static const struct cpu_index_type index_type = {
+    {.name = "undirected"}, sizeof(struct undirected_index), fill_index};
 
 const struct adjacency *undirected_index_peek(const struct cpu_graph *graph)
 {
     if (!graph->base.directed)
         return &graph->lists;
-    const struct index *index = indexes_peek(&graph->base.indexes, &undirected_index_type, 0);
+    const struct index *index = indexes_peek(&graph->base.indexes, &index_type.base, 0);
     return index ? &((const struct undirected_index *)index)->lists : NULL;
 }
 
@@ -44,60 +68,14 @@ struct index_cost undirected_index_cost(const struct cpu_tuning *tuning,
     };
 }
 
-static void free_index(struct engine *engine, struct index *base)
-{
-    struct undirected_index *index = (struct undirected_index *)base;
-    adjacency_release_kept(cpu_engine_of(engine), &index->lists);
-    arrays_free_kept(cpu_engine_of(engine), &index->arrays);
-}
-
-static struct index *wrap_lists(void *context, struct error *err)
-{
-    (void)err; /* It is the call's own. */
-    const struct index_source *source = context;
-    struct arrays arrays = {0};
-    struct undirected_index *index = arrays_add(source->call, &arrays, 1, sizeof *index);
-    if (!index)
-        return NULL;
-    *index = (struct undirected_index){
-        {.bytes = arrays.bytes + adjacency_bytes(source->lists), .free = free_index},
-        *source->lists,
-        arrays};
-    *source->lists = (struct adjacency){0};
-    return &index->base;
-}
-
-static struct index *build_lists(void *context, struct error *err)
-{
-    const struct index_source *source = context;
-    struct call *call = source->call;
-    struct arrays scratch = {0}, kept = {0};
-    struct csr directed = flattened(call, &scratch, &source->graph->lists), undirected;
-    relist(call, &kept, &directed, NULL, EITHER_WAY, &undirected);
-    arrays_free(call, &scratch);
-    *source->lists = adjacency_adopt(call, &kept, &undirected);
-    return wrap_lists(context, err);
-}
-
-static bool get_index(struct call *call, struct cpu_graph *graph, index_builder *build,
-                      struct adjacency *lists)
-{
-    struct index_source source = {call, graph, lists};
-    call->failed =
-        !call_continues(call) || !indexes_get(&graph->base.indexes, &undirected_index_type, 0,
-                                              build, &source, call->control, call->err);
-    return !call->failed;
-}
-
 const struct adjacency *undirected_index_get(struct call *call, struct cpu_graph *graph)
 {
-    struct adjacency lists = {0};
-    if (graph->base.directed && !get_index(call, graph, build_lists, &lists))
-        adjacency_release(call, &lists);
+    if (graph->base.directed)
+        cpu_index_get(call, &graph->base, &index_type, 0, &(struct index_source){graph});
     return call->failed ? NULL : undirected_index_peek(graph);
 }
 
 bool undirected_index_give(struct call *call, struct cpu_graph *graph, struct adjacency *lists)
 {
-    return get_index(call, graph, wrap_lists, lists);
+    return cpu_index_get(call, &graph->base, &index_type, 0, &(struct index_source){graph, lists});
 }

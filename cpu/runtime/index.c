@@ -18,9 +18,9 @@ static struct index *build_index(void *context, struct error *err)
     struct arrays arrays = {0};
     struct cpu_index *index = arrays_add_zeroed(order->call, &arrays, 1, order->type->size);
     if (index) {
-        index->arrays = arrays;
+        *index = (struct cpu_index){{.free = free_index}, arrays};
         if (order->type->fill(order->call, index, order->source)) {
-            index->base = (struct index){.bytes = index->arrays.bytes, .free = free_index};
+            index->base.bytes += index->arrays.bytes;
             return &index->base;
         }
         arrays = index->arrays;

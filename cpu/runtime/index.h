@@ -10,7 +10,8 @@ struct cpu_index {
     struct arrays arrays; /* The index itself is the first of them. */
 };
 
-/* Gets the struct zeroed, and adds what it keeps to `index->arrays`. */
+/* Gets the struct zeroed, and adds what it keeps to `index->arrays`. If it keeps anything else, it
+ * sets `index->base` to count that and to free the whole. */
 typedef bool cpu_index_filler(struct call *call, struct cpu_index *index, const void *source);
 
 struct cpu_index_type {

@@ -34,6 +34,3 @@ struct set_kernels {
     uint32_t (*and_store)(const uint64_t *a, const uint64_t *b, uint32_t words, uint64_t *both);
     uint64_t (*edges_within)(struct bit_matrix matrix, const uint64_t *members, uint32_t words);
 };
-
-/* The best that this processor has, but no more than `level`. */
-const struct set_kernels *set_kernels_up_to(enum vector_level level);

@@ -3,6 +3,9 @@
 
 #include "cpu/sets/kernels.h"
 
+/* The best that this processor has, but no more than `level`. */
+const struct set_kernels *set_kernels_up_to(enum vector_level level);
+
 extern const struct set_kernels portable_set_kernels;
 
 #ifdef __x86_64__

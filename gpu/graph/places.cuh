@@ -28,10 +28,8 @@ static inline struct id_places places_get(struct gpu_stream *stream, struct grap
 {
     if (!host.vertex_at)
         return {};
-    const struct id_places *index =
-        gpu_index_get<struct id_places>(stream, graph, &places_index, 0, [&](struct arrays *kept) {
-            return id_places{index_copy(stream, kept, host.vertex_at, graph->vertices),
-                             index_copy(stream, kept, host.place_of, graph->vertices)};
-        });
-    return index ? *index : id_places{};
+    return gpu_index_view(stream, graph, &places_index, 0, [&](struct arrays *kept) {
+        return id_places{index_copy(stream, kept, host.vertex_at, graph->vertices),
+                         index_copy(stream, kept, host.place_of, graph->vertices)};
+    });
 }

@@ -2,8 +2,6 @@
 
 #include "gpu/memory/index.cuh"
 
-#include <stdlib.h>
-
 static __global__ void list_arcs(struct numbered_arcs arcs, const uint32_t *place_of,
                                  struct edge *edges)
 {
@@ -40,41 +38,26 @@ uint64_t undirected_build_bytes(const struct tuning *tuning, const struct graph 
 
 static const struct index_type undirected_index_type = {"undirected"};
 
-struct undirected_index {
-    struct index base;
-    struct gpu_version *version;
-};
-
 static void free_index(struct engine *engine, struct index *index)
 {
-    version_free((struct gpu_engine *)engine, ((struct undirected_index *)index)->version);
-    free(index);
+    version_free((struct gpu_engine *)engine, (struct gpu_version *)index);
 }
 
-/* Builds `*version` if it is NULL, and sets it to NULL once the index has it. */
-static struct index *make_index(struct gpu_stream *stream, const struct graph *graph,
-                                struct gpu_version **version)
-{
-    if (!*version) {
-        struct arrays base = {};
-        struct csr lists = undirected_build(stream, lists_of(graph), NULL, &base);
-        if (!(*version = version_found(stream, adjacency_of(lists, false), &base)))
-            return NULL;
-    }
-    struct undirected_index *index = (struct undirected_index *)malloc(sizeof *index);
-    if (!index) {
-        error_no_host_memory(stream->err);
-        return NULL;
-    }
-    *index = {{version_bytes(*version), free_index}, *version};
-    *version = NULL;
-    return &index->base;
-}
-
+/* With a NULL `version`, it builds the index if the graph has none. */
 bool undirected_adopt(struct gpu_stream *stream, struct graph *graph, struct gpu_version *version)
 {
-    stream_index(stream, graph, &undirected_index_type, 0,
-                 [&] { return make_index(stream, graph, &version); });
+    stream_index(stream, graph, &undirected_index_type, 0, [&] {
+        struct gpu_version *taken = version;
+        version = NULL;
+        if (!taken) {
+            struct arrays base = {};
+            struct csr csr = undirected_build(stream, lists_of(graph), NULL, &base);
+            taken = version_found(stream, adjacency_of(csr, false), &base);
+        }
+        if (taken)
+            taken->as_index = {version_bytes(taken), free_index};
+        return (struct index *)taken;
+    });
     version_free(stream->engine, version);
     return !stream->failed;
 }
@@ -83,8 +66,7 @@ struct gpu_version *undirected_peek(const struct graph *graph)
 {
     if (!graph->directed)
         return ((const struct gpu_graph *)graph)->version;
-    struct index *index = indexes_peek(&graph->indexes, &undirected_index_type, 0);
-    return index ? ((struct undirected_index *)index)->version : NULL;
+    return (struct gpu_version *)indexes_peek(&graph->indexes, &undirected_index_type, 0);
 }
 
 struct gpu_version *undirected_get(struct gpu_stream *stream, struct graph *graph)

@@ -20,7 +20,7 @@ struct gpu_version *version_found(struct gpu_stream *stream, struct adjacency li
     family->base = *base;
     *base = {};
     pthread_mutex_init(&family->lock, NULL);
-    *version = {lists, family};
+    *version = {{}, lists, family};
     return version;
 }
 
@@ -39,7 +39,8 @@ static __global__ void copy_table(struct adjacency from, struct adjacency to)
 struct gpu_version *version_continue(struct gpu_stream *stream, struct gpu_version *newest,
                                      uint32_t vertices)
 {
-    struct gpu_version next = {newest->lists, newest->family, newest, NULL, {}, newest->heap_bytes};
+    struct gpu_version next = {{}, newest->lists,     newest->family, newest, NULL,
+                               {}, newest->heap_bytes};
     next.lists.vertices = vertices;
     next.lists.pages = arrays_add<struct list_page *>(stream, &next.table, page_count(vertices));
     launch_each(stream, copy_table, page_count(vertices), newest->lists, next.lists);

@@ -16,6 +16,7 @@ struct family {
 };
 
 struct gpu_version {
+    struct index as_index; /* Only if it is a directed graph's undirected index. */
     struct adjacency lists;
     struct family *family;
     struct gpu_version *older, *newer;

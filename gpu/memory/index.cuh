@@ -97,3 +97,13 @@ static const View *gpu_index_get(struct gpu_stream *stream, struct graph *graph,
                ? gpu_index_peek<View>(graph, type, parameter)
                : NULL;
 }
+
+/* The same by value, and zeroed on failure. */
+template <class Build>
+static auto gpu_index_view(struct gpu_stream *stream, struct graph *graph,
+                           const struct index_type *type, int parameter, Build build)
+{
+    using View = decltype(build(nullptr));
+    const View *view = gpu_index_get<View>(stream, graph, type, parameter, build);
+    return view ? *view : View{};
+}

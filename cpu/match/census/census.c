@@ -38,7 +38,7 @@ uint64_t census_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *g
     if (asks_for(query, SUM_CLIQUES))
         working += hub_rows_bytes(tuning, graph, ORIENT_DEGREE) +
                    cliques_bytes(tuning, &dag, match->spare_bytes);
-    struct index_cost indexes = query.sums & CYCLE_SUMS ? ranked_cost(tuning, graph)
+    struct index_cost indexes = query.sums & CYCLE_SUMS ? ranked_cost(tuning, graph, NULL)
                                                         : dag_cost(tuning, graph, ORIENT_DEGREE);
     return index_cost_peak(indexes, array_bytes(1, sizeof(struct census)) + working);
 }
@@ -130,7 +130,7 @@ bool census_take(struct census *census, const struct job_piece *piece)
 {
     const uint32_t *branch = staging_take(&census->staging, piece);
     if (branch)
-        census->cliques.branching->take(census->cliques.context, branch);
+        cliques_take_branch(census->cliques.context, branch);
     for (int sum = SUM_CLIQUES; sum < CENSUS_SUMS; sum++) {
         struct portion *portions = census->staging.work.of_sum[sum - SUM_CLIQUES];
         portion_end_at(&portions[0], stage_for(census, sum)->units);
@@ -145,7 +145,6 @@ bool census_take(struct census *census, const struct job_piece *piece)
 
 void census_split(struct census *census, struct job_piece *piece)
 {
-    const struct stage *cliques = &census->cliques;
     struct portion *roots = clique_roots(&census->staging.work);
     struct census_work given = {.sums = 1U << SUM_CLIQUES};
     uint32_t branch[BRANCH_WORDS] = {0};
@@ -157,7 +156,7 @@ void census_split(struct census *census, struct job_piece *piece)
         piece_of_work(piece, &given);
     } else if (staging_halve(&census->staging, &given)) {
         piece_of_work(piece, &given);
-    } else if (cliques->branching && cliques->branching->give(cliques->context, branch)) {
+    } else if (census->cliques.context && cliques_give_branch(census->cliques.context, branch)) {
         piece_of_branch(piece, branch, sizeof branch);
     } else {
         *piece = (struct job_piece){0};

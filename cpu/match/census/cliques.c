@@ -239,7 +239,7 @@ static uint32_t middle_of(const struct candidates *candidates, uint32_t missing)
     return larger(smaller((uint64_t)middle, candidates->count - 1), candidates->unpicked + 1);
 }
 
-static bool give_branch(void *context, uint32_t branch[BRANCH_WORDS])
+bool cliques_give_branch(void *context, uint32_t branch[BRANCH_WORDS])
 {
     const struct cliques *cliques = context;
     struct clique_worker *giver = NULL;
@@ -275,19 +275,19 @@ static struct clique_worker *idlest_worker(const struct cliques *cliques)
     return &cliques->workers[i];
 }
 
-static bool has_idle_worker(void *context)
-{
-    return idlest_worker(context)->depth == 0;
-}
-
-static void take_branch(void *context, const uint32_t branch[BRANCH_WORDS])
+void cliques_take_branch(void *context, const uint32_t branch[BRANCH_WORDS])
 {
     struct clique_worker *taker = idlest_worker(context);
     open_root(context, taker, branch[BRANCH_ROOT]);
     memcpy(taker->branch, branch, (BRANCH_COUNTS + branch[BRANCH_DEPTH]) * sizeof *branch);
 }
 
-static const struct branching branching = {give_branch, has_idle_worker, take_branch};
+static void rebalance(void *context)
+{
+    uint32_t branch[BRANCH_WORDS];
+    while (idlest_worker(context)->depth == 0 && cliques_give_branch(context, branch))
+        cliques_take_branch(context, branch);
+}
 
 static void equip(struct call *call, struct arrays *arrays, struct layout layout,
                   struct clique_worker *worker)
@@ -323,6 +323,6 @@ void cliques_start(struct call *call, struct arrays *arrays, const struct census
     *stage = (struct stage){.context = cliques,
                             .workers = {count_cliques, cliques, .workers = count},
                             .finish = add_found,
-                            .branching = &branching,
+                            .rebalance = rebalance,
                             .units = input->dag->lists.vertices};
 }

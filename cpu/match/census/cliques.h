@@ -9,3 +9,8 @@ uint64_t cliques_bytes(const struct cpu_tuning *tuning, const struct csr *dag,
 /* The size is at most MAX_PATTERN_VERTICES. Does nothing once the call has failed. */
 void cliques_start(struct call *call, struct arrays *arrays, const struct census_input *input,
                    struct stage *stage);
+
+/* These take the stage's context, while no worker runs. Giving is false if there is nothing to
+ * spare under any root just now, and taking needs an idle worker. */
+bool cliques_give_branch(void *context, uint32_t branch[BRANCH_WORDS]);
+void cliques_take_branch(void *context, const uint32_t branch[BRANCH_WORDS]);

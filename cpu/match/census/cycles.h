@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cpu/match/census/stage.h"
-#include "cpu/match/ranked.h"
+#include "cpu/match/indexes.h"
 
 /* Reads only the sizes in `dag`, which may be bounds. */
 uint64_t cycles_bytes(const struct cpu_tuning *tuning, struct census_query query,

@@ -1,16 +1,5 @@
 #include "cpu/match/census/stage.h"
 
-/* Once the roots are gone, idle workers help with those that are still being worked on. */
-static void feed_idle_workers(struct stage *stage)
-{
-    const struct branching *branching = stage->branching;
-    uint32_t branch[BRANCH_WORDS];
-    if (!branching || stage->end || cpu_workers_is_alone(&stage->workers))
-        return;
-    while (branching->has_idle_worker(stage->context) && branching->give(stage->context, branch))
-        branching->take(stage->context, branch);
-}
-
 bool stage_run(struct call *call, struct stage *stage, struct portion *portion, double deadline_ms)
 {
     struct preparation *first = &stage->preparation;
@@ -26,7 +15,8 @@ bool stage_run(struct call *call, struct stage *stage, struct portion *portion, 
     stage->portion = *portion;
     stage->next = 0;
     stage->end = portion_count(*portion);
-    feed_idle_workers(stage);
+    if (stage->rebalance && !stage->end && !cpu_workers_is_alone(&stage->workers))
+        stage->rebalance(stage->context);
     cpu_workers_round(call, &stage->workers, deadline_ms);
     portion->next = portion_at(*portion, smaller(stage->next, stage->end));
     return stage->workers.ran_out;

@@ -8,15 +8,6 @@
 
 #include <stdalign.h>
 
-/* How to divide the work under one root. No worker may be running. */
-struct branching {
-    /* False if there is nothing to spare just now. */
-    bool (*give)(void *context, uint32_t branch[BRANCH_WORDS]);
-    bool (*has_idle_worker)(void *context);
-    /* Requires an idle worker. */
-    void (*take)(void *context, const uint32_t branch[BRANCH_WORDS]);
-};
-
 /* Units that a rank runs all of, once, before any of the stage's own. */
 struct preparation {
     range_function *body;
@@ -31,7 +22,8 @@ struct stage {
     struct workers workers;
     /* Called after the last unit in hand, to add what is new to the sums. May be NULL. */
     void (*finish)(void *context, struct count sums[CENSUS_SUMS]);
-    const struct branching *branching; /* NULL if no root takes more than linear time. */
+    /* Moves work under the roots to idle workers. NULL if no root takes more than linear time. */
+    void (*rebalance)(void *context);
     uint64_t units;
     struct preparation preparation;
 

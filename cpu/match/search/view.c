@@ -1,24 +1,15 @@
 #include "cpu/match/search/view.h"
 
 #include "cpu/graph/undirected.h"
-#include "cpu/match/ranked_labels.h"
-
-static bool uses_own_adjacency(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
-                               const struct match_query *query, struct search_needs needs)
-{
-    bool has_indexes = !ranked_cost(tuning, graph).kept &&
-                       (!needs.labels || !ranked_labels_cost(graph, query->labels).kept);
-    return search_uses_own_adjacency(&graph->base, query, has_indexes);
-}
 
 struct index_cost search_view_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
                                    const struct match_query *query)
 {
     struct search_needs needs = search_needs_of(query);
-    if (uses_own_adjacency(tuning, graph, query, needs))
-        return needs.either_way ? undirected_index_cost(tuning, graph) : (struct index_cost){0};
-    struct index_cost cost = ranked_cost(tuning, graph);
-    return needs.labels ? index_costs_joined(cost, ranked_labels_cost(graph, query->labels)) : cost;
+    struct index_cost cost = ranked_cost(tuning, graph, needs.labels ? query->labels : NULL);
+    if (!search_uses_own_adjacency(&graph->base, query, !cost.kept))
+        return cost;
+    return needs.either_way ? undirected_index_cost(tuning, graph) : (struct index_cost){0};
 }
 
 static void use_own_adjacency(struct call *call, struct cpu_graph *graph,
@@ -54,7 +45,8 @@ bool search_view_get(struct call *call, struct cpu_graph *graph, const struct ma
 {
     struct search_needs needs = search_needs_of(query);
     *view = (struct search_view){.vertices = graph->base.vertices};
-    if (uses_own_adjacency(call->tuning, graph, query, needs))
+    bool has_indexes = !ranked_cost(call->tuning, graph, needs.labels ? query->labels : NULL).kept;
+    if (search_uses_own_adjacency(&graph->base, query, has_indexes))
         use_own_adjacency(call, graph, query, needs, view);
     else
         use_ranked_indexes(call, graph, query, needs, view);

@@ -1,7 +1,7 @@
 /* What a search reads: the indexes in degree order, or else a version's own adjacency. */
 #pragma once
 
-#include "cpu/match/ranked.h"
+#include "cpu/match/indexes.h"
 #include "jobs/match/search.h"
 
 struct search_view {

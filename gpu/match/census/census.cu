@@ -10,12 +10,6 @@ static const uint32_t LOCAL_SUMS = (uint32_t)EDGE_SUMS | VERTEX_SUMS;
 static const uint32_t SQUARE_SUMS =
     1 << SUM_SQUARES | 1 << SUM_SQUARE_ROOFS | 1 << SUM_SQUARE_TAILS;
 
-bool census_needs_lists(const struct census_query *query)
-{
-    return query->sums &
-           ~(1U << SUM_EDGE_TRIANGLES | 1U << SUM_DIAMONDS | 1U << SUM_BOOKS | 1U << SUM_CLIQUES);
-}
-
 uint64_t census_bytes(struct gpu_engine *engine, struct graph *graph,
                       const struct match_query *query)
 {
@@ -39,12 +33,11 @@ uint64_t census_bytes(struct gpu_engine *engine, struct graph *graph,
 }
 
 void census_begin(struct gpu_stream *stream, struct census *census, struct graph *graph,
-                  const struct match_query *query, const struct dag *dag,
-                  const struct ranked_lists *lists, const struct hub_rows *hubs)
+                  const struct match_query *query, const struct match_indexes &indexes)
 {
     struct pass *pass = &census->pass;
-    *pass = {
-        *dag, *lists, *hubs, NULL, query->plan->census, query->spare_bytes, query->is_distributed};
+    *pass = {indexes.dag,         indexes.lists,      indexes.hubs,         NULL,
+             query->plan->census, query->spare_bytes, query->is_distributed};
     if (pass->query.sums & NEEDS_EDGE_TRIANGLES) {
         struct triangle_query triangles = census_triangle_query(query);
         if ((census->triangles =

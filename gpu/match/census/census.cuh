@@ -16,16 +16,14 @@ struct census {
     } state;
 };
 
-bool census_needs_lists(const struct census_query *query);
-/* Beyond the dag and the indexes of lists.cuh. */
+/* Beyond the indexes. */
 uint64_t census_bytes(struct gpu_engine *engine, struct graph *graph,
                       const struct match_query *query);
 
 /* `census` starts zeroed. Whatever happens, census_free() must follow. It has no work
  * until it takes a piece. */
 void census_begin(struct gpu_stream *stream, struct census *census, struct graph *graph,
-                  const struct match_query *query, const struct dag *dag,
-                  const struct ranked_lists *lists, const struct hub_rows *hubs);
+                  const struct match_query *query, const struct match_indexes &indexes);
 uint64_t census_fingerprint(struct gpu_stream *stream, const struct census *census);
 void census_take(struct census *census, const struct job_piece *piece);
 /* `piece` starts zeroed, and stays so if there is nothing to spare. */

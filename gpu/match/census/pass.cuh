@@ -2,7 +2,7 @@
  * function is called with a zeroed state at first, and again until it returns true. */
 #pragma once
 
-#include "gpu/match/lists.cuh"
+#include "gpu/match/indexes.cuh"
 #include "gpu/match/portion.cuh"
 #include "gpu/match/wide.cuh"
 
@@ -21,7 +21,7 @@ struct clique_subset {
 
 struct pass {
     struct dag dag;
-    struct ranked_lists lists; /* Zeroed unless census_needs_lists(). */
+    struct ranked_lists lists; /* Zeroed unless a sum needs it. */
     struct hub_rows hubs;      /* Spanning the hubs only, and zeroed unless cliques are counted. */
     const uint32_t *edge_triangles; /* By the dag's edges; NULL unless a sum needs them. */
     struct census_query query;

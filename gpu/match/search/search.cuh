@@ -5,10 +5,6 @@
 #include "gpu/match/portion.cuh"
 #include "gpu/match/search/tail.cuh"
 
-extern "C" {
-#include "jobs/match/search.h"
-}
-
 /* A level's present chunk, and how far the candidates that it is drawn from have been tried. */
 struct search_level {
     uint32_t count;

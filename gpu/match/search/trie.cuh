@@ -5,7 +5,7 @@
 #pragma once
 
 #include "gpu/graph/places.cuh"
-#include "gpu/match/lists.cuh"
+#include "gpu/match/indexes.cuh"
 
 /* Either the ranked indexes, or a version's own lists and labels with all the rest left zero. The
  * search is right in any numbering; the ranked one only makes it faster. */

@@ -2,7 +2,7 @@
  *
  *     i  induced     l  a listing     s  no formula     nN  vertices to pin, as a mask
  *     vN  the graph's vertices     eN  its edges */
-#include "query/draft.h"
+#include "query/pattern.h"
 #include "query/mask.h"
 #include "query/plan.h"
 #include "tests/fuzz/pattern_checks.h"

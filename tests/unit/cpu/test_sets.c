@@ -1,5 +1,5 @@
 /* Every intersection, at each level of vector instructions that this processor has. */
-#include "cpu/sets/kernels.h"
+#include "cpu/sets/levels.h"
 #include "cpu/sets/search.h"
 #include "tests/unit/suite.h"
 

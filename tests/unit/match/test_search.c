@@ -1,6 +1,6 @@
 /* Plans, followed to the letter, against brute force. */
-#include "query/draft.h"
 #include "query/mask.h"
+#include "query/pattern.h"
 #include "tests/unit/match/interpreter.h"
 #include "tests/unit/suite.h"
 

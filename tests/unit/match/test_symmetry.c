@@ -1,6 +1,6 @@
 /* Groups too large to list, and graphs whose vertices colour refinement cannot tell apart. */
-#include "query/draft.h"
 #include "query/mask.h"
+#include "query/pattern.h"
 #include "tests/unit/match/world.h"
 #include "tests/unit/suite.h"
 

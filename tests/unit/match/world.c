@@ -1,7 +1,7 @@
 #include "tests/unit/match/world.h"
 
-#include "query/draft.h"
 #include "query/mask.h"
+#include "query/pattern.h"
 #include "tests/unit/suite.h"
 
 #include <string.h>

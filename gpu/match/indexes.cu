@@ -1,5 +1,6 @@
-/* A whole list is the vertex's list in the dag, followed by the sources of the edges into it. */
-#include "gpu/match/lists.cuh"
+/* A list of the ordered CSR is the vertex's list in the dag, followed by the sources of the edges
+ * into it. */
+#include "gpu/match/indexes.cuh"
 
 #include "gpu/graph/keys.cuh"
 #include "gpu/sort/primitives.cuh"
@@ -51,7 +52,7 @@ static __global__ void find_directions(struct adjacency graph, struct ranked_lis
         (has_arc(graph, from, to) ? ARC_OUT : 0) | (has_arc(graph, to, from) ? ARC_IN : 0);
 }
 
-struct index_cost lists_cost(const struct graph *graph)
+static struct index_cost lists_cost(const struct graph *graph)
 {
     uint64_t entry_bytes = sizeof(uint32_t) + graph->directed;
     return {((uint64_t)graph->vertices + 1) * (sizeof(uint64_t) + sizeof(uint32_t)) +
@@ -59,8 +60,8 @@ struct index_cost lists_cost(const struct graph *graph)
             2 * graph->edges * sizeof(uint64_t) + primitive_scratch_bytes(graph->edges)};
 }
 
-struct ranked_lists lists_build(struct gpu_stream *stream, const struct graph *graph,
-                                const struct dag *dag, struct arrays *kept)
+static struct ranked_lists lists_build(struct gpu_stream *stream, const struct graph *graph,
+                                       const struct dag *dag, struct arrays *kept)
 {
     uint64_t rows = (uint64_t)dag->vertices + 1, entries = 2 * dag->edges;
     uint64_t *offsets = arrays_add<uint64_t>(stream, kept, rows);
@@ -97,13 +98,8 @@ static __global__ void fill_hub_rows(struct dag dag, struct hub_rows hubs, uint3
                      1U << ends[1 - i] % 32);
 }
 
-struct index_cost hub_rows_cost(const struct tuning *tuning, const struct graph *graph)
-{
-    return {graph->edges * tuning->hub_row_bytes + ARRAYS_SLACK_BYTES, 0};
-}
-
-struct hub_rows hub_rows_build(struct gpu_stream *stream, const struct dag *dag, enum hub_span span,
-                               struct arrays *kept)
+static struct hub_rows hub_rows_build(struct gpu_stream *stream, const struct dag *dag,
+                                      enum hub_span span, struct arrays *kept)
 {
     uint64_t room = dag->edges * stream->tuning->hub_row_bytes / sizeof(uint32_t);
     uint64_t side = smaller<uint64_t>((uint64_t)sqrt(32 * (double)room), LARGEST_HUB_MATRIX);
@@ -127,7 +123,7 @@ static __global__ void rank_labels(struct dag dag, const uint32_t *unranked, uin
     keys[vertex] = arc_key(smaller(ranked[vertex], labels), (uint32_t)vertex, bits);
 }
 
-struct index_cost labels_cost(const struct graph *graph, const struct labels *labels)
+static struct index_cost labels_cost(const struct graph *graph, const struct labels *labels)
 {
     uint64_t vertices = graph->vertices;
     return {2 * vertices * sizeof(uint32_t) + ((uint64_t)labels->count + 1) * sizeof(uint64_t) +
@@ -135,8 +131,8 @@ struct index_cost labels_cost(const struct graph *graph, const struct labels *la
             2 * vertices * sizeof(uint64_t) + primitive_scratch_bytes(vertices)};
 }
 
-struct ranked_labels labels_build(struct gpu_stream *stream, const struct dag *dag,
-                                  const struct labels *labels, struct arrays *kept)
+static struct ranked_labels labels_build(struct gpu_stream *stream, const struct dag *dag,
+                                         const struct labels *labels, struct arrays *kept)
 {
     uint32_t *of_vertex = arrays_add<uint32_t>(stream, kept, dag->vertices);
     uint32_t *members = arrays_add<uint32_t>(stream, kept, dag->vertices);
@@ -154,4 +150,68 @@ struct ranked_labels labels_build(struct gpu_stream *stream, const struct dag *d
                       starts);
     arrays_free(stream, &scratch);
     return {of_vertex, starts, members};
+}
+
+static const struct index_type ordered_index = {"degree-ordered CSR"};
+static const struct index_type ordered_labels_index = {"degree-ordered labels"};
+static const struct index_type hub_rows_index = {"hub rows"};
+
+struct needed_indexes {
+    bool lists, hub_rows, labels;
+    enum hub_span span;
+};
+
+static struct needed_indexes indexes_for(const struct match_query *query)
+{
+    const uint32_t from_dag_alone =
+        1 << SUM_EDGE_TRIANGLES | 1 << SUM_DIAMONDS | 1 << SUM_BOOKS | 1 << SUM_CLIQUES;
+    struct census_query census = query->plan->census;
+    if (query->plan->formula)
+        return {(census.sums & ~from_dag_alone) != 0, asks_for(census, SUM_CLIQUES), false,
+                HUBS_ONLY};
+    return {true, true, search_needs_of(query).labels, ALL_VERTICES};
+}
+
+struct index_cost match_indexes_cost(const struct tuning *tuning, const struct graph *graph,
+                                     const struct match_query *query)
+{
+    struct needed_indexes needed = indexes_for(query);
+    struct index_cost total = {};
+    add_unless_built(&total, graph, &dag_index, ORIENT_DEGREE, dag_cost(graph));
+    if (needed.lists)
+        add_unless_built(&total, graph, &ordered_index, 0, lists_cost(graph));
+    if (needed.hub_rows)
+        add_unless_built(&total, graph, &hub_rows_index, needed.span,
+                         {graph->edges * tuning->hub_row_bytes + ARRAYS_SLACK_BYTES});
+    if (needed.labels)
+        add_unless_built(&total, graph, &ordered_labels_index, 0,
+                         labels_cost(graph, query->labels));
+    return total;
+}
+
+struct match_indexes match_indexes_get(struct gpu_stream *stream, struct graph *graph,
+                                       const struct match_query *query)
+{
+    struct needed_indexes needed = indexes_for(query);
+    struct match_indexes indexes = {};
+    const struct dag *dag = &indexes.dag;
+    indexes.dag =
+        gpu_index_view(stream, graph, &dag_index, ORIENT_DEGREE, [&](struct arrays *kept) {
+            return dag_build(stream, graph, ORIENT_DEGREE, kept);
+        });
+    if (needed.lists)
+        indexes.lists = gpu_index_view(stream, graph, &ordered_index, 0, [&](struct arrays *kept) {
+            return lists_build(stream, graph, dag, kept);
+        });
+    if (needed.hub_rows)
+        indexes.hubs =
+            gpu_index_view(stream, graph, &hub_rows_index, needed.span, [&](struct arrays *kept) {
+                return hub_rows_build(stream, dag, needed.span, kept);
+            });
+    if (needed.labels)
+        indexes.labels =
+            gpu_index_view(stream, graph, &ordered_labels_index, 0, [&](struct arrays *kept) {
+                return labels_build(stream, dag, query->labels, kept);
+            });
+    return indexes;
 }

@@ -5,7 +5,7 @@
 #include "gpu/triangles/dag.cuh"
 
 extern "C" {
-#include "graph/labels.h"
+#include "jobs/match/search.h"
 }
 
 enum { ARC_OUT = 1, ARC_IN = 2 };
@@ -53,14 +53,16 @@ struct ranked_labels {
     const uint32_t *members; /* Each label's vertices, sorted. */
 };
 
-struct index_cost lists_cost(const struct graph *graph);
-struct index_cost hub_rows_cost(const struct tuning *tuning, const struct graph *graph);
-struct index_cost labels_cost(const struct graph *graph, const struct labels *labels);
+/* Those that a query does not need are left zeroed, and so are all from one that fails on. */
+struct match_indexes {
+    struct dag dag;
+    struct ranked_lists lists;
+    struct hub_rows hubs;
+    struct ranked_labels labels;
+};
 
-/* Each adds its arrays to `kept`. */
-struct ranked_lists lists_build(struct gpu_stream *stream, const struct graph *graph,
-                                const struct dag *dag, struct arrays *kept);
-struct hub_rows hub_rows_build(struct gpu_stream *stream, const struct dag *dag, enum hub_span span,
-                               struct arrays *kept);
-struct ranked_labels labels_build(struct gpu_stream *stream, const struct dag *dag,
-                                  const struct labels *labels, struct arrays *kept);
+/* Of those that the query needs and the graph lacks. */
+struct index_cost match_indexes_cost(const struct tuning *tuning, const struct graph *graph,
+                                     const struct match_query *query);
+struct match_indexes match_indexes_get(struct gpu_stream *stream, struct graph *graph,
+                                       const struct match_query *query);
