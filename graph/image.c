@@ -1,6 +1,7 @@
 #include "graph/image.h"
 
 #include "runtime/counted.h"
+#include "runtime/engine.h"
 #include "runtime/refcount.h"
 
 #include <string.h>
@@ -70,4 +71,16 @@ void graph_image_free(struct graph_image *image)
 {
     if (image && refcount_release(&((struct held_image *)image)->refcount))
         counted_free(image);
+}
+
+bool edges_through_image(struct stream *stream, const struct graph *graph, struct edge *edges,
+                         struct error *err)
+{
+    struct budget unlimited = {.limit = UINT64_MAX};
+    struct graph_image *image = stream->engine->ops->to_image(stream, graph, &unlimited, err);
+    if (!image)
+        return false;
+    graph_image_edges(image, edges);
+    graph_image_free(image);
+    return true;
 }

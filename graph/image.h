@@ -4,6 +4,9 @@
 #include "graph/edges.h"
 #include "runtime/budget.h"
 
+struct graph;
+struct stream;
+
 /* Sorted lists without loops or repeats: both directions of an undirected edge, or the arcs that
  * leave each vertex of a directed graph. It starts one counted block, which holds its arrays. */
 struct graph_image {
@@ -26,6 +29,9 @@ bool graph_image_widen_gap(struct graph_image **image, uint32_t vertices, uint64
                            struct error *err);
 /* Fills `edges` in order, an undirected edge once and with its lower end first. */
 void graph_image_edges(const struct graph_image *image, struct edge *edges);
+/* graph_edges() for any engine. */
+bool edges_through_image(struct stream *stream, const struct graph *graph, struct edge *edges,
+                         struct error *err);
 /* One more holder, each of whom calls graph_image_free(). None may change the lists any more. */
 struct graph_image *graph_image_hold(const struct graph_image *image);
 /* Accepts NULL. */

@@ -62,6 +62,12 @@ static inline bool asks_for(struct census_query query, enum census_sum sum)
     return query.sums >> sum & 1;
 }
 
+/* Whether they need the triangles at each edge. The total alone is far quicker to count. */
+static inline bool needs_each_edge(uint32_t sums)
+{
+    return sums & NEEDS_EDGE_TRIANGLES & ~(1U << SUM_EDGE_TRIANGLES);
+}
+
 /* With fewer than 2^31 vertices and 2^40 edges, no sum of these terms passes 2^128. A factor that
  * would be negative is always multiplied by 0. */
 

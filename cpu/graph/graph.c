@@ -64,19 +64,3 @@ void cpu_graph_free(struct engine *engine, struct graph *base)
     adjacency_release_kept(cpu_engine_of(engine), &graph->lists);
     arrays_free_kept(cpu_engine_of(engine), &graph->arrays);
 }
-
-/* On one thread: to find where each vertex's edges start would take memory. */
-bool cpu_graph_edges(struct stream *stream, const struct graph *graph, struct edge *edges,
-                     struct error *err)
-{
-    const struct adjacency *lists = &((const struct cpu_graph *)graph)->lists;
-    for (uint32_t source = 0; source < graph->vertices; source++) {
-        if (!control_check(stream->control, err))
-            return false;
-        struct span targets =
-            span_from(adjacency_list(lists, source), graph->directed ? 0 : source);
-        for (uint32_t i = 0; i < targets.length; i++)
-            *edges++ = (struct edge){source, targets.ids[i]};
-    }
-    return true;
-}

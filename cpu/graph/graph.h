@@ -19,5 +19,3 @@ void graph_discard(struct call *call, struct cpu_graph *graph);
 uint64_t cpu_build_bytes(struct engine *engine, const struct edge_list *edges);
 struct graph *cpu_build(struct stream *stream, const struct edge_list *edges, struct error *err);
 void cpu_graph_free(struct engine *engine, struct graph *graph);
-bool cpu_graph_edges(struct stream *stream, const struct graph *graph, struct edge *edges,
-                     struct error *err);

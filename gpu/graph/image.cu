@@ -102,18 +102,6 @@ struct graph_image *gpu_graph_save(struct stream *base, const struct graph *grap
     return NULL;
 }
 
-bool gpu_graph_edges(struct stream *stream, const struct graph *graph, struct edge *edges,
-                     struct error *err)
-{
-    struct budget unlimited = {UINT64_MAX};
-    struct graph_image *image = gpu_graph_save(stream, graph, &unlimited, err);
-    if (!image)
-        return false;
-    graph_image_edges(image, edges);
-    graph_image_free(image);
-    return true;
-}
-
 uint64_t gpu_restore_bytes(struct engine *, const struct graph_image *image)
 {
     return csr_bytes(image->vertices, image->arcs) + 2 * BLOCK_ALIGNMENT;

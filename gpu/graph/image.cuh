@@ -5,8 +5,6 @@
 
 struct graph_image *gpu_graph_save(struct stream *stream, const struct graph *graph,
                                    struct budget *budget, struct error *err);
-bool gpu_graph_edges(struct stream *stream, const struct graph *graph, struct edge *edges,
-                     struct error *err);
 uint64_t gpu_restore_bytes(struct engine *engine, const struct graph_image *image);
 struct graph *gpu_restore(struct stream *stream, const struct graph_image *image,
                           struct error *err);

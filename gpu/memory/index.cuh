@@ -93,9 +93,8 @@ static const View *gpu_index_get(struct gpu_stream *stream, struct graph *graph,
         free(index);
         return NULL;
     };
-    return stream_index(stream, graph, type, parameter, make)
-               ? gpu_index_peek<View>(graph, type, parameter)
-               : NULL;
+    auto *index = (struct gpu_index<View> *)stream_index(stream, graph, type, parameter, make);
+    return index ? &index->view : NULL;
 }
 
 /* The same by value, and zeroed on failure. */

@@ -12,19 +12,6 @@ enum { DETAIL_BYTES = sizeof((struct job_piece *)0)->detail - sizeof(uint32_t) }
 static_assert(sizeof(struct census_work) <= DETAIL_BYTES, "work must fit in a piece");
 static_assert(BRANCH_WORDS * sizeof(uint32_t) <= DETAIL_BYTES, "a branch must fit in a piece");
 
-/* Otherwise the triangles' total will do, which is far quicker to count. */
-static bool needs_each_edge(uint32_t sums)
-{
-    return sums & NEEDS_EDGE_TRIANGLES & ~(1U << SUM_EDGE_TRIANGLES);
-}
-
-struct triangle_query census_triangle_query(const struct match_query *query)
-{
-    bool each_edge = needs_each_edge(query->plan->census.sums);
-    return (struct triangle_query){STRATEGY_AUTO, ORIENT_DEGREE, each_edge ? PER_EDGE : PER_GRAPH,
-                                   .is_distributed = query->is_distributed && !each_edge};
-}
-
 /* Those of `sums` that the earliest stage works out. */
 static uint32_t first_stage_of(const struct census_staging *staging, uint32_t sums)
 {

@@ -7,7 +7,6 @@
 
 #include "jobs/match/match.h"
 #include "jobs/match/portion.h"
-#include "jobs/triangles/triangles.h"
 
 /* A divided stage may have two kinds of item, and does a portion of each. */
 enum { STAGE_PORTIONS = 2, SUM_GROUPS = 2 };
@@ -41,9 +40,6 @@ struct census_stage {
     /* For the engine to advance. The triangles have one, of stride 1, and the terms none. */
     struct portion *portions;
 };
-
-/* The count to prepare if the census has any of NEEDS_EDGE_TRIANGLES. */
-struct triangle_query census_triangle_query(const struct match_query *query);
 
 /* A staging starts with its first three members set and the rest zeroed, and has no work until it
  * takes a piece. If that is a branch it is returned, and the cliques' portions are empty. */

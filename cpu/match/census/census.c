@@ -11,8 +11,7 @@ struct census {
     struct census_staging staging;
     struct portion term_units;
     struct triangle_run *triangles; /* NULL unless a sum needs them. */
-    /* The next root of the cliques at the last split, and whether a slice has failed to reach it.
-     */
+    /* The next root of the cliques at the last split, and whether it still is a slice later. */
     uint64_t root_at_split;
     bool is_stuck;
 };
@@ -23,6 +22,13 @@ static struct census_query beyond_triangles(struct census_query query)
     return (struct census_query){query.sums & ~(1U << SUM_EDGE_TRIANGLES), query.size};
 }
 
+static struct triangle_query triangle_query_for(const struct match_query *match)
+{
+    bool each_edge = needs_each_edge(match->plan->census.sums);
+    return (struct triangle_query){STRATEGY_AUTO, ORIENT_DEGREE, each_edge ? PER_EDGE : PER_GRAPH,
+                                   .is_distributed = match->is_distributed && !each_edge};
+}
+
 uint64_t census_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
                       const struct match_query *match)
 {
@@ -30,7 +36,7 @@ uint64_t census_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *g
     struct csr dag = dag_bounds(graph, ORIENT_DEGREE);
     uint64_t working = 0;
     if (query.sums & NEEDS_EDGE_TRIANGLES)
-        working += triangles_working_bytes(tuning, graph, census_triangle_query(match));
+        working += triangles_working_bytes(tuning, graph, triangle_query_for(match));
     if (beyond_triangles(query).sums & TERM_SUMS)
         working += terms_bytes(tuning, query, dag.vertices);
     if (query.sums & CYCLE_SUMS)
@@ -62,7 +68,7 @@ struct census *census_start(struct call *call, struct arrays *arrays, struct cpu
     if (!census)
         return NULL;
     if (query.sums & NEEDS_EDGE_TRIANGLES)
-        census->triangles = triangles_start(call, graph, census_triangle_query(match));
+        census->triangles = triangles_start(call, graph, triangle_query_for(match));
     if (census->triangles) {
         input.edge_triangles = triangles_counters(census->triangles)->totals.per_edge;
         census->counting =
@@ -88,11 +94,6 @@ static struct stage *stage_for(struct census *census, int sum)
            : sum < SUM_CLIQUES       ? &census->terms
            : sum == SUM_CLIQUES      ? &census->cliques
                                      : &census->cycles;
-}
-
-static struct portion *clique_roots(struct census_work *work)
-{
-    return &work->of_sum[0][0];
 }
 
 bool census_slice(struct call *call, struct census *census, struct match_run *run)
@@ -145,13 +146,12 @@ bool census_take(struct census *census, const struct job_piece *piece)
 
 void census_split(struct census *census, struct job_piece *piece)
 {
-    struct portion *roots = clique_roots(&census->staging.work);
-    struct census_work given = {.sums = 1U << SUM_CLIQUES};
+    struct portion *roots = census->staging.work.of_sum[0];
+    struct census_work given = {1U << SUM_CLIQUES, .of_sum[0][0] = *roots};
     uint32_t branch[BRANCH_WORDS] = {0};
     /* A root that has outlasted a whole piece may be a hub. Halving the other roots again and again
      * would put off the splitting of what lies under it, so they all go. */
     if (census->is_stuck && portion_count(*roots)) {
-        *clique_roots(&given) = *roots;
         roots->end = roots->next;
         piece_of_work(piece, &given);
     } else if (staging_halve(&census->staging, &given)) {

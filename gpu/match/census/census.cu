@@ -27,9 +27,8 @@ uint64_t census_bytes(struct gpu_engine *engine, struct graph *graph,
         if (!indexes_peek(&graph->indexes, &dag_index, ORIENT_DEGREE)) /* Our caller counts it. */
             for_triangles -= smaller(for_triangles, dag_cost(graph).kept);
     }
-    bool needs_each_edge = census_triangle_query(query).per == PER_EDGE;
-    return for_triangles + needs_each_edge * graph->edges * sizeof(uint32_t) + for_pass +
-           2 * ARRAYS_SLACK_BYTES;
+    return for_triangles + needs_each_edge(census->sums) * graph->edges * sizeof(uint32_t) +
+           for_pass + 2 * ARRAYS_SLACK_BYTES;
 }
 
 void census_begin(struct gpu_stream *stream, struct census *census, struct graph *graph,
@@ -39,7 +38,9 @@ void census_begin(struct gpu_stream *stream, struct census *census, struct graph
     *pass = {indexes.dag,         indexes.lists,      indexes.hubs,         NULL,
              query->plan->census, query->spare_bytes, query->is_distributed};
     if (pass->query.sums & NEEDS_EDGE_TRIANGLES) {
-        struct triangle_query triangles = census_triangle_query(query);
+        struct triangle_query triangles = {
+            STRATEGY_AUTO, ORIENT_DEGREE, needs_each_edge(pass->query.sums) ? PER_EDGE : PER_GRAPH};
+        triangles.is_distributed = query->is_distributed && triangles.per == PER_GRAPH;
         if ((census->triangles =
                  gpu_triangles_prepare(&stream->base, graph, &triangles, stream->err)))
             pass->edge_triangles = gpu_triangles_per_edge(census->triangles);

@@ -11,7 +11,7 @@ struct census {
     struct pass pass;
     union {
         struct cliques cliques;
-        struct squares squares;
+        struct squares_view squares;
         struct pentagons pentagons;
     } state;
 };

@@ -237,11 +237,10 @@ static __global__ void weigh_by_degrees(struct dag dag, struct ranked_lists list
             degree_of(lists, dag.sources[edge]) + degree_of(lists, dag.targets[edge]) - 4;
 }
 
-static void begin(struct gpu_stream *stream, struct pass *pass, struct squares *squares)
+static void begin(struct gpu_stream *stream, struct pass *pass, struct squares_view *view)
 {
     const struct dag &dag = pass->dag;
     uint64_t rows = (uint64_t)dag.vertices + 1;
-    struct squares_view *view = &squares->view;
     *view = {dag,
              pass->lists,
              pass->sum == SUM_SQUARE_ROOFS ? pass->edge_triangles : NULL,
@@ -265,16 +264,16 @@ static void begin(struct gpu_stream *stream, struct pass *pass, struct squares *
                    divide_up(dag.vertices, BLOCK_WARPS * ENDS_PER_WARP));
 }
 
-bool squares_step(struct gpu_stream *stream, struct pass *pass, struct squares *squares)
+bool squares_step(struct gpu_stream *stream, struct pass *pass, struct squares_view *view)
 {
     struct portion *by_block = &pass->portions[BLOCK_TASKS], *by_warp = &pass->portions[WARP_TASKS];
-    if (!squares->view.total)
-        begin(stream, pass, squares);
+    if (!view->total)
+        begin(stream, pass, view);
     if (portion_count(*by_block))
-        portion_slice(stream, count_by_block, by_block, squares->view);
+        portion_slice(stream, count_by_block, by_block, *view);
     else
-        portion_slice(stream, count_by_warp, by_warp, squares->view);
-    wide_collect(stream, squares->view.total, &pass->sums[pass->sum]);
+        portion_slice(stream, count_by_warp, by_warp, *view);
+    wide_collect(stream, view->total, &pass->sums[pass->sum]);
     pass->progress = fraction_done({portion_passed(*by_block).next + portion_passed(*by_warp).next,
                                     by_block->end + by_warp->end});
     return !portion_count(*by_block) && !portion_count(*by_warp);

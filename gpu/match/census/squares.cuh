@@ -14,9 +14,5 @@ struct squares_view {
     struct wide_sum *total;
 };
 
-struct squares {
-    struct squares_view view;
-};
-
-bool squares_step(struct gpu_stream *stream, struct pass *pass, struct squares *squares);
+bool squares_step(struct gpu_stream *stream, struct pass *pass, struct squares_view *view);
 uint64_t squares_bytes(const struct graph *graph);

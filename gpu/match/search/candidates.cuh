@@ -4,10 +4,7 @@
 #pragma once
 
 #include "gpu/match/search/trie.cuh"
-
-extern "C" {
-#include "query/plan.h"
-}
+#include "gpu/stretches.cuh"
 
 /* A step of the plan, and the state of the level whose candidates it may reuse. */
 struct condition {
@@ -242,3 +239,10 @@ static inline __device__ bool passes(const struct search_graph &graph,
     return (!filter.has_first || probe_has(filter.first, vertex)) &&
            (!filter.has_rest || passes_rest(graph, step, filter, path, vertex));
 }
+
+/* The sources of a whole frontier, laid end to end; see gpu/stretches.cuh. */
+struct sources {
+    uint64_t *starts; /* [count + 1]: first the lengths, and then their running sum. */
+    uint32_t *origins;
+    uint32_t count;
+};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/match/portion.cuh"
-#include "gpu/match/search/spans.cuh"
+#include "gpu/match/search/candidates.cuh"
 
 /* Fills in a source for each partial match, and returns their total length. */
 uint64_t expand_survey(struct gpu_stream *stream, const struct search_graph *graph,

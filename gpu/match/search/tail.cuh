@@ -2,7 +2,7 @@
  * a match's sets by itself if their sources are short, and otherwise leaves them to be streamed. */
 #pragma once
 
-#include "gpu/match/search/spans.cuh"
+#include "gpu/match/search/candidates.cuh"
 #include "gpu/match/wide.cuh"
 #include "gpu/slice.cuh"
 
