@@ -21,7 +21,7 @@ struct cost_model cost_model_of(const struct plan_request *request)
     for (int vertex = 0; vertex < pattern->vertices; vertex++) {
         uint32_t label = pattern->labels[vertex];
         bool known = request->labels && label < request->labels->count;
-        model.label_share[vertex] = known ? request->labels->sizes[label] / model.vertices : 1;
+        model.label_fraction[vertex] = known ? request->labels->sizes[label] / model.vertices : 1;
     }
     return model;
 }
@@ -37,14 +37,14 @@ static bool has_short_list(const struct cost_model *model, const struct order_pr
 }
 
 /* A vertex that is the greatest of k stays so beside one more with probability k / (k + 1). */
-static double share_below(const struct order_prefix *prefix, uint64_t above)
+static double probability_below(const struct order_prefix *prefix, uint64_t above)
 {
-    double share = 1;
+    double probability = 1;
     while (above) {
         double members = mask_size(prefix->orbits[mask_take(&above)] & prefix->placed);
-        share *= members / (members + 1);
+        probability *= members / (members + 1);
     }
-    return share;
+    return probability;
 }
 
 struct step_cost cost_of_step(const struct cost_model *model, const struct order_prefix *prefix,
@@ -52,15 +52,15 @@ struct step_cost cost_of_step(const struct cost_model *model, const struct order
 {
     const struct pattern *pattern = model->pattern;
     uint64_t neighbours = 0, above = 0;
-    double share = 1;
+    double probability = 1;
     for (uint64_t rest = vertices; rest;) {
         int vertex = mask_take(&rest);
         if (pattern->pins[vertex] != NO_PIN)
             return (struct step_cost){1, 1};
         neighbours |= pattern->joined[vertex];
         above |= prefix->above[vertex];
-        if (model->label_share[vertex] < share)
-            share = model->label_share[vertex];
+        if (model->label_fraction[vertex] < probability)
+            probability = model->label_fraction[vertex];
     }
     uint64_t joined = neighbours & prefix->placed;
     double long_list = SKEW * model->degree, shortest = joined ? long_list : model->vertices;
@@ -69,16 +69,17 @@ struct step_cost cost_of_step(const struct cost_model *model, const struct order
         if (has_short_list(model, prefix, mask_take(&rest), above))
             shortest = model->degree;
 
-    /* Common neighbours gather round hubs, so they go by the long lists. */
+    /* Common neighbours gather round hubs, so their number follows the long lists. */
     double common = lists > 1 ? long_list : shortest;
     for (int i = 1; i < lists; i++)
         common *= model->closure;
     /* The more neighbours are still to come, the fewer vertices have the degree for them. */
     double usual_degree = joined ? long_list : model->degree;
-    share *= usual_degree / (usual_degree + mask_size(neighbours & ~joined));
+    probability *= usual_degree / (usual_degree + mask_size(neighbours & ~joined));
 
-    double cut = share_below(prefix, above);
+    double cut = probability_below(prefix, above);
     int tests = pattern->induced ? mask_size(prefix->placed) : lists;
     return (struct step_cost){.work = 1 + shortest * cut * (tests ? tests : 1),
-                              .candidates = (common < shortest ? common : shortest) * cut * share};
+                              .candidates =
+                                  (common < shortest ? common : shortest) * cut * probability};
 }

@@ -6,8 +6,8 @@
 struct cost_model {
     const struct pattern *pattern;
     double vertices, degree;
-    double closure;                           /* That two vertices near each other are joined. */
-    double label_share[MAX_PATTERN_VERTICES]; /* Of the graph's vertices; 1 without a label. */
+    double closure;                              /* That two vertices near each other are joined. */
+    double label_fraction[MAX_PATTERN_VERTICES]; /* Of the graph's vertices; 1 without a label. */
 };
 
 /* The start of an order. Masks are of the pattern's vertices. */

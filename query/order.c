@@ -152,18 +152,18 @@ static struct step_cost cost_of_visit(const struct chooser *chooser, int vertex)
     return cost;
 }
 
-/* The lower, the sooner a vertex is tried. */
-static double greedy_rank(const struct chooser *chooser, int vertex, struct step_cost cost)
+/* The lower it is, the sooner a vertex is tried. */
+static double greedy_priority(const struct chooser *chooser, int vertex, struct step_cost cost)
 {
-    double rank = cost.candidates;
+    double priority = cost.candidates;
     if (cost.candidates >= 1 && is_dead_end(chooser, vertex))
-        rank *= DELAY_OF_DEAD_END;
+        priority *= DELAY_OF_DEAD_END;
     if (chooser->listing || chooser->pattern->induced)
-        return rank;
+        return priority;
     uint64_t twins = chooser->symmetry.twins[vertex] & ~chooser->pattern->joined[vertex];
     for (twins &= unplaced(chooser); mask_has_several(twins); mask_take(&twins))
-        rank *= DELAY_PER_TWIN;
-    return rank;
+        priority *= DELAY_PER_TWIN;
+    return priority;
 }
 
 static int choices_to_try(const struct chooser *chooser)
@@ -197,21 +197,21 @@ static void extend(struct chooser *chooser, int level, const struct colouring *c
     }
 
     struct step_cost costs[MAX_PATTERN_VERTICES];
-    double ranks[MAX_PATTERN_VERTICES];
+    double priorities[MAX_PATTERN_VERTICES];
     uint64_t untried = 0;
     for (uint64_t allowed = allowed_next(chooser); allowed;) {
         int vertex = mask_take(&allowed);
         allowed &= ~chooser->symmetry.twins[vertex];
         untried |= mask_of(vertex);
         costs[vertex] = cost_of_visit(chooser, vertex);
-        ranks[vertex] = greedy_rank(chooser, vertex, costs[vertex]);
+        priorities[vertex] = greedy_priority(chooser, vertex, costs[vertex]);
     }
 
     for (int tries = choices_to_try(chooser); tries && untried; tries--) {
         int vertex = mask_first(untried);
         for (uint64_t others = untried; others;) {
             int other = mask_take(&others);
-            vertex = ranks[other] < ranks[vertex] ? other : vertex;
+            vertex = priorities[other] < priorities[vertex] ? other : vertex;
         }
         untried &= ~symmetry_lookalikes(colouring, vertex);
         double matches = chooser->matches[level] * costs[vertex].candidates;

@@ -24,37 +24,38 @@ struct adjacency adjacency_adopt(struct call *call, struct arrays *arrays, const
     }
     *base = (struct flat_base){.refcount = 1, .arrays = *arrays};
     *arrays = (struct arrays){0};
-    struct adjacency lists = adjacency_over(flat);
-    lists.base = base;
-    lists.base_bytes = base->arrays.bytes;
-    return lists;
+    struct adjacency adjacency = adjacency_over(flat);
+    adjacency.base = base;
+    adjacency.base_bytes = base->arrays.bytes;
+    return adjacency;
 }
 
-struct adjacency adjacency_hold(const struct adjacency *lists)
+struct adjacency adjacency_hold(const struct adjacency *adjacency)
 {
-    __atomic_fetch_add(&lists->base->refcount, 1, __ATOMIC_RELAXED);
-    heap_hold(lists->changed.root);
-    return *lists;
+    __atomic_fetch_add(&adjacency->base->refcount, 1, __ATOMIC_RELAXED);
+    heap_hold(adjacency->changed.root);
+    return *adjacency;
 }
 
 /* Returns the bytes that went back to the budget. */
-static uint64_t release(struct cpu_engine *engine, struct adjacency *lists)
+static uint64_t release(struct cpu_engine *engine, struct adjacency *adjacency)
 {
-    uint64_t freed = heap_release(engine, lists->changed.root);
-    if (lists->base && __atomic_sub_fetch(&lists->base->refcount, 1, __ATOMIC_ACQ_REL) == 0) {
-        freed += lists->base_bytes;
-        arrays_free_kept(engine, &lists->base->arrays);
+    uint64_t freed = heap_release(engine, adjacency->changed.root);
+    if (adjacency->base &&
+        __atomic_sub_fetch(&adjacency->base->refcount, 1, __ATOMIC_ACQ_REL) == 0) {
+        freed += adjacency->base_bytes;
+        arrays_free_kept(engine, &adjacency->base->arrays);
     }
-    *lists = (struct adjacency){0};
+    *adjacency = (struct adjacency){0};
     return freed;
 }
 
-void adjacency_release(struct call *call, struct adjacency *lists)
+void adjacency_release(struct call *call, struct adjacency *adjacency)
 {
-    control_hold(call->control, -(int64_t)release(call->engine, lists));
+    control_hold(call->control, -(int64_t)release(call->engine, adjacency));
 }
 
-void adjacency_release_kept(struct cpu_engine *engine, struct adjacency *lists)
+void adjacency_release_kept(struct cpu_engine *engine, struct adjacency *adjacency)
 {
-    release(engine, lists);
+    release(engine, adjacency);
 }

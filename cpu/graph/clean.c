@@ -1,5 +1,5 @@
-/* Arcs are first dealt into bands of consecutive sources. One thread then owns each band, which is
- * small enough to stay in its cache while it is split into lists and they are sorted. */
+/* Arcs are first scattered into bands of consecutive sources. One thread then owns each band, which
+ * is small enough to stay in its cache while it is split into lists and they are sorted. */
 #include "cpu/graph/clean.h"
 
 #include "cpu/runtime/team.h"
@@ -34,15 +34,15 @@ static uint32_t band_bits(const struct cpu_tuning *tuning, const struct edge_lis
 uint64_t clean_edges_bytes(const struct cpu_tuning *tuning, const struct edge_list *edges)
 {
     uint64_t arcs = edges->count * arcs_per_edge(edges);
-    /* The targets come after the dealt arcs have gone, and are smaller. */
+    /* The targets come after the scattered arcs have gone, and are smaller. */
     return csr_bytes(edges->vertices, 0) + array_bytes(arcs, sizeof(struct edge)) +
            array_bytes(arcs, sizeof(uint32_t)) +
            array_bytes(edges->block_count + 1, sizeof(uint64_t)) +
            counting_sort_bytes(tuning, edges->count, 1U << band_bits(tuning, edges));
 }
 
-static void deal_arcs(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
-                      bool placing)
+static void scatter_arcs(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
+                         bool placing)
 {
     const struct cleaning cleaning = *(const struct cleaning *)context;
     const uint64_t *starts = cleaning.block_starts;
@@ -146,7 +146,7 @@ static bool count_bands(struct call *call, struct arrays *scratch, struct cleani
     uint32_t vertex_bits = bit_width(larger(edges->vertices, 1) - 1);
     uint32_t bits = smaller(band_bits(call->tuning, edges), vertex_bits);
     cleaning->band_shift = vertex_bits - bits;
-    cleaning->bands = (struct counting_sort){deal_arcs, cleaning, edges->count, .item_steps = 1,
+    cleaning->bands = (struct counting_sort){scatter_arcs, cleaning, edges->count, .item_steps = 1,
                                              .buckets = 1U << bits};
     return counting_sort_count(call, scratch, &cleaning->bands);
 }
@@ -154,17 +154,17 @@ static bool count_bands(struct call *call, struct arrays *scratch, struct cleani
 bool clean_edges(struct call *call, struct arrays *kept, const struct edge_list *edges,
                  struct cleaned *cleaned)
 {
-    struct arrays scratch = {0}, dealt = {0};
+    struct arrays scratch = {0}, scattered = {0};
     struct cleaning cleaning = {.edges = edges, .csr = &cleaned->csr};
     if (csr_add_offsets(call, kept, cleaning.csr, edges->vertices) &&
         count_bands(call, &scratch, &cleaning)) {
         uint32_t bands = cleaning.bands.buckets;
         uint64_t arcs = cleaning.bands.starts[bands];
-        cleaning.arcs = arrays_add(call, &dealt, arcs, sizeof *cleaning.arcs);
+        cleaning.arcs = arrays_add(call, &scattered, arcs, sizeof *cleaning.arcs);
         cleaning.lists = arrays_add(call, &scratch, arcs, sizeof *cleaning.lists);
         counting_sort_place(call, &cleaning.bands);
         team_for_ranges(call, bands, 1, clean_band, &cleaning);
-        arrays_free(call, &dealt);
+        arrays_free(call, &scattered);
         csr_add_targets(call, kept, cleaning.csr);
         team_for_ranges(call, bands, 1, pack_band, &cleaning);
 

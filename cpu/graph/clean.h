@@ -1,4 +1,4 @@
-/* Turns loose edges into sorted lists without loops or repeats. */
+/* Turns loose edges into a CSR without loops or repeats. */
 #pragma once
 
 #include "cpu/graph/csr.h"

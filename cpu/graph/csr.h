@@ -1,4 +1,4 @@
-/* A strictly rising list of vertices for each vertex. */
+/* Compressed sparse rows: a strictly rising list of vertices for each vertex. */
 #pragma once
 
 #include "cpu/runtime/arrays.h"
@@ -28,7 +28,7 @@ __attribute__((always_inline)) static inline void prefetch_lists(const struct cs
         __builtin_prefetch(list_of(csr, vertices.ids[i]).ids);
 }
 
-/* Making an adjacency takes three steps: add the offsets, put each list's length in them, and add
+/* Making a CSR takes three steps: add the offsets, put each list's length in them, and add
  * the targets, which settles the offsets and leaves the lists to be filled. */
 uint64_t csr_bytes(uint32_t vertices, uint64_t arcs);
 bool csr_add_offsets(struct call *call, struct arrays *arrays, struct csr *csr, uint32_t vertices);

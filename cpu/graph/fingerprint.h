@@ -1,4 +1,4 @@
-/* How the fingerprint of every shared job on this engine begins. */
+/* How the fingerprint of every distributed job on this engine begins. */
 #pragma once
 
 #include "graph/model.h"

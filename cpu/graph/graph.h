@@ -9,7 +9,7 @@ struct cpu_graph {
     struct arrays arrays;   /* Only the graph itself. */
 };
 
-/* What the next function adds to the lists. */
+/* The bytes that graph_of_lists() adds to the adjacency. */
 uint64_t graph_header_bytes(void);
 /* Takes `lists` over. If the call has failed or now does, it releases them and returns NULL. */
 struct cpu_graph *graph_of_lists(struct call *call, struct adjacency *lists, bool directed);

@@ -4,7 +4,7 @@
 #include "cpu/graph/graph.h"
 #include "cpu/sort/offsets.h"
 
-static struct csr lists_in(const struct graph_image *image)
+static struct csr csr_in(const struct graph_image *image)
 {
     return (struct csr){.vertices = image->vertices,
                         .arcs = image->arcs,
@@ -21,7 +21,7 @@ struct graph_image *cpu_graph_save(struct stream *stream, const struct graph *gr
         graph_image_new(budget, lists->vertices, lists->arcs, graph->directed, err);
     if (!image)
         return NULL;
-    struct csr flat = lists_in(image);
+    struct csr flat = csr_in(image);
     if (flatten_lengths(&call, lists, flat.offsets, flat.vertices) &&
         exclusive_sums(&call, flat.offsets, flat.vertices) && flatten_targets(&call, lists, &flat))
         return image;
@@ -39,7 +39,7 @@ struct graph *cpu_restore(struct stream *stream, const struct graph_image *image
 {
     struct call call = call_on(stream, err);
     control_report(call.control, "building", 0, 0);
-    struct csr saved = lists_in(image);
+    struct csr saved = csr_in(image);
     struct adjacency view = adjacency_over(&saved);
     struct arrays arrays = {0};
     struct csr flat = flat_copy(&call, &arrays, &view);

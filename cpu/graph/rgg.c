@@ -49,8 +49,8 @@ static void lay_out_points(void *context, struct team_range places)
     }
 }
 
-static void deal_edges(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
-                       bool placing)
+static void scatter_edges(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
+                          bool placing)
 {
     const struct plane *plane = context;
     const struct record *sorted = plane->by_cell.items;
@@ -81,7 +81,7 @@ bool rgg_draw(struct call *call, struct arrays *kept, const struct generator *ge
     plane.by_cell = records_add(call, &scratch, vertices);
     plane.points = arrays_add(call, &scratch, vertices, sizeof *plane.points);
     plane.cell_starts = arrays_add(call, &scratch, cell_count(plane.grid) + 1, sizeof(uint32_t));
-    struct counting_sort pairs = {deal_edges, &plane, vertices, .item_steps = generator->density,
+    struct counting_sort pairs = {scatter_edges, &plane, vertices, .item_steps = generator->density,
                                   .buckets = 1};
     if (team_for(call, vertices, find_cells, &plane) &&
         records_sort(call, &plane.by_cell, cell_count(plane.grid) - 1) &&

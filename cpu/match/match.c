@@ -57,8 +57,8 @@ static struct run *open_match(struct stream *stream, const struct job_args *args
  * to the slices themselves, ever more slowly, and a watcher can tell that the job is alive. */
 static double with_sign_of_life(double done, uint64_t slices)
 {
-    const double share = 1e-3, slices_for_half = 1e3;
-    return done + (1 - done) * share * (double)slices / ((double)slices + slices_for_half);
+    const double fraction = 1e-3, slices_for_half = 1e3;
+    return done + (1 - done) * fraction * (double)slices / ((double)slices + slices_for_half);
 }
 
 static bool step(struct stream *stream, struct run *under_way, struct chunk *rows,

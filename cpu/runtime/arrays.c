@@ -42,8 +42,8 @@ static void clear_bytes(void *array, struct team_range range)
 void *arrays_add_zeroed(struct call *call, struct arrays *arrays, uint64_t count, size_t size)
 {
     void *array = arrays_add(call, arrays, count, size);
-    uint64_t share_bytes = (uint64_t)call->tuning->grain * BYTES_PER_STEP;
-    return team_for_ranges(call, count * size, share_bytes, clear_bytes, array) ? array : NULL;
+    uint64_t range_bytes = (uint64_t)call->tuning->grain * BYTES_PER_STEP;
+    return team_for_ranges(call, count * size, range_bytes, clear_bytes, array) ? array : NULL;
 }
 
 void arrays_free(struct call *call, struct arrays *arrays)

@@ -13,7 +13,7 @@ static void free_index(struct engine *engine, struct index *index)
 
 static struct index *build_index(void *context, struct error *err)
 {
-    (void)err; /* It is the call's own. */
+    (void)err; /* It is the same as the call's. */
     const struct index_order *order = context;
     struct arrays arrays = {0};
     struct cpu_index *index = arrays_add_zeroed(order->call, &arrays, 1, order->type->size);

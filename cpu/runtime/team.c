@@ -4,32 +4,32 @@
 
 #include <stdalign.h>
 
-/* Waking a team costs about as much as a share or two. */
-enum { FEWEST_PARALLEL_SHARES = 4 };
+/* Waking a team costs about as much as running a range or two. */
+enum { FEWEST_PARALLEL_RANGES = 4 };
 
 struct loop {
     range_function *body;
     void *context;
     const struct control *control;
-    uint64_t end, share_size;
+    uint64_t end, range_size;
     double deadline_ms; /* 0 for none. */
     alignas(CACHE_LINE) uint64_t next;
 };
 
-uint32_t team_size(const struct cpu_tuning *tuning, uint64_t shares)
+uint32_t team_size(const struct cpu_tuning *tuning, uint64_t ranges)
 {
-    return shares < FEWEST_PARALLEL_SHARES ? 1 : tuning->threads;
+    return ranges < FEWEST_PARALLEL_RANGES ? 1 : tuning->threads;
 }
 
-/* A share once taken is always finished, so the finished ones are those before `next`. */
-static void take_shares(void *context, uint32_t thread)
+/* A range once taken is always finished, so the finished ones are those before `next`. */
+static void take_ranges(void *context, uint32_t thread)
 {
     struct loop *loop = context;
     while (!control_stopped(loop->control)) {
-        uint64_t begin = __atomic_fetch_add(&loop->next, loop->share_size, __ATOMIC_RELAXED);
+        uint64_t begin = __atomic_fetch_add(&loop->next, loop->range_size, __ATOMIC_RELAXED);
         if (begin >= loop->end)
             return;
-        uint64_t end = smaller(begin + loop->share_size, loop->end);
+        uint64_t end = smaller(begin + loop->range_size, loop->end);
         loop->body(loop->context, (struct team_range){begin, end, thread});
         if (loop->deadline_ms > 0 && now_ms() >= loop->deadline_ms)
             return;
@@ -40,15 +40,15 @@ static bool run_loop(struct call *call, struct loop *loop)
 {
     if (!call_continues(call))
         return false;
-    uint64_t shares = divide_up(loop->end - loop->next, loop->share_size);
-    parallel_run(team_size(call->tuning, shares), take_shares, loop);
+    uint64_t ranges = divide_up(loop->end - loop->next, loop->range_size);
+    parallel_run(team_size(call->tuning, ranges), take_ranges, loop);
     return call_continues(call);
 }
 
-bool team_for_ranges(struct call *call, uint64_t count, uint64_t share_size, range_function *body,
+bool team_for_ranges(struct call *call, uint64_t count, uint64_t range_size, range_function *body,
                      void *context)
 {
-    struct loop loop = {body, context, call->control, .end = count, .share_size = share_size};
+    struct loop loop = {body, context, call->control, .end = count, .range_size = range_size};
     return run_loop(call, &loop);
 }
 
@@ -105,7 +105,7 @@ bool team_slice(struct call *call, uint64_t *next, uint64_t end, range_function 
 {
     struct loop loop = {
         body,         context,         call->control,
-        .end = end,   .share_size = 1, .deadline_ms = now_ms() + call->tuning->slice_ms,
+        .end = end,   .range_size = 1, .deadline_ms = now_ms() + call->tuning->slice_ms,
         .next = *next};
     bool ok = run_loop(call, &loop);
     *next = smaller(loop.next, end);

@@ -109,8 +109,8 @@ static bool is_first_change_of_source(const struct sifting *sifting, uint64_t in
     return true;
 }
 
-static void deal_changes(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
-                         bool placing)
+static void scatter_changes(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
+                            bool placing)
 {
     const struct sifting *sifting = context;
     const struct changes *changes = sifting->changes;
@@ -144,7 +144,7 @@ static bool sift(struct call *call, struct arrays *kept, struct arrays *scratch,
         keys_sort(call, &sort);
     struct sifting sifting = {lists, keys, count, .changes = changes};
     sifting.verdicts = arrays_add(call, scratch, count, sizeof *sifting.verdicts);
-    struct counting_sort counting_sort = {deal_changes, &sifting, count, .item_steps = 1,
+    struct counting_sort counting_sort = {scatter_changes, &sifting, count, .item_steps = 1,
                                           .buckets = BUCKETS};
     if (team_for_items(call, count, STEPS_PER_LOOKUP, judge_arcs, &sifting) &&
         counting_sort_count(call, scratch, &counting_sort)) {

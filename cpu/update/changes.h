@@ -1,4 +1,4 @@
-/* What a batch really changes in one set of lists: each arc that is in only the old or only the new
+/* What a batch really changes in one adjacency: each arc that is in only the old or only the new
  * version, once, in order. */
 #pragma once
 
@@ -40,7 +40,7 @@ struct index_cost changes_cost(const struct cpu_tuning *tuning, uint64_t arcs, u
 /* Both add the result's arrays to `kept`, on failure too. */
 bool changes_of_batch(struct call *call, struct arrays *kept, const struct adjacency *lists,
                       bool directed, const struct update_job *job, struct changes *changes);
-/* What `of_directed`, the changes to `directed`, come to in the same lists without direction. */
+/* What `of_directed`, the changes to `directed`, come to in its undirected index. */
 bool changes_without_direction(struct call *call, struct arrays *kept,
                                const struct adjacency *directed, const struct changes *of_directed,
                                const struct adjacency *undirected, struct changes *changes);

@@ -10,7 +10,8 @@
 #include "cpu/sort/offsets.h"
 
 enum {
-    /* Lists are met a piece at a time, so that what they have in common fits on the stack. */
+    /* Lists are intersected a piece at a time, so that what they have in common fits on the stack.
+     */
     PIECE_IDS = 1024,
     /* The ends of a changed edge tend to be hubs. */
     STEPS_PER_CHANGE = 256,

@@ -20,7 +20,7 @@ struct heaping {
     struct heap_block **lists;
 };
 
-struct folding {
+struct compaction {
     const struct revision *revision;
     struct csr flat;
 };
@@ -40,7 +40,7 @@ uint64_t revision_plan_bytes(uint64_t arcs, uint32_t vertices)
     return array_bytes(smaller(arcs, vertices) + 1, sizeof(uint64_t));
 }
 
-uint64_t folded_bytes(uint32_t vertices, uint64_t arcs)
+uint64_t compacted_bytes(uint32_t vertices, uint64_t arcs)
 {
     return flat_base_bytes() + csr_bytes(vertices, arcs);
 }
@@ -83,7 +83,7 @@ bool revision_plan(struct call *call, struct arrays *kept, struct revision *revi
         return false;
 
     revision->heap_bytes = revision->old->heap_bytes + measuring.bytes_gained;
-    revision->bytes_compacted = folded_bytes(revision->vertices, arcs_afterwards(revision));
+    revision->bytes_compacted = compacted_bytes(revision->vertices, arcs_afterwards(revision));
     revision->bytes_in_heap =
         revision->blocks.reserved + array_bytes(changed, sizeof(struct heap_block *));
     return true;
@@ -160,20 +160,21 @@ struct adjacency revision_in_heap(struct call *call, const struct revision *revi
 
 static void note_new_lengths(void *context, struct team_range indices)
 {
-    const struct folding *folding = context;
-    const struct revision *revision = folding->revision;
+    const struct compaction *compaction = context;
+    const struct revision *revision = compaction->revision;
     for (uint32_t index = indices.begin; index < indices.end; index++)
-        folding->flat.offsets[revision->changes.sources.ids[index]] = new_length(revision, index);
+        compaction->flat.offsets[revision->changes.sources.ids[index]] =
+            new_length(revision, index);
 }
 
-static void fold_lists(void *context, struct team_range vertices)
+static void compact_lists(void *context, struct team_range vertices)
 {
-    const struct folding *folding = context;
-    const struct revision *revision = folding->revision;
+    const struct compaction *compaction = context;
+    const struct revision *revision = compaction->revision;
     struct span sources = revision->changes.sources;
     uint32_t index = span_count_below(sources, vertices.begin);
     for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++) {
-        uint32_t *to = folding->flat.targets + folding->flat.offsets[vertex];
+        uint32_t *to = compaction->flat.targets + compaction->flat.offsets[vertex];
         if (index < sources.length && sources.ids[index] == vertex)
             write_changed_list(revision, index++, to);
         else
@@ -184,12 +185,12 @@ static void fold_lists(void *context, struct team_range vertices)
 struct adjacency revision_compacted(struct call *call, const struct revision *revision)
 {
     struct arrays arrays = {0};
-    struct folding folding = {.revision = revision};
-    struct csr *flat = &folding.flat;
+    struct compaction compaction = {.revision = revision};
+    struct csr *flat = &compaction.flat;
     csr_add_offsets(call, &arrays, flat, revision->vertices);
     flatten_lengths(call, revision->old, flat->offsets, flat->vertices);
-    team_for(call, revision->changes.sources.length, note_new_lengths, &folding);
+    team_for(call, revision->changes.sources.length, note_new_lengths, &compaction);
     csr_add_targets(call, &arrays, flat);
-    team_for_lists(call, flat->offsets, flat->vertices, fold_lists, &folding);
+    team_for_lists(call, flat->offsets, flat->vertices, compact_lists, &compaction);
     return adjacency_adopt(call, &arrays, flat);
 }

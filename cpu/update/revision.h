@@ -20,8 +20,8 @@ struct revision {
 uint64_t revision_plan_bytes(uint64_t arcs, uint32_t vertices);
 bool revision_plan(struct call *call, struct arrays *kept, struct revision *revision);
 
-/* What a folded version takes. */
-uint64_t folded_bytes(uint32_t vertices, uint64_t arcs);
+/* What a compacted version takes. */
+uint64_t compacted_bytes(uint32_t vertices, uint64_t arcs);
 
 /* The first makes new blocks for the changed lists and shares all else, and the second makes a new
  * base. Both give a zeroed value if the call has failed. */

@@ -32,14 +32,14 @@ struct update_cost cpu_update_bytes(struct engine *engine, struct graph *base,
     uint64_t edges = job->deletes.count + job->inserts.count;
     uint64_t most_edges = base->edges + job->inserts.count;
     struct index_cost cost = planning_cost(tuning, 2 * edges, job->vertices);
-    uint64_t folding = graph_header_bytes() + folded_bytes(job->vertices, 2 * most_edges);
+    uint64_t compaction = graph_header_bytes() + compacted_bytes(job->vertices, 2 * most_edges);
     if (base->directed) {
         cost = index_costs_joined(cost, planning_cost(tuning, edges, job->vertices));
-        folding += undirected_index_header_bytes() + folded_bytes(job->vertices, most_edges);
+        compaction += undirected_index_header_bytes() + compacted_bytes(job->vertices, most_edges);
     }
     if (job->counts_triangles)
         cost = index_costs_joined(cost, undirected_index_cost(tuning, graph));
-    return (struct update_cost){index_cost_peak(cost, 0), index_cost_peak(cost, folding)};
+    return (struct update_cost){index_cost_peak(cost, 0), index_cost_peak(cost, compaction)};
 }
 
 static bool begin(struct update *update, bool needs_undirected)

@@ -1,5 +1,6 @@
-/* A graph's lists as kernels read them. Lists are sorted, without loops or repeats: both directions
- * of an undirected edge, or the arcs that leave each vertex of a directed graph. */
+/* A graph's adjacency as kernels read it: a base CSR, and pages of changed lists. Lists are sorted,
+ * without loops or repeats: both directions of an undirected edge, or the arcs that leave each
+ * vertex of a directed graph. */
 #pragma once
 
 #include "gpu/kernel.cuh"

@@ -1,4 +1,4 @@
-/* Raw edges to sorted lists. The arcs are sorted in passes over rising ranges of keys, so scratch
+/* Raw edges to a CSR. The arcs are sorted in passes over rising ranges of keys, so scratch
  * stays bounded and the job can be stopped between passes. */
 #include "gpu/graph/graph.cuh"
 

@@ -28,5 +28,6 @@ uint64_t rgg_band_bytes(const struct generator *generator, uint32_t rows);
 void rgg_draw(struct gpu_stream *stream, const struct rgg_band &band, uint64_t first, uint64_t end,
               uint64_t capacity, struct edge *edges, uint64_t *count);
 
-/* For when chance has beaten a bound that leaves room for many standard deviations. */
+/* Fails the stream if a random count has exceeded its bound, which allowed for many standard
+ * deviations. */
 void rgg_fail(struct gpu_stream *stream);

@@ -25,7 +25,7 @@ struct raw_edges {
     bool directed;
 };
 
-/* Adds the lists' arrays to `kept`. The estimate includes the raw edges. */
+/* Adds the CSR's arrays to `kept`. The estimate includes the raw edges. */
 struct csr csr_from_edges(struct gpu_stream *stream, struct raw_edges raw, struct arrays *kept);
 uint64_t csr_from_edges_bytes(const struct tuning *tuning, struct raw_edges raw);
 

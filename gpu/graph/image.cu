@@ -1,4 +1,4 @@
-/* A graph is saved when the card is short of memory, so there is no room there to fold it. Its
+/* A graph is saved when the card is short of memory, so there is no room there to compact it. Its
  * blocks are copied whole instead, and the host follows the addresses in them. */
 #include "gpu/graph/image.cuh"
 

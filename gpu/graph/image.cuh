@@ -1,4 +1,4 @@
-/* A graph's lists to the host and back. The functions are operations of struct engine_ops. */
+/* A graph's adjacency to the host and back. The functions are operations of struct engine_ops. */
 #pragma once
 
 #include "gpu/stream.cuh"

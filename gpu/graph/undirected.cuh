@@ -3,7 +3,7 @@
 
 #include "gpu/graph/graph.cuh"
 
-/* New lists, in which vertex v has the number place_of[v] unless that is NULL. Adds their arrays to
+/* A new CSR, in which vertex v has the number place_of[v] unless that is NULL. Adds its arrays to
  * `kept`. */
 struct csr undirected_build(struct gpu_stream *stream, const struct adjacency &graph,
                             const uint32_t *place_of, struct arrays *kept);

@@ -1,9 +1,9 @@
-/* Who owns a graph's lists. The versions that share a base are a family, with one heap for all the
- * pages and lists that they have changed.
+/* Who owns a graph's adjacency. The versions that share a base are a family, with one heap for all
+ * the pages and lists that they have changed.
  *
  * Only the newest version of a family is continued in it. So the versions that share a block are
- * always consecutive, and a block is a version's alone just if neither neighbour has it. That
- * spares every count of references, and an old version that lingers keeps only its own lists. */
+ * always consecutive, and a block is a version's alone just if neither neighbour has it. So no
+ * block needs a reference count, and an old version that lingers keeps only its own lists. */
 #pragma once
 
 #include "gpu/graph/adjacency.cuh"

@@ -41,7 +41,7 @@ static inline __host__ __device__ uint64_t heap_block_bytes(uint64_t bytes)
 static inline __device__ char *take_at_rover(const struct heap_view &heap, uint64_t granules,
                                              struct team team)
 {
-    uint64_t position = team.rank == 0 ? atomic_add(heap.rover, granules) : 0;
+    uint64_t position = team.member == 0 ? atomic_add(heap.rover, granules) : 0;
     position = __shfl_sync(team.lanes, position, __ffs((int)team.lanes) - 1) % heap.granules;
     const struct arena *arena = heap.arenas;
     for (; position >= arena->granules; arena++)

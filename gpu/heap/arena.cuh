@@ -103,7 +103,8 @@ static inline __device__ heap_word bits_in_word(struct extent extent, uint32_t w
     return bits;
 }
 
-/* After bits of the extent have been cleared. Whoever made a hint unknown sees to those above. */
+/* After bits of the extent have been cleared. The thread that makes a hint unknown also updates the
+ * hints above it. */
 static inline __device__ void forget_hints(struct arena arena, struct extent extent)
 {
     bool changed = true;
@@ -137,7 +138,7 @@ static inline __device__ void extent_release(struct arena arena, struct extent e
 
 /* Lanes of a warp that work on one extent together, each taking every size-th word. */
 struct team {
-    uint32_t lanes, rank, size;
+    uint32_t lanes, member, size;
 };
 
 static inline __device__ struct team team_of(uint32_t lanes)
@@ -145,13 +146,13 @@ static inline __device__ struct team team_of(uint32_t lanes)
     return {lanes, (uint32_t)__popc(lanes & ((1U << warp_lane()) - 1)), (uint32_t)__popc(lanes)};
 }
 
-/* Asking first keeps a hopeless claim from setting bits, which would spoil the hints. */
+/* Reading the bits first keeps a hopeless claim from setting bits, which would spoil the hints. */
 static inline __device__ bool extent_is_free(struct arena arena, struct extent extent,
                                              struct team team)
 {
     const heap_word *words = arena_bits(arena);
     heap_word taken = 0;
-    for (uint32_t word = extent.first / WORD_GRANULES + team.rank;
+    for (uint32_t word = extent.first / WORD_GRANULES + team.member;
          word <= last_granule(extent) / WORD_GRANULES && !taken;) {
 #pragma unroll
         for (int i = 0; i < WORDS_AT_ONCE; i++, word += team.size)
@@ -166,7 +167,7 @@ static inline __device__ bool extent_claim(struct arena arena, struct extent ext
                                            struct team team)
 {
     heap_word *words = arena_bits(arena);
-    uint32_t first = extent.first / WORD_GRANULES + team.rank, owned_end = first;
+    uint32_t first = extent.first / WORD_GRANULES + team.member, owned_end = first;
     bool clashed = false;
     while (owned_end <= last_granule(extent) / WORD_GRANULES && !clashed) {
         heap_word before[WORDS_AT_ONCE];
@@ -191,7 +192,7 @@ static inline __device__ bool extent_claim(struct arena arena, struct extent ext
         if (heap_word bits = bits_in_word(extent, word))
             atomicAnd(words + word, ~bits);
     __syncwarp(team.lanes);
-    if (team.rank == 0)
+    if (team.member == 0)
         forget_hints(arena, extent);
     return false;
 }

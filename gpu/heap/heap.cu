@@ -76,7 +76,7 @@ static __device__ uint32_t lower_hint(heap_word *hint, uint32_t longest)
     return hint_bound(*hint);
 }
 
-/* A warp for each hint of level 1. Allocating leaves the hints too hopeful. This lowers those that
+/* A warp for each hint of level 1. Allocating leaves the hints too high. This lowers those that
  * a count of bits can settle, so that a lone thread need not find that out page by page. */
 static __global__ void survey_pages(struct arena arena, struct arena_use *use)
 {

@@ -1,5 +1,6 @@
 /* Finding a hole for one thread. It goes down the hints by a random way, so that threads spread
- * out, and lowers the hint of whatever disappoints it, so that no one looks there again. */
+ * out, and lowers the hint of any part that turns out to have no room, so that no one looks there
+ * again. */
 #pragma once
 
 #include "gpu/heap/arena.cuh"
@@ -137,7 +138,7 @@ static inline __device__ uint32_t hole_in_page(struct arena arena, uint32_t page
     return hole;
 }
 
-/* Claims a extent, and returns its first granule or NOT_FOUND. */
+/* Claims an extent, and returns its first granule or NOT_FOUND. */
 static inline __device__ uint32_t arena_search(struct arena arena, struct hole_search *search)
 {
     const heap_word *root = arena_hint(arena, ROOT_LEVEL, 0);

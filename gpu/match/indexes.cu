@@ -31,28 +31,28 @@ static __global__ void fill_lists(struct dag dag, const uint64_t *incoming, int 
     neighbours[dag.offsets[key_row(incoming[i], bits) + 1] + i] = key_column(incoming[i], bits);
 }
 
-static __global__ void finish_vertices(struct dag dag, uint64_t *offsets, uint32_t *rank_of)
+static __global__ void finish_vertices(struct dag dag, uint64_t *offsets, uint32_t *number_of)
 {
     uint64_t vertex = thread_index();
     if (vertex <= dag.vertices)
         offsets[vertex] += dag.offsets[vertex];
     if (vertex < dag.vertices)
-        rank_of[dag.vertex_at[vertex]] = (uint32_t)vertex;
+        number_of[dag.vertex_at[vertex]] = (uint32_t)vertex;
 }
 
-static __global__ void find_directions(struct adjacency graph, struct ranked_lists lists,
+static __global__ void find_directions(struct adjacency graph, struct ordered_csr csr,
                                        uint64_t entries, uint8_t *directions)
 {
     uint64_t i = thread_index();
     if (i >= entries)
         return;
-    uint32_t from = lists.vertex_at[row_of(lists.offsets, lists.vertices, i)];
-    uint32_t to = lists.vertex_at[lists.neighbours[i]];
+    uint32_t from = csr.vertex_at[row_of(csr.offsets, csr.vertices, i)];
+    uint32_t to = csr.vertex_at[csr.neighbours[i]];
     directions[i] =
         (has_arc(graph, from, to) ? ARC_OUT : 0) | (has_arc(graph, to, from) ? ARC_IN : 0);
 }
 
-static struct index_cost lists_cost(const struct graph *graph)
+static struct index_cost ordered_csr_cost(const struct graph *graph)
 {
     uint64_t entry_bytes = sizeof(uint32_t) + graph->directed;
     return {((uint64_t)graph->vertices + 1) * (sizeof(uint64_t) + sizeof(uint32_t)) +
@@ -60,16 +60,16 @@ static struct index_cost lists_cost(const struct graph *graph)
             2 * graph->edges * sizeof(uint64_t) + primitive_scratch_bytes(graph->edges)};
 }
 
-static struct ranked_lists lists_build(struct gpu_stream *stream, const struct graph *graph,
-                                       const struct dag *dag, struct arrays *kept)
+static struct ordered_csr ordered_csr_build(struct gpu_stream *stream, const struct graph *graph,
+                                            const struct dag *dag, struct arrays *kept)
 {
     uint64_t rows = (uint64_t)dag->vertices + 1, entries = 2 * dag->edges;
     uint64_t *offsets = arrays_add<uint64_t>(stream, kept, rows);
     uint32_t *neighbours = arrays_add<uint32_t>(stream, kept, entries);
-    uint32_t *rank_of = arrays_add<uint32_t>(stream, kept, dag->vertices);
+    uint32_t *number_of = arrays_add<uint32_t>(stream, kept, dag->vertices);
     uint8_t *directions = graph->directed ? arrays_add<uint8_t>(stream, kept, entries) : NULL;
-    struct ranked_lists lists = {offsets, neighbours,     directions,
-                                 rank_of, dag->vertex_at, dag->vertices};
+    struct ordered_csr csr = {offsets,   neighbours,     directions,
+                              number_of, dag->vertex_at, dag->vertices};
 
     int bits = vertex_bits(dag->vertices);
     struct arrays scratch = {};
@@ -79,11 +79,11 @@ static struct ranked_lists lists_build(struct gpu_stream *stream, const struct g
     launch_each(stream, reverse_keys, dag->edges, dag->edges, bits, keys.current);
     offsets_from_keys(stream, keys.current, dag->edges, bits, 0, rows, 0, offsets);
     launch_each(stream, fill_lists, dag->edges, *dag, keys.current, bits, offsets, neighbours);
-    launch_each(stream, finish_vertices, rows, *dag, offsets, rank_of);
+    launch_each(stream, finish_vertices, rows, *dag, offsets, number_of);
     if (directions)
-        launch_each(stream, find_directions, entries, lists_of(graph), lists, entries, directions);
+        launch_each(stream, find_directions, entries, lists_of(graph), csr, entries, directions);
     arrays_free(stream, &scratch);
-    return lists;
+    return csr;
 }
 
 static __global__ void fill_hub_rows(struct dag dag, struct hub_rows hubs, uint32_t *words)
@@ -113,14 +113,14 @@ static struct hub_rows hub_rows_build(struct gpu_stream *stream, const struct da
     return hubs;
 }
 
-static __global__ void rank_labels(struct dag dag, const uint32_t *unranked, uint32_t labels,
-                                   int bits, uint32_t *ranked, uint64_t *keys)
+static __global__ void renumber_labels(struct dag dag, const uint32_t *given, uint32_t labels,
+                                       int bits, uint32_t *renumbered, uint64_t *keys)
 {
     uint64_t vertex = thread_index();
     if (vertex >= dag.vertices)
         return;
-    ranked[vertex] = unranked[dag.vertex_at[vertex]];
-    keys[vertex] = arc_key(smaller(ranked[vertex], labels), (uint32_t)vertex, bits);
+    renumbered[vertex] = given[dag.vertex_at[vertex]];
+    keys[vertex] = arc_key(smaller(renumbered[vertex], labels), (uint32_t)vertex, bits);
 }
 
 static struct index_cost labels_cost(const struct graph *graph, const struct labels *labels)
@@ -131,8 +131,8 @@ static struct index_cost labels_cost(const struct graph *graph, const struct lab
             2 * vertices * sizeof(uint64_t) + primitive_scratch_bytes(vertices)};
 }
 
-static struct ranked_labels labels_build(struct gpu_stream *stream, const struct dag *dag,
-                                         const struct labels *labels, struct arrays *kept)
+static struct ordered_labels labels_build(struct gpu_stream *stream, const struct dag *dag,
+                                          const struct labels *labels, struct arrays *kept)
 {
     uint32_t *of_vertex = arrays_add<uint32_t>(stream, kept, dag->vertices);
     uint32_t *members = arrays_add<uint32_t>(stream, kept, dag->vertices);
@@ -142,8 +142,8 @@ static struct ranked_labels labels_build(struct gpu_stream *stream, const struct
     index_upload(stream, members, labels->of_vertex, dag->vertices * sizeof *members);
 
     int bits = vertex_bits(dag->vertices);
-    launch_each(stream, rank_labels, dag->vertices, *dag, members, labels->count, bits, of_vertex,
-                keys.current);
+    launch_each(stream, renumber_labels, dag->vertices, *dag, members, labels->count, bits,
+                of_vertex, keys.current);
     sort_keys(stream, &keys, dag->vertices, bits + bits_for(labels->count));
     unpack_keys(stream, keys.current, dag->vertices, bits, NULL, members);
     offsets_from_keys(stream, keys.current, dag->vertices, bits, 0, (uint64_t)labels->count + 1, 0,
@@ -157,7 +157,7 @@ static const struct index_type ordered_labels_index = {"degree-ordered labels"};
 static const struct index_type hub_rows_index = {"hub rows"};
 
 struct needed_indexes {
-    bool lists, hub_rows, labels;
+    bool csr, hub_rows, labels;
     enum hub_span span;
 };
 
@@ -178,8 +178,8 @@ struct index_cost match_indexes_cost(const struct tuning *tuning, const struct g
     struct needed_indexes needed = indexes_for(query);
     struct index_cost total = {};
     add_unless_built(&total, graph, &dag_index, ORIENT_DEGREE, dag_cost(graph));
-    if (needed.lists)
-        add_unless_built(&total, graph, &ordered_index, 0, lists_cost(graph));
+    if (needed.csr)
+        add_unless_built(&total, graph, &ordered_index, 0, ordered_csr_cost(graph));
     if (needed.hub_rows)
         add_unless_built(&total, graph, &hub_rows_index, needed.span,
                          {graph->edges * tuning->hub_row_bytes + ARRAYS_SLACK_BYTES});
@@ -199,9 +199,9 @@ struct match_indexes match_indexes_get(struct gpu_stream *stream, struct graph *
         gpu_index_view(stream, graph, &dag_index, ORIENT_DEGREE, [&](struct arrays *kept) {
             return dag_build(stream, graph, ORIENT_DEGREE, kept);
         });
-    if (needed.lists)
-        indexes.lists = gpu_index_view(stream, graph, &ordered_index, 0, [&](struct arrays *kept) {
-            return lists_build(stream, graph, dag, kept);
+    if (needed.csr)
+        indexes.csr = gpu_index_view(stream, graph, &ordered_index, 0, [&](struct arrays *kept) {
+            return ordered_csr_build(stream, graph, dag, kept);
         });
     if (needed.hub_rows)
         indexes.hubs =

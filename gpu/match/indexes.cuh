@@ -14,25 +14,24 @@ enum { ARC_OUT = 1, ARC_IN = 2 };
 enum { MERGE_STEPS_PER_SEARCH = 8 };
 
 /* Every vertex's neighbours in either direction, sorted. */
-struct ranked_lists {
+struct ordered_csr {
     const uint64_t *offsets;    /* [vertices + 1] */
     const uint32_t *neighbours; /* [2 * edges] */
     const uint8_t *directions;  /* Beside those, as seen from the list's vertex; NULL if none. */
-    const uint32_t *rank_of;    /* [vertices], by the graph's own numbers. */
+    const uint32_t *number_of;  /* [vertices], by the graph's own numbers. */
     const uint32_t *vertex_at;  /* The dag's. Indexes are only ever freed together. */
     uint32_t vertices;
 };
 
-static inline __device__ struct span all_neighbours(const struct ranked_lists &lists,
-                                                    uint32_t vertex)
+static inline __device__ struct span all_neighbours(const struct ordered_csr &csr, uint32_t vertex)
 {
-    uint64_t start = lists.offsets[vertex];
-    return {lists.neighbours + start, (uint32_t)(lists.offsets[vertex + 1] - start)};
+    uint64_t start = csr.offsets[vertex];
+    return {csr.neighbours + start, (uint32_t)(csr.offsets[vertex + 1] - start)};
 }
 
-static inline __device__ uint32_t degree_of(const struct ranked_lists &lists, uint32_t vertex)
+static inline __device__ uint32_t degree_of(const struct ordered_csr &csr, uint32_t vertex)
 {
-    return all_neighbours(lists, vertex).length;
+    return all_neighbours(csr, vertex).length;
 }
 
 /* The first vertices' lists again as rows of bits, where a lookup is one load. */
@@ -47,7 +46,7 @@ enum hub_span { ALL_VERTICES, HUBS_ONLY };
 /* Rows that span just the hubs are at most this many, so that 32 bits number all their words. */
 enum { LARGEST_HUB_MATRIX = 1 << 18 };
 
-struct ranked_labels {
+struct ordered_labels {
     const uint32_t *of_vertex;
     const uint64_t *starts;  /* [labels + 1] */
     const uint32_t *members; /* Each label's vertices, sorted. */
@@ -56,9 +55,9 @@ struct ranked_labels {
 /* Those that a query does not need are left zeroed, and so are all from one that fails on. */
 struct match_indexes {
     struct dag dag;
-    struct ranked_lists lists;
+    struct ordered_csr csr;
     struct hub_rows hubs;
-    struct ranked_labels labels;
+    struct ordered_labels labels;
 };
 
 /* Of those that the query needs and the graph lacks. */

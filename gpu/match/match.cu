@@ -41,18 +41,22 @@ static struct search_graph graph_to_search(struct gpu_stream *stream, struct gra
 {
     if (!uses_own_adjacency(stream->tuning, graph, query)) {
         struct match_indexes indexes = match_indexes_get(stream, graph, query);
-        const struct ranked_lists &lists = indexes.lists;
-        struct csr flat = {lists.offsets, lists.neighbours, 2 * indexes.dag.edges, lists.vertices};
-        return {adjacency_of(flat, false), indexes.labels,  indexes.hubs, lists.rank_of,
-                lists.vertex_at,           lists.directions};
+        const struct ordered_csr &csr = indexes.csr;
+        struct csr flat = {csr.offsets, csr.neighbours, 2 * indexes.dag.edges, csr.vertices};
+        return {adjacency_of(flat, false),
+                indexes.labels,
+                indexes.hubs,
+                csr.number_of,
+                csr.vertex_at,
+                csr.directions};
     }
     struct search_graph own = {};
     own.arcs = lists_of(graph);
     if (const struct gpu_version *undirected = undirected_get(stream, graph))
-        own.lists = undirected->lists;
+        own.adjacency = undirected->lists;
     if (search_needs_of(query).labels)
         own.labels = gpu_index_view(stream, graph, &labels_index, 0, [&](struct arrays *kept) {
-            return ranked_labels{
+            return ordered_labels{
                 index_copy(stream, kept, query->labels->of_vertex, graph->vertices)};
         });
     return own;

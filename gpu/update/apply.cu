@@ -4,10 +4,11 @@
 
 /* A heap grows by at least this fraction of itself, so that MAX_ARENAS will do for any graph. */
 static const uint64_t GROWTH_DIVISOR = 2;
-/* Holes that only just add up seldom take the hubs, and a search that fails is slow. */
+/* The free space that must be there for each byte wanted before holes are tried: a tight heap
+ * seldom has holes long enough for hubs, and a search that fails is slow. */
 static const uint64_t HOLES_PER_BYTE = 2;
 
-uint64_t fold_bytes(uint32_t vertices, uint64_t arcs)
+uint64_t compaction_bytes(uint32_t vertices, uint64_t arcs)
 {
     return layout_bytes(vertices) + arcs * sizeof(uint32_t) + BLOCK_ALIGNMENT;
 }

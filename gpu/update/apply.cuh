@@ -1,4 +1,4 @@
-/* Makes the next version of an adjacency: in their family's heap, or folded into a new base. */
+/* Makes the next version of an adjacency: in its family's heap, or compacted into a new base. */
 #pragma once
 
 #include "gpu/graph/version.cuh"
@@ -11,7 +11,7 @@ static inline void forget_held_since(struct gpu_stream *stream, uint64_t held)
 }
 
 /* The most that compact_version() takes. */
-uint64_t fold_bytes(uint32_t vertices, uint64_t arcs);
+uint64_t compaction_bytes(uint32_t vertices, uint64_t arcs);
 /* NULL on failure. */
 struct gpu_version *compact_version(struct gpu_stream *stream, const struct adjacency &old,
                                     const struct changes &changes, uint32_t vertices);

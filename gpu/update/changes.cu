@@ -1,5 +1,6 @@
-/* An order is an arc's key above one bit, which is set for an insert. A stable sort by arc
- * brings an arc's orders together, deletes first, and the last of them speaks for all. */
+/* An order, which is one delete or insert, is an arc's key above one bit, which is set for an
+ * insert. A stable sort by arc brings an arc's orders together, deletes first, and the last of them
+ * decides whether the arc is present. */
 #include "gpu/update/changes.cuh"
 
 #include "gpu/graph/graph.cuh"

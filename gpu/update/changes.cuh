@@ -48,7 +48,7 @@ uint64_t changes_bytes(uint64_t arcs);
 struct changes changes_of_batch(struct gpu_stream *stream, const struct adjacency &old,
                                 const struct update_job *job, struct arrays *kept);
 
-/* What the changes that led to the directed graph `next` mean for its old lists without direction.
+/* What the changes that led to the directed graph `next` mean for its old undirected index.
  * It sifts up to twice as many arcs as there are changes. */
 struct changes changes_without_direction(struct gpu_stream *stream, const struct changes &directed,
                                          const struct adjacency &next,

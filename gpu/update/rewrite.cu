@@ -89,26 +89,26 @@ struct layout lay_out_changed(struct gpu_stream *stream, const struct adjacency 
 struct piece_of_list {
     const uint32_t *from;
     uint32_t *to;
-    uint32_t first, end; /* Counted from the start of the warp's share. */
+    uint32_t first, end; /* Counted from the start of the warp's range. */
 };
 
 static __device__ struct piece_of_list
 piece_at(const struct adjacency &old, const struct changes &changes, const struct layout &layout,
-         const struct adjacency &next, uint32_t row, uint64_t share, uint32_t entry)
+         const struct adjacency &next, uint32_t row, uint64_t range, uint32_t entry)
 {
-    uint32_t vertex = layout.is_fold ? row : change_source(changes, row);
-    uint32_t index = (uint32_t)(share + entry - layout.starts[row]);
+    uint32_t vertex = layout.is_compaction ? row : change_source(changes, row);
+    uint32_t index = (uint32_t)(range + entry - layout.starts[row]);
     struct span list = neighbours_of(next, vertex);
     uint32_t *to = (uint32_t *)list.ids + index;
 
     uint32_t first = layout.first_changes[row], end = layout.first_changes[row + 1], ahead = first;
     uint32_t page = vertex / PAGE_VERTICES;
-    if (layout.is_fold && first == end && !page_if_any(old, page)) {
+    if (layout.is_compaction && first == end && !page_if_any(old, page)) {
         /* Lists that follow one another in the old base do so in the new. */
         uint32_t stop = end < changes.count ? change_source(changes, end) : layout.rows;
         stop = old.pages ? smaller(stop, (page + 1) * PAGE_VERTICES) : stop;
         return {neighbours_of(old.base, vertex).ids + index, to, entry,
-                (uint32_t)smaller<uint64_t>(layout.starts[stop] - share, UINT32_MAX)};
+                (uint32_t)smaller<uint64_t>(layout.starts[stop] - range, UINT32_MAX)};
     }
     uint32_t shift_before = changes.shifts[first];
     auto index_of = [&](uint32_t change) { return changes.places[change] - shift_before; };
@@ -127,13 +127,13 @@ piece_at(const struct adjacency &old, const struct changes &changes, const struc
 }
 
 static __global__ void rewrite(struct adjacency old, struct changes changes, struct layout layout,
-                               struct adjacency next, uint64_t entries, uint32_t share_entries)
+                               struct adjacency next, uint64_t entries, uint32_t range_entries)
 {
-    uint64_t share = thread_index() / WARP_THREADS * share_entries;
-    if (share >= entries)
+    uint64_t range = thread_index() / WARP_THREADS * range_entries;
+    if (range >= entries)
         return;
-    uint32_t count = (uint32_t)smaller<uint64_t>(share_entries, entries - share);
-    uint32_t row = row_of(layout.starts, layout.rows, share);
+    uint32_t count = (uint32_t)smaller<uint64_t>(range_entries, entries - range);
+    uint32_t row = row_of(layout.starts, layout.rows, range);
     struct piece_of_list piece = {old.base.neighbours};
     for (uint32_t entry = warp_lane(); entry < count;) {
         uint32_t values[ENTRIES_AT_ONCE], *destinations[ENTRIES_AT_ONCE] = {};
@@ -142,8 +142,8 @@ static __global__ void rewrite(struct adjacency old, struct changes changes, str
             if (entry >= count)
                 continue;
             if (entry >= piece.end) {
-                row = row_after(layout.starts, layout.rows, row, share + entry);
-                piece = piece_at(old, changes, layout, next, row, share, entry);
+                row = row_after(layout.starts, layout.rows, row, range + entry);
+                piece = piece_at(old, changes, layout, next, row, range, entry);
             }
             values[i] = piece.from[entry - piece.first];
             destinations[i] = piece.to + (entry - piece.first);
@@ -159,11 +159,11 @@ void rewrite_lists(struct gpu_stream *stream, const struct adjacency &old,
                    const struct changes &changes, const struct layout &layout, uint64_t entries,
                    const struct adjacency &next)
 {
-    /* Shorter shares where there is too little work to fill the card. */
+    /* Shorter ranges where there is too little work to fill the card. */
     const uint64_t warps_per_multiprocessor = 64;
     uint64_t to_fill = entries / (stream->engine->multiprocessors * warps_per_multiprocessor);
-    uint32_t share = (uint32_t)smaller((to_fill / WARP_THREADS + 1) * WARP_THREADS,
+    uint32_t range = (uint32_t)smaller((to_fill / WARP_THREADS + 1) * WARP_THREADS,
                                        stream->tuning->rewrite_items);
-    launch_each(stream, rewrite, divide_up(entries, share) * WARP_THREADS, old, changes, layout,
-                next, entries, share);
+    launch_each(stream, rewrite, divide_up(entries, range) * WARP_THREADS, old, changes, layout,
+                next, entries, range);
 }

@@ -1,16 +1,16 @@
-/* Writes new lists from the old ones and the changes. The new lists are laid end to end and shared
- * out by entry, so a hub costs no more than its length. */
+/* Writes new lists from the old ones and the changes. The new lists are laid end to end and divided
+ * among warps by entry, so a hub costs no more than its length. */
 #pragma once
 
 #include "gpu/update/changes.cuh"
 
-/* The lists to write, as rows. For a fold there is a row for every vertex. Otherwise there is one
- * for every change, and all are empty but the first of each list. */
+/* The lists to write, as rows. For a compaction there is a row for every vertex. Otherwise there is
+ * one for every change, and all are empty but the first of each list. */
 struct layout {
     uint64_t *starts;        /* [rows + 1] */
     uint32_t *first_changes; /* [rows + 1]: a row's changes end where the next row's begin. */
     uint32_t rows;
-    bool is_fold;
+    bool is_compaction;
 };
 
 /* For the changed lists alone. */
@@ -21,7 +21,7 @@ struct heap_demand {
 
 uint64_t layout_bytes(uint64_t rows);
 
-/* `offsets` has room for [vertices + 1], and becomes those of the folded lists. */
+/* `offsets` has room for [vertices + 1], and becomes those of the compacted lists. */
 struct layout lay_out_all(struct gpu_stream *stream, const struct adjacency &old,
                           const struct changes &changes, uint32_t vertices, uint64_t *offsets,
                           struct arrays *scratch);

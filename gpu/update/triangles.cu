@@ -105,8 +105,7 @@ void count_changed_triangles(struct gpu_stream *stream, const struct adjacency &
             control_report(stream->base.control, "counting", tasks.next, tasks.end);
             job->triangles_gained +=
                 slice_next(stream, look_up, &tasks, versions, changes, starts, lanes, lost);
-            stream_hurry(stream,
-                         false); /* More than a slice makes this a long job like any other. */
+            stream_hurry(stream, false); /* After one slice, the update loses its priority. */
         }
         job->triangles_lost = changes.deletes ? stream_read(stream, lost) : 0;
     }

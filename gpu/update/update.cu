@@ -17,16 +17,17 @@ struct update_cost gpu_update_bytes(struct engine *base, struct graph *graph,
 {
     uint64_t edges = job->deletes.count + job->inserts.count;
     uint64_t most_edges = graph->edges + job->inserts.count;
-    uint64_t least = working_bytes(2 * edges), folds = fold_bytes(job->vertices, 2 * most_edges);
+    uint64_t least = working_bytes(2 * edges),
+             compaction = compaction_bytes(job->vertices, 2 * most_edges);
     if (graph->directed) {
         /* Another job may build the undirected index before this one starts, so it always has room.
          */
         least += working_bytes(edges);
-        folds += fold_bytes(job->vertices, most_edges);
+        compaction += compaction_bytes(job->vertices, most_edges);
         if (job->counts_triangles)
             least += undirected_get_bytes(&((struct gpu_engine *)base)->tuning, graph);
     }
-    return {least, least + folds};
+    return {least, least + compaction};
 }
 
 struct gpu_updating {
@@ -62,7 +63,7 @@ static bool plan(struct update *update, enum update_target target, struct revisi
     uint64_t arcs = arcs_after(old, changes);
     uint64_t later = target < update->last ? working_bytes(2 * (uint64_t)changes.count) : 0;
     *planned = {changes.deletes + changes.renewals, changes.inserts + changes.renewals,
-                csr_bytes(vertices, arcs), fold_bytes(vertices, arcs),
+                csr_bytes(vertices, arcs), compaction_bytes(vertices, arcs),
                 layout_bytes(changes.count) + later};
     return !self->stream->failed;
 }

@@ -44,7 +44,7 @@ uint64_t census_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *g
     if (asks_for(query, SUM_CLIQUES))
         working += hub_rows_bytes(tuning, graph, ORIENT_DEGREE) +
                    cliques_bytes(tuning, &dag, match->spare_bytes);
-    struct index_cost indexes = query.sums & CYCLE_SUMS ? ranked_cost(tuning, graph, NULL)
+    struct index_cost indexes = query.sums & CYCLE_SUMS ? ordered_cost(tuning, graph, NULL)
                                                         : dag_cost(tuning, graph, ORIENT_DEGREE);
     return index_cost_peak(indexes, array_bytes(1, sizeof(struct census)) + working);
 }
@@ -63,7 +63,7 @@ struct census *census_start(struct call *call, struct arrays *arrays, struct cpu
                                  .dag = dag_get(call, graph, ORIENT_DEGREE)};
     if (input.dag && asks_for(query, SUM_CLIQUES))
         input.hubs = hub_rows_get(call, graph, ORIENT_DEGREE, input.dag);
-    const struct ranked *ranked = query.sums & CYCLE_SUMS ? ranked_get(call, graph) : NULL;
+    const struct ordered_csr *ordered = query.sums & CYCLE_SUMS ? ordered_get(call, graph) : NULL;
     struct census *census = arrays_add_zeroed(call, arrays, 1, sizeof *census);
     if (!census)
         return NULL;
@@ -77,8 +77,8 @@ struct census *census_start(struct call *call, struct arrays *arrays, struct cpu
     }
     if (beyond_triangles(query).sums & TERM_SUMS)
         terms_start(call, arrays, &input, &census->terms);
-    if (ranked)
-        cycles_start(call, arrays, &input, ranked, &census->cycles);
+    if (ordered)
+        cycles_start(call, arrays, &input, ordered, &census->cycles);
     if (asks_for(query, SUM_CLIQUES))
         cliques_start(call, arrays, &input, &census->cliques);
     census->staging =

@@ -17,7 +17,7 @@ struct census *census_start(struct call *call, struct arrays *arrays, struct cpu
 bool census_slice(struct call *call, struct census *census, struct match_run *run);
 void census_end(struct call *call, struct census *census);
 
-/* For a shared census, which starts with nothing to do. Taking is false if that is still so. */
+/* For a distributed census, which starts with no work. Taking is false if the piece brings none. */
 uint64_t census_fingerprint(const struct census *census, const struct graph *graph);
 bool census_take(struct census *census, const struct job_piece *piece);
 void census_split(struct census *census, struct job_piece *piece);

@@ -16,7 +16,7 @@ enum { STEPS_PER_MOVE = 8 };
 struct candidates {
     uint64_t *bits;
     uint32_t words, count;
-    /* So many of the lowest are too few for a clique, or are another's to pick. */
+    /* So many of the lowest are too few for a clique, or have been given to another worker. */
     uint32_t unpicked;
 };
 

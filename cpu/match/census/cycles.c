@@ -228,7 +228,7 @@ static void add_sums(void *context, struct count sums[CENSUS_SUMS])
 }
 
 void cycles_start(struct call *call, struct arrays *arrays, const struct census_input *input,
-                  const struct ranked *ranked, struct stage *stage)
+                  const struct ordered_csr *ordered, struct stage *stage)
 {
     const struct csr *dag = &input->dag->lists;
     uint32_t count =
@@ -243,7 +243,7 @@ void cycles_start(struct call *call, struct arrays *arrays, const struct census_
         workers[i].ends = arrays_add(call, arrays, (uint64_t)dag->vertices + 1, sizeof(uint32_t));
     }
     *cycles = (struct cycles){*input,
-                              &ranked->lists[EITHER_WAY],
+                              &ordered->csr[EITHER_WAY],
                               .burst_steps = call->tuning->grain,
                               .unit_edges = call->tuning->unit_edges,
                               .stage = stage,

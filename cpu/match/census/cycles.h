@@ -9,4 +9,4 @@ uint64_t cycles_bytes(const struct cpu_tuning *tuning, struct census_query query
                       const struct csr *dag, uint64_t spare_bytes);
 /* Does nothing once the call has failed. */
 void cycles_start(struct call *call, struct arrays *arrays, const struct census_input *input,
-                  const struct ranked *ranked, struct stage *stage);
+                  const struct ordered_csr *ordered, struct stage *stage);

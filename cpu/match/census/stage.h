@@ -52,7 +52,7 @@ struct root_batch {
 };
 
 /* False if no root is left. Roots of low degree are quickly done, so more are claimed at once;
- * degrees fall, so the first of a batch speaks for the rest. */
+ * degrees fall, so the first of a batch bounds the rest. */
 static inline bool take_root(struct stage *stage, const struct dag *dag, struct root_batch *batch,
                              uint32_t *root)
 {

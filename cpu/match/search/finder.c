@@ -47,7 +47,7 @@ static inline struct span between(struct span span, uint32_t begin, uint32_t end
 static inline struct span list_at(struct finder *finder, int direction, uint64_t levels)
 {
     finder->steps += STEPS_PER_LIST;
-    return adjacency_list(&finder->program->view.lists[direction],
+    return adjacency_list(&finder->program->view.adjacency[direction],
                           finder->vertex_at[__builtin_ctzll(levels)]);
 }
 
@@ -119,7 +119,7 @@ static inline void keep_by_list(struct finder *finder, struct kept_window *kept,
 static void keep_by_own_arc(struct finder *finder, struct kept_window *kept, uint64_t levels,
                             bool has_arc)
 {
-    const struct adjacency *leaving = &finder->program->view.lists[LEAVING];
+    const struct adjacency *leaving = &finder->program->view.adjacency[LEAVING];
     uint32_t target = finder->vertex_at[__builtin_ctzll(levels)];
     struct span ids = kept->window.ids;
     uint32_t *to = finder->spare_buffer, count = 0;

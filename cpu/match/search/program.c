@@ -43,12 +43,12 @@ static enum set_kind kind_of(const struct search_view *view, const struct match_
                                              : SET_COMPUTED;
 }
 
-/* Only the ranked numbering says anything of degrees. */
+/* Only the numbering by degree says anything of degrees. */
 static uint32_t degree_limit_of(const struct search_view *view, uint32_t degree)
 {
-    if (!view->ranked)
+    if (!view->ordered)
         return view->vertices;
-    const struct csr *lists = &view->ranked->lists[EITHER_WAY];
+    const struct csr *lists = &view->ordered->csr[EITHER_WAY];
     uint32_t low = 0, high = lists->vertices;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;

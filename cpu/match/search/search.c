@@ -82,7 +82,7 @@ struct search *search_start(struct call *call, struct arrays *arrays, struct cpu
 
 uint64_t search_fingerprint(const struct search *search, const struct graph *graph)
 {
-    const uint64_t is_renumbered = search->program.view.ranked != NULL;
+    const uint64_t is_renumbered = search->program.view.ordered != NULL;
     return fingerprint_add_search(job_fingerprint(SHARED_SEARCH, graph, &is_renumbered, 1),
                                   search->program.search);
 }
@@ -111,7 +111,7 @@ static void feed_idle_walkers(const struct search *search)
     for (uint32_t i = 0; i < search->workers.workers; i++) {
         struct walker *giver = walker_is_idle(&search->walkers[i]) ? best_giver(search) : NULL;
         if (giver)
-            walker_share(giver, &search->walkers[i]);
+            walker_give(giver, &search->walkers[i]);
     }
 }
 

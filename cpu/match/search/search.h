@@ -18,7 +18,7 @@ bool search_slice(struct call *call, struct search *search, struct chunk *rows,
 /* A guess, from 0 to 1. */
 double search_done(const struct search *search);
 
-/* For a shared search, which starts with nothing to do. Taking is false if that is still so. */
+/* For a distributed search, which starts with no work. Taking is false if the piece brings none. */
 uint64_t search_fingerprint(const struct search *search, const struct graph *graph);
 bool search_take(struct search *search, const struct job_piece *piece);
 void search_split(struct search *search, struct job_piece *piece);

@@ -6,10 +6,11 @@
 
 struct search_view {
     uint32_t vertices;
-    struct adjacency lists[DIRECTIONS]; /* Borrowed. Zeroed if the search has no use for them. */
-    /* lists[ARRIVING] are then those of EITHER_WAY, and only the other end can tell of an arc. */
+    struct adjacency
+        adjacency[DIRECTIONS]; /* Borrowed. Zeroed if the search has no use for them. */
+    /* adjacency[ARRIVING] is then that of EITHER_WAY, and only the other end can tell of an arc. */
     bool lacks_arriving;
-    const struct ranked *ranked; /* NULL in the graph's own numbering. */
+    const struct ordered_csr *ordered; /* NULL in the graph's own numbering. */
 
     const uint32_t *labels;    /* Of each vertex; NULL if none has any that matters. */
     const struct csr *members; /* A list for each label; NULL in the own numbering. */
@@ -23,10 +24,10 @@ bool search_view_get(struct call *call, struct cpu_graph *graph, const struct ma
 
 static inline uint32_t search_view_number(const struct search_view *view, uint32_t graph_vertex)
 {
-    return view->ranked ? view->ranked->numbers[graph_vertex] : graph_vertex;
+    return view->ordered ? view->ordered->numbers[graph_vertex] : graph_vertex;
 }
 
 static inline uint32_t search_view_graph_vertex(const struct search_view *view, uint32_t number)
 {
-    return view->ranked ? view->ranked->dag->graph_vertices[number] : number;
+    return view->ordered ? view->ordered->dag->graph_vertices[number] : number;
 }

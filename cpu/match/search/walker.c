@@ -192,7 +192,7 @@ static void resume(struct walker *taker, const uint32_t *path, int shared, struc
     fetch_candidates(taker, shared);
 }
 
-void walker_share(struct walker *giver, struct walker *taker)
+void walker_give(struct walker *giver, struct walker *taker)
 {
     int level = walker_spare_level(giver);
     struct frame *frame = &giver->frames[level];
@@ -241,12 +241,12 @@ void walker_take(struct walker *taker, const struct job_piece *piece)
 }
 
 /* The part of the graph that the vertices in [begin, end) and their lists make up. Without the
- * ranked lists nothing sums their lengths, so all count alike. */
+ * ordered CSR nothing sums their lengths, so all count alike. */
 static double weight_of(const struct search_view *view, uint32_t begin, uint32_t end)
 {
-    if (!view->ranked)
+    if (!view->ordered)
         return (double)(end - begin) / view->vertices;
-    const struct csr *lists = &view->ranked->lists[EITHER_WAY];
+    const struct csr *lists = &view->ordered->csr[EITHER_WAY];
     return (double)(lists->offsets[end] - lists->offsets[begin] + end - begin) /
            (double)(lists->arcs + lists->vertices);
 }

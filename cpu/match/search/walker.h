@@ -37,7 +37,7 @@ bool walker_advance(struct walker *walker, uint64_t steps, struct chunk *rows);
 /* The shallowest level at which the walker has work to spare, or -1. */
 int walker_spare_level(const struct walker *walker);
 /* Moves about half of that work to an idle walker. Neither may be running. */
-void walker_share(struct walker *giver, struct walker *taker);
+void walker_give(struct walker *giver, struct walker *taker);
 
 /* Likewise, but to a piece, whose `parts` is 0 if there turns out to be nothing to spare. */
 void walker_split(struct walker *giver, struct job_piece *piece);
@@ -45,5 +45,5 @@ void walker_split(struct walker *giver, struct job_piece *piece);
 void walker_take(struct walker *taker, const struct job_piece *piece);
 
 /* A guess at the part of the whole search that this walker still has to do. It never grows, and
- * sharing keeps the total. */
+ * giving work away keeps the total. */
 double walker_remaining(const struct walker *walker);

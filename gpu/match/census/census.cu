@@ -35,7 +35,7 @@ void census_begin(struct gpu_stream *stream, struct census *census, struct graph
                   const struct match_query *query, const struct match_indexes &indexes)
 {
     struct pass *pass = &census->pass;
-    *pass = {indexes.dag,         indexes.lists,      indexes.hubs,         NULL,
+    *pass = {indexes.dag,         indexes.csr,        indexes.hubs,         NULL,
              query->plan->census, query->spare_bytes, query->is_distributed};
     if (pass->query.sums & NEEDS_EDGE_TRIANGLES) {
         struct triangle_query triangles = {

@@ -42,7 +42,8 @@ static __device__ struct spare_frame spare_frame_of(const struct clique_walkers 
     return {};
 }
 
-/* One block. Positive doubles have the order of their bits, whose lowest give way to the warp. */
+/* One block. Positive doubles compare as their bits do, and the lowest bits are replaced by the
+ * warp's number, so one maximum finds the busiest warp. */
 static __global__ void take_frame(struct clique_walkers walkers, struct clique_subset *subset)
 {
     __shared__ unsigned long long best;

@@ -46,8 +46,8 @@ static __forceinline__ __device__ uint32_t sum_where_joined(const struct common_
     return found;
 }
 
-/* Returns this lane's share. `words` is the most that any quad's rows have. The whole warp must
- * call it. */
+/* Returns this lane's part of the count. `words` is the most that any quad's rows have. The whole
+ * warp must call it. */
 static __forceinline__ __device__ uint64_t count_tails(const uint32_t *matrix,
                                                        const uint32_t *members,
                                                        struct tail_row first,

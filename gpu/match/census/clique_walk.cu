@@ -8,7 +8,7 @@
 
 enum {
     MOST_BLOCKS_PER_MULTIPROCESSOR = 8,
-    RESIDENT_BLOCKS = 4, /* More would leave too few registers. */
+    RESIDENT_BLOCKS = 4, /* More resident blocks would leave each too few registers. */
     SHARED_STACK_WORDS = 128,
     WORDS_BETWEEN_CLOCKS = 1024,
     STRIP_ROWS = BLOCK_WARPS,
@@ -117,7 +117,7 @@ static __forceinline__ __device__ uint32_t choose_in_turn(struct walk *walk, con
     return row;
 }
 
-/* Until the stack is empty, or else false. */
+/* Walks until the stack is empty. False if the time runs out first. */
 static __forceinline__ __device__ bool walk_on(struct walk *walk)
 {
     while (walk->frames) {
@@ -166,7 +166,7 @@ static __host__ __device__ uint64_t band_of_ticket(const struct clique_walkers &
                                                : ticket - walkers.cut_bands * (STRIPS - 1);
 }
 
-/* Or a strip of one, which may have no rows. False if there are no more. */
+/* Takes the next band, or a strip of one, which may have no rows. False if there are no more. */
 static __device__ bool take_band(const struct matrices &matrices,
                                  const struct clique_walkers &walkers, struct band_cursor *cursor)
 {

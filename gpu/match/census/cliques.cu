@@ -67,8 +67,9 @@ static void begin(struct gpu_stream *stream, struct pass *pass, struct cliques *
         cliques->walkers = walkers_new(stream, pass, cliques->size, cliques->all_bands);
 }
 
-/* Moves while one band takes for ever: the cliques found, as a share of the most there can be. */
-static double share_found(const struct pass *pass)
+/* The cliques found, as a fraction of the most there can be. It keeps the progress moving while one
+ * band takes very long. */
+static double fraction_found(const struct pass *pass)
 {
     double found = 0, most = pass->dag.vertices;
     for (int word = COUNT_WORDS; word-- > 0;)
@@ -78,7 +79,7 @@ static double share_found(const struct pass *pass)
     return found / most;
 }
 
-/* Returns the share of the batch that is done, and 1 only at its end. */
+/* Returns the fraction of the batch that is done, and 1 only at its end. */
 static double count_slice(struct gpu_stream *stream, struct cliques *cliques, struct count *sum)
 {
     if (cliques->size > 4)
@@ -118,10 +119,10 @@ static void batch_slice(struct gpu_stream *stream, struct pass *pass, struct cli
     double done = count_slice(stream, cliques, &pass->sums[SUM_CLIQUES]);
     cliques->is_in_batch = done < 1;
     double bands = (double)batch->first_item + done * (double)(batch->end_item - batch->first_item);
-    pass->progress = larger(bands / (double)cliques->all_bands, share_found(pass));
+    pass->progress = larger(bands / (double)cliques->all_bands, fraction_found(pass));
 }
 
-/* Every step has a slice in it: on a cluster, each costs a message. */
+/* Every step runs a slice, since on a cluster even an empty step costs a message. */
 bool cliques_step(struct gpu_stream *stream, struct pass *pass, struct cliques *cliques)
 {
     struct portion *small = &pass->portions[SMALL_TASKS];

@@ -46,7 +46,7 @@ static inline uint64_t band_tasks(const struct batch &batch)
     return divide_up(batch.end_item - batch.first_item, TASK_BANDS);
 }
 
-/* A root's bands get longer, so the warps take them to and fro. */
+/* A root's later bands are longer, so the warps take them in alternating order, for balance. */
 static inline __device__ struct band warp_band(const struct matrices &matrices, uint64_t task,
                                                uint32_t turn)
 {
@@ -64,15 +64,15 @@ enum { STACK_HEAD_WORDS = 1 };
 
 struct band_cursor {
     uint32_t root, first_row;
-    int rows_left; /* Taken from the top, dearest first. Falls below 0 once all are taken. */
+    int rows_left; /* Taken from the top, costliest first. Falls below 0 once all are taken. */
 };
 
 /* The warps that search the matrices. They save their stacks when a slice ends. */
 struct clique_walkers {
     uint32_t size;
     uint32_t blocks, stack_words, frame_words;
-    /* A band is one ticket, except for so many at the start of a batch, where the dearest are. They
-     * go in strips of a row for each warp, lest one outlast all the rest of a small batch. */
+    /* A block draws a ticket for a whole band, but this many costly bands at the start of a batch
+     * go in strips of one row for each warp, so that none outlasts the rest of a small batch. */
     uint64_t cut_bands;
     /* For the host: how far the batch has come, and whether the last slice left that unchanged. */
     uint64_t tickets_taken;
@@ -104,7 +104,7 @@ bool cliques_step(struct gpu_stream *stream, struct pass *pass, struct cliques *
 /* For a split: leaves in the pass's portions only what has not been begun. */
 void cliques_take_stock(struct gpu_stream *stream, struct pass *pass,
                         const struct cliques *cliques);
-/* Then forgets what has gone from those to given[STAGE_PORTIONS]. */
+/* After the split: strikes out the roots that have gone to given[STAGE_PORTIONS]. */
 void cliques_give_up(struct gpu_stream *stream, const struct cliques *cliques,
                      const struct portion *given);
 uint64_t cliques_bytes(const struct gpu_engine *engine, const struct graph *graph, uint32_t size,
@@ -128,14 +128,15 @@ struct clique_walkers walkers_new(struct gpu_stream *stream, struct pass *pass, 
                                   uint64_t bands);
 uint64_t walkers_bands_begun(const struct clique_walkers *walkers);
 void walkers_reset(struct gpu_stream *stream, struct clique_walkers *walkers);
-/* One slice of the batch. Returns the share of it that has been handed out, and 1 only at its end.
+/* One slice of the batch. Returns the fraction of it that has been handed out, and 1 only at its
+ * end.
  */
 double walkers_slice(struct gpu_stream *stream, const struct matrices *matrices,
                      struct clique_walkers *walkers, struct count *total);
 
 /* clique_subsets.cu */
-/* Relieves the warp that has the most ahead of it of one frame's untried members. The root is 0 if
- * there are none, or if the walk is getting on well enough without. */
+/* Takes one frame's untried members from the warp that has the most work left. The root is 0 if
+ * there are none, or if the walk is not stalled. */
 struct clique_subset subset_split_off(struct gpu_stream *stream,
                                       const struct clique_walkers *walkers);
 /* Clears all other members from the root's matrix, which must be the only one of its batch. */

@@ -2,24 +2,24 @@
 
 #include "gpu/sort/primitives.cuh"
 
-static __device__ uint32_t degree_if_known(const struct ranked_lists &lists, uint32_t vertex)
+static __device__ uint32_t degree_if_known(const struct ordered_csr &csr, uint32_t vertex)
 {
-    return lists.offsets ? degree_of(lists, vertex) : 0;
+    return csr.offsets ? degree_of(csr, vertex) : 0;
 }
 
-static __global__ void sum_edges(struct dag dag, struct ranked_lists lists,
-                                 const uint32_t *triangles, int sum, struct wide_sum *total)
+static __global__ void sum_edges(struct dag dag, struct ordered_csr csr, const uint32_t *triangles,
+                                 int sum, struct wide_sum *total)
 {
     uint128_t terms = 0;
     for (uint64_t edge = thread_index(); edge < dag.edges; edge += gridDim.x * blockDim.x)
-        terms += census_edge_term(sum, degree_if_known(lists, dag.sources[edge]),
-                                  degree_if_known(lists, dag.targets[edge]),
+        terms += census_edge_term(sum, degree_if_known(csr, dag.sources[edge]),
+                                  degree_if_known(csr, dag.targets[edge]),
                                   triangles ? triangles[edge] : 0);
     wide_add(total, terms);
 }
 
 /* Either array may be NULL. `sides` gets two for each triangle at the vertex. */
-static __global__ void gather_at_vertices(struct dag dag, struct ranked_lists lists,
+static __global__ void gather_at_vertices(struct dag dag, struct ordered_csr csr,
                                           const uint32_t *triangles, uint64_t *sides,
                                           uint64_t *onward)
 {
@@ -31,16 +31,16 @@ static __global__ void gather_at_vertices(struct dag dag, struct ranked_lists li
         if (sides && triangles[edge])
             atomic_add(&sides[ends[i]], triangles[edge]);
         if (onward)
-            atomic_add(&onward[ends[i]], degree_of(lists, ends[1 - i]) - 1);
+            atomic_add(&onward[ends[i]], degree_of(csr, ends[1 - i]) - 1);
     }
 }
 
-static __global__ void sum_vertices(struct ranked_lists lists, const uint64_t *sides,
+static __global__ void sum_vertices(struct ordered_csr csr, const uint64_t *sides,
                                     const uint64_t *onward, int sum, struct wide_sum *total)
 {
     uint128_t terms = 0;
-    for (uint64_t v = thread_index(); v < lists.vertices; v += gridDim.x * blockDim.x)
-        terms += census_vertex_term(sum, degree_of(lists, (uint32_t)v), sides ? sides[v] / 2 : 0,
+    for (uint64_t v = thread_index(); v < csr.vertices; v += gridDim.x * blockDim.x)
+        terms += census_vertex_term(sum, degree_of(csr, (uint32_t)v), sides ? sides[v] / 2 : 0,
                                     onward ? onward[v] : 0);
     wide_add(total, terms);
 }
@@ -56,16 +56,16 @@ void local_sums(struct gpu_stream *stream, struct pass *pass)
     if (wanted & NEEDS_ONWARD)
         onward = arrays_add_zeroed<uint64_t>(stream, &pass->arrays, dag.vertices);
     if (sides || onward)
-        launch_each(stream, gather_at_vertices, dag.edges, dag, pass->lists, pass->edge_triangles,
+        launch_each(stream, gather_at_vertices, dag.edges, dag, pass->csr, pass->edge_triangles,
                     sides, onward);
     for (int sum = 0; sum < FIRST_KERNEL_SUM; sum++) {
         if (!(wanted >> sum & 1))
             continue;
         if (sum < FIRST_VERTEX_SUM)
-            launch_strided(stream, sum_edges, dag.edges, dag, pass->lists, pass->edge_triangles,
-                           sum, total);
+            launch_strided(stream, sum_edges, dag.edges, dag, pass->csr, pass->edge_triangles, sum,
+                           total);
         else
-            launch_strided(stream, sum_vertices, dag.vertices, pass->lists, sides, onward, sum,
+            launch_strided(stream, sum_vertices, dag.vertices, pass->csr, sides, onward, sum,
                            total);
         wide_collect(stream, total, &pass->sums[sum]);
     }
@@ -73,14 +73,14 @@ void local_sums(struct gpu_stream *stream, struct pass *pass)
 
 /* Counts how often each value occurs: the triangles at an edge, or else the degree of a vertex.
  * Small values are so common that they are counted in shared memory first. */
-static __global__ void tally_values(struct ranked_lists lists, const uint32_t *triangles,
+static __global__ void tally_values(struct ordered_csr csr, const uint32_t *triangles,
                                     uint64_t items, uint64_t *tally)
 {
     __shared__ uint32_t common[BLOCK_THREADS];
     common[threadIdx.x] = 0;
     __syncthreads();
     for (uint64_t i = thread_index(); i < items; i += gridDim.x * blockDim.x) {
-        uint32_t value = triangles ? triangles[i] : degree_of(lists, (uint32_t)i);
+        uint32_t value = triangles ? triangles[i] : degree_of(csr, (uint32_t)i);
         if (value < BLOCK_THREADS)
             atomicAdd(&common[value], 1U);
         else
@@ -115,7 +115,7 @@ void local_choices(struct gpu_stream *stream, struct pass *pass)
     uint64_t *tally = arrays_add_zeroed<uint64_t>(stream, &pass->arrays, range);
     uint64_t *values = arrays_add<uint64_t>(stream, &pass->arrays, range);
     uint64_t *spare = arrays_add<uint64_t>(stream, &pass->arrays, range);
-    launch_strided(stream, tally_values, items, pass->lists, of_edges ? pass->edge_triangles : NULL,
+    launch_strided(stream, tally_values, items, pass->csr, of_edges ? pass->edge_triangles : NULL,
                    items, tally);
     launch_each(stream, list_values, range, tally, range, spare);
     uint64_t count = drop_absent(stream, spare, range, values);

@@ -21,8 +21,8 @@ struct clique_subset {
 
 struct pass {
     struct dag dag;
-    struct ranked_lists lists; /* Zeroed unless a sum needs it. */
-    struct hub_rows hubs;      /* Spanning the hubs only, and zeroed unless cliques are counted. */
+    struct ordered_csr csr; /* Zeroed unless a sum needs it. */
+    struct hub_rows hubs;   /* Spanning the hubs only, and zeroed unless cliques are counted. */
     const uint32_t *edge_triangles; /* By the dag's edges; NULL unless a sum needs them. */
     struct census_query query;
     uint64_t spare_bytes;

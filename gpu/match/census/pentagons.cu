@@ -12,8 +12,8 @@ enum {
     /* The tables are read at random, so a batch is kept near the size of the L2 cache. */
     CACHED_SLOTS = 1 << 22,
     SLOTS_PER_WEDGE = 2,
-    /* Ranks share the u in groups, since a batch's size is each rank's own. A group nearly always
-     * fits in one batch, and even a small graph has this many. */
+    /* Ranks divide the u by groups and not by batches, whose size depends on a rank's memory. A
+     * group nearly always fits in one batch, and even a small graph has this many. */
     MOST_GROUP_SLOTS = CACHED_SLOTS / 2,
     LEAST_GROUPS = 32,
 };
@@ -48,13 +48,13 @@ static __device__ struct wedge_slot *slot_of(const struct end_table &table, uint
     }
 }
 
-static __global__ void count_wedges(struct dag dag, struct ranked_lists lists, uint64_t *wedges)
+static __global__ void count_wedges(struct dag dag, struct ordered_csr csr, uint64_t *wedges)
 {
     uint64_t edge = thread_index();
     if (edge >= dag.edges)
         return;
     uint32_t a = dag.sources[edge];
-    atomic_add(&wedges[dag.targets[edge]], degree_of(lists, a) - 1 - (edge - dag.offsets[a]));
+    atomic_add(&wedges[dag.targets[edge]], degree_of(csr, a) - 1 - (edge - dag.offsets[a]));
 }
 
 static __global__ void size_tables(uint32_t vertices, uint64_t *sizes)
@@ -80,12 +80,12 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
                          threadIdx.x / WARP_THREADS;
         if (entry >= view.batch.end_item)
             continue;
-        uint32_t u = row_in_batch(view.batch, view.lists.offsets, entry);
-        uint32_t a = view.lists.neighbours[entry];
+        uint32_t u = row_in_batch(view.batch, view.csr.offsets, entry);
+        uint32_t a = view.csr.neighbours[entry];
         if (a < u)
             continue;
         struct end_table table = table_of(view, u);
-        struct span ends = all_neighbours(view.lists, a);
+        struct span ends = all_neighbours(view.csr, a);
         for (uint32_t back = warp_lane(), x;
              back < ends.length && (x = ends.ids[ends.length - 1 - back]) > u;
              back += WARP_THREADS) {
@@ -134,12 +134,12 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
         uint64_t edge = portion_task(tasks, at) * BLOCK_THREADS + threadIdx.x;
         if (edge >= view.dag.edges)
             continue;
-        struct list_pair lists = lists_of_edge(view.dag, edge);
-        uint64_t degrees = (uint64_t)degree_of(view.lists, view.dag.sources[edge]) +
-                           degree_of(view.lists, view.dag.targets[edge]);
-        for (uint32_t i = 0; i < lists.shorter.length; i++)
-            if (span_find(lists.longer, lists.shorter.ids[i]) != NOT_FOUND)
-                surplus += successors(view.dag, lists.shorter.ids[i]).length + degrees - 3;
+        struct list_pair csr = lists_of_edge(view.dag, edge);
+        uint64_t degrees = (uint64_t)degree_of(view.csr, view.dag.sources[edge]) +
+                           degree_of(view.csr, view.dag.targets[edge]);
+        for (uint32_t i = 0; i < csr.shorter.length; i++)
+            if (span_find(csr.longer, csr.shorter.ids[i]) != NOT_FOUND)
+                surplus += successors(view.dag, csr.shorter.ids[i]).length + degrees - 3;
     }
     wide_add(view.total, surplus);
     slice_finish(slice, 0);
@@ -159,12 +159,12 @@ static void begin(struct gpu_stream *stream, struct pass *pass, struct pentagons
     pentagons->capacity = capacity_for(dag.vertices, pass->spare_bytes);
     portion_end_at(&pass->portions[SURPLUS_TASKS], divide_up(dag.edges, BLOCK_THREADS));
     *view = {dag,
-             pass->lists,
+             pass->csr,
              arrays_add_zeroed<uint64_t>(stream, &pass->arrays, rows),
              arrays_add<struct wedge_slot>(stream, &pass->arrays, pentagons->capacity),
              {},
              arrays_add_zeroed<struct wide_sum>(stream, &pass->arrays, 1)};
-    launch_each(stream, count_wedges, dag.edges, dag, pass->lists, view->table_starts);
+    launch_each(stream, count_wedges, dag.edges, dag, pass->csr, view->table_starts);
     launch_each(stream, size_tables, dag.vertices, dag.vertices, view->table_starts);
     exclusive_sum(stream, view->table_starts, rows);
     uint64_t slots = stream->failed ? 0 : stream_read(stream, view->table_starts + dag.vertices);
@@ -191,7 +191,7 @@ static void next_batch(struct gpu_stream *stream, struct pentagons *pentagons)
     struct pentagons_view *view = &pentagons->view;
     struct batch batch = view->batch =
         batch_from(stream, view->batch.end, pentagons->group_end, view->table_starts,
-                   view->lists.offsets, pentagons->capacity);
+                   view->csr.offsets, pentagons->capacity);
     stream_zero(stream, view->slots, batch.size * sizeof *view->slots);
     pentagons->filling = {0, batch.size ? divide_up(batch.end_item - batch.first_item, BLOCK_WARPS)
                                         : 0};

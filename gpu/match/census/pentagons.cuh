@@ -9,7 +9,7 @@ struct wedge_slot {
 
 struct pentagons_view {
     struct dag dag;
-    struct ranked_lists lists;
+    struct ordered_csr csr;
     uint64_t *table_starts; /* [vertices + 1] */
     struct wedge_slot *slots;
     struct batch batch;
@@ -19,7 +19,7 @@ struct pentagons_view {
 struct pentagons {
     struct pentagons_view view;
     uint64_t capacity;
-    uint64_t group_slots; /* Group g is the vertices whose tables begin in the g-th so many. */
+    uint64_t group_slots; /* A group is the vertices whose tables begin in one such range. */
     uint32_t group_end;
     struct task_range filling, closing;
     struct count surplus;

@@ -9,7 +9,7 @@
 enum {
     TABLE_WORDS = 8192,
     ENDS_PER_WARP = 4,
-    /* A part of a vertex's wedges searches all its neighbours' lists, so it must count more. */
+    /* A task searches the lists of all the vertex's neighbours, so it needs enough wedges. */
     WEDGES_PER_NEIGHBOUR = 16,
 };
 
@@ -71,7 +71,7 @@ static __device__ uint128_t count_window(const struct squares_view &view, uint32
                                          const struct wedge_table &table, uint64_t wedges)
 {
     uint32_t thread = threadIdx.x % THREADS;
-    struct span middles = all_neighbours(view.lists, w);
+    struct span middles = all_neighbours(view.csr, w);
     uint32_t lanes = 1;
     while (lanes < WARP_THREADS && (2 * lanes * (uint64_t)middles.length <= THREADS ||
                                     16 * lanes * (uint64_t)middles.length <= wedges))
@@ -115,7 +115,7 @@ static __device__ uint32_t slots_for(uint64_t wedges)
 
 static __device__ bool fits_a_warp(const struct squares_view &view, uint32_t w)
 {
-    return view.wedges[w] <= view.warp_wedges && degree_of(view.lists, w) <= view.warp_wedges;
+    return view.wedges[w] <= view.warp_wedges && degree_of(view.csr, w) <= view.warp_wedges;
 }
 
 static __global__ void __launch_bounds__(BLOCK_THREADS, 6)
@@ -145,7 +145,7 @@ static __device__ uint64_t wedges_between(const struct squares_view &view, uint3
                                           uint32_t high)
 {
     __shared__ uint64_t total;
-    struct span middles = all_neighbours(view.lists, w);
+    struct span middles = all_neighbours(view.csr, w);
     uint64_t wedges = 0;
     for (uint32_t i = threadIdx.x; i < middles.length; i += BLOCK_THREADS) {
         struct stretch edges = stretch_of(view.dag, middles.ids[i], low, high);
@@ -221,20 +221,18 @@ static __global__ void count_parts(const __grid_constant__ struct squares_view v
         return;
     uint64_t parts = 0;
     if (w < view.dag.vertices && view.wedges[w] >= 2 && !fits_a_warp(view, (uint32_t)w)) {
-        uint64_t least = (uint64_t)WEDGES_PER_NEIGHBOUR * degree_of(view.lists, (uint32_t)w);
+        uint64_t least = (uint64_t)WEDGES_PER_NEIGHBOUR * degree_of(view.csr, (uint32_t)w);
         parts = smaller(divide_up(view.wedges[w], larger(task_wedges, least)), w);
     }
     view.task_starts[w] = parts;
 }
 
 /* An edge whose weight would be negative is on no cycle. */
-static __global__ void weigh_by_degrees(struct dag dag, struct ranked_lists lists,
-                                        uint32_t *weights)
+static __global__ void weigh_by_degrees(struct dag dag, struct ordered_csr csr, uint32_t *weights)
 {
     uint64_t edge = thread_index();
     if (edge < dag.edges)
-        weights[edge] =
-            degree_of(lists, dag.sources[edge]) + degree_of(lists, dag.targets[edge]) - 4;
+        weights[edge] = degree_of(csr, dag.sources[edge]) + degree_of(csr, dag.targets[edge]) - 4;
 }
 
 static void begin(struct gpu_stream *stream, struct pass *pass, struct squares_view *view)
@@ -242,7 +240,7 @@ static void begin(struct gpu_stream *stream, struct pass *pass, struct squares_v
     const struct dag &dag = pass->dag;
     uint64_t rows = (uint64_t)dag.vertices + 1;
     *view = {dag,
-             pass->lists,
+             pass->csr,
              pass->sum == SUM_SQUARE_ROOFS ? pass->edge_triangles : NULL,
              arrays_add_zeroed<uint64_t>(stream, &pass->arrays, rows),
              arrays_add<uint64_t>(stream, &pass->arrays, rows),
@@ -251,7 +249,7 @@ static void begin(struct gpu_stream *stream, struct pass *pass, struct squares_v
              arrays_add_zeroed<struct wide_sum>(stream, &pass->arrays, 1)};
     if (pass->sum == SUM_SQUARE_TAILS) {
         uint32_t *weights = arrays_add<uint32_t>(stream, &pass->arrays, dag.edges);
-        launch_each(stream, weigh_by_degrees, dag.edges, dag, pass->lists, weights);
+        launch_each(stream, weigh_by_degrees, dag.edges, dag, pass->csr, weights);
         view->weights = weights;
     }
     launch_each(stream, count_wedges, dag.edges, dag, view->wedges);

@@ -6,7 +6,7 @@
 
 struct squares_view {
     struct dag dag;
-    struct ranked_lists lists;
+    struct ordered_csr csr;
     const uint32_t *weights; /* By the dag's edges, or NULL to count the cycles. */
     uint64_t *wedges;        /* [vertices]: how many end at each. */
     uint64_t *task_starts;   /* [vertices + 1], for the vertices that need a block. */

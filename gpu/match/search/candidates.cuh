@@ -50,7 +50,7 @@ static inline __device__ uint32_t source_count_below(struct source source, uint3
     return low;
 }
 
-static inline __device__ struct span label_members(const struct ranked_labels &labels,
+static inline __device__ struct span label_members(const struct ordered_labels &labels,
                                                    uint32_t label)
 {
     return {labels.members + labels.starts[label],
@@ -98,11 +98,11 @@ choose_source(const struct search_graph &graph, const struct frontier &frontier,
               const struct condition &condition, uint32_t match, const uint32_t *path)
 {
     const struct match_step &step = condition.step;
-    uint32_t bound = graph.lists.vertices;
+    uint32_t bound = graph.adjacency.vertices;
     for (uint64_t levels = step.below; levels;)
         bound = smaller(bound, path[take_level(&levels)]);
     if (step.pin != NO_PIN)
-        return {FROM_PIN, map_vertex(graph.rank_of, step.pin) < bound};
+        return {FROM_PIN, map_vertex(graph.number_of, step.pin) < bound};
 
     struct source_choice best = {FROM_ALL, bound};
     uint64_t levels = step.joined;
@@ -110,7 +110,7 @@ choose_source(const struct search_graph &graph, const struct frontier &frontier,
         levels &= ~condition.reused_joined;
     while (levels) {
         int level = take_level(&levels);
-        struct span list = neighbours_of(graph.lists, path[level]);
+        struct span list = neighbours_of(graph.adjacency, path[level]);
         uint32_t length = step.below ? span_below(list, bound).length : list.length;
         if (length < best.length || best.origin == FROM_ALL)
             best = {(uint32_t)level, length};
@@ -129,13 +129,13 @@ static inline __device__ struct source source_of(const struct search_graph &grap
                                                  const uint32_t *path)
 {
     if (origin < FROM_ALL)
-        return {neighbours_of(graph.lists, path[origin]).ids, 1};
+        return {neighbours_of(graph.adjacency, path[origin]).ids, 1};
     if (origin == FROM_ALL)
         return {NULL, 1};
     if (origin == FROM_LABEL)
         return {label_members(graph.labels, step.label).ids, 1};
     if (origin == FROM_PIN)
-        return {graph.rank_of ? graph.rank_of + step.pin : &step.pin, 1};
+        return {graph.number_of ? graph.number_of + step.pin : &step.pin, 1};
     /* A node's vertex is its lower half. */
     return {(const uint32_t *)(level_nodes(frontier, step.reuse) + (origin >> FROM_BITS)), 2};
 }
@@ -150,7 +150,7 @@ static inline __device__ struct probe probe_of(const struct search_graph &graph,
 {
     if (vertex < graph.hubs.count)
         return {{NULL, 0}, graph.hubs.words + (uint64_t)vertex * graph.hubs.row_words};
-    return {neighbours_of(graph.lists, vertex), NULL};
+    return {neighbours_of(graph.adjacency, vertex), NULL};
 }
 
 static inline __device__ bool probe_has(const struct probe &probe, uint32_t vertex)
@@ -159,7 +159,8 @@ static inline __device__ bool probe_has(const struct probe &probe, uint32_t vert
                       : span_find(probe.list, vertex) != NOT_FOUND;
 }
 
-/* One neighbour is asked from registers. For most steps of most patterns that is all there is. */
+/* The first neighbour's test is kept in registers. For most steps of most patterns that is all
+ * there is. */
 struct filter {
     struct probe first;
     bool has_first, has_rest, checks_label;
@@ -194,8 +195,9 @@ static inline __device__ uint32_t arcs_between(const struct search_graph &graph,
 {
     if (!graph.directions)
         return has_arc(graph.arcs, from, to) * ARC_OUT | has_arc(graph.arcs, to, from) * ARC_IN;
-    uint32_t position = span_find(neighbours_of(graph.lists.base, from), to);
-    return position == NOT_FOUND ? 0 : graph.directions[graph.lists.base.offsets[from] + position];
+    uint32_t position = span_find(neighbours_of(graph.adjacency.base, from), to);
+    return position == NOT_FOUND ? 0
+                                 : graph.directions[graph.adjacency.base.offsets[from] + position];
 }
 
 static inline __device__ bool has_right_arcs(const struct search_graph &graph,
@@ -216,7 +218,7 @@ static inline __device__ bool passes_rest(const struct search_graph &graph,
                                           uint32_t vertex)
 {
     if ((filter.checks_label && graph.labels.of_vertex[vertex] != step.label) ||
-        (step.min_degree && neighbours_of(graph.lists, vertex).length < step.min_degree))
+        (step.min_degree && neighbours_of(graph.adjacency, vertex).length < step.min_degree))
         return false;
     for (uint64_t levels = filter.other_joined | step.apart; levels;) {
         int level = take_level(&levels);

@@ -1,14 +1,15 @@
 /* Makes branches of a piece, and a piece of half of every branch.
  *
  * Levels are in order of parent and then of vertex, so a search goes through the partial matches in
- * dictionary order. What it has left is therefore told by one path, the next that it would try: at
- * each level, the later vertices under the same beginning. */
+ * dictionary order. What it has left is therefore described by one path, the next that it would
+ * try: at each level, the later vertices under the same beginning. */
 #include "gpu/fingerprint.cuh"
 #include "gpu/match/search/search.cuh"
 
 #include <string.h>
 
-/* As many as fit. The shallowest hold most of the work, unless a hub's is below them. */
+/* As many branches as fit in a piece. The shallowest hold most of the work, unless a hub's is below
+ * them. */
 enum { PIECE_BRANCHES = 4 };
 
 struct split_branches {
@@ -24,18 +25,19 @@ uint64_t search_fingerprint(struct gpu_stream *stream, const struct search *sear
 {
     const struct search_graph *graph = &search->graph;
     uint64_t print = fingerprint_add_search(
-        fingerprint_add_all(GPU_SEARCH, {graph->lists.vertices, graph->lists.arcs}), search->plan);
+        fingerprint_add_all(GPU_SEARCH, {graph->adjacency.vertices, graph->adjacency.arcs}),
+        search->plan);
     if (!graph->vertex_at)
         return print;
-    return fingerprint_add_numbering(stream, print, graph->lists.vertices, graph->vertex_at,
-                                     graph->lists.base.offsets);
+    return fingerprint_add_numbering(stream, print, graph->adjacency.vertices, graph->vertex_at,
+                                     graph->adjacency.base.offsets);
 }
 
 void search_take(struct search *search, const struct job_piece *piece)
 {
     const struct match_search *plan = search->plan;
     struct branches *branches = &search->branches;
-    uint32_t vertices = search->graph.lists.vertices;
+    uint32_t vertices = search->graph.adjacency.vertices;
     struct split_branches detail;
     memcpy(&detail, piece->detail, sizeof detail);
     memcpy(branches->path, detail.path, sizeof detail.path);
@@ -84,7 +86,7 @@ static void branch_at_next_path(struct gpu_stream *stream, struct search *search
     struct branches *branches = &search->branches;
     for (int level = search->branch_level; level <= deepest; level++) {
         if (level > search->branch_level)
-            branches->at[level] = {0, search->graph.lists.vertices, 1};
+            branches->at[level] = {0, search->graph.adjacency.vertices, 1};
         portion_skip_to(&branches->at[level], (uint64_t)next->searched[level] + (level < deepest));
         branches->path[level] = next->own[level];
     }

@@ -126,7 +126,8 @@ static void grow_level(struct gpu_stream *stream, struct search *search)
         stream, &search->graph, frontier, &condition, sources, level->tried, end, level->candidates,
         only, search->trials, search->nodes + depth * capacity + level->count);
     level->tried = end;
-    /* Going on with a thin chunk would make every level below it thinner still. */
+    /* Descending from a chunk that is less than half full would leave every level below emptier
+     * still. */
     bool is_last = end == level->candidates;
     if (is_last || search->is_split_waiting ? level->count > 0 : level->count >= capacity / 2)
         search->depth++;
@@ -190,11 +191,11 @@ static void list_rows(struct gpu_stream *stream, struct search *search, struct c
 /* Takes every candidate of a level to be as much work as any other. */
 static double progress_of(const struct search *search)
 {
-    double done = 0, share = 1;
+    double done = 0, fraction = 1;
     for (const struct search_level *level = search->levels;
          level <= search->levels + search->depth && level->candidates; level++) {
-        done += share * (double)level->chunk_first / (double)level->candidates;
-        share *= (double)(level->tried - level->chunk_first) / (double)level->candidates;
+        done += fraction * (double)level->chunk_first / (double)level->candidates;
+        fraction *= (double)(level->tried - level->chunk_first) / (double)level->candidates;
     }
     return done;
 }

@@ -14,8 +14,8 @@ struct search_level {
 
 /* A branch is the matches that begin with the first vertices of `path`, and go on with one of a
  * portion of the graph's. There is at most one for each level. The deepest is searched first, so
- * the path is never changed under another. Being told by vertices, branches mean the same to ranks
- * whose chunks differ. */
+ * the path is never changed under another. Since they are described by vertices, branches mean the
+ * same to ranks whose chunks differ. */
 struct branches {
     uint32_t path[MAX_PATTERN_VERTICES]; /* In the graph's own numbers, as pins are. */
     /* In the search's numbers. At `visited`, where no vertex is chosen, there is the one item 0. */
@@ -40,7 +40,8 @@ struct search {
     struct branches branches;
     enum search_phase phase;
     int branch_level;
-    bool is_split_waiting; /* For a thin chunk, which therefore goes on as it is. */
+    bool is_split_waiting; /* For a part-full chunk, which is then searched as it is.
+                            */
 
     int depth; /* The level being filled; at `visited`, the last is being counted or listed. */
     struct search_level levels[MAX_PATTERN_VERTICES + 1];

@@ -7,13 +7,13 @@
 #include "gpu/graph/places.cuh"
 #include "gpu/match/indexes.cuh"
 
-/* Either the ranked indexes, or a version's own lists and labels with all the rest left zero. The
- * search is right in any numbering; the ranked one only makes it faster. */
+/* Either the indexes in degree order, or a version's own adjacency and labels with all the rest
+ * left zero. The search is right in any numbering; degree order only makes it faster. */
 struct search_graph {
-    struct adjacency lists; /* Without direction. */
-    struct ranked_labels labels;
+    struct adjacency adjacency; /* Without direction. */
+    struct ordered_labels labels;
     struct hub_rows hubs;
-    const uint32_t *rank_of, *vertex_at;
+    const uint32_t *number_of, *vertex_at;
 
     /* A directed graph has one or the other. */
     const uint8_t *directions;

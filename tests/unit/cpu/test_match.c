@@ -102,7 +102,7 @@ static int walk_in_turns(struct walker walkers[2])
     walker_start(&walkers[0]);
     for (int i = 0; !walker_is_idle(&walkers[0]) || !walker_is_idle(&walkers[1]); i = !i) {
         if (walker_is_idle(&walkers[i]) && walker_spare_level(&walkers[!i]) >= 0) {
-            walker_share(&walkers[!i], &walkers[i]);
+            walker_give(&walkers[!i], &walkers[i]);
             shares++;
         }
         walker_advance(&walkers[i], 1, NULL);
