@@ -1,7 +1,7 @@
 #include "graph/indexes.h"
 
-#include "graph/model.h"
 #include "runtime/deadline.h"
+#include "runtime/engine.h"
 
 #include <stdlib.h>
 

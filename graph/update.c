@@ -1,7 +1,5 @@
 #include "graph/update.h"
 
-#include "graph/model.h"
-
 static uint64_t minus(uint64_t bytes, uint64_t taken)
 {
     return bytes > taken ? bytes - taken : 0;
@@ -23,8 +21,8 @@ static bool revise(struct update *update, enum update_target target, uint64_t he
     if (!update->steps->plan(update, target, &plan))
         return false;
     if (target == OWN_ADJACENCY) {
-        job->deleted = plan.deleted_arcs >> !update->old->directed;
-        job->inserted = plan.inserted_arcs >> !update->old->directed;
+        job->deleted = plan.deleted_arcs >> !update->directed;
+        job->inserted = plan.inserted_arcs >> !update->directed;
     }
 
     uint64_t taken = minus(control_held(control), held) + plan.reserve;
@@ -54,15 +52,12 @@ struct graph *update_run(struct update *update, struct control *control, struct 
 
     uint64_t held = control_held(control);
     bool has_undirected = update->steps->begin(update, job->counts_triangles);
-    update->last = update->old->directed && has_undirected ? UNDIRECTED_INDEX : OWN_ADJACENCY;
+    update->last = update->directed && has_undirected ? UNDIRECTED_INDEX : OWN_ADJACENCY;
     control_report(control, "updating", 0, 0);
     bool ok = true;
     for (enum update_target target = OWN_ADJACENCY; ok && target <= update->last; target++)
         ok = revise(update, target, held, control, err);
     if (ok && job->counts_triangles)
         update->steps->count_triangles(update, update->last);
-    struct graph *next = update->steps->finish(update, ok);
-    if (next)
-        next->is_updated = true;
-    return next;
+    return update->steps->finish(update, ok);
 }

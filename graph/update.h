@@ -50,6 +50,7 @@ enum heap_outcome { HEAP_REVISED, HEAP_DECLINED, HEAP_FAILED };
 struct update {
     const struct update_steps *steps;
     struct graph *old;
+    bool directed;
     struct update_job *job;
     uint64_t least_bytes;  /* As update_bytes() now says. */
     uint64_t heap_percent; /* How far a version may outgrow its flat size. */
@@ -67,7 +68,7 @@ struct update_steps {
                                         uint64_t room, uint64_t quota, uint64_t *enough);
     bool (*compact)(struct update *update, enum update_target target);
     void (*count_triangles)(struct update *update, enum update_target target);
-    /* Returns the new version if all is `ok`, and otherwise frees what has been made. */
+    /* The new version, marked `is_updated`, if all is `ok`. Otherwise frees what has been made. */
     struct graph *(*finish)(struct update *update, bool ok);
 };
 

@@ -62,7 +62,7 @@ static bool plan(struct update *update, enum update_target target, struct revisi
     struct revision *revision = &self->revisions[target],
                     *index = &self->revisions[UNDIRECTED_INDEX];
     if (target == OWN_ADJACENCY &&
-        !(changes_of_batch(call, &self->scratch, revision->old, update->old->directed, update->job,
+        !(changes_of_batch(call, &self->scratch, revision->old, update->directed, update->job,
                            &revision->changes) &&
           revision_plan(call, &self->scratch, revision)))
         return false;
@@ -113,13 +113,14 @@ static struct graph *finish(struct update *update, bool ok)
     struct cpu_updating *self = (struct cpu_updating *)update;
     struct call *call = &self->call;
     call->failed |= !ok;
-    struct cpu_graph *next =
-        graph_of_lists(call, &self->next[OWN_ADJACENCY], update->old->directed);
+    struct cpu_graph *next = graph_of_lists(call, &self->next[OWN_ADJACENCY], update->directed);
     if (next && update->last == UNDIRECTED_INDEX &&
         !undirected_index_give(call, next, &self->next[UNDIRECTED_INDEX])) {
         graph_discard(call, next);
         next = NULL;
     }
+    if (next)
+        next->base.is_updated = true;
     adjacency_release(call, &self->next[UNDIRECTED_INDEX]);
     arrays_free(call, &self->scratch);
     return (struct graph *)next;
@@ -131,7 +132,7 @@ struct graph *cpu_update(struct stream *stream, struct graph *graph, struct upda
     static const struct update_steps steps = {begin,           plan,  revise_in_heap, compact,
                                               count_triangles, finish};
     struct call call = call_on(stream, err);
-    struct cpu_updating self = {{&steps, graph, job,
+    struct cpu_updating self = {{&steps, graph, graph->directed, job,
                                  cpu_update_bytes(stream->engine, graph, job).least,
                                  call.tuning->heap_percent},
                                 call};

@@ -104,11 +104,13 @@ static struct graph *finish(struct update *update, bool ok)
     if (!next) {
         version_free(stream->engine, index);
         forget_held_since(stream, self->held);
-    } else if (index && !undirected_adopt(stream, next, index)) {
-        gpu_graph_free(&stream->engine->base, next);
         return NULL;
     }
-    return next;
+    next->is_updated = true;
+    if (!index || undirected_adopt(stream, next, index))
+        return next;
+    gpu_graph_free(&stream->engine->base, next);
+    return NULL;
 }
 
 struct graph *gpu_update(struct stream *base, struct graph *graph, struct update_job *job,
@@ -117,7 +119,7 @@ struct graph *gpu_update(struct stream *base, struct graph *graph, struct update
     static const struct update_steps steps = {begin,           plan,  revise_in_heap, compact,
                                               count_triangles, finish};
     struct gpu_stream *stream = stream_begin(base, err);
-    struct gpu_updating self = {{&steps, graph, job,
+    struct gpu_updating self = {{&steps, graph, graph->directed, job,
                                  gpu_update_bytes(base->engine, graph, job).least,
                                  stream->tuning->heap_percent},
                                 stream};
