@@ -189,7 +189,8 @@ static void check_shared_listing(struct copies *copies, const struct pattern *pa
         copies,
         &plan,
         .pattern = pattern,
-        .rows = {output_array(capacity * pattern->vertices, sizeof(uint32_t)), 0, capacity},
+        .rows = {output_array(capacity * pattern->vertices, sizeof(uint32_t)), 0, capacity,
+                 pattern->vertices},
         .hashes = output_array(subgraphs, sizeof(uint64_t)),
         .most_hashes = subgraphs,
     };
