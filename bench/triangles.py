@@ -14,7 +14,7 @@ def measure_totals(build: Path) -> None:
     report.table(
         "Triangles",
         *("Graph", "Edges", "Triangles", "Strategy", "Run, ms", "Target", "Prepare, ms", "Target"),
-        *("Bytes an edge", "With derived forms"),
+        *("Bytes an edge", "With indexes"),
     )
     for graph, (target_ms, aim_ms) in TARGETS_AND_AIMS_MS.items():
         with daemon.start(build, "gpu") as gqd:

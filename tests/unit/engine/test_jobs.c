@@ -213,9 +213,28 @@ START_TEST(threads_count_one_fresh_graph_at_once)
 }
 END_TEST
 
+START_TEST(a_job_that_the_engine_lacks_is_refused)
+{
+    static const struct job_impls none[JOB_COUNT];
+    struct rig rig;
+    rig_open(&rig, 0);
+    rig.engine->jobs = none;
+    for (int job = 0; job < JOB_COUNT; job++) {
+        struct error err = {0};
+        struct job_args args = job_args_plainest(job, NULL);
+        ck_assert_uint_eq(job_bytes(rig.engine, &args), 0);
+        ck_assert_ptr_null(job_open(rig.stream, &args, &err));
+        ck_assert_int_eq(err.kind, ERR_INVALID_REQUEST);
+        ck_assert_ptr_nonnull(strstr(err.message, "engine cannot run this job"));
+    }
+    rig_close(&rig);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     add_for_each_variant(tests, units_run_in_any_ranges_on_any_stream);
+    tcase_add_test(tests, a_job_that_the_engine_lacks_is_refused);
     add_for_each_variant(tests, runs_take_turns_on_one_stream);
     add_for_each_variant(tests, a_run_may_be_abandoned);
     add_for_each_variant(tests, a_stopped_job_fails_with_its_reason);
