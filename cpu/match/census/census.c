@@ -116,7 +116,7 @@ bool census_slice(struct call *call, struct census *census, struct match_run *ru
         staging_advance(&census->staging, current, is_over, fraction, triangles, run);
     } while (!run->base.finished && now_ms() < deadline_ms);
     census->is_stuck =
-        current.sum == SUM_CLIQUES && current.portions->next == census->root_at_split;
+        current.sum == SUM_CLIQUES && census->staging.work.of_sum[0]->next == census->root_at_split;
     return true;
 }
 
