@@ -9,36 +9,28 @@
 #include <string.h>
 
 struct parsed {
-    bool is_real, is_negative;
-    uint64_t bits; /* Of an integer, in two's complement if it is negative. */
-    double real;
+    bool is_real;
+    long double value; /* Exact for every 64-bit integer. */
 };
-
-static bool parse_decimal(const char *text, struct parsed *number)
-{
-    const char *digits = text + (text[0] == '-');
-    if (!digits[0] || digits[strspn(digits, "0123456789")])
-        return false;
-    errno = 0;
-    number->bits = digits > text ? (uint64_t)strtoll(text, NULL, 10) : strtoull(text, NULL, 10);
-    number->is_negative = digits > text && number->bits;
-    return errno == 0;
-}
 
 static bool parse_string(const char *text, struct parsed *number)
 {
-    if (strcmp(text, "nan") == 0)
-        *number = (struct parsed){.is_real = true, .real = NAN};
-    else if (strcmp(text, "inf") == 0 || strcmp(text, "-inf") == 0)
-        *number = (struct parsed){.is_real = true, .real = text[0] == '-' ? -INFINITY : INFINITY};
-    return number->is_real || parse_decimal(text, number);
+    const char *digits = text + (text[0] == '-');
+    number->is_real = strcmp(text, "nan") == 0 || strcmp(digits, "inf") == 0;
+    if (number->is_real) {
+        number->value = strtod(text, NULL);
+        return true;
+    }
+    errno = 0;
+    number->value = digits > text ? (long double)strtoll(text, NULL, 10) : strtoull(text, NULL, 10);
+    return errno == 0 && digits[0] && !digits[strspn(digits, "0123456789")];
 }
 
 static bool parse(const json_t *value, struct parsed *number)
 {
-    json_int_t integer = json_integer_value(value);
-    *number = (struct parsed){json_is_real(value), integer < 0, (uint64_t)integer,
-                              json_real_value(value)};
+    number->is_real = json_is_real(value);
+    number->value =
+        number->is_real ? (long double)json_real_value(value) : json_integer_value(value);
     return json_is_string(value) ? parse_string(json_string_value(value), number)
                                  : json_is_number(value);
 }
@@ -55,8 +47,8 @@ static bool choose_type(const json_t *values, const char *parameter, enum number
                              "\"-inf\" or an integer of at most 64 bits",
                              parameter, i);
         any_real |= number.is_real;
-        any_negative |= number.is_negative;
-        any_huge |= !number.is_negative && number.bits > INT64_MAX;
+        any_negative |= number.value < 0;
+        any_huge |= number.value > INT64_MAX;
     }
     if (any_real || (any_negative && any_huge))
         *type = NUMBER_FLOAT64;
@@ -65,18 +57,11 @@ static bool choose_type(const json_t *values, const char *parameter, enum number
     return true;
 }
 
-static long double value_of(const struct parsed *number)
-{
-    if (number->is_real)
-        return number->real;
-    return number->is_negative ? (long double)(int64_t)number->bits : (long double)number->bits;
-}
-
 /* The JSON parser has rounded a real to a double, and from 2^53 on that skips integers. */
 static bool may_have_lost_digits(const struct parsed *number, enum number_type type)
 {
-    return number->is_real && !numbers_are_real(type) && isfinite(number->real) &&
-           fabs(number->real) >= 0x1p53 && fabs(number->real) <= 0x1p64;
+    return number->is_real && !number_is_real(type) && fabsl(number->value) >= 0x1p53 &&
+           fabsl(number->value) <= 0x1p64;
 }
 
 static bool take_inline(const json_t *values, const char *parameter, const enum number_type *wanted,
@@ -94,10 +79,10 @@ static bool take_inline(const json_t *values, const char *parameter, const enum 
                              "%s[%u] is a real too large to be sure of its last digits; write it "
                              "as an integer",
                              parameter, i);
-        if (numbers_put(array, i, value_of(&number), number.is_real))
+        if (numbers_put(array, i, number.value, number.is_real))
             continue;
         if (wanted)
-            return numbers_refuse(parameter, i, value_of(&number), number.is_real, *wanted, err);
+            return numbers_refuse(parameter, i, number.value, number.is_real, *wanted, err);
         return error_set(err, ERR_BAD_INPUT,
                          "%s[%u] is an integer that float64 would round, and no integer type "
                          "holds all the others; write it as a real if rounding will do",

@@ -37,7 +37,7 @@ bool batch_read_labels(struct batch_inputs *inputs, const struct descriptor *inp
                                                  (struct batch_work){budget, control, err});
     counted_free(inserted.table);
     inputs->labels.budget = budget;
-    ok = ok && read_batch_labels(input, likely, control, &inputs->labels, err);
+    ok = ok && read_labels(input, likely, control, &inputs->labels, err);
     ids_free(likely);
     return ok;
 }

@@ -61,12 +61,6 @@ bool read_inline(edge_getter *get, void *context, const char *list, uint64_t cou
     return result->ids != NULL;
 }
 
-static bool check_weight(double weight, struct error *err)
-{
-    const char *fault = weight_fault(weight);
-    return !fault || error_set(err, ERR_BAD_INPUT, "the weight %g %s", weight, fault);
-}
-
 static bool fail_at_item(const char *list, uint64_t index, struct error *err)
 {
     char place[sizeof err->message];

@@ -3,7 +3,6 @@
 #include "io/read/collect/edge_weights.h"
 #include "io/read/formats/foreign.h"
 #include "io/read/formats/format.h"
-#include "io/read/formats/label_rows.h"
 #include "io/read/formats/npy_header.h"
 
 #include <string.h>
@@ -82,12 +81,6 @@ static bool check_options(const struct format *format, const struct read_options
     return true;
 }
 
-/* After head_skip_comments(). */
-static bool is_empty(const struct head *head)
-{
-    return head->complete && head->lines.at == head->lines.end;
-}
-
 /* Leaves `*format` NULL for a table, whose reader tells which kind it is. */
 static bool find_format(const struct head *head, const struct format **format, struct error *err)
 {
@@ -110,7 +103,7 @@ static bool read_text(struct head *head, const struct format *format,
         !(keeps_sides_apart || refuse_bipartite(&head->lines, err)) ||
         !head_skip_comments(head, is_matrix_market_banner, may_mark_rows, err))
         return false;
-    if (options->batch_for && is_empty(head)) {
+    if (options->batch_for && head_is_empty(head)) {
         result->format = format ? format->name : "edgelist";
         result->comment_lines = head->comments;
         return true;
@@ -194,32 +187,4 @@ bool read_graph(const struct descriptor *input, const struct read_options *optio
         read_result_free(result);
 
     return ok;
-}
-
-static bool read_label_file(const struct descriptor *input, const struct ids *known, bool is_batch,
-                            struct control *control, struct read_result *graph, struct error *err)
-{
-    struct head head;
-    if (!head_open(&head, input, graph->budget, control, err))
-        return false;
-    bool ok = head_begin_text(&head, graph->encoding, "", 0, err) && head_fill(&head, err) &&
-              refuse_binary(&head.lines, "CSV", true, err) &&
-              head_skip_comments(&head, NULL, graph->label_options.comments != CHOICE_YES, err) &&
-              refuse_json(&head.lines, "label", err) &&
-              ((is_batch && is_empty(&head)) ||
-               read_label_rows(&head, known, is_batch, control, graph, err));
-    graph->comment_lines += head.comments;
-    return head_close(&head, ok, err);
-}
-
-bool read_labels(const struct descriptor *input, struct control *control, struct read_result *graph,
-                 struct error *err)
-{
-    return read_label_file(input, graph->ids, false, control, graph, err);
-}
-
-bool read_batch_labels(const struct descriptor *input, const struct ids *known,
-                       struct control *control, struct read_result *graph, struct error *err)
-{
-    return read_label_file(input, known, true, control, graph, err);
 }

@@ -31,13 +31,12 @@ bool read_inline_weights(edge_weight_getter *get, void *context, const char *lis
 
 /* These two set `graph->labels` from rows of id and label, replacing any that its format gave. A
  * vertex that no row names has no label. An id that is in no edge becomes an isolated vertex,
- * unless the format declared the vertices, when it is an error. On failure, free `graph`. */
-bool read_labels(const struct descriptor *input, struct control *control, struct read_result *graph,
-                 struct error *err);
+ * unless the format declared the vertices, when it is an error. On failure, free `graph`.
+ *
+ * `batch_for` is NULL except for a batch, which may be empty. Those ids then tell a header from a
+ * row, and `graph` may be zeroed but for its budget. */
+bool read_labels(const struct descriptor *input, const struct ids *batch_for,
+                 struct control *control, struct read_result *graph, struct error *err);
 /* `get` gives an id and a label, which if it is an integer stands for its decimal text. */
 bool read_inline_labels(edge_getter *get, void *context, uint64_t count, struct control *control,
                         struct read_result *graph, struct error *err);
-/* As read_labels(), but the input may be empty, and headers are told from rows by the `known` ids
- * and not the graph's, so that `graph` may be zeroed but for its budget. */
-bool read_batch_labels(const struct descriptor *input, const struct ids *known,
-                       struct control *control, struct read_result *graph, struct error *err);

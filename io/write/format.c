@@ -3,9 +3,9 @@
 #include "graph/ids.h"
 #include "io/write/digits.h"
 #include "io/write/npy.h"
-#include "io/write/quoting.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -33,6 +33,85 @@ size_t format_bound(const struct table *table)
     return bound;
 }
 
+static const char no_break_space[] = "\xc2\xa0", byte_order_mark[] = "\xef\xbb\xbf";
+
+static char *put_json_string(char *at, struct id name)
+{
+    *at++ = '"';
+    for (size_t i = 0; i < name.length; i++) {
+        unsigned char byte = (unsigned char)name.name[i];
+        if (byte < ' ') {
+            at += sprintf(at, "\\u%04x", byte);
+            continue;
+        }
+        if (byte == '"' || byte == '\\')
+            *at++ = '\\';
+        *at++ = (char)byte;
+    }
+    *at++ = '"';
+    return at;
+}
+
+static inline bool has_at(struct id name, size_t at, const char *text)
+{
+    return at + strlen(text) <= name.length && memcmp(name.name + at, text, strlen(text)) == 0;
+}
+
+/* A reader would take it for padding, a comment or a pair that was split in the wrong place. */
+static bool has_fragile_end(struct id name)
+{
+    return has_at(name, 0, "#") || has_at(name, 0, "%") || has_at(name, 0, "(") ||
+           has_at(name, 0, "[") || has_at(name, 0, byte_order_mark) ||
+           has_at(name, 0, no_break_space) ||
+           (name.length > 2 && has_at(name, name.length - 2, no_break_space));
+}
+
+/* Blanks and every usual separator count, since a file of labels cannot be told which is its own.
+ */
+static bool needs_quotes(struct id name)
+{
+    bool is_dashes = true; /* As a missing id is written. */
+    for (size_t i = 0; i < name.length; i++) {
+        unsigned char byte = (unsigned char)name.name[i];
+        if (byte <= ' ' || byte == '"' || byte == ',' || byte == ';' || byte == '|')
+            return true;
+        is_dashes = is_dashes && (byte == '-' || byte == ':');
+    }
+    return is_dashes || has_fragile_end(name);
+}
+
+static char *put_field(char *at, struct id name, bool is_quoted, const char *prefix)
+{
+    if (!is_quoted)
+        return mempcpy(stpcpy(at, prefix), name.name, name.length);
+    at = stpcpy(stpcpy(at, "\""), prefix);
+    for (size_t i = 0; i < name.length; i++) {
+        if (name.name[i] == '"')
+            *at++ = '"';
+        *at++ = name.name[i];
+    }
+    return stpcpy(at, "\"");
+}
+
+/* Quotes a name that graph.load would not read back bare. A spreadsheet would run a name that
+ * starts like a formula, so an apostrophe goes before it, and `*escaped` counts it. */
+static char *put_csv_string(char *at, struct id name, uint64_t *escaped)
+{
+    bool is_formula = id_starts_like_formula(name);
+    *escaped += is_formula;
+    return put_field(at, name, needs_quotes(name), is_formula ? "'" : "");
+}
+
+/* For a field, not empty, that has been written from `start` to `end`. */
+static char *ensure_quoted(char *start, char *end)
+{
+    if (*start == '"')
+        return end;
+    memmove(start + 1, start, (size_t)(end - start));
+    *start = end[1] = '"';
+    return end + 2;
+}
+
 static char *put_non_finite(char *at, double value)
 {
     return stpcpy(at, isnan(value) ? "nan" : value > 0 ? "inf" : "-inf");
@@ -54,7 +133,8 @@ static char *put_id(char *at, enum table_format format, struct id id, uint64_t *
         return put_signed(at, id.integer);
     if (!is_delimited(format))
         return put_json_string(at, id);
-    return format == FORMAT_CSV ? put_csv_string(at, id, escaped) : put_tsv_string(at, id);
+    return format == FORMAT_CSV ? put_csv_string(at, id, escaped)
+                                : put_field(at, id, needs_quotes(id), "");
 }
 
 /* A label such as -1 is a string in JSON, but to a spreadsheet it is a number and no formula. */

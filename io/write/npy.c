@@ -31,9 +31,8 @@ static uint32_t take_character(const char **text, const char *end)
 
 static void put_utf32(char *at, struct id id, size_t width)
 {
-    char number[INTEGER_CHARACTERS + 1], *end = at + width * sizeof(uint32_t);
-    if (!id.name)
-        id = (struct id){number, (size_t)sprintf(number, "%" PRId64, id.integer), 0};
+    char digits[INTEGER_TEXT_BYTES], *end = at + width * sizeof(uint32_t);
+    id = id_as_name(id, digits);
     for (const char *text = id.name; text < id.name + id.length;) {
         uint32_t code = take_character(&text, id.name + id.length);
         at = mempcpy(at, &code, sizeof code);

@@ -69,7 +69,7 @@ static bool load_labels(struct job *job, struct read_result *input)
     bool ok = json_is_array(labels.rows)
                   ? read_inline_labels(graph_input_get_label, &labels, json_array_size(labels.rows),
                                        &job->control, input, &job->err)
-                  : read_labels(&from, &job->control, input, &job->err);
+                  : read_labels(&from, NULL, &job->control, input, &job->err);
     return ok || input_blame_parameter(&job->err, "labels");
 }
 

@@ -1,6 +1,4 @@
-/* DIMACS: comments that start with c, then "p KIND VERTICES EDGES", then a row for each arc or
- * edge.
- */
+/* DIMACS: comments that start with c, then "p KIND VERTICES EDGES", then the arcs or edges. */
 #include "io/read/collect/body.h"
 #include "io/read/collect/integer_rows.h"
 #include "io/read/formats/format.h"
@@ -42,9 +40,8 @@ static bool take_problem(struct lines *lines, struct field *kind, struct problem
 
 static bool settle_kind(struct field kind, struct problem *problem)
 {
-    problem->has_arcs = field_is_word(kind, "sp") || field_is_word(kind, "max");
-    return problem->has_arcs || field_is_word(kind, "edge") || field_is_word(kind, "edges") ||
-           field_is_word(kind, "col");
+    problem->has_arcs = field_is_any(kind, "sp max");
+    return problem->has_arcs || field_is_any(kind, "edge edges col");
 }
 
 bool is_dimacs_problem(const struct lines *lines)

@@ -3,7 +3,7 @@
 #include "io/read/collect/body.h"
 #include "io/read/collect/integer_rows.h"
 #include "io/read/layout/separator.h"
-#include "io/read/text/id_text.h"
+#include "io/read/text/row.h"
 
 #include <inttypes.h>
 #include <stdio.h>

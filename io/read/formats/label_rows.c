@@ -1,9 +1,10 @@
-#include "io/read/formats/label_rows.h"
 
 #include "io/read/collect/labelling.h"
+#include "io/read/formats/foreign.h"
 #include "io/read/layout/find_layout.h"
 #include "io/read/layout/separator.h"
-#include "io/read/text/id_text.h"
+#include "io/read/read.h"
+#include "io/read/text/row.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -120,16 +121,18 @@ static bool read_rows(struct head *head, struct label_file *file, struct error *
     return false;
 }
 
-bool read_label_rows(struct head *head, const struct ids *known, bool is_batch,
-                     struct control *control, struct read_result *graph, struct error *err)
+static bool read_table_of_labels(struct head *head, const struct ids *batch_for,
+                                 struct control *control, struct read_result *graph,
+                                 struct error *err)
 {
     const struct label_options *given = &graph->label_options;
     struct read_options options = {.comments = given->comments,
                                    .has_columns = given->has_columns,
                                    .columns = {given->columns[0], given->columns[1]},
                                    .escaped = given->escaped,
-                                   .batch_for = is_batch ? known : NULL};
-    struct label_file file = {.kind = {&options, label_naming, "label", known}};
+                                   .batch_for = batch_for};
+    struct label_file file = {
+        .kind = {&options, label_naming, "label", batch_for ? batch_for : graph->ids}};
     bool ok = labelling_init(&file.labelling, PLACES_ARE_LINES, head->budget, control, err) &&
               find_layout(head, &file.kind, 0, &file.layout, err) && read_rows(head, &file, err) &&
               check_file(&file, graph->edges.vertices, err) &&
@@ -140,4 +143,20 @@ bool read_label_rows(struct head *head, const struct ids *known, bool is_batch,
     memcpy(graph->label_columns, file.layout.used, sizeof graph->label_columns);
     labelling_free(&file.labelling);
     return ok;
+}
+
+bool read_labels(const struct descriptor *input, const struct ids *batch_for,
+                 struct control *control, struct read_result *graph, struct error *err)
+{
+    struct head head;
+    if (!head_open(&head, input, graph->budget, control, err))
+        return false;
+    bool ok = head_begin_text(&head, graph->encoding, "", 0, err) && head_fill(&head, err) &&
+              refuse_binary(&head.lines, "CSV", true, err) &&
+              head_skip_comments(&head, NULL, graph->label_options.comments != CHOICE_YES, err) &&
+              refuse_json(&head.lines, "label", err) &&
+              ((batch_for && head_is_empty(&head)) ||
+               read_table_of_labels(&head, batch_for, control, graph, err));
+    graph->comment_lines += head.comments;
+    return head_close(&head, ok, err);
 }

@@ -70,12 +70,8 @@ static bool read_banner(struct lines *lines, const struct read_options *options,
                              "this is a dense Matrix Market array; save it in coordinate form");
 
     struct field values = words[VALUES], symmetry = words[SYMMETRY];
-    matrix->has_values = field_is_word(values, "real") || field_is_word(values, "double") ||
-                         field_is_word(values, "integer") || field_is_word(values, "complex") ||
-                         field_is_word(values, "unsigned-integer");
-    matrix->symmetric = field_is_word(symmetry, "symmetric") ||
-                        field_is_word(symmetry, "skew-symmetric") ||
-                        field_is_word(symmetry, "hermitian");
+    matrix->has_values = field_is_any(values, "real double integer complex unsigned-integer");
+    matrix->symmetric = field_is_any(symmetry, "symmetric skew-symmetric hermitian");
     if (field_is_word(words[OBJECT], "matrix") && field_is_word(words[LAYOUT], "coordinate") &&
         (matrix->has_values || field_is_word(values, "pattern")) &&
         (matrix->symmetric || field_is_word(symmetry, "general")))

@@ -1,6 +1,6 @@
 #include "io/read/layout/first_row.h"
 
-#include "io/read/text/id_text.h"
+#include "io/read/text/row.h"
 #include "runtime/steps.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "io/read/text/column_names.h"
 
-#include "io/read/text/id_text.h"
+#include "io/read/text/row.h"
 
 #include <string.h>
 

@@ -53,25 +53,18 @@ static bool convert_short(const char *at, const char *end, double *magnitude)
     return true;
 }
 
-static void copy_with_point(const char *at, const char *end, char *out)
+static char *copy_with_point(struct field field, char text[LONGEST_NUMBER + 1])
 {
-    for (; at < end; at++)
-        *out++ = *at == ',' ? '.' : *at;
-    *out = '\0';
-}
-
-static double convert_any(const char *at, const char *end)
-{
-    char text[LONGEST_NUMBER + 1];
-    copy_with_point(at, end, text);
-    return strtod(text, NULL);
+    for (size_t i = 0; i < field.length; i++)
+        text[i] = field.text[i] == ',' ? '.' : field.text[i];
+    text[field.length] = '\0';
+    return text;
 }
 
 long double field_to_long_real(struct field field)
 {
     char text[LONGEST_NUMBER + 1];
-    copy_with_point(field.text, field.text + field.length, text);
-    return strtold(text, NULL);
+    return strtold(copy_with_point(field, text), NULL);
 }
 
 const char *field_to_real(struct field field, uint64_t line, struct decimal_marks *marks,
@@ -87,11 +80,12 @@ const char *field_to_real(struct field field, uint64_t line, struct decimal_mark
         const char *mark = digits.text + count_digits(digits.text, end);
         if (mark < end && (*mark == '.' || *mark == ','))
             note_mark(field, digits.text, mark, line, marks);
+        char text[LONGEST_NUMBER + 1];
         if (!convert_short(digits.text, end, value))
-            *value = convert_any(digits.text, end);
+            *value = strtod(copy_with_point(digits, text), NULL);
         if (isinf(*value))
             return "is too large for a 64-bit float; scale the numbers down";
-    } else if (field_is_word(digits, "inf") || field_is_word(digits, "infinity")) {
+    } else if (field_is_any(digits, "inf infinity")) {
         *value = INFINITY;
     } else if (field_is_word(digits, "nan")) {
         *value = NAN;
@@ -105,22 +99,23 @@ const char *field_to_real(struct field field, uint64_t line, struct decimal_mark
 
 bool field_stands_for_number(struct field field)
 {
-    static const char *const words[] = {"nan",  "nan(ind)", "inf",  "infinity", "na",
-                                        "n/a",  "#n/a",     "<na>", "nat",      "null",
-                                        "none", "true",     "false"};
     bool has_sign = field.length > 1 && (*field.text == '-' || *field.text == '+');
     struct field word = {field.text + has_sign, field.length - has_sign, false};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        if (field_is_word(word, words[i]))
-            return true;
-    return false;
+    return field_is_any(word,
+                        "nan nan(ind) inf infinity na n/a #n/a <na> nat null none true false");
 }
 
-const char *weight_fault(double weight)
+static const char *weight_fault(double weight)
 {
     if (!isfinite(weight))
         return "is not finite; correct it, or remove its row";
     return weight < 0 ? "is negative; weights must be 0 or more" : NULL;
+}
+
+bool check_weight(double weight, struct error *err)
+{
+    const char *fault = weight_fault(weight);
+    return !fault || error_set(err, ERR_BAD_INPUT, "the weight %g %s", weight, fault);
 }
 
 const char *field_to_weight(struct field field, uint64_t line, struct decimal_marks *marks,

@@ -28,8 +28,8 @@ long double field_to_long_real(struct field field);
 /* Whether it is a word that programs write in a column of numbers, such as -inf or NA. */
 bool field_stands_for_number(struct field field);
 
-/* What keeps a number from being a weight, in the same way. */
-const char *weight_fault(double weight);
+/* Fails unless the number is finite and not negative. */
+bool check_weight(double weight, struct error *err);
 
 void decimal_marks_merge(struct decimal_marks *into, const struct decimal_marks *from);
 

@@ -61,3 +61,9 @@ void head_skip_to(struct head *head, const struct row *last);
  * that starts with # or % is a comment. */
 bool head_next_row(struct head *head, char separator, const struct row_shape *shape,
                    struct row *row, struct error *err);
+
+/* After head_skip_comments(): whether the text has no row. */
+static inline bool head_is_empty(const struct head *head)
+{
+    return head->complete && head->lines.at == head->lines.end;
+}

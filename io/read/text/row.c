@@ -325,22 +325,22 @@ bool field_to_count(struct field field, uint64_t *value)
 
 bool field_is_failed_formula(struct field field)
 {
-    static const char *const values[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",  "#NAME?",
-                                         "#NUM!", "#NULL!",  "#SPILL!", "#ERROR!"};
-    if (field.quoted || field.length == 0 || *field.text != '#')
-        return false;
-    for (size_t i = 0; i < sizeof values / sizeof *values; i++)
-        if (field_is_word(field, values[i]))
-            return true;
-    return false;
+    return !field.quoted && field.length && *field.text == '#' &&
+           field_is_any(field, "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #ERROR!");
 }
 
 bool field_is_missing_value(struct field field)
 {
-    static const char *const words[] = {"NA", "<NA>", "N/A", "NaN", "NULL", "None", "\\N"};
-    for (size_t i = 0; field.length <= 4 && i < sizeof words / sizeof *words; i++)
-        if (field_is_word(field, words[i]))
+    return field.length <= 4 && field_is_any(field, "NA <NA> N/A NaN NULL None \\N");
+}
+
+bool field_is_any(struct field field, const char *words)
+{
+    for (size_t length; *words; words += length + (words[length] == ' ')) {
+        length = strcspn(words, " ");
+        if (length == field.length && strncasecmp(field.text, words, length) == 0)
             return true;
+    }
     return false;
 }
 
@@ -366,4 +366,24 @@ struct quoted quote_line(char *start)
     while (!is_line_end(start[length]))
         length++;
     return quote(start, length);
+}
+
+bool field_to_prefixed_id(struct field field, const char *prefix, char room[MAX_ID_TEXT_BYTES],
+                          struct id *id)
+{
+    size_t start = prefix ? strlen(prefix) : 0;
+    if (field.length == 0 || start + field.length > MAX_ID_TEXT_BYTES)
+        return false;
+    field.text = memcpy(mempcpy(room, prefix ? prefix : "", start), field.text, field.length);
+    field_unescape(&field);
+    *id = id_from_text(room, start + field.length);
+    return true;
+}
+
+struct field without_formula_guard(struct field field)
+{
+    if (field.length < 2 || *field.text != '\'')
+        return field;
+    struct field bare = {field.text + 1, field.length - 1, field.quoted};
+    return id_starts_like_formula((struct id){bare.text, bare.length, 0}) ? bare : field;
 }

@@ -97,9 +97,18 @@ bool field_is_failed_formula(struct field field);
 /* Whether it is a usual word for a value that is not there, such as NA or NULL. */
 bool field_is_missing_value(struct field field);
 
-/* Ignores the case of ASCII letters. */
+/* These two ignore the case of ASCII letters. `words` have a space between them. */
 bool field_is_word(struct field field, const char *word);
+bool field_is_any(struct field field, const char *words);
 bool fields_equal(struct field a, struct field b);
 
 struct quoted quote_field(struct field field);
 struct quoted quote_line(char *start);
+
+/* The id that `prefix`, which may be NULL, and the field spell together. Its text is put in `room`,
+ * and the field is left as it is. False if the field is empty or the two are too long. */
+bool field_to_prefixed_id(struct field field, const char *prefix, char room[MAX_ID_TEXT_BYTES],
+                          struct id *id);
+
+/* Takes off the apostrophe that CSV output puts before a name such as @ada, if it has one. */
+struct field without_formula_guard(struct field field);

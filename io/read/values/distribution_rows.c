@@ -1,12 +1,13 @@
 /* A warm start has a row for every vertex, so the rows are parsed on every core, as edges are: each
  * is collected as a weighed edge from its vertex to 0. */
-#include "io/read/values/distribution_rows.h"
 
 #include "io/read/collect/body.h"
+#include "io/read/formats/foreign.h"
 #include "io/read/layout/find_layout.h"
 #include "io/read/layout/header.h"
 #include "io/read/layout/separator.h"
-#include "io/read/text/id_text.h"
+#include "io/read/text/row.h"
+#include "io/read/values.h"
 #include "runtime/counted.h"
 
 /* Every id here must be a vertex and every weight a number, so the right way to split the rows is
@@ -159,8 +160,8 @@ static bool parse_rows(const void *context, struct lines *lines, struct collecto
     return true;
 }
 
-bool read_distribution_rows(struct head *head, const struct ids *ids, struct control *control,
-                            struct read_distribution *result, struct error *err)
+static bool read_rows(struct head *head, const struct ids *ids, struct control *control,
+                      struct read_distribution *result, struct error *err)
 {
     /* A marked line that is shaped like a row is one: if it names no vertex, it fails as such. */
     struct read_options options = {.comments = CHOICE_NO};
@@ -179,5 +180,25 @@ bool read_distribution_rows(struct head *head, const struct ids *ids, struct con
     ok = ok && make_distribution(&rows, result, err);
     result->comment_lines = head->comments;
     counted_free(rows.items);
+    return ok;
+}
+
+bool read_distribution(const struct descriptor *input, const struct ids *ids, const char *what,
+                       struct budget *budget, struct control *control,
+                       struct read_distribution *result, struct error *err)
+{
+    *result = (struct read_distribution){0};
+    struct head head;
+    bool ok = head_open(&head, input, budget, control, err);
+    if (ok) {
+        ok = head_fill(&head, err) && refuse_binary(&head.lines, "CSV", false, err) &&
+             head_skip_comments(&head, NULL, true, err) &&
+             refuse_json(&head.lines, "weight", err) && read_rows(&head, ids, control, result, err);
+        ok = head_close(&head, ok, err);
+    }
+    if (!ok) {
+        read_distribution_free(result);
+        name_place(what, err);
+    }
     return ok;
 }

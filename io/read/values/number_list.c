@@ -1,16 +1,11 @@
 #include "io/read/values/number_list.h"
 
+#include "runtime/chunk.h"
 #include "runtime/counted.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
-
-union number {
-    int64_t integer;
-    uint64_t natural;
-    double real;
-};
 
 /* Whether the double nearest to a run of digits is that very integer. */
 static bool is_exact(struct field digits, double real)
@@ -72,7 +67,7 @@ static bool put_last(const struct number_array *array, struct field field, struc
                      double real)
 {
     uint32_t last = array->count - 1;
-    if (!numbers_are_real(array->type)) {
+    if (!number_is_real(array->type)) {
         bool double_will_do = digits.length <= DBL_DIG && fabs(real) < 0x1p53;
         return numbers_put(array, last, double_will_do ? real : field_to_long_real(field), true);
     }

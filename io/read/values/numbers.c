@@ -1,4 +1,5 @@
 #include "io/read/values/numbers.h"
+#include "runtime/chunk.h"
 #include "runtime/counted.h"
 #include "runtime/parallel.h"
 #include "runtime/steps.h"
@@ -43,27 +44,12 @@ void numbers_free(struct number_array *array)
     *array = (struct number_array){0};
 }
 
-bool numbers_are_real(enum number_type type)
-{
-    return type == NUMBER_FLOAT32 || type == NUMBER_FLOAT64;
-}
-
 static inline long double item(const struct number_array *array, uint32_t i)
 {
-    switch (array->type) {
-    case NUMBER_INT32:
-        return ((const int32_t *)array->items)[i];
-    case NUMBER_UINT32:
-        return ((const uint32_t *)array->items)[i];
-    case NUMBER_FLOAT32:
-        return ((const float *)array->items)[i];
-    case NUMBER_INT64:
-        return ((const int64_t *)array->items)[i];
-    case NUMBER_UINT64:
-        return ((const uint64_t *)array->items)[i];
-    default:
-        return ((const double *)array->items)[i];
-    }
+    union number number = number_at(array->type, array->items, i);
+    if (number_is_real(array->type))
+        return number.real;
+    return number_is_signed(array->type) ? (long double)number.integer : number.natural;
 }
 
 /* The value must be in the type's range. Returns what was stored. */
@@ -85,19 +71,13 @@ static inline long double set_item(const struct number_array *array, uint32_t i,
     }
 }
 
-static inline bool put_item(const struct number_array *array, uint32_t i, long double value,
-                            bool value_is_real)
+inline bool numbers_put(const struct number_array *array, uint32_t i, long double value,
+                        bool value_is_real)
 {
-    if (numbers_are_real(array->type) && value_is_real)
+    if (number_is_real(array->type) && value_is_real)
         return isinf(set_item(array, i, value)) == isinf(value);
     return value >= types[array->type].lowest && value <= types[array->type].highest &&
            set_item(array, i, value) == value;
-}
-
-bool numbers_put(const struct number_array *array, uint32_t i, long double value,
-                 bool value_is_real)
-{
-    return put_item(array, i, value, value_is_real);
 }
 
 const char *numbers_type_name(enum number_type type)
@@ -125,7 +105,7 @@ static void convert_part(void *context, uint32_t part)
     struct number_array from = *conversion->from, to = *conversion->to;
     uint32_t i = (uint64_t)from.count * part / conversion->parts;
     uint32_t end = (uint64_t)from.count * (part + 1) / conversion->parts;
-    while (i < end && put_item(&to, i, item(&from, i), numbers_are_real(from.type)))
+    while (i < end && numbers_put(&to, i, item(&from, i), number_is_real(from.type)))
         i++;
     conversion->misfits[part] = i < end ? i : from.count;
 }
@@ -146,8 +126,8 @@ bool numbers_convert(struct number_array *array, enum number_type type, const ch
 
     if (misfit < count) {
         numbers_free(&converted);
-        return numbers_refuse(what, misfit, item(array, misfit), numbers_are_real(array->type),
-                              type, err);
+        return numbers_refuse(what, misfit, item(array, misfit), number_is_real(array->type), type,
+                              err);
     }
     numbers_free(array);
     *array = converted;

@@ -17,7 +17,6 @@ bool numbers_new(struct number_array *array, enum number_type type, uint64_t cou
 /* False if item `i` cannot have this value; except that a real may be rounded to NUMBER_FLOAT32. */
 bool numbers_put(const struct number_array *array, uint32_t i, long double value,
                  bool value_is_real);
-bool numbers_are_real(enum number_type type);
 /* Such as "a 32-bit integer". */
 const char *numbers_type_name(enum number_type type);
 /* Says that `what`[i] is a value that `type` cannot hold. Returns false. */

@@ -34,7 +34,7 @@ static struct bytes as_text(const struct number_array *array)
     FILE *out = open_memstream(&text.at, &text.length);
     REQUIRE(out);
     for (uint32_t i = 0; i < array->count; i++) {
-        if (numbers_are_real(array->type))
+        if (number_is_real(array->type))
             fprintf(out, "%.*Le\n", DBL_DECIMAL_DIG, item(array, i));
         else
             fprintf(out, "%.0Lf\n", item(array, i));

@@ -36,7 +36,7 @@ static bool add_labels(struct trial *trial, struct inline_rows *rows, struct rea
     struct descriptor input = trial_input(trial, trial->script->parts[ROWS_PART]);
     if (!(rows ? read_inline_labels(inline_get_pair, rows, rows->count, &trial->control, graph,
                                     &trial->err)
-               : read_labels(&input, &trial->control, graph, &trial->err)))
+               : read_labels(&input, NULL, &trial->control, graph, &trial->err)))
         return false;
     REQUIRE(graph->edges.count == before.edges.count);
     REQUIRE(graph->edges.vertices >= before.edges.vertices);

@@ -135,7 +135,7 @@ bool load_labels(struct load *load, const void *bytes, size_t length)
 {
     struct descriptor input = {
         .fd = file_holding(bytes, length), .idle_ms = IDLE_MS, .control = &load->control};
-    bool ok = read_labels(&input, &load->control, &load->result, &load->err);
+    bool ok = read_labels(&input, NULL, &load->control, &load->result, &load->err);
     close(input.fd);
     return ok;
 }
