@@ -62,19 +62,19 @@ void *counted_alloc(struct budget *budget, size_t bytes, struct error *err)
     return counted_extend(budget, NULL, bytes, err);
 }
 
-void *counted_grow(struct budget *budget, void *memory, size_t bytes, struct error *err)
+bool counted_grow(struct budget *budget, void **memory, size_t bytes, struct error *err)
 {
-    if (!memory)
-        return counted_alloc(budget, bytes, err);
-    size_t held = header_of(memory)->total - COUNTED_OVERHEAD;
-    if (bytes <= held)
-        return memory;
+    size_t held = *memory ? header_of(*memory)->total - COUNTED_OVERHEAD : 0;
+    if (*memory && bytes <= held)
+        return true;
     void *larger = counted_alloc(budget, MAX(bytes, 2 * held), err);
-    if (larger) {
-        memcpy(larger, memory, held);
-        counted_free(memory);
-    }
-    return larger;
+    if (!larger)
+        return false;
+    if (*memory)
+        memcpy(larger, *memory, held);
+    counted_free(*memory);
+    *memory = larger;
+    return true;
 }
 
 void counted_shrink(void *memory, size_t bytes)

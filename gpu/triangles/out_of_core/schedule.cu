@@ -50,12 +50,9 @@ static bool add_middle(struct schedule *schedule, struct middle_block middle, ui
     uint64_t units = units_of_part(schedule, middle.row_part)[schedule->strips.count];
     if (units == 0 || bytes == 0)
         return true;
-    void *grown =
-        counted_grow(budget, schedule->middles, (schedule->middle_count + 1) * sizeof middle, err);
-    if (!grown)
+    if (!COUNTED_GROW(budget, schedule->middles, schedule->middle_count + 1, err))
         return false;
     middle.first_unit = schedule->units;
-    schedule->middles = (struct middle_block *)grown;
     schedule->middles[schedule->middle_count++] = middle;
     schedule->units += units;
     schedule->middle_bytes = larger(schedule->middle_bytes, bytes);

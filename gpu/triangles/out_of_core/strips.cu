@@ -267,11 +267,8 @@ static void add_strip(struct gpu_stream *stream, struct strip_builder *builder,
     struct sorted_rows sorted = sort_rows(stream, builder, gather_strip(stream, builder));
     if (stream->failed || sorted.rows == 0)
         return;
-    void *grown = counted_grow(builder->host_memory, strips->all,
-                               (strips->count + 1) * sizeof(struct strip), stream->err);
-    if (!grown)
+    if (!COUNTED_GROW(builder->host_memory, strips->all, strips->count + 1, stream->err))
         return stream_fail(stream);
-    strips->all = (struct strip *)grown;
     save_strip(stream, builder, sorted, &strips->all[strips->count++]);
 }
 

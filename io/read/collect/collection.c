@@ -1,14 +1,11 @@
 #include "io/read/collect/collection.h"
 
 #include "runtime/counted.h"
-#include "runtime/parallel.h"
 #include "runtime/steps.h"
 #include <stdlib.h>
 
 /* Blocks double in size, so a small graph takes little and a large one gets whole huge pages. */
 enum { FIRST_BLOCK_BYTES = 4 << 10, LARGEST_BLOCK_BYTES = 4 << 20 };
-/* Free budget wanted for each thread, since each may leave a block of edges nearly unused. */
-enum { THREAD_BYTES = 32 << 20 };
 
 bool collection_init(struct collection *collection, struct budget *budget, struct control *control,
                      struct error *err)
@@ -17,15 +14,6 @@ bool collection_init(struct collection *collection, struct budget *budget, struc
     pthread_mutex_init(&collection->lock, NULL);
     collection->dictionary = dictionary_new(budget, err);
     return collection->dictionary != NULL;
-}
-
-int collection_threads(const struct collection *collection, uint64_t wanted)
-{
-    uint64_t affordable = budget_left(collection->budget) / THREAD_BYTES;
-    uint64_t available = parallel_threads();
-    uint64_t threads = affordable < wanted ? affordable : wanted;
-    threads = available < threads ? available : threads;
-    return threads ? (int)threads : 1;
 }
 
 static void collection_free_weights(struct collection *collection)
@@ -123,15 +111,13 @@ static bool list_block(struct collection *collection, struct edge *block, size_t
 {
     struct edge_list *edges = &collection->edges;
     pthread_mutex_lock(&collection->lock);
-    struct edge_block *blocks = counted_grow(collection->budget, edges->blocks,
-                                             (edges->block_count + 1) * sizeof *blocks, err);
-    if (blocks) {
-        edges->blocks = blocks;
+    bool ok = COUNTED_GROW(collection->budget, edges->blocks, edges->block_count + 1, err);
+    if (ok) {
         *index = edges->block_count++;
-        blocks[*index] = (struct edge_block){.edges = block};
+        edges->blocks[*index] = (struct edge_block){.edges = block};
     }
     pthread_mutex_unlock(&collection->lock);
-    return blocks != NULL;
+    return ok;
 }
 
 bool collector_make_room(struct collector *collector, struct error *err)
@@ -193,16 +179,14 @@ static bool list_run(struct collector *collector, struct error *err)
     if (run->count == 0)
         return true;
     pthread_mutex_lock(&collection->lock);
-    struct row_run *runs = counted_grow(collection->budget, collection->runs,
-                                        (collection->run_count + 1) * sizeof *runs, err);
-    if (runs) {
-        collection->runs = runs;
-        runs[collection->run_count++] = *run;
+    bool ok = COUNTED_GROW(collection->budget, collection->runs, collection->run_count + 1, err);
+    if (ok) {
+        collection->runs[collection->run_count++] = *run;
         *run = (struct row_run){.edges = run->edges + run->count,
                                 .weights = run->weights + run->count};
     }
     pthread_mutex_unlock(&collection->lock);
-    return runs != NULL;
+    return ok;
 }
 
 bool collector_weigh(struct collector *collector, double weight, uint64_t line, struct error *err)

@@ -49,9 +49,6 @@ bool collection_init(struct collection *collection, struct budget *budget, struc
 /* Needed even after a failed collection_init(). */
 void collection_free(struct collection *collection);
 
-/* How many of `wanted` threads the cores and the free budget allow. At least one. */
-int collection_threads(const struct collection *collection, uint64_t wanted);
-
 /* Moves the weights to `list`, under the keys of their edges and in the order of the text. */
 bool collection_list_weights(struct collection *collection, struct keyed_values *list,
                              struct error *err);

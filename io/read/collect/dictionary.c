@@ -191,12 +191,10 @@ static bool add_record(struct budget *budget, struct shard *shard, size_t slot, 
     size_t bytes = ids->bytes + KEY_START + key_size(key);
     if (bytes > UINT32_MAX)
         return error_set(err, ERR_TOO_LARGE, "the ids fill over 250 GB; use shorter ones");
-    char *records = counted_grow(budget, ids->records, bytes, err);
-    if (!records)
+    if (!COUNTED_GROW(budget, ids->records, bytes, err))
         return false;
-    memcpy(records + ids->bytes + KEY_START, key, key_size(key));
+    memcpy(ids->records + ids->bytes + KEY_START, key, key_size(key));
     shard->slots[slot] = (struct slot){hash, (uint32_t)ids->bytes + 1};
-    ids->records = records;
     ids->bytes = bytes;
     ids->counts[record_in(shard, slot)->kind]++;
     return true;

@@ -75,12 +75,9 @@ bool labelling_add(struct labelling *labelling, struct id id, struct id label, u
             return refuse(labelling, place, err, "the %s %s %s", i ? "label" : "id",
                           quote_id(pair[i]).text, fault);
     }
-    struct pair_note *notes = counted_grow(labelling->pairs.budget, labelling->notes,
-                                           (labelling->count + 1) * sizeof *notes, err);
-    if (!notes)
+    if (!COUNTED_GROW(labelling->pairs.budget, labelling->notes, labelling->count + 1, err))
         return false;
-    labelling->notes = notes;
-    notes[labelling->count++] = (struct pair_note){place, is_blank};
+    labelling->notes[labelling->count++] = (struct pair_note){place, is_blank};
     return collector_add(&labelling->collector, pair, err) &&
            collector_flush(&labelling->collector, err);
 }

@@ -48,13 +48,11 @@ static bool add_isolated(struct lists *lists, struct id id, struct error *err)
         return false;
     if (isolated->next - 1 != isolated->block)
         return true;
-    size_t *blocks = counted_grow(isolated->into->budget, lists->isolated_blocks,
-                                  (lists->isolated_block_count + 1) * sizeof *blocks, err);
-    if (blocks) {
-        lists->isolated_blocks = blocks;
-        blocks[lists->isolated_block_count++] = isolated->block_index;
-    }
-    return blocks != NULL;
+    if (!COUNTED_GROW(isolated->into->budget, lists->isolated_blocks,
+                      lists->isolated_block_count + 1, err))
+        return false;
+    lists->isolated_blocks[lists->isolated_block_count++] = isolated->block_index;
+    return true;
 }
 
 static bool read_list(struct lists *lists, struct lines *lines, struct error *err)

@@ -178,13 +178,10 @@ static bool add_arc(struct metis *metis, const struct metis_line *line, uint64_t
 
 static bool note_balance(struct metis *metis, uint64_t vertex, uint64_t balance, struct error *err)
 {
-    uint32_t *balances = counted_grow(metis->collector.into->budget, metis->lower_balances,
-                                      vertex * sizeof *balances, err);
-    if (balances) {
-        metis->lower_balances = balances;
-        balances[vertex - 1] = (uint32_t)balance;
-    }
-    return balances != NULL;
+    if (!COUNTED_GROW(metis->collector.into->budget, metis->lower_balances, vertex, err))
+        return false;
+    metis->lower_balances[vertex - 1] = (uint32_t)balance;
+    return true;
 }
 
 static bool read_vertex(struct metis *metis, struct metis_line *line, struct error *err)

@@ -1,43 +1,24 @@
-/* Edges in a .npy file. Each thread in turn takes the next chunk of rows, and reads it into a
- * buffer that stays in cache. A stream is read by the job's own thread, while others convert.
- * If it comes column by column, all before its last one is held. */
+/* Edges in a .npy file. If a stream comes column by column, all before its last one is held. */
+#include "io/read/collect/chunk_reader.h"
 #include "io/read/collect/numbering.h"
 #include "io/read/formats/format.h"
 #include "io/read/formats/npy_rows.h"
 #include "runtime/counted.h"
-#include "runtime/parallel.h"
 #include "runtime/steps.h"
 
 #include <inttypes.h>
-#include <stdalign.h>
 #include <string.h>
 
-/* What a thread reads at once, small enough to stay in cache while it is converted. */
-enum { CHUNK_BYTES = 256 << 10 };
-
-struct worker {
-    alignas(64) struct collector collector;
-    char *buffer;
-    struct npy_rows rows;
-};
-
 struct array {
+    struct chunk_reader reader;
     struct source *source;
     const struct read_options *options;
-    struct collection *collection;
     struct npy_header header;
     struct npy_layout layout;
-    bool seekable;
     size_t pieces, chunk_rows; /* A chunk is read in one piece, or in one for each column. */
 
     char *held; /* The start of a stream. */
     uint64_t held_bytes;
-    struct worker *workers;
-
-    pthread_mutex_t lock;
-    uint64_t next_row;
-    uint64_t row_limit; /* Of the first chunk that failed, or else the number of edges. */
-    struct error failure;
 };
 
 static bool refuse_short(const struct array *array, struct error *err)
@@ -69,12 +50,9 @@ static bool hold_first_columns(struct array *array, struct error *err)
 {
     for (uint64_t left = last_piece_start(array); left > 0;) {
         size_t length = left < CHUNK_BYTES ? left : CHUNK_BYTES;
-        char *held =
-            counted_grow(array->collection->budget, array->held, array->held_bytes + length, err);
-        if (!held)
-            return false;
-        array->held = held;
-        if (!read_bytes(array, array->held_bytes, length, held + array->held_bytes, err))
+        if (!COUNTED_GROW(array->reader.collection->budget, array->held, array->held_bytes + length,
+                          err) ||
+            !read_bytes(array, array->held_bytes, length, array->held + array->held_bytes, err))
             return false;
         array->held_bytes += length;
         left -= length;
@@ -82,111 +60,54 @@ static bool hold_first_columns(struct array *array, struct error *err)
     return true;
 }
 
-static bool read_chunk(const struct array *array, char *buffer, struct npy_rows *rows,
-                       struct error *err)
+static struct npy_rows rows_of(const struct array *array, const struct chunk_worker *worker)
 {
     const struct npy_layout *layout = &array->layout;
-    size_t length = rows->count * layout->stride;
+    struct npy_rows rows = {layout, array->options, .first = worker->chunk * array->chunk_rows};
+    rows.count = step_end(worker->chunk, array->chunk_rows, layout->edges) - rows.first;
     for (size_t i = 0; i < layout->column_count; i++)
-        rows->items[i] = buffer + (layout->by_columns ? i * length : layout->columns[i].start);
+        rows.items[i] = worker->buffer + (layout->by_columns ? i * rows.count * layout->stride
+                                                             : layout->columns[i].start);
+    return rows;
+}
+
+static bool read_rows(struct chunk_reader *reader, struct chunk_worker *worker, struct error *err)
+{
+    const struct array *array = (const struct array *)reader;
+    const struct npy_layout *layout = &array->layout;
+    size_t bytes = array->pieces * array->chunk_rows * layout->stride + LINES_PADDING;
+    if (!COUNTED_GROW(reader->collection->budget, worker->buffer, bytes, err))
+        return false;
+    struct npy_rows rows = rows_of(array, worker);
+    size_t length = rows.count * layout->stride;
     for (size_t i = 0; i < array->pieces; i++) {
         uint64_t start =
-            (layout->by_columns ? layout->columns[i].start : 0) + rows->first * layout->stride;
+            (layout->by_columns ? layout->columns[i].start : 0) + rows.first * layout->stride;
         if (start < array->held_bytes)
-            memcpy(buffer + i * length, array->held + start, length);
-        else if (!read_bytes(array, start, length, buffer + i * length, err))
+            memcpy(worker->buffer + i * length, array->held + start, length);
+        else if (!read_bytes(array, start, length, worker->buffer + i * length, err))
             return false;
     }
     return true;
 }
 
-/* Of several errors, the first in the array is kept. */
-static void fail_at(struct array *array, uint64_t row, const struct error *err)
+static bool parse_rows(struct chunk_reader *reader, struct chunk_worker *worker, struct error *err)
 {
-    pthread_mutex_lock(&array->lock);
-    if (row < array->row_limit) {
-        array->row_limit = row;
-        array->failure = *err;
-    }
-    pthread_mutex_unlock(&array->lock);
-}
-
-static bool take_rows(struct array *array, struct npy_rows *rows)
-{
-    pthread_mutex_lock(&array->lock);
-    rows->first = array->next_row;
-    uint64_t left = rows->first < array->row_limit ? array->row_limit - rows->first : 0;
-    rows->count = left < array->chunk_rows ? left : array->chunk_rows;
-    array->next_row += rows->count;
-    pthread_mutex_unlock(&array->lock);
-    return left > 0;
-}
-
-static bool read_next(void *context, uint32_t index)
-{
-    struct array *array = context;
-    struct worker *worker = &array->workers[index];
-    struct error err;
-    if (!take_rows(array, &worker->rows))
-        return false;
-    size_t bytes = array->pieces * array->chunk_rows * array->layout.stride + LINES_PADDING;
-    if (!worker->buffer)
-        worker->buffer = counted_alloc(array->collection->budget, bytes, &err);
-    if (worker->buffer && read_chunk(array, worker->buffer, &worker->rows, &err))
-        return true;
-    fail_at(array, worker->rows.first, &err);
-    return false;
-}
-
-static void convert(void *context, uint32_t index)
-{
-    struct array *array = context;
-    struct worker *worker = &array->workers[index];
-    struct error err;
-    if (!collect_npy_rows(&worker->rows, &worker->collector, &err))
-        fail_at(array, worker->rows.first, &err);
-}
-
-static void work_on_file(void *array, uint32_t index)
-{
-    while (read_next(array, index))
-        convert(array, index);
-}
-
-static void convert_all(struct array *array)
-{
-    int threads = collection_threads(array->collection, array->layout.edges / PARALLEL_ITEMS);
-    struct worker workers[threads];
-    for (int i = 0; i < threads; i++)
-        workers[i] = (struct worker){.collector.into = array->collection,
-                                     .rows = {.layout = &array->layout, .options = array->options}};
-    array->workers = workers;
-    if (array->seekable)
-        parallel_run(threads, work_on_file, array);
-    else
-        parallel_stream(threads, read_next, convert, array);
-    array->workers = NULL;
-    for (int i = 0; i < threads; i++) {
-        collector_close(&workers[i].collector);
-        counted_free(workers[i].buffer);
-    }
+    struct npy_rows rows = rows_of((const struct array *)reader, worker);
+    return collect_npy_rows(&rows, &worker->collector, err);
 }
 
 static bool collect_rows(struct array *array, struct error *err)
 {
-    uint64_t edges = array->row_limit = array->layout.edges;
+    uint64_t edges = array->layout.edges;
     array->pieces = array->layout.by_columns ? array->layout.column_count : 1;
-    array->chunk_rows = step_count(array->pieces * array->layout.stride, CHUNK_BYTES);
-    array->chunk_rows = edges < array->chunk_rows ? edges : array->chunk_rows;
-    pthread_mutex_init(&array->lock, NULL);
-    bool ok = array->seekable || hold_first_columns(array, err);
-    if (ok)
-        convert_all(array);
-    pthread_mutex_destroy(&array->lock);
+    size_t most_rows = step_count(array->pieces * array->layout.stride, CHUNK_BYTES);
+    array->chunk_rows = edges < most_rows ? edges : most_rows;
+    array->reader.limit = step_count(most_rows, edges);
+    bool ok = (array->reader.seekable || hold_first_columns(array, err)) &&
+              read_chunks(&array->reader, UINT64_MAX, edges / PARALLEL_ITEMS, err);
     counted_free(array->held);
-    if (ok && array->failure.kind)
-        *err = array->failure;
-    return ok && !array->failure.kind;
+    return ok;
 }
 
 static bool refuse_long(const struct array *array, struct error *err)
@@ -223,14 +144,13 @@ static bool check_stream_end(const struct array *array, struct error *err)
 bool read_npy_edges(struct head *head, const struct read_options *options,
                     struct collection *collection, struct read_result *result, struct error *err)
 {
-    struct array array = {.source = head->source,
-                          .options = options,
-                          .collection = collection,
-                          .seekable = source_seekable_size(head->source) > 0};
+    bool seekable = source_seekable_size(head->source) > 0;
+    struct array array = {
+        {collection, seekable, read_rows, parse_rows}, head->source, .options = options};
     if (!read_npy_header(array.source, &array.header, err) ||
         !find_npy_layout(&array.header, options, &array.layout, err) ||
-        (array.seekable && !check_file_size(&array, err)) || !collect_rows(&array, err) ||
-        (!array.seekable && !check_stream_end(&array, err)))
+        (seekable && !check_file_size(&array, err)) || !collect_rows(&array, err) ||
+        (!seekable && !check_stream_end(&array, err)))
         return false;
 
     collection->edges.directed = options->directed == CHOICE_YES;

@@ -184,5 +184,5 @@ bool collect_npy_rows(const struct npy_rows *rows, struct collector *collector, 
         if (!add_row(rows, row, collector, err))
             return name_row(rows, row, err);
     }
-    return collector_flush(collector, err);
+    return true;
 }

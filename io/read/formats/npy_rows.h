@@ -12,5 +12,4 @@ struct npy_rows {
     char *items[NPY_COLUMNS]; /* Of the first row. They are written over. */
 };
 
-/* Adds the rows, and flushes the collector. */
 bool collect_npy_rows(const struct npy_rows *rows, struct collector *collector, struct error *err);

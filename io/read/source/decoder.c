@@ -15,11 +15,7 @@ enum { IN_BYTES = 16 << 10, OUT_BYTES = 4 * IN_BYTES };
 struct decoder {
     iconv_t iconv;
     struct quoted encoding;
-    block_reader *read;
-    void *context;
-
-    const void *unread; /* Lent by `read`. */
-    size_t unread_length;
+    struct blocks input;
     bool input_ended;
 
     uint64_t offset, line; /* Of the start of `in`. */
@@ -34,8 +30,7 @@ bool needs_decoding(const char *encoding)
 }
 
 struct decoder *decoder_open(const char *encoding, const char *start, size_t length,
-                             block_reader *read, void *context, struct budget *budget,
-                             struct error *err)
+                             struct blocks input, struct budget *budget, struct error *err)
 {
     struct decoder *decoder = counted_alloc(budget, sizeof *decoder, err);
     if (!decoder)
@@ -53,8 +48,7 @@ struct decoder *decoder_open(const char *encoding, const char *start, size_t len
         return NULL;
     }
     decoder->encoding = quote_string(encoding);
-    decoder->read = read;
-    decoder->context = context;
+    decoder->input = input;
     decoder->line = 1;
     decoder->held = length;
     memcpy(decoder->in, start, length);
@@ -66,23 +60,6 @@ void decoder_close(struct decoder *decoder)
     if (decoder)
         iconv_close(decoder->iconv);
     counted_free(decoder);
-}
-
-static bool top_up(struct decoder *decoder, struct error *err)
-{
-    if (decoder->unread_length == 0 &&
-        !decoder->read(decoder->context, &decoder->unread, &decoder->unread_length, err))
-        return false;
-    decoder->input_ended = decoder->unread_length == 0;
-    if (decoder->input_ended)
-        return true;
-    size_t room = IN_BYTES - decoder->held;
-    size_t taken = decoder->unread_length < room ? decoder->unread_length : room;
-    memcpy(decoder->in + decoder->held, decoder->unread, taken);
-    decoder->held += taken;
-    decoder->unread = (const char *)decoder->unread + taken;
-    decoder->unread_length -= taken;
-    return true;
 }
 
 /* False if it stopped at bytes that no further input can make valid. */
@@ -100,12 +77,16 @@ static bool convert(struct decoder *decoder, size_t *length)
     return ok;
 }
 
-bool decoder_read(struct decoder *decoder, const void **bytes, size_t *length, struct error *err)
+bool decoder_read(void *context, const void **bytes, size_t *length, struct error *err)
 {
+    struct decoder *decoder = context;
     *bytes = decoder->out;
     do {
-        if (!top_up(decoder, err))
+        size_t room = IN_BYTES - decoder->held, taken;
+        if (!blocks_take(&decoder->input, decoder->in + decoder->held, room, &taken, err))
             return false;
+        decoder->held += taken;
+        decoder->input_ended = room > 0 && taken == 0;
         if (!convert(decoder, length) && *length == 0)
             return error_on_line(err, decoder->line,
                                  "the text at byte %" PRIu64 ", which starts with 0x%02x, is not "

@@ -29,10 +29,7 @@ struct source {
 
     struct unpacker *unpackers[UNPACKERS];
     struct decoder *decoder; /* After the unpackers; or NULL. */
-    const void *unread;      /* Lent by the last of these. */
-    size_t unread_length;
-    const void *undecoded; /* What was unread when the decoder came. */
-    size_t undecoded_length;
+    struct blocks text;      /* From the last of these. */
     char block[BLOCK_BYTES];
 };
 
@@ -63,10 +60,18 @@ static bool read_decompressed(void *context, const void **bytes, size_t *length,
            unpacker_read(source->unpackers[OUTER_COMPRESSION], bytes, length, err);
 }
 
+static bool read_unpacked(void *context, const void **bytes, size_t *length, struct error *err)
+{
+    struct source *source = context;
+    return control_check(source->control, err) &&
+           unpacker_read(source->unpackers[INNER_COMPRESSION], bytes, length, err);
+}
+
 /* Opening looks ahead, which can take it to the end of a short file. */
 static bool open_member(struct source *source, struct error *err)
 {
     struct unpacker **unpackers = source->unpackers;
+    source->text = (struct blocks){read_unpacked, .context = source};
     do
         unpackers[INNER_COMPRESSION] =
             unpacker_open(WRAPPING_COMPRESSION, unpacker_read, unpackers[ARCHIVE],
@@ -164,61 +169,23 @@ static bool read_at(struct source *source, uint64_t offset, char *buffer, size_t
     return true;
 }
 
-static bool read_unpackers(struct source *source, const void **bytes, size_t *length,
-                           struct error *err)
-{
-    return control_check(source->control, err) &&
-           unpacker_read(source->unpackers[INNER_COMPRESSION], bytes, length, err);
-}
-
-/* A block_reader for the decoder, which starts with what is left of the last block. */
-static bool read_unwrapped(void *context, const void **bytes, size_t *length, struct error *err)
-{
-    struct source *source = context;
-    *bytes = source->undecoded;
-    *length = source->undecoded_length;
-    source->undecoded_length = 0;
-    return *length > 0 || read_unpackers(source, bytes, length, err);
-}
-
-static bool borrow_block(struct source *source, struct error *err)
-{
-    return source->decoder
-               ? decoder_read(source->decoder, &source->unread, &source->unread_length, err)
-               : read_unpackers(source, &source->unread, &source->unread_length, err);
-}
-
 bool source_read(struct source *source, uint64_t offset, char *buffer, size_t capacity,
                  size_t *length, struct error *err)
 {
     *length = 0;
-    if (source->seekable)
-        return read_at(source, offset, buffer, capacity, length, err);
-    while (*length < capacity) {
-        if (source->unread_length == 0 && !borrow_block(source, err))
-            return false;
-        if (source->unread_length == 0)
-            break;
-        size_t room = capacity - *length;
-        size_t taken = source->unread_length < room ? source->unread_length : room;
-        memcpy(buffer + *length, source->unread, taken);
-        source->unread = (const char *)source->unread + taken;
-        source->unread_length -= taken;
-        *length += taken;
-    }
-    return true;
+    return source->seekable ? read_at(source, offset, buffer, capacity, length, err)
+                            : blocks_fill(&source->text, buffer, capacity, length, err);
 }
 
 bool source_decode(struct source *source, const char *encoding, const char *start, size_t length,
                    struct error *err)
 {
     /* What was read of a seekable file did not come through the unpackers, which still hold it. */
-    source->decoder = decoder_open(encoding, start, source->seekable ? 0 : length, read_unwrapped,
-                                   source, source->budget, err);
+    source->decoder = decoder_open(encoding, start, source->seekable ? 0 : length, source->text,
+                                   source->budget, err);
     source->seekable = false;
-    source->undecoded = source->unread;
-    source->undecoded_length = source->unread_length;
-    source->unread_length = 0;
+    if (source->decoder)
+        source->text = (struct blocks){decoder_read, .context = source->decoder};
     return source->decoder != NULL;
 }
 
@@ -244,7 +211,6 @@ bool source_move_on(struct source *source, struct error *err)
     decoder_close(source->decoder);
     unpacker_close(source->unpackers[INNER_COMPRESSION]);
     source->decoder = NULL;
-    source->unread_length = 0;
     return open_member(source, err);
 }
 
@@ -264,7 +230,7 @@ void source_explain(struct source *source, struct error *err)
     const void *unused;
     size_t length;
     for (uint64_t passed = 0; passed < EXPLAIN_BYTES; passed += length) {
-        if (!read_unpackers(source, &unused, &length, &cause)) {
+        if (!read_unpacked(source, &unused, &length, &cause)) {
             if (cause.kind == ERR_BAD_INPUT)
                 *err = cause;
             return;

@@ -34,12 +34,9 @@ struct unpacker {
     bool in_headers;
     uint64_t header_bytes, file_bytes; /* Of the present file, whether it is read or passed over. */
 
-    block_reader *read;
-    void *context;
-    /* Read ahead, and yet to be passed on: the input's start, and the rest of its last block. */
-    unsigned char start[START_BYTES];
-    const char *rest;
-    size_t start_length, rest_length;
+    struct blocks input;
+    unsigned char start[START_BYTES]; /* Read ahead, and yet to be passed on. */
+    size_t start_length;
 
     struct path file;     /* Of the one being read. */
     bool has_moved;       /* To a file that the one before belongs to, which `failure` says. */
@@ -53,33 +50,14 @@ static void find_utf8_locale(void)
     utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
 }
 
-/* A pipe may give a byte at a time. */
-static bool read_start(struct unpacker *unpacker)
-{
-    while (unpacker->start_length < START_BYTES) {
-        const void *bytes;
-        size_t length, room = START_BYTES - unpacker->start_length;
-        if (!unpacker->read(unpacker->context, &bytes, &length, &unpacker->failure))
-            return false;
-        if (length == 0)
-            break;
-        size_t taken = length < room ? length : room;
-        memcpy(unpacker->start + unpacker->start_length, bytes, taken);
-        unpacker->start_length += taken;
-        unpacker->rest = (const char *)bytes + taken;
-        unpacker->rest_length = length - taken;
-    }
-    return true;
-}
-
 static bool read_input(void *context, const void **bytes, size_t *length, struct error *err)
 {
     struct unpacker *unpacker = context;
-    size_t *ahead = unpacker->start_length ? &unpacker->start_length : &unpacker->rest_length;
-    *bytes = unpacker->start_length ? (const void *)unpacker->start : unpacker->rest;
+    size_t *ahead = unpacker->start_length ? &unpacker->start_length : &unpacker->input.length;
+    *bytes = unpacker->start_length ? (const void *)unpacker->start : unpacker->input.rest;
     *length = *ahead;
     *ahead = 0;
-    return *length > 0 || unpacker->read(unpacker->context, bytes, length, err);
+    return *length > 0 || unpacker->input.read(unpacker->input.context, bytes, length, err);
 }
 
 static la_ssize_t feed(struct archive *archive, void *context, const void **bytes)
@@ -243,7 +221,8 @@ static bool start(struct unpacker *unpacker, struct budget *budget)
     struct archive *archive = unpacker->archive = archive_read_new();
     if (!archive)
         return error_no_host_memory(&unpacker->failure);
-    if (!read_start(unpacker))
+    if (!blocks_fill(&unpacker->input, unpacker->start, START_BYTES, &unpacker->start_length,
+                     &unpacker->failure))
         return false;
     bool decompresses = unpacker->kind == WRAPPING_COMPRESSION;
     bool has_bzip2 = decompresses && is_bzip2(unpacker);
@@ -276,8 +255,7 @@ struct unpacker *unpacker_open(enum wrapping kind, block_reader *read, void *con
     if (!unpacker)
         return NULL;
     *unpacker = (struct unpacker){.kind = kind,
-                                  .read = read,
-                                  .context = context,
+                                  .input = {read, .context = context},
                                   .max_unpacked = max_unpacked,
                                   .memory.budget = budget};
     if (start(unpacker, budget))

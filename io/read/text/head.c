@@ -70,11 +70,9 @@ static bool read_more(struct head *head, struct error *err)
     /* Each round looks through all that is held, so a long line is read in ever larger pieces. */
     size_t wanted =
         head->takes_long_lines && head->length > SAMPLE_BYTES ? head->length : SAMPLE_BYTES;
-    char *buffer =
-        counted_grow(head->budget, head->buffer, head->length + wanted + 1 + LINES_PADDING, err);
-    if (!buffer)
+    if (!COUNTED_GROW(head->budget, head->buffer, head->length + wanted + 1 + LINES_PADDING, err))
         return false;
-    head->buffer = buffer;
+    char *buffer = head->buffer;
     size_t got;
     if (!source_read(head->source, head->offset, buffer + head->length, wanted, &got, err))
         return false;

@@ -47,19 +47,14 @@ static void change_type(struct number_array *array, enum number_type type)
     array->type = type;
 }
 
-/* Adds an uninitialised item. */
+/* Adds an uninitialised item. After a failure the array is fit only to be freed. */
 static bool lengthen(struct number_array *array, struct error *err)
 {
     if (array->count == MAX_ITEMS)
         return error_set(err, ERR_TOO_LARGE, "an array can have at most %u numbers; split it",
                          MAX_ITEMS);
-    void *items = counted_grow(array->budget, array->items,
-                               ((size_t)array->count + 1) * number_bytes(array->type), err);
-    if (items) {
-        array->count++;
-        array->items = items;
-    }
-    return items != NULL;
+    size_t bytes = ++array->count * number_bytes(array->type);
+    return counted_grow(array->budget, &array->items, bytes, err);
 }
 
 /* `digits` is the field without its sign, and `real` the double nearest to it. */
