@@ -1,7 +1,7 @@
 /* What a version of a graph has on the host, beside the engine's adjacency lists. */
 #pragma once
 
-#include "graph/weights.h"
+#include "graph/property.h"
 #include "graph/work.h"
 
 /* Versions share memory, but each frees its own three, on any thread and in any order. */

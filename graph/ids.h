@@ -5,8 +5,7 @@
 
 #include "graph/id.h"
 #include "graph/id_places.h"
-#include "runtime/budget.h"
-#include "runtime/control.h"
+#include "graph/work.h"
 
 struct ids;
 
@@ -35,10 +34,18 @@ bool ids_are_in_order(const struct ids *ids);
 /* The places last as long as `ids`. Unless the ids are in order, the first call takes time linear
  * in the vertices and other callers wait for it, so this is not for the loop thread. If that call
  * fails, the next tries again. */
-bool ids_places(struct ids *ids, struct budget *budget, const struct control *control,
-                struct id_places *places, struct error *err);
+bool ids_places(struct ids *ids, struct id_places *places, struct batch_work work);
 
 /* Returns `ids`, which now takes one more ids_free(). Any thread. */
 struct ids *ids_retain(struct ids *ids);
 /* Accepts NULL. Any thread; versions may go in any order. */
 void ids_free(struct ids *ids);
+
+#define NO_VERTEX UINT32_MAX
+
+/* For each of `wanted`, which are a reader's, its vertex in `ids` or NO_VERTEX. Counted memory, or
+ * NULL on failure. */
+uint32_t *ids_find_all(const struct ids *ids, const struct ids *wanted, struct batch_work work);
+
+/* How many of `count` consecutive integers, from `first` on, are ids. In logarithmic time. */
+uint32_t ids_count_in_range(const struct ids *ids, int64_t first, uint32_t count);

@@ -1,7 +1,7 @@
 #include "graph/more_ids.h"
 
 #include "graph/edges.h"
-#include "graph/id_merge.h"
+#include "graph/overlay.h"
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 
@@ -17,13 +17,12 @@ static struct id chosen_id(const struct id_choice *choice, uint32_t place)
     return choice->get(choice->from, choice->chosen ? choice->chosen[place] : place);
 }
 
-static bool size_run(const struct id_choice *choice, struct id_run *run, struct budget *budget,
-                     const struct control *control, struct error *err)
+static bool size_run(const struct id_choice *choice, struct id_run *run, struct batch_work work)
 {
     size_t name_bytes = 0;
     bool has_gap = false;
     for (uint32_t place = 0; place < choice->count; place++) {
-        if (!check_now_and_then(control, place, err))
+        if (!check_now_and_then(work.control, place, work.err))
             return false;
         struct id id = chosen_id(choice, place);
         if (id.name) {
@@ -35,20 +34,20 @@ static bool size_run(const struct id_choice *choice, struct id_run *run, struct 
             has_gap |= (uint64_t)id.integer - (uint64_t)run->first != place;
         }
     }
-    if (has_gap &&
-        !(run->integers = counted_alloc(budget, run->integer_count * sizeof(int64_t), err)))
+    if (has_gap && !(run->integers = counted_alloc(work.budget,
+                                                   run->integer_count * sizeof(int64_t), work.err)))
         return false;
     if (run->name_count == 0)
         return true;
-    run->name_starts = counted_alloc(budget, (run->name_count + 1) * sizeof(uint64_t), err);
-    return run->name_starts && (run->names = counted_alloc(budget, name_bytes, err));
+    run->name_starts =
+        counted_alloc(work.budget, (run->name_count + 1) * sizeof(uint64_t), work.err);
+    return run->name_starts && (run->names = counted_alloc(work.budget, name_bytes, work.err));
 }
 
-static bool fill_run(const struct id_choice *choice, struct id_run *run,
-                     const struct control *control, struct error *err)
+static bool fill_run(const struct id_choice *choice, struct id_run *run, struct batch_work work)
 {
     for (uint32_t place = 0; place < choice->count; place++) {
-        if (!check_now_and_then(control, place, err))
+        if (!check_now_and_then(work.control, place, work.err))
             return false;
         struct id id = chosen_id(choice, place);
         if (id.name && run->names) {
@@ -62,14 +61,12 @@ static bool fill_run(const struct id_choice *choice, struct id_run *run,
     return true;
 }
 
-struct ids *ids_choose(const struct id_choice *choice, struct budget *budget,
-                       const struct control *control, struct error *err)
+struct ids *ids_choose(const struct id_choice *choice, struct batch_work work)
 {
-    struct ids *ids = ids_new_undeclared(err);
+    struct ids *ids = ids_new_undeclared(work.err);
     if (!ids)
         return NULL;
-    if (size_run(choice, ids->newest, budget, control, err) &&
-        fill_run(choice, ids->newest, control, err))
+    if (size_run(choice, ids->newest, work) && fill_run(choice, ids->newest, work))
         return ids;
     ids_free(ids);
     return NULL;
@@ -136,13 +133,12 @@ static const struct id_run *oldest_due_to_merge(const struct id_run *run,
 
 /* The same ids, with one run in place of those from `oldest` on. */
 static struct ids *merge_runs(const struct ids *ids, const struct id_run *oldest,
-                              struct budget *budget, const struct control *control,
-                              struct error *err)
+                              struct batch_work work)
 {
     uint32_t first = oldest->first_vertex, count = ids_count(ids) - first;
-    uint32_t *order = ids_merged_order(ids, oldest, budget, control, err);
+    uint32_t *order = ids_merged_order(ids, oldest, work);
     struct id_choice sorted = {id_of_vertex, ids, order, count};
-    struct ids *merged = order ? ids_choose(&sorted, budget, control, err) : NULL;
+    struct ids *merged = order ? ids_choose(&sorted, work) : NULL;
     if (merged) {
         merged->out_of_order = ids->out_of_order;
         merged->newest->first_vertex = first;
@@ -154,17 +150,16 @@ static struct ids *merge_runs(const struct ids *ids, const struct id_run *oldest
     return merged;
 }
 
-bool ids_extend(struct ids **ids, const struct id_choice *newcomers, struct budget *budget,
-                const struct control *control, struct error *err)
+bool ids_extend(struct ids **ids, const struct id_choice *newcomers, struct batch_work work)
 {
-    if (*ids && !ids_have_room(*ids, newcomers->count, err))
+    if (*ids && !ids_have_room(*ids, newcomers->count, work.err))
         return false;
-    struct ids *next = ids_choose(newcomers, budget, control, err);
+    struct ids *next = ids_choose(newcomers, work);
     if (next && *ids) {
         put_after(next, *ids);
-        const struct id_run *oldest = oldest_due_to_merge(next->newest, budget);
+        const struct id_run *oldest = oldest_due_to_merge(next->newest, work.budget);
         if (oldest != next->newest) {
-            struct ids *merged = merge_runs(next, oldest, budget, control, err);
+            struct ids *merged = merge_runs(next, oldest, work);
             ids_free(next);
             next = merged;
         }
@@ -174,4 +169,96 @@ bool ids_extend(struct ids **ids, const struct id_choice *newcomers, struct budg
         *ids = next;
     }
     return next != NULL;
+}
+
+struct id_totals ids_totals(const struct ids *ids)
+{
+    struct id_totals totals = {0};
+    int64_t highest = 0;
+    for (const struct id_run *run = ids->newest; run; run = run->earlier) {
+        totals.names += run->name_count;
+        totals.name_bytes += id_run_name_bytes(run);
+        if (run->integer_count == 0)
+            continue;
+        int64_t low = id_run_at(run, 0).integer;
+        int64_t high = id_run_at(run, run->integer_count - 1).integer;
+        totals.lowest = totals.integers && totals.lowest < low ? totals.lowest : low;
+        highest = totals.integers && highest > high ? highest : high;
+        totals.integers += run->integer_count;
+        totals.lists_integers |= run->integers != NULL;
+    }
+    totals.lists_integers |=
+        totals.integers && (uint64_t)highest - (uint64_t)totals.lowest != totals.integers - 1;
+    return totals;
+}
+
+/* `order` has a gap as long as the run, and then `later` vertices in order. Writing never overtakes
+ * reading, and when the run is used up the rest are where they belong. */
+static bool merge_run(const struct ids *ids, const struct id_run *run, uint32_t *order,
+                      uint32_t later, struct batch_work work)
+{
+    uint32_t count = id_run_count(run), place = 0;
+    const uint32_t *next = order + count, *end = next + later;
+    struct id waiting = next < end ? ids_get(ids, *next) : (struct id){0};
+    for (uint32_t out = 0; place < count; out++) {
+        if (!check_now_and_then(work.control, out, work.err))
+            return false;
+        if (next == end || id_compare(id_run_at(run, place), waiting) < 0) {
+            order[out] = id_run_vertex(run, place++);
+        } else {
+            order[out] = *next++;
+            waiting = next < end ? ids_get(ids, *next) : waiting;
+        }
+    }
+    return true;
+}
+
+/* Runs grow geometrically towards the oldest, so all the merges together take linear time. */
+uint32_t *ids_merged_order(const struct ids *ids, const struct id_run *oldest,
+                           struct batch_work work)
+{
+    uint32_t first = oldest->first_vertex, end = ids_count(ids), later = 0;
+    uint32_t *order = counted_alloc(work.budget, (end - first) * (2 * sizeof *order), work.err);
+    for (const struct id_run *run = ids->newest; order && run != oldest->earlier;
+         run = run->earlier) {
+        if (!merge_run(ids, run, order + (run->first_vertex - first), later, work)) {
+            counted_free(order);
+            return NULL;
+        }
+        later += id_run_count(run);
+    }
+    return order;
+}
+
+struct id_places id_places_from_order(uint32_t *order, uint32_t first, uint32_t count)
+{
+    uint32_t *place_of = order + count;
+    bool moved = false;
+    for (uint32_t place = 0; place < count; place++) {
+        order[place] -= first;
+        place_of[order[place]] = place;
+        moved |= order[place] != place;
+    }
+    if (moved)
+        return (struct id_places){order, place_of};
+    counted_free(order);
+    return (struct id_places){0};
+}
+
+bool ids_places(struct ids *ids, struct id_places *places, struct batch_work work)
+{
+    const struct id_run *oldest = ids->newest;
+    if (!ids->out_of_order || !oldest->earlier) {
+        *places = oldest->places;
+        return true;
+    }
+    while (oldest->earlier)
+        oldest = oldest->earlier;
+    pthread_mutex_lock(&ids->lock);
+    uint32_t *order = ids->places.vertex_at ? NULL : ids_merged_order(ids, oldest, work);
+    if (order)
+        ids->places = id_places_from_order(order, 0, ids_count(ids));
+    *places = ids->places;
+    pthread_mutex_unlock(&ids->lock);
+    return places->vertex_at != NULL;
 }

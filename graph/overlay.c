@@ -149,20 +149,21 @@ static bool merge_part(void *context, size_t part, struct error *err)
     return true;
 }
 
-static bool merge_parts(struct merge *merge, const struct control *control, struct error *err)
+static bool merge_parts(struct merge *merge, struct batch_work work)
 {
-    return run_steps(merge_part, merge, merge->parts, merge->longer->count, control, err);
+    return run_steps(merge_part, merge, merge->parts, merge->longer->count, work.control, work.err);
 }
 
 /* The caller frees `starts`, even after a failure. */
 static bool merge_begin(struct merge *merge, const struct overlay *upper, bool is_whole,
-                        struct budget *budget, const struct control *control, struct error *err)
+                        struct batch_work work)
 {
     const struct overlay *longer = upper->count > upper->below->count ? upper : upper->below;
     *merge = (struct merge){upper, longer, is_whole && !upper->below->below,
                             .parts = step_count(PART_KEYS, longer->count)};
-    merge->starts = counted_alloc(budget, (merge->parts + 1) * sizeof *merge->starts, err);
-    if (!merge->starts || !merge_parts(merge, control, err))
+    merge->starts =
+        counted_alloc(work.budget, (merge->parts + 1) * sizeof *merge->starts, work.err);
+    if (!merge->starts || !merge_parts(merge, work))
         return false;
     for (size_t part = 0; part < merge->parts; part++)
         merge->starts[part + 1] += merge->starts[part];
@@ -170,18 +171,17 @@ static bool merge_begin(struct merge *merge, const struct overlay *upper, bool i
 }
 
 /* Replaces `*map` by the same map with its two highest layers made one. */
-static bool merge_highest(struct overlay **map, bool is_whole, struct budget *budget,
-                          const struct control *control, struct error *err)
+static bool merge_highest(struct overlay **map, bool is_whole, struct batch_work work)
 {
     struct merge merge;
     struct overlay *merged = NULL;
-    bool ok = merge_begin(&merge, *map, is_whole, budget, control, err) &&
-              (merged = overlay_new(merge.starts[merge.parts], budget, err));
+    bool ok = merge_begin(&merge, *map, is_whole, work) &&
+              (merged = overlay_new(merge.starts[merge.parts], work.budget, work.err));
     if (ok) {
         merged->below = overlay_retain((*map)->below->below);
         merge.keys = merged->keys;
         merge.values = merged->values;
-        ok = merge_parts(&merge, control, err);
+        ok = merge_parts(&merge, work);
     }
     counted_free(merge.starts);
     overlay_free(ok ? *map : merged);
@@ -206,35 +206,34 @@ static bool trim(struct overlay **overlay, struct budget *budget, struct error *
     return true;
 }
 
-bool overlay_push(struct overlay **map, struct overlay *layer, bool is_whole, struct budget *budget,
-                  const struct control *control, struct error *err)
+bool overlay_push(struct overlay **map, struct overlay *layer, bool is_whole,
+                  struct batch_work work)
 {
     if (layer->count == 0) {
         overlay_free(layer);
         return true;
     }
-    bool ok = trim(&layer, budget, err);
+    bool ok = trim(&layer, work.budget, work.err);
     layer->below = overlay_retain(*map);
     while (ok && layer->below && is_due_to_merge(layer->count, layer->below->count))
-        ok = merge_highest(&layer, is_whole, budget, control, err);
+        ok = merge_highest(&layer, is_whole, work);
     overlay_free(ok ? *map : layer);
     if (ok)
         *map = layer;
     return ok;
 }
 
-union datum *overlay_values(struct overlay *map, struct budget *budget,
-                            const struct control *control, struct error *err)
+union datum *overlay_values(struct overlay *map, struct batch_work work)
 {
     struct overlay *pair = overlay_retain(map);
     struct merge merge = {0};
     bool ok = true;
     while (ok && pair->below->below)
-        ok = merge_highest(&pair, true, budget, control, err);
-    ok = ok && merge_begin(&merge, pair, true, budget, control, err) &&
-         (merge.values =
-              counted_alloc(budget, merge.starts[merge.parts] * sizeof *merge.values, err)) &&
-         merge_parts(&merge, control, err);
+        ok = merge_highest(&pair, true, work);
+    ok = ok && merge_begin(&merge, pair, true, work) &&
+         (merge.values = counted_alloc(
+              work.budget, merge.starts[merge.parts] * sizeof *merge.values, work.err)) &&
+         merge_parts(&merge, work);
     counted_free(merge.starts);
     overlay_free(pair);
     if (!ok)

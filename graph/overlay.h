@@ -5,8 +5,7 @@
 #pragma once
 
 #include "graph/datum.h"
-#include "runtime/budget.h"
-#include "runtime/control.h"
+#include "graph/work.h"
 #include "runtime/refcount.h"
 
 struct overlay {
@@ -40,13 +39,12 @@ bool overlay_look_up(const struct overlay *map, struct overlay *wanted,
  * lowered. Takes `layer` even on failure, and then leaves `*map`. With `is_whole` nothing lies
  * under the map, so its lowest layer needs no tombstones. Averaged over a chain of calls, the cost
  * is that of the changes. */
-bool overlay_push(struct overlay **map, struct overlay *layer, bool is_whole, struct budget *budget,
-                  const struct control *control, struct error *err);
+bool overlay_push(struct overlay **map, struct overlay *layer, bool is_whole,
+                  struct batch_work work);
 
 /* The values of all keys, in their order. `map` is whole and has several layers. Counted memory, or
  * NULL on failure. */
-union datum *overlay_values(struct overlay *map, struct budget *budget,
-                            const struct control *control, struct error *err);
+union datum *overlay_values(struct overlay *map, struct batch_work work);
 
 /* Gives the same values a few at a time, and takes no memory. Starts as `{.map = map}`. */
 struct overlay_reader {
@@ -56,3 +54,11 @@ struct overlay_reader {
 
 /* At least `count` must be left. */
 void overlay_read(struct overlay_reader *reader, union datum *values, uint64_t count);
+
+/* Changes pile up on a large array as smaller ones. Each is merged into the one below it once it is
+ * a quarter of that one's size. So the pile is logarithmic in height, an item is copied a few times
+ * at each height, and all above the lowest comes to less than a third of it. */
+static inline bool is_due_to_merge(uint64_t upper, uint64_t lower)
+{
+    return upper * 4 >= lower;
+}

@@ -168,24 +168,22 @@ static bool write_codes(const struct recoding *recoding, struct error *err)
     return true;
 }
 
-static void flatten_codes(struct property *property, struct budget *budget,
-                          const struct control *control, struct error *err)
+static void flatten_codes(struct property *property, struct batch_work work)
 {
     uint32_t serials = property_serials(property);
-    uint32_t *arrays = counted_alloc(budget, serials * (2 * sizeof *arrays), err);
+    uint32_t *arrays = counted_alloc(work.budget, serials * (2 * sizeof *arrays), work.err);
     if (!arrays)
         return;
-    struct recoding recoding = {property, control, property_base_serials(property),
-                                serials,  arrays,  .code_of = arrays + serials};
+    struct recoding recoding = {property, work.control, property_base_serials(property),
+                                serials,  arrays,       .code_of = arrays + serials};
     struct property_draft *to = &recoding.to;
     struct id_places new_places = {0};
     size_t text_bytes = 0;
-    if (find_sizes(&recoding, &text_bytes, err) &&
-        (!property->new_texts ||
-         ids_places(property->new_texts, budget, control, &new_places, err)) &&
+    if (find_sizes(&recoding, &text_bytes, work.err) &&
+        (!property->new_texts || ids_places(property->new_texts, &new_places, work)) &&
         property_draft_begin(to, property->labels.count, text_bytes, (uint32_t)property->length,
-                             budget, err) &&
-        merge_texts(&recoding, new_places, err) && write_codes(&recoding, err)) {
+                             work.budget, work.err) &&
+        merge_texts(&recoding, new_places, work.err) && write_codes(&recoding, work.err)) {
         /* Other threads may be reading `labels.count`, so it is not written. */
         property->flat = to->property;
         property->labels.of_vertex = property->values = to->codes;
@@ -197,16 +195,15 @@ static void flatten_codes(struct property *property, struct budget *budget,
     counted_free(arrays);
 }
 
-bool property_flatten(struct property *property, struct budget *budget,
-                      const struct control *control, struct error *err)
+bool property_flatten(struct property *property, struct batch_work work)
 {
     if (!property)
         return true;
     pthread_mutex_lock(&property->lock);
     if (!property->values && property->is_coded)
-        flatten_codes(property, budget, control, err);
+        flatten_codes(property, work);
     else if (!property->values)
-        property->values = overlay_values(property->layers, budget, control, err);
+        property->values = overlay_values(property->layers, work);
     bool is_flat = property->values != NULL;
     pthread_mutex_unlock(&property->lock);
     return is_flat;

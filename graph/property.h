@@ -14,6 +14,7 @@
 #include "runtime/column.h"
 
 #include "graph/edges.h"
+#include <float.h>
 #include <pthread.h>
 
 /* Keys rise in the order of graph_edges(). An undirected edge must have its lower end first. */
@@ -66,8 +67,7 @@ struct property {
 /* Fills in `values` and `labels`. Accepts NULL. The first call may take time linear in the length
  * and other callers wait for it, so this is not for the loop thread. If that call fails, the next
  * tries again. */
-bool property_flatten(struct property *property, struct budget *budget,
-                      const struct control *control, struct error *err);
+bool property_flatten(struct property *property, struct batch_work work);
 
 /* NULL for NULL. */
 static inline const struct labels *labels_of(const struct property *property)
@@ -112,3 +112,17 @@ static inline uint32_t property_serials(const struct property *property)
 
 /* What a vertex property takes besides its array of values. Accepts NULL. */
 uint64_t property_extra_bytes(const struct property *property);
+
+/* After property_flatten(): one for each edge of the simple graph. NULL for NULL. No weight is null
+ * or negative, and their sum is finite. */
+static inline const double *weights_of(const struct property *weights)
+{
+    return weights ? (const double *)weights->values : NULL;
+}
+
+static inline bool weights_check_sum(const struct property *weights, struct error *err)
+{
+    return weights->sum <= DBL_MAX ||
+           error_set(err, ERR_BAD_INPUT,
+                     "the weights add up to more than a 64-bit float holds; scale them down");
+}

@@ -58,8 +58,7 @@ uint32_t *property_add_texts(struct property *next, const struct labels *given,
         }
         ok = check_now_and_then(work.control, code, work.err);
     }
-    if (ok && (texts.count == 0 ||
-               ids_extend(&next->new_texts, &texts, work.budget, work.control, work.err)))
+    if (ok && (texts.count == 0 || ids_extend(&next->new_texts, &texts, work)))
         return serials;
     counted_free(serials);
     return NULL;
@@ -144,8 +143,7 @@ static bool add_layer(struct property *next, struct overlay **layers, struct ove
                       struct batch_work work)
 {
     next->change_bytes += layer->count * CHANGE_BYTES;
-    return overlay_push(layers, layer, next->keys == EDGE_KEYS, work.budget, work.control,
-                        work.err);
+    return overlay_push(layers, layer, next->keys == EDGE_KEYS, work);
 }
 
 /* What a serial's size changes by. A loss is -1 in 32 bits, since in 64 that would be a null. */
@@ -211,7 +209,7 @@ static bool publish(struct property **property, struct property *next, struct ba
     } else if (next->keys == EDGE_KEYS) {
         next->values = next->layers->below ? NULL : next->layers->values;
     } else if (is_due_to_merge(next->change_bytes, flat_bytes)) {
-        if (!property_flatten(next, work.budget, work.control, work.err))
+        if (!property_flatten(next, work))
             return false;
         next = next->flat;
     }

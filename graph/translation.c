@@ -19,8 +19,7 @@ bool translation_find(struct translation *translation, uint64_t edges, const str
 {
     translation->to = ids;
     return is_mostly_unused_range(translation->from->newest, edges) ||
-           (translation->table =
-                ids_find_all(ids, translation->from, work.budget, work.control, work.err));
+           (translation->table = ids_find_all(ids, translation->from, work));
 }
 
 static uint32_t count_absent_in_range(const struct translation *translation, uint32_t first,
@@ -82,8 +81,7 @@ bool translation_admit(struct translation *translation, uint64_t edges, struct i
         return false;
     uint32_t *absent = counted_alloc(work.budget, count * sizeof *absent, work.err);
     struct id_choice newcomers = {id_of_vertex, translation->from, absent, count};
-    bool ok = absent && list_absent(translation, absent, work) &&
-              ids_extend(ids, &newcomers, work.budget, work.control, work.err);
+    bool ok = absent && list_absent(translation, absent, work) && ids_extend(ids, &newcomers, work);
     counted_free(absent);
     translation->to = *ids;
     return ok;

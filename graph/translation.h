@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/edges.h"
-#include "graph/id_search.h"
+#include "graph/ids.h"
 #include "graph/work.h"
 
 /* Starts as `{.from = ids}`. */

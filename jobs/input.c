@@ -3,7 +3,6 @@
 #include "protocol/params.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 enum choice input_choice(const json_t *params, const char *name)
@@ -24,7 +23,7 @@ struct quoted input_show_id(struct id id)
 {
     struct quoted shown = quote(id.name, id.length);
     if (!id.name)
-        snprintf(shown.text, sizeof shown.text, "%" PRId64, id.integer);
+        id_as_name(id, shown.text);
     return shown;
 }
 

@@ -6,9 +6,10 @@ static bool make(const struct job_graph *graph, enum part part, struct id_places
 {
     struct annotations *annotations = graph->annotations;
     if (part == PART_PLACES)
-        return ids_places(annotations->ids, graph->budget, graph->control, places, graph->err);
+        return ids_places(annotations->ids, places,
+                          (struct batch_work){graph->budget, graph->control, graph->err});
     return property_flatten(part == PART_LABELS ? annotations->labels : annotations->weights,
-                            graph->budget, graph->control, graph->err);
+                            (struct batch_work){graph->budget, graph->control, graph->err});
 }
 
 static bool get(const struct job_graph *graph, enum part part, struct id_places *places)

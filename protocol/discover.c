@@ -180,8 +180,7 @@ static json_t *cell_schema(const struct column *column)
 {
     static const char *const number_types[] = {"int32", "uint32", "float32",
                                                "int64", "uint64", "float64"};
-    bool is_real = column->type == NUMBER_FLOAT32 || column->type == NUMBER_FLOAT64;
-    bool nullable = column->is_nullable;
+    bool is_real = number_is_real(column->type), nullable = column->is_nullable;
     json_t *schema =
         column->coding == CODING_IDS      ? value_schema("id", "integer", true, nullable)
         : column->coding == CODING_LABELS ? value_schema("label", "string", false, nullable)

@@ -19,11 +19,3 @@ static inline bool refcount_release(struct refcount *refcount)
 {
     return __atomic_fetch_sub(&refcount->others, 1, __ATOMIC_ACQ_REL) == 0;
 }
-
-/* Changes pile up on a large array as smaller ones. Each is merged into the one below it once it is
- * a quarter of that one's size. So the pile is logarithmic in height, an item is copied a few times
- * at each height, and all above the lowest comes to less than a third of it. */
-static inline bool is_due_to_merge(uint64_t upper, uint64_t lower)
-{
-    return upper * 4 >= lower;
-}

@@ -3,7 +3,6 @@
 #include "client/gqctl/connection.h"
 #include "client/gqctl/dot.h"
 #include "client/gqctl/json_text.h"
-#include "client/gqctl/mistake.h"
 #include "client/gqctl/output.h"
 #include "client/gqctl/progress.h"
 #include "client/gqctl/remarks.h"

@@ -2,20 +2,16 @@
 
 #include <errno.h>
 
-static const char *const ways_to_start[] = {
-    "  gqd &                               in the background",
-    "  gqd --run COMMAND...                for one command, such as a script or a shell",
-    "  systemctl --user start gqd.socket   as your own service",
-    "  sudo systemctl start gqd.socket     as the machine's service",
-    "or name the socket of a running one with --socket or GQD_SOCKET",
-};
-
 static void advise_starting(const char *situation)
 {
     fail(STATUS_NO_CONNECTION, "%s; start one with", situation);
-    for (size_t i = 0; i < sizeof ways_to_start / sizeof *ways_to_start; i++)
-        if (!failures_are_silent())
-            fprintf(stderr, "%s\n", ways_to_start[i]);
+    if (!failures_are_silent())
+        fputs("  gqd &                               in the background\n"
+              "  gqd --run COMMAND...                for one command, such as a script or a shell\n"
+              "  systemctl --user start gqd.socket   as your own service\n"
+              "  sudo systemctl start gqd.socket     as the machine's service\n"
+              "or name the socket of a running one with --socket or GQD_SOCKET\n",
+              stderr);
 }
 
 enum status connection_open(struct gqd *gqd, const struct options *options)

@@ -1,13 +1,12 @@
 #include "client/gqctl/progress.h"
 
-#include "client/gqctl/amount.h"
 #include "client/gqctl/signals.h"
 #include "client/gqctl/text.h"
+#include "client/lib/deadline.h"
 
 #include <math.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 /* So that a short job does not flash a bar. */
@@ -16,16 +15,9 @@ static const char filled[] = "########################";
 
 enum { BAR_WIDTH = sizeof filled - 1 };
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 struct progress_bar progress_start(void)
 {
-    return (struct progress_bar){.started = now()};
+    return (struct progress_bar){.started_ms = monotonic_ms()};
 }
 
 /* A line that wrapped could not be redrawn. */
@@ -71,7 +63,7 @@ bool progress_update(const json_t *progress, void *context)
     const char *phase = json_string_value(json_object_get(progress, "phase"));
     if (!phase)
         return true;
-    struct reading reading = {now() - bar->started,
+    struct reading reading = {(double)(monotonic_ms() - bar->started_ms) / 1000,
                               json_number_value(json_object_get(progress, "done")),
                               json_number_value(json_object_get(progress, "total"))};
     struct forecast forecast = follow(bar, phase, reading);

@@ -5,9 +5,10 @@
 
 #include <jansson.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 struct progress_bar {
-    double started; /* Seconds on the monotonic clock. */
+    int64_t started_ms;
     bool drawn;
     char phase[32]; /* That `pace` is of. */
     struct pace pace;

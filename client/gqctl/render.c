@@ -1,13 +1,99 @@
 #include "client/gqctl/render.h"
 
-#include "client/gqctl/cell.h"
 #include "client/gqctl/text.h"
 #include "io/write/digits.h"
 
+#include <jansson.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { GAP = 2, INDENT = 2 };
+
+static size_t cell_write(FILE *stream, const char *key, json_t *value);
+
+__attribute__((format(printf, 2, 3))) static size_t write_short(FILE *stream, const char *format,
+                                                                ...)
+{
+    char text[64];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    return text_write(stream, text, strlen(text));
+}
+
+/* Quotes keep a separator such as " " from being invisible. */
+static size_t write_string(FILE *stream, const char *text, size_t length)
+{
+    const char *quote = length == 0 || text[0] == ' ' || text[length - 1] == ' ' ? "\"" : "";
+    size_t columns = write_short(stream, "%s", quote);
+    columns += text_write(stream, text, length);
+    return columns + write_short(stream, "%s", quote);
+}
+
+static size_t write_members(FILE *stream, json_t *object)
+{
+    if (json_object_size(object) == 0)
+        return write_short(stream, "none");
+    size_t columns = 0;
+    const char *key;
+    json_t *value;
+    json_object_foreach (object, key, value) {
+        columns += write_short(stream, "%s%s=", columns ? " " : "", key);
+        columns += cell_write(stream, key, value);
+    }
+    return columns;
+}
+
+static size_t write_items(FILE *stream, const json_t *array)
+{
+    if (json_array_size(array) == 0)
+        return write_short(stream, "none");
+    size_t columns = 0;
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        columns += write_short(stream, "%s", i ? ", " : "");
+        columns += cell_write(stream, "", json_array_get(array, i));
+    }
+    return columns;
+}
+
+static size_t write_progress(FILE *stream, const json_t *progress)
+{
+    size_t columns = cell_write(stream, "phase", json_object_get(progress, "phase"));
+    if (json_number_value(json_object_get(progress, "total")) > 0)
+        columns +=
+            write_short(stream, " %.0f%%",
+                        floor(100 * json_number_value(json_object_get(progress, "fraction"))));
+    return columns;
+}
+
+/* Writes the value of `key`, which may be NULL for an absent one, and returns the columns it takes.
+ * With a NULL stream it only measures. */
+static size_t cell_write(FILE *stream, const char *key, json_t *value)
+{
+    bool is_tab = json_string_length(value) == 1 && json_string_value(value)[0] == '\t';
+    if (is_tab && strcmp(key, "separator") == 0) /* As the parameter spells it. */
+        return write_short(stream, "tab");
+    if (json_is_string(value))
+        return write_string(stream, json_string_value(value), json_string_length(value));
+    if (json_is_integer(value))
+        return write_short(stream, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    if (json_is_real(value)) /* Six digits, but no exponent for a long time. */
+        return write_short(stream, fabs(json_real_value(value)) < 1e5 ? "%.6g" : "%.0f",
+                           json_real_value(value));
+    if (json_is_boolean(value))
+        return write_short(stream, "%s", json_is_true(value) ? "true" : "false");
+    if (json_is_array(value))
+        return write_items(stream, value);
+    if (json_is_object(value))
+        return strcmp(key, "progress") == 0 ? write_progress(stream, value)
+                                            : write_members(stream, value);
+    return write_short(stream, "-");
+}
 
 struct layout {
     const char *key;
@@ -18,11 +104,6 @@ struct layout {
 static void pad(FILE *stream, size_t columns)
 {
     fprintf(stream, "%*s", (int)columns, "");
-}
-
-static size_t larger(size_t a, size_t b)
-{
-    return a > b ? a : b;
 }
 
 static bool is_table(const json_t *value)
@@ -52,7 +133,8 @@ static struct layout *plan_columns(const json_t *rows, size_t row_count, bool al
                 columns = more;
                 columns[at] = (struct layout){key, text_write(NULL, key, strlen(key)), true};
             }
-            columns[at].width = larger(columns[at].width, cell_write(NULL, key, value));
+            size_t width = cell_write(NULL, key, value);
+            columns[at].width = MAX(columns[at].width, width);
             columns[at].is_numeric &= all_numeric || json_is_number(value) || json_is_null(value);
         }
     }
@@ -71,7 +153,7 @@ static void write_row(FILE *stream, const json_t *row, const struct layout *colu
     size_t pending = 0; /* Padding waits for what follows it, so that no line ends in blanks. */
     for (const struct layout *column = columns; column < columns + count; column++) {
         size_t width = write_entry(NULL, row, column->key);
-        size_t spare = larger(column->width, width) - width;
+        size_t spare = MAX(column->width, width) - width;
         pad(stream, pending + (column->is_numeric ? spare : 0));
         write_entry(stream, row, column->key);
         pending = GAP + (column->is_numeric ? 0 : spare);
@@ -105,10 +187,10 @@ static size_t widest_key(json_t *object, size_t indent)
     const char *key;
     json_t *value;
     json_object_foreach (object, key, value) {
-        if (is_group(key, value))
-            widest = larger(widest, widest_key(value, indent + INDENT));
-        else if (!is_table(value))
-            widest = larger(widest, indent + text_write(NULL, key, strlen(key)));
+        size_t width = is_group(key, value) ? widest_key(value, indent + INDENT)
+                       : is_table(value)    ? 0
+                                            : indent + text_write(NULL, key, strlen(key));
+        widest = MAX(widest, width);
     }
     return widest;
 }

@@ -1,10 +1,10 @@
 #include "client/gqctl/summary.h"
 
-#include "client/gqctl/amount.h"
 #include "client/gqctl/connection.h"
 #include "client/gqctl/json_text.h"
 #include "client/gqctl/output.h"
 #include "client/gqctl/render.h"
+#include "client/gqctl/text.h"
 
 #include <stdint.h>
 #include <string.h>

@@ -5,6 +5,7 @@
 #include "client/lib/gqd.h"
 #include "protocol/framing.h"
 
+#include <limits.h>
 #include <stdint.h>
 
 struct message {
@@ -38,3 +39,11 @@ void gqd_hang_up(struct gqd *gqd);
 bool gqd_inbox_add(struct gqd *gqd, json_t *value); /* Takes `value` even on failure. */
 json_t *gqd_inbox_take(struct gqd *gqd, struct message **link);
 void gqd_inbox_clear(struct gqd *gqd);
+
+struct socket_location {
+    const char *path;         /* May point at `user_path`, or into the environment. */
+    char user_path[PATH_MAX]; /* Empty unless the runtime directory was looked in. */
+};
+
+/* Chooses the socket as gqd_connect() describes, without connecting. */
+void gqd_locate(struct socket_location *location, const char *given);

@@ -54,7 +54,8 @@ bool read_inline(edge_getter *get, void *context, const char *list, uint64_t cou
         result->ids = number_vertices(&collection, err);
     if (result->ids) {
         result->budget = budget;
-        result->edges = collection_take_edges(&collection);
+        result->edges = collection.edges;
+        collection.edges = (struct edge_list){0};
         result->edges.directed = directed;
     }
     collection_free(&collection);

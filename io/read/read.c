@@ -154,7 +154,8 @@ static bool read_member(struct head *head, const struct format *named,
               read_array_or_text(head, named, options, &collection, result, err);
     if (ok) {
         result->budget = head->budget;
-        result->edges = collection_take_edges(&collection);
+        result->edges = collection.edges;
+        collection.edges = (struct edge_list){0};
         result->encoding = options->encoding;
         source_name_member(head->source, result->member, sizeof result->member);
     } else {

@@ -1,7 +1,7 @@
 /* What a reader gives: a graph, and a report of what it decided and passed over. */
 #pragma once
 
-#include "graph/weights.h"
+#include "graph/property.h"
 #include "io/read/options.h"
 
 enum { SKIPPED_ROWS_KEPT = 5 };

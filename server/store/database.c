@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <xxhash.h>
 
 /* A record can be longer than a blob, and a sweep takes a fixed number of rows at a time. */
@@ -154,11 +155,6 @@ static bool add_record(struct database *database, const struct entry *entry, str
     return true;
 }
 
-static uint64_t larger(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
-
 static bool write_rows(struct database *database, const struct transaction *transaction,
                        struct catalog_state *state)
 {
@@ -169,8 +165,8 @@ static bool write_rows(struct database *database, const struct transaction *tran
                               add_record(database, transaction->put, transaction->record)))
         return false;
     state->commits++;
-    state->highest.number = larger(state->highest.number, transaction->highest.number);
-    state->highest.version = larger(state->highest.version, transaction->highest.version);
+    state->highest.number = MAX(state->highest.number, transaction->highest.number);
+    state->highest.version = MAX(state->highest.version, transaction->highest.version);
     sqlite3_stmt *row = sql_bind(database, SQL_SET_STATE, state, sizeof *state);
     sqlite3_bind_int64(row, STATE_CHECKSUM_COLUMN + 1, state_checksum(state));
     return sql_run(row);

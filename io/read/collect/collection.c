@@ -84,13 +84,6 @@ void collection_free(struct collection *collection)
     pthread_mutex_destroy(&collection->lock);
 }
 
-struct edge_list collection_take_edges(struct collection *collection)
-{
-    struct edge_list edges = collection->edges;
-    collection->edges = (struct edge_list){0};
-    return edges;
-}
-
 static void finish_block(struct collector *collector)
 {
     if (!collector->block)

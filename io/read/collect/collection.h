@@ -53,9 +53,6 @@ void collection_free(struct collection *collection);
 bool collection_list_weights(struct collection *collection, struct keyed_values *list,
                              struct error *err);
 
-/* The caller frees them with edge_blocks_free(). */
-struct edge_list collection_take_edges(struct collection *collection);
-
 /* Afterwards `next` is below `end`, and the caller may write edges there. */
 bool collector_make_room(struct collector *collector, struct error *err);
 

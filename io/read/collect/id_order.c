@@ -69,8 +69,7 @@ static uint64_t key_after(const struct item *item, size_t start)
 
 static int compare_bytes(const struct item *a, const struct item *b)
 {
-    int order = memcmp(a->bytes, b->bytes, a->length < b->length ? a->length : b->length);
-    return order ? order : (a->length > b->length) - (a->length < b->length);
+    return id_compare((struct id){a->bytes, a->length, 0}, (struct id){b->bytes, b->length, 0});
 }
 
 static int compare_items(const void *first, const void *second)

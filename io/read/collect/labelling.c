@@ -142,21 +142,20 @@ static bool renumber(struct read_result *graph, const uint32_t *moved_to, struct
 
 /* Adds isolated vertices, and renumbers the others to keep all in the order of their ids. */
 static bool add_vertices(struct read_result *graph, const struct id_choice *newcomers,
-                         struct budget *budget, struct control *control, struct error *err)
+                         struct batch_work work)
 {
-    if (!ids_extend(&graph->ids, newcomers, budget, control, err))
+    if (!ids_extend(&graph->ids, newcomers, work))
         return false;
     struct ids *ids = graph->ids;
     graph->edges.vertices = ids_count(ids);
     struct id_places places;
-    if (!ids_places(ids, budget, control, &places, err))
+    if (!ids_places(ids, &places, work))
         return false;
     if (!places.vertex_at && !ids->newest->earlier)
         return true;
     struct id_choice all = {id_of_vertex, ids, places.vertex_at, ids_count(ids)};
-    if ((places.place_of &&
-         !renumber(graph, places.place_of, (struct batch_work){budget, control, err})) ||
-        !(ids = ids_choose(&all, budget, control, err)))
+    if ((places.place_of && !renumber(graph, places.place_of, work)) ||
+        !(ids = ids_choose(&all, work)))
         return false;
     ids_free(graph->ids);
     graph->ids = ids;
@@ -172,7 +171,8 @@ static bool admit_ids(struct application *application, struct error *err)
         .get = id_of_vertex, .from = application->texts, .chosen = absent};
     bool ok = absent && find_vertices(application, absent, &newcomers.count, err);
     if (ok && (!graph->ids || (newcomers.count > 0 && !graph->ids->declared)))
-        ok = add_vertices(graph, &newcomers, application->budget, application->control, err) &&
+        ok = add_vertices(graph, &newcomers,
+                          (struct batch_work){application->budget, application->control, err}) &&
              find_vertices(application, absent, &newcomers.count, err);
     counted_free(absent);
     return ok;

@@ -1,13 +1,207 @@
 /* Edges in a .npy file. If a stream comes column by column, all before its last one is held. */
 #include "io/read/collect/chunk_reader.h"
+#include "io/read/collect/collection.h"
 #include "io/read/collect/numbering.h"
 #include "io/read/formats/format.h"
-#include "io/read/formats/npy_rows.h"
+#include "io/read/formats/npy_layout.h"
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 
+#include <float.h>
 #include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
+
+struct npy_rows {
+    const struct npy_layout *layout;
+    const struct read_options *options;
+    uint64_t first; /* In the array. */
+    size_t count;
+    char *items[NPY_COLUMNS]; /* Of the first row. They are written over. */
+};
+
+enum { DIGITS_BYTES = sizeof "18446744073709551615" };
+
+static double load_real(const struct npy_type *type, const char *item)
+{
+    if (type->kind != 'f') {
+        uint64_t integer = npy_integer(type, item);
+        return type->kind == 'i' ? (double)(int64_t)integer : (double)integer;
+    }
+    union {
+        uint64_t wide_bits;
+        uint32_t narrow_bits;
+        double wide;
+        float narrow;
+    } value = {npy_bits(item, type->bytes, type->swapped)};
+    if (type->bytes == sizeof value.wide)
+        return value.wide;
+    value.narrow_bits = (uint32_t)value.wide_bits;
+    return value.narrow;
+}
+
+/* What is not a character gives bytes that are not UTF-8 either. */
+static char *put_utf8(char *at, uint32_t code)
+{
+    static const uint8_t first_bytes[] = {0, 0xc0, 0xe0, 0xf0};
+    code = code > 0x10ffff ? 0x110000 : code;
+    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    *at++ = (char)(first_bytes[more] | code >> 6 * more);
+    while (more-- > 0)
+        *at++ = (char)(0x80 | (code >> 6 * more & 0x3f));
+    return at;
+}
+
+/* Text is padded with NULs. It becomes UTF-8 in place, which is never longer. */
+static struct field load_text(const struct npy_type *type, char *item)
+{
+    size_t unit = type->kind == 'U' ? sizeof(uint32_t) : 1, length = type->bytes;
+    while (length > 0 && npy_bits(item + length - unit, unit, false) == 0)
+        length -= unit;
+    if (type->kind == 'S')
+        return (struct field){item, length, false};
+    char *end = item;
+    for (size_t at = 0; at < length; at += unit)
+        end = put_utf8(end, (uint32_t)npy_bits(item + at, unit, type->swapped));
+    return (struct field){item, (size_t)(end - item), false};
+}
+
+static bool is_integer(const struct npy_type *type)
+{
+    return type->kind == 'i' || type->kind == 'u';
+}
+
+/* From 2^24 or 2^53 on, a float may be what is left of another id. */
+static bool real_to_id(const struct npy_type *type, double real, struct id *id, struct error *err)
+{
+    int exact_bits = type->bytes == sizeof(float) ? FLT_MANT_DIG : DBL_MANT_DIG;
+    if (!(fabs(real) < (double)(UINT64_C(1) << exact_bits)) && isfinite(real))
+        return error_set(err, ERR_BAD_INPUT,
+                         "the id %.17g is too large for a float%zu to hold exactly; save the ids "
+                         "as integers, in records if there are weights",
+                         real, 8 * type->bytes);
+    *id = (struct id){.integer = isfinite(real) ? (int64_t)real : 0};
+    return (double)id->integer == real ||
+           error_set(err, ERR_BAD_INPUT,
+                     "the id %.17g is not a whole number; correct it, or choose the ids with "
+                     "columns",
+                     real);
+}
+
+/* An integer above INT64_MAX is a name, and is spelt in `digits`. */
+static bool load_id(const struct npy_type *type, char *item, char digits[DIGITS_BYTES],
+                    struct id *id, struct error *err)
+{
+    if (type->kind == 'f')
+        return real_to_id(type, load_real(type, item), id, err);
+    if (is_integer(type)) {
+        uint64_t integer = npy_integer(type, item);
+        *id = (struct id){.integer = (int64_t)integer};
+        if (type->kind == 'u' && integer > INT64_MAX)
+            *id = (struct id){digits, (size_t)sprintf(digits, "%" PRIu64, integer), 0};
+        return true;
+    }
+    struct field text = load_text(type, item);
+    *id = (struct id){text.text, text.length, 0};
+    const char *fault = id_settle(id);
+    return !fault || error_set(err, ERR_BAD_INPUT, "the id %s %s", quote_id(*id).text, fault);
+}
+
+static bool check_declared(const struct read_options *options, struct id id, struct error *err)
+{
+    return !options->has_vertex_count ||
+           (!id.name && id.integer >= 0 && id.integer < options->vertex_count) ||
+           error_set(err, ERR_BAD_INPUT,
+                     "the id %s is not a whole number from 0 and below vertices=%u; correct one "
+                     "of them, or leave vertices out",
+                     quote_id(id).text, options->vertex_count);
+}
+
+static bool weigh(const struct npy_rows *rows, size_t row, struct collector *collector,
+                  struct error *err)
+{
+    const struct npy_type *type = &rows->layout->columns[NPY_WEIGHT].type;
+    char *item = rows->items[NPY_WEIGHT] + row * rows->layout->stride;
+    uint64_t place = rows->first + row + 1;
+    double weight;
+    if (type->kind == 'U' || type->kind == 'S') {
+        struct field text = load_text(type, item);
+        const char *fault = memchr(text.text, ',', text.length)
+                                ? "holds a comma; convert the weights to numbers"
+                                : field_to_weight(text, place, &collector->marks, &weight);
+        if (fault)
+            return error_set(err, ERR_BAD_INPUT, "the weight %s %s", quote_field(text).text, fault);
+    } else {
+        weight = load_real(type, item);
+        if (!check_weight(weight, err))
+            return false;
+    }
+    return collector_weigh(collector, weight, place, err);
+}
+
+static bool add_row(const struct npy_rows *rows, size_t row, struct collector *collector,
+                    struct error *err)
+{
+    const struct npy_layout *layout = rows->layout;
+    char digits[2][DIGITS_BYTES];
+    struct id ends[2] = {0};
+    for (size_t end = 0; end < 2; end++)
+        if (!load_id(&layout->columns[end].type, rows->items[end] + row * layout->stride,
+                     digits[end], &ends[end], err) ||
+            !check_declared(rows->options, ends[end], err))
+            return false;
+    return collector_add(collector, ends, err) &&
+           (!rows->options->weighted || weigh(rows, row, collector, err));
+}
+
+/* The fast path: fills the collector's block with rows of two integers that are their own tokens.
+ * Returns the first row that it leaves. */
+static size_t take_small_integers(const struct npy_rows *rows, size_t row,
+                                  struct collector *collector)
+{
+    const struct npy_layout layout = *rows->layout; /* Local copies can stay in registers. */
+    const char *sources = rows->items[0], *targets = rows->items[1];
+    uint64_t limit = rows->options->has_vertex_count ? rows->options->vertex_count : TOKEN_SERIAL;
+    struct edge *out = collector->next, *out_end = collector->end;
+    uint32_t bits = 0;
+    for (size_t count = rows->count; row < count && out != out_end; row++) {
+        uint64_t source = npy_integer(&layout.columns[0].type, sources + row * layout.stride);
+        uint64_t target = npy_integer(&layout.columns[1].type, targets + row * layout.stride);
+        if (source >= limit || target >= limit)
+            break;
+        *out++ = (struct edge){(uint32_t)source, (uint32_t)target};
+        bits |= (uint32_t)(source | target);
+    }
+    collector->next = out;
+    collector->integer_bits |= bits;
+    return row;
+}
+
+static bool name_row(const struct npy_rows *rows, size_t row, struct error *err)
+{
+    if (err->kind != ERR_BAD_INPUT)
+        return false;
+    struct error cause = *err;
+    return error_set(err, ERR_BAD_INPUT, "%s %" PRIu64 " of the array: %s",
+                     rows->layout->is_transposed ? "column" : "row", rows->first + row,
+                     cause.message);
+}
+
+static bool collect_npy_rows(const struct npy_rows *rows, struct collector *collector,
+                             struct error *err)
+{
+    const struct npy_column *columns = rows->layout->columns;
+    bool is_plain =
+        !rows->options->weighted && is_integer(&columns[0].type) && is_integer(&columns[1].type);
+    for (size_t row = 0; row < rows->count; row++) {
+        if (is_plain && (row = take_small_integers(rows, row, collector)) == rows->count)
+            break;
+        if (!add_row(rows, row, collector, err))
+            return name_row(rows, row, err);
+    }
+    return true;
+}
 
 struct array {
     struct chunk_reader reader;

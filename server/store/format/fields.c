@@ -40,34 +40,22 @@ static uint64_t checksum_of(const struct fields *fields, struct piece piece)
     return XXH3_64bits_withSeed(piece.data, piece.bytes, fields->salt + piece.offset);
 }
 
-static bool write_at(const struct fields *fields, const void *from, size_t bytes, uint64_t offset,
-                     struct error *err)
-{
-    if (fields->medium == FIELDS_IN_MEMORY) {
-        memcpy(fields->memory + offset, from, bytes);
-        return true;
-    }
-    for (size_t done = 0; done < bytes;) {
-        ssize_t count =
-            pwrite(fields->fd, (const char *)from + done, bytes - done, (off_t)(offset + done));
-        if (count < 0 && errno != EINTR)
-            return error_set(err, ERR_STORAGE, "%s", strerror(errno));
-        done += count > 0 ? (size_t)count : 0;
-    }
-    return true;
-}
+enum direction { WRITING, READING };
 
-static bool read_at(const struct fields *fields, void *into, size_t bytes, uint64_t offset,
-                    struct error *err)
+static bool move_bytes(const struct fields *fields, enum direction way, void *data, size_t bytes,
+                       uint64_t offset, struct error *err)
 {
     if (fields->medium == FIELDS_IN_MEMORY) {
-        memcpy(into, fields->memory + offset, bytes);
+        void *stored = fields->memory + offset;
+        memcpy(way == WRITING ? stored : data, way == WRITING ? data : stored, bytes);
         return true;
     }
     for (size_t done = 0; done < bytes;) {
-        ssize_t count =
-            pread(fields->fd, (char *)into + done, bytes - done, (off_t)(offset + done));
-        if (count == 0 || (count < 0 && errno != EINTR))
+        char *rest = (char *)data + done;
+        off_t at = (off_t)(offset + done);
+        ssize_t count = way == WRITING ? pwrite(fields->fd, rest, bytes - done, at)
+                                       : pread(fields->fd, rest, bytes - done, at);
+        if ((count == 0 && way == READING) || (count < 0 && errno != EINTR))
             return error_set(err, ERR_STORAGE, "%s", count ? strerror(errno) : CUT_SHORT);
         done += count > 0 ? (size_t)count : 0;
     }
@@ -79,8 +67,8 @@ static bool put_piece(void *context, size_t index, struct error *err)
     const struct fields *fields = ((const struct transfer *)context)->fields;
     struct piece piece = piece_of(context, index);
     uint64_t checksum = checksum_of(fields, piece);
-    if (!write_at(fields, piece.data, piece.bytes, piece.offset, err) ||
-        !write_at(fields, &checksum, sizeof checksum, piece.offset + piece.bytes, err))
+    if (!move_bytes(fields, WRITING, piece.data, piece.bytes, piece.offset, err) ||
+        !move_bytes(fields, WRITING, &checksum, sizeof checksum, piece.offset + piece.bytes, err))
         return false;
     /* The disk starts now, so that the last fsync, which cannot be cancelled, has less to do. */
     if (fields->medium == FIELDS_IN_FILE && piece.bytes == PIECE_BYTES)
@@ -93,8 +81,9 @@ static bool get_piece(void *context, size_t index, struct error *err)
     const struct fields *fields = ((const struct transfer *)context)->fields;
     struct piece piece = piece_of(context, index);
     uint64_t checksum;
-    return read_at(fields, piece.data, piece.bytes, piece.offset, err) &&
-           read_at(fields, &checksum, sizeof checksum, piece.offset + piece.bytes, err) &&
+    return move_bytes(fields, READING, piece.data, piece.bytes, piece.offset, err) &&
+           move_bytes(fields, READING, &checksum, sizeof checksum, piece.offset + piece.bytes,
+                      err) &&
            (fields->ignores_checksums || checksum == checksum_of(fields, piece) ||
             error_set(err, ERR_STORAGE, "the %zu bytes at offset %" PRIu64 " fail their checksum",
                       piece.bytes, piece.offset));

@@ -1,7 +1,9 @@
 #include "server/store/format/footprint.h"
 
-#include "graph/id_merge.h"
+#include <sys/param.h>
+
 #include "graph/image.h"
+#include "graph/more_ids.h"
 
 /* Each window costs a pass over the lists and weights, and ids that are left unmerged slow every
  * search. With scratch space in proportion to the graph, neither adds more than a constant factor.
@@ -15,11 +17,6 @@ enum { RELABELLED_ROW_BYTES = 208, COPIES_OF_GIVEN_LABELS = 3 };
 /* Beside flat labels it keeps changes of a quarter their size, which it merges, and at last makes
  * them flat again by way of two numbers for each label. */
 enum { RELABELLING_QUARTERS = 9 };
-
-static uint64_t larger(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
 
 struct footprint footprint_of(uint64_t arcs, const struct annotations *annotations)
 {
@@ -46,14 +43,14 @@ uint64_t footprint_of_relabelling(uint64_t rows, const struct property *given)
 void footprint_cover(struct footprint *footprint, struct footprint other)
 {
     *footprint = (struct footprint){
-        larger(footprint->vertices, other.vertices),
-        larger(footprint->arcs, other.arcs),
-        larger(footprint->weights, other.weights),
-        larger(footprint->id_bytes, other.id_bytes),
-        larger(footprint->order_bytes, other.order_bytes),
-        larger(footprint->label_bytes, other.label_bytes),
-        larger(footprint->record_bytes, other.record_bytes),
-        larger(footprint->relabelling_bytes, other.relabelling_bytes),
+        MAX(footprint->vertices, other.vertices),
+        MAX(footprint->arcs, other.arcs),
+        MAX(footprint->weights, other.weights),
+        MAX(footprint->id_bytes, other.id_bytes),
+        MAX(footprint->order_bytes, other.order_bytes),
+        MAX(footprint->label_bytes, other.label_bytes),
+        MAX(footprint->record_bytes, other.record_bytes),
+        MAX(footprint->relabelling_bytes, other.relabelling_bytes),
     };
 }
 
@@ -71,7 +68,7 @@ uint64_t footprint_window_rows(const struct footprint *footprint)
 static uint64_t replay_bytes(const struct footprint *footprint, uint64_t labels)
 {
     /* The order of ids in several runs is worked out again for all of them, by their first user. */
-    uint64_t for_ids = larger(footprint->id_bytes / BYTES_PER_SCRATCH_BYTE, footprint->order_bytes);
+    uint64_t for_ids = MAX(footprint->id_bytes / BYTES_PER_SCRATCH_BYTE, footprint->order_bytes);
     uint64_t for_labels = footprint->relabelling_bytes
                               ? footprint->relabelling_bytes + labels / 4 * RELABELLING_QUARTERS
                               : 0;

@@ -1,4 +1,4 @@
-#include "graph/id_merge.h"
+#include "graph/more_ids.h"
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 #include "server/store/format/parts.h"
@@ -75,7 +75,7 @@ bool put_ids(struct fields *fields, struct ids *ids)
         .name_bytes = totals.name_bytes,
     };
     struct id_places places;
-    if (!ids_places(ids, work.budget, work.control, &places, work.err))
+    if (!ids_places(ids, &places, work))
         return false;
     const struct id_run *run = ids->newest;
     struct id_cursor integers = {ids, places, 0, 0}, names = {ids, places, head.integers, 0};

@@ -5,7 +5,7 @@
 
 #include "graph/image.h"
 #include "graph/keyed_values.h"
-#include "graph/weights.h"
+#include "graph/property.h"
 
 /* Takes rows in the order of their batches. Leaves them sorted, with for each arc a deletion if it
  * had any, and then the first insertion after its last deletion. */

@@ -1,6 +1,6 @@
 #include "server/store/format/record.h"
 
-#include "graph/id_search.h"
+#include "graph/ids.h"
 #include "graph/ids_table.h"
 #include "graph/more_ids.h"
 #include "graph/property_update.h"
@@ -49,7 +49,7 @@ static bool gather_ids(struct contents *contents, const struct ids *ids, uint32_
     for (int i = 0; i < MAX_GROUPS && bounds[i] < count; i++) {
         struct id_choice group = {later_id, &(struct later_ids){ids, bounds[i]}, NULL,
                                   bounds[i + 1] - bounds[i]};
-        if (!(contents->id_groups[i] = ids_choose(&group, work.budget, work.control, work.err)))
+        if (!(contents->id_groups[i] = ids_choose(&group, work)))
             return false;
         contents->head.id_groups++;
     }
@@ -111,9 +111,8 @@ static bool gather_labels(struct contents *contents, const struct batch_input *i
     if (!input->ids || !input->gives_labels)
         return true;
     struct label_group *group = &contents->label_groups[contents->head.label_groups++];
-    *group =
-        (struct label_group){input->labels, ids_count(input->ids),
-                             ids_find_all(ids, input->ids, work.budget, work.control, work.err)};
+    *group = (struct label_group){input->labels, ids_count(input->ids),
+                                  ids_find_all(ids, input->ids, work)};
     return group->vertices != NULL;
 }
 

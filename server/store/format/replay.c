@@ -48,8 +48,7 @@ static bool extend_ids(struct replay *replay, const struct fields *fields, const
             !fields_require(fields, !ids_find(*ids, ids_get(group, i), &vertex),
                             "it adds a vertex that is there"))
             return false;
-    return ids_extend(ids, &(struct id_choice){id_of_vertex, group, NULL, count}, work.budget,
-                      work.control, work.err);
+    return ids_extend(ids, &(struct id_choice){id_of_vertex, group, NULL, count}, work);
 }
 
 static bool add_ids(struct replay *replay, struct fields *fields)

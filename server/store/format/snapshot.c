@@ -43,7 +43,7 @@ static bool put_all(struct fields *fields, const struct snapshot *snapshot, uint
     fields->salt = stamp;
     struct batch_work work = fields->work;
     return put_lists(fields, image) && put_ids(fields, annotations->ids) &&
-           property_flatten(annotations->labels, work.budget, work.control, work.err) &&
+           property_flatten(annotations->labels, work) &&
            put_labels(fields, labels_of(annotations->labels), image->vertices) &&
            (!annotations->weights || put_weights(fields, annotations->weights));
 }

@@ -91,8 +91,8 @@ static bool check_snapshot(struct trial *trial, const struct snapshot *snapshot)
 {
     const struct graph_image *image = snapshot->image;
     struct annotations notes = snapshot->annotations;
-    if (!property_flatten(notes.labels, &trial->budget, &trial->control, &trial->err) ||
-        !property_flatten(notes.weights, &trial->budget, &trial->control, &trial->err))
+    struct batch_work work = {&trial->budget, &trial->control, &trial->err};
+    if (!property_flatten(notes.labels, work) || !property_flatten(notes.weights, work))
         return false;
     REQUIRE(ids_count(notes.ids) == image->vertices);
     REQUIRE(!notes.weights || notes.weights->length == image->arcs / (image->directed ? 1 : 2));

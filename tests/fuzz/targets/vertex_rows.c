@@ -96,11 +96,11 @@ static bool update(struct trial *trial, struct inline_rows *rows, const struct r
 {
     struct annotations current = {graph->ids, graph->labels, graph->weights}, next = {0};
     struct batch_inputs batch = {0};
-    bool ok = read_batch(trial, rows, graph, &batch) &&
-              batch_resolve(batch_of_inputs(&batch), &current, graph->edges.directed, &next,
-                            (struct batch_work){&trial->budget, &trial->control, &trial->err}) &&
-              property_flatten(next.labels, &trial->budget, &trial->control, &trial->err) &&
-              property_flatten(next.weights, &trial->budget, &trial->control, &trial->err);
+    struct batch_work work = {&trial->budget, &trial->control, &trial->err};
+    bool ok =
+        read_batch(trial, rows, graph, &batch) &&
+        batch_resolve(batch_of_inputs(&batch), &current, graph->edges.directed, &next, work) &&
+        property_flatten(next.labels, work) && property_flatten(next.weights, work);
     if (ok) {
         REQUIRE(ids_count(next.ids) >= graph->edges.vertices);
         check_ids(trial, next.ids);

@@ -1,4 +1,4 @@
-#include "client/lib/locate.h"
+#include "client/lib/handle.h"
 #include "tests/unit/client/mock.h"
 #include "tests/unit/suite.h"
 

@@ -222,11 +222,11 @@ void modelled_update(const struct modelled *graph, const struct model_batch *row
 }
 
 bool annotations_flatten(const struct annotations *version, struct budget *budget,
-                         const struct control *control, struct error *err)
+                         struct control *control, struct error *err)
 {
-    return ids_places(version->ids, budget, control, &(struct id_places){0}, err) &&
-           property_flatten(version->labels, budget, control, err) &&
-           property_flatten(version->weights, budget, control, err);
+    struct batch_work work = {budget, control, err};
+    return ids_places(version->ids, &(struct id_places){0}, work) &&
+           property_flatten(version->labels, work) && property_flatten(version->weights, work);
 }
 
 static const char *ids_fault(const struct model *model, struct ids *ids, struct id_places places)
@@ -299,7 +299,7 @@ const char *modelled_fault(const struct modelled *graph, struct budget *budget)
     struct error err;
     struct id_places places;
     if (!annotations_flatten(version, budget, &control, &err) ||
-        !ids_places(version->ids, budget, &control, &places, &err))
+        !ids_places(version->ids, &places, (struct batch_work){budget, &control, &err}))
         return "flattening";
     const char *fault = ids_fault(&graph->model, version->ids, places);
     fault = fault ? fault : labels_fault(&graph->model, labels_of(version->labels));

@@ -51,7 +51,7 @@ void modelled_update(const struct modelled *graph, const struct model_batch *row
 
 /* Makes the places and flat arrays. */
 bool annotations_flatten(const struct annotations *version, struct budget *budget,
-                         const struct control *control, struct error *err);
+                         struct control *control, struct error *err);
 /* Flattens the version and names the first thing that differs, or gives NULL. Any thread. */
 const char *modelled_fault(const struct modelled *graph, struct budget *budget);
 void modelled_expect(const struct modelled *graph, struct budget *budget);

@@ -55,7 +55,7 @@ static struct ids *distinct_ids(struct live *live, const struct id_list *list)
     for (uint32_t i = 0; i < list->count; i++)
         if (i == 0 || id_compare(sorted[choice.count - 1], sorted[i]) != 0)
             sorted[choice.count++] = sorted[i];
-    struct ids *ids = ids_choose(&choice, &live->budget, &live->control, &live->err);
+    struct ids *ids = ids_choose(&choice, live->work);
     ck_assert_ptr_nonnull(ids);
     free(sorted);
     return ids;
@@ -253,7 +253,7 @@ struct snapshot live_snapshot(struct live *live)
 
 static const char *label_of(struct live *live, struct property *property, uint32_t vertex)
 {
-    ck_assert(property_flatten(property, &live->budget, &live->control, &live->err));
+    ck_assert(property_flatten(property, live->work));
     const struct labels *labels = labels_of(property);
     return labels && labels->of_vertex[vertex] != NO_LABEL
                ? labels_text(labels, labels->of_vertex[vertex])
@@ -264,8 +264,8 @@ static void expect_same_vertices(struct live *live, const struct annotations *fo
 {
     const struct annotations *wanted = &live->annotations;
     struct id_places a, b;
-    ck_assert(ids_places(wanted->ids, &live->budget, &live->control, &a, &live->err));
-    ck_assert(ids_places(found->ids, &live->budget, &live->control, &b, &live->err));
+    ck_assert(ids_places(wanted->ids, &a, live->work));
+    ck_assert(ids_places(found->ids, &b, live->work));
     ck_assert_uint_eq(ids_longest_name(found->ids), ids_longest_name(wanted->ids));
     for (uint32_t vertex = 0, looked_up; vertex < live->graph->vertices; vertex++)
         if (!ids_find(found->ids, ids_get(wanted->ids, vertex), &looked_up) ||
@@ -280,8 +280,8 @@ static void expect_same_weights(struct live *live, struct property *found)
     ck_assert(!found == !wanted);
     if (!found || !wanted)
         return;
-    ck_assert(property_flatten(wanted, &live->budget, &live->control, &live->err));
-    ck_assert(property_flatten(found, &live->budget, &live->control, &live->err));
+    ck_assert(property_flatten(wanted, live->work));
+    ck_assert(property_flatten(found, live->work));
     ck_assert_uint_eq(found->length, wanted->length);
     ck_assert(memcmp((const void *)weights_of(found), (const void *)weights_of(wanted),
                      wanted->length * sizeof(double)) == 0);
