@@ -1,4 +1,4 @@
-/* Arrays on the card in the fingerprint of a shared job; see runtime/fingerprint.h. */
+/* Arrays on the card in the fingerprint of a distributed job; see runtime/fingerprint.h. */
 #pragma once
 
 #include "gpu/stream.cuh"
@@ -8,16 +8,6 @@ extern "C" {
 }
 
 #include <initializer_list>
-
-/* Where fingerprints start, apart from those of any other engine. */
-enum {
-    GPU_TRIANGLES = 0x67707500,
-    GPU_CENSUS,
-    GPU_SEARCH,
-    GPU_PAGERANK,
-    GPU_OUT_OF_CORE_PAGERANK,
-    GPU_OUT_OF_CORE_TRIANGLES
-};
 
 static inline uint64_t fingerprint_add_all(uint64_t fingerprint,
                                            std::initializer_list<uint64_t> values)

@@ -11,6 +11,7 @@ extern "C" {
 #include "gpu/memory/pool.h"
 #include "gpu/tuning.h"
 #include "graph/model.h"
+#include "runtime/arithmetic.h"
 }
 
 /* Tell the emulator in tests/simt which bytes of the pool may be touched, and which streams do not
@@ -111,21 +112,6 @@ template <class T> static T stream_read(struct gpu_stream *stream, const T *devi
     T value;
     stream_read_bytes(stream, &value, device, sizeof value);
     return value;
-}
-
-static inline __host__ __device__ uint64_t divide_up(uint64_t count, uint64_t size)
-{
-    return (count + size - 1) / size;
-}
-
-template <class T> static inline __host__ __device__ T smaller(T a, T b)
-{
-    return a < b ? a : b;
-}
-
-template <class T> static inline __host__ __device__ T larger(T a, T b)
-{
-    return a > b ? a : b;
 }
 
 /* The bits needed for every value up to `largest`; at least 1. */

@@ -174,7 +174,7 @@ uint32_t *ids_find_all(const struct ids *ids, const struct ids *wanted, struct b
     struct search search = {ids, wanted->newest,
                             counted_alloc(work.budget, count * sizeof(uint32_t), work.err)};
     if (search.vertices &&
-        run_steps(search_part, &search, step_count(PART_IDS, count), count, work.control, work.err))
+        run_steps(search_part, &search, divide_up(count, PART_IDS), count, work.control, work.err))
         return search.vertices;
     counted_free(search.vertices);
     return NULL;

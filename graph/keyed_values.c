@@ -102,7 +102,7 @@ bool keyed_values_sort(struct keyed_values *list, struct error *err)
     unsigned bits = list->keying.source_bits + list->keying.target_bits;
     unsigned passes = (bits + DIGIT_BITS - 1) / DIGIT_BITS;
     struct pass pass = {
-        .from = list->items, .count = list->count, .parts = step_count(PART_ITEMS, list->count)};
+        .from = list->items, .count = list->count, .parts = divide_up(list->count, PART_ITEMS)};
     bool ok = (pass.to = counted_alloc(list->budget, pass.count * sizeof *pass.to, err)) &&
               (pass.places = counted_alloc(list->budget, pass.parts * sizeof *pass.places, err));
     for (unsigned done = 0; ok && done < passes; done++) {

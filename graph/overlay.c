@@ -102,7 +102,7 @@ bool overlay_look_up(const struct overlay *map, struct overlay *wanted,
                      const struct control *control, struct error *err)
 {
     return run_steps(look_up_part, &(struct lookup){map, wanted},
-                     step_count(PART_KEYS, wanted->count), wanted->count, control, err);
+                     divide_up(wanted->count, PART_KEYS), wanted->count, control, err);
 }
 
 /* Of a layer and the one below it. They are cut into parts at keys of the longer, and each part
@@ -160,7 +160,7 @@ static bool merge_begin(struct merge *merge, const struct overlay *upper, bool i
 {
     const struct overlay *longer = upper->count > upper->below->count ? upper : upper->below;
     *merge = (struct merge){upper, longer, is_whole && !upper->below->below,
-                            .parts = step_count(PART_KEYS, longer->count)};
+                            .parts = divide_up(longer->count, PART_KEYS)};
     merge->starts =
         counted_alloc(work.budget, (merge->parts + 1) * sizeof *merge->starts, work.err);
     if (!merge->starts || !merge_parts(merge, work))

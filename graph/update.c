@@ -1,9 +1,6 @@
 #include "graph/update.h"
 
-static uint64_t minus(uint64_t bytes, uint64_t taken)
-{
-    return bytes > taken ? bytes - taken : 0;
-}
+#include "runtime/arithmetic.h"
 
 static bool refuse(const struct update *update, uint64_t needed_bytes, struct error *err)
 {

@@ -4,8 +4,18 @@
 
 #include "runtime/mix.h"
 
-/* The order of additions matters. Start from any number that stands for the kind of job. */
+/* The order of additions matters. */
 PORTABLE_FUNCTION uint64_t fingerprint_add(uint64_t fingerprint, uint64_t value)
 {
     return mix_bits((fingerprint + 1) * UINT64_C(0x9e3779b97f4a7c15) + value);
+}
+
+/* `kind` names the engine and the job, as "gpu triangles", and so keeps their fingerprints apart.
+ */
+static inline uint64_t fingerprint_start(const char *kind)
+{
+    uint64_t fingerprint = 0;
+    while (*kind)
+        fingerprint = fingerprint_add(fingerprint, (unsigned char)*kind++);
+    return fingerprint;
 }

@@ -1,6 +1,7 @@
 /* A parallel loop that can fail and be cancelled. */
 #pragma once
 
+#include "runtime/arithmetic.h"
 #include "runtime/control.h"
 
 /* With fewer items than this, waking threads takes about as long as the work. */
@@ -13,12 +14,7 @@ typedef bool step_function(void *context, size_t index, struct error *err);
 bool run_steps(step_function *step, void *context, size_t count, uint64_t items,
                const struct control *control, struct error *err);
 
-/* For `items` in ranges of `per_step`: how many steps there are, and where one's range ends. */
-static inline size_t step_count(uint64_t per_step, uint64_t items)
-{
-    return (items + per_step - 1) / per_step;
-}
-
+/* Where a step's range ends, if `items` are cut into ranges of `per_step`. */
 static inline uint64_t step_end(size_t index, uint64_t per_step, uint64_t items)
 {
     return items - index * per_step > per_step ? (index + 1) * per_step : items;

@@ -1,5 +1,6 @@
 #include "cluster/transport/channel.h"
 
+#include "runtime/arithmetic.h"
 #include "runtime/control.h"
 
 #include <math.h>
@@ -80,11 +81,6 @@ bool channel_collect(struct channel *channel, const void *own, void *all, size_t
 {
     return MEET(channel, MPI_Igather(own, (int)item_bytes, MPI_BYTE, all, (int)item_bytes, MPI_BYTE,
                                      0, channel->comm, &channel->request));
-}
-
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
 }
 
 bool channel_broadcast(struct channel *channel, void *buffer, uint64_t bytes)

@@ -111,7 +111,7 @@ static void take_part(struct call *call, struct cpu_pagerank *run, const struct 
     const uint64_t choices[] = {ranks, numbering_fingerprint(run->sweep.pull),
                                 query->double_precision};
     run->base.base.fingerprint =
-        job_fingerprint(SHARED_PAGERANK, graph, choices, sizeof choices / sizeof *choices);
+        job_fingerprint("cpu pagerank", graph, choices, sizeof choices / sizeof *choices);
 }
 
 static struct run *open_run(struct stream *stream, const struct job_args *args, struct error *err)

@@ -80,7 +80,7 @@ static bool arrange_work(struct call *call, struct cpu_graph *graph, struct cpu_
     const uint64_t choices[] = {query.strategy, query.orientation, query.per, run->edges,
                                 run->unit_edges};
     run->base.base.fingerprint =
-        job_fingerprint(SHARED_TRIANGLES, &graph->base, choices, sizeof choices / sizeof *choices);
+        job_fingerprint("cpu triangles", &graph->base, choices, sizeof choices / sizeof *choices);
     run->base.base.total_rows = query.per == PER_VERTEX ? lists->vertices
                                 : query.per == PER_EDGE ? lists->arcs
                                                         : 0;

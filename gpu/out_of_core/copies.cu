@@ -50,13 +50,13 @@ static struct pinned_head *head_of(void *memory)
 /* Whole pages are pinned, so none is shared with another allocation. */
 void *pinned_alloc(struct gpu_stream *stream, struct budget *budget, uint64_t bytes)
 {
-    bytes = divide_up(larger<uint64_t>(bytes, 1), PAGE_BYTES) * PAGE_BYTES;
+    bytes = round_up(larger<uint64_t>(bytes, 1), PAGE_BYTES);
     uint64_t slack = sizeof(struct pinned_head) + PAGE_BYTES;
     char *block = stream->failed ? NULL : (char *)counted_alloc(budget, bytes + slack, stream->err);
     struct new_pages pages = {(char *)(((uintptr_t)block + slack) / PAGE_BYTES * PAGE_BYTES),
                               bytes};
     /* The driver would fault them in on one thread. */
-    if (!block || !run_steps(touch_pages, &pages, step_count(HUGE_PAGE_BYTES, bytes), bytes / 64,
+    if (!block || !run_steps(touch_pages, &pages, divide_up(bytes, HUGE_PAGE_BYTES), bytes / 64,
                              stream->base.control, stream->err)) {
         stream_fail(stream);
         counted_free(block);

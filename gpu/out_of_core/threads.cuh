@@ -32,7 +32,7 @@ static void on_threads(struct gpu_stream *stream, uint64_t count, uint64_t per_s
         (*(decltype(step) *)context)(index);
         return true;
     };
-    if (!stream->failed && !run_steps(call, &step, step_count(per_step, count), work,
+    if (!stream->failed && !run_steps(call, &step, divide_up(count, per_step), work,
                                       stream->base.control, stream->err))
         stream_fail(stream);
 }

@@ -101,8 +101,9 @@ uint64_t team_bytes(struct partition partition)
 uint64_t team_fingerprint(struct gpu_stream *stream, const struct row_team *team,
                           const struct iteration *it)
 {
-    uint64_t print = fingerprint_add_all(
-        GPU_PAGERANK, {team->partition.ranks, it->is_double, stream->tuning->exchange_bytes});
+    uint64_t print =
+        fingerprint_add_all(fingerprint_start("gpu pagerank"),
+                            {team->partition.ranks, it->is_double, stream->tuning->exchange_bytes});
     return fingerprint_add_numbering(stream, print, it->lists.vertices, it->lists.vertex_at,
                                      it->lists.offsets);
 }

@@ -111,10 +111,11 @@ static uint64_t fingerprint_of(struct gpu_stream *stream, const struct gpu_run *
     const struct triangle_query *query = &run->base.query;
     const struct dag *dag = run->dag;
     uint64_t print = fingerprint_add_all(
-        GPU_TRIANGLES, {(uint64_t)query->strategy, (uint64_t)query->per, run->base.units,
-                        dag->heavy, tuning->merge_steps, tuning->head_limit, tuning->tail_limit,
-                        tuning->tile_bytes, tuning->task_chunks, tuning->core_min_edges,
-                        tuning->step_chunks, tuning->square_edges, tuning->exchange_bytes});
+        fingerprint_start("gpu triangles"),
+        {(uint64_t)query->strategy, (uint64_t)query->per, run->base.units, dag->heavy,
+         tuning->merge_steps, tuning->head_limit, tuning->tail_limit, tuning->tile_bytes,
+         tuning->task_chunks, tuning->core_min_edges, tuning->step_chunks, tuning->square_edges,
+         tuning->exchange_bytes});
     return fingerprint_add_numbering(stream, print, dag->vertices, dag->vertex_at, dag->offsets);
 }
 

@@ -2,11 +2,7 @@
 
 #include "graph/out_of_core/copy.h"
 #include "graph/out_of_core/wrapper.h"
-
-static uint64_t larger(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
+#include "runtime/arithmetic.h"
 
 /* Every job that can run in blocks must still fit beside the graph. */
 uint64_t room_for_resident(struct engine *engine, const struct graph_image *sizes)

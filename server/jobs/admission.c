@@ -1,5 +1,6 @@
 #include "server/jobs/admission.h"
 
+#include "runtime/arithmetic.h"
 #include "server/access/quota.h"
 #include "server/jobs/host_indexes.h"
 #include "server/jobs/idle.h"
@@ -19,16 +20,6 @@ static struct engine_memory memory_of(const struct admission *admission)
 {
     struct engine *engine = admission->catalog->engine;
     return engine->ops->memory(engine);
-}
-
-static uint64_t less(uint64_t bytes, uint64_t taken)
-{
-    return bytes > taken ? bytes - taken : 0;
-}
-
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
 }
 
 static uint64_t small_job_bytes(const struct admission *admission)
@@ -82,8 +73,8 @@ static uint64_t next_need(const struct admission *admission, struct job *job)
 static uint64_t ceiling_of(const struct admission *admission, const struct job *job)
 {
     uint64_t own = job->version ? version_engine_bytes(job->version) : 0;
-    return less(memory_of(admission).budget,
-                admission->stream_bytes + own + lasting_reserve(admission, job));
+    return minus(memory_of(admission).budget,
+                 admission->stream_bytes + own + lasting_reserve(admission, job));
 }
 
 static struct idle_graphs idle_graphs(const struct admission *admission, const struct job *job)
@@ -93,13 +84,13 @@ static struct idle_graphs idle_graphs(const struct admission *admission, const s
 
 uint64_t admission_available(const struct admission *admission, const struct job *job)
 {
-    return less(ceiling_of(admission, job), idle_graphs(admission, job).unmovable_bytes);
+    return minus(ceiling_of(admission, job), idle_graphs(admission, job).unmovable_bytes);
 }
 
 uint64_t admission_beside_graphs(const struct admission *admission)
 {
-    return less(memory_of(admission).budget,
-                admission->stream_bytes + admission->catalog->engine_bytes);
+    return minus(memory_of(admission).budget,
+                 admission->stream_bytes + admission->catalog->engine_bytes);
 }
 
 /* A graph's indexes stay while any job runs on it, so its jobs are each charged a part of them. */
@@ -117,7 +108,7 @@ uint64_t admission_room(const struct admission *admission, const struct job *job
         claimed +=
             other->promised_bytes - other->surplus_bytes +
             (other->version ? part_of_indexes(other->version, other->version->running_jobs) : 0);
-    return less(admission_beside_graphs(admission), claimed + reserve_beside(admission, job));
+    return minus(admission_beside_graphs(admission), claimed + reserve_beside(admission, job));
 }
 
 /* Neither in use nor promised. Workers allocate and free meanwhile, so the use is read on both
@@ -126,12 +117,12 @@ static uint64_t unclaimed_bytes(const struct admission *admission)
 {
     struct engine_memory before = memory_of(admission);
     const struct move *move = &admission->mover.move;
-    uint64_t outstanding = less(move->promised_bytes, control_held(&move->control));
+    uint64_t outstanding = minus(move->promised_bytes, control_held(&move->control));
     const struct job *job;
     TAILQ_FOREACH (job, &admission->promised, admission_link)
-        outstanding += less(job->promised_bytes, control_held(&job->control));
+        outstanding += minus(job->promised_bytes, control_held(&job->control));
     uint64_t used = memory_of(admission).used;
-    return less(before.budget, (used > before.used ? used : before.used) + outstanding);
+    return minus(before.budget, (used > before.used ? used : before.used) + outstanding);
 }
 
 static bool fits(const struct admission *admission, const struct job *job, uint64_t bytes)
@@ -155,7 +146,7 @@ static uint64_t surplus_for(const struct admission *admission, struct job *job, 
         return 0;
     uint64_t most = smaller(job->type->most_bytes(job),
                             smaller(unclaimed_bytes(admission), quota_memory_left(job->account)));
-    return less(job->was_backfilled ? smaller(most, small_job_bytes(admission)) : most, bytes);
+    return minus(job->was_backfilled ? smaller(most, small_job_bytes(admission)) : most, bytes);
 }
 
 /* A job with a plan, such as a search, takes whatever memory it is offered, so only its graph shows
@@ -217,7 +208,7 @@ static void refuse(struct admission *admission, struct job *job, uint64_t bytes)
     error_over_budget(
         err, lacks_graph(job) ? "bringing the graph back from the host" : "this job", bytes,
         bytes > available ? available
-                          : less(unclaimed_bytes(admission), reserve_beside(admission, job)));
+                          : minus(unclaimed_bytes(admission), reserve_beside(admission, job)));
     if (bytes > ceiling)
         explain_out_of_core(admission, job);
     else if (bytes > available)
@@ -268,7 +259,7 @@ static void start_move(struct admission *admission, struct job *job, struct vers
 static bool make_room(struct admission *admission, struct job *job, uint64_t bytes)
 {
     struct catalog *catalog = admission->catalog;
-    uint64_t shortfall = less(bytes + reserve_beside(admission, job), unclaimed_bytes(admission));
+    uint64_t shortfall = minus(bytes + reserve_beside(admission, job), unclaimed_bytes(admission));
     if (admission->mover.move.version || cleanup_pending(catalog->cleanup) ||
         expect_surplus(admission, shortfall))
         return true;
@@ -286,7 +277,7 @@ static bool make_room(struct admission *admission, struct job *job, uint64_t byt
         return true;
     if (own_indexes)
         catalog_free_indexes(job->version);
-    else if (!idle.movable || bytes > less(ceiling_of(admission, job), idle.unmovable_bytes))
+    else if (!idle.movable || bytes > minus(ceiling_of(admission, job), idle.unmovable_bytes))
         return admission->admitted ||
                (job->version && job->version->stored &&
                 eviction_evict_one(job->persistence,

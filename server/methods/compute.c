@@ -1,5 +1,6 @@
 #include "server/methods/compute.h"
 
+#include "runtime/arithmetic.h"
 #include "server/access/quota.h"
 #include "server/jobs/graph_wait.h"
 #include "server/jobs/host_indexes.h"
@@ -148,11 +149,6 @@ static bool plan(struct job *job, struct stream *stream)
     if (context->explanation)
         return send_explanation(job, context->explanation);
     return !job->writes || !is_listing(job) || listing_prepare(&compute->listing, context);
-}
-
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
 }
 
 /* Halves `spare` until the job fits in `room` or it is 0, and returns what the job then takes. */

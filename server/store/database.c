@@ -1,5 +1,6 @@
 #include "server/store/database.h"
 
+#include "runtime/arithmetic.h"
 #include "runtime/counted.h"
 #include "server/base/limits.h"
 #include "server/store/sql.h"

@@ -124,7 +124,7 @@ uint64_t census_fingerprint(const struct census *census, const struct graph *gra
 {
     const uint64_t choices[] = {census->staging.query.sums, census->staging.query.size,
                                 census->triangles ? census->triangles->base.fingerprint : 0};
-    return job_fingerprint(SHARED_CENSUS, graph, choices, sizeof choices / sizeof *choices);
+    return job_fingerprint("cpu census", graph, choices, sizeof choices / sizeof *choices);
 }
 
 bool census_take(struct census *census, const struct job_piece *piece)

@@ -83,7 +83,7 @@ struct search *search_start(struct call *call, struct arrays *arrays, struct cpu
 uint64_t search_fingerprint(const struct search *search, const struct graph *graph)
 {
     const uint64_t is_renumbered = search->program.view.ordered != NULL;
-    return fingerprint_add_search(job_fingerprint(SHARED_SEARCH, graph, &is_renumbered, 1),
+    return fingerprint_add_search(job_fingerprint("cpu search", graph, &is_renumbered, 1),
                                   search->program.search);
 }
 

@@ -55,7 +55,7 @@ uint64_t census_fingerprint(struct gpu_stream *stream, const struct census *cens
     const struct tuning *tuning = stream->tuning;
     const struct pass *pass = &census->pass;
     uint64_t print = fingerprint_add_all(
-        GPU_CENSUS,
+        fingerprint_start("gpu census"),
         {pass->query.sums, pass->query.size, tuning->small_clique_list, tuning->warp_wedges,
          tuning->task_wedges, census->triangles ? census->triangles->base.fingerprint : 0});
     return fingerprint_add_numbering(stream, print, pass->dag.vertices, pass->dag.vertex_at,

@@ -25,7 +25,8 @@ uint64_t search_fingerprint(struct gpu_stream *stream, const struct search *sear
 {
     const struct search_graph *graph = &search->graph;
     uint64_t print = fingerprint_add_search(
-        fingerprint_add_all(GPU_SEARCH, {graph->adjacency.vertices, graph->adjacency.arcs}),
+        fingerprint_add_all(fingerprint_start("gpu search"),
+                            {graph->adjacency.vertices, graph->adjacency.arcs}),
         search->plan);
     if (!graph->vertex_at)
         return print;

@@ -83,8 +83,9 @@ static void divide_rows(struct out_of_core_pagerank *run, struct out_of_core_pul
 static uint64_t fingerprint_of(const struct tuning *tuning, const struct out_of_core_pagerank *run,
                                const struct graph_image *in_arcs)
 {
-    uint64_t print = fingerprint_add_all(
-        GPU_OUT_OF_CORE_PAGERANK, {in_arcs->arcs, run->sweep.is_double, tuning->exchange_bytes});
+    uint64_t print =
+        fingerprint_add_all(fingerprint_start("gpu out-of-core pagerank"),
+                            {in_arcs->arcs, run->sweep.is_double, tuning->exchange_bytes});
     for (uint32_t rank = 1; rank <= run->partition.ranks; rank++)
         print = fingerprint_add(print, run->partition_starts[rank]);
     return print;

@@ -35,18 +35,13 @@ static void find_sections(struct tile tile, struct copy_range sections[SECTIONS]
     sections[LOCALS] = {NULL, tile.locals, tile.locals ? tile.rows * sizeof(uint32_t) : 0};
 }
 
-static uint64_t padded(uint64_t bytes)
-{
-    return divide_up(bytes, CHUNK_BYTES) * CHUNK_BYTES;
-}
-
 uint64_t tile_bytes(struct tile tile)
 {
     struct copy_range sections[SECTIONS];
     find_sections(tile, sections);
     uint64_t bytes = 0;
     for (const struct copy_range &section : sections)
-        bytes += padded(section.bytes);
+        bytes += round_up(section.bytes, CHUNK_BYTES);
     return bytes;
 }
 
@@ -71,7 +66,7 @@ uint64_t tiles_upload(struct gpu_stream *stream, const struct tile *tiles, uint3
         find_sections(tiles[i], ranges + i * SECTIONS);
     for (uint32_t i = 0; i < count * SECTIONS; i++) {
         ranges[i].to = arena + at;
-        at += padded(ranges[i].bytes);
+        at += round_up(ranges[i].bytes, CHUNK_BYTES);
     }
     staged_upload(stream, ranges, count * SECTIONS);
 

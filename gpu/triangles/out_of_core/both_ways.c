@@ -57,7 +57,7 @@ static void place_lists(const struct turning *turning)
 struct graph_image *both_ways(const struct graph_image *image, struct budget *budget,
                               const struct control *control, struct error *err)
 {
-    size_t steps = step_count(STEP_VERTICES, image->vertices);
+    size_t steps = divide_up(image->vertices, STEP_VERTICES);
     struct turning turning = {
         image, graph_image_new(budget, image->vertices, 2 * image->arcs, false, err)};
     if (turning.result && run_steps(count_arrivals, &turning, steps, image->arcs, control, err)) {

@@ -64,7 +64,7 @@ static uint32_t place_classes(const struct sorting *sorting, size_t steps)
 bool order_on_host(const struct graph_image *lists, struct degree_order *order,
                    struct budget *budget, const struct control *control, struct error *err)
 {
-    size_t steps = step_count(STEP_VERTICES, lists->vertices);
+    size_t steps = divide_up(lists->vertices, STEP_VERTICES);
     struct sorting sorting = {.lists = lists};
     bool ok = (sorting.places = counted_alloc(budget, steps * sizeof *sorting.places, err)) &&
               (sorting.ranks = counted_alloc(budget, lists->vertices * sizeof(uint32_t), err)) &&

@@ -89,8 +89,9 @@ static bool arrange(struct gpu_stream *stream, const struct out_of_core_graph *g
         graph->host_memory, parts * (schedule->strips.count + 1) * sizeof(uint64_t), stream->err);
     if (!schedule->units_before)
         return false;
-    add_to_fingerprint(schedule, {GPU_OUT_OF_CORE_TRIANGLES, graph->base.vertices,
-                                  graph->base.edges, stream->tuning->unit_visits});
+    add_to_fingerprint(schedule,
+                       {fingerprint_start("gpu out-of-core triangles"), graph->base.vertices,
+                        graph->base.edges, stream->tuning->unit_visits});
     for (uint64_t i = 0; i < schedule->strips.count; i++)
         measure_strip(schedule, i, stream->tuning->unit_visits);
 

@@ -153,7 +153,7 @@ bool merge_weights(struct keyed_values *rows, enum repeats repeats, struct read_
     bool decides = rule == REPEATS_AUTO && rows->keying.lower_end_first;
     struct merger merger = {rows, rule, .keeps_apart = rule != repeats && rule != REPEATS_FIRST,
                             .is_both_ways = decides,
-                            .part_count = step_count(PART_ROWS, rows->count)};
+                            .part_count = divide_up(rows->count, PART_ROWS)};
     bool ok = keyed_values_sort(rows, err) &&
               (merger.parts =
                    counted_alloc(rows->budget, merger.part_count * sizeof *merger.parts, err)) &&

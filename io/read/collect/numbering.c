@@ -291,7 +291,7 @@ static bool assign_numbers(struct numbering *numbering, struct error *err)
 
     numbering->vertex_of_serial = counted_alloc(collection->budget, count * sizeof(uint32_t), err);
     return numbering->vertex_of_serial &&
-           run_steps(number_entries, numbering, step_count(STEP_ENTRIES, count), count,
+           run_steps(number_entries, numbering, divide_up(count, STEP_ENTRIES), count,
                      collection->control, err);
 }
 

@@ -295,9 +295,9 @@ static bool collect_rows(struct array *array, struct error *err)
 {
     uint64_t edges = array->layout.edges;
     array->pieces = array->layout.by_columns ? array->layout.column_count : 1;
-    size_t most_rows = step_count(array->pieces * array->layout.stride, CHUNK_BYTES);
+    size_t most_rows = divide_up(CHUNK_BYTES, array->pieces * array->layout.stride);
     array->chunk_rows = edges < most_rows ? edges : most_rows;
-    array->reader.limit = step_count(most_rows, edges);
+    array->reader.limit = divide_up(edges, most_rows);
     bool ok = (array->reader.seekable || hold_first_columns(array, err)) &&
               read_chunks(&array->reader, UINT64_MAX, edges / PARALLEL_ITEMS, err);
     counted_free(array->held);

@@ -122,7 +122,7 @@ static bool read_file(struct npy *npy, struct budget *budget, const struct contr
     if (size < offset_of(&npy->header, count))
         return refuse_short(npy, size, err);
     return numbers_new(npy->array, type_of(&npy->header), count, budget, err) &&
-           run_steps(read_step, npy, step_count(STEP_ITEMS, count), count, control, err);
+           run_steps(read_step, npy, divide_up(count, STEP_ITEMS), count, control, err);
 }
 
 /* The array doubles on its way to the declared size, so that its last move holds half of it. */

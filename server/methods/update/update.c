@@ -1,5 +1,6 @@
 /* The next version is made beside the present one, and takes its name in the job's last act. So
  * whatever fails before that has changed nothing. */
+#include "runtime/arithmetic.h"
 #include "runtime/counted.h"
 #include "server/access/quota.h"
 #include "server/access/rights.h"
@@ -112,11 +113,6 @@ static bool resolve(struct job *job)
 static bool must_recount(const struct updating *updating)
 {
     return updating->update.counts_triangles && !updating->knows_triangles;
-}
-
-static uint64_t larger(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
 }
 
 /* A recount is admitted by itself, so that its indexes can make way for the update. */

@@ -91,7 +91,7 @@ static bool get_piece(void *context, size_t index, struct error *err)
 
 static uint64_t stored_bytes(uint64_t bytes)
 {
-    return bytes + step_count(PIECE_BYTES, bytes) * CHECKSUM_BYTES;
+    return bytes + divide_up(bytes, PIECE_BYTES) * CHECKSUM_BYTES;
 }
 
 static bool move_field(struct fields *fields, step_function *move_piece, void *data, uint64_t bytes)
@@ -99,7 +99,7 @@ static bool move_field(struct fields *fields, step_function *move_piece, void *d
     bool ok =
         fields->medium == FIELDS_MEASURED ||
         run_steps(move_piece, &(struct transfer){fields, data, bytes},
-                  step_count(PIECE_BYTES, bytes), bytes, fields->work.control, fields->work.err);
+                  divide_up(bytes, PIECE_BYTES), bytes, fields->work.control, fields->work.err);
     fields->offset += stored_bytes(bytes);
     return ok;
 }

@@ -156,7 +156,7 @@ static bool fill(struct fields *fields, const struct ids_head *head, struct ids 
     return (!(head->flags & INTEGERS_ARE_LISTED) ||
             (run->integers = fields_take(fields, head->integers, sizeof(int64_t)))) &&
            (!head->names || get_names(fields, run, head->name_bytes)) &&
-           run_steps(inspect_step, run, step_count(STEP_IDS, id_run_count(run)), id_run_count(run),
+           run_steps(inspect_step, run, divide_up(id_run_count(run), STEP_IDS), id_run_count(run),
                      fields->work.control, fields->work.err) &&
            (!(head->flags & ORDER_IS_LISTED) || get_order(fields, ids));
 }

@@ -69,7 +69,7 @@ bool get_lists(struct fields *fields, struct graph_image *image)
            fields_require(fields,
                           image->offsets[0] == 0 && image->offsets[image->vertices] == image->arcs,
                           "the lists do not cover the arcs") &&
-           run_steps(inspect_step, &inspection, step_count(STEP_VERTICES, image->vertices),
+           run_steps(inspect_step, &inspection, divide_up(image->vertices, STEP_VERTICES),
                      image->vertices + image->arcs, fields->work.control, fields->work.err) &&
            fields_require(fields, inspection.imbalance == 0, "an edge is listed at one end only");
 }

@@ -109,7 +109,7 @@ static uint64_t make_room_in_window(struct replay *replay, uint64_t edges)
     edges = step_end(0, (most - rows->count) / rows_per_edge, edges);
     /* In steps of an eighth of the window, so that a log of small records extends it few times. */
     uint64_t wanted = rows->count + edges * rows_per_edge, step = most / 8;
-    wanted = step_end(0, most, step_count(step, wanted) * step);
+    wanted = step_end(0, most, divide_up(wanted, step) * step);
     struct keyed_value *items =
         counted_extend(rows->budget, rows->items, wanted * sizeof *items, replay->work.err);
     if (items)

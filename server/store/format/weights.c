@@ -70,7 +70,7 @@ static bool fill_keys(const struct fields *fields, const struct graph_image *ima
                       struct overlay *by_edge)
 {
     struct batch_work work = fields->work;
-    size_t steps = step_count(STEP_VERTICES, image->vertices);
+    size_t steps = divide_up(image->vertices, STEP_VERTICES);
     struct keying_pass pass = {
         image, .starts = counted_alloc(work.budget, (steps + 1) * sizeof(uint64_t), work.err)};
     bool ok = pass.starts && run_steps(key_step, &pass, steps, image->arcs, work.control, work.err);
