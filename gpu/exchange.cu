@@ -1,22 +1,11 @@
 #include "gpu/exchange.cuh"
 
-#include <stdlib.h>
-
-static void *host_scratch(struct gpu_stream *stream, uint64_t bytes)
-{
-    void *memory = stream->failed ? NULL : malloc(larger<uint64_t>(bytes, 1));
-    if (!memory && !stream->failed) {
-        error_no_host_memory(stream->err);
-        stream_fail(stream);
-    }
-    return memory;
-}
-
 void exchange_add_up(struct gpu_stream *stream, uint32_t *items, uint64_t count)
 {
     struct peers *peers = stream->base.peers;
     uint64_t most = smaller(count, stream->tuning->exchange_bytes / sizeof *items);
-    uint32_t *window = (uint32_t *)host_scratch(stream, most * sizeof *items);
+    uint32_t *window =
+        (uint32_t *)host_checked(stream, malloc(larger<uint64_t>(most, 1) * sizeof *items));
     for (uint64_t first = 0; first < count && !stream->failed; first += most) {
         uint64_t length = smaller(count - first, most);
         stream_download(stream, window, items + first, length * sizeof *items);
@@ -33,9 +22,8 @@ void exchange_gather(struct gpu_stream *stream, struct partition partition, void
     struct peers *peers = stream->base.peers;
     uint64_t count = starts[partition.ranks];
     uint64_t most = smaller(count, stream->tuning->exchange_bytes / item_bytes);
-    char *window = (char *)host_scratch(stream, most * item_bytes);
-    uint64_t *cuts =
-        (uint64_t *)host_scratch(stream, (partition.ranks + UINT64_C(1)) * sizeof *cuts);
+    char *window = (char *)host_checked(stream, malloc(larger<uint64_t>(most, 1) * item_bytes));
+    uint64_t *cuts = host_zeroed<uint64_t>(stream, partition.ranks + UINT64_C(1));
     for (uint64_t first = 0; first < count && window && cuts && !stream->failed; first += most) {
         for (uint32_t rank = 0; rank <= partition.ranks; rank++)
             cuts[rank] = smaller(larger(starts[rank], first) - first, most) * item_bytes;

@@ -1,6 +1,5 @@
 #include "gpu/stream.cuh"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -91,6 +90,15 @@ void stream_fail(struct gpu_stream *stream)
         note_any_fault(stream);
     if (stream->err->kind == ERR_DEVICE_FAULT)
         __atomic_store_n(&stream->engine->faulted, true, __ATOMIC_RELAXED);
+}
+
+void *host_checked(struct gpu_stream *stream, void *allocated)
+{
+    if (!allocated && !stream->failed) {
+        error_no_host_memory(stream->err);
+        stream_fail(stream);
+    }
+    return allocated;
 }
 
 void stream_check(struct gpu_stream *stream, cudaError_t status)

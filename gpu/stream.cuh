@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cuda_runtime.h>
+#include <stdlib.h>
 
 extern "C" {
 #include "gpu/memory/pool.h"
@@ -91,6 +92,15 @@ bool stream_wait(struct gpu_stream *stream);
 void stream_check(struct gpu_stream *stream, cudaError_t status);
 /* Records a failure that the caller has just described in stream->err. */
 void stream_fail(struct gpu_stream *stream);
+
+/* Passes on what malloc() or calloc() gave, and fails the stream if that is NULL. */
+void *host_checked(struct gpu_stream *stream, void *allocated);
+
+/* Host memory outside any budget, for free(). */
+template <class T> static T *host_zeroed(struct gpu_stream *stream, uint64_t count)
+{
+    return (T *)host_checked(stream, calloc(count, sizeof(T)));
+}
 
 /* A chain of short launches would wait for a slice of a long job at every link. So while a stream
  * hurries, the others hold their next slice back, though for no longer than one lasts. */

@@ -1,5 +1,6 @@
 /* Gets the indexes that a plan needs, and hands it to the census or to the search. */
 #include "gpu/graph/undirected.cuh"
+#include "gpu/job.cuh"
 #include "gpu/match/census/census.cuh"
 #include "gpu/match/search/search.cuh"
 
@@ -62,7 +63,7 @@ static struct search_graph graph_to_search(struct gpu_stream *stream, struct gra
     return own;
 }
 
-static void take(struct match_state *match, const struct job_piece *piece)
+static void take(struct gpu_stream *, struct match_state *match, const struct job_piece *piece)
 {
     if (match->is_census)
         census_take(&match->census, piece);
@@ -72,27 +73,16 @@ static void take(struct match_state *match, const struct job_piece *piece)
     match->base.base.progress = 0;
 }
 
-static void close_match(struct stream *base, struct run *run)
+static void release(struct gpu_stream *stream, struct match_state *match)
 {
-    struct match_state *match = (struct match_state *)run;
-    struct error ignored;
-    struct gpu_stream *stream = stream_begin(base, &ignored);
     census_free(stream, &match->census);
     arrays_free(stream, &match->search.arrays);
-    stream_end(stream);
-    free(match);
 }
 
-static struct run *open_match(struct stream *base, const struct job_args *args, struct error *err)
+static void begin(struct gpu_stream *stream, struct match_state *match, const struct job_args *args)
 {
     const struct match_query *query = (const struct match_query *)args->query;
     struct graph *graph = args->graph;
-    struct match_state *match = (struct match_state *)calloc(1, sizeof *match);
-    if (!match) {
-        error_no_host_memory(err);
-        return NULL;
-    }
-    struct gpu_stream *stream = stream_begin(base, err);
     if ((match->is_census = query->plan->formula)) {
         struct match_indexes indexes = match_indexes_get(stream, graph, query);
         if (!stream->failed)
@@ -109,12 +99,8 @@ static struct run *open_match(struct stream *base, const struct job_args *args, 
         match->base.base.finished = true;
     } else if (!stream->failed) {
         struct job_piece whole = {0, 1};
-        take(match, &whole);
+        take(stream, match, &whole);
     }
-    if (stream_end(stream))
-        return &match->base.base;
-    close_match(base, &match->base.base);
-    return NULL;
 }
 
 /* A rank sends a report after every call, so it runs several short steps in one. */
@@ -128,37 +114,30 @@ static void run_census(struct gpu_stream *stream, struct census *census, struct 
            now_ms() < until);
 }
 
-static bool step(struct stream *base, struct run *under_way, struct chunk *rows, struct error *err)
+static void step(struct gpu_stream *stream, struct match_state *match, struct chunk *rows)
 {
-    struct match_run *run = (struct match_run *)under_way;
-    struct match_state *match = (struct match_state *)run;
-    struct gpu_stream *stream = stream_begin(base, err);
-    if (!stream->failed && match->is_census)
-        run_census(stream, &match->census, run);
-    else if (!stream->failed)
-        search_step(stream, &match->search, run, rows);
-    return stream_end(stream);
+    if (match->is_census)
+        run_census(stream, &match->census, &match->base);
+    else
+        search_step(stream, &match->search, &match->base, rows);
 }
 
-static bool take_piece(struct stream *base, struct run *run, const struct job_piece *piece,
-                       struct error *err)
+static void split(struct gpu_stream *stream, struct match_state *match, struct job_piece *piece)
 {
-    struct gpu_stream *stream = stream_begin(base, err);
-    take((struct match_state *)run, piece);
-    return stream_end(stream);
-}
-
-static bool split(struct stream *base, struct run *run, struct job_piece *piece, struct error *err)
-{
-    struct match_state *match = (struct match_state *)run;
-    struct gpu_stream *stream = stream_begin(base, err);
     *piece = {};
-    if (!stream->failed && match->is_census)
+    if (match->is_census)
         census_split(stream, &match->census, piece);
-    else if (!stream->failed)
+    else
         search_split(stream, &match->search, piece);
-    return stream_end(stream);
 }
 
-extern "C" const struct job_impl gpu_match = {bytes, NULL,        open_match, step,
-                                              NULL,  close_match, take_piece, split};
+extern "C" const struct job_impl gpu_match = {
+    bytes,
+    NULL,
+    gpu_open<match_state, begin, release>,
+    gpu_entry<step>::call,
+    NULL,
+    gpu_close<match_state, release>,
+    gpu_entry<take>::call,
+    gpu_entry<split>::call,
+};

@@ -5,7 +5,6 @@ extern "C" {
 #include "runtime/steps.h"
 }
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -120,11 +119,8 @@ static struct staging *staging_take(struct gpu_stream *stream)
     if (staging)
         return staging;
 
-    if (!(staging = (struct staging *)calloc(1, sizeof *staging))) {
-        error_no_host_memory(stream->err);
-        stream_fail(stream);
+    if (!(staging = host_zeroed<struct staging>(stream, 1)))
         return NULL;
-    }
     stream_check(stream, cudaStreamCreateWithFlags(&staging->cuda, cudaStreamNonBlocking));
     for (cudaEvent_t &event : staging->copied)
         stream_check(stream, cudaEventCreateWithFlags(&event, cudaEventDisableTiming));

@@ -13,8 +13,21 @@ static uint64_t resident_bytes(struct engine *engine, const struct graph_image *
     return cost(engine, &args);
 }
 
-const struct out_of_core_ops gpu_out_of_core_ops = {
-    .resident_bytes = resident_bytes,
-    .build_bytes = gpu_out_of_core_build_bytes,
-    .build = gpu_out_of_core_build,
-};
+static struct edge_source source_of(const struct out_of_core_build *build)
+{
+    return build->edges ? source_of_list(build->edges) : source_of_generator(build->generator);
+}
+
+static uint64_t build_bytes(struct engine *engine, const struct out_of_core_build *build)
+{
+    return image_build_bytes(&((struct gpu_engine *)engine)->tuning, source_of(build),
+                             build->working_bytes);
+}
+
+static struct graph_image *build_image(struct stream *stream, struct out_of_core_build *build,
+                                       struct error *err)
+{
+    return image_build(stream_begin(stream, err), source_of(build), build);
+}
+
+const struct out_of_core_ops gpu_out_of_core_ops = {resident_bytes, build_bytes, build_image};

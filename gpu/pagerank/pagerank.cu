@@ -1,5 +1,6 @@
 /* A PageRank job: its arrays, its slices and its table. */
 #include "gpu/graph/places.cuh"
+#include "gpu/job.cuh"
 #include "gpu/pagerank/table.cuh"
 #include "gpu/pagerank/team.cuh"
 
@@ -38,9 +39,14 @@ static uint64_t bytes(struct engine *base, const struct job_args *args)
     return total.kept + total.scratch;
 }
 
-static void begin(struct gpu_stream *stream, struct graph *graph,
-                  const struct pagerank_query *query, struct resident_pagerank *run)
+static void begin(struct gpu_stream *stream, struct resident_pagerank *run,
+                  const struct job_args *args)
 {
+    const struct pagerank_query *query = (const struct pagerank_query *)args->query;
+    struct graph *graph = args->graph;
+    run->base = pagerank_begin(graph, query);
+    if (run->base.base.finished)
+        return;
     const struct pull_csr *lists =
         gpu_index_get<struct pull_csr>(stream, graph, &pull_csr_index, 0, [&](struct arrays *kept) {
             return pull_csr_build(stream, graph, kept);
@@ -101,50 +107,29 @@ static bool advance(void *context, struct pagerank_run *base)
     return !stream->failed;
 }
 
-static bool step(struct stream *base, struct run *run, struct chunk *, struct error *err)
+static void step(struct gpu_stream *stream, struct pagerank_run *run, struct chunk *)
 {
-    struct gpu_stream *stream = stream_begin(base, err);
-    pagerank_slice((struct pagerank_run *)run, 0, advance, stream);
-    return stream_end(stream);
+    pagerank_slice(run, 0, advance, stream);
 }
 
-static bool fill_rows(struct stream *base, struct run *run_base, struct chunk *rows,
-                      struct error *err)
+static void fill_rows(struct gpu_stream *stream, struct resident_pagerank *run, struct chunk *rows)
 {
-    struct gpu_stream *stream = stream_begin(base, err);
-    const struct resident_pagerank *run = (struct resident_pagerank *)run_base;
     const struct iteration *it = &run->iteration;
     select_rows(stream, it->lists.vertices, it->lists.number_of, run->vertex_at_place, it->scores,
                 it->is_double, rows);
-    return stream_end(stream);
 }
 
-static void close_run(struct stream *base, struct run *run)
+static void release(struct gpu_stream *stream, struct resident_pagerank *run)
 {
-    struct error ignored;
-    struct gpu_stream *stream = stream_begin(base, &ignored);
-    arrays_free(stream, &((struct resident_pagerank *)run)->arrays);
-    stream_end(stream);
-    team_free(&((struct resident_pagerank *)run)->team);
-    free(run);
+    arrays_free(stream, &run->arrays);
+    team_free(&run->team);
 }
 
-static struct run *open_run(struct stream *base, const struct job_args *args, struct error *err)
-{
-    const struct pagerank_query *query = (const struct pagerank_query *)args->query;
-    struct resident_pagerank *run = (struct resident_pagerank *)calloc(1, sizeof *run);
-    if (!run) {
-        error_no_host_memory(err);
-        return NULL;
-    }
-    struct gpu_stream *stream = stream_begin(base, err);
-    run->base = pagerank_begin(args->graph, query);
-    if (!run->base.base.finished)
-        begin(stream, args->graph, query, run);
-    if (stream_end(stream))
-        return &run->base.base;
-    close_run(base, &run->base.base);
-    return NULL;
-}
-
-extern "C" const struct job_impl gpu_pagerank = {bytes, NULL, open_run, step, fill_rows, close_run};
+extern "C" const struct job_impl gpu_pagerank = {
+    bytes,
+    NULL,
+    gpu_open<resident_pagerank, begin, release>,
+    gpu_entry<step>::call,
+    gpu_entry<fill_rows>::call,
+    gpu_close<resident_pagerank, release>,
+};

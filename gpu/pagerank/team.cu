@@ -66,14 +66,10 @@ struct own_rows team_join(struct gpu_stream *stream, struct row_team *team,
     if (partition.ranks == 0)
         return all_rows(lists);
     uint64_t cuts = (uint64_t)partition.ranks + 1;
-    *team = {partition, (uint64_t *)calloc(cuts, sizeof *team->row_starts),
-             (uint64_t *)calloc(cuts, sizeof *team->sum_starts),
-             (struct block_sums *)calloc(partition.ranks, sizeof *team->sums)};
-    if (!team->row_starts || !team->sum_starts || !team->sums) {
-        error_no_host_memory(stream->err);
-        stream_fail(stream);
+    *team = {partition, host_zeroed<uint64_t>(stream, cuts), host_zeroed<uint64_t>(stream, cuts),
+             host_zeroed<struct block_sums>(stream, partition.ranks)};
+    if (!team->row_starts || !team->sum_starts || !team->sums)
         return {};
-    }
     for (uint64_t rank = 0; rank < cuts; rank++)
         team->sum_starts[rank] = rank * sizeof *team->sums;
 

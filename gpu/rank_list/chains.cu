@@ -1,5 +1,6 @@
 /* Ranks lists that come as an array of successors, or as a directed graph of chains. */
 #include "gpu/graph/graph.cuh"
+#include "gpu/job.cuh"
 #include "gpu/rank_list/ranking.cuh"
 
 extern "C" {
@@ -78,11 +79,10 @@ static uint64_t bytes(struct engine *, const struct job_args *args)
            ranking_bytes(job->count, is_wide ? sizeof(uint64_t) : sizeof(uint32_t));
 }
 
-static bool compute(struct stream *base, const struct job_args *args, struct error *err)
+static void compute(struct gpu_stream *stream, const struct job_args *args)
 {
     struct list_job *job = (struct list_job *)args->query;
-    struct gpu_stream *stream = stream_begin(base, err);
-    control_report(base->control, "ranking", 0, 0);
+    control_report(stream->base.control, "ranking", 0, 0);
     if (args->graph)
         rank_chains(stream, args->graph, job);
     else if (job->weight_type == WEIGHTS_NONE)
@@ -91,7 +91,6 @@ static bool compute(struct stream *base, const struct job_args *args, struct err
         rank_array<uint64_t>(stream, job);
     else
         rank_array<double>(stream, job);
-    return stream_end(stream);
 }
 
-extern "C" const struct job_impl gpu_rank_list = {bytes, compute};
+extern "C" const struct job_impl gpu_rank_list = {bytes, gpu_compute<compute>};

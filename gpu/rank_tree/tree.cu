@@ -6,6 +6,7 @@
  * running sums along the tour, which gain on the way down and lose the same on the way up. */
 #include "gpu/graph/places.cuh"
 #include "gpu/graph/undirected.cuh"
+#include "gpu/job.cuh"
 #include "gpu/rank_list/ranking.cuh"
 #include "gpu/sort/primitives.cuh"
 
@@ -275,11 +276,10 @@ static uint64_t bytes(struct engine *engine, const struct job_args *args)
     return bytes + places_bytes(graph);
 }
 
-static bool compute(struct stream *base, const struct job_args *args, struct error *err)
+static void compute(struct gpu_stream *stream, const struct job_args *args)
 {
     struct tree_job *job = (struct tree_job *)args->query;
     struct graph *graph = args->graph;
-    struct gpu_stream *stream = stream_begin(base, err);
     const struct adjacency &own = lists_of(graph);
     const struct csr *lists = &own.base;
     struct id_places ids = places_get(stream, graph, job->places);
@@ -289,10 +289,9 @@ static bool compute(struct stream *base, const struct job_args *args, struct err
             gpu_index_get<struct csr>(stream, graph, &tree_csr_index, 0, [&](struct arrays *kept) {
                 return undirected_build(stream, own, ids.place_of, kept);
             });
-    control_report(base->control, "ranking", 0, 0);
+    control_report(stream->base.control, "ranking", 0, 0);
     if (lists)
         root_forest(stream, *lists, ids, job);
-    return stream_end(stream);
 }
 
-extern "C" const struct job_impl gpu_rank_tree = {bytes, compute};
+extern "C" const struct job_impl gpu_rank_tree = {bytes, gpu_compute<compute>};

@@ -1,5 +1,6 @@
 /* Every type of key is sorted as an unsigned number with the same order. 32-bit keys go to the
  * radix sort, whose four passes take less time than our splitting. */
+#include "gpu/job.cuh"
 #include "gpu/sort/sort.cuh"
 
 extern "C" {
@@ -121,15 +122,13 @@ static uint64_t bytes(struct engine *engine, const struct job_args *args)
                 : primitive_scratch_bytes(count));
 }
 
-static bool compute(struct stream *base, const struct job_args *args, struct error *err)
+static void compute(struct gpu_stream *stream, const struct job_args *args)
 {
     struct sort_job *job = (struct sort_job *)args->query;
-    struct gpu_stream *stream = stream_begin(base, err);
     job->was_nearly_sorted = false;
-    control_report(base->control, "sorting", 0, 0);
+    control_report(stream->base.control, "sorting", 0, 0);
     (number_bytes(job->type) == sizeof(uint64_t) ? sort_typed<uint64_t>
                                                  : sort_typed<uint32_t>)(stream, job);
-    return stream_end(stream);
 }
 
-extern "C" const struct job_impl gpu_sort = {bytes, compute};
+extern "C" const struct job_impl gpu_sort = {bytes, gpu_compute<compute>};

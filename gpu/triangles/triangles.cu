@@ -4,6 +4,7 @@
 #include "gpu/exchange.cuh"
 #include "gpu/fingerprint.cuh"
 #include "gpu/graph/places.cuh"
+#include "gpu/job.cuh"
 #include "gpu/triangles/bins.cuh"
 #include "gpu/triangles/bitmap.cuh"
 #include "gpu/triangles/rows.cuh"
@@ -52,9 +53,10 @@ static enum triangle_strategy strategy_of(const struct tuning *tuning,
                                                            : STRATEGY_ONE_PHASE;
 }
 
-uint64_t gpu_triangles_bytes(struct engine *engine, struct graph *graph,
-                             const struct triangle_query *query)
+static uint64_t bytes(struct engine *engine, const struct job_args *args)
 {
+    const struct triangle_query *query = (const struct triangle_query *)args->query;
+    const struct graph *graph = args->graph;
     const struct tuning *tuning = &((struct gpu_engine *)engine)->tuning;
     const struct dag *dag = gpu_index_peek<struct dag>(graph, &dag_index, orientation_of(query));
     enum triangle_strategy strategy = strategy_of(tuning, query, dag);
@@ -119,40 +121,6 @@ static uint64_t fingerprint_of(struct gpu_stream *stream, const struct gpu_run *
     return fingerprint_add_numbering(stream, print, dag->vertices, dag->vertex_at, dag->offsets);
 }
 
-struct triangle_run *gpu_triangles_prepare(struct stream *base, struct graph *graph,
-                                           const struct triangle_query *query, struct error *err)
-{
-    struct gpu_run *run = (struct gpu_run *)calloc(1, sizeof *run);
-    if (!run) {
-        error_no_host_memory(err);
-        return NULL;
-    }
-    struct gpu_stream *stream = stream_begin(base, err);
-    run->base.count = gpu_triangles_run;
-    run->graph = graph;
-    run->dag = gpu_index_get<struct dag>(
-        stream, graph, &dag_index, orientation_of(query), [&](struct arrays *kept) {
-            return dag_build(stream, run->graph, orientation_of(query), kept);
-        });
-    if (run->dag) {
-        run->base.query = *query;
-        run->base.query.strategy = strategy_of(stream->tuning, query, run->dag);
-        run->base.query.orientation = orientation_of(query);
-        arrange_work(stream, graph, run);
-    }
-    if (run->dag && query->per != PER_GRAPH) {
-        run->base.base.total_rows = query->per == PER_VERTEX ? run->dag->vertices : run->dag->edges;
-        run->ids = places_get(stream, graph, query->places);
-        run->per_edge = arrays_add_zeroed<uint32_t>(stream, &run->arrays, run->dag->edges);
-    }
-    if (run->dag && query->is_distributed)
-        run->base.base.fingerprint = fingerprint_of(stream, run);
-    if (stream_end(stream))
-        return &run->base;
-    gpu_triangles_free(base, &run->base);
-    return NULL;
-}
-
 static struct slice_result run_slice(struct gpu_stream *stream, struct gpu_run *run, uint64_t first,
                                      uint64_t end)
 {
@@ -178,8 +146,8 @@ static struct slice_result run_slice(struct gpu_stream *stream, struct gpu_run *
     return batch_run(stream, run->dag, batch, first, end, run->per_edge);
 }
 
-bool gpu_triangles_run(struct stream *base, struct triangle_run *run, uint64_t *next, uint64_t end,
-                       struct error *err)
+static bool count(struct stream *base, struct triangle_run *run, uint64_t *next, uint64_t end,
+                  struct error *err)
 {
     struct gpu_stream *stream = stream_begin(base, err);
     struct slice_result result = run_slice(stream, (struct gpu_run *)run, *next, end);
@@ -188,34 +156,50 @@ bool gpu_triangles_run(struct stream *base, struct triangle_run *run, uint64_t *
     return stream_end(stream);
 }
 
-static bool merge(struct stream *base, struct run *run_base, struct error *err)
+static void begin(struct gpu_stream *stream, struct gpu_run *run, const struct job_args *args)
 {
-    struct gpu_stream *stream = stream_begin(base, err);
-    struct gpu_run *run = (struct gpu_run *)run_base;
-    if (run->per_edge)
-        exchange_add_up(stream, run->per_edge, run->dag->edges);
-    return stream_end(stream);
+    const struct triangle_query *query = (const struct triangle_query *)args->query;
+    struct graph *graph = args->graph;
+    enum triangle_orientation orientation = orientation_of(query);
+    run->graph = graph;
+    run->dag =
+        gpu_index_get<struct dag>(stream, graph, &dag_index, orientation, [&](struct arrays *kept) {
+            return dag_build(stream, graph, orientation, kept);
+        });
+    if (!run->dag)
+        return;
+    run->base.count = count;
+    run->base.query = *query;
+    run->base.query.strategy = strategy_of(stream->tuning, query, run->dag);
+    run->base.query.orientation = orientation;
+    arrange_work(stream, graph, run);
+    if (query->per != PER_GRAPH) {
+        run->base.base.total_rows = query->per == PER_VERTEX ? run->dag->vertices : run->dag->edges;
+        run->ids = places_get(stream, graph, query->places);
+        run->per_edge = arrays_add_zeroed<uint32_t>(stream, &run->arrays, run->dag->edges);
+    }
+    if (query->is_distributed)
+        run->base.base.fingerprint = fingerprint_of(stream, run);
+    triangles_opened(&run->base);
 }
 
-static bool fill_rows(struct stream *base, struct run *run_base, struct chunk *rows,
-                      struct error *err)
+static void merge(struct gpu_stream *stream, struct gpu_run *run)
 {
-    struct gpu_stream *stream = stream_begin(base, err);
-    struct gpu_run *run = (struct gpu_run *)run_base;
+    if (run->per_edge)
+        exchange_add_up(stream, run->per_edge, run->dag->edges);
+}
+
+static void fill_rows(struct gpu_stream *stream, struct gpu_run *run, struct chunk *rows)
+{
     if (run->base.query.per == PER_VERTEX)
         rows_of_vertices(stream, run->dag, run->ids, run->per_edge, run->base.triangles, rows);
     else
         rows_of_edges(stream, &lists_of(run->graph), run->dag, run->ids, run->per_edge, rows);
-    return stream_end(stream);
 }
 
-void gpu_triangles_free(struct stream *base, struct triangle_run *run)
+static void release(struct gpu_stream *stream, struct gpu_run *run)
 {
-    struct error ignored;
-    struct gpu_stream *stream = stream_begin(base, &ignored);
-    arrays_free(stream, &((struct gpu_run *)run)->arrays);
-    stream_end(stream);
-    free(run);
+    arrays_free(stream, &run->arrays);
 }
 
 const uint32_t *gpu_triangles_per_edge(const struct triangle_run *run)
@@ -223,22 +207,14 @@ const uint32_t *gpu_triangles_per_edge(const struct triangle_run *run)
     return ((const struct gpu_run *)run)->per_edge;
 }
 
-static uint64_t bytes(struct engine *engine, const struct job_args *args)
-{
-    return gpu_triangles_bytes(engine, args->graph, (const struct triangle_query *)args->query);
-}
-
-static struct run *open_count(struct stream *stream, const struct job_args *args, struct error *err)
-{
-    return triangles_opened(gpu_triangles_prepare(stream, args->graph,
-                                                  (const struct triangle_query *)args->query, err));
-}
-
-static void close_count(struct stream *stream, struct run *run)
-{
-    gpu_triangles_free(stream, (struct triangle_run *)run);
-}
-
 extern "C" const struct job_impl gpu_triangles = {
-    bytes,       NULL,           open_count,      triangles_step, fill_rows,
-    close_count, triangles_take, triangles_split, merge};
+    bytes,
+    NULL,
+    gpu_open<gpu_run, begin, release>,
+    triangles_step,
+    gpu_entry<fill_rows>::call,
+    gpu_close<gpu_run, release>,
+    triangles_take,
+    triangles_split,
+    gpu_entry<merge>::call,
+};

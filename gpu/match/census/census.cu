@@ -23,7 +23,8 @@ uint64_t census_bytes(struct gpu_engine *engine, struct graph *graph,
         for_pass = larger(for_pass, cliques_bytes(engine, graph, census->size, query->spare_bytes));
     if (census->sums & NEEDS_EDGE_TRIANGLES) {
         struct triangle_query total = {STRATEGY_AUTO, ORIENT_DEGREE, PER_GRAPH};
-        for_triangles = gpu_triangles_bytes(&engine->base, graph, &total);
+        struct job_args args = {.graph = graph, .query = &total};
+        for_triangles = gpu_triangles.bytes(&engine->base, &args);
         if (!indexes_peek(&graph->indexes, &dag_index, ORIENT_DEGREE)) /* Our caller counts it. */
             for_triangles -= smaller(for_triangles, dag_cost(graph).kept);
     }
@@ -41,8 +42,10 @@ void census_begin(struct gpu_stream *stream, struct census *census, struct graph
         struct triangle_query triangles = {
             STRATEGY_AUTO, ORIENT_DEGREE, needs_each_edge(pass->query.sums) ? PER_EDGE : PER_GRAPH};
         triangles.is_distributed = query->is_distributed && triangles.per == PER_GRAPH;
-        if ((census->triangles =
-                 gpu_triangles_prepare(&stream->base, graph, &triangles, stream->err)))
+        struct job_args args = {.graph = graph, .query = &triangles};
+        census->triangles =
+            (struct triangle_run *)gpu_triangles.open(&stream->base, &args, stream->err);
+        if (census->triangles)
             pass->edge_triangles = gpu_triangles_per_edge(census->triangles);
         else
             stream_fail(stream);
@@ -95,7 +98,8 @@ static bool run_pass(struct gpu_stream *stream, struct census *census)
     struct pass *pass = &census->pass;
     if (pass->sum == SUM_EDGE_TRIANGLES) {
         struct portion *units = pass->portions;
-        gpu_triangles_run(&stream->base, census->triangles, &units->next, units->end, stream->err);
+        census->triangles->count(&stream->base, census->triangles, &units->next, units->end,
+                                 stream->err);
         pass->progress = fraction_done(portion_passed(*units));
         return !portion_count(*units);
     }
@@ -133,5 +137,5 @@ void census_free(struct gpu_stream *stream, struct census *census)
 {
     arrays_free(stream, &census->pass.arrays);
     if (census->triangles)
-        gpu_triangles_free(&stream->base, census->triangles);
+        gpu_triangles.close(&stream->base, &census->triangles->base);
 }

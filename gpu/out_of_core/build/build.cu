@@ -197,20 +197,3 @@ struct graph_image *image_build(struct gpu_stream *stream, const struct edge_sou
     counted_shrink(image, graph_image_bytes(image->vertices, image->arcs));
     return image;
 }
-
-static struct edge_source source_of(const struct out_of_core_build *build)
-{
-    return build->edges ? source_of_list(build->edges) : source_of_generator(build->generator);
-}
-
-uint64_t gpu_out_of_core_build_bytes(struct engine *engine, const struct out_of_core_build *build)
-{
-    return image_build_bytes(&((struct gpu_engine *)engine)->tuning, source_of(build),
-                             build->working_bytes);
-}
-
-struct graph_image *gpu_out_of_core_build(struct stream *stream, struct out_of_core_build *build,
-                                          struct error *err)
-{
-    return image_build(stream_begin(stream, err), source_of(build), build);
-}

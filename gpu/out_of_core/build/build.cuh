@@ -13,7 +13,3 @@ uint64_t image_build_bytes(const struct tuning *tuning, const struct edge_source
 /* Reads neither `edges` nor `generator` of `build`. NULL if the stream has failed. */
 struct graph_image *image_build(struct gpu_stream *stream, const struct edge_source &source,
                                 struct out_of_core_build *build);
-
-uint64_t gpu_out_of_core_build_bytes(struct engine *engine, const struct out_of_core_build *build);
-struct graph_image *gpu_out_of_core_build(struct stream *stream, struct out_of_core_build *build,
-                                          struct error *err);

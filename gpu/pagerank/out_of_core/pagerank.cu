@@ -2,6 +2,7 @@
  * the working memory is for the arcs. */
 #include "gpu/exchange.cuh"
 #include "gpu/fingerprint.cuh"
+#include "gpu/job.cuh"
 #include "gpu/memory/index.cuh"
 #include "gpu/out_of_core/copies.cuh"
 #include "gpu/out_of_core/threads.cuh"
@@ -124,9 +125,14 @@ static void open_sweep(struct gpu_stream *stream, const struct out_of_core_graph
     sweep_finish(stream, *sweep);
 }
 
-static void begin(struct gpu_stream *stream, struct out_of_core_graph *graph,
-                  const struct pagerank_query *query, struct out_of_core_pagerank *run)
+static void begin(struct gpu_stream *stream, struct out_of_core_pagerank *run,
+                  const struct job_args *args)
 {
+    const struct pagerank_query *query = (const struct pagerank_query *)args->query;
+    struct out_of_core_graph *graph = (struct out_of_core_graph *)args->graph;
+    run->base = pagerank_begin(args->graph, query);
+    if (run->base.base.finished)
+        return;
     run->vertex_at_place = query->places.vertex_at;
     run->partition = {query->partition.rank, larger(query->partition.ranks, 1U)};
     struct out_of_core_pull pull = out_of_core_pull_get(stream, graph, query->weights);
@@ -167,20 +173,14 @@ static bool advance(void *context, struct pagerank_run *base)
     return !stream->failed;
 }
 
-static bool step(struct stream *base, struct run *run, struct chunk *, struct error *err)
+static void step(struct gpu_stream *stream, struct pagerank_run *run, struct chunk *)
 {
-    struct gpu_stream *stream = stream_begin(base, err);
-    if (!stream->failed)
-        pagerank_slice((struct pagerank_run *)run, (double)stream->tuning->slice_us / 1000, advance,
-                       stream);
-    return stream_end(stream);
+    pagerank_slice(run, (double)stream->tuning->slice_us / 1000, advance, stream);
 }
 
-static bool fill_rows(struct stream *base, struct run *run_base, struct chunk *rows,
-                      struct error *err)
+static void fill_rows(struct gpu_stream *stream, struct out_of_core_pagerank *run,
+                      struct chunk *rows)
 {
-    struct gpu_stream *stream = stream_begin(base, err);
-    const struct out_of_core_pagerank *run = (struct out_of_core_pagerank *)run_base;
     const struct sweep &sweep = run->sweep;
     struct arrays scratch = {};
     const uint32_t *vertex_at_place =
@@ -188,38 +188,20 @@ static bool fill_rows(struct stream *base, struct run *run_base, struct chunk *r
                              : NULL;
     select_rows(stream, sweep.vertices, NULL, vertex_at_place, sweep.scores, sweep.is_double, rows);
     arrays_free(stream, &scratch);
-    return stream_end(stream);
 }
 
-static void close_run(struct stream *base, struct run *run_base)
+static void release(struct gpu_stream *stream, struct out_of_core_pagerank *run)
 {
-    struct error ignored;
-    struct gpu_stream *stream = stream_begin(base, &ignored);
-    struct out_of_core_pagerank *run = (struct out_of_core_pagerank *)run_base;
     arrays_free(stream, &run->scores);
     arrays_free(stream, &run->iterating);
-    stream_end(stream);
     counted_free(run->partition_starts);
-    free(run);
 }
 
-static struct run *open_run(struct stream *base, const struct job_args *args, struct error *err)
-{
-    const struct pagerank_query *query = (const struct pagerank_query *)args->query;
-    struct out_of_core_pagerank *run = (struct out_of_core_pagerank *)calloc(1, sizeof *run);
-    if (!run) {
-        error_no_host_memory(err);
-        return NULL;
-    }
-    struct gpu_stream *stream = stream_begin(base, err);
-    run->base = pagerank_begin(args->graph, query);
-    if (!run->base.base.finished)
-        begin(stream, (struct out_of_core_graph *)args->graph, query, run);
-    if (stream_end(stream))
-        return &run->base.base;
-    close_run(base, &run->base.base);
-    return NULL;
-}
-
-extern "C" const struct job_impl gpu_pagerank_out_of_core = {bytes, NULL,      open_run,
-                                                             step,  fill_rows, close_run};
+extern "C" const struct job_impl gpu_pagerank_out_of_core = {
+    bytes,
+    NULL,
+    gpu_open<out_of_core_pagerank, begin, release>,
+    gpu_entry<step>::call,
+    gpu_entry<fill_rows>::call,
+    gpu_close<out_of_core_pagerank, release>,
+};

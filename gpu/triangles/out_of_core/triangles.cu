@@ -1,4 +1,5 @@
 /* Keeps the right blocks on the card for each slice, and fetches the next ones during it. */
+#include "gpu/job.cuh"
 #include "gpu/slice.cuh"
 #include "gpu/triangles/out_of_core/count.cuh"
 #include "gpu/triangles/out_of_core/schedule.cuh"
@@ -36,18 +37,6 @@ static uint64_t bytes(struct engine *engine, const struct job_args *args)
     const struct tuning *tuning = &((struct gpu_engine *)engine)->tuning;
     return index ? schedule_run_bytes((const struct schedule *)index)
                  : block_sizes_of(tuning, (const struct out_of_core_graph *)graph).job_bytes;
-}
-
-static void begin_run(struct gpu_stream *stream, struct block_run *run)
-{
-    const struct schedule *schedule = run->schedule;
-    run->base.units = schedule->units;
-    run->base.base.fingerprint = schedule->fingerprint;
-    run->middle_arena = arrays_add<char>(stream, &run->arrays, schedule->middle_bytes);
-    run->middle_index = arrays_add<uint32_t>(stream, &run->arrays, schedule->strips.part_vertices);
-    run->current.arena = arrays_add<char>(stream, &run->arrays, schedule->stream_bytes);
-    run->upcoming.arena = arrays_add<char>(stream, &run->arrays, schedule->stream_bytes);
-    run->visits = visits_add(stream, &run->arrays, schedule->most_visits);
 }
 
 static void load_middle(struct gpu_stream *stream, struct block_run *run,
@@ -132,36 +121,39 @@ static bool count(struct stream *base, struct triangle_run *run_base, uint64_t *
     return stream_end(stream);
 }
 
-static void close_count(struct stream *base, struct run *run_base)
+static void begin(struct gpu_stream *stream, struct block_run *run, const struct job_args *args)
 {
-    struct error ignored;
-    struct gpu_stream *stream = stream_begin(base, &ignored);
-    struct block_run *run = (struct block_run *)run_base;
-    arrays_free(stream, &run->arrays);
-    stream_end(stream);
-    free(run);
-}
-
-static struct run *open_count(struct stream *base, const struct job_args *args, struct error *err)
-{
-    struct block_run *run = (struct block_run *)calloc(1, sizeof *run);
-    if (!run) {
-        error_no_host_memory(err);
-        return NULL;
-    }
-    struct gpu_stream *stream = stream_begin(base, err);
+    const struct schedule *schedule = schedule_get(stream, (struct out_of_core_graph *)args->graph);
+    if (!schedule)
+        return;
+    run->schedule = schedule;
     run->base.count = count;
     run->base.query = *(const struct triangle_query *)args->query;
     run->base.query.strategy = STRATEGY_BITMAP;
     run->base.query.orientation = ORIENT_DEGREE;
-    if ((run->schedule = schedule_get(stream, (struct out_of_core_graph *)args->graph)))
-        begin_run(stream, run);
-    if (stream_end(stream))
-        return triangles_opened(&run->base);
-    close_count(base, &run->base.base);
-    return NULL;
+    run->base.units = schedule->units;
+    run->base.base.fingerprint = schedule->fingerprint;
+    run->middle_arena = arrays_add<char>(stream, &run->arrays, schedule->middle_bytes);
+    run->middle_index = arrays_add<uint32_t>(stream, &run->arrays, schedule->strips.part_vertices);
+    run->current.arena = arrays_add<char>(stream, &run->arrays, schedule->stream_bytes);
+    run->upcoming.arena = arrays_add<char>(stream, &run->arrays, schedule->stream_bytes);
+    run->visits = visits_add(stream, &run->arrays, schedule->most_visits);
+    triangles_opened(&run->base);
+}
+
+static void release(struct gpu_stream *stream, struct block_run *run)
+{
+    arrays_free(stream, &run->arrays);
 }
 
 /* Only for PER_GRAPH. A unit is a triple of blocks, or a part of one. */
 extern "C" const struct job_impl gpu_triangles_out_of_core = {
-    bytes, NULL, open_count, triangles_step, NULL, close_count, triangles_take, triangles_split};
+    bytes,
+    NULL,
+    gpu_open<block_run, begin, release>,
+    triangles_step,
+    NULL,
+    gpu_close<block_run, release>,
+    triangles_take,
+    triangles_split,
+};
