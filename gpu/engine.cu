@@ -14,7 +14,7 @@ extern "C" {
 #include <stdlib.h>
 
 /* The rest is left for CUDA's own needs, and for whoever else uses the card. */
-static const double DEFAULT_SHARE_OF_FREE = 0.9;
+static const double DEFAULT_FRACTION_OF_FREE = 0.9;
 /* The hardware has eight work queues by default; more streams would wait on one another. */
 static const int DEFAULT_STREAMS = 8;
 /* The most that a kernel with dynamic shared memory declares beside it. */
@@ -26,11 +26,11 @@ static void close_engine(struct engine *base)
 {
     struct gpu_engine *engine = (struct gpu_engine *)base;
     stagings_free(engine);
-    if (engine->janitor)
-        gpu_stream_close(&engine->janitor->base);
+    if (engine->cleanup_stream)
+        gpu_stream_close(&engine->cleanup_stream->base);
     if (engine->pool)
         pool_close(engine->pool);
-    pthread_mutex_destroy(&engine->janitor_lock);
+    pthread_mutex_destroy(&engine->cleanup_lock);
     free(engine);
 }
 
@@ -114,7 +114,7 @@ static bool open_device(struct gpu_engine *engine, const char *tuning, uint64_t 
                          "the memory budget of %llu bytes is more than the card's %zu",
                          (unsigned long long)*budget, total_bytes);
     if (*budget == 0)
-        *budget = (uint64_t)((double)free_bytes * DEFAULT_SHARE_OF_FREE);
+        *budget = (uint64_t)((double)free_bytes * DEFAULT_FRACTION_OF_FREE);
 
     snprintf(engine->base.device, sizeof engine->base.device, "%s", device.name);
     engine->base.device_bytes = total_bytes;
@@ -152,10 +152,10 @@ struct engine *gpu_engine_open(uint64_t budget, const char *tuning, struct error
     engine->base.out_of_core = &gpu_out_of_core_ops;
     engine->base.name = "gpu";
     engine->base.default_streams = DEFAULT_STREAMS;
-    pthread_mutex_init(&engine->janitor_lock, NULL);
+    pthread_mutex_init(&engine->cleanup_lock, NULL);
     if (tuning_parse(&engine->tuning, tuning, err) && open_device(engine, tuning, &budget, err) &&
         (engine->pool = pool_open(budget, err)) &&
-        (engine->janitor = stream_open_bare(engine, err)) && try_card(engine, err))
+        (engine->cleanup_stream = stream_open_bare(engine, err)) && try_card(engine, err))
         return &engine->base;
     close_engine(&engine->base);
     if (err->kind != ERR_INVALID_PARAMS) {

@@ -44,8 +44,8 @@ struct gpu_engine {
     uint64_t shared_bytes; /* The most dynamic shared memory that a kernel may ask for. */
 
     /* For freeing a version's lists, which takes kernels but happens outside any job. */
-    struct gpu_stream *janitor;
-    pthread_mutex_t janitor_lock;
+    struct gpu_stream *cleanup_stream;
+    pthread_mutex_t cleanup_lock;
 
     /* Shared between threads. */
     bool faulted;
@@ -138,8 +138,7 @@ static void launch_shared(struct gpu_stream *stream, void (*kernel)(Parameters..
     if (stream->failed || blocks == 0)
         return;
 #ifdef __CUDACC__
-    if (shared_bytes) /* The limit is the kernel's, not the stream's, so it must never be lowered.
-                       */
+    if (shared_bytes) /* The limit is the kernel's, for all streams, so it is never lowered. */
         stream_check(stream,
                      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                           (int)stream->engine->shared_bytes));

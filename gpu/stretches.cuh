@@ -1,4 +1,4 @@
-/* Lists laid end to end and shared out in equal spans. So a hub's list is split among many groups
+/* Lists laid end to end and cut into equal spans. So a hub's list is split among many groups
  * of lanes, and many short lists go to one. */
 #pragma once
 

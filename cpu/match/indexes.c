@@ -17,7 +17,7 @@ static bool fill_ordered(struct call *call, struct cpu_index *index, const void 
     ordered->dag = dag_peek(graph, ORIENT_DEGREE);
     ordered->numbers = arrays_add(call, &index->arrays, graph->base.vertices, sizeof(uint32_t));
     team_for(call, graph->base.vertices, note_numbers, ordered);
-    relist(call, &index->arrays, &ordered->dag->lists, NULL, EITHER_WAY, &ordered->csr[EITHER_WAY]);
+    relist(call, &index->arrays, &ordered->dag->csr, NULL, EITHER_WAY, &ordered->csr[EITHER_WAY]);
     ordered->csr[LEAVING] = ordered->csr[ARRIVING] = ordered->csr[EITHER_WAY];
     if (graph->base.directed) {
         struct arrays scratch = {0};
@@ -72,7 +72,7 @@ static bool fill_labels(struct call *call, struct cpu_index *index, const void *
 {
     struct labelling labelling = *(const struct labelling *)source;
     const struct labels *labels = labelling.labels;
-    uint32_t vertices = labelling.dag->lists.vertices;
+    uint32_t vertices = labelling.dag->csr.vertices;
     struct ordered_labels *ordered = labelling.ordered = (struct ordered_labels *)index;
     ordered->of_vertex = arrays_add(call, &index->arrays, vertices, sizeof *ordered->of_vertex);
     if (!team_for(call, vertices, renumber, &labelling) ||

@@ -51,8 +51,8 @@ struct index_cost pull_csr_cost(const struct cpu_tuning *tuning, const struct cp
     };
 }
 
-static void deal_by_degree(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
-                           bool placing)
+static void scatter_by_degree(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
+                              bool placing)
 {
     const struct layout *layout = context;
     const struct pull_csr *pull = layout->pull;
@@ -134,7 +134,7 @@ static bool fill_pull_csr(struct call *call, struct cpu_index *index, const void
     pull->out_degrees = arrays_add(call, &index->arrays, vertices, sizeof(uint32_t));
     pull->numbers = arrays_add(call, &index->arrays, vertices, sizeof(uint32_t));
     csr_add_offsets(call, &index->arrays, &pull->sources, vertices);
-    struct counting_sort classes = {deal_by_degree, &layout, vertices, .item_steps = 1,
+    struct counting_sort classes = {scatter_by_degree, &layout, vertices, .item_steps = 1,
                                     .buckets = DEGREE_CLASSES};
     if (counting_sort_count(call, &scratch, &classes) && counting_sort_place(call, &classes) &&
         team_for_ranges(call, vertices, WINDOW_VERTICES, number_window, &layout) &&

@@ -86,7 +86,7 @@ static double total_by_place(const struct weighing *weighing, uint32_t vertex)
     return total;
 }
 
-/* Leaves each arc's whole weight in its share. */
+/* Leaves each arc's whole weight where its probability will be. */
 static void gather_weights(void *context, struct team_range numbers)
 {
     const struct weighing *weighing = context;

@@ -1,13 +1,12 @@
-/* A graph's weights, arranged to go with its pull lists. */
+/* A graph's weights, arranged to go with its pull CSR. */
 #pragma once
 
 #include "cpu/pagerank/pull_csr.h"
 
 struct pull_weights {
     struct cpu_index index;
-    double
-        *probabilities; /* For each arc of the pull lists: of the weight that leaves its source. */
-    uint32_t *has_weight; /* By number: 1 if any leaves the vertex, else 0. */
+    double *probabilities; /* By arc: its fraction of the weight that leaves its source. */
+    uint32_t *has_weight;  /* By number: 1 if any leaves the vertex, else 0. */
 };
 
 struct index_cost pull_weights_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph,

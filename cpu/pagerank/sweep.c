@@ -92,9 +92,10 @@ void sweep_start_units(void *context, struct team_range units)
     }
 }
 
-SPECIALIZED void update_unit(const struct sweep *shared, uint64_t unit, bool precise, bool weighted)
+SPECIALIZED void update_unit(const struct sweep *original, uint64_t unit, bool precise,
+                             bool weighted)
 {
-    const struct sweep sweep = *shared; /* No store of a score can change a copy. */
+    const struct sweep sweep = *original; /* No store of a score can change a copy. */
     const uint64_t *offsets = sweep.pull->sources.offsets;
     const uint32_t *starts = sweep.pull->unit_starts;
     double uniform = 1.0 / sweep.pull->sources.vertices;
@@ -102,7 +103,7 @@ SPECIALIZED void update_unit(const struct sweep *shared, uint64_t unit, bool pre
     for (uint32_t number = starts[unit]; number < starts[unit + 1]; number++) {
         uint64_t begin = offsets[number], end = offsets[number + 1];
         double arriving = end - begin < PIECE_ARCS ? sum_arcs(&sweep, begin, end, precise, weighted)
-                                                   : sum_long_list(shared, begin, end);
+                                                   : sum_long_list(original, begin, end);
         double dangling = sweep.dangling ? sweep.dangling[number] : uniform;
         double personal = sweep.personalization ? sweep.personalization[number] : uniform;
         double score =

@@ -14,7 +14,7 @@ struct unit_sums {
     double change, lost;
 };
 
-/* Arrays of vertices go by the pull lists' numbers. */
+/* Arrays of vertices go by the pull CSR's numbers. */
 struct sweep {
     const struct pull_csr *pull;
     const double *probabilities; /* By arc; NULL without weights. */

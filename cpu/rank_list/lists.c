@@ -14,8 +14,8 @@ enum {
     /* A block of nodes has one splitter, so this leaves few sublists and short walks. */
     BLOCK_SHIFT = 8,
     WALKS_IN_FLIGHT = 32, /* More than the misses that a core can wait for at once. */
-    /* A share's last walks have little company, so it should hold many times more than fly. */
-    GRAINS_PER_SHARE = 8,
+    /* Few walks are in flight as a thread's range ends, so it should start many times more. */
+    GRAINS_PER_RANGE = 8,
 };
 
 struct sublist {
@@ -105,7 +105,7 @@ static void end_walk(const struct ranking *ranking, const struct walk *walk)
 }
 
 /* The walks take a step each in turn, so a node has been fetched by the time it is wanted. */
-static void walk_from_share(void *context, struct team_range range)
+static void walk_from_range(void *context, struct team_range range)
 {
     const struct ranking ranking = *(const struct ranking *)context;
     struct walk walks[WALKS_IN_FLIGHT];
@@ -184,8 +184,8 @@ bool lists_rank(struct call *call, const struct graph *graph, struct list_job *j
     job->lists = ranking.links.heads;
     ranking.sublists = arrays_add(call, &scratch, blocks, sizeof *ranking.sublists);
     team_for(call, blocks, clear_sublists, &ranking);
-    team_for_ranges(call, job->count, (uint64_t)call->tuning->grain * GRAINS_PER_SHARE,
-                    walk_from_share, &ranking);
+    team_for_ranges(call, job->count, (uint64_t)call->tuning->grain * GRAINS_PER_RANGE,
+                    walk_from_range, &ranking);
     rank_sublists(call, &ranking, blocks);
     if (team_for(call, job->count, write_ranks, &ranking) && ranking.lowest_on_cycle != NO_NODE)
         call_finds_fault(call, &job->fault, FAULT_CYCLE, ranking.lowest_on_cycle);

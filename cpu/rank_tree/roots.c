@@ -10,7 +10,7 @@
 enum { LOOKAHEAD = 16 };
 
 struct sets {
-    struct csr lists;
+    struct csr csr;
     uint32_t chosen; /* Or NO_NODE. */
     uint32_t grain;
     struct roots *roots;
@@ -69,16 +69,16 @@ static bool join(const struct sets *sets, uint32_t a, uint32_t b)
 static void join_along_arcs(void *context, struct team_range arcs)
 {
     struct sets *sets = context;
-    const struct csr lists = sets->lists;
+    const struct csr csr = sets->csr;
     if (__atomic_load_n(&sets->on_cycle, __ATOMIC_RELAXED) != NO_NODE)
         return;
     for (uint64_t arc = arcs.begin, from = 0; arc < arcs.end; arc++) {
         if (arcs.end - arc > 2 * LOOKAHEAD) {
-            __builtin_prefetch(&sets->leaders[lists.targets[arc + 2 * LOOKAHEAD]]);
-            __builtin_prefetch(&sets->leaders[step_up(sets, lists.targets[arc + LOOKAHEAD])]);
+            __builtin_prefetch(&sets->leaders[csr.targets[arc + 2 * LOOKAHEAD]]);
+            __builtin_prefetch(&sets->leaders[step_up(sets, csr.targets[arc + LOOKAHEAD])]);
         }
-        from = list_holding_from(lists.offsets, lists.vertices, from, arc);
-        if (lists.targets[arc] < from && !join(sets, from, lists.targets[arc])) {
+        from = list_holding_from(csr.offsets, csr.vertices, from, arc);
+        if (csr.targets[arc] < from && !join(sets, from, csr.targets[arc])) {
             atomic_lower(&sets->on_cycle, from);
             return;
         }
@@ -109,22 +109,22 @@ static void number_roots(void *context, struct team_range vertices)
     }
 }
 
-bool roots_find(struct call *call, struct arrays *arrays, const struct csr *lists,
+bool roots_find(struct call *call, struct arrays *arrays, const struct csr *csr,
                 struct id_places places, struct tree_job *job, struct roots *roots)
 {
-    uint32_t vertices = lists->vertices;
+    uint32_t vertices = csr->vertices;
     uint32_t chosen = job->root == NO_NODE ? NO_NODE : id_place_of(places, job->root);
-    struct sets sets = {*lists, chosen, call->tuning->grain, roots, .on_cycle = NO_NODE};
+    struct sets sets = {*csr, chosen, call->tuning->grain, roots, .on_cycle = NO_NODE};
     sets.leaders = arrays_add(call, arrays, vertices, sizeof *sets.leaders);
     team_for(call, vertices, start_sets, &sets);
-    if (!team_for(call, lists->arcs, join_along_arcs, &sets))
+    if (!team_for(call, csr->arcs, join_along_arcs, &sets))
         return false;
     if (sets.on_cycle != NO_NODE)
         return call_finds_fault(call, &job->fault, FAULT_CYCLE,
                                 id_vertex_at(places, sets.on_cycle));
 
     uint32_t grains = divide_up(vertices, sets.grain);
-    roots->trees = vertices - lists->arcs / 2;
+    roots->trees = vertices - csr->arcs / 2;
     roots->of_tree = arrays_add(call, arrays, roots->trees, sizeof *roots->of_tree);
     roots->tree_rooted_at = sets.leaders;
     sets.roots_before = arrays_add(call, arrays, grains + 1, sizeof *sets.roots_before);

@@ -14,5 +14,5 @@ uint64_t roots_bytes(const struct cpu_tuning *tuning, uint32_t vertices);
 
 /* `lists` holds every edge both ways, and like the result it is in the numbering of `places`. Fails
  * with `job->fault` set if they have a cycle. Adds to `arrays` on failure too. */
-bool roots_find(struct call *call, struct arrays *arrays, const struct csr *lists,
+bool roots_find(struct call *call, struct arrays *arrays, const struct csr *csr,
                 struct id_places places, struct tree_job *job, struct roots *roots);

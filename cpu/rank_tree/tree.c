@@ -5,7 +5,7 @@
  * subtrees at it. Depth and preorder are then running sums along the tour, which gain on the way
  * down and lose the same on the way up.
  *
- * Loops over arcs are shared out by arc and not by vertex, so that no hub is left to one thread. */
+ * Loops over arcs are divided by arc and not by vertex, so that no hub is left to one thread. */
 #include "cpu/graph/flatten.h"
 #include "cpu/graph/graph.h"
 #include "cpu/graph/relist.h"

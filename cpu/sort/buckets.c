@@ -61,8 +61,8 @@ static struct digit top_digit(struct range range, uint64_t count)
 }
 
 /* The columns come by value, so that the compiler knows that no store changes them. */
-static void deal(struct columns from, struct columns to, struct digit digit, uint64_t begin,
-                 uint64_t end, uint64_t base, uint64_t *cursors, bool placing)
+static void scatter(struct columns from, struct columns to, struct digit digit, uint64_t begin,
+                    uint64_t end, uint64_t base, uint64_t *cursors, bool placing)
 {
     for (uint64_t i = begin; i < end; i++) {
         uint64_t slot = cursors[(ordinal_at(&from, i) - digit.low) >> digit.shift]++;
@@ -95,13 +95,13 @@ static void sort_alone(const struct columns *home, const struct columns *spare, 
     struct digit digit = top_digit(range, end - begin);
     uint64_t cursors[1 << WIDEST_DIGIT];
     memset(cursors, 0, digit.values * sizeof *cursors);
-    deal(*home, *spare, digit, begin, end, 0, cursors, false);
+    scatter(*home, *spare, digit, begin, end, 0, cursors, false);
     for (uint64_t value = 0, start = begin; value < digit.values; value++) {
         uint64_t count = cursors[value];
         cursors[value] = start;
         start += count;
     }
-    deal(*home, *spare, digit, begin, end, 0, cursors, true);
+    scatter(*home, *spare, digit, begin, end, 0, cursors, true);
     for (uint64_t value = 0, start = begin; value < digit.values; start = cursors[value++])
         if (cursors[value] - start > LONGEST_INSERTION)
             sort_alone(spare, home, start, cursors[value]);
@@ -109,7 +109,7 @@ static void sort_alone(const struct columns *home, const struct columns *spare, 
     insert_each(*spare, *home, begin, end);
 }
 
-static void measure_share(void *context, struct team_range own)
+static void measure_range(void *context, struct team_range own)
 {
     struct split *split = context;
     struct range range = range_of(*split->home, split->begin + own.begin, split->begin + own.end);
@@ -117,15 +117,15 @@ static void measure_share(void *context, struct team_range own)
     atomic_raise(&split->range.high, range.high);
 }
 
-static void deal_share(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
-                       bool placing)
+static void scatter_range(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
+                          bool placing)
 {
     const struct split *split = context;
-    deal(*split->home, *split->spare, split->digit, split->begin + begin, split->begin + end,
-         split->begin, cursors, placing);
+    scatter(*split->home, *split->spare, split->digit, split->begin + begin, split->begin + end,
+            split->begin, cursors, placing);
 }
 
-static void copy_share_home(void *context, struct team_range range)
+static void copy_range_home(void *context, struct team_range range)
 {
     const struct split *split = context;
     columns_copy(split->home, split->spare, split->begin + range.begin, split->begin + range.end);
@@ -152,16 +152,16 @@ bool buckets_sort(struct call *call, const struct columns *home, const struct co
             sort_alone(home, spare, begin, end);
         return !call->failed;
     }
-    if (!team_for(call, count, measure_share, &split) || split.range.low == split.range.high)
+    if (!team_for(call, count, measure_range, &split) || split.range.low == split.range.high)
         return !call->failed;
 
     struct arrays scratch = {0};
     split.digit = top_digit(split.range, count);
-    split.counting_sort = (struct counting_sort){deal_share, &split, count, .item_steps = 1,
+    split.counting_sort = (struct counting_sort){scatter_range, &split, count, .item_steps = 1,
                                                  .buckets = split.digit.values};
     if (counting_sort_count(call, &scratch, &split.counting_sort) &&
         counting_sort_place(call, &split.counting_sort) &&
-        team_for(call, count, copy_share_home, &split)) {
+        team_for(call, count, copy_range_home, &split)) {
         const uint64_t *starts = split.counting_sort.starts;
         team_for_lists(call, starts, split.digit.values, finish_buckets, &split);
         for (uint32_t i = 0; i < split.digit.values; i++)

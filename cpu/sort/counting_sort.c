@@ -29,7 +29,7 @@ uint64_t counting_sort_bytes(const struct cpu_tuning *tuning, uint64_t steps, ui
            array_bytes(parts_for(tuning, steps) * cursors_per_part(buckets), sizeof(uint64_t));
 }
 
-static void deal_part(void *context, struct team_range part)
+static void scatter_part(void *context, struct team_range part)
 {
     const struct pass *pass = context;
     const struct counting_sort *counting_sort = pass->counting_sort;
@@ -37,17 +37,17 @@ static void deal_part(void *context, struct team_range part)
                         part.begin / pass->part_size * cursors_per_part(counting_sort->buckets);
     for (uint64_t begin = part.begin; begin < part.end && !control_stopped(pass->control);
          begin += pass->piece_size)
-        counting_sort->deal(counting_sort->context, begin,
-                            smaller(begin + pass->piece_size, part.end), cursors, pass->placing);
+        counting_sort->scatter(counting_sort->context, begin,
+                               smaller(begin + pass->piece_size, part.end), cursors, pass->placing);
 }
 
-static bool deal_all(struct call *call, const struct counting_sort *counting_sort, bool placing)
+static bool scatter_all(struct call *call, const struct counting_sort *counting_sort, bool placing)
 {
     uint64_t parts = parts_for(call->tuning, counting_sort->items * counting_sort->item_steps);
     struct pass pass = {counting_sort, call->control, .part_size = counting_sort->items / parts + 1,
                         .piece_size = divide_up(call->tuning->grain, counting_sort->item_steps),
                         .placing = placing};
-    return team_for_ranges(call, counting_sort->items, pass.part_size, deal_part, &pass);
+    return team_for_ranges(call, counting_sort->items, pass.part_size, scatter_part, &pass);
 }
 
 bool counting_sort_count(struct call *call, struct arrays *scratch,
@@ -57,7 +57,7 @@ bool counting_sort_count(struct call *call, struct arrays *scratch,
     uint64_t stride = cursors_per_part(counting_sort->buckets);
     counting_sort->starts = arrays_add(call, scratch, counting_sort->buckets + 1, sizeof(uint64_t));
     counting_sort->cursors = arrays_add_zeroed(call, scratch, parts * stride, sizeof(uint64_t));
-    if (!deal_all(call, counting_sort, false))
+    if (!scatter_all(call, counting_sort, false))
         return false;
 
     uint64_t start = 0;
@@ -75,5 +75,5 @@ bool counting_sort_count(struct call *call, struct arrays *scratch,
 
 bool counting_sort_place(struct call *call, const struct counting_sort *counting_sort)
 {
-    return deal_all(call, counting_sort, true);
+    return scatter_all(call, counting_sort, true);
 }

@@ -9,17 +9,17 @@
 
 /* For each output of items [begin, end): takes `cursors[bucket]++`, and if `placing`, writes the
  * output at that index. */
-typedef void deal_function(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
-                           bool placing);
+typedef void scatter_function(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
+                              bool placing);
 
 struct counting_sort {
-    deal_function *deal;
+    scatter_function *scatter;
     const void *context;
     uint64_t items;
     uint32_t item_steps; /* Roughly; at least 1. */
     uint32_t buckets;
 
-    /* Set by partition_count(). */
+    /* Set by counting_sort_count(). */
     uint64_t *starts;  /* [buckets + 1] */
     uint64_t *cursors; /* [parts][buckets, padded to a cache line] */
 };
@@ -29,5 +29,5 @@ uint64_t counting_sort_bytes(const struct cpu_tuning *tuning, uint64_t steps, ui
 
 bool counting_sort_count(struct call *call, struct arrays *scratch,
                          struct counting_sort *counting_sort);
-/* Once, after partition_count(). */
+/* Once, after counting_sort_count(). */
 bool counting_sort_place(struct call *call, const struct counting_sort *counting_sort);

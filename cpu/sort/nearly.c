@@ -136,7 +136,7 @@ static uint64_t outliers_among(const struct sifting *sifting, uint64_t merged)
     return low;
 }
 
-static void merge_share(void *context, struct team_range range)
+static void merge_range(void *context, struct team_range range)
 {
     const struct sifting sifting = *(const struct sifting *)context;
     const struct columns home = *sifting.home, spare = *sifting.spare;
@@ -166,6 +166,6 @@ bool nearly_sort(struct call *call, const struct columns *home, const struct col
         team_for_ranges(call, count, sifting.stretch_keys, separate_stretch, &sifting);
     arrays_free(call, &scratch);
     if (has_outliers && buckets_sort(call, spare, home, sifting.kept, count))
-        team_for(call, count, merge_share, &sifting);
+        team_for(call, count, merge_range, &sifting);
     return suits && !call->failed;
 }

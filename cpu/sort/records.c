@@ -23,8 +23,8 @@ struct records records_add(struct call *call, struct arrays *arrays, uint64_t co
     return records;
 }
 
-static void deal_by_digit(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
-                          bool placing)
+static void scatter_by_digit(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
+                             bool placing)
 {
     const struct digit_pass pass = *(const struct digit_pass *)context;
     for (uint64_t i = begin; i < end; i++) {
@@ -40,8 +40,8 @@ bool records_sort(struct call *call, struct records *records, uint64_t largest_k
     uint32_t digit_bits = digit_bits_for(records->count, key_bits);
     for (uint32_t shift = 0; shift < key_bits; shift += digit_bits) {
         struct digit_pass pass = {records->items, records->spare, shift, (1U << digit_bits) - 1};
-        struct counting_sort counting_sort = {deal_by_digit, &pass, records->count, .item_steps = 1,
-                                              .buckets = pass.mask + 1};
+        struct counting_sort counting_sort = {scatter_by_digit, &pass, records->count,
+                                              .item_steps = 1, .buckets = pass.mask + 1};
         struct arrays scratch = {0};
         if (counting_sort_count(call, &scratch, &counting_sort) &&
             counting_sort_place(call, &counting_sort)) {

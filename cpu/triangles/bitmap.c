@@ -10,7 +10,7 @@ void bitmap_count(struct counter *counter, const struct hub_rows *hubs, uint64_t
 {
     const struct set_kernels *sets = counter->sets;
     struct dag_edge edge;
-    for (struct edge_walk walk = walk_edges(counter->lists, begin, end); walk_next(&walk, &edge);) {
+    for (struct edge_walk walk = walk_edges(counter->csr, begin, end); walk_next(&walk, &edge);) {
         walk_prefetch(&walk);
         if (edge.before.length == 0 || edge.below.length == 0)
             continue;

@@ -7,27 +7,27 @@ struct layout {
     uint64_t marks, members_before, tallies, matches, all;
 };
 
-static struct layout layout_of(const struct csr *lists, struct triangle_query query)
+static struct layout layout_of(const struct csr *csr, struct triangle_query query)
 {
     struct layout layout = {0};
     if (query.strategy == STRATEGY_BITMAP)
-        layout.marks = (uint64_t)blocks_through(lists->vertices) * BLOCK_WORDS;
+        layout.marks = (uint64_t)blocks_through(csr->vertices) * BLOCK_WORDS;
     if (query.per != PER_GRAPH) {
         layout.members_before = layout.marks;
-        layout.tallies = round_up(lists->longest + 1, CACHE_LINE / sizeof(uint32_t));
+        layout.tallies = round_up(csr->longest + 1, CACHE_LINE / sizeof(uint32_t));
         layout.matches = layout.tallies + MATCHES_SLACK;
     }
     layout.all = layout.marks + layout.members_before + layout.tallies + 2 * layout.matches;
     return layout;
 }
 
-uint64_t counters_bytes(const struct csr *lists, struct triangle_query query, uint32_t count)
+uint64_t counters_bytes(const struct csr *csr, struct triangle_query query, uint32_t count)
 {
-    uint64_t totals = query.per == PER_VERTEX ? array_bytes(lists->vertices, sizeof(uint64_t))
-                      : query.per == PER_EDGE ? array_bytes(lists->arcs, sizeof(uint32_t))
+    uint64_t totals = query.per == PER_VERTEX ? array_bytes(csr->vertices, sizeof(uint64_t))
+                      : query.per == PER_EDGE ? array_bytes(csr->arcs, sizeof(uint32_t))
                                               : 0;
     return totals + array_bytes(count, sizeof(struct counter)) +
-           array_bytes(count * layout_of(lists, query).all, sizeof(uint32_t));
+           array_bytes(count * layout_of(csr, query).all, sizeof(uint32_t));
 }
 
 static uint32_t *carve(uint32_t **space, uint64_t length)
@@ -36,15 +36,15 @@ static uint32_t *carve(uint32_t **space, uint64_t length)
     return length ? *space - length : NULL;
 }
 
-bool counters_add(struct call *call, struct arrays *arrays, const struct csr *lists,
+bool counters_add(struct call *call, struct arrays *arrays, const struct csr *csr,
                   struct triangle_query query, uint32_t count, struct counters *counters)
 {
-    struct layout layout = layout_of(lists, query);
+    struct layout layout = layout_of(csr, query);
     struct totals totals = {0};
     if (query.per == PER_VERTEX)
-        totals.per_vertex = arrays_add_zeroed(call, arrays, lists->vertices, sizeof(uint64_t));
+        totals.per_vertex = arrays_add_zeroed(call, arrays, csr->vertices, sizeof(uint64_t));
     if (query.per == PER_EDGE)
-        totals.per_edge = arrays_add_zeroed(call, arrays, lists->arcs, sizeof(uint32_t));
+        totals.per_edge = arrays_add_zeroed(call, arrays, csr->arcs, sizeof(uint32_t));
     struct counter *each = arrays_add(call, arrays, count, sizeof *each);
     uint32_t *space = arrays_add_zeroed(call, arrays, count * layout.all, sizeof *space);
     if (call->failed)
@@ -52,7 +52,7 @@ bool counters_add(struct call *call, struct arrays *arrays, const struct csr *li
 
     for (struct counter *counter = each; counter < each + count; counter++) {
         *counter = (struct counter){
-            .lists = lists, .sets = call->engine->sets, .focus = NO_FOCUS, .totals = totals};
+            .csr = csr, .sets = call->engine->sets, .focus = NO_FOCUS, .totals = totals};
         counter->marks.words = carve(&space, layout.marks);
         counter->marks.members_before = carve(&space, layout.members_before);
         counter->tallies = carve(&space, layout.tallies);
@@ -80,8 +80,8 @@ void counters_finish(const struct counters *counters)
 static void publish_tallies(struct counter *counter)
 {
     struct totals totals = counter->totals;
-    struct span list = list_of(counter->lists, counter->focus);
-    uint64_t first_edge = counter->lists->offsets[counter->focus], sum = 0;
+    struct span list = list_of(counter->csr, counter->focus);
+    uint64_t first_edge = counter->csr->offsets[counter->focus], sum = 0;
     for (uint32_t i = 0; i < list.length; i++) {
         uint32_t tally = counter->tallies[i];
         if (tally == 0)
@@ -103,9 +103,9 @@ void counter_move_focus(struct counter *counter, uint32_t source)
     if (counter->focus != NO_FOCUS && counter->tallies)
         publish_tallies(counter);
     if (counter->focus != NO_FOCUS && counter->marks.words)
-        bitset_empty(counter->marks, list_of(counter->lists, counter->focus));
+        bitset_empty(counter->marks, list_of(counter->csr, counter->focus));
     if (source != NO_FOCUS && counter->marks.words)
-        bitset_fill(counter->marks, list_of(counter->lists, source));
+        bitset_fill(counter->marks, list_of(counter->csr, source));
     counter->focus = source;
 }
 
@@ -120,7 +120,7 @@ void counter_credit(struct counter *counter, const struct dag_edge *edge, uint32
         counter->tallies[counter->matches.in_a[k]]++;
     if (!counter->totals.per_edge)
         return;
-    uint32_t *of_target = counter->totals.per_edge + counter->lists->offsets[edge->target];
+    uint32_t *of_target = counter->totals.per_edge + counter->csr->offsets[edge->target];
     for (uint32_t k = 0; k < triangles; k++)
         __atomic_fetch_add(&of_target[counter->matches.in_b[k]], 1, __ATOMIC_RELAXED);
 }

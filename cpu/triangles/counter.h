@@ -20,7 +20,7 @@ struct totals {
 
 struct counter {
     alignas(CACHE_LINE) uint64_t found;
-    const struct csr *lists;
+    const struct csr *csr;
     const struct set_kernels *sets;
     uint32_t focus;
 
@@ -39,8 +39,8 @@ struct counters {
 };
 
 /* Reads only the sizes in `lists`. */
-uint64_t counters_bytes(const struct csr *lists, struct triangle_query query, uint32_t count);
-bool counters_add(struct call *call, struct arrays *arrays, const struct csr *lists,
+uint64_t counters_bytes(const struct csr *csr, struct triangle_query query, uint32_t count);
+bool counters_add(struct call *call, struct arrays *arrays, const struct csr *csr,
                   struct triangle_query query, uint32_t count, struct counters *counters);
 
 uint64_t counters_found(const struct counters *counters);

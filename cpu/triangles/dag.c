@@ -37,7 +37,7 @@ struct csr dag_bounds(const struct cpu_graph *graph, enum triangle_orientation o
 {
     const struct dag *built = dag_peek(graph, orientation);
     if (built)
-        return built->lists;
+        return built->csr;
     uint64_t edges = graph->base.edges;
     uint64_t longest =
         graph->base.directed ? smaller(graph->base.vertices, edges) : graph->lists.longest;
@@ -48,9 +48,9 @@ struct csr dag_bounds(const struct cpu_graph *graph, enum triangle_orientation o
 }
 
 /* One more than the longest list, since an id is written before it is known to belong. */
-static uint64_t buffer_length(const struct csr *lists)
+static uint64_t buffer_length(const struct csr *csr)
 {
-    return round_up((uint64_t)lists->longest + 1, CACHE_LINE / sizeof(uint32_t));
+    return round_up((uint64_t)csr->longest + 1, CACHE_LINE / sizeof(uint32_t));
 }
 
 /* The two below use the undirected index if the graph has it, but do not leave one behind. */
@@ -106,17 +106,17 @@ static void measure_by_id(void *context, struct team_range vertices)
 {
     const struct orienting *orienting = context;
     for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++)
-        orienting->dag->lists.offsets[vertex] =
+        orienting->dag->csr.offsets[vertex] =
             span_count_below(list_of(&orienting->graph, vertex), vertex);
 }
 
 static void fill_by_id(void *context, struct team_range vertices)
 {
     const struct orienting *orienting = context;
-    const struct csr *lists = &orienting->dag->lists;
+    const struct csr *csr = &orienting->dag->csr;
     for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++)
-        memcpy(lists->targets + lists->offsets[vertex], list_of(&orienting->graph, vertex).ids,
-               list_of(lists, vertex).length * sizeof *lists->targets);
+        memcpy(csr->targets + csr->offsets[vertex], list_of(&orienting->graph, vertex).ids,
+               list_of(csr, vertex).length * sizeof *csr->targets);
 }
 
 static bool orient_by_id(struct call *call, struct orienting *orienting)
@@ -124,8 +124,8 @@ static bool orient_by_id(struct call *call, struct orienting *orienting)
     struct dag *dag = orienting->dag;
     const struct csr *graph = &orienting->graph;
     return team_for(call, graph->vertices, measure_by_id, orienting) &&
-           csr_add_targets(call, &dag->index.arrays, &dag->lists) &&
-           team_for_lists(call, dag->lists.offsets, graph->vertices, fill_by_id, orienting);
+           csr_add_targets(call, &dag->index.arrays, &dag->csr) &&
+           team_for_lists(call, dag->csr.offsets, graph->vertices, fill_by_id, orienting);
 }
 
 static void key_by_falling_degree(void *context, struct team_range vertices)
@@ -155,20 +155,20 @@ static void measure_by_degree(void *context, struct team_range vertices)
         uint32_t own = numbers[vertex], lower = 0;
         for (uint32_t i = 0; i < neighbours.length; i++)
             lower += numbers[neighbours.ids[i]] < own;
-        orienting->dag->lists.offsets[own] = lower;
+        orienting->dag->csr.offsets[own] = lower;
     }
 }
 
 static void fill_by_degree(void *context, struct team_range vertices)
 {
     const struct orienting *orienting = context;
-    const struct csr *lists = &orienting->dag->lists;
+    const struct csr *csr = &orienting->dag->csr;
     const uint32_t *numbers = orienting->numbers;
-    uint32_t *buffer = orienting->buffers + vertices.thread * buffer_length(lists);
+    uint32_t *buffer = orienting->buffers + vertices.thread * buffer_length(csr);
     for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++) {
         struct span neighbours = list_of(&orienting->graph, vertex);
         uint32_t own = numbers[vertex], lower = 0;
-        uint32_t *list = lists->targets + lists->offsets[own];
+        uint32_t *list = csr->targets + csr->offsets[own];
         for (uint32_t i = 0; i < neighbours.length; i++) {
             uint32_t number = numbers[neighbours.ids[i]];
             buffer[lower] = number;
@@ -190,10 +190,10 @@ static bool orient_by_degree(struct call *call, struct arrays *scratch, struct o
         !records_sort(call, &orienting->by_degree, graph->longest) ||
         !team_for(call, graph->vertices, assign_numbers, orienting) ||
         !team_for_lists(call, graph->offsets, graph->vertices, measure_by_degree, orienting) ||
-        !csr_add_targets(call, &dag->index.arrays, &dag->lists))
+        !csr_add_targets(call, &dag->index.arrays, &dag->csr))
         return false;
-    orienting->buffers = arrays_add(
-        call, scratch, call->tuning->threads * buffer_length(&dag->lists), sizeof(uint32_t));
+    orienting->buffers = arrays_add(call, scratch, call->tuning->threads * buffer_length(&dag->csr),
+                                    sizeof(uint32_t));
     return team_for_lists(call, graph->offsets, graph->vertices, fill_by_degree, orienting);
 }
 
@@ -206,7 +206,7 @@ static bool fill_dag(struct call *call, struct cpu_index *index, const void *con
     struct orienting orienting = {.graph = graph, .dag = dag};
     dag->degrees = arrays_add(call, &index->arrays, graph.vertices, sizeof *dag->degrees);
     bool ok = team_for(call, graph.vertices, note_degrees, &orienting) &&
-              csr_add_offsets(call, &index->arrays, &dag->lists, graph.vertices) &&
+              csr_add_offsets(call, &index->arrays, &dag->csr, graph.vertices) &&
               (source->orientation == ORIENT_ID ? orient_by_id(call, &orienting)
                                                 : orient_by_degree(call, &scratch, &orienting));
     arrays_free(call, &scratch);

@@ -11,7 +11,7 @@
 
 struct dag {
     struct cpu_index index;
-    struct csr lists;
+    struct csr csr;
     uint32_t *graph_vertices; /* The graph's number for each of ours; NULL if they are the same. */
     uint32_t *degrees;        /* By the graph's numbers, with direction ignored. */
 };

@@ -13,34 +13,33 @@ struct dag_edge {
     struct span below;  /* The target's list. */
 };
 
-static inline struct dag_edge edge_at(const struct csr *lists, uint32_t source, uint32_t position)
+static inline struct dag_edge edge_at(const struct csr *csr, uint32_t source, uint32_t position)
 {
-    const uint32_t *ids = lists->targets + lists->offsets[source];
-    return (struct dag_edge){source, ids[position], {ids, position}, list_of(lists, ids[position])};
+    const uint32_t *ids = csr->targets + csr->offsets[source];
+    return (struct dag_edge){source, ids[position], {ids, position}, list_of(csr, ids[position])};
 }
 
 /* Goes through a range of edges in the order in which they are stored. */
 struct edge_walk {
-    const struct csr *lists;
+    const struct csr *csr;
     uint64_t next, end;
     uint32_t source;
 };
 
-static inline struct edge_walk walk_edges(const struct csr *lists, uint64_t begin, uint64_t end)
+static inline struct edge_walk walk_edges(const struct csr *csr, uint64_t begin, uint64_t end)
 {
-    return (struct edge_walk){lists, begin, end,
-                              list_holding(lists->offsets, lists->vertices, begin)};
+    return (struct edge_walk){csr, begin, end, list_holding(csr->offsets, csr->vertices, begin)};
 }
 
 /* False at the end of the range. */
 static inline bool walk_next(struct edge_walk *walk, struct dag_edge *edge)
 {
-    const struct csr *lists = walk->lists;
+    const struct csr *csr = walk->csr;
     if (walk->next == walk->end)
         return false;
-    while (lists->offsets[walk->source + 1] <= walk->next)
+    while (csr->offsets[walk->source + 1] <= walk->next)
         walk->source++;
-    *edge = edge_at(lists, walk->source, walk->next - lists->offsets[walk->source]);
+    *edge = edge_at(csr, walk->source, walk->next - csr->offsets[walk->source]);
     walk->next++;
     return true;
 }
@@ -49,10 +48,10 @@ static inline bool walk_next(struct edge_walk *walk, struct dag_edge *edge)
  * prefetch_lists(). */
 __attribute__((always_inline)) static inline void walk_prefetch(const struct edge_walk *walk)
 {
-    const struct csr *lists = walk->lists;
-    if (walk->next + 2 * PREFETCH_EDGES >= lists->arcs)
+    const struct csr *csr = walk->csr;
+    if (walk->next + 2 * PREFETCH_EDGES >= csr->arcs)
         return;
-    const uint32_t *ahead = lists->targets + walk->next;
-    __builtin_prefetch(lists->offsets + ahead[2 * PREFETCH_EDGES]);
-    __builtin_prefetch(lists->targets + lists->offsets[ahead[PREFETCH_EDGES]]);
+    const uint32_t *ahead = csr->targets + walk->next;
+    __builtin_prefetch(csr->offsets + ahead[2 * PREFETCH_EDGES]);
+    __builtin_prefetch(csr->targets + csr->offsets[ahead[PREFETCH_EDGES]]);
 }

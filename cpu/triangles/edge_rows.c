@@ -35,23 +35,23 @@ static uint32_t grade_of(uint32_t triangles)
     return GRADES - 1 - (dropped << (LEADING_BITS - 1)) - (triangles >> dropped);
 }
 
-static void deal_by_grade(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
-                          bool placing)
+static void scatter_by_grade(const void *context, uint64_t begin, uint64_t end, uint64_t *cursors,
+                             bool placing)
 {
     const struct edge_table *table = context;
-    const struct csr *lists = &table->dag->lists;
-    for (uint64_t edge = begin, source = list_holding(lists->offsets, lists->vertices, begin);
+    const struct csr *csr = &table->dag->csr;
+    for (uint64_t edge = begin, source = list_holding(csr->offsets, csr->vertices, begin);
          edge < end; edge++) {
         uint32_t triangles = table->per_edge[edge];
         uint64_t row = cursors[grade_of(triangles)]++;
         if (!placing || row < table->first_row || row >= table->first_row + table->records.count)
             continue;
-        while (lists->offsets[source + 1] <= edge)
+        while (csr->offsets[source + 1] <= edge)
             source++;
         uint32_t u = id_place_of(table->places, dag_graph_vertex(table->dag, source));
-        uint32_t v = id_place_of(table->places, dag_graph_vertex(table->dag, lists->targets[edge]));
+        uint32_t v = id_place_of(table->places, dag_graph_vertex(table->dag, csr->targets[edge]));
         table->records.items[row - table->first_row] = (struct record){
-            smaller(u, v) << table->vertex_bits | larger(u, v), lists->vertices - triangles};
+            smaller(u, v) << table->vertex_bits | larger(u, v), csr->vertices - triangles};
     }
 }
 
@@ -89,7 +89,7 @@ bool edge_rows_fill(struct call *call, const struct cpu_graph *graph, const stru
     struct arrays scratch = {0};
     struct edge_table table = {graph,  dag,  per_edge,
                                places, rows, .vertex_bits = bit_width(graph->base.vertices - 1)};
-    struct counting_sort grades = {deal_by_grade, &table, dag->lists.arcs, .item_steps = 1,
+    struct counting_sort grades = {scatter_by_grade, &table, dag->csr.arcs, .item_steps = 1,
                                    .buckets = GRADES};
     if (counting_sort_count(call, &scratch, &grades)) {
         uint64_t first_grade = list_holding(grades.starts, GRADES, rows->first);

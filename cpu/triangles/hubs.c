@@ -3,7 +3,7 @@
 #include "cpu/runtime/team.h"
 
 struct row_filling {
-    const struct csr *lists;
+    const struct csr *csr;
     const struct hub_rows *hubs;
 };
 
@@ -22,13 +22,13 @@ uint64_t hub_rows_bytes(const struct cpu_tuning *tuning, const struct cpu_graph 
 }
 
 /* Takes one step of the staircase after another, until the rows of one would be too sparse. */
-static uint32_t count_hubs(const struct cpu_tuning *tuning, const struct csr *lists)
+static uint32_t count_hubs(const struct cpu_tuning *tuning, const struct csr *csr)
 {
     uint32_t count = 0;
-    while (count < lists->vertices) {
-        uint32_t next = smaller(count + BLOCK_BITS, lists->vertices);
+    while (count < csr->vertices) {
+        uint32_t next = smaller(count + BLOCK_BITS, csr->vertices);
         uint64_t row_words = hub_words_before(next) - hub_words_before(count);
-        if (row_words > tuning->hub_row_factor * (lists->offsets[next] - lists->offsets[count]))
+        if (row_words > tuning->hub_row_factor * (csr->offsets[next] - csr->offsets[count]))
             break;
         count = next;
     }
@@ -40,22 +40,21 @@ static void fill_rows(void *context, struct team_range vertices)
     const struct row_filling *filling = context;
     for (uint32_t vertex = vertices.begin; vertex < vertices.end; vertex++)
         bitset_fill((struct bitset){.words = hub_row(filling->hubs, vertex)},
-                    list_of(filling->lists, vertex));
+                    list_of(filling->csr, vertex));
 }
 
-static bool fill_hub_rows(struct call *call, struct cpu_index *index, const void *lists)
+static bool fill_hub_rows(struct call *call, struct cpu_index *index, const void *csr)
 {
     struct hub_rows *hubs = (struct hub_rows *)index;
-    struct row_filling filling = {lists, hubs};
-    hubs->count = count_hubs(call->tuning, lists);
+    struct row_filling filling = {csr, hubs};
+    hubs->count = count_hubs(call->tuning, csr);
     hubs->words =
         arrays_add_zeroed(call, &index->arrays, hub_words_before(hubs->count), sizeof *hubs->words);
-    return team_for_lists(call, filling.lists->offsets, hubs->count, fill_rows, &filling);
+    return team_for_lists(call, filling.csr->offsets, hubs->count, fill_rows, &filling);
 }
 
 const struct hub_rows *hub_rows_get(struct call *call, struct cpu_graph *graph,
                                     enum triangle_orientation orientation, const struct dag *dag)
 {
-    return cpu_index_get(call, &graph->base, &hub_rows_index, orientation == ORIENT_ID,
-                         &dag->lists);
+    return cpu_index_get(call, &graph->base, &hub_rows_index, orientation == ORIENT_ID, &dag->csr);
 }

@@ -35,21 +35,19 @@ static bool merge_batch(struct peers *peers, uint64_t *totals, uint64_t count, u
     return true;
 }
 
-bool merge_totals(struct call *call, struct peers *peers, const struct csr *lists,
+bool merge_totals(struct call *call, struct peers *peers, const struct csr *csr,
                   struct totals totals)
 {
     if (totals.per_edge)
-        return call_continues(call) &&
-               peers->add_up(peers, totals.per_edge, lists->arcs, call->err);
+        return call_continues(call) && peers->add_up(peers, totals.per_edge, csr->arcs, call->err);
     if (!totals.per_vertex)
         return call_continues(call);
     struct arrays scratch = {0};
-    uint32_t *digits = arrays_add(call, &scratch, batch_digits(lists->vertices), sizeof *digits);
-    for (uint64_t first = 0; first < lists->vertices && call_continues(call);
-         first += BATCH_VERTICES)
+    uint32_t *digits = arrays_add(call, &scratch, batch_digits(csr->vertices), sizeof *digits);
+    for (uint64_t first = 0; first < csr->vertices && call_continues(call); first += BATCH_VERTICES)
         call->failed =
             !merge_batch(peers, totals.per_vertex + first,
-                         smaller(lists->vertices - first, BATCH_VERTICES), digits, call->err);
+                         smaller(csr->vertices - first, BATCH_VERTICES), digits, call->err);
     arrays_free(call, &scratch);
     return !call->failed;
 }

@@ -1,4 +1,4 @@
-/* Adds up the totals of a shared count on rank 0. */
+/* Adds up the totals of a distributed count on rank 0. */
 #pragma once
 
 #include "cpu/triangles/counter.h"
@@ -6,5 +6,5 @@
 /* The scratch of the next function, for totals by vertex. Those by edge need none. */
 uint64_t merge_bytes(uint32_t vertices);
 /* On every rank together, once the totals are complete. */
-bool merge_totals(struct call *call, struct peers *peers, const struct csr *lists,
+bool merge_totals(struct call *call, struct peers *peers, const struct csr *csr,
                   struct totals totals);

@@ -3,16 +3,22 @@
 
 #include "cpu/graph/fingerprint.h"
 #include "cpu/triangles/bitmap.h"
-#include "cpu/triangles/choice.h"
 #include "cpu/triangles/merge.h"
-#include "cpu/triangles/one_phase.h"
 #include "cpu/triangles/rows.h"
 #include "cpu/triangles/two_phase.h"
 
 /* The most list entries that a unit of more than one edge may read: a few milliseconds' worth. */
 enum { UNIT_ENTRIES = 1 << 22 };
-/* The bins of a shared count must not depend on the processor. This suits one with vectors. */
-enum { SHARED_SEARCH_RATIO = 32 };
+/* The bins of a distributed count must not depend on the processor. This suits one with vectors. */
+enum { DISTRIBUTED_SEARCH_RATIO = 32 };
+/* These two come from timing kron graphs of scale 17 to 20 and rggs of density 4 to 64. */
+enum {
+    /* Up to this degree, merging is as quick as a bitmap and needs no memory. */
+    MERGE_DEGREE = 32,
+    /* While no degree exceeds the mean by more than this factor, sorting by degree takes longer
+     * than it saves. */
+    FLAT_SKEW = 4,
+};
 
 struct cpu_run {
     struct triangle_run base;
@@ -25,6 +31,23 @@ struct cpu_run {
     struct counters counters;
     struct arrays arrays; /* The run itself is the first of them. */
 };
+
+/* Settles the automatic parts of a query. It looks only at the graph, never at its indexes, so an
+ * estimate and the run always agree. */
+static struct triangle_query settled_query(const struct cpu_graph *graph,
+                                           struct triangle_query query)
+{
+    const struct adjacency *adjacency = &graph->lists;
+    /* A directed graph's lists say nothing of the arcs that arrive, so any vertex may be a hub. */
+    uint64_t top_degree = graph->base.directed ? adjacency->vertices : adjacency->longest;
+    bool short_lists = top_degree <= MERGE_DEGREE;
+    bool flat = short_lists || top_degree * adjacency->vertices <= FLAT_SKEW * adjacency->arcs;
+    if (query.orientation == ORIENT_AUTO)
+        query.orientation = flat ? ORIENT_ID : ORIENT_DEGREE;
+    if (query.strategy == STRATEGY_AUTO)
+        query.strategy = short_lists ? STRATEGY_ONE_PHASE : STRATEGY_BITMAP;
+    return query;
+}
 
 /* Rows of bits tell how many triangles there are, but not where they are in the lists. */
 static bool uses_hub_rows(struct triangle_query query)
@@ -64,27 +87,27 @@ static uint64_t bytes(struct engine *engine, const struct job_args *args)
 static bool arrange_work(struct call *call, struct cpu_graph *graph, struct cpu_run *run)
 {
     struct triangle_query query = run->base.query;
-    const struct csr *lists = &run->dag->lists;
-    run->edges = lists->arcs;
+    const struct csr *csr = &run->dag->csr;
+    run->edges = csr->arcs;
     if (uses_hub_rows(query))
         run->hubs = hub_rows_get(call, graph, query.orientation, run->dag);
     uint32_t search_ratio =
-        query.is_distributed ? SHARED_SEARCH_RATIO : call->engine->sets->search_ratio;
+        query.is_distributed ? DISTRIBUTED_SEARCH_RATIO : call->engine->sets->search_ratio;
     if (query.strategy == STRATEGY_TWO_PHASE &&
-        two_phase_sort(call, &run->arrays, lists, search_ratio, &run->bins))
+        two_phase_sort(call, &run->arrays, csr, search_ratio, &run->bins))
         run->edges = run->bins.starts[BIN_COUNT];
 
     run->unit_edges =
-        smaller(divide_up(UNIT_ENTRIES, larger(lists->longest, 1)), call->tuning->unit_edges);
+        smaller(divide_up(UNIT_ENTRIES, larger(csr->longest, 1)), call->tuning->unit_edges);
     run->base.units = divide_up(run->edges, run->unit_edges);
     const uint64_t choices[] = {query.strategy, query.orientation, query.per, run->edges,
                                 run->unit_edges};
     run->base.base.fingerprint =
         job_fingerprint("cpu triangles", &graph->base, choices, sizeof choices / sizeof *choices);
-    run->base.base.total_rows = query.per == PER_VERTEX ? lists->vertices
-                                : query.per == PER_EDGE ? lists->arcs
+    run->base.base.total_rows = query.per == PER_VERTEX ? csr->vertices
+                                : query.per == PER_EDGE ? csr->arcs
                                                         : 0;
-    return counters_add(call, &run->arrays, lists, query, team_size(call->tuning, run->base.units),
+    return counters_add(call, &run->arrays, csr, query, team_size(call->tuning, run->base.units),
                         &run->counters);
 }
 
@@ -107,6 +130,16 @@ struct triangle_run *triangles_start(struct call *call, struct cpu_graph *graph,
 const struct counters *triangles_counters(const struct triangle_run *run)
 {
     return &((const struct cpu_run *)run)->counters;
+}
+
+/* STRATEGY_ONE_PHASE: picks each edge's method on coming to it. */
+static void one_phase_count(struct counter *counter, uint64_t begin, uint64_t end)
+{
+    struct dag_edge edge;
+    for (struct edge_walk walk = walk_edges(counter->csr, begin, end); walk_next(&walk, &edge);) {
+        walk_prefetch(&walk);
+        count_by_method(counter, &edge, best_method(counter->sets->search_ratio, &edge));
+    }
 }
 
 void triangles_count_units(void *context, struct team_range units)
@@ -148,7 +181,7 @@ static bool merge(struct stream *stream, struct run *base, struct error *err)
     struct call call = call_on(stream, err);
     const struct cpu_run *run = (const struct cpu_run *)base;
     counters_finish(&run->counters);
-    return merge_totals(&call, stream->peers, &run->dag->lists, run->counters.totals);
+    return merge_totals(&call, stream->peers, &run->dag->csr, run->counters.totals);
 }
 
 static bool fill_rows(struct stream *stream, struct run *base, struct chunk *rows,

@@ -17,7 +17,7 @@ struct bins {
 
 /* The peak, scratch included. */
 uint64_t two_phase_bytes(const struct cpu_tuning *tuning, uint64_t edges);
-bool two_phase_sort(struct call *call, struct arrays *kept, const struct csr *lists,
+bool two_phase_sort(struct call *call, struct arrays *kept, const struct csr *csr,
                     uint32_t search_ratio, struct bins *bins);
 
 /* Counts at bins->edges[begin, end). */

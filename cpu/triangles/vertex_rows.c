@@ -49,8 +49,8 @@ bool vertex_rows_fill(struct call *call, const struct dag *dag, const uint64_t *
 {
     struct arrays scratch = {0};
     struct vertex_table table = {
-        dag, per_vertex, triangles, places, records_add(call, &scratch, dag->lists.vertices), rows};
-    bool ok = team_for(call, dag->lists.vertices, key_by_shortfall, &table) &&
+        dag, per_vertex, triangles, places, records_add(call, &scratch, dag->csr.vertices), rows};
+    bool ok = team_for(call, dag->csr.vertices, key_by_shortfall, &table) &&
               records_sort(call, &table.records, triangles) &&
               team_for(call, rows->count, copy_rows, &table);
     arrays_free(call, &scratch);

@@ -1,17 +1,11 @@
 #include "gpu/graph/version.cuh"
 
-#include <stdlib.h>
-
 struct gpu_version *version_found(struct gpu_stream *stream, struct adjacency lists,
                                   struct arrays *base)
 {
-    struct family *family = (struct family *)calloc(1, sizeof *family);
-    struct gpu_version *version = (struct gpu_version *)calloc(1, sizeof *version);
-    if (stream_end(stream) && !(family && version)) {
-        error_no_host_memory(stream->err);
-        stream_fail(stream);
-    }
-    if (stream->failed || !family || !version) {
+    struct family *family = host_zeroed<struct family>(stream, 1);
+    struct gpu_version *version = host_zeroed<struct gpu_version>(stream, 1);
+    if (!stream_end(stream) || !family || !version) {
         free(family);
         free(version);
         arrays_free(stream, base);
@@ -44,10 +38,8 @@ struct gpu_version *version_continue(struct gpu_stream *stream, struct gpu_versi
     next.lists.vertices = vertices;
     next.lists.pages = arrays_add<struct list_page *>(stream, &next.table, page_count(vertices));
     launch_each(stream, copy_table, page_count(vertices), newest->lists, next.lists);
-    if (!stream->failed && !(newest->newer = (struct gpu_version *)malloc(sizeof next))) {
-        error_no_host_memory(stream->err);
-        stream_fail(stream);
-    }
+    if (!stream->failed)
+        newest->newer = host_zeroed<struct gpu_version>(stream, 1);
     if (newest->newer)
         *newest->newer = next;
     else
@@ -89,15 +81,15 @@ static void leave_heap(struct gpu_engine *engine, const struct gpu_version *vers
     struct control control = {};
     struct error ignored;
     struct heap *heap = &version->family->heap;
-    pthread_mutex_lock(&engine->janitor_lock);
-    engine->janitor->base.control = &control;
-    struct gpu_stream *stream = stream_begin(&engine->janitor->base, &ignored);
+    pthread_mutex_lock(&engine->cleanup_lock);
+    engine->cleanup_stream->base.control = &control;
+    struct gpu_stream *stream = stream_begin(&engine->cleanup_stream->base, &ignored);
     launch_each(stream, free_own_blocks, page_count(version->lists.vertices), heap->view,
                 version->lists, version->older ? version->older->lists : adjacency{},
                 version->newer ? version->newer->lists : adjacency{});
     heap_settle(stream, heap);
     stream->base.control = NULL;
-    pthread_mutex_unlock(&engine->janitor_lock);
+    pthread_mutex_unlock(&engine->cleanup_lock);
 }
 
 void version_free(struct gpu_engine *engine, struct gpu_version *version)

@@ -3,8 +3,6 @@
 
 #include "gpu/memory/arrays.cuh"
 
-#include <stdlib.h>
-
 static inline void add_unless_built(struct index_cost *total, const struct graph *graph,
                                     const struct index_type *type, int parameter,
                                     struct index_cost cost)
@@ -79,11 +77,9 @@ static const View *gpu_index_get(struct gpu_stream *stream, struct graph *graph,
 {
     auto make = [&]() -> struct index *
     {
-        struct gpu_index<View> *index = (struct gpu_index<View> *)calloc(1, sizeof *index);
-        if (!index) {
-            error_no_host_memory(stream->err);
+        struct gpu_index<View> *index = host_zeroed<gpu_index<View>>(stream, 1);
+        if (!index)
             return NULL;
-        }
         index->view = build(&index->arrays);
         index->base.bytes = index->arrays.bytes;
         index->base.free = gpu_index_free<View>;

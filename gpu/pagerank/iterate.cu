@@ -43,28 +43,28 @@ template <class Score> struct contribution_cache {
     }
 };
 
-/* One lane's share of `count` arcs. */
+/* One lane's part of `count` arcs. */
 template <class Score, bool WEIGHTED>
 static __forceinline__ __device__ double
 sum_arcs(const struct iteration &it, const contribution_cache<Score> &contributions, uint64_t first,
          uint32_t count, uint32_t lane, uint32_t lanes)
 {
-    const uint32_t *sources = it.lists.sources + first;
+    const uint32_t *sources = it.pull.sources + first;
     double sum = 0;
     for (uint32_t i = lane; i < count; i += ARCS_PER_LANE * lanes) {
         uint32_t from[ARCS_PER_LANE];
-        Score offered[ARCS_PER_LANE];
+        Score loaded[ARCS_PER_LANE];
 #pragma unroll
         for (uint32_t j = 0; j < ARCS_PER_LANE; j++)
             from[j] = i + j * lanes < count ? __ldcs(sources + i + j * lanes) : NO_NODE;
 #pragma unroll
         for (uint32_t j = 0; j < ARCS_PER_LANE; j++)
-            offered[j] = contributions.of(from[j]);
+            loaded[j] = contributions.of(from[j]);
 #pragma unroll
         for (uint32_t j = 0; j < ARCS_PER_LANE; j++)
             sum += WEIGHTED && from[j] != NO_NODE
-                       ? offered[j] * __ldcs(it.weights.chances + first + i + j * lanes)
-                       : offered[j];
+                       ? loaded[j] * __ldcs(it.weights.probabilities + first + i + j * lanes)
+                       : loaded[j];
     }
     return sum;
 }
@@ -122,20 +122,20 @@ static __forceinline__ __device__ double sum_staged(const struct iteration &it,
 {
     Score *staged = dynamic_shared<Score>() + it.near_contributions +
                     threadIdx.x / WARP_THREADS * it.staged_arcs;
-    const uint32_t *sources = it.lists.sources + start;
+    const uint32_t *sources = it.pull.sources + start;
     for (uint32_t i = warp_lane(); i < arcs; i += STAGED_PER_LANE * WARP_THREADS) {
         uint32_t from[STAGED_PER_LANE];
-        Score offered[STAGED_PER_LANE];
+        Score loaded[STAGED_PER_LANE];
 #pragma unroll
         for (uint32_t j = 0; j < STAGED_PER_LANE; j++)
             from[j] = i + j * WARP_THREADS < arcs ? __ldcs(sources + i + j * WARP_THREADS) : 0;
 #pragma unroll
         for (uint32_t j = 0; j < STAGED_PER_LANE; j++)
-            offered[j] = __ldg(contributions + from[j]);
+            loaded[j] = __ldg(contributions + from[j]);
 #pragma unroll
         for (uint32_t j = 0; j < STAGED_PER_LANE; j++)
             if (i + j * WARP_THREADS < arcs)
-                staged[i + j * WARP_THREADS] = offered[j];
+                staged[i + j * WARP_THREADS] = loaded[j];
     }
     __syncwarp(WHOLE_WARP);
     double sum = 0;
@@ -163,7 +163,7 @@ static __global__ void __launch_bounds__(THREADS)
     sum_pieces(const __grid_constant__ struct iteration it, const Score *contributions)
 {
     __shared__ uint32_t taken;
-    const struct pull_csr &lists = it.lists;
+    const struct pull_csr &pull = it.pull;
     contribution_cache<Score> cache = {contributions};
     uint32_t tile = 0, first_task = 0, cached_tile = 0;
     while (!it.state->has_converged) {
@@ -173,20 +173,20 @@ static __global__ void __launch_bounds__(THREADS)
         __syncthreads();
         uint32_t task = taken;
         for (uint32_t tasks;
-             tile <= lists.tiles && task >= first_task + (tasks = tasks_of_tile(it, tile)); tile++)
+             tile <= pull.tiles && task >= first_task + (tasks = tasks_of_tile(it, tile)); tile++)
             first_task += tasks;
-        if (tile > lists.tiles)
+        if (tile > pull.tiles)
             return;
         if (tile != cached_tile) {
-            uint32_t first = (tile - 1) * lists.tile_vertices;
-            cache.fill(first, smaller(it.near_contributions, lists.vertices - first));
+            uint32_t first = (tile - 1) * pull.tile_vertices;
+            cache.fill(first, smaller(it.near_contributions, pull.vertices - first));
             cached_tile = tile;
         }
         uint64_t i = it.own.first_piece[tile] +
                      (uint64_t)(task - first_task) * (THREADS / it.piece_spacing) +
                      threadIdx.x / it.piece_spacing;
         bool has_piece = threadIdx.x % it.piece_spacing == 0 && i < it.own.end_piece[tile];
-        struct piece piece = has_piece ? lists.pieces[i] : (struct piece){};
+        struct piece piece = has_piece ? pull.pieces[i] : (struct piece){};
         double sum = sum_lists<Score, WEIGHTED>(it, cache, piece.first_arc, piece.arcs, false,
                                                 it.piece_spacing);
         if (piece.arcs)
@@ -239,7 +239,7 @@ static __device__ double set_score(const struct iteration &it, uint64_t vertex, 
                                    Score score, Score *contributions)
 {
     ((Score *)it.scores)[vertex] = score;
-    if (out_degree || it.weights.chances)
+    if (out_degree || it.weights.probabilities)
         contributions[vertex] = out_degree ? (Score)((double)score / out_degree) : 0;
     return out_degree ? 0 : score;
 }
@@ -254,9 +254,9 @@ static __global__ void __launch_bounds__(THREADS)
     set_start(const __grid_constant__ struct iteration it, const double *start)
 {
     struct block_sums sums = {};
-    for (uint64_t v = thread_index(); v < it.lists.vertices; v += gridDim.x * blockDim.x)
+    for (uint64_t v = thread_index(); v < it.pull.vertices; v += gridDim.x * blockDim.x)
         sums.lost += set_score(it, v, it.weights.out_degrees[v],
-                               (Score)probability_of(start, v, 1.0 / it.lists.vertices),
+                               (Score)probability_of(start, v, 1.0 / it.pull.vertices),
                                (Score *)it.contributions[0]);
     finish_iteration(it, sums, true);
 }
@@ -267,9 +267,9 @@ static __forceinline__ __device__ double pull_contributions(const struct iterati
                                                             const contribution_cache<Score> &cache,
                                                             uint64_t vertex)
 {
-    const struct pull_csr &lists = it.lists;
-    uint64_t first = lists.offsets[smaller<uint64_t>(vertex, it.own.end)];
-    uint32_t count = (uint32_t)(lists.offsets[smaller<uint64_t>(vertex + 1, it.own.end)] - first);
+    const struct pull_csr &pull = it.pull;
+    uint64_t first = pull.offsets[smaller<uint64_t>(vertex, it.own.end)];
+    uint32_t count = (uint32_t)(pull.offsets[smaller<uint64_t>(vertex + 1, it.own.end)] - first);
     if (!WEIGHTED && it.staged_arcs) {
         uint64_t start = __shfl_sync(WHOLE_WARP, first, 0);
         uint32_t arcs =
@@ -277,10 +277,10 @@ static __forceinline__ __device__ double pull_contributions(const struct iterati
         if (arcs <= it.staged_arcs)
             return sum_staged(it, cache.all, start, arcs, (uint32_t)(first - start), count);
     }
-    bool is_in_pieces = count > lists.long_arcs;
+    bool is_in_pieces = count > pull.long_arcs;
     if (is_in_pieces) {
-        first = lists.piece_starts[vertex];
-        count = (uint32_t)(lists.piece_starts[vertex + 1] - first);
+        first = pull.piece_starts[vertex];
+        count = (uint32_t)(pull.piece_starts[vertex + 1] - first);
     }
     return sum_lists<Score, WEIGHTED>(it, cache, first, count, is_in_pieces, 1);
 }
@@ -294,7 +294,7 @@ static __global__ void __launch_bounds__(THREADS)
         return;
     contribution_cache<Score> cache = {contributions};
     cache.fill(0, it.near_contributions);
-    const double lost = it.state->lost, uniform = 1.0 / it.lists.vertices;
+    const double lost = it.state->lost, uniform = 1.0 / it.pull.vertices;
     struct block_sums sums = {};
     for (uint64_t v = it.own.first + thread_index(); v - warp_lane() < it.own.end;
          v += gridDim.x * blockDim.x) {
@@ -320,7 +320,7 @@ static __global__ void adopt_scores(const __grid_constant__ struct iteration it,
     uint64_t v = thread_index();
     if (v == 0)
         *it.state = state;
-    if (v < it.lists.vertices && (v < it.own.first || v >= it.own.end))
+    if (v < it.pull.vertices && (v < it.own.first || v >= it.own.end))
         set_score(it, v, it.weights.out_degrees[v], ((const Score *)it.scores)[v],
                   (Score *)contributions);
 }
@@ -332,17 +332,17 @@ uint32_t iteration_blocks(const struct gpu_engine *engine, uint32_t vertices)
 
 void iteration_arrange(const struct gpu_engine *engine, struct iteration *it)
 {
-    uint64_t room = near_offer_bytes(engine) / score_bytes(it->is_double);
-    it->near_contributions = (uint32_t)smaller<uint64_t>(it->lists.heavy, room);
-    if (!it->weights.chances)
+    uint64_t room = contribution_cache_bytes(engine) / score_bytes(it->is_double);
+    it->near_contributions = (uint32_t)smaller<uint64_t>(it->pull.heavy, room);
+    if (!it->weights.probabilities)
         it->staged_arcs =
             (uint32_t)smaller((room - it->near_contributions) / WARPS, engine->tuning.staged_arcs);
     uint64_t wanted_threads = engine->multiprocessors * engine->tuning.piece_tasks * THREADS;
     it->piece_spacing = 1;
     while (it->piece_spacing < WIDEST_SPACING &&
-           it->lists.piece_count * it->piece_spacing < wanted_threads)
+           it->pull.piece_count * it->piece_spacing < wanted_threads)
         it->piece_spacing *= 2;
-    it->blocks = iteration_blocks(engine, it->lists.vertices);
+    it->blocks = iteration_blocks(engine, it->pull.vertices);
 }
 
 void iteration_start(struct gpu_stream *stream, const struct iteration *it, const double *start)
@@ -357,7 +357,7 @@ static void queue_typed(struct gpu_stream *stream, const struct iteration *it, u
     const Score *contributions = (const Score *)it->contributions[done % 2];
     uint32_t shared_bytes = it->near_contributions * sizeof(Score);
     launch_shared(stream, sum_pieces<Score, WEIGHTED>,
-                  smaller<uint64_t>(divide_up(it->lists.piece_count * it->piece_spacing, THREADS),
+                  smaller<uint64_t>(divide_up(it->pull.piece_count * it->piece_spacing, THREADS),
                                     stream->engine->multiprocessors),
                   THREADS, shared_bytes, *it, contributions);
     launch_shared(stream, pull_scores<Score, WEIGHTED>, it->blocks, THREADS,
@@ -367,7 +367,7 @@ static void queue_typed(struct gpu_stream *stream, const struct iteration *it, u
 
 void iteration_queue(struct gpu_stream *stream, const struct iteration *it, uint32_t done)
 {
-    if (it->weights.chances)
+    if (it->weights.probabilities)
         (it->is_double ? queue_typed<double, true> : queue_typed<float, true>)(stream, it, done);
     else
         (it->is_double ? queue_typed<double, false> : queue_typed<float, false>)(stream, it, done);
@@ -377,5 +377,5 @@ void iteration_adopt(struct gpu_stream *stream, const struct iteration *it,
                      struct iteration_state state)
 {
     launch_each(stream, it->is_double ? adopt_scores<double> : adopt_scores<float>,
-                it->lists.vertices, *it, state, it->contributions[state.iterations % 2]);
+                it->pull.vertices, *it, state, it->contributions[state.iterations % 2]);
 }

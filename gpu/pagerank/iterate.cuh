@@ -20,11 +20,11 @@ struct own_rows {
     uint64_t first_piece[MAX_SOURCE_TILES + 1], end_piece[MAX_SOURCE_TILES + 1];
 };
 
-/* Arrays are by the lists' vertex numbers. Those of type void hold floats or doubles. */
+/* Arrays are by the pull CSR's vertex numbers. Those of type void hold floats or doubles. */
 struct iteration {
-    struct pull_csr lists;
+    struct pull_csr pull;
     struct own_rows own;
-    struct pull_weights weights;              /* `chances` is NULL without weights. */
+    struct pull_weights weights;              /* `probabilities` is NULL without weights. */
     const double *personalization, *dangling; /* NULL for uniform. */
     double damping, tolerance;
     bool is_double;
@@ -34,16 +34,14 @@ struct iteration {
     uint32_t blocks;
 
     void *scores;
-    void *contributions[2]; /* A score divided by the out-degree: last iteration's and this one's,
-                             * in turn.
-                             */
+    void *contributions[2]; /* Score over out-degree: the last iteration's and this one's. */
     double *piece_sums;
     struct block_sums *block_sums;
     struct iteration_state *state;
 };
 
 uint32_t iteration_blocks(const struct gpu_engine *engine, uint32_t vertices);
-/* Sets what follows from the lists, the precision and the card: near_contributions to blocks. */
+/* Sets what follows from the CSR, the precision and the card: near_contributions to blocks. */
 void iteration_arrange(const struct gpu_engine *engine, struct iteration *iteration);
 
 /* `start` is NULL for uniform scores. */

@@ -47,7 +47,7 @@ static void begin(struct gpu_stream *stream, struct resident_pagerank *run,
     run->base = pagerank_begin(graph, query);
     if (run->base.base.finished)
         return;
-    const struct pull_csr *lists =
+    const struct pull_csr *pull =
         gpu_index_get<struct pull_csr>(stream, graph, &pull_csr_index, 0, [&](struct arrays *kept) {
             return pull_csr_build(stream, graph, kept);
         });
@@ -55,18 +55,18 @@ static void begin(struct gpu_stream *stream, struct resident_pagerank *run,
     if (query->weights)
         weights = gpu_index_get<struct pull_weights>(
             stream, graph, &pull_weights_index, 0, [&](struct arrays *kept) {
-                return pull_weights_build(stream, graph, lists, query->weights, kept);
+                return pull_weights_build(stream, graph, pull, query->weights, kept);
             });
     run->vertex_at_place = places_get(stream, graph, query->places).vertex_at;
-    if (!lists || stream->failed)
+    if (!pull || stream->failed)
         return;
 
     struct iteration *it = &run->iteration;
-    it->lists = *lists;
-    it->own = team_join(stream, &run->team, query->partition, lists);
-    it->weights = weights ? *weights : pull_weights{NULL, lists->out_degrees};
+    it->pull = *pull;
+    it->own = team_join(stream, &run->team, query->partition, pull);
+    it->weights = weights ? *weights : pull_weights{NULL, pull->out_degrees};
     auto spread = [&](struct distribution given) {
-        return dense_probabilities(stream, &run->arrays, lists->vertices, lists->number_of, given);
+        return dense_probabilities(stream, &run->arrays, pull->vertices, pull->number_of, given);
     };
     it->personalization = spread(query->personalization);
     it->dangling = query->dangling.count ? spread(query->dangling) : it->personalization;
@@ -74,11 +74,11 @@ static void begin(struct gpu_stream *stream, struct resident_pagerank *run,
     it->tolerance = query->tolerance;
     it->is_double = query->double_precision;
     iteration_arrange(stream->engine, it);
-    uint64_t bytes = lists->vertices * score_bytes(it->is_double);
+    uint64_t bytes = pull->vertices * score_bytes(it->is_double);
     it->scores = arrays_add_bytes(stream, &run->arrays, bytes);
     for (void *&contributions : it->contributions)
         contributions = arrays_add_bytes(stream, &run->arrays, bytes);
-    it->piece_sums = arrays_add<double>(stream, &run->arrays, lists->piece_count);
+    it->piece_sums = arrays_add<double>(stream, &run->arrays, pull->piece_count);
     it->block_sums = arrays_add<struct block_sums>(stream, &run->arrays, it->blocks);
     it->state = arrays_add_zeroed<struct iteration_state>(stream, &run->arrays, 1);
     double *start = spread(query->start);
@@ -95,7 +95,7 @@ static bool advance(void *context, struct pagerank_run *base)
     const struct resident_pagerank *run = (struct resident_pagerank *)base;
     const struct iteration *it = &run->iteration;
     uint64_t affordable =
-        stream->tuning->slice_us * ARCS_PER_MICROSECOND / (it->lists.arcs + it->lists.vertices) + 1;
+        stream->tuning->slice_us * ARCS_PER_MICROSECOND / (it->pull.arcs + it->pull.vertices) + 1;
     uint64_t count = smaller<uint64_t>(smaller<uint64_t>(affordable, MOST_ITERATIONS_PER_SLICE),
                                        base->max_iterations - base->iterations);
     for (uint32_t i = 0; i < (base->is_distributed ? 1 : count); i++)
@@ -115,7 +115,7 @@ static void step(struct gpu_stream *stream, struct pagerank_run *run, struct chu
 static void fill_rows(struct gpu_stream *stream, struct resident_pagerank *run, struct chunk *rows)
 {
     const struct iteration *it = &run->iteration;
-    select_rows(stream, it->lists.vertices, it->lists.number_of, run->vertex_at_place, it->scores,
+    select_rows(stream, it->pull.vertices, it->pull.number_of, run->vertex_at_place, it->scores,
                 it->is_double, rows);
 }
 

@@ -18,13 +18,13 @@ static uint64_t arcs_of(const struct graph *graph)
     return graph->directed ? graph->edges : 2 * graph->edges;
 }
 
-static __global__ void rank_vertices(struct adjacency graph, const uint32_t *vertex_at,
-                                     uint32_t *number_of, uint32_t *out_degrees)
+static __global__ void number_vertices(struct adjacency graph, const uint32_t *vertex_at,
+                                       uint32_t *number_of, uint32_t *out_degrees)
 {
-    uint64_t rank = thread_index();
-    if (rank < graph.vertices) {
-        number_of[vertex_at[rank]] = (uint32_t)rank;
-        out_degrees[rank] = neighbours_of(graph, vertex_at[rank]).length;
+    uint64_t number = thread_index();
+    if (number < graph.vertices) {
+        number_of[vertex_at[number]] = (uint32_t)number;
+        out_degrees[number] = neighbours_of(graph, vertex_at[number]).length;
     }
 }
 
@@ -40,39 +40,39 @@ static __global__ void reverse_arcs(struct numbered_arcs arcs, const uint32_t *n
 
 /* Calls visit(tile, first_arc, arcs) for each piece of a vertex's list. */
 template <class Visit>
-static __device__ void for_each_piece(const struct pull_csr &lists, uint64_t vertex, Visit visit)
+static __device__ void for_each_piece(const struct pull_csr &pull, uint64_t vertex, Visit visit)
 {
-    uint64_t start = lists.offsets[vertex];
-    struct span list = {lists.sources + start, (uint32_t)(lists.offsets[vertex + 1] - start)};
-    uint32_t tiles = smaller(lists.tiles, list.length / ARCS_PER_TILE + 1), first = 0;
-    for (uint32_t tile = 0; tile <= tiles && list.length > lists.long_arcs; tile++) {
+    uint64_t start = pull.offsets[vertex];
+    struct span list = {pull.sources + start, (uint32_t)(pull.offsets[vertex + 1] - start)};
+    uint32_t tiles = smaller(pull.tiles, list.length / ARCS_PER_TILE + 1), first = 0;
+    for (uint32_t tile = 0; tile <= tiles && list.length > pull.long_arcs; tile++) {
         uint32_t end =
-            tile < tiles ? span_below(list, (tile + 1) * lists.tile_vertices).length : list.length;
+            tile < tiles ? span_below(list, (tile + 1) * pull.tile_vertices).length : list.length;
         uint32_t most =
-            tile < tiles ? lists.piece_arcs : (uint32_t)divide_up(lists.piece_arcs, UNCACHED_COST);
+            tile < tiles ? pull.piece_arcs : (uint32_t)divide_up(pull.piece_arcs, UNCACHED_COST);
         for (uint32_t arcs; (arcs = smaller(end - first, most)); first += arcs)
             visit(tile < tiles ? tile + 1 : 0, start + first, arcs);
     }
 }
 
-static __global__ void count_pieces(const __grid_constant__ struct pull_csr lists, uint64_t *counts)
+static __global__ void count_pieces(const __grid_constant__ struct pull_csr pull, uint64_t *counts)
 {
     uint64_t vertex = thread_index(), count = 0;
-    if (vertex < lists.vertices)
-        for_each_piece(lists, vertex, [&](uint32_t, uint64_t, uint32_t) { count++; });
-    if (vertex <= lists.vertices)
+    if (vertex < pull.vertices)
+        for_each_piece(pull, vertex, [&](uint32_t, uint64_t, uint32_t) { count++; });
+    if (vertex <= pull.vertices)
         counts[vertex] = count;
 }
 
 /* A key is a piece's number above its tile. */
-static __global__ void cut_pieces(const __grid_constant__ struct pull_csr lists,
+static __global__ void cut_pieces(const __grid_constant__ struct pull_csr pull,
                                   struct piece *pieces, uint64_t *keys)
 {
     uint64_t vertex = thread_index();
-    if (vertex >= lists.vertices)
+    if (vertex >= pull.vertices)
         return;
-    uint64_t i = lists.piece_starts[vertex];
-    for_each_piece(lists, vertex, [&](uint32_t tile, uint64_t first_arc, uint32_t arcs) {
+    uint64_t i = pull.piece_starts[vertex];
+    for_each_piece(pull, vertex, [&](uint32_t tile, uint64_t first_arc, uint32_t arcs) {
         pieces[i] = {first_arc, arcs, (uint32_t)i};
         keys[i] = i << TILE_BITS | tile;
         i++;
@@ -97,31 +97,31 @@ static __global__ void group_pieces(const struct piece *cut, const uint64_t *key
         grouped[i] = cut[keys[i] >> TILE_BITS];
 }
 
-static void make_pieces(struct gpu_stream *stream, struct pull_csr *lists, struct arrays *kept)
+static void make_pieces(struct gpu_stream *stream, struct pull_csr *pull, struct arrays *kept)
 {
-    uint64_t rows = (uint64_t)lists->vertices + 1, room = near_offer_bytes(stream->engine);
-    lists->long_arcs = (uint32_t)stream->tuning->long_arcs;
-    lists->piece_arcs = (uint32_t)stream->tuning->piece_arcs;
-    lists->tile_vertices = (uint32_t)(room / sizeof(float));
-    lists->tiles = (uint32_t)smaller(divide_up(lists->heavy, lists->tile_vertices),
-                                     stream->tuning->source_tiles);
+    uint64_t rows = (uint64_t)pull->vertices + 1, room = contribution_cache_bytes(stream->engine);
+    pull->long_arcs = (uint32_t)stream->tuning->long_arcs;
+    pull->piece_arcs = (uint32_t)stream->tuning->piece_arcs;
+    pull->tile_vertices = (uint32_t)(room / sizeof(float));
+    pull->tiles = (uint32_t)smaller(divide_up(pull->heavy, pull->tile_vertices),
+                                    stream->tuning->source_tiles);
     uint64_t *piece_starts = arrays_add<uint64_t>(stream, kept, rows);
-    lists->piece_starts = piece_starts;
-    launch_each(stream, count_pieces, rows, *lists, piece_starts);
+    pull->piece_starts = piece_starts;
+    launch_each(stream, count_pieces, rows, *pull, piece_starts);
     exclusive_sum(stream, piece_starts, rows);
-    uint64_t count = lists->piece_count =
-        stream->failed ? 0 : stream_read(stream, piece_starts + lists->vertices);
+    uint64_t count = pull->piece_count =
+        stream->failed ? 0 : stream_read(stream, piece_starts + pull->vertices);
 
     struct arrays scratch = {};
     struct piece *grouped = arrays_add<struct piece>(stream, kept, count);
     struct piece *cut = arrays_add<struct piece>(stream, &scratch, count);
     double_array<uint64_t> keys = double_array_add<uint64_t>(stream, &scratch, count);
     struct tile_starts *starts = arrays_add<struct tile_starts>(stream, &scratch, 1);
-    launch_each(stream, cut_pieces, lists->vertices, *lists, cut, keys.current);
+    launch_each(stream, cut_pieces, pull->vertices, *pull, cut, keys.current);
     sort_keys(stream, &keys, count, TILE_BITS);
     launch_each(stream, group_pieces, count + 1, cut, keys.current, count, grouped, starts);
-    stream_read_bytes(stream, lists->tile_starts, starts, sizeof *starts);
-    lists->pieces = grouped;
+    stream_read_bytes(stream, pull->tile_starts, starts, sizeof *starts);
+    pull->pieces = grouped;
     arrays_free(stream, &scratch);
 }
 
@@ -154,12 +154,12 @@ struct pull_csr pull_csr_build(struct gpu_stream *stream, const struct graph *gr
     uint32_t *out_degrees = arrays_add<uint32_t>(stream, kept, arcs.vertices);
     uint64_t *offsets = arrays_add<uint64_t>(stream, kept, rows);
     uint32_t *sources = arrays_add<uint32_t>(stream, kept, arcs.arcs);
-    struct pull_csr lists = {arcs.vertices, 0,       vertex_at, number_of,
-                             out_degrees,   offsets, sources,   arcs.arcs};
+    struct pull_csr pull = {arcs.vertices, 0,       vertex_at, number_of,
+                            out_degrees,   offsets, sources,   arcs.arcs};
     struct arrays scratch = {};
     struct numbered_arcs numbered = number_arcs(stream, arcs, &scratch);
-    lists.heavy = order_by_degree(stream, numbered, vertex_at);
-    launch_each(stream, rank_vertices, arcs.vertices, arcs, vertex_at, number_of, out_degrees);
+    pull.heavy = order_by_degree(stream, numbered, vertex_at);
+    launch_each(stream, number_vertices, arcs.vertices, arcs, vertex_at, number_of, out_degrees);
 
     int bits = vertex_bits(arcs.vertices);
     double_array<uint64_t> keys = double_array_add<uint64_t>(stream, &scratch, arcs.arcs);
@@ -169,8 +169,8 @@ struct pull_csr pull_csr_build(struct gpu_stream *stream, const struct graph *gr
     unpack_keys(stream, keys.current, arcs.arcs, bits, NULL, sources);
     offsets_from_keys(stream, keys.current, arcs.arcs, bits, 0, rows, 0, offsets);
     arrays_free(stream, &scratch);
-    make_pieces(stream, &lists, kept);
-    return lists;
+    make_pieces(stream, &pull, kept);
+    return pull;
 }
 
 /* The host's weights: one for each arc or, undirected, for each arc that leads upwards. */
@@ -200,29 +200,29 @@ static __device__ double weight_of(const struct edge_weights &weights, uint32_t 
 static __global__ void sum_weights(struct edge_weights weights, const uint32_t *vertex_at,
                                    double *totals, uint32_t *out_degrees)
 {
-    uint64_t rank = thread_index() / WARP_THREADS;
-    if (rank >= weights.graph.vertices)
+    uint64_t number = thread_index() / WARP_THREADS;
+    if (number >= weights.graph.vertices)
         return;
-    struct span list = neighbours_of(weights.graph, vertex_at[rank]);
+    struct span list = neighbours_of(weights.graph, vertex_at[number]);
     double total = 0;
     for (uint32_t i = warp_lane(); i < list.length; i += WARP_THREADS)
-        total += weight_of(weights, vertex_at[rank], list.ids[i]);
+        total += weight_of(weights, vertex_at[number], list.ids[i]);
     total = lanes_sum(total, WARP_THREADS);
     if (warp_lane() == 0) {
-        totals[rank] = total;
-        out_degrees[rank] = total > 0;
+        totals[number] = total;
+        out_degrees[number] = total > 0;
     }
 }
 
-static __global__ void find_chances(struct edge_weights weights, struct pull_csr lists,
-                                    const double *totals, double *chances)
+static __global__ void find_probabilities(struct edge_weights weights, struct pull_csr pull,
+                                          const double *totals, double *probabilities)
 {
     uint64_t arc = thread_index();
-    if (arc >= lists.arcs)
+    if (arc >= pull.arcs)
         return;
-    uint32_t from = lists.sources[arc], to = row_of(lists.offsets, lists.vertices, arc);
-    double weight = weight_of(weights, lists.vertex_at[from], lists.vertex_at[to]);
-    chances[arc] = weight > 0 ? weight / totals[from] : 0;
+    uint32_t from = pull.sources[arc], to = row_of(pull.offsets, pull.vertices, arc);
+    double weight = weight_of(weights, pull.vertex_at[from], pull.vertex_at[to]);
+    probabilities[arc] = weight > 0 ? weight / totals[from] : 0;
 }
 
 struct index_cost pull_weights_cost(const struct graph *graph)
@@ -233,23 +233,23 @@ struct index_cost pull_weights_cost(const struct graph *graph)
 }
 
 struct pull_weights pull_weights_build(struct gpu_stream *stream, const struct graph *graph,
-                                       const struct pull_csr *lists, const double *weights,
+                                       const struct pull_csr *pull, const double *weights,
                                        struct arrays *kept)
 {
-    uint64_t rows = (uint64_t)lists->vertices + 1;
-    double *chances = arrays_add<double>(stream, kept, lists->arcs);
-    uint32_t *out_degrees = arrays_add<uint32_t>(stream, kept, lists->vertices);
+    uint64_t rows = (uint64_t)pull->vertices + 1;
+    double *probabilities = arrays_add<double>(stream, kept, pull->arcs);
+    uint32_t *out_degrees = arrays_add<uint32_t>(stream, kept, pull->vertices);
     struct arrays scratch = {};
     double *of_edge = index_copy(stream, &scratch, weights, graph->edges);
-    double *totals = arrays_add<double>(stream, &scratch, lists->vertices);
+    double *totals = arrays_add<double>(stream, &scratch, pull->vertices);
     uint64_t *edge_starts = arrays_add<uint64_t>(stream, &scratch, rows);
     launch_each(stream, count_upward, rows, lists_of(graph), edge_starts);
     exclusive_sum(stream, edge_starts, rows);
 
     struct edge_weights view = {lists_of(graph), of_edge, edge_starts};
-    launch_each(stream, sum_weights, (uint64_t)lists->vertices * WARP_THREADS, view,
-                lists->vertex_at, totals, out_degrees);
-    launch_each(stream, find_chances, lists->arcs, view, *lists, totals, chances);
+    launch_each(stream, sum_weights, (uint64_t)pull->vertices * WARP_THREADS, view, pull->vertex_at,
+                totals, out_degrees);
+    launch_each(stream, find_probabilities, pull->arcs, view, *pull, totals, probabilities);
     arrays_free(stream, &scratch);
-    return {chances, out_degrees};
+    return {probabilities, out_degrees};
 }

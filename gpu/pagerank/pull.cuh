@@ -16,7 +16,7 @@ struct pull_csr {
     const uint32_t *sources; /* [arcs], sorted in each list. */
     uint64_t arcs;
 
-    /* A list of more than long_arcs is summed in pieces. That shares a hub among warps, and lets
+    /* A list of more than long_arcs is summed in pieces. That splits a hub among warps, and lets
      * the arcs from each of the first tiles of vertices be summed together, from shared memory. */
     uint32_t long_arcs, piece_arcs, tile_vertices, tiles;
     const uint64_t *piece_starts; /* [vertices + 1]: where each list's pieces have their sums. */
@@ -31,11 +31,11 @@ struct alignas(16) piece {
 };
 
 struct pull_weights {
-    const double *chances;       /* By arc: its share of the weight that leaves its source. */
+    const double *probabilities; /* By arc: its fraction of the weight that leaves its source. */
     const uint32_t *out_degrees; /* 1, or 0 where no weight leaves. */
 };
 
-static inline uint64_t near_offer_bytes(const struct gpu_engine *engine)
+static inline uint64_t contribution_cache_bytes(const struct gpu_engine *engine)
 {
     return smaller(engine->tuning.near_offer_bytes, engine->shared_bytes);
 }
@@ -48,5 +48,5 @@ uint64_t pull_piece_bound(const struct tuning *tuning, const struct graph *graph
 struct pull_csr pull_csr_build(struct gpu_stream *stream, const struct graph *graph,
                                struct arrays *kept);
 struct pull_weights pull_weights_build(struct gpu_stream *stream, const struct graph *graph,
-                                       const struct pull_csr *lists, const double *weights,
+                                       const struct pull_csr *pull, const double *weights,
                                        struct arrays *kept);

@@ -1,4 +1,4 @@
-/* PageRank's way in and out: distributions spread over the vertices, and scores sorted into rows.
+/* PageRank's input and output: distributions spread over the vertices, and scores sorted into rows.
  * Arrays on the card are by `number_of`, or by the graph's own numbers if that is NULL. */
 #pragma once
 

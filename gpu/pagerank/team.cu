@@ -21,26 +21,26 @@ static __device__ uint64_t first_not(uint64_t low, uint64_t high, IsBefore is_be
     return low;
 }
 
-static __global__ void cut_rows(const __grid_constant__ struct pull_csr lists, uint32_t ranks,
+static __global__ void cut_rows(const __grid_constant__ struct pull_csr pull, uint32_t ranks,
                                 uint64_t *starts)
 {
     uint64_t rank = thread_index();
     if (rank > ranks)
         return;
-    auto cost_before = [&](uint64_t row) { return lists.offsets[row] + ARCS_PER_ROW * row; };
-    uint64_t cost = cost_before(lists.vertices) * rank / ranks;
+    auto cost_before = [&](uint64_t row) { return pull.offsets[row] + ARCS_PER_ROW * row; };
+    uint64_t cost = cost_before(pull.vertices) * rank / ranks;
     starts[rank] =
-        first_not(0, lists.vertices, [&](uint64_t row) { return cost_before(row) < cost; });
+        first_not(0, pull.vertices, [&](uint64_t row) { return cost_before(row) < cost; });
 }
 
 /* A thread for each tile, whose pieces are in the order of their rows. */
-static __global__ void find_own_pieces(const __grid_constant__ struct pull_csr lists,
-                                       uint32_t first, uint32_t end, struct own_rows *own)
+static __global__ void find_own_pieces(const __grid_constant__ struct pull_csr pull, uint32_t first,
+                                       uint32_t end, struct own_rows *own)
 {
     uint32_t tile = threadIdx.x;
     auto first_piece = [&](uint32_t row) {
-        return first_not(lists.tile_starts[tile], lists.tile_starts[tile + 1],
-                         [&](uint64_t i) { return lists.pieces[i].sum < lists.piece_starts[row]; });
+        return first_not(pull.tile_starts[tile], pull.tile_starts[tile + 1],
+                         [&](uint64_t i) { return pull.pieces[i].sum < pull.piece_starts[row]; });
     };
     own->first_piece[tile] = first_piece(first);
     own->end_piece[tile] = first_piece(end);
@@ -50,21 +50,21 @@ static __global__ void find_own_pieces(const __grid_constant__ struct pull_csr l
     }
 }
 
-static struct own_rows all_rows(const struct pull_csr *lists)
+static struct own_rows all_rows(const struct pull_csr *pull)
 {
-    struct own_rows own = {0, lists->vertices};
+    struct own_rows own = {0, pull->vertices};
     for (int tile = 0; tile <= MAX_SOURCE_TILES; tile++) {
-        own.first_piece[tile] = lists->tile_starts[tile];
-        own.end_piece[tile] = lists->tile_starts[tile + 1];
+        own.first_piece[tile] = pull->tile_starts[tile];
+        own.end_piece[tile] = pull->tile_starts[tile + 1];
     }
     return own;
 }
 
 struct own_rows team_join(struct gpu_stream *stream, struct row_team *team,
-                          struct partition partition, const struct pull_csr *lists)
+                          struct partition partition, const struct pull_csr *pull)
 {
     if (partition.ranks == 0)
-        return all_rows(lists);
+        return all_rows(pull);
     uint64_t cuts = (uint64_t)partition.ranks + 1;
     *team = {partition, host_zeroed<uint64_t>(stream, cuts), host_zeroed<uint64_t>(stream, cuts),
              host_zeroed<struct block_sums>(stream, partition.ranks)};
@@ -76,9 +76,9 @@ struct own_rows team_join(struct gpu_stream *stream, struct row_team *team,
     struct arrays scratch = {};
     uint64_t *starts = arrays_add<uint64_t>(stream, &scratch, cuts);
     struct own_rows *found = arrays_add<struct own_rows>(stream, &scratch, 1);
-    launch_each(stream, cut_rows, cuts, *lists, partition.ranks, starts);
+    launch_each(stream, cut_rows, cuts, *pull, partition.ranks, starts);
     stream_download(stream, team->row_starts, starts, cuts * sizeof *starts);
-    launch(stream, find_own_pieces, 1, MAX_SOURCE_TILES + 1, *lists,
+    launch(stream, find_own_pieces, 1, MAX_SOURCE_TILES + 1, *pull,
            (uint32_t)team->row_starts[partition.rank],
            (uint32_t)team->row_starts[partition.rank + 1], found);
     struct own_rows own = stream_read(stream, found);
@@ -93,15 +93,15 @@ uint64_t team_bytes(struct partition partition)
                : 0;
 }
 
-/* The cuts follow from the offsets. How a rank sums its own rows is its own affair. */
+/* The cuts follow from the offsets. Ranks need not agree on how each sums its own rows. */
 uint64_t team_fingerprint(struct gpu_stream *stream, const struct row_team *team,
                           const struct iteration *it)
 {
     uint64_t print =
         fingerprint_add_all(fingerprint_start("gpu pagerank"),
                             {team->partition.ranks, it->is_double, stream->tuning->exchange_bytes});
-    return fingerprint_add_numbering(stream, print, it->lists.vertices, it->lists.vertex_at,
-                                     it->lists.offsets);
+    return fingerprint_add_numbering(stream, print, it->pull.vertices, it->pull.vertex_at,
+                                     it->pull.offsets);
 }
 
 struct iteration_state team_exchange(struct gpu_stream *stream, const struct row_team *team,

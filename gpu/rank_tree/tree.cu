@@ -281,17 +281,17 @@ static void compute(struct gpu_stream *stream, const struct job_args *args)
     struct tree_job *job = (struct tree_job *)args->query;
     struct graph *graph = args->graph;
     const struct adjacency &own = lists_of(graph);
-    const struct csr *lists = &own.base;
+    const struct csr *flat = &own.base;
     struct id_places ids = places_get(stream, graph, job->places);
     job->fault = {};
     if (own.directed || own.pages || ids.place_of)
-        lists =
+        flat =
             gpu_index_get<struct csr>(stream, graph, &tree_csr_index, 0, [&](struct arrays *kept) {
                 return undirected_build(stream, own, ids.place_of, kept);
             });
     control_report(stream->base.control, "ranking", 0, 0);
-    if (lists)
-        root_forest(stream, *lists, ids, job);
+    if (flat)
+        root_forest(stream, *flat, ids, job);
 }
 
 extern "C" const struct job_impl gpu_rank_tree = {bytes, gpu_compute<compute>};

@@ -7,7 +7,7 @@
 #include "gpu/sort/tile.cuh"
 
 enum {
-    /* A stretch leaves this share of a leaf, in eighths, for outliers. */
+    /* A stretch leaves this fraction of a leaf, in eighths, for outliers. */
     ROOM_EIGHTHS = 1,
     /* The strategy is given up if more than one record in this many outliers. */
     RECORDS_PER_OUTLIER = 8,
@@ -47,10 +47,10 @@ template <bool TAGGED> static __global__ void choose_medians(struct stretches st
     uint32_t first = smaller(larger((uint32_t)stretch * stretches.length, half) - half,
                              stretches.records - WARP_THREADS);
     struct record mine = record_at<TAGGED>(stretches.input, first + warp_lane());
-    uint32_t rank = 0;
+    uint32_t position = 0;
     for (uint32_t i = first; i < first + WARP_THREADS; i++)
-        rank += precedes(record_at<TAGGED>(stretches.input, i), mine);
-    if (rank == half)
+        position += precedes(record_at<TAGGED>(stretches.input, i), mine);
+    if (position == half)
         record_put<true>(stretches.splitters, (uint32_t)stretch, mine);
 }
 
@@ -161,8 +161,8 @@ static __global__ void __launch_bounds__(SORT_THREADS, TAGGED ? 2 : 3)
             return i < arrivals ? record_at<true>(stretches.outliers, first_outlier + i)
                                 : tile->get(i);
         },
-        [&](uint32_t rank, struct record record) {
-            record_put<TAGGED>(output, first + rank, record);
+        [&](uint32_t position, struct record record) {
+            record_put<TAGGED>(output, first + position, record);
         });
 }
 

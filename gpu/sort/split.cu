@@ -8,7 +8,7 @@
 
 enum {
     MAX_FANOUT = SORT_THREADS,
-    /* Buckets aim at this share of a leaf, in tenths, so that few come out too large. */
+    /* Buckets aim at this fraction of a leaf, in tenths, so that few come out too large. */
     AIMED_TENTHS = 5,
     SAMPLES_PER_BUCKET = 32,
     /* Counting takes several tiles at a time, and so fewer atomics. */
@@ -98,10 +98,10 @@ static __global__ void __launch_bounds__(SORT_THREADS)
             double draw = generator_uniform((uint64_t)round.seed << 32 | first);
             return record_at<TAGGED>(round.from, first + (uint32_t)(draw * stretch));
         },
-        [&](uint32_t rank, struct record sample) {
-            if (rank % step == 0) {
-                round.splitter_keys[base + rank / step] = sample.key;
-                round.splitter_ties[base + rank / step] = sample.tie;
+        [&](uint32_t position, struct record sample) {
+            if (position % step == 0) {
+                round.splitter_keys[base + position / step] = sample.key;
+                round.splitter_ties[base + position / step] = sample.tie;
             }
         });
 }
@@ -291,8 +291,8 @@ static __global__ void __launch_bounds__(SORT_THREADS, TAGGED ? 2 : 3)
     struct range leaf = leaves ? leaves[blockIdx.x] : only;
     sort_tile<TAGGED>(
         leaf.count, [&](uint32_t i) { return record_at<TAGGED>(from, leaf.first + i); },
-        [&](uint32_t rank, struct record record) {
-            record_put<TAGGED>(to, leaf.first + rank, record);
+        [&](uint32_t position, struct record record) {
+            record_put<TAGGED>(to, leaf.first + position, record);
         });
 }
 

@@ -1,7 +1,7 @@
 /* Sorts up to a tile of records in shared memory, by the whole block.
  *
- * A tile's keys usually spread evenly over their range, so their top bits deal them into bins of
- * about one, and a record's rank follows from a look at its bin. Where they crowd, a merge sort
+ * A tile's keys usually spread evenly over their range, so their top bits sort them into bins of
+ * about one, and a record's position follows from a look at its bin. Where they crowd, a merge sort
  * takes over. */
 #pragma once
 
@@ -124,7 +124,7 @@ static inline __device__ uint32_t start_bins(uint32_t *bins)
     return crowding;
 }
 
-/* load(i) gives each of `count` records, and store(rank, record) gets them back; every load is
+/* load(i) gives each of `count` records, and store(position, record) gets them back; every load is
  * done before any store. Once in a kernel, with a tile_memory as its dynamic shared memory. */
 template <bool TAGGED, class Load, class Store>
 static __forceinline__ __device__ void sort_tile(uint32_t count, Load load, Store store)
@@ -182,12 +182,12 @@ static __forceinline__ __device__ void sort_tile(uint32_t count, Load load, Stor
         merge_sort(tile, count);
     for (uint32_t i = threadIdx.x; i < count; i += SORT_THREADS) {
         struct record record = tile->get(i);
-        uint32_t rank = i;
+        uint32_t position = i;
         if (!is_crowded && !is_sorted) {
             uint32_t bin = bin_of(record), end = tile->bins[bin + 1];
-            for (uint32_t j = rank = tile->bins[bin]; j < end; j++)
-                rank += precedes(tile->get(j), record);
+            for (uint32_t j = position = tile->bins[bin]; j < end; j++)
+                position += precedes(tile->get(j), record);
         }
-        store(rank, record);
+        store(position, record);
     }
 }

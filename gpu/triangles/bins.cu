@@ -15,8 +15,8 @@ static __device__ uint32_t best_bin(const struct list_pair &lists, uint32_t merg
 }
 
 /* Advances each bin's cursor by its edges and, unless `listed` is NULL, stores them there. */
-static __global__ void deal_edges(struct dag dag, uint32_t merge_steps, uint64_t *cursors,
-                                  uint64_t *listed)
+static __global__ void scatter_edges(struct dag dag, uint32_t merge_steps, uint64_t *cursors,
+                                     uint64_t *listed)
 {
     __shared__ uint32_t sizes[BINS];
     __shared__ uint64_t starts[BINS];
@@ -86,9 +86,9 @@ static uint64_t *list_as_they_come(struct gpu_stream *stream, const struct dag *
 {
     uint32_t merge_steps = (uint32_t)stream->tuning->merge_steps;
     uint64_t *listed = arrays_add<uint64_t>(stream, arrays, dag->edges);
-    launch_each(stream, deal_edges, dag->edges, *dag, merge_steps, cursors, (uint64_t *)NULL);
+    launch_each(stream, scatter_edges, dag->edges, *dag, merge_steps, cursors, (uint64_t *)NULL);
     launch(stream, sizes_to_starts, 1, 1, cursors);
-    launch_each(stream, deal_edges, dag->edges, *dag, merge_steps, cursors, listed);
+    launch_each(stream, scatter_edges, dag->edges, *dag, merge_steps, cursors, listed);
     return listed;
 }
 

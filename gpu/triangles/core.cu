@@ -11,8 +11,7 @@ enum {
 };
 
 /* A warp for each panel, which ends where it has saved the most over the visits that it replaces.
- * Those are estimated from a row for each lane. `whole` falls to the first panel that ends early.
- */
+ * Those are estimated from a row for each lane. `whole` gets the first panel that ends early. */
 static __global__ void choose_widths(struct dag dag, uint32_t panels, uint32_t step_chunks,
                                      uint32_t square_edges, uint64_t *widths, uint32_t *whole)
 {

@@ -13,7 +13,7 @@ enum {
 };
 static_assert(WARPS_ACROSS * (TASK_STRIPS / U_STRIPS) == BLOCK_WARPS);
 
-/* This lane's share of the triangles on the warp's edges. `us` and `vs` are at the warp's first
+/* This lane's part of the triangles on the warp's edges. `us` and `vs` are at the warp's first
  * strips in the first squares of two panels, and `first_v` is within its square. */
 static __forceinline__ __device__ uint32_t count_patch(const uint4 *us, const uint4 *vs,
                                                        uint32_t column, uint32_t first_v)

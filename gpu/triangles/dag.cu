@@ -7,24 +7,25 @@
 /* The statistics only steer a choice of kernel, so a sample of the edges will do. */
 static const uint64_t SAMPLED_EDGES = 1 << 16;
 
-static __global__ void invert_order(const uint32_t *vertex_at, uint32_t vertices, uint32_t *ranks)
+static __global__ void invert_order(const uint32_t *vertex_at, uint32_t vertices,
+                                    uint32_t *number_of)
 {
-    uint64_t rank = thread_index();
-    if (rank < vertices)
-        ranks[vertex_at[rank]] = (uint32_t)rank;
+    uint64_t number = thread_index();
+    if (number < vertices)
+        number_of[vertex_at[number]] = (uint32_t)number;
 }
 
-/* A thread for each arc, so that a hub costs no more than its share. */
-static __global__ void orient_arcs(struct numbered_arcs arcs, const uint32_t *ranks, int bits,
+/* A thread for each arc, so that no hub is left to one thread. */
+static __global__ void orient_arcs(struct numbered_arcs arcs, const uint32_t *number_of, int bits,
                                    uint64_t *keys, uint64_t *count)
 {
     uint64_t arc = thread_index();
     struct edge ends = arc < arcs.graph.arcs ? arc_at(arcs, arc) : edge{};
     uint32_t from = ends.source, to = ends.target;
     bool keep = arcs.graph.directed ? from != to : from > to;
-    if (keep && ranks) {
-        from = ranks[from];
-        to = ranks[to];
+    if (keep && number_of) {
+        from = number_of[from];
+        to = number_of[to];
     }
     uint64_t place = block_append(count, keep);
     if (keep)
@@ -92,19 +93,19 @@ struct dag dag_build(struct gpu_stream *stream, const struct graph *graph,
 
     struct arrays scratch = {};
     struct numbered_arcs arcs = number_arcs(stream, lists_of(graph), &scratch);
-    uint32_t *ranks = NULL;
+    uint32_t *number_of = NULL;
     if (orientation == ORIENT_DEGREE) {
         uint32_t *vertex_at = arrays_add<uint32_t>(stream, kept, dag.vertices);
         dag.heavy = order_by_degree(stream, arcs, vertex_at);
         dag.vertex_at = vertex_at;
-        ranks = arrays_add<uint32_t>(stream, &scratch, dag.vertices);
-        launch_each(stream, invert_order, dag.vertices, vertex_at, dag.vertices, ranks);
+        number_of = arrays_add<uint32_t>(stream, &scratch, dag.vertices);
+        launch_each(stream, invert_order, dag.vertices, vertex_at, dag.vertices, number_of);
     }
 
     int bits = vertex_bits(dag.vertices);
     double_array<uint64_t> keys = double_array_add<uint64_t>(stream, &scratch, dag.edges);
     uint64_t *count = arrays_add_zeroed<uint64_t>(stream, &scratch, 1);
-    launch_each(stream, orient_arcs, arcs.graph.arcs, arcs, ranks, bits, keys.current, count);
+    launch_each(stream, orient_arcs, arcs.graph.arcs, arcs, number_of, bits, keys.current, count);
     stream_wait(stream);
     sort_keys(stream, &keys, dag.edges, 2 * bits);
     if (graph->directed) { /* Opposite arcs have become the same edge. */

@@ -21,8 +21,7 @@ static __device__ uint32_t merge(const struct dag &dag, const struct list_pair &
                                  uint32_t *per_edge)
 {
     const uint32_t *a = lists.shorter.ids, *b = lists.longer.ids;
-    /* Only the list that moves is read again: the threads' lists lie apart, so each read is dear.
-     */
+    /* Only the list that moves is read again: the threads' lists lie apart, so reads are slow. */
     uint32_t i = 0, j = 0, found = 0, from_a = 0, from_b = 0;
     while (i < lists.shorter.length && j < lists.longer.length) {
         bool a_has_moved = from_a <= from_b, b_has_moved = from_b <= from_a;
@@ -85,7 +84,7 @@ struct group {
 };
 
 /* Every stride-th item of the longer list goes to shared memory, so that only the last levels of
- * each search touch the list itself. Returns this lane's share of the count. */
+ * each search touch the list itself. Returns this lane's part of the count. */
 template <bool PER_EDGE>
 static __device__ uint32_t search_together(const struct dag &dag, const struct list_pair &lists,
                                            const struct group &group, uint32_t *per_edge)

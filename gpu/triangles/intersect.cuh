@@ -14,8 +14,7 @@ struct edge_batch {
     uint32_t lanes;      /* For each edge: a power of two up to a warp. */
 };
 
-/* In one task, to spread the cost of taking it; but a batch of few edges must still fill the card.
- */
+/* Several edges spread the cost of taking a task, but a small batch must still fill the card. */
 enum { EDGES_PER_GROUP = 8, FEW_EDGES = 1 << 21 };
 
 static inline __host__ __device__ uint32_t edges_per_task(const struct edge_batch &batch)

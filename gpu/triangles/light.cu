@@ -2,7 +2,7 @@
 
 #include "gpu/sort/primitives.cuh"
 
-/* Light edges are listed if they are under this share of their sources' edges. */
+/* Light edges are listed if they are under this fraction of their sources' edges. */
 enum { LISTED_DIVISOR = 2 };
 
 static __global__ void flag_light_edges(struct dag dag, struct edge_batch batch, uint8_t *flags,

@@ -11,9 +11,9 @@
 enum {
     MAX_TILES = 64,
     /* 256 for each multiprocessor of an H100, so that all finish at nearly the same time. It is the
-     * same on any card, because ranks that share a count must agree on its tasks. */
+     * same on any card, because the ranks of a distributed count must agree on its tasks. */
     BALANCED_TASKS = 256 * 132,
-    /* Tasks are not cut smaller than this share of the most, or marking would outweigh them. */
+    /* Tasks are not cut smaller than this fraction of the most, or marking would outweigh them. */
     SMALLEST_TASK_DIVISOR = 16,
     /* Bounds the task list, whatever the visits cost. */
     MIN_MEAN_VISITS_PER_TASK = 8,

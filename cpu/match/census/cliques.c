@@ -103,7 +103,7 @@ static uint32_t locate_neighbours(const struct cliques *cliques, const struct cl
 static uint64_t open_root(const struct cliques *cliques, struct clique_worker *worker,
                           uint32_t root)
 {
-    struct span members = list_of(&cliques->dag->lists, root);
+    struct span members = list_of(&cliques->dag->csr, root);
     if (members.length < cliques->size - 1)
         return 0;
     uint32_t words = divide_up(members.length, ROW_WORD_BITS);
@@ -111,7 +111,7 @@ static uint64_t open_root(const struct cliques *cliques, struct clique_worker *w
     worker->members = members;
     worker->matrix.stride = words;
     worker->rows_filled = 0;
-    prefetch_lists(&cliques->dag->lists, members);
+    prefetch_lists(&cliques->dag->csr, members);
     bitset_fill(worker->marks, members);
 
     struct candidates *all = &worker->stack[0];
@@ -125,7 +125,7 @@ static uint64_t open_root(const struct cliques *cliques, struct clique_worker *w
 static uint64_t fill_row(const struct cliques *cliques, struct clique_worker *worker)
 {
     uint32_t index = worker->rows_filled++;
-    struct span below = list_of(&cliques->dag->lists, worker->members.ids[index]);
+    struct span below = list_of(&cliques->dag->csr, worker->members.ids[index]);
     uint32_t count = locate_neighbours(cliques, worker, index, below);
     uint64_t *row = matrix_row(worker->matrix, index);
     memset(row, 0, (index / ROW_WORD_BITS + 1) * sizeof *row);
@@ -309,7 +309,7 @@ static void equip(struct call *call, struct arrays *arrays, struct layout layout
 void cliques_start(struct call *call, struct arrays *arrays, const struct census_input *input,
                    struct stage *stage)
 {
-    struct layout layout = layout_of(&input->dag->lists);
+    struct layout layout = layout_of(&input->dag->csr);
     uint32_t count = cpu_workers_affordable(call->tuning, worker_bytes(layout), input->spare_bytes);
     struct cliques *cliques = arrays_add(call, arrays, 1, sizeof *cliques);
     struct clique_worker *workers = arrays_add(call, arrays, count, sizeof *workers);
@@ -324,5 +324,5 @@ void cliques_start(struct call *call, struct arrays *arrays, const struct census
                             .workers = {count_cliques, cliques, .workers = count},
                             .finish = add_found,
                             .rebalance = rebalance,
-                            .units = input->dag->lists.vertices};
+                            .units = input->dag->csr.vertices};
 }

@@ -65,7 +65,7 @@ uint64_t cycles_bytes(const struct cpu_tuning *tuning, struct census_query query
 static void spread_triangles(void *context, struct team_range unit)
 {
     const struct cycles *cycles = context;
-    const struct csr *dag = &cycles->input.dag->lists, *lists = cycles->lists;
+    const struct csr *dag = &cycles->input.dag->csr, *lists = cycles->lists;
     struct edge_walk walk = walk_edges(dag, unit.begin * cycles->unit_edges,
                                        smaller(unit.end * cycles->unit_edges, dag->arcs));
     for (struct dag_edge edge; walk_next(&walk, &edge);) {
@@ -128,7 +128,7 @@ static uint64_t weigh_middle(const struct cycles *cycles, struct cycle_worker *w
 static uint64_t close_end(const struct cycles *cycles, struct cycle_worker *worker)
 {
     uint32_t end = worker->ends[worker->cursor++], root = worker->root;
-    struct span lower = list_of(&cycles->input.dag->lists, end);
+    struct span lower = list_of(&cycles->input.dag->csr, end);
     const uint32_t *wedges = worker->wedges;
     uint64_t opposite = 0;
     uint32_t i = lower.length;
@@ -230,7 +230,7 @@ static void add_sums(void *context, struct count sums[CENSUS_SUMS])
 void cycles_start(struct call *call, struct arrays *arrays, const struct census_input *input,
                   const struct ordered_csr *ordered, struct stage *stage)
 {
-    const struct csr *dag = &input->dag->lists;
+    const struct csr *dag = &input->dag->csr;
     uint32_t count =
         cpu_workers_affordable(call->tuning, worker_bytes(dag->vertices), input->spare_bytes);
     struct cycles *cycles = arrays_add(call, arrays, 1, sizeof *cycles);

@@ -53,7 +53,7 @@ static void sum_edges(void *context, struct team_range unit)
 {
     const struct terms *terms = context;
     const struct census_input *input = &terms->input;
-    const struct csr *lists = &input->dag->lists;
+    const struct csr *lists = &input->dag->csr;
     struct tally *tally = &terms->tallies[unit.thread];
     struct edge_walk walk = walk_edges(lists, unit.begin * terms->unit_items,
                                        smaller(unit.end * terms->unit_items, lists->arcs));
@@ -76,7 +76,7 @@ static void sum_vertices(void *context, struct team_range unit)
     const struct terms *terms = context;
     const struct census_input *input = &terms->input;
     struct tally *tally = &terms->tallies[unit.thread];
-    uint64_t end = smaller(unit.end * terms->unit_items, input->dag->lists.vertices);
+    uint64_t end = smaller(unit.end * terms->unit_items, input->dag->csr.vertices);
     for (uint64_t vertex = unit.begin * terms->unit_items; vertex < end; vertex++) {
         uint32_t d = dag_degree(input->dag, vertex);
         uint64_t t = terms->triangle_sides ? terms->triangle_sides[vertex] / 2 : 0;
@@ -108,7 +108,7 @@ void terms_start(struct call *call, struct arrays *arrays, const struct census_i
     if (!terms)
         return;
     struct census_query query = input->query;
-    const struct csr *lists = &input->dag->lists;
+    const struct csr *lists = &input->dag->csr;
     /* Choosing k items takes k steps on numbers whose length grows with k. */
     uint64_t item_steps = STEPS_PER_ITEM + (uint64_t)query.size * query.size;
     *terms = (struct terms){*input, divide_up(call->tuning->grain, item_steps),

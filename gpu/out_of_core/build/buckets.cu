@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    /* The more buckets, the fewer outgrow the card and must be dealt again... */
+    /* The more buckets, the fewer outgrow the card and must be scattered again... */
     BUCKETS_PER_CHUNK = 16,
     /* ...and they cost little while a chunk's runs are this long. */
     ARCS_PER_RUN = 1024,
@@ -23,9 +23,9 @@ struct bucket_run {
     uint32_t bucket, first, count;
 };
 
-struct dealer {
+struct scatterer {
     struct gpu_stream *stream;
-    const struct dealing *dealing;
+    const struct scatter_plan *plan;
     struct buckets buckets;
     /* A count or a next place for each bucket, and then for the loops. */
     uint64_t *cursors;
@@ -37,7 +37,7 @@ struct dealer {
     struct bucket_run *runs;
     uint64_t *run_count;
 
-    /* Pinned: the chunk that the host has yet to deal with. */
+    /* Pinned: the chunk that the host has yet to count or copy. */
     uint32_t *waiting_words;
     struct bucket_run *waiting_runs;
     uint64_t waiting_run_count, waiting_arcs;
@@ -72,73 +72,73 @@ static __global__ void find_runs(const uint32_t *bucket_of, uint32_t count, stru
 }
 
 /* No two runs of a chunk have the same bucket, so threads share no cursor. */
-static void deal_waiting(struct dealer *dealer)
+static void scatter_waiting(struct scatterer *scatterer)
 {
-    uint64_t runs = dealer->waiting_run_count, work = dealer->copies ? dealer->waiting_arcs : runs;
-    on_threads(dealer->stream, runs, runs / STEPS_PER_CHUNK + 1, work, [&](uint64_t i) {
-        struct bucket_run run = dealer->waiting_runs[i];
-        uint64_t *cursor = &dealer->cursors[run.bucket];
-        if (dealer->copies && run.bucket < dealer->buckets.count)
-            memcpy(dealer->dealing->words + *cursor, dealer->waiting_words + run.first,
+    uint64_t runs = scatterer->waiting_run_count,
+             work = scatterer->copies ? scatterer->waiting_arcs : runs;
+    on_threads(scatterer->stream, runs, runs / STEPS_PER_CHUNK + 1, work, [&](uint64_t i) {
+        struct bucket_run run = scatterer->waiting_runs[i];
+        uint64_t *cursor = &scatterer->cursors[run.bucket];
+        if (scatterer->copies && run.bucket < scatterer->buckets.count)
+            memcpy(scatterer->plan->words + *cursor, scatterer->waiting_words + run.first,
                    run.count * sizeof(uint32_t));
         *cursor += run.count;
     });
-    dealer->waiting_run_count = 0;
+    scatterer->waiting_run_count = 0;
 }
 
 static void take_chunk(void *context, const struct edge *edges, uint64_t count)
 {
-    struct dealer *dealer = (struct dealer *)context;
-    struct gpu_stream *stream = dealer->stream;
-    const struct edge_source &source = dealer->dealing->source;
+    struct scatterer *scatterer = (struct scatterer *)context;
+    struct gpu_stream *stream = scatterer->stream;
+    const struct edge_source &source = scatterer->plan->source;
     uint64_t arcs = count * arcs_per_edge(source), bound = arc_bound(source);
-    if (dealer->dealing->reports)
-        control_report(stream->base.control, "building", dealer->copies * bound + dealer->arcs_seen,
-                       BUILD_PASSES * bound);
-    if ((dealer->arcs_seen += arcs) > bound && !stream->failed)
+    if (scatterer->plan->reports)
+        control_report(stream->base.control, "building",
+                       scatterer->copies * bound + scatterer->arcs_seen, BUILD_PASSES * bound);
+    if ((scatterer->arcs_seen += arcs) > bound && !stream->failed)
         rgg_fail(stream); /* The other sources' bounds are exact. */
 
     launch_each(stream, split_keys, count, edges, count, source.directed,
-                vertex_bits(source.vertices), dealer->buckets, dealer->bucket_of.current,
-                dealer->words.current);
-    int bucket_bits = bits_for(dealer->buckets.count);
-    if (dealer->copies)
-        sort_pairs(stream, &dealer->bucket_of, &dealer->words, arcs, bucket_bits);
+                vertex_bits(source.vertices), scatterer->buckets, scatterer->bucket_of.current,
+                scatterer->words.current);
+    int bucket_bits = bits_for(scatterer->buckets.count);
+    if (scatterer->copies)
+        sort_pairs(stream, &scatterer->bucket_of, &scatterer->words, arcs, bucket_bits);
     else
-        sort_keys(stream, &dealer->bucket_of, arcs, bucket_bits);
-    stream_zero(stream, dealer->run_count, sizeof *dealer->run_count);
-    launch_each(stream, find_runs, arcs, dealer->bucket_of.current, (uint32_t)arcs, dealer->runs,
-                dealer->run_count);
+        sort_keys(stream, &scatterer->bucket_of, arcs, bucket_bits);
+    stream_zero(stream, scatterer->run_count, sizeof *scatterer->run_count);
+    launch_each(stream, find_runs, arcs, scatterer->bucket_of.current, (uint32_t)arcs,
+                scatterer->runs, scatterer->run_count);
 
-    deal_waiting(dealer);
-    dealer->waiting_arcs = arcs;
-    dealer->waiting_run_count = stream_read(stream, dealer->run_count);
-    stream_download(stream, dealer->waiting_runs, dealer->runs,
-                    dealer->waiting_run_count * sizeof(struct bucket_run));
-    if (dealer->copies)
-        stream_download(stream, dealer->waiting_words, dealer->words.current,
+    scatter_waiting(scatterer);
+    scatterer->waiting_arcs = arcs;
+    scatterer->waiting_run_count = stream_read(stream, scatterer->run_count);
+    stream_download(stream, scatterer->waiting_runs, scatterer->runs,
+                    scatterer->waiting_run_count * sizeof(struct bucket_run));
+    if (scatterer->copies)
+        stream_download(stream, scatterer->waiting_words, scatterer->words.current,
                         arcs * sizeof(uint32_t));
 }
 
-static void deal_source(struct dealer *dealer, bool copies)
+static void scatter_source(struct scatterer *scatterer, bool copies)
 {
-    const struct dealing *dealing = dealer->dealing;
-    dealer->copies = copies;
-    dealer->arcs_seen = 0;
-    source_read(dealer->stream, dealing->source, dealing->capacity / arcs_per_edge(dealing->source),
-                take_chunk, dealer);
-    deal_waiting(dealer);
+    const struct scatter_plan *plan = scatterer->plan;
+    scatterer->copies = copies;
+    scatterer->arcs_seen = 0;
+    source_read(scatterer->stream, plan->source, plan->capacity / arcs_per_edge(plan->source),
+                take_chunk, scatterer);
+    scatter_waiting(scatterer);
 }
 
-static struct buckets choose_buckets(const struct dealing &dealing)
+static struct buckets choose_buckets(const struct scatter_plan &plan)
 {
-    uint64_t span = dealing.keys.high - dealing.keys.low;
-    uint64_t wanted =
-        larger(BUCKETS_PER_CHUNK * divide_up(arc_bound(dealing.source), dealing.capacity),
-               dealing.capacity / ARCS_PER_RUN);
-    int widest = smaller(vertex_bits(dealing.source.vertices) + bits_for(dealing.capacity) - 1, 32);
+    uint64_t span = plan.keys.high - plan.keys.low;
+    uint64_t wanted = larger(BUCKETS_PER_CHUNK * divide_up(arc_bound(plan.source), plan.capacity),
+                             plan.capacity / ARCS_PER_RUN);
+    int widest = smaller(vertex_bits(plan.source.vertices) + bits_for(plan.capacity) - 1, 32);
     int shift = smaller(larger(bits_for(span - 1) - bits_for(wanted), 0), widest);
-    return {dealing.keys, shift, (uint32_t)divide_up(span, UINT64_C(1) << shift)};
+    return {plan.keys, shift, (uint32_t)divide_up(span, UINT64_C(1) << shift)};
 }
 
 uint64_t buckets_fill_bytes(const struct edge_source &source, uint64_t capacity)
@@ -148,39 +148,38 @@ uint64_t buckets_fill_bytes(const struct edge_source &source, uint64_t capacity)
            primitive_scratch_bytes(capacity) + ARRAYS_SLACK_BYTES;
 }
 
-struct buckets buckets_fill(struct gpu_stream *stream, const struct dealing &dealing)
+struct buckets buckets_fill(struct gpu_stream *stream, const struct scatter_plan &plan)
 {
-    struct dealer dealer = {stream, &dealing, choose_buckets(dealing)};
-    struct buckets &buckets = dealer.buckets;
-    uint64_t capacity = dealing.capacity,
-             most_runs = smaller<uint64_t>(capacity, buckets.count + 1);
-    struct budget *host = dealing.host_memory;
+    struct scatterer scatterer = {stream, &plan, choose_buckets(plan)};
+    struct buckets &buckets = scatterer.buckets;
+    uint64_t capacity = plan.capacity, most_runs = smaller<uint64_t>(capacity, buckets.count + 1);
+    struct budget *host = plan.host_memory;
     buckets.starts = host_array<uint64_t>(stream, host, (uint64_t)buckets.count + 2);
-    dealer.waiting_words = (uint32_t *)pinned_alloc(stream, host, capacity * sizeof(uint32_t));
-    dealer.waiting_runs =
+    scatterer.waiting_words = (uint32_t *)pinned_alloc(stream, host, capacity * sizeof(uint32_t));
+    scatterer.waiting_runs =
         (struct bucket_run *)pinned_alloc(stream, host, most_runs * sizeof(struct bucket_run));
     struct arrays scratch = {};
-    dealer.bucket_of = double_array_add<uint32_t>(stream, &scratch, capacity);
-    dealer.words = double_array_add<uint32_t>(stream, &scratch, capacity);
-    dealer.runs = arrays_add<struct bucket_run>(stream, &scratch, most_runs);
-    dealer.run_count = arrays_add<uint64_t>(stream, &scratch, 1);
+    scatterer.bucket_of = double_array_add<uint32_t>(stream, &scratch, capacity);
+    scatterer.words = double_array_add<uint32_t>(stream, &scratch, capacity);
+    scatterer.runs = arrays_add<struct bucket_run>(stream, &scratch, most_runs);
+    scatterer.run_count = arrays_add<uint64_t>(stream, &scratch, 1);
 
     if (!stream->failed) {
         /* Each cursor comes to rest where the next bucket starts. */
-        dealer.cursors = buckets.starts + 1;
-        deal_source(&dealer, false);
-        buckets.loops = dealer.cursors[buckets.count] / arcs_per_edge(dealing.source);
-        uint64_t next = buckets.starts[0] = dealing.first_word;
+        scatterer.cursors = buckets.starts + 1;
+        scatter_source(&scatterer, false);
+        buckets.loops = scatterer.cursors[buckets.count] / arcs_per_edge(plan.source);
+        uint64_t next = buckets.starts[0] = plan.first_word;
         for (uint32_t bucket = 0; bucket < buckets.count; bucket++) {
-            uint64_t arcs = dealer.cursors[bucket];
-            dealer.cursors[bucket] = next;
+            uint64_t arcs = scatterer.cursors[bucket];
+            scatterer.cursors[bucket] = next;
             next += arcs;
         }
-        deal_source(&dealer, true);
+        scatter_source(&scatterer, true);
     }
     arrays_free(stream, &scratch);
     stream_end(stream);
-    pinned_free(dealer.waiting_words);
-    pinned_free(dealer.waiting_runs);
+    pinned_free(scatterer.waiting_words);
+    pinned_free(scatterer.waiting_runs);
     return buckets;
 }

@@ -1,5 +1,5 @@
-/* Deals arcs into buckets in host memory by their keys (gpu/graph/keys.cuh). A bucket spans at most
- * 2^32 keys, so an arc in it takes one word, as it will in the finished list. */
+/* Scatters arcs into buckets in host memory by their keys (gpu/graph/keys.cuh). A bucket spans at
+ * most 2^32 keys, so an arc in it takes one word, as it will in the finished list. */
 #pragma once
 
 #include "gpu/out_of_core/build/source.cuh"
@@ -17,7 +17,7 @@ struct buckets {
     uint64_t loops;   /* Edges that were left out. */
 };
 
-struct dealing {
+struct scatter_plan {
     struct edge_source source;
     struct key_range keys; /* Holds every arc of the source. */
     uint64_t capacity;     /* Arcs on the card at once. No bucket spans more rows than this. */
@@ -41,5 +41,5 @@ static inline uint64_t arc_bound(const struct edge_source &source)
 
 /* Reads the source twice, and fills as many words as it has arcs. There is no order within a
  * bucket. Unless the range is a single key, a bucket spans fewer keys than the range. */
-struct buckets buckets_fill(struct gpu_stream *stream, const struct dealing &dealing);
+struct buckets buckets_fill(struct gpu_stream *stream, const struct scatter_plan &plan);
 uint64_t buckets_fill_bytes(const struct edge_source &source, uint64_t capacity);

@@ -1,6 +1,6 @@
-/* A distribution sort in the image's own array. The arcs are dealt into buckets there, and then as
- * many buckets at a time as the card can hold are sorted and cleaned. So whatever the budget, the
- * source is read twice and an arc crosses the bus three times more.
+/* A distribution sort in the image's own array. The arcs are scattered into buckets there, and then
+ * as many buckets at a time as the card can hold are sorted and cleaned. So whatever the budget,
+ * the source is read twice and an arc crosses the bus three times more.
  *
  * Invariant: buckets are taken in order and never grow, so the finished lists end no later than the
  * next bucket starts. */
@@ -97,7 +97,7 @@ static void sort_buckets(struct builder *builder, const struct buckets &buckets,
     arrays_free(stream, &scratch);
 }
 
-/* Deals a bucket that is too full for the card into narrower ones, in the same place. */
+/* Scatters a bucket that is too full for the card into narrower ones, in the same place. */
 static struct buckets divide_bucket(struct builder *builder, const struct buckets &buckets,
                                     uint32_t bucket)
 {
@@ -185,14 +185,14 @@ struct graph_image *image_build(struct gpu_stream *stream, const struct edge_sou
     struct key_range keys = {0, arc_key(source.vertices, 0, builder.bits)};
     struct buckets buckets = buckets_fill(
         stream, {source, keys, builder.capacity, build->host_memory, image->neighbours, 0, true});
-    uint64_t dealt = stream->failed ? 0 : buckets.starts[buckets.count];
+    uint64_t scattered = stream->failed ? 0 : buckets.starts[buckets.count];
     append_lists(&builder, buckets);
     if (!stream_end(stream)) {
         graph_image_free(image);
         return NULL;
     }
     build->loops_dropped = buckets.loops;
-    build->repeats_merged = (dealt - builder.arcs) / arcs_per_edge(source);
+    build->repeats_merged = (scattered - builder.arcs) / arcs_per_edge(source);
     image->offsets[source.vertices] = image->arcs = builder.arcs;
     counted_shrink(image, graph_image_bytes(image->vertices, image->arcs));
     return image;

@@ -41,7 +41,7 @@ uint64_t feed_bytes(const struct tuning *tuning, const struct graph_image *image
 {
     uint64_t slots = 2 * feed_slot_bytes(tuning, image, is_weighted, room);
     uint64_t all = bytes_of({0, image->vertices, 0, image->arcs}, feed_costs(is_weighted));
-    /* The slots' share is ample for the few bytes that each block adds. */
+    /* The room of the slots is ample for the few bytes that each block adds. */
     return larger(smaller(all + slots, room), slots);
 }
 
@@ -49,19 +49,19 @@ static void make_ready(struct gpu_stream *stream, struct feed *feed, struct row_
 {
     bool stays = feed->position < feed->kept_bytes;
     uint64_t place = stays ? feed->position : feed->kept_bytes + feed->free_slot * feed->slot_bytes;
-    uint64_t weighed = feed->from.chances ? extent.arcs : 0;
+    uint64_t weighed = feed->from.probabilities ? extent.arcs : 0;
     uint64_t *offsets = (uint64_t *)(feed->memory + place);
-    double *chances = (double *)(offsets + extent.rows + 1);
-    uint32_t *sources = (uint32_t *)(chances + weighed);
-    feed->block = {extent, offsets, feed->from.chances ? chances : NULL, sources};
+    double *probabilities = (double *)(offsets + extent.rows + 1);
+    uint32_t *sources = (uint32_t *)(probabilities + weighed);
+    feed->block = {extent, offsets, feed->from.probabilities ? probabilities : NULL, sources};
     if (stays && feed->has_gone_round)
         return;
     const struct graph_image *image = feed->from.in_arcs;
     struct copy_range ranges[] = {
         {offsets, image->offsets + extent.first_row, (extent.rows + 1) * sizeof *offsets},
         {sources, image->neighbours + extent.first_arc, extent.arcs * sizeof *sources},
-        {chances, weighed ? feed->from.chances + extent.first_arc : NULL,
-         weighed * sizeof *chances}};
+        {probabilities, weighed ? feed->from.probabilities + extent.first_arc : NULL,
+         weighed * sizeof *probabilities}};
     staged_upload(stream, ranges, 3);
     feed->free_slot ^= !stays;
 }
@@ -85,7 +85,7 @@ static uint64_t divide_room(struct feed *feed, uint64_t room)
 struct feed feed_open(struct gpu_stream *stream, struct out_of_core_pull from, uint32_t first_row,
                       uint32_t end_row, uint64_t room, struct arrays *arrays)
 {
-    bool is_weighted = from.chances != NULL;
+    bool is_weighted = from.probabilities != NULL;
     struct feed feed = {from, first_row, end_row, feed_costs(is_weighted)};
     feed.slot_bytes = feed_slot_bytes(stream->tuning, from.in_arcs, is_weighted, room);
     feed.limit.total = feed.slot_bytes - BLOCK_EXTRA_BYTES;

@@ -1,7 +1,6 @@
 /* Brings some rows of in-arcs to the card in blocks, round after round. The first blocks stay
- * there, as many as fit. The others take turns in two slots, so one comes in while its forerunner
- * is read.
- */
+ * there, as many as fit. The others take turns in two slots, so one is copied while the one
+ * before it is read. */
 #pragma once
 
 #include "gpu/memory/arrays.cuh"
@@ -11,9 +10,9 @@
 /* On the card. The offsets are the host's, so the first and last may lie outside the arcs. */
 struct pull_block {
     struct row_block extent;
-    const uint64_t *offsets; /* [rows + 1] */
-    const double *chances;   /* [arcs], or NULL without weights. */
-    const uint32_t *sources; /* [arcs] */
+    const uint64_t *offsets;     /* [rows + 1] */
+    const double *probabilities; /* [arcs], or NULL without weights. */
+    const uint32_t *sources;     /* [arcs] */
 };
 
 struct feed {

@@ -15,7 +15,7 @@ enum { ROWS_PER_STEP = 1024 };
 struct pull_index {
     struct index base;
     struct graph_image *reversed;
-    double *chances;
+    double *probabilities;
     uint32_t *out_degrees;
 };
 
@@ -25,7 +25,7 @@ static void free_index(struct engine *, struct index *base)
 {
     struct pull_index *index = (struct pull_index *)base;
     graph_image_free(index->reversed);
-    counted_free(index->chances);
+    counted_free(index->probabilities);
     counted_free(index->out_degrees);
     counted_free(index);
 }
@@ -74,12 +74,13 @@ static uint64_t *find_upward_starts(struct gpu_stream *stream,
 }
 
 /* The host does this: it looks weights up all over an array that the card cannot hold. */
-static void find_chances(struct gpu_stream *stream, struct out_of_core_graph *graph,
-                         const struct graph_image *in_arcs, const double *weights,
-                         struct pull_index *index)
+static void find_probabilities(struct gpu_stream *stream, struct out_of_core_graph *graph,
+                               const struct graph_image *in_arcs, const double *weights,
+                               struct pull_index *index)
 {
     const struct graph_image *image = graph->image;
-    double *chances = index->chances = host_array<double>(stream, graph->host_memory, image->arcs);
+    double *probabilities = index->probabilities =
+        host_array<double>(stream, graph->host_memory, image->arcs);
     index->out_degrees = host_array<uint32_t>(stream, graph->host_memory, image->vertices);
     double *totals = host_array<double>(stream, graph->host_memory, image->vertices);
     uint64_t *upward_starts = image->directed ? NULL : find_upward_starts(stream, graph);
@@ -89,10 +90,10 @@ static void find_chances(struct gpu_stream *stream, struct out_of_core_graph *gr
         for (uint64_t arc = in_arcs->offsets[to]; arc < in_arcs->offsets[to + 1]; arc++) {
             uint32_t from = in_arcs->neighbours[arc];
             uint32_t low = image->directed ? from : smaller(from, to), high = from + to - low;
-            chances[arc] = weights[starts[low + 1] - count_from(image, low, high)];
+            probabilities[arc] = weights[starts[low + 1] - count_from(image, low, high)];
         }
         /* Undirected, the weights that leave a vertex are those that have just come in. */
-        const double *leaving = image->directed ? weights : chances;
+        const double *leaving = image->directed ? weights : probabilities;
         double total = 0;
         for (uint64_t arc = image->offsets[to]; arc < image->offsets[to + 1]; arc++)
             total += leaving[arc];
@@ -101,8 +102,8 @@ static void find_chances(struct gpu_stream *stream, struct out_of_core_graph *gr
     });
     for_each_vertex(stream, image, [&](uint32_t to) {
         for (uint64_t arc = in_arcs->offsets[to]; arc < in_arcs->offsets[to + 1]; arc++)
-            if (chances[arc] > 0)
-                chances[arc] /= totals[in_arcs->neighbours[arc]];
+            if (probabilities[arc] > 0)
+                probabilities[arc] /= totals[in_arcs->neighbours[arc]];
     });
     counted_free(upward_starts);
     counted_free(totals);
@@ -139,9 +140,9 @@ struct out_of_core_pull out_of_core_pull_get(struct gpu_stream *stream,
     const struct graph_image *in_arcs = index && index->reversed ? index->reversed : graph->image;
     if (weights)
         index = index_get(stream, graph, &block_weights_index, [&](struct pull_index *made) {
-            find_chances(stream, graph, in_arcs, weights, made);
+            find_probabilities(stream, graph, in_arcs, weights, made);
         });
-    return index ? out_of_core_pull{in_arcs, index->chances, index->out_degrees}
+    return index ? out_of_core_pull{in_arcs, index->probabilities, index->out_degrees}
                  : out_of_core_pull{};
 }
 

@@ -10,8 +10,8 @@ extern "C" {
 
 struct out_of_core_pull {
     const struct graph_image *in_arcs;
-    /* By in-arc: its share of the weight that leaves its source. NULL without weights. */
-    const double *chances;
+    /* By in-arc: its fraction of the weight that leaves its source. NULL without weights. */
+    const double *probabilities;
     const uint32_t *out_degrees; /* With weights 1, or 0 where none leaves. */
 };
 

@@ -71,7 +71,7 @@ static uint64_t bytes(struct engine *engine, const struct job_args *args)
 static void divide_rows(struct out_of_core_pagerank *run, struct out_of_core_pull pull)
 {
     const struct graph_image *image = pull.in_arcs;
-    struct block_limit limit = feed_costs(pull.chances);
+    struct block_limit limit = feed_costs(pull.probabilities);
     uint64_t each = divide_up(image->vertices * limit.per_row + image->arcs * limit.per_arc,
                               run->partition.ranks);
     for (uint32_t rank = 1; rank <= run->partition.ranks; rank++) {

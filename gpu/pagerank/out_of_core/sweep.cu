@@ -1,6 +1,5 @@
 /* Each vertex pulls from its own list, which is summed in pieces counted from its start. So a sum's
- * order does not depend on where blocks or ranks' shares are cut, unless a list outgrows a block.
- */
+ * order does not depend on where blocks or partitions are cut, unless a list outgrows a block. */
 #include "gpu/pagerank/out_of_core/sweep.cuh"
 
 #include "gpu/kernel.cuh"
@@ -19,7 +18,7 @@ static __device__ uint32_t start_of(const struct pull_block &block, uint32_t row
     return (uint32_t)smaller(larger(block.offsets[row], first) - first, block.extent.arcs);
 }
 
-/* One lane's share of the arcs [first, end). */
+/* One lane's part of the arcs [first, end). */
 template <class Score>
 static __forceinline__ __device__ double
 sum_contributions(const struct pull_block &block, const Score *contributions, uint32_t first,
@@ -28,18 +27,18 @@ sum_contributions(const struct pull_block &block, const Score *contributions, ui
     double sum = 0;
     for (uint32_t i = first + threadIdx.x % lanes; i < end; i += ARCS_PER_LANE * lanes) {
         uint32_t from[ARCS_PER_LANE];
-        double offered[ARCS_PER_LANE];
+        double loaded[ARCS_PER_LANE];
 #pragma unroll
         for (uint32_t j = 0; j < ARCS_PER_LANE; j++)
             from[j] = i + j * lanes < end ? __ldcs(block.sources + i + j * lanes) : NO_NODE;
 #pragma unroll
         for (uint32_t j = 0; j < ARCS_PER_LANE; j++)
-            offered[j] = from[j] != NO_NODE ? __ldg(contributions + from[j]) : 0;
+            loaded[j] = from[j] != NO_NODE ? __ldg(contributions + from[j]) : 0;
 #pragma unroll
         for (uint32_t j = 0; j < ARCS_PER_LANE; j++)
-            sum += block.chances && from[j] != NO_NODE
-                       ? offered[j] * __ldcs(block.chances + i + j * lanes)
-                       : offered[j];
+            sum += block.probabilities && from[j] != NO_NODE
+                       ? loaded[j] * __ldcs(block.probabilities + i + j * lanes)
+                       : loaded[j];
     }
     return sum;
 }
@@ -65,7 +64,8 @@ static __global__ void sum_later_pieces(const __grid_constant__ struct sweep swe
         sweep.piece_sums[window] = sum;
 }
 
-static __device__ double share_at(const double *distribution, uint64_t vertex, uint32_t vertices)
+static __device__ double probability_at(const double *distribution, uint64_t vertex,
+                                        uint32_t vertices)
 {
     return distribution ? distribution[vertex] : 1.0 / vertices;
 }
@@ -98,10 +98,11 @@ static __global__ void pull_rows(const __grid_constant__ struct sweep sweep,
         return;
     }
     uint32_t vertex = block.extent.first_row + row;
-    double returned = sweep.totals->lost * share_at(sweep.dangling, vertex, sweep.vertices);
+    double returned = sweep.totals->lost * probability_at(sweep.dangling, vertex, sweep.vertices);
     ((Score *)sweep.new_scores)[vertex] =
         (Score)(sweep.damping * (sum + returned) +
-                (1 - sweep.damping) * share_at(sweep.personalization, vertex, sweep.vertices));
+                (1 - sweep.damping) *
+                    probability_at(sweep.personalization, vertex, sweep.vertices));
 }
 
 template <class Score>
@@ -111,7 +112,7 @@ static __global__ void set_first_scores(const __grid_constant__ struct sweep swe
     uint64_t vertex = thread_index();
     if (vertex < sweep.vertices)
         ((Score *)sweep.scores)[vertex] = ((Score *)sweep.new_scores)[vertex] =
-            (Score)share_at(start, vertex, sweep.vertices);
+            (Score)probability_at(start, vertex, sweep.vertices);
 }
 
 /* The whole block calls this, once. */

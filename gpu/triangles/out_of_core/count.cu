@@ -152,7 +152,7 @@ struct unit_options {
 
 /* A unit's visits, sorted out. A run is all that go to one middle vertex. */
 struct unit_work {
-    uint32_t runs, strays, total_length;
+    uint32_t runs, searched, total_length;
     /* From the front, each long run's first visit above its length. From the back, other visits. */
     uint32_t entries[MAX_UNIT_VISITS];
 };
@@ -163,7 +163,7 @@ static __device__ void sort_out(struct unit_work *work, const uint32_t *middles,
                                 uint32_t marked_visits)
 {
     if (threadIdx.x == 0)
-        work->runs = work->strays = work->total_length = 0;
+        work->runs = work->searched = work->total_length = 0;
     __syncthreads();
     uint32_t length = 0;
     for (uint32_t i = threadIdx.x; i < count; i += blockDim.x) {
@@ -176,9 +176,10 @@ static __device__ void sort_out(struct unit_work *work, const uint32_t *middles,
             work->entries[atomicAdd(&work->runs, 1U)] = i << 16 | run;
             continue;
         }
-        uint32_t *strays = work->entries + MAX_UNIT_VISITS - run - atomicAdd(&work->strays, run);
+        uint32_t *searched =
+            work->entries + MAX_UNIT_VISITS - run - atomicAdd(&work->searched, run);
         for (uint32_t j = 0; j < run; j++)
-            strays[j] = i + j;
+            searched[j] = i + j;
     }
     length = __reduce_add_sync(WHOLE_WARP, length);
     if (warp_lane() == 0)
@@ -186,12 +187,12 @@ static __device__ void sort_out(struct unit_work *work, const uint32_t *middles,
     __syncthreads();
 }
 
-static __device__ uint64_t search_strays(const struct loaded_triple &triple,
-                                         const struct unit_work *work, const uint32_t *middles,
-                                         const uint64_t *sources, uint32_t lanes)
+static __device__ uint64_t search_short_runs(const struct loaded_triple &triple,
+                                             const struct unit_work *work, const uint32_t *middles,
+                                             const uint64_t *sources, uint32_t lanes)
 {
     uint64_t found = 0;
-    for (uint32_t i = threadIdx.x / lanes; i < work->strays; i += blockDim.x / lanes) {
+    for (uint32_t i = threadIdx.x / lanes; i < work->searched; i += blockDim.x / lanes) {
         uint32_t visit = work->entries[MAX_UNIT_VISITS - 1 - i];
         struct split_list from = visited_list(triple, sources[visit]);
         struct split_list to = list_at(triple.middles, triple.index[middles[visit]]);
@@ -238,7 +239,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, RESIDENT_FULL_BLOCKS)
             continue;
         sort_out(&work, middles, sources, count, triple.part_vertices, options.marked_visits);
         uint32_t mean_length = work.total_length / count;
-        found += search_strays(triple, &work, middles, sources, lanes_for_length(mean_length));
+        found += search_short_runs(triple, &work, middles, sources, lanes_for_length(mean_length));
 
         uint32_t lanes = lanes_for_length(mean_length / STREAMED_PER_SEARCHED);
         for (uint32_t i = 0; i < work.runs; i++) {

@@ -3,7 +3,7 @@
 #include "gpu/sort/primitives.cuh"
 
 extern "C" {
-#include "gpu/triangles/out_of_core/ranks.h"
+#include "gpu/triangles/out_of_core/order.h"
 }
 
 /* Bytes on the card for each edge that a strip can have, at worst. Building takes at most 35. */
@@ -19,7 +19,7 @@ enum {
     TYPICAL_EDGE_BYTES = 3,
     START_BYTES = 8,
     MIDDLE_ROW_BYTES = START_BYTES + sizeof(uint32_t),
-    /* When the ranks take nearly all of the memory, ask for more rather than crawl. */
+    /* When the vertices' numbers take nearly all of the memory, ask for more rather than crawl. */
     MOST_VERTICES_PER_STRIP_EDGE = 64,
 };
 
@@ -29,7 +29,8 @@ struct block_sizes block_sizes_of(const struct tuning *tuning,
     const struct graph_image *image = graph->image;
     const uint64_t edge_bytes = VISIT_BYTES + STREAM_BYTES + MIDDLE_BYTES;
     uint64_t working = graph->working_bytes, vertices = image->vertices;
-    /* The ranks while building, and no more for the middle block's index while counting. */
+    /* The vertices' numbers while building, and no more for the middle block's index while
+     * counting. */
     uint64_t fixed = vertices * sizeof(uint32_t) + primitive_scratch_bytes(0) + ARRAYS_SLACK_BYTES +
                      PADDING_BYTES;
 

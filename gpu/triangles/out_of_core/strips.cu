@@ -8,7 +8,7 @@
 
 extern "C" {
 #include "gpu/triangles/out_of_core/both_ways.h"
-#include "gpu/triangles/out_of_core/ranks.h"
+#include "gpu/triangles/out_of_core/order.h"
 #include "runtime/counted.h"
 }
 
@@ -26,9 +26,9 @@ struct naming {
     int bits;
 };
 
-static __device__ uint32_t name_of(struct naming naming, uint32_t rank)
+static __device__ uint32_t name_of(struct naming naming, uint32_t number)
 {
-    return rank % naming.parts * naming.part_vertices + rank / naming.parts;
+    return number % naming.parts * naming.part_vertices + number / naming.parts;
 }
 
 /* The arcs [first, end) of the image, which all leave the strip's vertices. */
@@ -39,14 +39,14 @@ struct arc_range {
     uint32_t first_vertex, vertices;
 };
 
-static __global__ void orient_range(struct arc_range arcs, const uint32_t *ranks,
+static __global__ void orient_range(struct arc_range arcs, const uint32_t *number_of,
                                     struct naming naming, uint64_t *keys, uint64_t *count)
 {
     uint64_t i = thread_index();
     uint32_t from = 0, to = 0;
     if (arcs.first + i < arcs.end) {
-        to = ranks[arcs.targets[i]];
-        from = ranks[arcs.first_vertex + row_of(arcs.offsets, arcs.vertices, arcs.first + i)];
+        to = number_of[arcs.targets[i]];
+        from = number_of[arcs.first_vertex + row_of(arcs.offsets, arcs.vertices, arcs.first + i)];
     }
     uint64_t place = block_append(count, to < from);
     if (to < from)
@@ -132,7 +132,7 @@ static __global__ void find_part_rows(struct sorted_rows sorted, uint32_t *part_
 }
 
 struct strip_builder {
-    const struct graph_image *lists; /* Undirected, or both_ways(). */
+    const struct graph_image *image; /* Undirected, or both_ways(). */
     struct budget *host_memory;
     bool has_repeats;
     struct naming naming;
@@ -141,7 +141,7 @@ struct strip_builder {
     uint64_t window_first, window_end; /* The image's arcs that are on the card. */
 
     struct arrays arrays;
-    uint32_t *ranks, *window, *locals, *part_rows;
+    uint32_t *number_of, *window, *locals, *part_rows;
     uint64_t *offsets, *key_count, *firsts;
     double_array<uint64_t> keys;
     struct list_start *starts;
@@ -151,7 +151,7 @@ static void allocate(struct gpu_stream *stream, struct strip_builder *builder)
 {
     struct arrays *arrays = &builder->arrays;
     uint64_t rows = builder->strip_vertices;
-    builder->ranks = arrays_add<uint32_t>(stream, arrays, builder->lists->vertices);
+    builder->number_of = arrays_add<uint32_t>(stream, arrays, builder->image->vertices);
     builder->window = arrays_add<uint32_t>(stream, arrays, WINDOW_STRIPS * builder->strip_edges);
     builder->keys = double_array_add<uint64_t>(stream, arrays, builder->strip_edges);
     builder->offsets = arrays_add<uint64_t>(stream, arrays, rows + 1);
@@ -172,13 +172,13 @@ static uint64_t gather_arcs(struct gpu_stream *stream, struct strip_builder *bui
         if (arcs.first >= builder->window_end) {
             builder->window_first = arcs.first;
             builder->window_end =
-                smaller(arcs.first + WINDOW_STRIPS * builder->strip_edges, builder->lists->arcs);
-            staged_upload(stream, builder->window, builder->lists->neighbours + arcs.first,
+                smaller(arcs.first + WINDOW_STRIPS * builder->strip_edges, builder->image->arcs);
+            staged_upload(stream, builder->window, builder->image->neighbours + arcs.first,
                           (builder->window_end - arcs.first) * sizeof(uint32_t));
         }
         arcs.targets = builder->window + (arcs.first - builder->window_first);
         arcs.end = smaller(end, builder->window_end);
-        launch_each(stream, orient_range, arcs.end - arcs.first, arcs, builder->ranks,
+        launch_each(stream, orient_range, arcs.end - arcs.first, arcs, builder->number_of,
                     builder->naming, builder->keys.current, builder->key_count);
     }
     return stream_read(stream, builder->key_count);
@@ -189,8 +189,8 @@ static uint64_t gather_strip(struct gpu_stream *stream, struct strip_builder *bu
 {
     uint32_t first_vertex = builder->next_vertex;
     uint32_t most = (uint32_t)smaller<uint64_t>(builder->strip_vertices,
-                                                builder->lists->vertices - first_vertex);
-    const uint64_t *next = builder->lists->offsets + first_vertex, *last = next + most;
+                                                builder->image->vertices - first_vertex);
+    const uint64_t *next = builder->image->offsets + first_vertex, *last = next + most;
     staged_upload(stream, builder->offsets, next, (most + 1) * sizeof *next);
     stream_zero(stream, builder->key_count, sizeof *builder->key_count);
 
@@ -204,7 +204,7 @@ static uint64_t gather_strip(struct gpu_stream *stream, struct strip_builder *bu
         room = builder->strip_edges - gather_arcs(stream, builder, arcs, *end);
         next = end;
     }
-    builder->next_vertex = (uint32_t)(next - builder->lists->offsets);
+    builder->next_vertex = (uint32_t)(next - builder->image->offsets);
     return builder->strip_edges - room;
 }
 
@@ -272,12 +272,12 @@ static void add_strip(struct gpu_stream *stream, struct strip_builder *builder,
     save_strip(stream, builder, sorted, &strips->all[strips->count++]);
 }
 
-/* Settles the parts, and leaves the ranks on the card. */
+/* Settles the parts, and leaves the numbers on the card. */
 static void begin(struct gpu_stream *stream, const struct out_of_core_graph *graph,
                   struct block_sizes sizes, struct strip_builder *builder)
 {
     struct degree_order order;
-    if (!builder->lists || !order_on_host(builder->lists, &order, graph->host_memory,
+    if (!builder->image || !order_on_host(builder->image, &order, graph->host_memory,
                                           stream->base.control, stream->err))
         return stream_fail(stream);
     uint32_t parts = choose_parts(stream->tuning, &graph->base, sizes, order.linked);
@@ -291,8 +291,9 @@ static void begin(struct gpu_stream *stream, const struct out_of_core_graph *gra
     builder->longest_list = earlier_neighbours_bound(graph->image);
 
     allocate(stream, builder);
-    staged_upload(stream, builder->ranks, order.ranks, builder->lists->vertices * sizeof(uint32_t));
-    counted_free(order.ranks);
+    staged_upload(stream, builder->number_of, order.number_of,
+                  builder->image->vertices * sizeof(uint32_t));
+    counted_free(order.number_of);
 }
 
 void strips_build(struct gpu_stream *stream, const struct out_of_core_graph *graph,
@@ -301,7 +302,7 @@ void strips_build(struct gpu_stream *stream, const struct out_of_core_graph *gra
     struct strip_builder builder = {graph->image, graph->host_memory, graph->image->directed};
     struct graph_image *undirected = NULL;
     if (graph->image->directed)
-        builder.lists = undirected =
+        builder.image = undirected =
             both_ways(graph->image, graph->host_memory, stream->base.control, stream->err);
     begin(stream, graph, sizes, &builder);
     strips->parts = builder.naming.parts;

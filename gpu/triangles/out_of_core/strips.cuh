@@ -1,8 +1,8 @@
 /* An out-of-core graph's oriented lists, cut into blocks in host memory.
  *
- * Each edge points from its later end in the order by degree to its earlier one. The ranks are
- * dealt in turn into parts, so that every part has its share of the hubs, and a vertex is known
- * within its part by its `local` number, rank / parts.
+ * Each edge points from its later end in the order by degree to its earlier one. The vertices go in
+ * that order round-robin into parts, so that every part has as many hubs. Within its part a vertex
+ * is known by its `local` number: its number in the order, divided by the number of parts.
  *
  * A strip is a range of the graph's own vertices, so one pass over the image makes them all. It
  * has a row for each that has an edge, in the order of (part, local). Its block k is the rows'

@@ -90,8 +90,8 @@ START_TEST(scores_do_not_depend_on_the_team)
 }
 END_TEST
 
-/* Stretches of 16 keys, so that runs of strays empty many of them and cross many seams. */
-START_TEST(runs_of_strays_are_merged_back_stably)
+/* Stretches of 16 keys, so that runs of outliers empty many of them and cross many seams. */
+START_TEST(runs_of_outliers_are_merged_back_stably)
 {
     enum { COUNT = 3000, ROUNDS = 200, RUNS = 4, LONGEST_RUN = 150 };
     static uint32_t input[COUNT], keys[COUNT], order[COUNT];
@@ -127,5 +127,5 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, tiny_jobs_start_no_threads);
     tcase_add_test(tests, scores_do_not_depend_on_the_team);
-    tcase_add_test(tests, runs_of_strays_are_merged_back_stably);
+    tcase_add_test(tests, runs_of_outliers_are_merged_back_stably);
 }

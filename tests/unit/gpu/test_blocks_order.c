@@ -1,4 +1,4 @@
-#include "gpu/triangles/out_of_core/ranks.h"
+#include "gpu/triangles/out_of_core/order.h"
 #include "runtime/counted.h"
 #include "tests/unit/suite.h"
 
@@ -28,17 +28,17 @@ START_TEST(ranks_are_a_permutation_by_falling_degree)
     ck_assert(order_on_host(&image, &order, &budget, &control, &err));
     ck_assert_uint_eq(order.linked, linked);
 
-    uint32_t *vertex_at = calloc(image.vertices, sizeof *vertex_at), rank = 0;
+    uint32_t *vertex_at = calloc(image.vertices, sizeof *vertex_at), number = 0;
     for (uint32_t vertex = 0; vertex < image.vertices; vertex++)
-        vertex_at[order.ranks[vertex]] = vertex;
-    for (uint64_t least = UINT32_MAX; rank < image.vertices; rank++) {
-        uint64_t degree = degree_of(&image, vertex_at[rank]);
-        if (order.ranks[vertex_at[rank]] != rank || 16 * degree > 17 * least)
+        vertex_at[order.number_of[vertex]] = vertex;
+    for (uint64_t least = UINT32_MAX; number < image.vertices; number++) {
+        uint64_t degree = degree_of(&image, vertex_at[number]);
+        if (order.number_of[vertex_at[number]] != number || 16 * degree > 17 * least)
             break;
         least = degree < least ? degree : least;
     }
-    ck_assert_uint_eq(rank, image.vertices);
-    counted_free(order.ranks);
+    ck_assert_uint_eq(number, image.vertices);
+    counted_free(order.number_of);
     ck_assert_uint_eq(budget_used(&budget), 0);
     free(vertex_at);
     free(image.offsets);
