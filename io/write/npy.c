@@ -73,12 +73,28 @@ size_t npy_row_bytes(const struct table *table)
     return bytes;
 }
 
+/* Where `size` is a constant, each copy is one instruction. */
+static inline void spread(char *to, size_t stride, const char *values, size_t size,
+                          struct row_range range)
+{
+    for (uint64_t i = 0; i < range.count; i++)
+        memcpy(to + i * stride, values + (range.first + i) * size, size);
+}
+
 /* Writes one column's field in rows that are `stride` bytes apart. */
 static void put_column(char *at, size_t stride, const struct table *table,
                        const struct chunk *chunk, size_t i, struct row_range range)
 {
     const struct column *column = &table->columns[i];
-    size_t width = text_width(table, column), bytes = field_bytes(table, column);
+    const void *values = chunk->columns[i].values;
+    size_t width = text_width(table, column);
+    if (column->coding == CODING_NONE && values && written_type(table, column) == column->type) {
+        if (number_bytes(column->type) == sizeof(uint32_t))
+            spread(at, stride, values, sizeof(uint32_t), range);
+        else
+            spread(at, stride, values, sizeof(uint64_t), range);
+        return;
+    }
     for (uint64_t index = range.first; index < range.first + range.count; index++, at += stride) {
         if (column->coding == CODING_LABELS) {
             const char *label = label_at(table, chunk, i, index);
@@ -89,8 +105,6 @@ static void put_column(char *at, size_t stride, const struct table *table,
                 put_utf32(at, id, width);
             else
                 memcpy(at, &id.integer, sizeof id.integer);
-        } else if (bytes == sizeof(uint32_t)) {
-            memcpy(at, (const uint32_t *)chunk->columns[i].values + index, sizeof(uint32_t));
         } else {
             union number number = chunk_number(chunk, i, column->type, index);
             memcpy(at, &number, sizeof number);
