@@ -73,8 +73,8 @@ void graph_image_free(struct graph_image *image)
         counted_free(image);
 }
 
-bool edges_through_image(struct stream *stream, const struct graph *graph, struct edge *edges,
-                         struct error *err)
+bool graph_edges(struct stream *stream, const struct graph *graph, struct edge *edges,
+                 struct error *err)
 {
     struct budget unlimited = {.limit = UINT64_MAX};
     struct graph_image *image = stream->engine->ops->to_image(stream, graph, &unlimited, err);

@@ -29,9 +29,9 @@ bool graph_image_widen_gap(struct graph_image **image, uint32_t vertices, uint64
                            struct error *err);
 /* Fills `edges` in order, an undirected edge once and with its lower end first. */
 void graph_image_edges(const struct graph_image *image, struct edge *edges);
-/* graph_edges() for any engine. */
-bool edges_through_image(struct stream *stream, const struct graph *graph, struct edge *edges,
-                         struct error *err);
+/* Fills edges[graph->edges] likewise, through a copy that no budget counts: for small graphs. */
+bool graph_edges(struct stream *stream, const struct graph *graph, struct edge *edges,
+                 struct error *err);
 /* One more holder, each of whom calls graph_image_free(). None may change the lists any more. */
 struct graph_image *graph_image_hold(const struct graph_image *image);
 /* Accepts NULL. */

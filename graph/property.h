@@ -42,7 +42,7 @@ struct property {
     uint64_t length; /* The number of vertices or edges. */
     long double sum; /* Of NUMBER_FLOAT64 values. */
 
-    /* In the order of the vertices, or of the engine's graph_edges(). Unless a reader made the
+    /* In the order of the vertices, or of graph_edges(). Unless a reader made the
      * property, these need property_flatten(), except for `labels.count`. */
     void *values;
     struct labels labels; /* The values with their dictionary, if they are coded. */

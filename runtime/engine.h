@@ -12,7 +12,6 @@
 #include "runtime/peers.h"
 
 /* See graph/model.h. */
-struct edge;
 struct edge_list;
 struct generator;
 struct graph_image;
@@ -76,17 +75,13 @@ struct engine_ops {
     /* With its indexes. Any thread, once no job uses the graph; it may wait for the device.
      * Versions can go in any order, and each gives back at once what no other shares. */
     void (*graph_free)(struct engine *engine, struct graph *graph);
-    /* Fills edges[graph->edges], sorted, an undirected edge with its lower end first. It takes
-     * none of the engine's memory. */
-    bool (*graph_edges)(struct stream *stream, const struct graph *graph, struct edge *edges,
-                        struct error *err);
 
     /* A copy on the host, counted in `budget`. It takes none of the engine's memory. */
     struct graph_image *(*to_image)(struct stream *stream, const struct graph *graph,
                                     struct budget *budget, struct error *err);
-    uint64_t (*restore_bytes)(struct engine *engine, const struct graph_image *image);
-    struct graph *(*restore)(struct stream *stream, const struct graph_image *image,
-                             struct error *err);
+    uint64_t (*from_image_bytes)(struct engine *engine, const struct graph_image *image);
+    struct graph *(*from_image)(struct stream *stream, const struct graph_image *image,
+                                struct error *err);
 
     /* Reads only the counts of the job's lists. */
     struct update_cost (*update_bytes)(struct engine *engine, struct graph *graph,

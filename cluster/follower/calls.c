@@ -31,9 +31,9 @@ static struct graph *make(struct stream *stream, struct collective *collective,
                    : NULL;
     case CALL_GENERATE:
         return ops->generate(stream, &command->generator, err);
-    case CALL_RESTORE:
+    case CALL_FROM_IMAGE:
         return payload_ship_image(payload, collective, &command->image, err)
-                   ? ops->restore(stream, payload->image, err)
+                   ? ops->from_image(stream, payload->image, err)
                    : NULL;
     default:
         return payload_ship_edges(payload, collective, &command->update.deletes, err) &&

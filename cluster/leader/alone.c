@@ -12,21 +12,15 @@ static uint64_t generate_bytes(struct engine *engine, const struct generator *ge
     return engine->wrapped->ops->generate_bytes(engine->wrapped, generator);
 }
 
-static uint64_t restore_bytes(struct engine *engine, const struct graph_image *image)
+static uint64_t from_image_bytes(struct engine *engine, const struct graph_image *image)
 {
-    return engine->wrapped->ops->restore_bytes(engine->wrapped, image);
+    return engine->wrapped->ops->from_image_bytes(engine->wrapped, image);
 }
 
 static struct update_cost update_bytes(struct engine *engine, struct graph *graph,
                                        const struct update_job *job)
 {
     return engine->wrapped->ops->update_bytes(engine->wrapped, graph, job);
-}
-
-static bool graph_edges(struct stream *stream, const struct graph *graph, struct edge *edges,
-                        struct error *err)
-{
-    return stream->engine->wrapped->ops->graph_edges(inner_stream(stream), graph, edges, err);
 }
 
 static struct graph_image *to_image(struct stream *stream, const struct graph *graph,
@@ -39,8 +33,7 @@ void alone_fill_ops(struct engine_ops *ops)
 {
     ops->build_bytes = build_bytes;
     ops->generate_bytes = generate_bytes;
-    ops->restore_bytes = restore_bytes;
+    ops->from_image_bytes = from_image_bytes;
     ops->update_bytes = update_bytes;
-    ops->graph_edges = graph_edges;
     ops->to_image = to_image;
 }

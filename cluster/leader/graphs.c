@@ -61,17 +61,17 @@ struct graph *leader_generate(struct stream *stream, const struct generator *gen
     return end_making(&call, command.made, graph, err);
 }
 
-struct graph *leader_restore(struct stream *stream, const struct graph_image *image,
-                             struct error *err)
+struct graph *leader_from_image(struct stream *stream, const struct graph_image *image,
+                                struct error *err)
 {
     struct command command = {
-        .kind = CALL_RESTORE,
+        .kind = CALL_FROM_IMAGE,
         .image = {.vertices = image->vertices, .directed = image->directed, .arcs = image->arcs}};
     struct call call;
     begin_making(&call, stream, &command);
     struct graph *graph =
         payload_ship_image(NULL, &call.collective, image, err)
-            ? stream->engine->wrapped->ops->restore(inner_stream(stream), image, err)
+            ? stream->engine->wrapped->ops->from_image(inner_stream(stream), image, err)
             : NULL;
     return end_making(&call, command.made, graph, err);
 }

@@ -12,8 +12,8 @@ static struct csr csr_in(const struct graph_image *image)
                         .targets = image->neighbours};
 }
 
-struct graph_image *cpu_graph_save(struct stream *stream, const struct graph *graph,
-                                   struct budget *budget, struct error *err)
+struct graph_image *cpu_to_image(struct stream *stream, const struct graph *graph,
+                                 struct budget *budget, struct error *err)
 {
     struct call call = call_on(stream, err);
     const struct adjacency *lists = &((const struct cpu_graph *)graph)->lists;
@@ -29,13 +29,14 @@ struct graph_image *cpu_graph_save(struct stream *stream, const struct graph *gr
     return NULL;
 }
 
-uint64_t cpu_restore_bytes(struct engine *engine, const struct graph_image *image)
+uint64_t cpu_from_image_bytes(struct engine *engine, const struct graph_image *image)
 {
     (void)engine;
     return graph_header_bytes() + flat_base_bytes() + csr_bytes(image->vertices, image->arcs);
 }
 
-struct graph *cpu_restore(struct stream *stream, const struct graph_image *image, struct error *err)
+struct graph *cpu_from_image(struct stream *stream, const struct graph_image *image,
+                             struct error *err)
 {
     struct call call = call_on(stream, err);
     control_report(call.control, "building", 0, 0);

@@ -80,8 +80,8 @@ static void save_changed(struct gpu_stream *stream, const struct gpu_version *ve
         counted_free(mirrors.ranges[--mirrors.count].host);
 }
 
-struct graph_image *gpu_graph_save(struct stream *base, const struct graph *graph,
-                                   struct budget *budget, struct error *err)
+struct graph_image *gpu_to_image(struct stream *base, const struct graph *graph,
+                                 struct budget *budget, struct error *err)
 {
     const struct adjacency &lists = lists_of(graph);
     struct graph_image *image =
@@ -102,12 +102,13 @@ struct graph_image *gpu_graph_save(struct stream *base, const struct graph *grap
     return NULL;
 }
 
-uint64_t gpu_restore_bytes(struct engine *, const struct graph_image *image)
+uint64_t gpu_from_image_bytes(struct engine *, const struct graph_image *image)
 {
     return csr_bytes(image->vertices, image->arcs) + 2 * BLOCK_ALIGNMENT;
 }
 
-struct graph *gpu_restore(struct stream *base, const struct graph_image *image, struct error *err)
+struct graph *gpu_from_image(struct stream *base, const struct graph_image *image,
+                             struct error *err)
 {
     struct gpu_stream *stream = stream_begin(base, err);
     struct arrays kept = {};

@@ -3,8 +3,8 @@
 
 #include "gpu/stream.cuh"
 
-struct graph_image *gpu_graph_save(struct stream *stream, const struct graph *graph,
-                                   struct budget *budget, struct error *err);
-uint64_t gpu_restore_bytes(struct engine *engine, const struct graph_image *image);
-struct graph *gpu_restore(struct stream *stream, const struct graph_image *image,
-                          struct error *err);
+struct graph_image *gpu_to_image(struct stream *stream, const struct graph *graph,
+                                 struct budget *budget, struct error *err);
+uint64_t gpu_from_image_bytes(struct engine *engine, const struct graph_image *image);
+struct graph *gpu_from_image(struct stream *stream, const struct graph_image *image,
+                             struct error *err);

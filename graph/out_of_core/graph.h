@@ -47,7 +47,7 @@ struct out_of_core_build {
  * build_bytes, give more than `working_bytes` only if they cannot do with so little. They read none
  * of the image's arrays, which may not be there yet. */
 struct out_of_core_ops {
-    /* What `cost` says of `args` on a stand-in for the graph that restore() would make. */
+    /* What `cost` says of `args` on a stand-in for the graph that from_image() would make. */
     uint64_t (*resident_bytes)(struct engine *engine, const struct graph_image *image,
                                job_cost *cost, struct job_args args);
 

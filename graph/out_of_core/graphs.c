@@ -3,27 +3,28 @@
 #include "graph/out_of_core/copy.h"
 #include "graph/out_of_core/jobs.h"
 #include "graph/out_of_core/wrapper.h"
+#include "runtime/arithmetic.h"
 
 static bool is_resident(struct engine *engine, const struct graph_image *image)
 {
     return room_for_resident(engine, image) <= residency_of(engine)->room;
 }
 
-static uint64_t restore_bytes(struct engine *engine, const struct graph_image *image)
+static uint64_t from_image_bytes(struct engine *engine, const struct graph_image *image)
 {
-    return is_resident(engine, image) ? residency_of(engine)->inner->restore_bytes(engine, image)
+    return is_resident(engine, image) ? residency_of(engine)->inner->from_image_bytes(engine, image)
                                       : 0;
 }
 
-static struct graph *restore(struct stream *stream, const struct graph_image *image,
-                             struct error *err)
+static struct graph *from_image(struct stream *stream, const struct graph_image *image,
+                                struct error *err)
 {
     const struct residency *residency = residency_of(stream->engine);
     if (!is_resident(stream->engine, image))
         return (struct graph *)out_of_core_graph_new(graph_image_hold(image),
                                                      residency->host_memory,
                                                      working_bytes_beside(residency, 0), err);
-    struct graph *graph = residency->inner->restore(stream, image, err);
+    struct graph *graph = residency->inner->from_image(stream, image, err);
     /* The first such job would only have to fetch the image back. If this fails, it will. */
     if (graph && any_job_runs_in_blocks(stream->engine, graph))
         out_of_core_get(stream, graph, image, &(struct error){0});
@@ -60,11 +61,10 @@ static uint64_t making_bytes(struct engine *engine, struct out_of_core_build ord
     /* Only the build shows how many edges are repeats, and so whether the graph is resident. */
     struct graph_image largest = largest_result(&order);
     const struct residency *residency = residency_of(engine);
-    uint64_t restoring = residency->inner->restore_bytes(engine, &largest);
+    uint64_t resident = residency->inner->from_image_bytes(engine, &largest);
     uint64_t most_resident = residency->room / ROOM_PARTS * MOST_RESIDENT_PARTS;
-    restoring = restoring < most_resident ? restoring : most_resident;
-    uint64_t building = engine->out_of_core->build_bytes(engine, &order);
-    return building > restoring ? building : restoring;
+    return larger(engine->out_of_core->build_bytes(engine, &order),
+                  smaller(resident, most_resident));
 }
 
 static struct graph *make(struct stream *stream, struct out_of_core_build order, struct error *err)
@@ -79,7 +79,7 @@ static struct graph *make(struct stream *stream, struct out_of_core_build order,
                       "building this graph in host memory", err))
         return NULL;
     struct graph_image *image = engine->out_of_core->build(stream, &order, err);
-    struct graph *graph = image ? restore(stream, image, err) : NULL;
+    struct graph *graph = image ? from_image(stream, image, err) : NULL;
     graph_image_free(image);
     if (graph) {
         graph->loops_dropped = order.loops_dropped;
@@ -125,15 +125,6 @@ static void graph_free(struct engine *engine, struct graph *graph)
         residency_of(engine)->inner->graph_free(engine, graph);
 }
 
-static bool graph_edges(struct stream *stream, const struct graph *graph, struct edge *edges,
-                        struct error *err)
-{
-    if (!graph->is_out_of_core)
-        return residency_of(stream->engine)->inner->graph_edges(stream, graph, edges, err);
-    graph_image_edges(out_of_core_peek(graph)->image, edges);
-    return true;
-}
-
 static struct graph_image *to_image(struct stream *stream, const struct graph *graph,
                                     struct budget *budget, struct error *err)
 {
@@ -149,8 +140,7 @@ void wrap_graphs(struct engine_ops *ops)
     ops->generate_bytes = generate_bytes;
     ops->generate = generate;
     ops->graph_free = graph_free;
-    ops->graph_edges = graph_edges;
     ops->to_image = to_image;
-    ops->restore_bytes = restore_bytes;
-    ops->restore = restore;
+    ops->from_image_bytes = from_image_bytes;
+    ops->from_image = from_image;
 }

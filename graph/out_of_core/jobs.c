@@ -8,7 +8,7 @@
 uint64_t room_for_resident(struct engine *engine, const struct graph_image *sizes)
 {
     const struct residency *residency = residency_of(engine);
-    uint64_t csr = residency->inner->restore_bytes(engine, sizes);
+    uint64_t csr = residency->inner->from_image_bytes(engine, sizes);
     uint64_t room = (csr + MOST_RESIDENT_PARTS - 1) / MOST_RESIDENT_PARTS * ROOM_PARTS;
     struct out_of_core_graph stand_in =
         out_of_core_graph_of(sizes, residency->host_memory, residency->room / ROOM_PARTS);
@@ -24,7 +24,7 @@ static uint64_t resident_bytes(struct engine *engine, job_cost *cost, const stru
     if (!args->graph || !args->graph->is_out_of_core)
         return cost(engine, args);
     const struct graph_image *image = out_of_core_peek(args->graph)->image;
-    uint64_t with_job = residency_of(engine)->inner->restore_bytes(engine, image) +
+    uint64_t with_job = residency_of(engine)->inner->from_image_bytes(engine, image) +
                         engine->out_of_core->resident_bytes(engine, image, cost, *args);
     return STREAMS_BYTES + larger(with_job, room_for_resident(engine, image));
 }

@@ -2,7 +2,7 @@
  *
  * Where a graph lives follows from its sizes and the budgets, never from what else is in memory, so
  * ranks with equal budgets agree. An out-of-core graph shares its image with to_image() and
- * restore(). For a job that cannot run on one, a *_bytes function gives a budget under which it
+ * from_image(). For a job that cannot run on one, a *_bytes function gives a budget under which it
  * could. */
 #pragma once
 

@@ -33,8 +33,7 @@ bool loaded_pattern_fetch(struct named_pattern *pattern, const struct job_graph 
     if (graph->image)
         graph_image_edges(graph->image, edges);
     if (!flat_places(graph, &places) || !flat_labels(graph, &labels) ||
-        (!graph->image &&
-         !stream->engine->ops->graph_edges(stream, graph->resident, edges, graph->err)) ||
+        (!graph->image && !graph_edges(stream, graph->resident, edges, graph->err)) ||
         !pattern_from_edges(pattern, &list, graph->annotations->ids, labels, graph->err))
         return false;
     put_in_id_order(pattern, places);

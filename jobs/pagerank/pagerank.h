@@ -17,7 +17,7 @@ struct pagerank_query {
     double tolerance;        /* It stops once an iteration's L1 change is below this. */
     uint32_t max_iterations; /* At least 1. */
     bool double_precision;   /* Of the scores between iterations. */
-    /* The graph's, in the order of the engine's graph_edges(); or NULL to weigh all alike. */
+    /* The graph's, in the order of graph_edges(); or NULL to weigh all alike. */
     const double *weights;
 
     /* With a count of 0 the default applies. */

@@ -40,7 +40,7 @@ static void copy_csr(uv_work_t *work)
         move->to.image =
             ops->to_image(mover->stream, move->from.graph, &mover->host_memory, &move->err);
     else
-        move->to.graph = ops->restore(mover->stream, move->from.image, &move->err);
+        move->to.graph = ops->from_image(mover->stream, move->from.image, &move->err);
     move->failed = !move->to.image && !move->to.graph;
     move->elapsed_ms = now_ms() - started;
 }
@@ -74,7 +74,7 @@ void mover_start(struct mover *mover, struct version *version, enum move_directi
 uint64_t mover_engine_bytes(const struct mover *mover, const struct version *version)
 {
     struct engine *engine = mover->catalog->engine;
-    return engine->ops->restore_bytes(engine, version->csr.image);
+    return engine->ops->from_image_bytes(engine, version->csr.image);
 }
 
 void mover_cancel(struct mover *mover)

@@ -33,8 +33,8 @@ static void check_round_trip(struct rig *rig, struct ballast *ballast, struct ve
     rig->ops->graph_free(rig->engine, version.graph);
 
     before = start_measuring(rig, ballast);
-    uint64_t bound = rig->ops->restore_bytes(rig->engine, image);
-    version.graph = rig->ops->restore(rig->stream, image, &err);
+    uint64_t bound = rig->ops->from_image_bytes(rig->engine, image);
+    version.graph = rig->ops->from_image(rig->stream, image, &err);
     ck_assert_msg(version.graph, "%s", err.message);
     check_growth(rig, "restore", before, bound, version.graph->bytes);
     graph_image_free(image);
@@ -101,7 +101,7 @@ START_TEST(refused_and_stopped_copies_leave_nothing)
     ck_assert_ptr_null(rig.ops->to_image(rig.stream, version.graph, &host, &err));
     ck_assert_int_eq(err.kind, ERR_CANCELLED);
     err = (struct error){0};
-    ck_assert_ptr_null(rig.ops->restore(rig.stream, image, &err));
+    ck_assert_ptr_null(rig.ops->from_image(rig.stream, image, &err));
     ck_assert_int_eq(err.kind, ERR_CANCELLED);
     graph_image_free(image);
     ck_assert_uint_eq(budget_used(&host), 0);

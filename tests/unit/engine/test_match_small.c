@@ -120,7 +120,7 @@ static void check_edges(struct rig *rig, struct sample sample)
     struct edge *edges = graph->edges ? calloc(graph->edges, sizeof *edges) : NULL;
     struct error err = {0};
     uint64_t used = rig_used(rig), next = 0;
-    ck_assert_msg(rig->ops->graph_edges(rig->stream, graph, edges, &err), "%s", err.message);
+    ck_assert_msg(graph_edges(rig->stream, graph, edges, &err), "%s", err.message);
     ck_assert_uint_eq(rig_used(rig), used);
     for (uint32_t u = 0; u < graph->vertices; u++)
         for (uint32_t v = graph->directed ? 0 : u; v < graph->vertices; v++) {

@@ -62,7 +62,7 @@ static struct scoring scoring_open(struct rig *rig, struct graph *graph, bool wi
     struct scoring scoring = {graph,
                               {.damping = 0.85, .max_iterations = ITERATIONS},
                               .edges = output_array(graph->edges, sizeof(struct edge))};
-    ck_assert(rig->ops->graph_edges(rig->stream, graph, scoring.edges, &err));
+    ck_assert(graph_edges(rig->stream, graph, scoring.edges, &err));
     if (!with_options)
         return scoring;
     scoring.query.weights = scoring.weights = output_array(graph->edges, sizeof(double));
@@ -244,8 +244,8 @@ START_TEST(saving_and_restoring_copy_nothing)
     struct graph_image *image = site.rig.ops->to_image(site.rig.stream, graph, &site.host, &err);
     ck_assert_uint_eq(budget_used(&site.host), used);
     graph_close(&site.rig, graph);
-    ck_assert_uint_eq(site.rig.ops->restore_bytes(site.rig.engine, image), 0);
-    graph = site.rig.ops->restore(site.rig.stream, image, &err);
+    ck_assert_uint_eq(site.rig.ops->from_image_bytes(site.rig.engine, image), 0);
+    graph = site.rig.ops->from_image(site.rig.stream, image, &err);
     graph_image_free(image);
     ck_assert(graph->is_out_of_core && graph->edges == edges);
     ck_assert_uint_eq(budget_used(&site.host), used);

@@ -147,8 +147,8 @@ static bool try_request(struct rig *rig, struct graph *graph, const void *input,
     struct pagerank_query query = query_open(graph, request);
     struct table table = {.rows = rows_open(0, graph->vertices)};
     struct edge *edges = output_array(graph->edges, sizeof *edges);
-    bool ok = try_table(rig, graph, &query, &table, err) &&
-              rig->ops->graph_edges(rig->stream, graph, edges, err);
+    bool ok =
+        try_table(rig, graph, &query, &table, err) && graph_edges(rig->stream, graph, edges, err);
     if (ok) {
         struct iterated want = pagerank_iterate(graph, edges, &query, table.run.iterations);
         check_scores(request->name, &query, &table.rows, want.scores);

@@ -90,7 +90,7 @@ static void check_scores(const struct party *party, const struct rank_job *job)
     const struct pagerank_rows *rows = &job->rows[0];
     struct error err = {0};
     struct edge *edges = output_array(graph->edges, sizeof *edges);
-    ck_assert_msg(rig->ops->graph_edges(rig->stream, graph, edges, &err), "%s", err.message);
+    ck_assert_msg(graph_edges(rig->stream, graph, edges, &err), "%s", err.message);
     struct iterated want = pagerank_iterate(graph, edges, &job->query, end->iterations);
     double error = job->query.double_precision ? 1e-9 : 1e-5;
     ck_assert_double_eq_tol(end->residual, want.residual, error);

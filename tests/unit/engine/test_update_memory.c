@@ -120,7 +120,7 @@ static size_t fill_engine(struct rig *rig, uint64_t bytes, struct graph ***fille
     ck_assert_ptr_nonnull(image);
     memset(image->offsets, 0, (vertices + 1) * sizeof *image->offsets);
     size_t count = 0;
-    for (struct graph *filler; (filler = rig->ops->restore(rig->stream, image, &err)); count++) {
+    for (struct graph *filler; (filler = rig->ops->from_image(rig->stream, image, &err)); count++) {
         *fillers = realloc(*fillers, (count + 1) * sizeof **fillers);
         if (!*fillers)
             abort();

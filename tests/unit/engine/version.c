@@ -72,7 +72,7 @@ void check_version(struct stream *stream, const struct version *version)
     struct control own = {0}, *control = stream->control;
     struct edge *edges = output_array(model->count, sizeof *edges);
     stream->control = &own;
-    bool ok = stream->engine->ops->graph_edges(stream, version->graph, edges, &err);
+    bool ok = graph_edges(stream, version->graph, edges, &err);
     stream->control = control;
     if (!ok)
         ck_abort_msg("%s: %s", model->name, err.message);
