@@ -29,7 +29,7 @@ static struct engine *open_own_engine(void *context, uint64_t budget, struct err
 }
 
 /* The defaults take the machine to be one daemon's. */
-static void share_machine(const struct rank *rank)
+static void divide_machine(const struct rank *rank)
 {
     uint32_t sharers = rank->member.world->local_ranks;
     if (!rank->settings->host_memory)
@@ -45,7 +45,7 @@ static void share_machine(const struct rank *rank)
 static bool convene(struct rank *rank, struct budget *host_memory, struct error *err)
 {
     rank->member.host_memory = host_memory;
-    share_machine(rank);
+    divide_machine(rank);
     rank->is_in_step = true;
     return cluster_start(&rank->startup, &rank->member, err);
 }

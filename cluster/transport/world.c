@@ -140,9 +140,9 @@ bool world_exit(struct world *world, int outcome)
 double pause_after_ms(double waited_ms)
 {
     const double spin_ms = 0.05, busy_pause_ms = 0.5, idle_pause_ms = 10;
-    const double busy_share = 1.0 / 8, idle_share = 1.0 / 1000;
+    const double busy_fraction = 1.0 / 8, idle_fraction = 1.0 / 1000;
     if (waited_ms < spin_ms)
         return 0;
-    return fmax(fmin(waited_ms * busy_share, busy_pause_ms),
-                fmin(waited_ms * idle_share, idle_pause_ms));
+    return fmax(fmin(waited_ms * busy_fraction, busy_pause_ms),
+                fmin(waited_ms * idle_fraction, idle_pause_ms));
 }

@@ -39,7 +39,7 @@ static void choose_columns(const json_t *given, struct column_choice *columns)
     }
 }
 
-const char *graph_input_stray_weight_option(const json_t *params)
+const char *graph_input_unused_weight_option(const json_t *params)
 {
     if (param_value(params, "weighted"))
         return NULL;

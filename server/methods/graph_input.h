@@ -10,7 +10,7 @@ bool graph_input_check_encoding(const json_t *params, bool has_edge_file, struct
 
 /* As a message would name it, a parameter that speaks of weights, unless `weighted` is given too.
  * Otherwise NULL. */
-const char *graph_input_stray_weight_option(const json_t *params);
+const char *graph_input_unused_weight_option(const json_t *params);
 
 /* `weighted` stands in for the parameter of that name. */
 struct read_options graph_input_options(const json_t *params, bool weighted);

@@ -27,7 +27,7 @@ static bool check_source(struct job *job)
 /* A user who gives an option for weights but forgets `weighted` would silently get wrong scores. */
 static bool check_weight_options(const json_t *params, struct error *err)
 {
-    const char *option = graph_input_stray_weight_option(params);
+    const char *option = graph_input_unused_weight_option(params);
     return !option || error_set(err, ERR_INVALID_PARAMS,
                                 "%s is about weights; add weighted=true, or leave it out", option);
 }

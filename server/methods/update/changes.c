@@ -18,7 +18,7 @@ bool changes_check_weights(struct job *job, const struct version *version)
                          "inserted edge",
                          quote_string(job->graph).text);
     const char *option =
-        weighted == CHOICE_YES ? "'weighted'" : graph_input_stray_weight_option(params);
+        weighted == CHOICE_YES ? "'weighted'" : graph_input_unused_weight_option(params);
     return !option || error_set(&job->err, ERR_INVALID_PARAMS,
                                 "%s is about weights, but the graph %s has none; leave it out, or "
                                 "load the graph with weighted=true",
