@@ -53,14 +53,10 @@ bool input_row_weight(const struct input_rows *rows, uint64_t index, size_t colu
 
 bool input_blame(struct error *err, const char *source)
 {
-    if (err->kind == ERR_BAD_INPUT)
-        error_prepend(err, source);
-    return false;
+    return err->kind == ERR_BAD_INPUT && error_name_place(err, "%s", source);
 }
 
 bool input_blame_parameter(struct error *err, const char *parameter)
 {
-    if (strncmp(err->message, parameter, strlen(parameter)) != 0)
-        input_blame(err, parameter);
-    return false;
+    return strncmp(err->message, parameter, strlen(parameter)) != 0 && input_blame(err, parameter);
 }

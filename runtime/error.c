@@ -81,11 +81,18 @@ bool error_name_missing(struct error *err, const char *missing, const char *name
     return false;
 }
 
-void error_prepend(struct error *err, const char *place)
+bool error_name_place(struct error *err, const char *format, ...)
 {
+    if (err->kind != ERR_BAD_INPUT && err->kind != ERR_NOT_FOUND)
+        return false;
     struct error old = *err;
     err->message[0] = '\0';
-    error_append(err, "%s: %s", place, old.message);
+    va_list arguments;
+    va_start(arguments, format);
+    append_message(err, format, arguments);
+    va_end(arguments);
+    error_append(err, ": %s", old.message);
+    return false;
 }
 
 const char *error_kind_name(enum error_kind kind)

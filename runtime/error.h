@@ -50,8 +50,9 @@ void error_append(struct error *err, const char *format, ...) __attribute__((for
 bool error_name_setting(struct error *err, const char *setting);
 /* Adds to ERR_NOT_FOUND what was not found, such as a "graph" and its name. Returns false. */
 bool error_name_missing(struct error *err, const char *missing, const char *name, size_t length);
-/* Puts "<place>: " before the message, and keeps the rest. */
-void error_prepend(struct error *err, const char *place);
+/* Puts "<place>: " before the message of an error that is about the input. Returns false. */
+bool error_name_place(struct error *err, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 /* The protocol's name for a kind, such as "bad_input". */
 const char *error_kind_name(enum error_kind kind);

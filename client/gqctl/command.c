@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *command_name(const struct method *method)
+/* The short name, or the full one if there is no other. */
+static const char *command_name(const struct method *method)
 {
     const char *dot = strrchr(method->name, '.');
     return method->command ? method->command : dot ? dot + 1 : method->name;

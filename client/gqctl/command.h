@@ -12,9 +12,6 @@ const struct method *command_find(const char *name);
 const char *command_guess(const char *name);
 enum status command_fail_unknown(const char *name);
 
-/* The short name, or the full one if there is no other. */
-const char *command_name(const struct method *method);
-
 /* The command that --dot goes with. */
 const char *command_that_draws(void);
 

@@ -4,7 +4,6 @@
 #include "protocol/params.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     DEFAULT_LIMIT = 10,

@@ -1,5 +1,5 @@
 /* Requests, and matching replies to them. */
-#include "client/lib/transfer.h"
+#include "client/lib/handle.h"
 #include "protocol/methods.h"
 
 #include <stdio.h>

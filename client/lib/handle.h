@@ -2,6 +2,7 @@
  * clear of theirs. */
 #pragma once
 
+#include "client/lib/deadline.h"
 #include "client/lib/gqd.h"
 #include "protocol/framing.h"
 
@@ -47,3 +48,10 @@ struct socket_location {
 
 /* Chooses the socket as gqd_connect() describes, without connecting. */
 void gqd_locate(struct socket_location *location, const char *given);
+
+/* Sends `line` and a line feed. If the daemon has hung up, its last words reach the inbox. */
+bool gqd_transmit(struct gqd *gqd, const char *line, size_t length, const int *fds, size_t fd_count,
+                  struct deadline *deadline);
+
+/* Waits until there is a message at `link`, a place in the inbox. */
+bool gqd_await(struct gqd *gqd, struct message *const *link, struct deadline *deadline);

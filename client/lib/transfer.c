@@ -1,4 +1,6 @@
-#include "client/lib/transfer.h"
+/* Moves lines over the socket. Every wait also reads into the inbox, so the daemon is never left
+ * blocked on a reply while the client is blocked on a request. */
+#include "client/lib/handle.h"
 
 #include "protocol/methods.h"
 

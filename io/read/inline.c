@@ -6,7 +6,6 @@
 #include "runtime/counted.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 /* One item is too little work to report, or to look for a cancel after. */
 enum { ITEMS_PER_REPORT = 1 << 12 };
@@ -62,14 +61,6 @@ bool read_inline(edge_getter *get, void *context, const char *list, uint64_t cou
     return result->ids != NULL;
 }
 
-static bool fail_at_item(const char *list, uint64_t index, struct error *err)
-{
-    char place[sizeof err->message];
-    snprintf(place, sizeof place, "%s[%" PRIu64 "]", list, index);
-    name_place(place, err);
-    return false;
-}
-
 /* One collector filled the blocks, so they hold the edges in order. */
 static bool weigh_inline(edge_weight_getter *get, void *context, const char *list,
                          const struct edge_list *edges, struct keyed_values *rows,
@@ -84,7 +75,7 @@ static bool weigh_inline(edge_weight_getter *get, void *context, const char *lis
                 !get(context, row, &item->value.real, err))
                 return false;
             if (!check_weight(item->value.real, err))
-                return fail_at_item(list, row, err);
+                return error_name_place(err, "%s[%" PRIu64 "]", list, row);
         }
     }
     return true;
@@ -130,7 +121,7 @@ static bool list_inline_weights(weight_getter *get, void *context, const struct 
             return false;
         if (!find_weighed_vertex(ids, id, &edge.source, err) ||
             !check_weight(item->value.real, err))
-            return fail_at_item(what, i, err);
+            return error_name_place(err, "%s[%" PRIu64 "]", what, i);
         item->key = key_of_edge(rows->keying, edge);
     }
     return true;
@@ -145,9 +136,8 @@ bool read_inline_distribution(weight_getter *get, void *context, uint64_t count,
     struct keyed_values rows = {
         .keying = keying_of_vertices(ids_count(ids)), .budget = budget, .control = control};
     bool ok = keyed_values_reserve(&rows, count, err) &&
-              list_inline_weights(get, context, ids, what, &rows, err);
-    if (ok && !(ok = make_distribution(&rows, result, err)))
-        name_place(what, err);
+              list_inline_weights(get, context, ids, what, &rows, err) &&
+              (make_distribution(&rows, result, err) || error_name_place(err, "%s", what));
     counted_free(rows.items);
     return ok;
 }

@@ -1,6 +1,5 @@
 #include "io/read/read.h"
 
-#include "io/read/collect/edge_weights.h"
 #include "io/read/formats/foreign.h"
 #include "io/read/formats/format.h"
 #include "io/read/formats/npy_header.h"

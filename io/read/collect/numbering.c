@@ -6,12 +6,9 @@
 #include "io/read/collect/numbering.h"
 
 #include "graph/ids_table.h"
-#include "io/read/collect/collection.h"
 #include "io/read/collect/id_order.h"
 #include "runtime/counted.h"
 #include "runtime/steps.h"
-
-#include <string.h>
 
 enum {
     WORD_BITS = 32,

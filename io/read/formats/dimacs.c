@@ -2,7 +2,6 @@
 #include "io/read/collect/body.h"
 #include "io/read/collect/integer_rows.h"
 #include "io/read/formats/format.h"
-#include "io/read/formats/symmetry.h"
 #include "io/read/text/declared.h"
 
 enum { TAG, SOURCE, TARGET, WEIGHT, FIELDS };

@@ -5,6 +5,7 @@
 #include "io/read/collect/collection.h"
 #include "io/read/collect/edge_weights.h"
 #include "io/read/text/head.h"
+#include "runtime/mix.h"
 
 /* Reads from a filled head to the end of the text. Leaves vertex numbers, their count and the
  * direction in the collection's edges, and the ids, any labels and weights and its decisions in
@@ -56,4 +57,13 @@ static inline bool collect_weights(struct collection *collection,
 {
     return !options->weighted ||
            merge_collected_weights(collection, false, options->repeats, result, err);
+}
+
+/* Tells in constant memory whether every edge was listed from both of its ends: the balances of
+ * its arcs then add up to 0, and otherwise only by a chance of about 1 in 2^64. An arc's is the
+ * opposite of that of the reverse arc with the same `value`, and so 0 for a loop. */
+static inline uint64_t arc_balance(uint64_t from, uint64_t to, uint64_t value)
+{
+    uint64_t edge = from < to ? from << 32 | to : to << 32 | from;
+    return mix_bits(edge + mix_bits(value)) * (uint64_t)((from < to) - (to < from));
 }

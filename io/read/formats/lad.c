@@ -2,7 +2,6 @@
  * from 0. A line's place tells its vertex, so the lines are read in order on one thread. Holding
  * each line to its degree keeps the labelled variants of the format from being misread. */
 #include "io/read/formats/format.h"
-#include "io/read/layout/sample.h"
 #include "io/read/text/declared.h"
 
 #include <inttypes.h>

@@ -3,7 +3,6 @@
  * vertex, so the lines are read in order on one thread. Each edge is listed from both ends, and is
  * kept from its lower end. */
 #include "io/read/formats/format.h"
-#include "io/read/formats/symmetry.h"
 #include "io/read/text/declared.h"
 #include "runtime/counted.h"
 

@@ -178,16 +178,6 @@ static size_t take_small_integers(const struct npy_rows *rows, size_t row,
     return row;
 }
 
-static bool name_row(const struct npy_rows *rows, size_t row, struct error *err)
-{
-    if (err->kind != ERR_BAD_INPUT)
-        return false;
-    struct error cause = *err;
-    return error_set(err, ERR_BAD_INPUT, "%s %" PRIu64 " of the array: %s",
-                     rows->layout->is_transposed ? "column" : "row", rows->first + row,
-                     cause.message);
-}
-
 static bool collect_npy_rows(const struct npy_rows *rows, struct collector *collector,
                              struct error *err)
 {
@@ -198,7 +188,9 @@ static bool collect_npy_rows(const struct npy_rows *rows, struct collector *coll
         if (is_plain && (row = take_small_integers(rows, row, collector)) == rows->count)
             break;
         if (!add_row(rows, row, collector, err))
-            return name_row(rows, row, err);
+            return error_name_place(err, "%s %" PRIu64 " of the array",
+                                    rows->layout->is_transposed ? "column" : "row",
+                                    rows->first + row);
     }
     return true;
 }

@@ -5,7 +5,6 @@
 #include "io/read/collect/integer_rows.h"
 #include "io/read/collect/labelling.h"
 #include "io/read/formats/format.h"
-#include "io/read/layout/sample.h"
 #include "io/read/text/declared.h"
 
 #include "graph/ids_table.h"

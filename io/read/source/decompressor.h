@@ -18,5 +18,5 @@ void decompressor_close(struct decompressor *decompressor); /* Accepts NULL. */
 
 /* A block_reader. Joined streams are read as one, and it reports the end only once every one has
  * proved whole. */
-bool decompressor_read(struct decompressor *decompressor, const void **bytes, size_t *length,
+bool decompressor_read(struct decompressor *stream, const void **bytes, size_t *length,
                        struct error *err);

@@ -1,7 +1,5 @@
 #include "io/read/text/column_names.h"
 
-#include "io/read/text/row.h"
-
 #include <string.h>
 
 enum { LONGEST_NAME = 40 };

@@ -63,9 +63,3 @@ bool find_weighed_vertex(const struct ids *ids, struct id id, uint32_t *vertex, 
               quote_id(id).text);
     return error_name_vertex(err, id);
 }
-
-void name_place(const char *place, struct error *err)
-{
-    if (err->kind == ERR_BAD_INPUT || err->kind == ERR_NOT_FOUND)
-        error_prepend(err, place);
-}

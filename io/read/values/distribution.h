@@ -21,6 +21,3 @@ bool make_distribution(struct keyed_values *rows, struct read_distribution *resu
 
 /* ERR_NOT_FOUND unless the graph has the id. */
 bool find_weighed_vertex(const struct ids *ids, struct id id, uint32_t *vertex, struct error *err);
-
-/* Puts `place` and a colon before the message of an error that is about the input. */
-void name_place(const char *place, struct error *err);

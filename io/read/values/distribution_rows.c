@@ -198,7 +198,7 @@ bool read_distribution(const struct descriptor *input, const struct ids *ids, co
     }
     if (!ok) {
         read_distribution_free(result);
-        name_place(what, err);
+        error_name_place(err, "%s", what);
     }
     return ok;
 }

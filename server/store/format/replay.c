@@ -6,7 +6,6 @@
 #include "server/store/format/net_changes.h"
 #include "server/store/format/parts.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { PIECE_EDGES = PIECE_BYTES / sizeof(struct edge) };
