@@ -7,6 +7,7 @@
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 
+#include <byteswap.h>
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -23,10 +24,37 @@ struct npy_rows {
 
 enum { DIGITS_BYTES = sizeof "18446744073709551615" };
 
+static inline uint64_t load_bits(const char *item, size_t bytes, bool swapped)
+{
+    if (bytes == sizeof(uint64_t)) {
+        uint64_t bits;
+        memcpy(&bits, item, sizeof bits);
+        return swapped ? bswap_64(bits) : bits;
+    }
+    if (bytes == sizeof(uint32_t)) {
+        uint32_t bits;
+        memcpy(&bits, item, sizeof bits);
+        return swapped ? bswap_32(bits) : bits;
+    }
+    if (bytes == sizeof(uint16_t)) {
+        uint16_t bits;
+        memcpy(&bits, item, sizeof bits);
+        return swapped ? bswap_16(bits) : bits;
+    }
+    return (uint8_t)*item;
+}
+
+/* A negative integer comes in two's complement. */
+static inline uint64_t load_integer(const struct npy_type *type, const char *item)
+{
+    uint64_t sign_bit = (uint64_t)(type->kind == 'i') << (8 * type->bytes - 1);
+    return (load_bits(item, type->bytes, type->swapped) ^ sign_bit) - sign_bit;
+}
+
 static double load_real(const struct npy_type *type, const char *item)
 {
     if (type->kind != 'f') {
-        uint64_t integer = npy_integer(type, item);
+        uint64_t integer = load_integer(type, item);
         return type->kind == 'i' ? (double)(int64_t)integer : (double)integer;
     }
     union {
@@ -34,7 +62,7 @@ static double load_real(const struct npy_type *type, const char *item)
         uint32_t narrow_bits;
         double wide;
         float narrow;
-    } value = {npy_bits(item, type->bytes, type->swapped)};
+    } value = {load_bits(item, type->bytes, type->swapped)};
     if (type->bytes == sizeof value.wide)
         return value.wide;
     value.narrow_bits = (uint32_t)value.wide_bits;
@@ -57,13 +85,13 @@ static char *put_utf8(char *at, uint32_t code)
 static struct field load_text(const struct npy_type *type, char *item)
 {
     size_t unit = type->kind == 'U' ? sizeof(uint32_t) : 1, length = type->bytes;
-    while (length > 0 && npy_bits(item + length - unit, unit, false) == 0)
+    while (length > 0 && load_bits(item + length - unit, unit, false) == 0)
         length -= unit;
     if (type->kind == 'S')
         return (struct field){item, length, false};
     char *end = item;
     for (size_t at = 0; at < length; at += unit)
-        end = put_utf8(end, (uint32_t)npy_bits(item + at, unit, type->swapped));
+        end = put_utf8(end, (uint32_t)load_bits(item + at, unit, type->swapped));
     return (struct field){item, (size_t)(end - item), false};
 }
 
@@ -96,7 +124,7 @@ static bool load_id(const struct npy_type *type, char *item, char digits[DIGITS_
     if (type->kind == 'f')
         return real_to_id(type, load_real(type, item), id, err);
     if (is_integer(type)) {
-        uint64_t integer = npy_integer(type, item);
+        uint64_t integer = load_integer(type, item);
         *id = (struct id){.integer = (int64_t)integer};
         if (type->kind == 'u' && integer > INT64_MAX)
             *id = (struct id){digits, (size_t)sprintf(digits, "%" PRIu64, integer), 0};
@@ -166,8 +194,8 @@ static size_t take_small_integers(const struct npy_rows *rows, size_t row,
     struct edge *out = collector->next, *out_end = collector->end;
     uint32_t bits = 0;
     for (size_t count = rows->count; row < count && out != out_end; row++) {
-        uint64_t source = npy_integer(&layout.columns[0].type, sources + row * layout.stride);
-        uint64_t target = npy_integer(&layout.columns[1].type, targets + row * layout.stride);
+        uint64_t source = load_integer(&layout.columns[0].type, sources + row * layout.stride);
+        uint64_t target = load_integer(&layout.columns[1].type, targets + row * layout.stride);
         if (source >= limit || target >= limit)
             break;
         *out++ = (struct edge){(uint32_t)source, (uint32_t)target};
@@ -251,7 +279,7 @@ static struct npy_rows rows_of(const struct array *array, const struct chunk_wor
     const struct npy_layout *layout = &array->layout;
     struct npy_rows rows = {layout, array->options, .first = worker->chunk * array->chunk_rows};
     rows.count = step_end(worker->chunk, array->chunk_rows, layout->edges) - rows.first;
-    for (size_t i = 0; i < layout->column_count; i++)
+    for (size_t i = 0; i < NPY_COLUMNS; i++)
         rows.items[i] = worker->buffer + (layout->by_columns ? i * rows.count * layout->stride
                                                              : layout->columns[i].start);
     return rows;

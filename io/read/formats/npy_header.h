@@ -1,8 +1,6 @@
-/* A .npy file: its magic, a version, a Python dictionary that describes the array, and items. */
+/* The start of a .npy file: its magic, a version, and a Python dictionary that describes the array.
+ */
 #pragma once
-
-#include <byteswap.h>
-#include <string.h>
 
 #include "io/read/source/source.h"
 #include "io/read/text/row.h"
@@ -48,30 +46,3 @@ bool npy_next_field(char **at, struct npy_field *field, struct error *err);
 
 /* An integer of up to 64 bits, a float32 or a float64. */
 bool npy_is_plain_number(const struct npy_type *type);
-
-static inline uint64_t npy_bits(const char *item, size_t bytes, bool swapped)
-{
-    if (bytes == sizeof(uint64_t)) {
-        uint64_t bits;
-        memcpy(&bits, item, sizeof bits);
-        return swapped ? bswap_64(bits) : bits;
-    }
-    if (bytes == sizeof(uint32_t)) {
-        uint32_t bits;
-        memcpy(&bits, item, sizeof bits);
-        return swapped ? bswap_32(bits) : bits;
-    }
-    if (bytes == sizeof(uint16_t)) {
-        uint16_t bits;
-        memcpy(&bits, item, sizeof bits);
-        return swapped ? bswap_16(bits) : bits;
-    }
-    return (uint8_t)*item;
-}
-
-/* A negative integer comes in two's complement. */
-static inline uint64_t npy_integer(const struct npy_type *type, const char *item)
-{
-    uint64_t sign_bit = (uint64_t)(type->kind == 'i') << (8 * type->bytes - 1);
-    return (npy_bits(item, type->bytes, type->swapped) ^ sign_bit) - sign_bit;
-}

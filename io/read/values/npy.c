@@ -68,6 +68,17 @@ static void reverse_each(char *items, size_t count, size_t item_bytes)
     }
 }
 
+static void widen(const struct npy_header *header, const char *from, size_t count, int32_t *to)
+{
+    int32_t sign_bit = header->type.kind == 'i' ? 1 << (8 * header->type.bytes - 1) : 0;
+    for (size_t i = 0; i < count; i++) {
+        uint16_t bits = (uint8_t)from[i];
+        if (header->type.bytes == sizeof bits)
+            memcpy(&bits, from + i * sizeof bits, sizeof bits);
+        to[i] = (bits ^ sign_bit) - sign_bit;
+    }
+}
+
 /* NumPy writes the long double of the machine that it runs on, which is taken to be this one. */
 static bool round_to_doubles(const char *from, size_t count, double *to, struct error *err)
 {
@@ -85,25 +96,23 @@ static bool round_to_doubles(const char *from, size_t count, double *to, struct 
 
 static bool read_items(const struct npy *npy, uint64_t first, uint64_t end, struct error *err)
 {
-    const struct npy_type type = npy->header.type;
+    const struct npy_header *header = &npy->header;
     size_t stored_bytes = number_bytes(npy->array->type);
-    bool is_direct = type.bytes == stored_bytes;
+    bool is_direct = header->type.bytes == stored_bytes;
     char bounce[BOUNCE_BYTES];
-    size_t piece = is_direct && !type.swapped ? STEP_ITEMS : sizeof bounce / type.bytes;
+    size_t piece =
+        is_direct && !header->type.swapped ? STEP_ITEMS : sizeof bounce / header->type.bytes;
     for (; first < end; first += piece) {
         size_t count = end - first < piece ? end - first : piece;
         void *place = (char *)npy->array->items + first * stored_bytes;
         char *bytes = is_direct ? place : bounce;
         if (!read_bytes(npy, first, count, bytes, err))
             return false;
-        if (type.bytes < stored_bytes) {
-            for (size_t i = 0; i < count; i++)
-                ((uint32_t *)place)[i] = (uint32_t)npy_integer(&type, bytes + i * type.bytes);
-            continue;
-        }
-        if (type.swapped)
-            reverse_each(bytes, count, type.bytes);
-        if (!is_direct && !round_to_doubles(bytes, count, place, err))
+        if (header->type.swapped)
+            reverse_each(bytes, count, header->type.bytes);
+        if (header->type.bytes < stored_bytes)
+            widen(header, bytes, count, place);
+        else if (!is_direct && !round_to_doubles(bytes, count, place, err))
             return false;
     }
     return true;
