@@ -18,7 +18,7 @@ void annotations_free(struct annotations *annotations)
 }
 
 bool annotations_relabel(struct annotations *annotations, const uint32_t *vertices, uint32_t count,
-                         const struct labels *given, struct batch_work work)
+                         const struct labels *given, struct host_work work)
 {
     uint32_t length = ids_count(annotations->ids), *serials = NULL;
     struct property none = {.keys = VERTEX_KEYS, .type = NUMBER_UINT32, .is_coded = true};
@@ -40,7 +40,7 @@ bool annotations_relabel(struct annotations *annotations, const uint32_t *vertic
     return ok;
 }
 
-bool annotations_cover_ids(struct annotations *annotations, struct batch_work work)
+bool annotations_cover_ids(struct annotations *annotations, struct host_work work)
 {
     struct property *last = annotations->labels;
     if (!last || last->length == ids_count(annotations->ids))

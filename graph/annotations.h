@@ -18,7 +18,7 @@ void annotations_free(struct annotations *annotations);
 
 /* Gives vertices[i] the label that `given` has for i, or none. `given` may be NULL. */
 bool annotations_relabel(struct annotations *annotations, const uint32_t *vertices, uint32_t count,
-                         const struct labels *given, struct batch_work work);
+                         const struct labels *given, struct host_work work);
 
 /* After the ids have grown: extends the labels to the new vertices, which get none. */
-bool annotations_cover_ids(struct annotations *annotations, struct batch_work work);
+bool annotations_cover_ids(struct annotations *annotations, struct host_work work);

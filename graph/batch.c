@@ -29,7 +29,7 @@ static bool check_batch(const struct batch *batch, bool directed, bool weighted,
 }
 
 static bool resolve_deletes(struct batch_input *deletes, const struct ids *ids,
-                            struct batch_work work)
+                            struct host_work work)
 {
     struct translation translation = {.from = deletes->ids};
     bool ok = !deletes->ids || (translation_find(&translation, deletes->edges.count, ids, work) &&
@@ -65,7 +65,7 @@ static bool list_weights(struct batch *batch, const struct translation *of_inser
 }
 
 static bool reweigh(struct batch *batch, const struct translation *of_inserts, bool directed,
-                    struct annotations *next, struct batch_work work)
+                    struct annotations *next, struct host_work work)
 {
     struct edge_list shape = {.vertices = ids_count(next->ids), .directed = directed};
     batch->reweighed = (struct keyed_values){
@@ -81,7 +81,7 @@ static bool reweigh(struct batch *batch, const struct translation *of_inserts, b
 
 /* Adds the input's vertices and labels to `next`, and renumbers its edges. */
 static bool admit(struct batch_input *input, struct translation *translation,
-                  struct annotations *next, struct batch_work work)
+                  struct annotations *next, struct host_work work)
 {
     uint64_t edges = input->gives_labels ? UINT64_MAX : input->edges.count;
     return !input->ids || (translation_admit(translation, edges, &next->ids, work) &&
@@ -92,7 +92,7 @@ static bool admit(struct batch_input *input, struct translation *translation,
 }
 
 bool batch_resolve(struct batch *batch, const struct annotations *current, bool directed,
-                   struct annotations *next, struct batch_work work)
+                   struct annotations *next, struct host_work work)
 {
     struct translation inserted = {.from = batch->inserts.ids},
                        labelled = {.from = batch->labels.ids};

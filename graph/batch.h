@@ -41,4 +41,4 @@ struct batch {
  * was read with another direction, or without the weights that are needed. On failure `next` is
  * left zeroed. */
 bool batch_resolve(struct batch *batch, const struct annotations *current, bool directed,
-                   struct annotations *next, struct batch_work work);
+                   struct annotations *next, struct host_work work);

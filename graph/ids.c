@@ -168,7 +168,7 @@ static bool search_part(void *context, size_t part, struct error *err)
     return true;
 }
 
-uint32_t *ids_find_all(const struct ids *ids, const struct ids *wanted, struct batch_work work)
+uint32_t *ids_find_all(const struct ids *ids, const struct ids *wanted, struct host_work work)
 {
     uint32_t count = ids_count(wanted);
     struct search search = {ids, wanted->newest,

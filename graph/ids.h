@@ -34,7 +34,7 @@ bool ids_are_in_order(const struct ids *ids);
 /* The places last as long as `ids`. Unless the ids are in order, the first call takes time linear
  * in the vertices and other callers wait for it, so this is not for the loop thread. If that call
  * fails, the next tries again. */
-bool ids_places(struct ids *ids, struct id_places *places, struct batch_work work);
+bool ids_places(struct ids *ids, struct id_places *places, struct host_work work);
 
 /* Returns `ids`, which now takes one more ids_free(). Any thread. */
 struct ids *ids_retain(struct ids *ids);
@@ -45,7 +45,7 @@ void ids_free(struct ids *ids);
 
 /* For each of `wanted`, which are a reader's, its vertex in `ids` or NO_VERTEX. Counted memory, or
  * NULL on failure. */
-uint32_t *ids_find_all(const struct ids *ids, const struct ids *wanted, struct batch_work work);
+uint32_t *ids_find_all(const struct ids *ids, const struct ids *wanted, struct host_work work);
 
 /* How many of `count` consecutive integers, from `first` on, are ids. In logarithmic time. */
 uint32_t ids_count_in_range(const struct ids *ids, int64_t first, uint32_t count);

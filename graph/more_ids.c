@@ -17,7 +17,7 @@ static struct id chosen_id(const struct id_choice *choice, uint32_t place)
     return choice->get(choice->from, choice->chosen ? choice->chosen[place] : place);
 }
 
-static bool size_run(const struct id_choice *choice, struct id_run *run, struct batch_work work)
+static bool size_run(const struct id_choice *choice, struct id_run *run, struct host_work work)
 {
     size_t name_bytes = 0;
     bool has_gap = false;
@@ -44,7 +44,7 @@ static bool size_run(const struct id_choice *choice, struct id_run *run, struct 
     return run->name_starts && (run->names = counted_alloc(work.budget, name_bytes, work.err));
 }
 
-static bool fill_run(const struct id_choice *choice, struct id_run *run, struct batch_work work)
+static bool fill_run(const struct id_choice *choice, struct id_run *run, struct host_work work)
 {
     for (uint32_t place = 0; place < choice->count; place++) {
         if (!check_now_and_then(work.control, place, work.err))
@@ -61,7 +61,7 @@ static bool fill_run(const struct id_choice *choice, struct id_run *run, struct 
     return true;
 }
 
-struct ids *ids_choose(const struct id_choice *choice, struct batch_work work)
+struct ids *ids_choose(const struct id_choice *choice, struct host_work work)
 {
     struct ids *ids = ids_new_undeclared(work.err);
     if (!ids)
@@ -133,7 +133,7 @@ static const struct id_run *oldest_due_to_merge(const struct id_run *run,
 
 /* The same ids, with one run in place of those from `oldest` on. */
 static struct ids *merge_runs(const struct ids *ids, const struct id_run *oldest,
-                              struct batch_work work)
+                              struct host_work work)
 {
     uint32_t first = oldest->first_vertex, count = ids_count(ids) - first;
     uint32_t *order = ids_merged_order(ids, oldest, work);
@@ -150,7 +150,7 @@ static struct ids *merge_runs(const struct ids *ids, const struct id_run *oldest
     return merged;
 }
 
-bool ids_extend(struct ids **ids, const struct id_choice *newcomers, struct batch_work work)
+bool ids_extend(struct ids **ids, const struct id_choice *newcomers, struct host_work work)
 {
     if (*ids && !ids_have_room(*ids, newcomers->count, work.err))
         return false;
@@ -195,7 +195,7 @@ struct id_totals ids_totals(const struct ids *ids)
 /* `order` has a gap as long as the run, and then `later` vertices in order. Writing never overtakes
  * reading, and when the run is used up the rest are where they belong. */
 static bool merge_run(const struct ids *ids, const struct id_run *run, uint32_t *order,
-                      uint32_t later, struct batch_work work)
+                      uint32_t later, struct host_work work)
 {
     uint32_t count = id_run_count(run), place = 0;
     const uint32_t *next = order + count, *end = next + later;
@@ -215,7 +215,7 @@ static bool merge_run(const struct ids *ids, const struct id_run *run, uint32_t 
 
 /* Runs grow geometrically towards the oldest, so all the merges together take linear time. */
 uint32_t *ids_merged_order(const struct ids *ids, const struct id_run *oldest,
-                           struct batch_work work)
+                           struct host_work work)
 {
     uint32_t first = oldest->first_vertex, end = ids_count(ids), later = 0;
     uint32_t *order = counted_alloc(work.budget, (end - first) * (2 * sizeof *order), work.err);
@@ -245,7 +245,7 @@ struct id_places id_places_from_order(uint32_t *order, uint32_t first, uint32_t 
     return (struct id_places){0};
 }
 
-bool ids_places(struct ids *ids, struct id_places *places, struct batch_work work)
+bool ids_places(struct ids *ids, struct id_places *places, struct host_work work)
 {
     const struct id_run *oldest = ids->newest;
     if (!ids->out_of_order || !oldest->earlier) {

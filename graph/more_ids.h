@@ -18,7 +18,7 @@ struct id_choice {
 };
 
 /* Those ids alone, in order. NULL on failure. */
-struct ids *ids_choose(const struct id_choice *choice, struct batch_work work);
+struct ids *ids_choose(const struct id_choice *choice, struct host_work work);
 
 /* Fails as ERR_TOO_LARGE if a graph cannot have so many more. */
 bool ids_have_room(const struct ids *ids, uint32_t newcomers, struct error *err);
@@ -26,7 +26,7 @@ bool ids_have_room(const struct ids *ids, uint32_t newcomers, struct error *err)
 /* Frees `*ids`, which may be NULL for none, and replaces it by the same ids and after them the
  * newcomers: at least one, and all new. On failure it is left. Averaged over a chain of calls, the
  * cost is that of the newcomers. */
-bool ids_extend(struct ids **ids, const struct id_choice *newcomers, struct batch_work work);
+bool ids_extend(struct ids **ids, const struct id_choice *newcomers, struct host_work work);
 
 static inline uint64_t id_run_name_bytes(const struct id_run *run)
 {
@@ -46,7 +46,7 @@ struct id_totals ids_totals(const struct ids *ids);
 /* The vertices of the runs from `oldest` on, in that order, with room for as many again after them.
  * Counted memory, or NULL on failure. */
 uint32_t *ids_merged_order(const struct ids *ids, const struct id_run *oldest,
-                           struct batch_work work);
+                           struct host_work work);
 
 /* Takes what ids_merged_order() gave for `count` vertices from `first` on, and makes places of it
  * that count from `first`. If they say nothing, they are NULL and `order` is freed. */

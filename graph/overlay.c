@@ -149,14 +149,14 @@ static bool merge_part(void *context, size_t part, struct error *err)
     return true;
 }
 
-static bool merge_parts(struct merge *merge, struct batch_work work)
+static bool merge_parts(struct merge *merge, struct host_work work)
 {
     return run_steps(merge_part, merge, merge->parts, merge->longer->count, work.control, work.err);
 }
 
 /* The caller frees `starts`, even after a failure. */
 static bool merge_begin(struct merge *merge, const struct overlay *upper, bool is_whole,
-                        struct batch_work work)
+                        struct host_work work)
 {
     const struct overlay *longer = upper->count > upper->below->count ? upper : upper->below;
     *merge = (struct merge){upper, longer, is_whole && !upper->below->below,
@@ -171,7 +171,7 @@ static bool merge_begin(struct merge *merge, const struct overlay *upper, bool i
 }
 
 /* Replaces `*map` by the same map with its two highest layers made one. */
-static bool merge_highest(struct overlay **map, bool is_whole, struct batch_work work)
+static bool merge_highest(struct overlay **map, bool is_whole, struct host_work work)
 {
     struct merge merge;
     struct overlay *merged = NULL;
@@ -206,8 +206,7 @@ static bool trim(struct overlay **overlay, struct budget *budget, struct error *
     return true;
 }
 
-bool overlay_push(struct overlay **map, struct overlay *layer, bool is_whole,
-                  struct batch_work work)
+bool overlay_push(struct overlay **map, struct overlay *layer, bool is_whole, struct host_work work)
 {
     if (layer->count == 0) {
         overlay_free(layer);
@@ -223,7 +222,7 @@ bool overlay_push(struct overlay **map, struct overlay *layer, bool is_whole,
     return ok;
 }
 
-union datum *overlay_values(struct overlay *map, struct batch_work work)
+union datum *overlay_values(struct overlay *map, struct host_work work)
 {
     struct overlay *pair = overlay_retain(map);
     struct merge merge = {0};

@@ -40,11 +40,11 @@ bool overlay_look_up(const struct overlay *map, struct overlay *wanted,
  * under the map, so its lowest layer needs no tombstones. Averaged over a chain of calls, the cost
  * is that of the changes. */
 bool overlay_push(struct overlay **map, struct overlay *layer, bool is_whole,
-                  struct batch_work work);
+                  struct host_work work);
 
 /* The values of all keys, in their order. `map` is whole and has several layers. Counted memory, or
  * NULL on failure. */
-union datum *overlay_values(struct overlay *map, struct batch_work work);
+union datum *overlay_values(struct overlay *map, struct host_work work);
 
 /* Gives the same values a few at a time, and takes no memory. Starts as `{.map = map}`. */
 struct overlay_reader {

@@ -168,7 +168,7 @@ static bool write_codes(const struct recoding *recoding, struct error *err)
     return true;
 }
 
-static void flatten_codes(struct property *property, struct batch_work work)
+static void flatten_codes(struct property *property, struct host_work work)
 {
     uint32_t serials = property_serials(property);
     uint32_t *arrays = counted_alloc(work.budget, serials * (2 * sizeof *arrays), work.err);
@@ -195,7 +195,7 @@ static void flatten_codes(struct property *property, struct batch_work work)
     counted_free(arrays);
 }
 
-bool property_flatten(struct property *property, struct batch_work work)
+bool property_flatten(struct property *property, struct host_work work)
 {
     if (!property)
         return true;

@@ -67,7 +67,7 @@ struct property {
 /* Fills in `values` and `labels`. Accepts NULL. The first call may take time linear in the length
  * and other callers wait for it, so this is not for the loop thread. If that call fails, the next
  * tries again. */
-bool property_flatten(struct property *property, struct batch_work work);
+bool property_flatten(struct property *property, struct host_work work);
 
 /* NULL for NULL. */
 static inline const struct labels *labels_of(const struct property *property)

@@ -6,7 +6,7 @@
 
 enum { CHANGE_BYTES = sizeof(uint64_t) + sizeof(union datum) };
 
-struct property *property_next(struct property *last, uint32_t vertices, struct batch_work work)
+struct property *property_next(struct property *last, uint32_t vertices, struct host_work work)
 {
     struct property *next = counted_alloc(work.budget, sizeof *next, work.err);
     if (next)
@@ -41,7 +41,7 @@ static struct id given_text(const void *labels, uint32_t label)
 }
 
 uint32_t *property_add_texts(struct property *next, const struct labels *given,
-                             struct batch_work work)
+                             struct host_work work)
 {
     uint32_t *serials = counted_alloc(work.budget, given->count * (2 * sizeof *serials), work.err);
     if (!serials)
@@ -140,7 +140,7 @@ static struct overlay *make_layer(struct map map, struct keyed_values *rows,
 
 /* Takes `layer`. */
 static bool add_layer(struct property *next, struct overlay **layers, struct overlay *layer,
-                      struct batch_work work)
+                      struct host_work work)
 {
     next->change_bytes += layer->count * CHANGE_BYTES;
     return overlay_push(layers, layer, next->keys == EDGE_KEYS, work);
@@ -157,7 +157,7 @@ static union datum add_sizes(union datum present, union datum given)
 
 /* Keeps the dictionary's count and sizes in step with what make_layer() gave. */
 static bool update_sizes(struct property *next, const struct keyed_values *old,
-                         const struct overlay *layer, struct batch_work work)
+                         const struct overlay *layer, struct host_work work)
 {
     struct keyed_values moves = {.keying = keying_of_vertices(property_serials(next)),
                                  .budget = work.budget,
@@ -200,7 +200,7 @@ static void note_changes(struct property *next, struct keyed_values *rows,
 
 /* Compacts `next` once its changes are large beside its base, and replaces `*property` by it. The
  * layers of an edge property include its base, so overlay_push() has compacted that. */
-static bool publish(struct property **property, struct property *next, struct batch_work work)
+static bool publish(struct property **property, struct property *next, struct host_work work)
 {
     uint64_t flat_bytes =
         next->length * number_bytes(next->type) + property_extra_bytes(next->base);
@@ -219,7 +219,7 @@ static bool publish(struct property **property, struct property *next, struct ba
 }
 
 bool property_update(struct property **property, struct property *next, struct keyed_values *rows,
-                     datum_combiner *combine, struct batch_work work)
+                     datum_combiner *combine, struct host_work work)
 {
     const struct property *base = next->base;
     struct map map = {next->keys, base ? base->values : NULL, base ? base->length : 0,

@@ -8,12 +8,12 @@
 
 /* A copy of `last` that shares its memory, for the functions below to change. A vertex property
  * grows to `vertices` with nulls. NULL on failure. */
-struct property *property_next(struct property *last, uint32_t vertices, struct batch_work work);
+struct property *property_next(struct property *last, uint32_t vertices, struct host_work work);
 
 /* The serial in `next` of each of `given`'s texts, which are added where it lacks them. Counted
  * memory, or NULL on failure. */
 uint32_t *property_add_texts(struct property *next, const struct labels *given,
-                             struct batch_work work);
+                             struct host_work work);
 
 /* The value of a key that has `present` and meets a row with `given`. Neither is null. */
 typedef union datum datum_combiner(union datum present, union datum given);
@@ -24,7 +24,7 @@ datum_combiner datum_replace, datum_keep, datum_add_reals;
  * there are any, `*property` is freed and replaced by a reference to the result. That is NULL for a
  * coded property that has only nulls. The caller still frees `next`. */
 bool property_update(struct property **property, struct property *next, struct keyed_values *rows,
-                     datum_combiner *combine, struct batch_work work);
+                     datum_combiner *combine, struct host_work work);
 
 /* The vertex or the edge_key(). */
 static inline uint64_t change_key(struct keyed_value change)

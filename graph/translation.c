@@ -15,7 +15,7 @@ static bool is_mostly_unused_range(const struct id_run *run, uint64_t edges)
 }
 
 bool translation_find(struct translation *translation, uint64_t edges, const struct ids *ids,
-                      struct batch_work work)
+                      struct host_work work)
 {
     translation->to = ids;
     return is_mostly_unused_range(translation->from->newest, edges) ||
@@ -31,7 +31,7 @@ static uint32_t count_absent_in_range(const struct translation *translation, uin
 
 /* Halves the range until a part is all there or all absent, so what is there costs little. */
 static bool list_absent_in_range(const struct translation *translation, uint32_t first,
-                                 uint32_t count, uint32_t **out, struct batch_work work)
+                                 uint32_t count, uint32_t **out, struct host_work work)
 {
     uint32_t absent = count_absent_in_range(translation, first, count), half = count / 2;
     if (absent > 0 && absent < count)
@@ -54,8 +54,7 @@ static uint32_t count_absent(const struct translation *translation)
 }
 
 /* Also gives them, in the table, the numbers that they are to have. */
-static bool list_absent(const struct translation *translation, uint32_t *out,
-                        struct batch_work work)
+static bool list_absent(const struct translation *translation, uint32_t *out, struct host_work work)
 {
     uint32_t count = ids_count(translation->from), next = ids_count(translation->to);
     if (!translation->table)
@@ -70,7 +69,7 @@ static bool list_absent(const struct translation *translation, uint32_t *out,
 }
 
 bool translation_admit(struct translation *translation, uint64_t edges, struct ids **ids,
-                       struct batch_work work)
+                       struct host_work work)
 {
     if (!translation_find(translation, edges, *ids, work))
         return false;
@@ -128,7 +127,7 @@ static bool drop_unknown(void *context, size_t index, struct error *err)
 }
 
 bool translate_edges(const struct translation *translation, struct edge_list *edges,
-                     struct batch_work work)
+                     struct host_work work)
 {
     struct rewriting rewriting = {.translation = translation, .edges = edges};
     if (!run_steps(rewrite_slice, &rewriting, edges->block_count * SLICES_PER_BLOCK, edges->count,

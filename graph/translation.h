@@ -16,11 +16,11 @@ struct translation {
 /* For an input that adds no vertex. `edges` is how many will be translated; UINT64_MAX ensures a
  * table. */
 bool translation_find(struct translation *translation, uint64_t edges, const struct ids *ids,
-                      struct batch_work work);
+                      struct host_work work);
 
 /* If `*ids` lacks some of the input's, first replaces it by ids that have them, and frees it. */
 bool translation_admit(struct translation *translation, uint64_t edges, struct ids **ids,
-                       struct batch_work work);
+                       struct host_work work);
 
 /* NO_VERTEX if the graph lacks it. */
 static inline uint32_t translate(const struct translation *translation, uint32_t vertex)
@@ -39,4 +39,4 @@ static inline struct edge translate_edge(const struct translation *translation, 
 
 /* In place. Takes out the edges with an end that the graph lacks. */
 bool translate_edges(const struct translation *translation, struct edge_list *edges,
-                     struct batch_work work);
+                     struct host_work work);

@@ -4,7 +4,7 @@
 #include "runtime/budget.h"
 #include "runtime/control.h"
 
-struct batch_work {
+struct host_work {
     struct budget *budget;   /* Counts its memory. */
     struct control *control; /* Cancels it. */
     struct error *err;       /* Says why it failed. */

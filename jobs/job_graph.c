@@ -7,9 +7,9 @@ static bool make(const struct job_graph *graph, enum part part, struct id_places
     struct annotations *annotations = graph->annotations;
     if (part == PART_PLACES)
         return ids_places(annotations->ids, places,
-                          (struct batch_work){graph->budget, graph->control, graph->err});
+                          (struct host_work){graph->budget, graph->control, graph->err});
     return property_flatten(part == PART_LABELS ? annotations->labels : annotations->weights,
-                            (struct batch_work){graph->budget, graph->control, graph->err});
+                            (struct host_work){graph->budget, graph->control, graph->err});
 }
 
 static bool get(const struct job_graph *graph, enum part part, struct id_places *places)

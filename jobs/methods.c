@@ -1,5 +1,5 @@
-#include "jobs/table.h"
 #include "protocol/methods.h"
+#include "jobs/table.h"
 
 #define DECLARE(name, ...) extern const struct method name##_method;
 JOBS(DECLARE)

@@ -34,7 +34,7 @@ bool batch_read_labels(struct batch_inputs *inputs, const struct descriptor *inp
     struct translation inserted = {.from = inserts->ids};
     struct ids *likely = ids_retain(known);
     bool ok = !inserts->ids || translation_admit(&inserted, inserts->edges.count, &likely,
-                                                 (struct batch_work){budget, control, err});
+                                                 (struct host_work){budget, control, err});
     counted_free(inserted.table);
     inputs->labels.budget = budget;
     ok = ok && read_labels(input, likely, control, &inputs->labels, err);

@@ -30,9 +30,9 @@ bool creation_begin(struct job *job)
            (!job->stores || quota_check_disk(job->catalog, job->account, job->graph, 1, &job->err));
 }
 
-static struct batch_work work_of(struct job *job)
+static struct host_work work_of(struct job *job)
 {
-    return (struct batch_work){job->host_memory, &job->control, &job->err};
+    return (struct host_work){job->host_memory, &job->control, &job->err};
 }
 
 static bool copy_to_host(struct job *job, struct creation *creation, struct stream *stream)

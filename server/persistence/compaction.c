@@ -53,7 +53,7 @@ static bool check_growth(const struct compaction *run, struct error *err)
     return limit_blame(err, LIMIT_USER_DISK);
 }
 
-static bool read_csr(struct compaction *run, struct batch_work work)
+static bool read_csr(struct compaction *run, struct host_work work)
 {
     struct reading reading = {.only_lists = true, .may_hurry = true};
     struct snapshot csr;
@@ -66,7 +66,7 @@ static void rewrite(void *context)
 {
     struct compaction *run = context;
     struct store *store = run->persistence->store;
-    struct batch_work work = {&run->owner->host_memory, &run->control, &run->err};
+    struct host_work work = {&run->owner->host_memory, &run->control, &run->err};
     struct snapshot *graph = &run->graph;
     parallel_set_threads((host_limits().cpus + CORES_PER_THREAD - 1) / CORES_PER_THREAD);
     run->was_read = graph->image || read_csr(run, work);

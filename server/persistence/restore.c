@@ -33,7 +33,7 @@ struct restore {
 static void read_graph_back(void *context)
 {
     struct restore *restore = context;
-    struct batch_work work = {restore->host_memory, &restore->control, &restore->err};
+    struct host_work work = {restore->host_memory, &restore->control, &restore->err};
     restore->reading.may_hurry = !restore->failures;
     restore->failed = !store_read(restore->persistence->store, &restore->entry, &restore->reading,
                                   &restore->graph, work);

@@ -227,7 +227,7 @@ enum durability database_commit(struct database *database, const struct transact
     return outcome;
 }
 
-static bool append_part(sqlite3_stmt *row, struct record *record, struct batch_work work)
+static bool append_part(sqlite3_stmt *row, struct record *record, struct host_work work)
 {
     const void *part = sqlite3_column_blob(row, 0);
     size_t length = (size_t)sqlite3_column_bytes(row, 0);
@@ -244,7 +244,7 @@ static bool append_part(sqlite3_stmt *row, struct record *record, struct batch_w
 }
 
 bool database_read_record(struct database *database, struct record_key key, struct record *record,
-                          struct batch_work work)
+                          struct host_work work)
 {
     take_turn(database);
     sqlite3_stmt *row = sql_bind(database, SQL_GET_PARTS, &key, sizeof key);

@@ -39,7 +39,7 @@ enum durability database_commit(struct database *database, const struct transact
 
 /* Reuses record->bytes, which the caller frees. A missing record is an empty one. */
 bool database_read_record(struct database *database, struct record_key key, struct record *record,
-                          struct batch_work work);
+                          struct host_work work);
 
 /* Deletes a graph's records up to a version, a few at a time so that commits can come between. What
  * a failure or a stop leaves is for database_sweep_all(). */

@@ -150,7 +150,7 @@ static bool claim_space(int fd, uint64_t bytes, struct error *err)
 }
 
 static bool fill_file(struct store *store, int fd, const struct snapshot *snapshot,
-                      struct snapshot_file *file, struct batch_work work)
+                      struct snapshot_file *file, struct host_work work)
 {
     bool is_written =
         (getentropy(&file->stamp, sizeof file->stamp) == 0 || fail_for_errno(work.err)) &&
@@ -162,7 +162,7 @@ static bool fill_file(struct store *store, int fd, const struct snapshot *snapsh
 }
 
 bool store_write(struct store *store, const struct snapshot *snapshot, struct snapshot_file *file,
-                 struct batch_work work)
+                 struct host_work work)
 {
     int fd;
     do {
@@ -340,7 +340,7 @@ static uint64_t rows_in_a_hurry(const struct entry *entry, const struct budget *
 }
 
 bool store_read(struct store *store, const struct entry *entry, struct reading *reading,
-                struct snapshot *graph, struct batch_work work)
+                struct snapshot *graph, struct host_work work)
 {
     struct snapshot_options options = {
         .stamp = entry->is.snapshot.stamp,

@@ -21,7 +21,7 @@ void store_close(struct store *store);
 /* A durable file of `file->bytes`, from snapshot_measure(). Sets the rest of `file`. It is an
  * orphan until a commit refers to it. */
 bool store_write(struct store *store, const struct snapshot *snapshot, struct snapshot_file *file,
-                 struct batch_work work);
+                 struct host_work work);
 /* Puts it off if a crash could yet bring out a failed commit that refers to it. */
 void store_remove(struct store *store, uint64_t snapshot);
 
@@ -55,4 +55,4 @@ struct reading {
 
 /* The entry's version: its snapshot, with the log replayed. Leaves `graph` zeroed on failure. */
 bool store_read(struct store *store, const struct entry *entry, struct reading *reading,
-                struct snapshot *graph, struct batch_work work);
+                struct snapshot *graph, struct host_work work);

@@ -127,7 +127,7 @@ static bool find_vertices(struct application *application, uint32_t *absent, uin
 }
 
 /* The old vertices keep their order, so the keys of the weights stay sorted. */
-static bool renumber(struct read_result *graph, const uint32_t *moved_to, struct batch_work work)
+static bool renumber(struct read_result *graph, const uint32_t *moved_to, struct host_work work)
 {
     struct translation translation = {.table = (uint32_t *)moved_to};
     struct overlay *weights = graph->weights ? graph->weights->layers : NULL;
@@ -141,7 +141,7 @@ static bool renumber(struct read_result *graph, const uint32_t *moved_to, struct
 
 /* Adds isolated vertices, and renumbers the others to keep all in the order of their ids. */
 static bool add_vertices(struct read_result *graph, const struct id_choice *newcomers,
-                         struct batch_work work)
+                         struct host_work work)
 {
     if (!ids_extend(&graph->ids, newcomers, work))
         return false;
@@ -171,7 +171,7 @@ static bool admit_ids(struct application *application, struct error *err)
     bool ok = absent && find_vertices(application, absent, &newcomers.count, err);
     if (ok && (!graph->ids || (newcomers.count > 0 && !graph->ids->declared)))
         ok = add_vertices(graph, &newcomers,
-                          (struct batch_work){application->budget, application->control, err}) &&
+                          (struct host_work){application->budget, application->control, err}) &&
              find_vertices(application, absent, &newcomers.count, err);
     counted_free(absent);
     return ok;

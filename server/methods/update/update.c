@@ -88,7 +88,7 @@ static bool encode(struct job *job, struct updating *updating)
     double started = now_ms();
     bool ok = record_encode(&updating->record, updating->log_key, &updating->changes.inputs.batch,
                             job->version->vertices, &updating->next.annotations,
-                            (struct batch_work){job->host_memory, &job->control, &job->err});
+                            (struct host_work){job->host_memory, &job->control, &job->err});
     /* The whole of resolve() is counted as reading. */
     double spent = now_ms() - started;
     job->store_ms += spent;
@@ -102,7 +102,7 @@ static bool resolve(struct job *job)
     struct batch *batch = batch_of_inputs(&updating->changes.inputs);
     struct annotations *next = &updating->next.annotations;
     if (!batch_resolve(batch, &job->version->annotations, job->version->directed, next,
-                       (struct batch_work){job->host_memory, &job->control, &job->err}))
+                       (struct host_work){job->host_memory, &job->control, &job->err}))
         return false;
     updating->update.deletes = batch->deletes.edges;
     updating->update.inserts = batch->inserts.edges;

@@ -113,7 +113,7 @@ bool fields_put_made(struct fields *fields, piece_maker *make, void *context, ui
 {
     if (fields->medium == FIELDS_MEASURED)
         return fields_put(fields, NULL, bytes);
-    struct batch_work work = fields->work;
+    struct host_work work = fields->work;
     void *piece = counted_alloc(work.budget, step_end(0, PIECE_BYTES, bytes), work.err);
     bool ok = piece != NULL;
     for (uint64_t done = 0; ok && done < bytes; done += PIECE_BYTES) {

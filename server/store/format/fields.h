@@ -24,7 +24,7 @@ struct fields {
     uint64_t end;  /* Of what there is to read. */
     uint64_t salt; /* Goes into each checksum. */
     bool ignores_checksums;
-    struct batch_work work;
+    struct host_work work;
 };
 
 bool fields_put(struct fields *fields, const void *from, uint64_t bytes);

@@ -64,7 +64,7 @@ static bool put_array(struct fields *fields, const void *array, piece_maker *mak
 
 bool put_ids(struct fields *fields, struct ids *ids)
 {
-    struct batch_work work = fields->work;
+    struct host_work work = fields->work;
     struct id_totals totals = ids_totals(ids);
     struct ids_head head = {
         .flags = (totals.lists_integers ? INTEGERS_ARE_LISTED : 0) |

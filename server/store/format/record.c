@@ -39,7 +39,7 @@ static struct id later_id(const void *from, uint32_t number)
 }
 
 static bool gather_ids(struct contents *contents, const struct ids *ids, uint32_t first,
-                       struct batch_work work)
+                       struct host_work work)
 {
     uint32_t count = ids_count(ids), turn = first + 1;
     for (; turn < count && id_compare(ids_get(ids, turn - 1), ids_get(ids, turn)) < 0; turn++)
@@ -56,7 +56,7 @@ static bool gather_ids(struct contents *contents, const struct ids *ids, uint32_
     return true;
 }
 
-static struct edge *join_blocks(const struct edge_list *list, struct batch_work work)
+static struct edge *join_blocks(const struct edge_list *list, struct host_work work)
 {
     struct edge *edges = counted_alloc(work.budget, list->count * sizeof *edges, work.err);
     for (size_t b = 0, at = 0; edges && b < list->block_count; at += list->blocks[b++].count)
@@ -68,7 +68,7 @@ static struct edge *join_blocks(const struct edge_list *list, struct batch_work 
 /* Replay passes over the insert of an edge that is there, so a weight changes by a delete and an
  * insert. */
 static bool gather_weighed_edges(struct contents *contents, struct keyed_values changes,
-                                 struct batch_work work)
+                                 struct host_work work)
 {
     struct record_head *head = &contents->head;
     uint64_t deletes = 0, inserts = 0;
@@ -95,7 +95,7 @@ static bool gather_weighed_edges(struct contents *contents, struct keyed_values 
 }
 
 static bool gather_edges(struct contents *contents, const struct batch *batch,
-                         const struct annotations *next, struct batch_work work)
+                         const struct annotations *next, struct host_work work)
 {
     if (next->weights)
         return gather_weighed_edges(contents, batch->reweighed, work);
@@ -106,7 +106,7 @@ static bool gather_edges(struct contents *contents, const struct batch *batch,
 }
 
 static bool gather_labels(struct contents *contents, const struct batch_input *input,
-                          const struct ids *ids, struct batch_work work)
+                          const struct ids *ids, struct host_work work)
 {
     if (!input->ids || !input->gives_labels)
         return true;
@@ -137,7 +137,7 @@ static bool put_all(struct fields *fields, const struct contents *contents)
 }
 
 bool record_encode(struct record *record, struct record_key key, const struct batch *batch,
-                   uint32_t old_vertices, const struct annotations *next, struct batch_work work)
+                   uint32_t old_vertices, const struct annotations *next, struct host_work work)
 {
     struct contents contents = {.head.key = key};
     struct fields measure = {FIELDS_MEASURED, .work = work};

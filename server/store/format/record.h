@@ -28,4 +28,4 @@ struct record {
 /* For a batch that batch_resolve() has taken from `old_vertices` to `next`. The caller frees
  * record->bytes, even after a failure. Off the loop. */
 bool record_encode(struct record *record, struct record_key key, const struct batch *batch,
-                   uint32_t old_vertices, const struct annotations *next, struct batch_work work);
+                   uint32_t old_vertices, const struct annotations *next, struct host_work work);

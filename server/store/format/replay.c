@@ -19,7 +19,7 @@ static void note_version(struct replay *replay)
 }
 
 struct replay replay_begin(struct snapshot *snapshot, const struct snapshot_options *options,
-                           bool weighted, struct batch_work work)
+                           bool weighted, struct host_work work)
 {
     uint32_t vertices = snapshot->image->vertices;
     uint32_t most = options->most_vertices > vertices ? options->most_vertices : vertices;
@@ -39,7 +39,7 @@ struct replay replay_begin(struct snapshot *snapshot, const struct snapshot_opti
 
 static bool extend_ids(struct replay *replay, const struct fields *fields, const struct ids *group)
 {
-    struct batch_work work = replay->work;
+    struct host_work work = replay->work;
     struct ids **ids = &replay->snapshot->annotations.ids;
     uint32_t count = ids_count(group), vertex;
     for (uint32_t i = 0; i < count; i++)
@@ -170,7 +170,7 @@ static bool add_edges(struct replay *replay, struct fields *fields, const struct
 static bool are_distinct_vertices(const struct replay *replay, const struct fields *fields,
                                   const uint32_t *listed, uint64_t count)
 {
-    struct batch_work work = replay->work;
+    struct host_work work = replay->work;
     uint32_t vertices = replay->vertices;
     struct keyed_values sorted = {keying_of_vertices(vertices), .budget = work.budget,
                                   .control = work.control};

@@ -15,14 +15,14 @@ struct replay {
     struct keyed_values rows; /* The window: arcs that records delete or insert, in their order. */
     uint64_t insertions;      /* Among those. */
     struct footprint footprint; /* Of all that it has been through, unless `only_lists`. */
-    struct batch_work work;
+    struct host_work work;
 };
 
 /* `snapshot` was read with `options`, whose `most_vertices` are all that the records may bring it
  * to. With `spare_arcs` the window takes so many rows, even if the footprint allows for fewer.
  * After any failure below the snapshot is fit only to be freed. */
 struct replay replay_begin(struct snapshot *snapshot, const struct snapshot_options *options,
-                           bool weighted, struct batch_work work);
+                           bool weighted, struct host_work work);
 /* Safe on any bytes. */
 bool replay_add(struct replay *replay, struct record_key key, struct record record);
 bool replay_finish(struct replay *replay);

@@ -41,14 +41,14 @@ static bool put_all(struct fields *fields, const struct snapshot *snapshot, uint
     if (!fields_put(fields, &header, sizeof header))
         return false;
     fields->salt = stamp;
-    struct batch_work work = fields->work;
+    struct host_work work = fields->work;
     return put_lists(fields, image) && put_ids(fields, annotations->ids) &&
            property_flatten(annotations->labels, work) &&
            put_labels(fields, labels_of(annotations->labels), image->vertices) &&
            (!annotations->weights || put_weights(fields, annotations->weights));
 }
 
-bool snapshot_measure(const struct snapshot *snapshot, uint64_t *bytes, struct batch_work work)
+bool snapshot_measure(const struct snapshot *snapshot, uint64_t *bytes, struct host_work work)
 {
     struct fields fields = {FIELDS_MEASURED, .work = work};
     bool ok = put_all(&fields, snapshot, 0);
@@ -56,7 +56,7 @@ bool snapshot_measure(const struct snapshot *snapshot, uint64_t *bytes, struct b
     return ok;
 }
 
-bool snapshot_write(int fd, const struct snapshot *snapshot, uint64_t stamp, struct batch_work work)
+bool snapshot_write(int fd, const struct snapshot *snapshot, uint64_t stamp, struct host_work work)
 {
     return put_all(&(struct fields){FIELDS_IN_FILE, fd, .work = work}, snapshot, stamp);
 }
@@ -107,7 +107,7 @@ bool snapshot_summary(int fd, uint64_t stamp, struct error *err)
 }
 
 static struct graph_image *new_image(const struct header *header,
-                                     const struct snapshot_options *options, struct batch_work work)
+                                     const struct snapshot_options *options, struct host_work work)
 {
     uint32_t vertices = (uint32_t)header->vertices;
     struct graph_image *image = graph_image_new(
@@ -135,7 +135,7 @@ static bool get_annotations(struct fields *fields, const struct header *header,
 }
 
 bool snapshot_read(int fd, const struct snapshot_options *options, struct snapshot *snapshot,
-                   struct batch_work work)
+                   struct host_work work)
 {
     struct fields fields = {FIELDS_IN_FILE, fd, .ignores_checksums = options->ignores_checksums,
                             .work = work};

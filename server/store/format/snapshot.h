@@ -14,10 +14,9 @@ struct snapshot {
 void snapshot_free(struct snapshot *snapshot);
 
 /* The size of the file. It reads only the counts of the image. */
-bool snapshot_measure(const struct snapshot *snapshot, uint64_t *bytes, struct batch_work work);
+bool snapshot_measure(const struct snapshot *snapshot, uint64_t *bytes, struct host_work work);
 /* From the start of an empty file, without syncing it. `stamp` tells it from every other. */
-bool snapshot_write(int fd, const struct snapshot *snapshot, uint64_t stamp,
-                    struct batch_work work);
+bool snapshot_write(int fd, const struct snapshot *snapshot, uint64_t stamp, struct host_work work);
 
 /* A zeroed value reads any sound snapshot as it is. */
 struct snapshot_options {
@@ -31,7 +30,7 @@ struct snapshot_options {
 
 /* Safe on any bytes, and so is using what it gives. On failure `snapshot` is left zeroed. */
 bool snapshot_read(int fd, const struct snapshot_options *options, struct snapshot *snapshot,
-                   struct batch_work work);
+                   struct host_work work);
 
 /* Checks only the header, in constant time. */
 bool snapshot_summary(int fd, uint64_t stamp, struct error *err);

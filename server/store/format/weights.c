@@ -69,7 +69,7 @@ static bool key_step(void *context, size_t index, struct error *err)
 static bool fill_keys(const struct fields *fields, const struct graph_image *image,
                       struct overlay *by_edge)
 {
-    struct batch_work work = fields->work;
+    struct host_work work = fields->work;
     size_t steps = divide_up(image->vertices, STEP_VERTICES);
     struct keying_pass pass = {
         image, .starts = counted_alloc(work.budget, (steps + 1) * sizeof(uint64_t), work.err)};

@@ -54,9 +54,9 @@ void *__wrap_fields_take(struct fields *fields, uint64_t count, size_t item_byte
     return __real_fields_take(fields, count, item_bytes);
 }
 
-static struct batch_work work_of(struct trial *trial)
+static struct host_work work_of(struct trial *trial)
 {
-    return (struct batch_work){&trial->budget, &trial->control, &trial->err};
+    return (struct host_work){&trial->budget, &trial->control, &trial->err};
 }
 
 static bool has_arc(const struct graph_image *image, uint32_t source, uint32_t target)
@@ -91,7 +91,7 @@ static bool check_snapshot(struct trial *trial, const struct snapshot *snapshot)
 {
     const struct graph_image *image = snapshot->image;
     struct annotations notes = snapshot->annotations;
-    struct batch_work work = {&trial->budget, &trial->control, &trial->err};
+    struct host_work work = {&trial->budget, &trial->control, &trial->err};
     if (!property_flatten(notes.labels, work) || !property_flatten(notes.weights, work))
         return false;
     REQUIRE(ids_count(notes.ids) == image->vertices);

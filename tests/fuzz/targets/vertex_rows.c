@@ -96,7 +96,7 @@ static bool update(struct trial *trial, struct inline_rows *rows, const struct r
 {
     struct annotations current = {graph->ids, graph->labels, graph->weights}, next = {0};
     struct batch_inputs batch = {0};
-    struct batch_work work = {&trial->budget, &trial->control, &trial->err};
+    struct host_work work = {&trial->budget, &trial->control, &trial->err};
     bool ok =
         read_batch(trial, rows, graph, &batch) &&
         batch_resolve(batch_of_inputs(&batch), &current, graph->edges.directed, &next, work) &&

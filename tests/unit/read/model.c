@@ -213,7 +213,7 @@ void modelled_update(const struct modelled *graph, const struct model_batch *row
     model_batch_read(rows, &graph->model, load, &batch);
     if (!batch_resolve(batch_of_inputs(&batch), &graph->version, graph->model.directed,
                        &next->version,
-                       (struct batch_work){&load->budget, &load->control, &load->err}))
+                       (struct host_work){&load->budget, &load->control, &load->err}))
         ck_abort_msg("%s", load->err.message);
     next->model = graph->model;
     model_apply(&next->model, rows);
@@ -224,7 +224,7 @@ void modelled_update(const struct modelled *graph, const struct model_batch *row
 bool annotations_flatten(const struct annotations *version, struct budget *budget,
                          struct control *control, struct error *err)
 {
-    struct batch_work work = {budget, control, err};
+    struct host_work work = {budget, control, err};
     return ids_places(version->ids, &(struct id_places){0}, work) &&
            property_flatten(version->labels, work) && property_flatten(version->weights, work);
 }
@@ -299,7 +299,7 @@ const char *modelled_fault(const struct modelled *graph, struct budget *budget)
     struct error err;
     struct id_places places;
     if (!annotations_flatten(version, budget, &control, &err) ||
-        !ids_places(version->ids, &places, (struct batch_work){budget, &control, &err}))
+        !ids_places(version->ids, &places, (struct host_work){budget, &control, &err}))
         return "flattening";
     const char *fault = ids_fault(&graph->model, version->ids, places);
     fault = fault ? fault : labels_fault(&graph->model, labels_of(version->labels));

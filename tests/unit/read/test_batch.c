@@ -65,7 +65,7 @@ static bool resolve(struct updated *graph)
     struct read_result *now = &load->result;
     struct annotations current = {now->ids, now->labels, now->weights}, next;
     if (!batch_resolve(batch_of_inputs(&graph->batch), &current, graph->directed, &next,
-                       (struct batch_work){&load->budget, &load->control, &load->err}))
+                       (struct host_work){&load->budget, &load->control, &load->err}))
         return false;
     annotations_free(&current);
     now->ids = next.ids;

@@ -67,7 +67,7 @@ static bool update_with_mishap(const struct modelled *graph, const struct model_
     plan_mishap(allocation, kind, &control);
     bool resolved =
         batch_resolve(batch_of_inputs(&batch), &graph->version, graph->model.directed,
-                      &next.version, (struct batch_work){&load->budget, &control, &load->err});
+                      &next.version, (struct host_work){&load->budget, &control, &load->err});
     bool ok = resolved && annotations_flatten(&next.version, &load->budget, &control, &load->err);
     bool has_struck = struck(ok, kind, &load->err);
     batch_inputs_free(&batch);

@@ -324,7 +324,7 @@ static bool add_copy(struct replay *replay, int version, struct record record, u
 bool live_replay(struct live *live, struct live_log *log, struct budget *budget,
                  struct snapshot *found)
 {
-    struct batch_work work = {budget, &live->control, &live->err};
+    struct host_work work = {budget, &live->control, &live->err};
     log->options.most_vertices = live->graph->vertices;
     if (!snapshot_read(log->fd, &log->options, found, work))
         return false;

@@ -21,7 +21,7 @@ struct live {
     struct budget budget;
     struct control control;
     struct error err;
-    struct batch_work work;
+    struct host_work work;
 
     struct engine *engine;
     struct stream *stream;
