@@ -7,18 +7,18 @@ static uint64_t in_whole_words(uint64_t bits)
     return (bits + 63) / 64 * sizeof(uint64_t);
 }
 
-/* Returns the bytes of all vectors, and points them into `memory` unless that is NULL. */
-static uint64_t lay_out(struct chunk *chunk, const struct column *columns, size_t width,
-                        char *memory)
+/* Returns the bytes of all vectors, and points them into the chunk's memory if it has any. */
+static uint64_t lay_out(struct chunk *chunk, const struct column *columns, size_t width)
 {
+    uint8_t *memory = chunk->memory;
     uint64_t bytes = 0;
     for (size_t i = 0; i < width; i++) {
         enum number_type type = columns ? columns[i].type : NUMBER_UINT32;
         uint64_t values = in_whole_words(chunk->capacity * number_bytes(type) * 8);
         uint64_t validity = columns && columns[i].is_nullable ? in_whole_words(chunk->capacity) : 0;
         if (memory)
-            chunk->columns[i] = (struct vector){
-                memory + bytes, validity ? (uint8_t *)memory + bytes + values : NULL};
+            chunk->columns[i] =
+                (struct vector){memory + bytes, validity ? memory + bytes + values : NULL};
         bytes += values + validity;
     }
     return bytes;
@@ -28,14 +28,14 @@ bool chunk_open(struct chunk *chunk, const struct column *columns, size_t width,
                 struct budget *budget, struct error *err)
 {
     chunk->capacity = capacity;
-    uint64_t bytes = lay_out(chunk, columns, width, NULL);
+    uint64_t bytes = lay_out(chunk, columns, width);
     if (!budget_take(budget, bytes, "the table", err))
         return false;
     chunk->budget = budget;
     chunk->bytes = bytes;
     if (!(chunk->memory = malloc(bytes + 1)))
         return error_no_host_memory(err);
-    lay_out(chunk, columns, width, chunk->memory);
+    lay_out(chunk, columns, width);
     return true;
 }
 

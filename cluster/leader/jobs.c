@@ -161,26 +161,28 @@ static void close_job(struct stream *stream, struct run *run)
 
 static const struct job_impl led_impl = {.step = step, .rows = fill_rows, .close = close_job};
 
-/* Where the ranks do not agree, rank 0 runs the query as it was asked. */
-static bool start(struct led_job *job, struct stream *stream, const struct job_args *args,
-                  struct error *err)
+/* Where the ranks do not agree, rank 0 runs the query as it was asked. Returns its run. */
+static struct run *start(struct led_job *job, struct stream *stream, const struct job_args *args,
+                         struct error *err)
 {
     const struct job_distribution *how = job->on_ranks.how;
     bool is_on_all = starts_on_all_ranks(job->leader, args);
     if (is_on_all || is_always_split(how)) {
-        if (!(job->args.query = job->base.context = malloc(how->copy_bytes)))
-            return error_no_host_memory(err);
+        if (!(job->args.query = job->base.context = malloc(how->copy_bytes))) {
+            error_no_host_memory(err);
+            return NULL;
+        }
         how->copy(job->args.query, args->query, (struct partition){0, leader_ranks(job->leader)});
     }
     if (is_on_all && !ask_followers(job, stream, err))
-        return false;
+        return NULL;
     job->is_distributed = job->has_followers || is_always_split(how);
     if (!job->is_distributed) {
         run_close(inner_stream(stream), job->base.inner);
         job->base.inner = NULL;
         job->args = *args;
     }
-    return open_own(job, stream, err);
+    return open_own(job, stream, err) ? job->base.inner : NULL;
 }
 
 struct run *leader_job_open(struct stream *stream, const struct job_args *args, struct error *err)
@@ -198,11 +200,12 @@ struct run *leader_job_open(struct stream *stream, const struct job_args *args, 
                             .number = leader_next_number(leader),
                             .has_news = PTHREAD_COND_INITIALIZER};
     STAILQ_INIT(&job->rows);
-    if (!start(job, stream, args, err)) {
+    const struct run *own = start(job, stream, args, err);
+    if (!own) {
         close_job(stream, &job->base);
         return NULL;
     }
-    job->base.total_rows = job->base.inner->total_rows;
-    job->base.finished = !is_split(job) && job->base.inner->finished;
+    job->base.total_rows = own->total_rows;
+    job->base.finished = !is_split(job) && own->finished;
     return &job->base;
 }

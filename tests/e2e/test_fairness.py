@@ -181,7 +181,8 @@ def test_one_users_jobs_leave_engine_memory_for_another(start_daemon):
 
 
 def test_users_take_turns_at_the_state_directory(start_daemon, tmp_path):
-    daemon = open_to_users(start_daemon, "--state-dir", str(tmp_path / "state"))
+    # On a cluster an update waits for the other ranks, and all the drops could pass it.
+    daemon = open_to_users(start_daemon, "--state-dir", str(tmp_path / "state"), ranks=0)
     alice, bob = connect_as(daemon, ALICE), connect_as(daemon, BOB)
     names = [f"g{number}" for number in range(80)]
     for name in names:

@@ -32,9 +32,9 @@ def connect_as(daemon, uid, gid=None, groups=(CLIENTS,)):
     return daemon.clients[-1]
 
 
-def open_to_users(start_daemon, *flags, engine="cpu", env=None):
+def open_to_users(start_daemon, *flags, engine="cpu", env=None, **cluster):
     """A daemon that the group CLIENTS can reach."""
-    daemon = start_daemon(engine, "--socket-group", str(CLIENTS), *flags, env=env)
+    daemon = start_daemon(engine, "--socket-group", str(CLIENTS), *flags, env=env, **cluster)
     os.chmod(daemon.directory.name, 0o755)
     return daemon
 
