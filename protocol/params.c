@@ -272,8 +272,10 @@ static bool check_known(const struct method *method, const char *name, struct se
 static bool check_descriptor(const struct param *param, const json_t *params, struct sentence *why)
 {
     int index = param_descriptor(params, param->name);
+    if (index < 0 || param->type == PARAM_PINS) /* A pattern's vertex may be called fd. */
+        return true;
     int64_t count = param_integer(params, "fds", 0);
-    if (index < count || param->type == PARAM_PINS) /* A pattern's vertex may be called fd. */
+    if (index < count)
         return true;
     say(why,
         "parameter '%s' refers to descriptor %d, but 'fds' is %" PRId64

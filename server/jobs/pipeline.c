@@ -29,10 +29,12 @@ static void conclude(struct job *job)
     job->stage = STAGE_ENDED;
     job->ended_at = now_ms();
     if (!job->failed) {
-        error_no_host_memory(&job->err); /* Unless finish() gives another reason. */
+        job->err.kind = ERR_NONE;
         json_t *result = job->only_estimate ? estimate(job) : job->type->finish(job);
         job->result = report_complete_result(job, result);
         job->failed = !job->result;
+        if (job->failed && job->err.kind == ERR_NONE) /* finish() gave no other reason. */
+            error_no_host_memory(&job->err);
     }
     struct engine *engine = job->engine;
     /* Whatever else went wrong, such as a missing graph, may have followed from the fault. */
