@@ -5,6 +5,7 @@
 #include "cluster/signals.h"
 #include "cluster/startup.h"
 #include "cluster/suppressions.h"
+#include "runtime/arithmetic.h"
 #include "runtime/host_limits.h"
 #include "runtime/parallel.h"
 #include "server/base/log.h"
@@ -37,7 +38,7 @@ static void divide_machine(const struct rank *rank)
     /* Not host_limits(), whose CPUs are already this rank's alone if the launcher has bound it. */
     uint64_t online = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
     uint64_t quota = cgroup_limits("/proc/self").cpus;
-    uint64_t cores = (quota < online ? quota : online) / sharers;
+    uint64_t cores = smaller(quota, online) / sharers;
     if (!getenv("OMP_NUM_THREADS") && cores < parallel_threads())
         parallel_set_threads(cores ? cores : 1);
 }

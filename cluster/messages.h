@@ -17,6 +17,7 @@
 #include "cluster/member.h"
 #include "cluster/turn.h"
 #include "jobs/distribution.h"
+#include "runtime/arithmetic.h"
 
 #include <stdalign.h>
 
@@ -111,8 +112,7 @@ static inline size_t row_bytes(const struct job_args *args)
 /* The most that come with one report. */
 static inline uint64_t report_rows(const struct job_args *args)
 {
-    uint64_t most = REPORT_ROW_BYTES / row_bytes(args);
-    return args->wanted_rows < most ? args->wanted_rows : most;
+    return smaller(args->wanted_rows, REPORT_ROW_BYTES / row_bytes(args));
 }
 
 static inline void message_send(struct member *member, uint32_t rank, struct message_header header,

@@ -1,5 +1,7 @@
 #include "cluster/startup.h"
 
+#include "runtime/arithmetic.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,7 +79,7 @@ static struct decision decide(struct cluster_startup *startup, const struct memb
         if (!check_rank(all, rank, err))
             return decision;
         uint64_t budget = fair_budget(all, ranks, rank);
-        decision.budget = budget < decision.budget ? budget : decision.budget;
+        decision.budget = smaller(budget, decision.budget);
         startup->identities[rank] = all[rank].identity;
     }
     for (uint32_t rank = 0; rank < ranks; rank++)

@@ -1,6 +1,7 @@
 #include "graph/ids.h"
 
 #include "graph/ids_table.h"
+#include "runtime/arithmetic.h"
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 
@@ -82,7 +83,7 @@ size_t ids_longest_name(const struct ids *ids)
 {
     size_t longest = 0;
     for (const struct id_run *run = ids->newest; run; run = run->earlier)
-        longest = run->longest_name > longest ? run->longest_name : longest;
+        longest = larger(run->longest_name, longest);
     return longest;
 }
 

@@ -1,5 +1,6 @@
 #include "graph/indexes.h"
 
+#include "runtime/arithmetic.h"
 #include "runtime/deadline.h"
 #include "runtime/engine.h"
 
@@ -127,7 +128,7 @@ uint64_t indexes_bytes(const struct indexes *indexes)
 {
     uint64_t here = __atomic_load_n(&indexes->bytes, __ATOMIC_RELAXED);
     uint64_t elsewhere = __atomic_load_n(&indexes->most_elsewhere, __ATOMIC_RELAXED);
-    return here > elsewhere ? here : elsewhere;
+    return larger(here, elsewhere);
 }
 
 void indexes_detach(struct indexes *indexes, struct index **chain)

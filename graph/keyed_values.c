@@ -2,6 +2,7 @@
  * of each, and moves all parts at once, so a hub costs no more than any other rows. */
 #include "graph/keyed_values.h"
 
+#include "runtime/arithmetic.h"
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 
@@ -100,7 +101,7 @@ bool keyed_values_sort(struct keyed_values *list, struct error *err)
     if (is_sorted(list))
         return true;
     unsigned bits = list->keying.source_bits + list->keying.target_bits;
-    unsigned passes = (bits + DIGIT_BITS - 1) / DIGIT_BITS;
+    unsigned passes = divide_up(bits, DIGIT_BITS);
     struct pass pass = {
         .from = list->items, .count = list->count, .parts = divide_up(list->count, PART_ITEMS)};
     bool ok = (pass.to = counted_alloc(list->budget, pass.count * sizeof *pass.to, err)) &&

@@ -5,6 +5,8 @@
  * who holds nothing. */
 #pragma once
 
+#include "runtime/arithmetic.h"
+
 #include <stdint.h>
 
 /* The usual reserve is the limit divided by this. */
@@ -13,7 +15,7 @@ enum { RESERVE_DIVISOR = 16 };
 /* How much more a user may take. */
 static inline uint64_t fair_share_left(uint64_t held, uint64_t unused, uint64_t reserve)
 {
-    uint64_t beside_reserve = unused > reserve ? unused - reserve : 0;
-    uint64_t beside_held = unused > held ? (unused - held + 1) / 2 : 0;
-    return beside_reserve > beside_held ? beside_reserve : beside_held;
+    uint64_t beside_reserve = minus(unused, reserve);
+    uint64_t beside_held = divide_up(minus(unused, held), 2);
+    return larger(beside_reserve, beside_held);
 }

@@ -1,6 +1,8 @@
 /* libuv 1.44 sees no CPU quota and no limit on tasks, and only version 1's memory limit. */
 #include "runtime/host_limits.h"
 
+#include "runtime/arithmetic.h"
+
 #include <inttypes.h>
 #include <limits.h>
 #include <mntent.h>
@@ -40,7 +42,7 @@ static uint64_t read_number(const char *directory, const char *name, int index)
 
 static uint64_t cpus_of_quota(uint64_t quota, uint64_t period)
 {
-    return period ? (quota + period - 1) / period : 0;
+    return period ? divide_up(quota, period) : 0;
 }
 
 /* A group has only the files of its own version and controllers. */

@@ -1,5 +1,6 @@
 #include "runtime/steps.h"
 
+#include "runtime/arithmetic.h"
 #include "runtime/parallel.h"
 
 struct steps {
@@ -33,6 +34,6 @@ bool run_steps(step_function *step, void *context, size_t count, uint64_t items,
 {
     struct steps steps = {step, context, count, control, err, .next = 0};
     uint32_t threads = items < PARALLEL_ITEMS ? 1 : parallel_threads();
-    parallel_run(count < threads ? count : threads, take_steps, &steps);
+    parallel_run(smaller(count, threads), take_steps, &steps);
     return !steps.failed;
 }

@@ -5,6 +5,7 @@
 #include "cluster/leader/pieces.h"
 #include "cluster/leader/remote_indexes.h"
 #include "cluster/payload.h"
+#include "runtime/arithmetic.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -42,8 +43,7 @@ uint64_t leader_job_bytes(struct engine *engine, const struct job_args *args)
     distributed.query = query;
     for (uint32_t rank = 0; rank < (on_ranks.kind == IN_LOCKSTEP ? ranks : 1); rank++) {
         on_ranks.how->copy(query, args->query, (struct partition){rank, ranks});
-        uint64_t bytes = job_bytes(engine->wrapped, &distributed);
-        most = bytes > most ? bytes : most;
+        most = larger(most, job_bytes(engine->wrapped, &distributed));
     }
     return most;
 }

@@ -1,6 +1,7 @@
 #include "cluster/leader/pieces.h"
 
 #include "cluster/leader/rank_states.h"
+#include "runtime/arithmetic.h"
 #include "runtime/deadline.h"
 
 #include <stdlib.h>
@@ -93,7 +94,7 @@ static void take_rows(struct led_job *job, struct chunk *rows)
             (const uint32_t *)(first->content + sizeof(struct report_message));
         uint64_t sent = (first->bytes - sizeof(struct report_message)) / row_bytes(&job->args);
         uint64_t left = sent - job->taken_rows, room = rows->capacity - rows->count;
-        uint64_t count = left < room ? left : room;
+        uint64_t count = smaller(left, room);
         for (uint32_t i = 0; i < job->args.listed_width; i++)
             memcpy((uint32_t *)rows->columns[i].values + rows->count,
                    columns + i * sent + job->taken_rows, count * sizeof *columns);

@@ -1,6 +1,7 @@
 #include "gpu/memory/segments.h"
 
 #include "gpu/memory/mapping.h"
+#include "runtime/arithmetic.h"
 
 #include <stdlib.h>
 
@@ -96,7 +97,7 @@ static void count_held(struct segments *segments, uint64_t address, uint64_t byt
     for (uint64_t end = address + bytes; address < end;) {
         uint64_t index = (address - segments->address) >> segments->shift;
         uint64_t boundary = segment_address(segments, index + 1);
-        uint32_t part = (uint32_t)((end < boundary ? end : boundary) - address);
+        uint32_t part = (uint32_t)(smaller(end, boundary) - address);
         struct segment *segment = &segments->table[index];
         segments->busy_bytes -= segment->held_bytes ? segment_bytes(segments) : 0;
         segment->held_bytes += held ? part : -part;

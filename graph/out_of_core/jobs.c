@@ -9,7 +9,7 @@ uint64_t room_for_resident(struct engine *engine, const struct graph_image *size
 {
     const struct residency *residency = residency_of(engine);
     uint64_t csr = residency->inner->from_image_bytes(engine, sizes);
-    uint64_t room = (csr + MOST_RESIDENT_PARTS - 1) / MOST_RESIDENT_PARTS * ROOM_PARTS;
+    uint64_t room = divide_up(csr, MOST_RESIDENT_PARTS) * ROOM_PARTS;
     struct out_of_core_graph stand_in =
         out_of_core_graph_of(sizes, residency->host_memory, residency->room / ROOM_PARTS);
     for (int job = 0; job < engine->job_count; job++)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/out_of_core/graph.h"
+#include "runtime/arithmetic.h"
 
 struct residency {
     struct engine_ops ops; /* The engine points here, which is how the rest is found. */
@@ -30,6 +31,6 @@ static inline const struct residency *residency_of(const struct engine *engine)
 /* For a job in blocks, beside a graph of so many bytes. 0 if updates have made that too large. */
 static inline uint64_t working_bytes_beside(const struct residency *residency, uint64_t bytes)
 {
-    uint64_t part = residency->room / ROOM_PARTS, taken = (bytes + part - 1) / part + 1;
+    uint64_t part = residency->room / ROOM_PARTS, taken = divide_up(bytes, part) + 1;
     return taken < ROOM_PARTS ? (ROOM_PARTS - taken) * part : 0;
 }

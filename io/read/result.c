@@ -1,11 +1,12 @@
 #include "io/read/result.h"
 
+#include "runtime/arithmetic.h"
 #include "runtime/counted.h"
 #include <string.h>
 
 size_t skipped_rows_kept(const struct skipped_rows *skipped)
 {
-    return skipped->count < SKIPPED_ROWS_KEPT ? skipped->count : SKIPPED_ROWS_KEPT;
+    return smaller(skipped->count, SKIPPED_ROWS_KEPT);
 }
 
 void skipped_rows_add(struct skipped_rows *skipped, const struct error *row)

@@ -96,7 +96,7 @@ uint64_t admission_beside_graphs(const struct admission *admission)
 /* A graph's indexes stay while any job runs on it, so its jobs are each charged a part of them. */
 static uint64_t part_of_indexes(const struct version *version, size_t jobs)
 {
-    return (version_indexes_bytes(version) + jobs - 1) / jobs;
+    return divide_up(version_indexes_bytes(version), jobs);
 }
 
 uint64_t admission_room(const struct admission *admission, const struct job *job)
@@ -122,7 +122,7 @@ static uint64_t unclaimed_bytes(const struct admission *admission)
     TAILQ_FOREACH (job, &admission->promised, admission_link)
         outstanding += minus(job->promised_bytes, control_held(&job->control));
     uint64_t used = memory_of(admission).used;
-    return minus(before.budget, (used > before.used ? used : before.used) + outstanding);
+    return minus(before.budget, larger(used, before.used) + outstanding);
 }
 
 static bool fits(const struct admission *admission, const struct job *job, uint64_t bytes)

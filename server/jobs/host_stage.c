@@ -1,5 +1,6 @@
 #include "server/jobs/host_stage.h"
 
+#include "runtime/arithmetic.h"
 #include "runtime/fair_share.h"
 #include "runtime/host_limits.h"
 #include "server/access/foreign.h"
@@ -53,7 +54,7 @@ static void *run(void *context)
 static bool may_claim(const struct host_stages *stages, const struct job *job)
 {
     uint64_t most = host_limits().tasks / 3 + 1;
-    most = most < MAX_HOST_STAGES ? most : MAX_HOST_STAGES;
+    most = smaller(most, MAX_HOST_STAGES);
     uint64_t reserve = job->request->fd_count ? most : most / RESERVE_DIVISOR;
     return fair_share_left(job->account->threads, most - stages->claims, reserve) > 0;
 }

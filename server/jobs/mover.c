@@ -1,5 +1,7 @@
 #include "server/jobs/mover.h"
 
+#include "runtime/arithmetic.h"
+
 /* Images may take this fraction of the host's budget. The rest is for requests, input and tables,
  * without which no graph could be used at all. */
 static const double IMAGES_FRACTION = 0.75;
@@ -92,6 +94,5 @@ uint64_t mover_host_room(const struct mover *mover)
 {
     uint64_t unused = budget_left(&mover->host_memory), quota = mover_host_quota(mover);
     /* Images can exceed the quota while a restored graph is on its way to the engine. */
-    quota -= mover->catalog->image_bytes < quota ? mover->catalog->image_bytes : quota;
-    return unused < quota ? unused : quota;
+    return smaller(unused, minus(quota, mover->catalog->image_bytes));
 }

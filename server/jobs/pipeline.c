@@ -1,5 +1,6 @@
 #include "server/jobs/pipeline.h"
 
+#include "runtime/arithmetic.h"
 #include "runtime/cluster_view.h"
 #include "server/access/quota.h"
 #include "server/access/rights.h"
@@ -16,10 +17,10 @@ static json_t *estimate(struct job *job)
     uint64_t needed = job->skips_engine ? 0 : job->type->bytes(job);
     uint64_t available = admission_available(&job->pipeline->admission, job);
     uint64_t allowed = quota_memory_left(job->account);
-    available = allowed < available ? allowed : available;
+    available = smaller(allowed, available);
     uint64_t most = job->type->most_bytes ? job->type->most_bytes(job) : needed;
     if (most > available)
-        most = needed > available ? needed : available;
+        most = larger(needed, available);
     return json_pack("{so so sb}", "bytes", reply_count(most), "available", reply_count(available),
                      "fits", needed <= available);
 }

@@ -1,5 +1,6 @@
 #include "server/output/delivery.h"
 
+#include "runtime/arithmetic.h"
 #include "server/output/sink.h"
 
 enum {
@@ -33,8 +34,8 @@ static struct row_range reply_range(const struct job *job, uint64_t total_rows)
 {
     uint64_t offset = (uint64_t)param_integer(job->request->params, "offset", 0);
     uint64_t top = (uint64_t)param_integer(job->request->params, "top", INT64_MAX);
-    uint64_t first = offset < total_rows ? offset : total_rows;
-    return (struct row_range){first, top < total_rows - first ? top : total_rows - first};
+    uint64_t first = smaller(offset, total_rows);
+    return (struct row_range){first, smaller(top, total_rows - first)};
 }
 
 bool delivery_range(struct job *job, uint64_t total_rows, struct row_range *range)
@@ -52,12 +53,11 @@ static bool send_rows(struct job *job, enum table_format format, const struct ta
     const struct chunk *chunk = table->fill ? &filled : table->held;
     struct sink sink;
     bool ok = sink_open(&sink, job, format, table, range.count) &&
-              (!table->fill ||
-               chunk_open(&filled, table->columns, table->column_count,
-                          range.count < most ? range.count : most, job->host_memory, &job->err));
+              (!table->fill || chunk_open(&filled, table->columns, table->column_count,
+                                          smaller(range.count, most), job->host_memory, &job->err));
     for (uint64_t done = 0; ok && done < range.count; done += most) {
         filled.first = range.first + done;
-        filled.count = range.count - done < most ? range.count - done : most;
+        filled.count = smaller(range.count - done, most);
         control_report(&job->control, "writing", done, range.count);
         if (table->fill)
             table->fill(table->source, &filled);

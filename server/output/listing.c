@@ -1,6 +1,7 @@
 #include "server/output/listing.h"
 
 #include "protocol/params.h"
+#include "runtime/arithmetic.h"
 
 /* Large enough that changing threads for each chunk costs little beside formatting it. */
 enum { CHUNK_BYTES = 2 << 20 };
@@ -16,8 +17,7 @@ uint64_t listing_wanted_rows(const json_t *params)
 /* The last chunk has no room for more than is wanted, so that the engine stops there. */
 static uint64_t room_for_rows(const struct job_context *context, uint64_t most)
 {
-    uint64_t wanted = context->args.wanted_rows - context->listed_rows;
-    return wanted < most ? wanted : most;
+    return smaller(context->args.wanted_rows - context->listed_rows, most);
 }
 
 bool listing_prepare(struct listing *listing, struct job_context *context)

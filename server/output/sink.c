@@ -1,6 +1,7 @@
 #include "server/output/sink.h"
 
 #include "io/write/npy.h"
+#include "runtime/arithmetic.h"
 #include "server/access/rights.h"
 
 #include <errno.h>
@@ -158,7 +159,7 @@ static bool add_npy_rows(struct sink *sink, const struct chunk *chunk, struct ro
                                 (const char *)chunk->columns->values + range.first * row_bytes,
                                 range.count * row_bytes, &sink->job->err);
     for (uint64_t most = FLUSH_BYTES / row_bytes + 1; range.count;) {
-        struct row_range part = {range.first, range.count < most ? range.count : most};
+        struct row_range part = {range.first, smaller(range.count, most)};
         char *at = begin_piece(sink, part.count * row_bytes);
         if (!at || !control_check(&sink->job->control, &sink->job->err))
             return false;

@@ -1,5 +1,6 @@
 #include "server/persistence/compaction.h"
 
+#include "runtime/arithmetic.h"
 #include "runtime/host_limits.h"
 #include "runtime/parallel.h"
 #include "server/access/quota.h"
@@ -68,7 +69,7 @@ static void rewrite(void *context)
     struct store *store = run->persistence->store;
     struct host_work work = {&run->owner->host_memory, &run->control, &run->err};
     struct snapshot *graph = &run->graph;
-    parallel_set_threads((host_limits().cpus + CORES_PER_THREAD - 1) / CORES_PER_THREAD);
+    parallel_set_threads(divide_up(host_limits().cpus, CORES_PER_THREAD));
     run->was_read = graph->image || read_csr(run, work);
     run->was_written = run->was_read && snapshot_measure(graph, &run->file.bytes, work) &&
                        check_growth(run, &run->err) && store_write(store, graph, &run->file, work);
@@ -190,7 +191,7 @@ void compaction_start_if_due(struct persistence *persistence, const struct versi
 {
     const struct stored *stored = version->stored;
     uint64_t due = stored->entry.is.snapshot.bytes / SNAPSHOT_BYTES_PER_COST;
-    due = due > LEAST_COST ? due : LEAST_COST;
+    due = larger(due, LEAST_COST);
     if (persistence->fixed_compaction_cost)
         due = persistence->fixed_compaction_cost;
     if (!stored->damage.kind &&

@@ -1,5 +1,6 @@
 #include "server/persistence/eviction.h"
 
+#include "runtime/arithmetic.h"
 #include "runtime/fair_share.h"
 #include "server/persistence/compaction.h"
 
@@ -133,7 +134,7 @@ bool eviction_evict_one(struct persistence *persistence, struct shortage shortag
      * graph only if they hold more than this, or if freeing it would not be enough. */
     uint64_t held = budget_used(&asker->host_memory);
     uint64_t in_graphs = own + held_bytes(shortage.version, false);
-    held -= in_graphs < held ? in_graphs : held;
+    held = minus(held, in_graphs);
     bool own_will_do = shortage.bytes && shortage.bytes <= own;
     bool needs_others = shortage.bytes > own + held;
 

@@ -1,5 +1,6 @@
 #include "server/persistence/restore.h"
 
+#include "runtime/arithmetic.h"
 #include "server/persistence/compaction.h"
 #include "server/persistence/eviction.h"
 #include "server/persistence/garbage.h"
@@ -85,7 +86,7 @@ static bool prepare_another_try(struct restore *restore)
         return false;
     uint64_t tried =
         budget_left(restore->host_memory) + restore->err.needed - restore->err.available;
-    restore->least_bytes = tried > restore->least_bytes ? tried : restore->least_bytes;
+    restore->least_bytes = larger(tried, restore->least_bytes);
     if (evict_one(restore))
         return true;
     restore->host_memory = whole;
@@ -144,7 +145,7 @@ static uint64_t likely_bytes(const struct entry *entry)
 static bool is_short_of(const struct restore *restore, uint64_t bytes)
 {
     uint64_t least = restore->least_bytes + restore->least_bytes / 4 * restore->failures;
-    return (least > bytes ? least : bytes) > budget_left(restore->host_memory);
+    return larger(least, bytes) > budget_left(restore->host_memory);
 }
 
 static void evict_others_and_read(void *context)

@@ -3,6 +3,7 @@
  * NULL. Nothing leaks, since all that the parser holds is in the blocks. */
 #include "server/rpc/document.h"
 
+#include "runtime/arithmetic.h"
 #include "runtime/counted.h"
 
 #include <setjmp.h>
@@ -33,9 +34,8 @@ static _Thread_local struct parser *active;
 static void add_block(struct parser *parser, size_t least_bytes)
 {
     struct document *document = parser->document;
-    size_t bytes = document->bytes / 2 < MOST_BLOCK_BYTES ? document->bytes / 2 : MOST_BLOCK_BYTES;
-    bytes = bytes > LEAST_BLOCK_BYTES ? bytes : LEAST_BLOCK_BYTES;
-    bytes = bytes > least_bytes ? bytes : least_bytes;
+    size_t bytes = smaller(document->bytes / 2, MOST_BLOCK_BYTES);
+    bytes = larger(bytes, larger(least_bytes, LEAST_BLOCK_BYTES));
     struct document_block *block =
         counted_alloc(parser->budget, sizeof *block + bytes, parser->err);
     if (!block)
@@ -51,7 +51,7 @@ static void *allocate(size_t bytes)
 {
     if (!active)
         return malloc(bytes);
-    bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    bytes = round_up(bytes, ALIGNMENT);
     if (bytes > active->unused_bytes)
         add_block(active, bytes);
     active->unused += bytes;

@@ -1,5 +1,6 @@
 #include "server/store/store.h"
 
+#include "runtime/arithmetic.h"
 #include "runtime/counted.h"
 #include "server/store/format/replay.h"
 
@@ -334,7 +335,7 @@ static uint64_t rows_in_a_hurry(const struct entry *entry, const struct budget *
     enum { SNAPSHOT_BYTES_PER_ROW = 16, LEAST_ROWS = 1 << 19 };
     uint64_t in_log = entry->is.log_bytes / sizeof(struct edge) * 2;
     uint64_t rows = LEAST_ROWS + entry->is.snapshot.bytes / SNAPSHOT_BYTES_PER_ROW;
-    rows = in_log < rows ? in_log : rows;
+    rows = smaller(in_log, rows);
     uint64_t bytes = 2 * entry_bytes(entry) + rows * WINDOW_ROW_BYTES;
     return bytes <= budget_left(budget) ? rows : 0;
 }

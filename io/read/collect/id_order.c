@@ -3,6 +3,7 @@
  * lies. So no comparison waits for memory, however long a start the names share. */
 #include "io/read/collect/id_order.h"
 
+#include "runtime/arithmetic.h"
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 
@@ -101,7 +102,7 @@ static bool choose_bounds(struct sorting *sorting, struct error *err)
     const struct id_shard *shard = &sorting->shards[0];
     size_t available = shard->counts[sorting->kind];
     size_t buckets = sorting->sorted->count / BUCKET_IDS;
-    buckets = buckets < MOST_BUCKETS ? buckets : MOST_BUCKETS;
+    buckets = smaller(buckets, MOST_BUCKETS);
     size_t draws = buckets * DRAWS_PER_BUCKET;
     sorting->buckets = buckets > 1 && available >= draws ? buckets : 1;
     if (sorting->buckets == 1)
@@ -150,7 +151,7 @@ static bool measure_shard(void *context, size_t index, struct error *err)
         bucket_of[i] = (uint16_t)find_bucket(sorting, item);
         parts[bucket_of[i]].ids++;
         parts[bucket_of[i]].bytes += item.length;
-        longest = item.length > longest ? item.length : longest;
+        longest = larger(item.length, longest);
     }
     sorting->longest[index] = longest;
     return bucket_of != NULL;

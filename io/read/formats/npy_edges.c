@@ -4,6 +4,7 @@
 #include "io/read/collect/numbering.h"
 #include "io/read/formats/format.h"
 #include "io/read/formats/npy_layout.h"
+#include "runtime/arithmetic.h"
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 
@@ -263,7 +264,7 @@ static uint64_t last_piece_start(const struct array *array)
 static bool hold_first_columns(struct array *array, struct error *err)
 {
     for (uint64_t left = last_piece_start(array); left > 0;) {
-        size_t length = left < CHUNK_BYTES ? left : CHUNK_BYTES;
+        size_t length = smaller(left, CHUNK_BYTES);
         if (!COUNTED_GROW(array->reader.collection->budget, array->held, array->held_bytes + length,
                           err) ||
             !read_bytes(array, array->held_bytes, length, array->held + array->held_bytes, err))
@@ -316,7 +317,7 @@ static bool collect_rows(struct array *array, struct error *err)
     uint64_t edges = array->layout.edges;
     array->pieces = array->layout.by_columns ? array->layout.column_count : 1;
     size_t most_rows = divide_up(CHUNK_BYTES, array->pieces * array->layout.stride);
-    array->chunk_rows = edges < most_rows ? edges : most_rows;
+    array->chunk_rows = smaller(edges, most_rows);
     array->reader.limit = divide_up(edges, most_rows);
     bool ok = (array->reader.seekable || hold_first_columns(array, err)) &&
               read_chunks(&array->reader, UINT64_MAX, edges / PARALLEL_ITEMS, err);

@@ -1,6 +1,7 @@
 #include "io/read/layout/separator.h"
 
 #include "io/read/layout/header.h"
+#include "runtime/arithmetic.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -58,7 +59,7 @@ static uint64_t row_weight(const struct sample *sample, const struct row *row)
 {
     uint64_t weight = 0, top = sample->lines.number;
     for (uint64_t place = row->line - top + 1; place <= row->rest.number - top; place++)
-        weight += place < MOST_TITLE_ROWS ? place : MOST_TITLE_ROWS;
+        weight += smaller(place, MOST_TITLE_ROWS);
     return weight;
 }
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "runtime/arithmetic.h"
 #include "runtime/budget.h"
 
 /* Lends the next bytes until the following call. `*length` is 0 at the end, and from then on. */
@@ -22,7 +23,7 @@ static inline bool blocks_take(struct blocks *blocks, void *into, size_t room, s
 {
     if (blocks->length == 0 && !blocks->read(blocks->context, &blocks->rest, &blocks->length, err))
         return false;
-    if ((*taken = blocks->length < room ? blocks->length : room)) {
+    if ((*taken = smaller(blocks->length, room))) {
         memcpy(into, blocks->rest, *taken);
         blocks->rest = (const char *)blocks->rest + *taken;
         blocks->length -= *taken;

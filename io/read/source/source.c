@@ -2,6 +2,7 @@
 
 #include "io/read/source/decoder.h"
 #include "io/read/source/unpacker.h"
+#include "runtime/arithmetic.h"
 #include "runtime/counted.h"
 #include "runtime/utf8.h"
 
@@ -152,8 +153,7 @@ static bool file_changed(struct error *err)
 static bool read_at(struct source *source, uint64_t offset, char *buffer, size_t capacity,
                     size_t *length, struct error *err)
 {
-    uint64_t left = offset < source->size ? source->size - offset : 0;
-    size_t wanted = left < capacity ? left : capacity;
+    size_t wanted = smaller(minus(source->size, offset), capacity);
     while (*length < wanted) {
         if (!control_check(source->control, err))
             return false;

@@ -1,5 +1,6 @@
 #include "server/methods/export/views.h"
 
+#include "runtime/arithmetic.h"
 #include "server/output/delivery.h"
 
 #include <inttypes.h>
@@ -62,7 +63,7 @@ static size_t longest_label(const struct labels *labels)
     size_t longest = 0;
     for (uint32_t label = 0; labels && label < labels->count; label++) {
         size_t length = strlen(labels_text(labels, label));
-        longest = length > longest ? length : longest;
+        longest = larger(length, longest);
     }
     return longest;
 }

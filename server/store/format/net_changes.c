@@ -1,5 +1,6 @@
 #include "server/store/format/net_changes.h"
 
+#include "runtime/arithmetic.h"
 #include "runtime/steps.h"
 
 #include <string.h>
@@ -41,7 +42,7 @@ static void slide_up_to(struct slide *slide, uint64_t end)
 static void change_arc(struct slide *slide, uint64_t start, uint64_t end, uint32_t target,
                        bool is_inserted)
 {
-    uint64_t low = slide->read > start ? slide->read : start;
+    uint64_t low = larger(slide->read, start);
     for (uint64_t high = end; low < high;) {
         uint64_t middle = low + (high - low) / 2;
         if (slide->from[middle] < target)

@@ -1,6 +1,7 @@
 #include "server/store/format/replay.h"
 
 #include "graph/more_ids.h"
+#include "runtime/arithmetic.h"
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 #include "server/store/format/net_changes.h"
@@ -22,7 +23,7 @@ struct replay replay_begin(struct snapshot *snapshot, const struct snapshot_opti
                            bool weighted, struct host_work work)
 {
     uint32_t vertices = snapshot->image->vertices;
-    uint32_t most = options->most_vertices > vertices ? options->most_vertices : vertices;
+    uint32_t most = larger(options->most_vertices, vertices);
     struct keying keying = {vertex_bits(most), vertex_bits(most),
                             .both_ways = !snapshot->image->directed};
     struct replay replay = {snapshot,
@@ -102,7 +103,7 @@ static uint64_t make_room_in_window(struct replay *replay, uint64_t edges)
     struct keyed_values *rows = &replay->rows;
     struct footprint present = present_edges(replay);
     uint64_t most = footprint_window_rows(&present), rows_per_edge = rows->keying.both_ways ? 2 : 1;
-    most = most > replay->least_window_rows ? most : replay->least_window_rows;
+    most = larger(most, replay->least_window_rows);
     if (rows->count + rows_per_edge > most && !apply_window(replay))
         return 0;
     edges = step_end(0, (most - rows->count) / rows_per_edge, edges);

@@ -1,5 +1,6 @@
 #include "server/store/format/snapshot.h"
 
+#include "runtime/arithmetic.h"
 #include "server/store/format/parts.h"
 
 #include <errno.h>
@@ -110,9 +111,9 @@ static struct graph_image *new_image(const struct header *header,
                                      const struct snapshot_options *options, struct host_work work)
 {
     uint32_t vertices = (uint32_t)header->vertices;
-    struct graph_image *image = graph_image_new(
-        work.budget, vertices > options->most_vertices ? vertices : options->most_vertices,
-        header->arcs + options->spare_arcs, header->flags & IS_DIRECTED, work.err);
+    struct graph_image *image =
+        graph_image_new(work.budget, larger(vertices, options->most_vertices),
+                        header->arcs + options->spare_arcs, header->flags & IS_DIRECTED, work.err);
     if (image) {
         image->vertices = vertices;
         image->arcs = header->arcs;
