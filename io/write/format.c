@@ -209,10 +209,13 @@ static bool spells_column_name(const struct table *table, const struct chunk *ch
            strncasecmp(id.name, column->name, id.length) == 0;
 }
 
-/* graph.load passes over such a row unless it is quoted differently from the header. */
-static bool reads_as_header(const struct table *table, const struct chunk *chunk, uint64_t index)
+/* graph.load passes over such a row unless it is quoted differently from the header. The length of
+ * the first field as written settles most rows without looking their ids up again. */
+static bool reads_as_header(const struct table *table, const struct chunk *chunk, uint64_t index,
+                            size_t first_length)
 {
     return !table->heading && table->column_count >= 2 &&
+           first_length == strlen(table->columns->name) &&
            spells_column_name(table, chunk, 0, index) && spells_column_name(table, chunk, 1, index);
 }
 
@@ -228,7 +231,7 @@ char *format_row(char *at, enum table_format format, const struct table *table,
         if (is_delimited(format)) {
             char *start = at;
             at = put_cell(at, format, table, chunk, i, index, escaped);
-            if (i == 0 && reads_as_header(table, chunk, index))
+            if (i == 0 && reads_as_header(table, chunk, index, (size_t)(at - start)))
                 at = ensure_quoted(start, at);
             *at++ = is_last ? '\n' : separator_of(format);
         } else {
