@@ -2,6 +2,7 @@
  * memory pressure. An index is immutable once built. */
 #pragma once
 
+#include "runtime/arithmetic.h"
 #include "runtime/control.h"
 
 #include <pthread.h>
@@ -46,7 +47,7 @@ struct index_cost {
 /* For indexes that are built one after the other. */
 static inline struct index_cost index_costs_joined(struct index_cost a, struct index_cost b)
 {
-    struct index_cost both = {a.kept + b.kept, a.scratch > b.scratch ? a.scratch : b.scratch};
+    struct index_cost both = {a.kept + b.kept, larger(a.scratch, b.scratch)};
     return both;
 }
 

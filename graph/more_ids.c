@@ -2,6 +2,7 @@
 
 #include "graph/edges.h"
 #include "graph/overlay.h"
+#include "runtime/arithmetic.h"
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 
@@ -28,7 +29,7 @@ static bool size_run(const struct id_choice *choice, struct id_run *run, struct 
         if (id.name) {
             run->name_count++;
             name_bytes += id.length;
-            run->longest_name = id.length > run->longest_name ? id.length : run->longest_name;
+            run->longest_name = larger(id.length, run->longest_name);
         } else {
             run->first = run->integer_count++ ? run->first : id.integer;
             has_gap |= (uint64_t)id.integer - (uint64_t)run->first != place;

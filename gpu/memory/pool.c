@@ -3,6 +3,7 @@
 #include "gpu/memory/pool.h"
 
 #include "gpu/memory/segments.h"
+#include "runtime/arithmetic.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -225,7 +226,7 @@ struct engine_memory pool_statistics(const struct pool *pool)
     uint64_t used = pool->used, busy = pool->busy;
     return (struct engine_memory){.used = used,
                                   .reserved = pool->reserved,
-                                  .stranded = busy > used ? busy - used : 0,
+                                  .stranded = minus(busy, used),
                                   .budget = pool->budget,
                                   .peak = pool->peak,
                                   .blocks = pool->blocks};

@@ -1,6 +1,7 @@
 #include "gpu/update/apply.cuh"
 
 #include "gpu/update/rewrite.cuh"
+#include "runtime/arithmetic.h"
 
 /* A heap grows by at least this fraction of itself, so that MAX_ARENAS will do for any graph. */
 static const uint64_t GROWTH_DIVISOR = 2;
@@ -101,11 +102,6 @@ static bool allocate_all(struct gpu_stream *stream, const struct changes &change
     return !bytes;
 }
 
-static uint64_t less(uint64_t bytes, uint64_t taken)
-{
-    return bytes > taken ? bytes - taken : 0;
-}
-
 struct gpu_version *continue_in_heap(struct gpu_stream *stream, struct gpu_version *old,
                                      const struct changes &changes, uint32_t vertices,
                                      uint64_t room, uint64_t quota, uint64_t *enough)
@@ -123,8 +119,8 @@ struct gpu_version *continue_in_heap(struct gpu_stream *stream, struct gpu_versi
     *enough = possible && heap->view.arena_count < MAX_ARENAS
                   ? table + heap_growth_bytes(demand.new_bytes)
                   : UINT64_MAX;
-    uint64_t limit = smaller(heap->figures.reserved + less(room, table),
-                             less(quota, family->base.bytes + table));
+    uint64_t limit = smaller(heap->figures.reserved + minus(room, table),
+                             minus(quota, family->base.bytes + table));
 
     struct gpu_version *next = NULL;
     if (possible && table <= room &&

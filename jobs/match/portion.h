@@ -3,6 +3,8 @@
  * Neighbouring items cost about the same, so every other one is about half of the work. */
 #pragma once
 
+#include "runtime/arithmetic.h"
+
 #include <stdint.h>
 
 /* A zeroed value is empty. */
@@ -22,7 +24,7 @@ static inline uint64_t portion_at(struct portion portion, uint64_t index)
 
 static inline void portion_end_at(struct portion *portion, uint64_t end)
 {
-    portion->end = portion->end < end ? portion->end : end;
+    portion->end = smaller(portion->end, end);
 }
 
 /* Takes out every other item, but never the first, and returns those. */

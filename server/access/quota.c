@@ -1,5 +1,6 @@
 #include "server/access/quota.h"
 
+#include "runtime/arithmetic.h"
 #include "runtime/fair_share.h"
 #include "server/catalog/stored.h"
 
@@ -23,7 +24,7 @@ bool quota_check_connection(const struct caller *caller, size_t connections, str
         return limit_blame(err, LIMIT_USER_CONNECTIONS);
     }
     size_t spare = rights_administer(caller) ? SPARE_CONNECTIONS : 0;
-    size_t counted = connections > spare ? connections - spare : 0;
+    size_t counted = minus(connections, spare);
     if (quota_allows_connection(account, counted))
         return true;
     error_set(err, ERR_BUSY,
@@ -83,7 +84,7 @@ uint64_t quota_memory_left(const struct account *account)
     uint64_t most = account->settings->user_memory;
     if (most == UNLIMITED)
         return UNLIMITED;
-    return most > account->graph_bytes ? most - account->graph_bytes : 0;
+    return minus(most, account->graph_bytes);
 }
 
 static bool check_fit(const char *what, uint64_t needed, uint64_t left, struct error *err)
@@ -123,7 +124,7 @@ uint64_t quota_disk_left(const struct catalog *catalog, const struct account *ow
     if (most == UNLIMITED)
         return UNLIMITED;
     uint64_t held = catalog_stored_bytes_of(catalog, owner) + owner->storing_bytes;
-    return most > held ? most - held : 0;
+    return minus(most, held);
 }
 
 bool quota_check_disk(const struct catalog *catalog, const struct account *owner,

@@ -1,5 +1,7 @@
 #include "server/rpc/client.h"
 
+#include "runtime/arithmetic.h"
+
 static size_t reply_memory(const struct client *client)
 {
     return client->batched_memory +
@@ -8,7 +10,7 @@ static size_t reply_memory(const struct client *client)
 
 static size_t beyond_allowance(size_t reply_memory)
 {
-    return reply_memory > UNCOUNTED_REPLY_BYTES ? reply_memory - UNCOUNTED_REPLY_BYTES : 0;
+    return minus(reply_memory, UNCOUNTED_REPLY_BYTES);
 }
 
 /* A short reply cannot be refused. If the budget has no room for it, the client counts as

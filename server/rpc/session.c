@@ -1,5 +1,6 @@
 #include "server/rpc/session.h"
 
+#include "runtime/arithmetic.h"
 #include "server/access/quota.h"
 #include "server/rpc/validation.h"
 
@@ -20,7 +21,7 @@ static void shed_excess_fds(struct client *client)
 {
     uint64_t most = client->caller.account->settings->user_descriptors,
              held = client->caller.account->descriptors;
-    uint64_t room = most > held ? most - held : 0;
+    uint64_t room = minus(most, held);
     size_t arrived = connection_open_fds(client->connection) - client->counted_fds;
     if (arrived > room)
         connection_shed_fds(client->connection, arrived - room);

@@ -1,5 +1,7 @@
 #include "server/store/directory.h"
 
+#include "runtime/arithmetic.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -110,7 +112,7 @@ uint64_t directory_spare_bytes(const struct directory *directory)
         fstatat(directory->root, CATALOG_FILE "-wal", &log, 0) != 0)
         return UINT64_MAX;
     uint64_t free_bytes = disk.f_bavail * disk.f_frsize, owed = (uint64_t)log.st_size;
-    return free_bytes > owed ? free_bytes - owed : 0;
+    return minus(free_bytes, owed);
 }
 
 bool directory_was_used(const struct directory *directory)

@@ -3,6 +3,7 @@
 #include "io/read/layout/ends.h"
 #include "io/read/layout/header.h"
 #include "io/read/layout/separator.h"
+#include "runtime/arithmetic.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -80,8 +81,7 @@ static bool find_columns(const struct sample *sample, const struct row *header,
     }
     layout->columns[0] = is_numbered ? 1 : sample->margin;
     layout->columns[1] = layout->columns[0] + 1;
-    layout->open_width =
-        sample->usual_width < COLUMNS_TESTED ? sample->usual_width : COLUMNS_TESTED;
+    layout->open_width = smaller(sample->usual_width, COLUMNS_TESTED);
     if (!header && comment && (comment->width > 2 || kind->value) && names_columns(kind, comment))
         header = comment;
     if (!header || !sample_lines_up(sample, header))

@@ -1,5 +1,7 @@
 #include "io/read/layout/sample.h"
 
+#include "runtime/arithmetic.h"
+
 /* A tie goes to the later row, since titles come first. */
 static void find_usual_shape(struct sample *sample)
 {
@@ -76,7 +78,7 @@ void sample_take(struct sample *sample, const struct table_kind *kind, const str
     struct row_shape *shape = &sample->shape;
     *shape = (struct row_shape){kind, .most_fields = count && !kind->is_ragged ? 2 : UINT32_MAX};
     shape->first_line = count ? rows[0].line : 0;
-    for (size_t i = half < MOST_TITLE_ROWS ? half : MOST_TITLE_ROWS; i < count; i++)
+    for (size_t i = smaller(half, MOST_TITLE_ROWS); i < count; i++)
         if (rows[i].fields > shape->most_fields)
             shape->most_fields = rows[i].fields;
     const struct row *last_few = half > FEW_ROWS ? sample->end - FEW_ROWS : rows + half;
