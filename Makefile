@@ -23,7 +23,7 @@ MAKEFLAGS += --no-print-directory
 # $(call brief,WORDS) starts a command, and prints the words in its place.
 brief = $(if $(filter 1,$(V))$(SILENT),,@echo '$(strip $(1))';)
 
-FIRST_RULES := mk/build.mk mk/test.mk mk/cluster.mk mk/python.mk
+FIRST_RULES := mk/nanoarrow.mk mk/build.mk mk/test.mk mk/cluster.mk mk/python.mk
 include $(FIRST_RULES) $(filter-out $(FIRST_RULES),$(wildcard mk/*.mk))
 
 .PHONY: all demo bench bench-programs clean

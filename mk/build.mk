@@ -16,7 +16,7 @@ NVCCFLAGS += -std=c++17 -O3 -lineinfo -fmad=false -Werror all-warnings \
 	$(foreach arch,$(CUDA_ARCH),-gencode arch=compute_$(arch),code=sm_$(arch)) \
 	-gencode arch=compute_$(NEWEST_ARCH),code=compute_$(NEWEST_ARCH)
 
-ARCHIVE_LIBS ?= -larchive -lz -llzma -lzstd
+ARCHIVE_LIBS ?= -larchive -lz -llzma -lzstd -llz4
 SERVER_LIBS := -luv -ljansson -linih -lsqlite3 -lxxhash -lsystemd -lmicrohttpd
 OBJCOPY ?= objcopy
 SYSTEM_LIBS := -pthread -lstdc++ -lm
@@ -72,6 +72,7 @@ $(1)/%.a: $(BUILD)/sources-in-use
 $(1)/core.a: $(call objects,$(1),$(CORE_SOURCES))
 $(1)/jobs.a: $(call objects,$(1),$(JOB_SOURCES))
 $(1)/io.a: $(call objects,$(1),$(IO_SOURCES))
+$(call nanoarrow_flavour,$(1),$(2))
 $(1)/cpu.a: $(call objects,$(1),$(CPU_SOURCES))
 $(1)/gpu.a: $(call objects,$(1),$(3))
 $(1)/protocol.a: $(call objects,$(1),$(PROTOCOL_SOURCES))

@@ -43,6 +43,7 @@ $(call $(1)_link,gqctl,$(PREFIX)/share/bash-completion/completions/gqd)
 $(call $(1)_data,config/gqd.conf,$(PREFIX)/share/gqd/gqd.conf)
 $(call $(1)_data,systemd/sysusers.conf,$(PREFIX)/lib/sysusers.d/gqd.conf)
 $(call $(1)_data,systemd/tmpfiles.conf,$(PREFIX)/lib/tmpfiles.d/gqd.conf)
+$(call $(1)_data,$(NANOARROW_READY),$(PREFIX)/share/doc/gqd/THIRD-PARTY)
 $(call each_into,$(1)_template,systemd/system/*,$(UNITDIR))
 $(call each_into,$(1)_template,systemd/user/*,$(PREFIX)/lib/systemd/user)
 $(call each_into,$(1)_data,docs/*.md,$(PREFIX)/share/doc/gqd)
@@ -95,7 +96,7 @@ DEB_TREE := $(BUILD)/deb
 DEB_HELPERS := dh_installchangelogs dh_installsysusers dh_installtmpfiles \
 	'dh_installsystemd gqd.socket' \
 	$(if $(MPI_LIBS),'dh_installsystemd --no-enable gqd-cluster.service') \
-	'dh_compress -X.md' dh_fixperms 'dh_strip --no-automatic-dbgsym' dh_makeshlibs \
+	'dh_compress -X.md -XTHIRD-PARTY' dh_fixperms 'dh_strip --no-automatic-dbgsym' dh_makeshlibs \
 	'dh_shlibdeps -Xgqd-mpi' dh_installdeb dh_gencontrol dh_md5sums 'dh_builddeb --destdir=..'
 
 deb:

@@ -38,6 +38,9 @@ $(BUILD)/tidy/%.passed: % .clang-tidy mk/build.mk mk/lint.mk
 	$(call brief,TIDY $<)clang-tidy --quiet $< -- $(TIDY_FLAGS) -fno-caret-diagnostics
 	@touch $@
 
+$(BUILD)/tidy/io/%: CPPFLAGS += $(NANOARROW_INCLUDES)
+$(IO_SOURCES:%=$(BUILD)/tidy/%.passed): $(NANOARROW_READY)
+
 -include $(shell find $(BUILD)/tidy -name '*.d' 2>/dev/null)
 
 # Formatters change their minds between releases, so the versions are fixed.

@@ -94,6 +94,12 @@ def test_the_files_of_the_examples_are_installed(request: pytest.FixtureRequest,
     assert named and [name for name in named if not (manual / name).is_file()] == []
 
 
+@pytest.mark.parametrize("tree", ["staged", "package"])
+def test_the_licence_of_nanoarrow_is_installed(request: pytest.FixtureRequest, tree: str) -> None:
+    notice = (request.getfixturevalue(tree) / "usr/share/doc/gqd/THIRD-PARTY").read_text()
+    assert "nanoarrow" in notice and "TERMS AND CONDITIONS" in notice
+
+
 def test_the_package_declares_what_it_needs_and_sets_the_service_up(package: Path) -> None:
     control = package / "DEBIAN"
     assert re.search(r"Depends: .*libsystemd0.*libuv1", (control / "control").read_text())
