@@ -50,17 +50,18 @@ static json_t *either_schema(json_t *first, json_t *second)
     return json_pack("{s[oo]}", "oneOf", first, second);
 }
 
-static json_t *descriptor_schema(void)
+static json_t *descriptor_schema(bool is_input)
 {
-    return json_pack("{ss s{so} s[s] sb}", "type", "object", "properties", "fd",
-                     integer_schema(0, MAX_REQUEST_FDS - 1), "required", "fd",
+    return json_pack("{ss s{so so*} s[s] sb}", "type", "object", "properties", "fd",
+                     integer_schema(0, MAX_REQUEST_FDS - 1), "parts",
+                     is_input ? integer_schema(1, MAX_REQUEST_FDS) : NULL, "required", "fd",
                      "additionalProperties", false);
 }
 
 static json_t *bulk_schema(const struct param *param, json_t *item)
 {
     return json_pack("{ss s[{ss so} o]}", "title", param_wordings[param->type].title, "oneOf",
-                     "type", "array", "items", item, descriptor_schema());
+                     "type", "array", "items", item, descriptor_schema(true));
 }
 
 static json_t *name_schema(void)
@@ -100,12 +101,12 @@ static json_t *param_schema(const struct param *param)
     case PARAM_NUMBERS: /* The strings are for what JSON has no number for, such as "nan". */
         return bulk_schema(param, json_pack("{s[ss]}", "type", "number", "string"));
     case PARAM_GRAPH:
-        return either_schema(name_schema(), descriptor_schema());
+        return either_schema(name_schema(), descriptor_schema(true));
     case PARAM_PINS:
         return json_pack("{ss s{s[ss]}}", "type", "object", "additionalProperties", "type",
                          "integer", "string");
     case PARAM_OUTPUT:
-        return either_schema(text_schema(), descriptor_schema());
+        return either_schema(text_schema(), descriptor_schema(false));
     }
     return NULL;
 }

@@ -179,10 +179,18 @@ static const json_t *first_bad_column(const json_t *columns)
     return column;
 }
 
+/* The N of {"fd": F, "parts": N}, which is 1 if it is left out; 0 for any other value. */
+static int descriptor_parts(const json_t *value)
+{
+    const json_t *parts = json_object_get(value, "parts");
+    if (json_object_size(value) != (parts ? 2 : 1) || !is_index(json_object_get(value, "fd")))
+        return 0;
+    return !parts ? 1 : is_index(parts) ? (int)json_integer_value(parts) : 0;
+}
+
 static int descriptor_index(const json_t *value)
 {
-    const json_t *index = json_object_get(value, "fd");
-    return json_object_size(value) == 1 && is_index(index) ? (int)json_integer_value(index) : -1;
+    return descriptor_parts(value) ? (int)json_integer_value(json_object_get(value, "fd")) : -1;
 }
 
 static bool has_type(const struct param *param, const json_t *value)
@@ -216,7 +224,7 @@ static bool has_type(const struct param *param, const json_t *value)
     case PARAM_PINS:
         return json_is_object(value);
     case PARAM_OUTPUT:
-        return is_text(value) || descriptor_index(value) >= 0;
+        return is_text(value) || (descriptor_index(value) >= 0 && json_object_size(value) == 1);
     }
     return false;
 }
@@ -275,12 +283,13 @@ static bool check_descriptor(const struct param *param, const json_t *params, st
     if (index < 0 || param->type == PARAM_PINS) /* A pattern's vertex may be called fd. */
         return true;
     int64_t count = param_integer(params, "fds", 0);
-    if (index < count)
+    int64_t last = (int64_t)index + param_parts(params, param->name) - 1;
+    if (last < count)
         return true;
     say(why,
-        "parameter '%s' refers to descriptor %d, but 'fds' is %" PRId64
+        "parameter '%s' refers to descriptor %" PRId64 ", but 'fds' is %" PRId64
         "; send the descriptors with the request, give their number as 'fds' and count from 0",
-        param->name, index, count);
+        param->name, last, count);
     return false;
 }
 
@@ -358,6 +367,11 @@ int param_word(const json_t *params, const char *name, const char *const *words,
 int param_descriptor(const json_t *params, const char *name)
 {
     return descriptor_index(param_value(params, name));
+}
+
+int param_parts(const json_t *params, const char *name)
+{
+    return descriptor_parts(param_value(params, name));
 }
 
 static bool is_selected(const struct result_table *table, const json_t *params)

@@ -9,7 +9,9 @@ struct descriptor {
     int fd;
     int idle_ms;
     const struct control *control;
-    uint64_t max_unpacked; /* The bytes that a compressed input may hold; 0 for any number. */
+    uint64_t max_unpacked;  /* The bytes that a compressed input may hold; 0 for any number. */
+    const int *later_parts; /* For an input in parts: the files that follow `fd`. */
+    size_t later_count;
 };
 
 /* `access` is O_RDONLY or O_WRONLY. A descriptor from O_PATH is open for neither. */

@@ -1,8 +1,13 @@
 """Descriptors queue on a connection, go to the requests that claim them, and are always closed."""
 
+import contextlib
+import gzip
+import itertools
 import os
+import random
 
 import pytest
+from harness import file_holding
 from wire import TRIANGLE, kind_of, lines, request
 
 FIRST = {"fd": 0}
@@ -100,3 +105,72 @@ def test_too_many_waiting_descriptors_end_the_connection(connection, pipe, exces
         assert kind_of(reply) == "too_large" and connection.receive() is None
     else:
         assert reply["result"] == {"graphs": []}
+
+
+def call_in_parts(connection, method, parameter, parts, **params):
+    with contextlib.ExitStack() as stack:
+        files = [stack.enter_context(file_holding(b"skipped" + part)) for part in parts]
+        for file in files:
+            os.lseek(file.fileno(), len(b"skipped"), os.SEEK_SET)
+        params[parameter] = {"fd": 0, "parts": len(parts)}
+        result = connection.call(method, [file.fileno() for file in files], **params)
+        assert all(os.read(file.fileno(), 1) == b"" for file in files)
+        return result
+
+
+def cut_anywhere(content, count, rng):
+    """One part has a single byte, and one has none."""
+    cuts = sorted([0, 1, 1, len(content), *rng.choices(range(len(content)), k=count - 3)])
+    return [content[start:end] for start, end in itertools.pairwise(cuts)]
+
+
+@pytest.mark.parametrize("rows", [5, 60_000])
+@pytest.mark.parametrize(
+    ("pack", "encoding"), [(bytes, None), (gzip.compress, None), (bytes, "utf-16")]
+)
+def test_an_input_in_parts_is_their_bytes_in_order(connection, rows, pack, encoding):
+    rng = random.Random(rows)
+    edges = {(rng.randrange(1000), rng.randrange(1000, 2000)) for _ in range(rows)}
+    content = pack("".join(f"{u} {v}\n" for u, v in edges).encode(encoding or "utf-8"))
+    for count in 3, 16:
+        parts = cut_anywhere(content, count, rng)
+        call_in_parts(
+            connection, "graph.load", "edges", parts, graph="g", replace=True, encoding=encoding
+        )
+        _, *lines = connection.output_of("graph.export", "csv", graph="g")[1].split()
+        assert {tuple(map(int, line.split(b","))) for line in lines} == edges
+
+
+def test_every_kind_of_input_may_come_in_parts(connection):
+    def call(method, parameter, text, **params):
+        return call_in_parts(connection, method, parameter, [text[:3], text[3:]], **params)
+
+    call("graph.load", "labels", b"1 A\n2 B\n", graph="g", edges=[[1, 2], [2, 3]])
+    assert connection.call("match", graph="g", pattern="a:A-b:B")["subgraphs"] == 1
+    assert call("graph.update", "insert", b"3 10\n1 3\n", graph="g")["edges"] == 4
+    assert call("match", "pattern_graph", b"1 2\n2 3\n3 1\n", graph="g")["subgraphs"] == 1
+    assert call("sort", "keys", b"3\n20\n1\n")["keys"] == [1, 3, 20]
+
+
+def test_parts_that_cannot_be_read_are_refused(connection, pipe):
+    with file_holding("1 2\n") as file:
+        fd = file.fileno()
+
+        def refusal(descriptors, edges):
+            return connection.refusal("graph.load", descriptors, graph="g", edges=edges).message
+
+        two = {"fd": 0, "parts": 2}
+        assert "part 1 of the input is not a regular" in refusal([fd, pipe.reader.fileno()], two)
+        assert "not open for reading" in refusal([fd, pipe.writer.fileno()], two)
+        assert "descriptor 1, but 'fds' is 1" in refusal([fd], two)
+        assert "but 'fds' is 1" in refusal([fd], {"fd": 2**31 - 1, "parts": 2**31 - 1})
+        for parts in 0, -1, "1", None:
+            assert "must be" in refusal([fd], {"fd": 0, "parts": parts})
+
+        connection.call("graph.load", graph="g", edges=TRIANGLE)
+        assert (
+            "must be"
+            in connection.refusal("rank.pagerank", [fd, fd], graph="g", output=two).message
+        )
+        both = connection.refusal("graph.update", [fd, fd], graph="g", insert=two, delete={"fd": 1})
+        assert "same descriptor" in both.message

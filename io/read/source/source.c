@@ -1,15 +1,13 @@
 #include "io/read/source/source.h"
 
 #include "io/read/source/decoder.h"
+#include "io/read/source/files.h"
 #include "io/read/source/unpacker.h"
 #include "runtime/arithmetic.h"
 #include "runtime/counted.h"
 #include "runtime/utf8.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     BLOCK_BYTES = 64 << 10,   /* What a pipe holds. */
@@ -23,9 +21,8 @@ struct source {
     struct descriptor input;
     struct budget *budget;
     struct control *control;
-    off_t start;
-    uint64_t size; /* From `start`; 0 unless the input is a regular file. */
-    uint64_t done;
+    struct files *files;
+    uint64_t done, streamed; /* Bytes read in all, and by read_block(). */
     bool seekable, input_ended;
 
     struct unpacker *unpackers[UNPACKERS];
@@ -37,7 +34,7 @@ struct source {
 static void report_read(struct source *source, size_t bytes)
 {
     uint64_t done = __atomic_add_fetch(&source->done, bytes, __ATOMIC_RELAXED);
-    control_report(source->control, "reading", done, source->size);
+    control_report(source->control, "reading", done, files_size(source->files));
 }
 
 static bool read_block(void *context, const void **bytes, size_t *length, struct error *err)
@@ -45,9 +42,13 @@ static bool read_block(void *context, const void **bytes, size_t *length, struct
     struct source *source = context;
     *bytes = source->block;
     *length = 0;
-    if (!source->input_ended &&
-        !descriptor_read(&source->input, source->block, BLOCK_BYTES, length, err))
+    if (source->input_ended)
+        return true;
+    if (source->input.later_count
+            ? !files_read(source->files, source->streamed, source->block, BLOCK_BYTES, length, err)
+            : !descriptor_read(&source->input, source->block, BLOCK_BYTES, length, err))
         return false;
+    source->streamed += *length;
     source->input_ended = *length == 0; /* A terminal would wait for more. */
     report_read(source, *length);
     return true;
@@ -100,14 +101,6 @@ static bool is_wrapped(const struct source *source)
            unpacker_unwraps(source->unpackers[ARCHIVE]);
 }
 
-static uint64_t file_size(const struct source *source)
-{
-    struct stat status;
-    if (source->start < 0 || fstat(source->input.fd, &status) != 0 || !S_ISREG(status.st_mode))
-        return 0;
-    return status.st_size > source->start ? (uint64_t)(status.st_size - source->start) : 0;
-}
-
 struct source *source_open(const struct descriptor *input, struct budget *budget,
                            struct control *control, struct error *err)
 {
@@ -117,14 +110,14 @@ struct source *source_open(const struct descriptor *input, struct budget *budget
     source->input = *input;
     source->budget = budget;
     source->control = control;
-    source->start = lseek(input->fd, 0, SEEK_CUR);
-    source->size = file_size(source);
-    report_read(source, 0);
-    if (!open_unpackers(source, err)) {
+    source->files = files_open(input, budget, err);
+    if (source->files)
+        report_read(source, 0);
+    if (!source->files || !open_unpackers(source, err)) {
         source_close(source);
         return NULL;
     }
-    source->seekable = source->size > BLOCK_BYTES && !is_wrapped(source);
+    source->seekable = files_size(source->files) > BLOCK_BYTES && !is_wrapped(source);
     if (source->seekable)
         source->done = 0; /* What the unpackers looked at is read again. */
     return source;
@@ -132,49 +125,30 @@ struct source *source_open(const struct descriptor *input, struct budget *budget
 
 void source_close(struct source *source)
 {
-    if (source)
-        decoder_close(source->decoder);
-    for (int i = UNPACKERS - 1; source && i >= 0; i--)
+    if (!source)
+        return;
+    decoder_close(source->decoder);
+    for (int i = UNPACKERS - 1; i >= 0; i--)
         unpacker_close(source->unpackers[i]);
+    counted_free(source->files);
     counted_free(source);
 }
 
 uint64_t source_seekable_size(const struct source *source)
 {
-    return source->seekable ? source->size : 0;
-}
-
-static bool file_changed(struct error *err)
-{
-    return error_set(err, ERR_BAD_INPUT,
-                     "the file changed size while it was read; load it once it is complete");
-}
-
-static bool read_at(struct source *source, uint64_t offset, char *buffer, size_t capacity,
-                    size_t *length, struct error *err)
-{
-    size_t wanted = smaller(minus(source->size, offset), capacity);
-    while (*length < wanted) {
-        if (!control_check(source->control, err))
-            return false;
-        ssize_t got = pread(source->input.fd, buffer + *length, wanted - *length,
-                            source->start + (off_t)(offset + *length));
-        if (got == 0)
-            return file_changed(err);
-        if (got < 0 && errno != EINTR)
-            return error_set(err, ERR_BAD_INPUT, "cannot read the input: %s", strerror(errno));
-        *length += got > 0 ? (size_t)got : 0;
-    }
-    report_read(source, wanted);
-    return true;
+    return source->seekable ? files_size(source->files) : 0;
 }
 
 bool source_read(struct source *source, uint64_t offset, char *buffer, size_t capacity,
                  size_t *length, struct error *err)
 {
     *length = 0;
-    return source->seekable ? read_at(source, offset, buffer, capacity, length, err)
-                            : blocks_fill(&source->text, buffer, capacity, length, err);
+    if (!source->seekable)
+        return blocks_fill(&source->text, buffer, capacity, length, err);
+    if (!files_read(source->files, offset, buffer, capacity, length, err))
+        return false;
+    report_read(source, *length);
+    return true;
 }
 
 bool source_decode(struct source *source, const char *encoding, const char *start, size_t length,
@@ -216,10 +190,7 @@ bool source_move_on(struct source *source, struct error *err)
 
 bool source_finish(struct source *source, struct error *err)
 {
-    if (!source->seekable)
-        return true;
-    lseek(source->input.fd, source->start + (off_t)source->size, SEEK_SET);
-    return file_size(source) == source->size || file_changed(err);
+    return !(source->seekable || source->input.later_count) || files_finish(source->files, err);
 }
 
 void source_explain(struct source *source, struct error *err)

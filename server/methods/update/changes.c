@@ -29,7 +29,9 @@ bool changes_check_weights(struct job *job, const struct version *version)
 static bool check_distinct(struct job *job, const char *one, const char *other)
 {
     const json_t *params = job->request->params;
-    return !is_file(job, one) || param_descriptor(params, one) != param_descriptor(params, other) ||
+    int first = param_descriptor(params, one), second = param_descriptor(params, other);
+    return first + param_parts(params, one) <= second ||
+           second + param_parts(params, other) <= first ||
            error_set(&job->err, ERR_INVALID_PARAMS,
                      "'%s' and '%s' are the same descriptor; send one for each", one, other);
 }
