@@ -8,6 +8,7 @@ from bench import (
     cpu,
     daemon,
     hosted,
+    interfaces,
     loading,
     matches,
     neighbours,
@@ -15,6 +16,7 @@ from bench import (
     prediction,
     ranks,
     report,
+    requests,
     service,
     shapes,
     sharing,
@@ -24,11 +26,13 @@ from bench import (
 )
 
 PARTS = [
+    *("requests", "interfaces"),
     *("triangles", "strategies", "wetric", "shapes", "matches", "g2miner", "peers"),
     *("lists", "trees", "pagerank", "sort", "pool", "heap", "updates", "storage"),
     *("prediction", "hosted", "huge", "daemon", "loading", "queries", "neighbours"),
     *("cpu", "sharing"),
 ]
+CPU_SHRINK = 4
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -39,6 +43,12 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--g2miner", type=Path, help="G2Miner's clique_gpu_base, likewise")
     parser.add_argument("--gallatin", type=Path, help="bench/survey/survey.cuh built on Gallatin")
     parser.add_argument("--gap", type=Path, help="the GAP suite's tc, beside the CPU engine")
+    parser.add_argument(
+        "--shrink",
+        type=int,
+        choices=range(11),
+        help=f"halve the inputs of requests and interfaces so often (on the CPU, {CPU_SHRINK})",
+    )
     return parser.parse_args()
 
 
@@ -50,6 +60,9 @@ def main() -> None:
         info = gqd.call("server.info")
     cores = len(os.sched_getaffinity(0))
     print(f"gqd {info['version']} on {info['devices'][0]['name']}, with {cores} cores")
+    shrink = arguments.shrink
+    if shrink is None:
+        shrink = 0 if info["engine"] == "gpu" else CPU_SHRINK
 
     on_gpu: dict[str, Callable[[], None]] = {
         "triangles": lambda: triangles.measure_totals(build),
@@ -72,6 +85,8 @@ def main() -> None:
         "huge": lambda: hosted.measure_huge(build),
     }
     anywhere: dict[str, Callable[[], None]] = {
+        "requests": lambda: requests.measure_requests(build, info["engine"], shrink),
+        "interfaces": lambda: interfaces.measure_interfaces(build, info["engine"], shrink),
         "daemon": lambda: service.measure_daemon(build, info["engine"], graphs),
         "loading": lambda: loading.measure_loading(build, info["engine"]),
         "queries": lambda: matches.measure_queries(build, info["engine"], graphs),

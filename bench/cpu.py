@@ -10,7 +10,6 @@ import re
 import statistics
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -21,7 +20,7 @@ import numpy as np
 
 from bench import daemon, report
 from bench.graphs import K20, expect
-from bench.timing import RUNS
+from bench.timing import RUNS, timed
 
 SHARE_OF_PEER = 0.5
 
@@ -42,18 +41,12 @@ COUNTS = [
 HPRD_QUERIES = [f"hprd-queries/query_dense_16_{number}.graph" for number in range(1, 20, 2)]
 
 
-def timed(work: Callable[[], Any]) -> tuple[Any, float]:
-    started = time.perf_counter()
-    return work(), 1e3 * (time.perf_counter() - started)
-
-
 def median_fresh_ms(load: Callable[[], Any], ask: Callable[[], list[Any]]) -> float:
     """`ask` returns the results of its requests, whose times are added up."""
     times: list[float] = []
     for _ in range(RUNS):
         load()
-        timings = [result["timing"] for result in ask()]
-        times.append(sum(t.get("plan_ms", 0) + t["prepare_ms"] + t["run_ms"] for t in timings))
+        times.append(sum(result["timing"]["whole_ms"] for result in ask()))
     return statistics.median(times)
 
 
@@ -176,7 +169,7 @@ def measure_cpu(build: Path, graphs: Path, gap: Path | None) -> None:
     with daemon.start(build, "cpu") as gqd:
         device = gqd.call("server.info")["devices"][0]["name"]
         report.table(
-            f"The CPU engine on {device}, prepare and run in ms",
+            f"The CPU engine on {device}, whole first requests in ms",
             *("Graph", "Work", "gqd", "Target", "Peer", "Its time"),
         )
         measure_triangles(build, gqd, gap)

@@ -1,17 +1,49 @@
 """A private daemon for one part of the benchmark."""
 
 import contextlib
+import http.client
 import json
 import os
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 MPIRUN = ("mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none")
+OUTPUT: dict[str, Any] = {"output": {"fd": 0}, "fds": 1}
+
+
+def request_line(method: str, params: dict[str, object]) -> bytes:
+    request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+    return json.dumps(request).encode() + b"\n"
+
+
+def with_whole_ms(result: Any, whole_ms: float) -> Any:
+    if "timing" in result:
+        result["timing"]["whole_ms"] = whole_ms
+    return result
+
+
+def result_of(method: str, line: bytes, whole_ms: float) -> Any:
+    reply = json.loads(line)
+    if "error" in reply:
+        raise SystemExit(f"{method}: {reply['error']['message']}")
+    return with_whole_ms(reply["result"], whole_ms)
+
+
+class HttpConnection(http.client.HTTPConnection):
+    def __init__(self, socket_path: str) -> None:
+        super().__init__("gqd")
+        self.socket_path = socket_path
+
+    def connect(self) -> None:
+        self.sock = socket.socket(socket.AF_UNIX)
+        self.sock.connect(self.socket_path)
 
 
 class Daemon:
@@ -19,15 +51,25 @@ class Daemon:
         self.socket_path = socket_path
         self._socket = socket.socket(socket.AF_UNIX)
         self._socket.connect(socket_path)
-        self._lines = self._socket.makefile("rb")
+        self._lines = self._socket.makefile("rb", buffering=1 << 16)
 
     def call(self, method: str, descriptors: Sequence[int] = (), **params: object) -> Any:
-        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        socket.send_fds(self._socket, [json.dumps(request).encode() + b"\n"], descriptors)
-        reply = json.loads(self._lines.readline())
-        if "error" in reply:
-            raise SystemExit(f"{method}: {reply['error']['message']}")
-        return reply["result"]
+        """A job's timing gains `whole_ms`: from sending the request to the reply's last byte."""
+        request = request_line(method, params)
+        started = time.perf_counter()
+        if descriptors:
+            socket.send_fds(self._socket, [request], descriptors)
+        else:
+            self._socket.sendall(request)
+        line = self._lines.readline()
+        return result_of(method, line, 1e3 * (time.perf_counter() - started))
+
+    def python_client(self) -> Any:
+        """From this repository's package, which need not be installed."""
+        sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "client/python"))
+        import gqd
+
+        return gqd.connect(self.socket_path, progress=False)
 
     def load(self, graph: str, path: Path) -> Any:
         with path.open("rb") as file:

@@ -25,6 +25,19 @@ def edges_from(program: Path, *arguments: object) -> Iterator[Path]:
         yield Path(file.name)
 
 
+def shuffled(count: int) -> Any:
+    """The numbers below a power of two, mixed as in kron_shuffle(): far quicker than a shuffle."""
+    import numpy as np
+
+    numbers = np.arange(count, dtype=np.uint32)
+    for _ in range(3):
+        numbers *= 0x9E3779B1
+        numbers += 0x7F4A7C15
+        numbers &= count - 1
+        numbers ^= numbers >> count.bit_length() // 2
+    return numbers.astype(np.int64)
+
+
 @dataclass(frozen=True)
 class Graph:
     kind: str

@@ -16,8 +16,7 @@ HUGE_BUDGETS = ["16G", "4G"]  # Its lists take about 19 GiB.
 
 
 def whole_ms(result: Any) -> float:
-    """Preparing, copying and running."""
-    return float(sum(result["timing"][part] for part in ("prepare_ms", "transfer_ms", "run_ms")))
+    return float(result["timing"]["whole_ms"])
 
 
 def expect_location(made: Any, location: str) -> None:
@@ -31,7 +30,7 @@ def score(gqd: daemon.Daemon) -> Any:
 
 def measure_hosted(build: Path) -> None:
     report.table(
-        f"{K24.name} beyond the budget, ms",
+        f"{K24.name} beyond the budget, whole requests in ms",
         *("Budget", "Generate", "First count", "Of that, prepare", "Slowdown", "Target"),
         *("Later count", "PageRank, prepare", "An iteration"),
     )

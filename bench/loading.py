@@ -77,13 +77,11 @@ def measure_csv(build: Path, engine: str) -> None:
 
 
 def measure_array(build: Path, engine: str) -> None:
-    sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "client/python"))
-    import gqd
     import numpy
 
     edges = numpy.random.default_rng(1).integers(ARRAY_VERTICES, size=(ARRAY_EDGES, 2))
     seconds = []
-    with daemon.start(build, engine) as own, gqd.connect(own.socket_path, progress=False) as client:
+    with daemon.start(build, engine) as own, own.python_client() as client:
         for _ in range(ARRAY_LOADS):
             started = time.perf_counter()
             client.load("g", edges, replace=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 from bench import daemon, report, service
 from bench.graphs import K16, K18, K20, K22, R20, Graph, expect, prepare_target_ms
-from bench.timing import median_run_ms
+from bench.timing import measure
 
 CANCELS = 20
 
@@ -53,16 +53,18 @@ def measure_counts(build: Path) -> None:
     report.table(
         "Subgraph counts",
         *("Graph", "Pattern", "Subgraphs", "Strategy"),
-        *("Run, ms", "Target", "Prepare, ms", "Target"),
+        *("Run, ms", "Target", "Prepare, ms", "Target", "Whole request, ms"),
     )
     with daemon.start(build, "gpu") as gqd:
         for count in COUNTS:
             count.graph.generate(gqd)
             first = count.run(gqd)
+            times = measure(count.run, gqd)
             report.row(
                 *(count.graph.name, count.pattern, f"{count.subgraphs:,}", first["strategy"]),
-                *report.at_most(median_run_ms(count.run, gqd), count.target_ms, aim=count.aim_ms),
+                *report.at_most(times.run_ms, count.target_ms, aim=count.aim_ms),
                 *report.at_most(first["timing"]["prepare_ms"], prepare_target_ms(count.graph)),
+                report.figure(times.whole_ms),
             )
             gqd.call("graph.drop", graph=count.graph.name)
 

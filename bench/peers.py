@@ -9,7 +9,7 @@ from pathlib import Path
 from bench import daemon, report
 from bench.graphs import K20, expect
 from bench.matches import K20_CLIQUE4
-from bench.timing import RUNS, median_run_ms
+from bench.timing import RUNS, measure
 
 # Wedges for each thread, and the side of its adjacency matrix: one pair that suits flat graphs, and
 # one that suits skewed ones.
@@ -55,9 +55,9 @@ def measure_wetric(build: Path, program: Path) -> None:
         theirs = time_wetric(program, edges, K20.triangles)
         with daemon.start(build, "gpu") as gqd:
             gqd.load(K20.name, edges)
-            ours = median_run_ms(K20.count, gqd)
-    report.table("Beside WeTriC, run in ms", "Graph", "gqd", "WeTriC")
-    report.row(K20.name, report.figure(ours), report.figure(theirs))
+            ours = measure(K20.count, gqd)
+    report.table("Beside WeTriC, run in ms", "Graph", "gqd", "WeTriC", "Whole request")
+    report.row(K20.name, *map(report.figure, (ours.run_ms, theirs, ours.whole_ms)))
 
 
 def time_g2miner(program: Path, prefix: str) -> float:
@@ -74,6 +74,8 @@ def measure_g2miner(build: Path, program: Path) -> None:
         theirs = min(time_g2miner(program, prefix) for _ in range(3))
     with daemon.start(build, "gpu") as gqd:
         K20.generate(gqd)
-        ours = median_run_ms(K20_CLIQUE4.run, gqd)
-    report.table("Beside G2Miner, run in ms", "Graph", "Pattern", "gqd", "G2Miner")
-    report.row(K20.name, K20_CLIQUE4.pattern, report.figure(ours), report.figure(theirs))
+        ours = measure(K20_CLIQUE4.run, gqd)
+    report.table("Beside G2Miner, run in ms", "Graph", "Pattern", "gqd", "G2Miner", "Whole request")
+    report.row(
+        K20.name, K20_CLIQUE4.pattern, *map(report.figure, (ours.run_ms, theirs, ours.whole_ms))
+    )

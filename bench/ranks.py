@@ -7,7 +7,7 @@ from typing import Any
 from bench import daemon, report
 from bench.graphs import K22, K24, R24, edges_from, expect, prepare_target_ms
 from bench.service import run_program
-from bench.timing import median_run_ms
+from bench.timing import measure
 
 ITERATIONS = 100
 SORT_SCALE = 28
@@ -36,14 +36,24 @@ def rank_list(gqd: daemon.Daemon, path: str, scale: int, theirs: Any) -> Any:
 
 
 def measure_lists(build: Path) -> None:
-    report.table("List ranking, ms", "Layout", "Nodes", "Run", "Target", "Wyllie", "One gather")
+    report.table(
+        "List ranking, ms",
+        "Layout",
+        "Nodes",
+        "Run",
+        "Target",
+        "Wyllie",
+        "One gather",
+        "Whole request",
+    )
     with daemon.start(build, "gpu") as gqd, tempfile.NamedTemporaryFile() as file:
         for (layout, scale), (target_ms, aim_ms) in LISTS.items():
             theirs = run_program(build / "bench/baselines", "list", layout, scale, file.name)
-            ours = median_run_ms(rank_list, gqd, file.name, scale, theirs)
+            ours = measure(rank_list, gqd, file.name, scale, theirs)
             report.row(
-                *(layout, f"2^{scale}", *report.at_most(ours, target_ms, aim=aim_ms)),
+                *(layout, f"2^{scale}", *report.at_most(ours.run_ms, target_ms, aim=aim_ms)),
                 *(report.figure(theirs["wyllie_ms"]), report.figure(theirs["gather_ms"])),
+                report.figure(ours.whole_ms),
             )
 
 
@@ -55,13 +65,13 @@ def root_tree(gqd: daemon.Daemon) -> Any:
 
 def measure_trees(build: Path) -> None:
     shapes = ["path", "bush"]
-    report.table("Rooting a tree of 10^8 vertices in random order, ms", *shapes)
+    report.table("Rooting a tree of 10^8 vertices in random order, whole requests in ms", *shapes)
     times = []
     with daemon.start(build, "gpu") as gqd:
         for shape in shapes:
             with edges_from(build / "bench/edges", shape, TREE_VERTICES) as text:
                 gqd.load("tree", text)
-            times.append(median_run_ms(root_tree, gqd))
+            times.append(measure(root_tree, gqd).whole_ms)
     report.row(*map(report.figure, times))
 
 
@@ -78,15 +88,15 @@ def converge(gqd: daemon.Daemon, graph: str) -> Any:
 
 
 def measure_pagerank(build: Path) -> None:
-    columns = "An iteration", "Target", "cuSPARSE", "Prepare", "Target", "To 1e-6"
+    columns = "An iteration", "Target", "cuSPARSE", "Prepare", "Target", "To 1e-6", "Whole request"
     report.table("PageRank, ms", "Graph", *columns)
     for graph, (target_ms, aim_ms) in RANKED_GRAPHS.items():
         theirs = run_program(build / "bench/baselines", "spmv", graph.kind, graph.scale)
         with daemon.start(build, "gpu") as gqd:
             graph.generate(gqd)
             prepare_ms = iterate(gqd, graph.name)["timing"]["prepare_ms"]
-            ours = median_run_ms(iterate, gqd, graph.name) / ITERATIONS
-            converging_ms = median_run_ms(converge, gqd, graph.name)
+            ours = measure(iterate, gqd, graph.name).run_ms / ITERATIONS
+            converging = measure(converge, gqd, graph.name)
         report.row(
             *(
                 graph.name,
@@ -94,7 +104,7 @@ def measure_pagerank(build: Path) -> None:
                 report.figure(theirs["product_ms"]),
             ),
             *report.at_most(prepare_ms, prepare_target_ms(graph)),
-            report.figure(converging_ms),
+            *(report.figure(converging.run_ms), report.figure(converging.whole_ms)),
         )
 
 
@@ -113,14 +123,23 @@ def judge_sort(ours_ms: float, shape: str, order: bool, cub_ms: float) -> tuple[
 
 
 def measure_sort(build: Path) -> None:
-    columns = "Keys alone", "Target", "CUB", "With their order", "Target", "CUB"
+    columns = (
+        "Keys alone",
+        "Target",
+        "CUB",
+        "Whole request",
+        "With their order",
+        "Target",
+        "CUB",
+        "Whole request",
+    )
     report.table(f"Sorting 2^{SORT_SCALE} 64-bit keys, ms", "Keys", *columns)
     with daemon.start(build, "gpu") as gqd, tempfile.NamedTemporaryFile() as file:
         for shape in KEY_SHAPES:
             theirs = run_program(build / "bench/baselines", "sort", shape, SORT_SCALE, file.name)
             cells: list[str] = []
             for order, cub_ms in (False, theirs["keys_ms"]), (True, theirs["pairs_ms"]):
-                ours = median_run_ms(sort, gqd, file.name, order, theirs)
-                cells += judge_sort(ours, shape, order, cub_ms)
-                cells.append(report.figure(cub_ms))
+                ours = measure(sort, gqd, file.name, order, theirs)
+                cells += judge_sort(ours.run_ms, shape, order, cub_ms)
+                cells += report.figure(cub_ms), report.figure(ours.whole_ms)
             report.row(shape, *cells)

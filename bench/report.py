@@ -22,6 +22,11 @@ def _goals(target: float, unit: str, aim: float) -> str:
     return f"{round(target, 2):,g}{unit}" + (f" ({aim:,g})" if aim else "")
 
 
+def failure(error: BaseException) -> str:
+    """The cell for a request that failed, or gave a wrong answer."""
+    return "FAILED: " + " ".join((str(error) or type(error).__name__).replace("|", "/").split())
+
+
 def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from bench import daemon, peers, report
 from bench.graphs import edges_from, expect
-from bench.timing import median_run_ms
+from bench.timing import measure
 
 STRATEGIES = ["one-phase", "two-phase", "bitmap"]
 # The time of `auto`, over that of the best strategy.
@@ -37,8 +37,9 @@ SHAPES = [
 def measure_shape(gqd: daemon.Daemon, shape: Shape, text: Path, wetric: Path | None) -> None:
     edges = gqd.load("shape", text)["edges"]
     first = shape.count(gqd, "auto")
-    forced = [median_run_ms(shape.count, gqd, strategy) for strategy in STRATEGIES]
-    auto = median_run_ms(shape.count, gqd, "auto")
+    forced = [measure(shape.count, gqd, strategy).run_ms for strategy in STRATEGIES]
+    times = measure(shape.count, gqd, "auto")
+    auto = times.run_ms
     beside = "not measured"
     if wetric:
         theirs = peers.time_wetric(wetric, text, shape.triangles)
@@ -46,7 +47,7 @@ def measure_shape(gqd: daemon.Daemon, shape: Shape, text: Path, wetric: Path | N
     report.row(
         *(shape.name, f"{edges:,}", report.figure(first["timing"]["prepare_ms"])),
         *(report.figure(auto), first["strategy"], *map(report.figure, forced)),
-        *(*report.at_most(auto / min(forced), TARGET_RATIO), beside),
+        *(*report.at_most(auto / min(forced), TARGET_RATIO), beside, report.figure(times.whole_ms)),
     )
 
 
@@ -54,7 +55,7 @@ def measure_shapes(build: Path, wetric: Path | None) -> None:
     report.table(
         "Triangles in other shapes, ms",
         *("Shape", "Edges", "Prepare", "auto", "It picks", *STRATEGIES),
-        *("auto over the best", "Target", "WeTriC"),
+        *("auto over the best", "Target", "WeTriC", "Whole request"),
     )
     with daemon.start(build, "gpu") as gqd:
         for shape in SHAPES:

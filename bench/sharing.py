@@ -49,7 +49,7 @@ def load_graphs(gqd: daemon.Daemon) -> None:
 
 def run(gqd: daemon.Daemon, match: Match) -> tuple[int, float]:
     result = gqd.call("match", graph=match.graph, pattern=match.pattern, pin=match.pin)
-    return result["subgraphs"], result["timing"]["run_ms"]
+    return result["subgraphs"], result["timing"]["whole_ms"]
 
 
 def compare(one: daemon.Daemon, two: daemon.Daemon, match: Match) -> None:
@@ -77,7 +77,7 @@ def measure_sharing(build: Path) -> None:
         report.skipped("two CPU ranks", "there is only one core")
         return
     report.table(
-        "Two CPU ranks, of one thread each",
+        "Two CPU ranks, of one thread each, whole requests",
         *("Graph", "Pattern", "Subgraphs", "One, ms", "Two, ms", "Speed-up", "Target"),
     )
     with (

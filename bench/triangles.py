@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bench import daemon, report
 from bench.graphs import K20, K22, K24, R24, prepare_target_ms
-from bench.timing import median_run_ms
+from bench.timing import measure
 
 TARGETS_AND_AIMS_MS = {K20: (1.5, 0.5), K22: (6.5, 3), K24: (40, 18), R24: (5, 1.5)}
 PREPARE_AIMS_MS = {K24: 60}
@@ -14,15 +14,16 @@ def measure_totals(build: Path) -> None:
     report.table(
         "Triangles",
         *("Graph", "Edges", "Triangles", "Strategy", "Run, ms", "Target", "Prepare, ms", "Target"),
-        *("Bytes an edge", "With indexes"),
+        *("Bytes an edge", "With indexes", "Whole request, ms"),
     )
     for graph, (target_ms, aim_ms) in TARGETS_AND_AIMS_MS.items():
         with daemon.start(build, "gpu") as gqd:
             made = graph.generate(gqd)
             first = graph.count(gqd)
+            times = measure(graph.count, gqd)
             report.row(
                 *(graph.name, f"{graph.edges:,}", f"{graph.triangles:,}", first["strategy"]),
-                *report.at_most(median_run_ms(graph.count, gqd), target_ms, aim=aim_ms),
+                *report.at_most(times.run_ms, target_ms, aim=aim_ms),
                 *report.at_most(
                     first["timing"]["prepare_ms"],
                     prepare_target_ms(graph),
@@ -30,6 +31,7 @@ def measure_totals(build: Path) -> None:
                 ),
                 report.figure(made["bytes"] / graph.edges),
                 report.figure(gqd.call("server.stats")["memory"]["used"] / graph.edges),
+                report.figure(times.whole_ms),
             )
 
 
@@ -42,9 +44,9 @@ def measure_strategies(build: Path) -> None:
         "per vertex": {"per": "vertex", "top": 10},
         "per edge": {"per": "edge", "top": 10},
     }
-    report.table("Strategies and tables, run in ms", "Graph", *queries)
+    report.table("Strategies and tables, whole requests in ms", "Graph", *queries)
     for graph in K20, K22, R24:
         with daemon.start(build, "gpu") as gqd:
             graph.generate(gqd)
-            times = [median_run_ms(graph.count, gqd, **query) for query in queries.values()]
+            times = [measure(graph.count, gqd, **query).whole_ms for query in queries.values()]
             report.row(graph.name, *map(report.figure, times))

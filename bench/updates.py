@@ -37,13 +37,9 @@ class Stream:
             yield text
 
     def update(self, change: str, batch: Path, **params: object) -> Any:
-        """The reply, and in its timing the whole request's `wall_ms`."""
         with batch.open("rb") as file:
             params |= {"graph": self.graph.name, change: {"fd": 0}, "fds": 1}
-            started = time.perf_counter()
-            result = self.gqd.call("graph.update", [file.fileno()], **params)
-        result["timing"]["wall_ms"] = 1e3 * (time.perf_counter() - started)
-        return result
+            return self.gqd.call("graph.update", [file.fileno()], **params)
 
     def insert(self, edges: int, **params: object) -> Any:
         with self.batch(edges) as batch:
@@ -55,7 +51,7 @@ def report_updates(work: str, results: list[Any], target: float = 0, aim: float 
     runs = [result["timing"]["run_ms"] for result in results[1:]]
     median = statistics.median(runs)
     cells = report.at_most(median, target, aim=aim) if target else (report.figure(median), "")
-    whole = statistics.median(result["timing"]["wall_ms"] for result in results[1:])
+    whole = statistics.median(result["timing"]["whole_ms"] for result in results[1:])
     report.row(work, *cells, *map(report.figure, (statistics.mean(runs), max(runs), whole)))
 
 
@@ -94,9 +90,8 @@ def measure_live_k24(build: Path, gqd: daemon.Daemon) -> None:
     results = []
     for _ in range(STREAM_BATCHES + 1):
         results.append(stream.insert(SMALL_BATCH, triangles=True))
-        started = time.perf_counter()
         match = gqd.call("match", (), **square)
-        results[-1]["timing"]["wall_ms"] += 1e3 * (time.perf_counter() - started)
+        results[-1]["timing"]["whole_ms"] += match["timing"]["whole_ms"]
         results[-1]["timing"]["run_ms"] += match["timing"]["prepare_ms"] + match["timing"]["run_ms"]
     gqd.call("match", graph=K24.name, pattern="a-b", strategy="search")  # Builds the forms.
     expect("pinned 4-cycles", match["subgraphs"], gqd.call("match", (), **square)["subgraphs"])
