@@ -28,7 +28,7 @@ enum {
     WARP_THREADS = 32,
     BLOCK_THREADS = 256,
     BLOCK_WARPS = BLOCK_THREADS / WARP_THREADS,
-    MAILBOX_BYTES = 1024,
+    MAILBOX_BYTES = 16 << 10,
 };
 
 struct heap_figures {
