@@ -29,6 +29,7 @@ struct job_context {
     /* For the driver to set. */
     struct job_args args; /* Has its job, graph and wanted rows. */
     bool resolves;
+    bool plans_quickly; /* In microseconds, so plan() may run on the loop, with no stream. */
     bool skips_engine;
     uint64_t *spare_bytes; /* In the query: is told how much it may take only to go faster. */
     /* Has the method's columns, and holds `rows`. The engine's rows() fills those, and the run

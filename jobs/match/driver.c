@@ -28,7 +28,10 @@ static bool begin(struct job_context *context)
     matching->explains = param_flag(context->params, "explain") && !context->only_estimate;
     context->args.query = &matching->query;
     context->spare_bytes = &matching->query.spare_bytes;
-    return question_begin(context);
+    if (!question_begin(context))
+        return false;
+    context->plans_quickly = question_is_small(&matching->question, context);
+    return true;
 }
 
 static bool read_pattern(struct job_context *context)

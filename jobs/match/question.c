@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { SMALL_TEXT_BYTES = 128, SMALL_PATTERN_VERTICES = 4 };
+
 static bool refuse_edge_labels(enum error_kind kind, const char *remedy, struct error *err)
 {
     return error_set(err, kind,
@@ -34,6 +36,21 @@ bool question_begin(struct job_context *context)
         return refuse_edge_labels(ERR_INVALID_PARAMS, "load it with edge_labels=ignore",
                                   context->err);
     return !context->pattern.name || pattern_check_size(context->pattern.vertices, context->err);
+}
+
+/* A text with a mistake is parsed again by question_resolve(), which reports it. */
+bool question_is_small(struct question *question, const struct job_context *context)
+{
+    struct named_pattern *pattern = &question->pattern;
+    const char *text = param_string(context->params, "pattern");
+    struct error ignored;
+    if (!text || strnlen(text, SMALL_TEXT_BYTES + 1) > SMALL_TEXT_BYTES ||
+        !pattern_parse(pattern, text, &ignored) || pattern->shape.vertices > SMALL_PATTERN_VERTICES)
+        return false;
+    for (int vertex = 0; vertex < pattern->shape.vertices; vertex++)
+        if (pattern->labels[vertex] && context->graph.is_updated) /* See flat_labels(). */
+            return false;
+    return true;
 }
 
 /* One line of pattern text, such as "a-b, b-c", is also a row with the ids "a-b" and "b-c". */
@@ -76,7 +93,7 @@ static bool obtain(struct named_pattern *pattern, struct job_context *context,
 {
     const char *text = param_string(context->params, "pattern");
     if (text)
-        return pattern_parse(pattern, text, context->err);
+        return pattern->shape.vertices || pattern_parse(pattern, text, context->err);
     return !context->pattern.name || loaded_pattern_fetch(pattern, &context->pattern, stream);
 }
 

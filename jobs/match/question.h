@@ -1,5 +1,5 @@
 /* A match request's pattern: from the user's words to the graph's own labels and vertices. Each
- * function that fails says why in context->err-> */
+ * function that fails says why in context->err. */
 #pragma once
 
 #include "jobs/driver.h"
@@ -16,9 +16,11 @@ struct question {
 
 /* On the loop: checks the pattern's parameters. */
 bool question_begin(struct job_context *context);
+/* On the loop: whether it can be resolved and planned in microseconds. */
+bool question_is_small(struct question *question, const struct job_context *context);
 /* In the read stage. */
 bool question_read(struct question *question, struct job_context *context);
-/* On a worker: completes the pattern, with its labels, its pins and `induced`. */
+/* Completes the pattern, with its labels, its pins and `induced`. */
 bool question_resolve(struct question *question, struct job_context *context,
                       struct stream *stream);
 

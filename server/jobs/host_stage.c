@@ -4,6 +4,7 @@
 #include "runtime/fair_share.h"
 #include "runtime/host_limits.h"
 #include "server/access/foreign.h"
+#include "server/loop/thread_cache.h"
 
 static bool read_input(struct job *job)
 {
@@ -29,7 +30,7 @@ static void resolve(struct job *job)
         job->engine_ms += job->control.prepare_ms - prepared_before;
 }
 
-static void *run(void *context)
+static void run(void *context)
 {
     struct job *job = context;
     double started = now_ms();
@@ -44,8 +45,6 @@ static void *run(void *context)
         job->failed = !(job->stage == STAGE_FLUSH ? job->type->flush : job->type->write)(job);
         job->write_ms += now_ms() - started;
     }
-    inbox_post(job->inbox, &job->handback);
-    return NULL;
 }
 
 /* Where the system limits threads, parallel loops take half and the daemon's other threads some
@@ -61,16 +60,15 @@ static bool may_claim(const struct host_stages *stages, const struct job *job)
 
 static bool start_thread(const struct host_stages *stages, struct job *job)
 {
-    pthread_t thread;
     if (!job->has_thread_claim && !may_claim(stages, job))
         return error_set(&job->err, ERR_BUSY,
                          "%zu jobs are reading or writing already, and %zu of them are yours; "
                          "retry later",
                          stages->claims, job->account->threads);
-    if (pthread_create(&thread, NULL, run, job) != 0)
+    job->handback.work = run;
+    if (!thread_cache_run(&job->handback, job->inbox))
         return error_set(&job->err, ERR_BUSY,
                          "the system's limit on tasks leaves no thread for this job; retry later");
-    pthread_detach(thread);
     return true;
 }
 

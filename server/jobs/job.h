@@ -4,7 +4,8 @@
  *           -> engine (<-> flush) -> store -> commit -> write -> finish
  *
  * The loop thread moves it between stages. While it reads, resolves, plans, computes, stores or
- * writes, one other thread has it, and the loop touches only its control, watchers and links. */
+ * writes, one other thread has it, and the loop touches only its control, watchers and links. A
+ * change of threads costs more than a trivial plan or a few rows, so those need none. */
 #pragma once
 
 #include "server/loop/inbox.h"
@@ -30,7 +31,7 @@ struct job_type {
     /* On a thread of its own, if job->resolves: works on its version's annotations. */
     bool (*resolve)(struct job *job);
     /* On a worker, taking none of the engine's memory: settles what bytes() needs to know. May set
-     * job->skips_engine. May be NULL. */
+     * job->skips_engine. May be NULL. If job->plans_quickly it runs on the loop, with no stream. */
     bool (*plan)(struct job *job, struct stream *stream);
     /* On the loop: the engine memory that the steps need. Its graph is on the engine. */
     uint64_t (*bytes)(struct job *job);
@@ -52,7 +53,8 @@ struct job_type {
     /* Only for a job that changes a graph. As prepare() of struct commit; if that succeeds too,
      * finish() follows, with job->version the new version. */
     bool (*propose)(struct job *job, struct plan *plan);
-    /* On a thread of its own, if job->writes. May set job->rows. */
+    /* On a thread of its own, if job->writes. May set job->rows. It runs on the worker instead if
+     * the last step has set job->writes_quickly, and must then wait for nothing. */
     bool (*write)(struct job *job);
     /* On the loop: the result, without what all jobs have in common. */
     json_t *(*finish)(struct job *job);
@@ -119,12 +121,14 @@ struct job {
     bool has_begun;
     _Atomic bool has_started; /* On another thread. */
     bool reads, resolves, skips_engine, stores, writes;
+    bool plans_quickly, writes_quickly, has_written;
     bool stays_admitted;  /* See admission_end_promise(). */
     bool has_foreign_fds; /* See server/access/foreign.h. They are checked in STAGE_READ. */
     bool wants_flush, wants_readmission;
     bool has_turn;         /* See server/jobs/write_queue.h. */
     bool has_thread_claim; /* See server/jobs/host_stage.h. */
     bool is_through_gate;
+    bool holds_little; /* Its state is quick to free, whatever its size otherwise. */
     struct control control;
     uint64_t promised_bytes;
     uint64_t surplus_bytes; /* The part of that beyond bytes(). */

@@ -8,6 +8,7 @@
 #include "server/jobs/host_indexes.h"
 #include "server/jobs/report.h"
 #include "server/jobs/watch.h"
+#include "server/loop/spin.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -66,7 +67,8 @@ static size_t own_bytes(const struct job_type *type)
 
 static bool may_hold_much(const struct job *job)
 {
-    return job->has_started && (job->failed || (job->is_through_gate && !job->is_short));
+    return job->has_started &&
+           (job->failed || (job->is_through_gate && !job->is_short && !job->holds_little));
 }
 
 static void release_state(struct job *job)
@@ -144,6 +146,8 @@ static void run_on_own_thread(struct job *job, enum job_stage stage)
 {
     if (!host_stage_start(&job->pipeline->host_stages, job, stage))
         fail(job);
+    else if (stage < STAGE_ENGINE)
+        workers_expect(&job->pipeline->workers);
 }
 
 static void start_plan(struct job *job)
@@ -238,7 +242,7 @@ static enum job_stage next_stage(const struct job *job)
         return STAGE_STORE;
     if (passed < STAGE_COMMIT && job->type->propose && !job->only_estimate)
         return STAGE_COMMIT;
-    return passed < STAGE_WRITE && job->writes ? STAGE_WRITE : STAGE_ENDED;
+    return passed < STAGE_WRITE && job->writes && !job->has_written ? STAGE_WRITE : STAGE_ENDED;
 }
 
 static void advance(struct job *job);
@@ -251,9 +255,27 @@ static void pass_gate(void *context)
     advance(job);
 }
 
+static void on_spin(uv_idle_t *spin)
+{
+    const struct pipeline *pipeline = spin->data;
+    if (spin_lasts(pipeline->spin_until))
+        spin_yield();
+    else
+        uv_idle_stop(spin);
+}
+
+/* A job that has just moved is likely to be back soon, or else its client with another. */
+static void stay_awake(struct pipeline *pipeline)
+{
+    pipeline->spin_until = spin_deadline();
+    if (spin_lasts(pipeline->spin_until))
+        uv_idle_start(&pipeline->spin, on_spin);
+}
+
 static void advance(struct job *job)
 {
     struct pipeline *pipeline = job->pipeline;
+    stay_awake(pipeline);
     enum job_stage next = job->failed ? STAGE_ENDED : next_stage(job);
     if (next == STAGE_ENDED) {
         end(job);
@@ -269,6 +291,10 @@ static void advance(struct job *job)
     } else if (next == STAGE_ADMISSION) {
         job->stage = next;
         admission_enter(&pipeline->admission, job);
+    } else if (next == STAGE_PLAN && job->plans_quickly) {
+        job->stage = next;
+        job->failed = !workers_plan_here(job);
+        advance(job);
     } else if (next == STAGE_PLAN) {
         start_plan(job);
     } else if (next == STAGE_ENGINE) {
@@ -508,6 +534,8 @@ bool pipeline_open(struct pipeline *pipeline, struct persistence *persistence,
     write_queue_init(&pipeline->write_queue, catalog->cleanup, on_turn);
     if (!inbox_open(&pipeline->inbox, catalog->cleanup->loop, err))
         return false;
+    uv_idle_init(catalog->cleanup->loop, &pipeline->spin);
+    pipeline->spin.data = pipeline;
     if (!workers_start(&pipeline->workers, engine, workers ? (int)workers : engine->default_streams,
                        err) ||
         !admission_open(&pipeline->admission, catalog, accounts->host_memory, &pipeline->registry,
@@ -526,6 +554,7 @@ void pipeline_close(struct pipeline *pipeline)
     admission_close(&pipeline->admission);
     workers_stop(&pipeline->workers);
     inbox_close(&pipeline->inbox);
+    uv_close((uv_handle_t *)&pipeline->spin, NULL);
     registry_clear(&pipeline->registry);
     job_log_close(pipeline->log);
 }

@@ -15,6 +15,8 @@ struct pipeline {
     struct admission admission;
     struct workers workers;
     struct inbox inbox;
+    uv_idle_t spin; /* While it is active the loop polls, and does not sleep. */
+    double spin_until;
     struct host_stages host_stages;
     struct job_log *log;
     size_t planning; /* Jobs in STAGE_PLAN. */

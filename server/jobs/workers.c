@@ -1,6 +1,6 @@
 #include "server/jobs/workers.h"
 
-#include "runtime/host_limits.h"
+#include "server/loop/spin.h"
 
 #include <math.h>
 #include <semaphore.h>
@@ -9,9 +9,6 @@
 
 /* A job keeps its worker for further steps until this has passed, so short ones skip the queue. */
 static const double QUANTUM_MS = 2;
-/* Waking a thread costs more than a small count does, so one idle worker stays awake this long. */
-static const double SPIN_MS = 0.2;
-static const unsigned LEAST_CORES_TO_SPIN = 8; /* With fewer, it would take a core that has work. */
 
 enum { SPARE_WORKERS = 2 };
 
@@ -58,17 +55,26 @@ static struct job *next_job(const struct workers *workers)
     return best;
 }
 
-/* Wakes a worker if a job may start that the spinning one will not take. */
-static void unlock_and_wake(struct workers *workers)
+static void unlock_and_wake_if(struct workers *workers, bool is_needed)
 {
-    struct worker *sleeper = workers->queue.count > workers->has_spinner && next_job(workers)
-                                 ? SLIST_FIRST(&workers->asleep)
-                                 : NULL;
+    struct worker *sleeper = is_needed ? SLIST_FIRST(&workers->asleep) : NULL;
     if (sleeper)
         SLIST_REMOVE_HEAD(&workers->asleep, link);
     pthread_mutex_unlock(&workers->lock);
     if (sleeper)
         sem_post(&sleeper->wake);
+}
+
+/* Wakes a worker if a job may start that the spinning one will not take. */
+static void unlock_and_wake(struct workers *workers)
+{
+    unlock_and_wake_if(workers, workers->queue.count > workers->has_spinner && next_job(workers));
+}
+
+/* With the lock held. */
+static bool needs_spinner(const struct workers *workers)
+{
+    return !workers->queue.count && !workers->has_spinner && spin_lasts(workers->spin_until);
 }
 
 /* With the lock held, which it lets go meanwhile. */
@@ -86,7 +92,7 @@ static void spin(struct workers *workers)
 {
     workers->has_spinner = true;
     pthread_mutex_unlock(&workers->lock);
-    for (double until = now_ms() + SPIN_MS; now_ms() < until;)
+    for (; spin_lasts(workers->spin_until); spin_yield())
         if (workers->has_work && pthread_mutex_trylock(&workers->lock) == 0)
             goto locked;
     pthread_mutex_lock(&workers->lock);
@@ -98,11 +104,13 @@ locked:
 static struct job *take_job(struct worker *worker)
 {
     struct workers *workers = worker->all;
-    if (!workers->queue.count && workers->may_spin && !workers->has_spinner)
-        spin(workers);
+    workers->spin_until = spin_deadline();
     struct job *job;
     while (!(job = next_job(workers)) && !workers->stopping)
-        sleep_until_woken(worker);
+        if (needs_spinner(workers))
+            spin(workers);
+        else
+            sleep_until_woken(worker);
     if (job)
         fair_queue_take(&workers->queue, &job->account->awaiting_worker, &job->queued);
     workers->has_work = workers->queue.count > 0;
@@ -126,6 +134,22 @@ static enum step plan(struct job *job, struct stream *stream)
     return ok ? STEP_DONE : STEP_FAILED;
 }
 
+bool workers_plan_here(struct job *job)
+{
+    bool ok = plan(job, NULL) == STEP_DONE;
+    job->engine_ms += job->plan_ms;
+    return ok;
+}
+
+static enum step write_here(struct job *job)
+{
+    double started = now_ms();
+    bool ok = job->type->write(job);
+    job->write_ms += now_ms() - started;
+    job->has_written = true;
+    return ok ? STEP_DONE : STEP_FAILED;
+}
+
 static enum step run_quantum(struct job *job, struct stream *stream)
 {
     job->has_started = true;
@@ -138,6 +162,8 @@ static enum step run_quantum(struct job *job, struct stream *stream)
     } while (step == STEP_MORE && spent < QUANTUM_MS);
     stream->control = NULL;
     job->engine_ms += spent;
+    if (step == STEP_DONE && job->writes_quickly)
+        step = write_here(job);
     job->failed = step == STEP_FAILED;
     job->wants_flush = step == STEP_FLUSH;
     job->wants_readmission = step == STEP_READMIT;
@@ -180,7 +206,6 @@ bool workers_start(struct workers *workers, struct engine *engine, int count, st
         .engine = engine,
         .count = count,
         .threads = calloc((size_t)count + SPARE_WORKERS, sizeof *workers->threads),
-        .may_spin = host_limits().cpus >= LEAST_CORES_TO_SPIN,
     };
     fair_queue_init(&workers->queue);
     pthread_mutex_init(&workers->lock, NULL);
@@ -233,6 +258,13 @@ void workers_submit(struct workers *workers, struct job *job)
     pthread_mutex_lock(&workers->lock);
     enqueue(workers, job);
     unlock_and_wake(workers);
+}
+
+void workers_expect(struct workers *workers)
+{
+    workers->spin_until = spin_deadline();
+    pthread_mutex_lock(&workers->lock);
+    unlock_and_wake_if(workers, needs_spinner(workers));
 }
 
 void workers_hurry(struct workers *workers, struct job *job)

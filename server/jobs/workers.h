@@ -13,14 +13,14 @@ struct workers {
     struct engine *engine;
     struct worker *threads;
     int count, thread_count;
-    bool may_spin;
 
     pthread_mutex_t lock;
     SLIST_HEAD(, worker) asleep; /* The latest first, since its caches are the warmest. */
     struct fair_queue queue;
     size_t busy;
     bool has_spinner, stopping;
-    _Atomic bool has_work; /* Mirrors the queue, for the spinner, which holds no lock. */
+    _Atomic bool has_work;     /* Mirrors the queue, for the spinner, which holds no lock. */
+    _Atomic double spin_until; /* One idle worker stays awake until then. */
 };
 
 /* Call workers_stop() even if it fails. */
@@ -32,8 +32,13 @@ void workers_stop(struct workers *workers);
 bool workers_reserve(struct workers *workers, struct account *account, size_t jobs);
 /* Hands the job back after its plan, or any step but one that gives STEP_MORE. */
 void workers_submit(struct workers *workers, struct job *job);
+/* A job will be submitted soon, so one worker wakes for it now. */
+void workers_expect(struct workers *workers);
 /* For a submitted job that has been stopped: lets it give back its memory without waiting. */
 void workers_hurry(struct workers *workers, struct job *job);
+
+/* Makes the plan on the calling thread, and times it. False if the job has failed. */
+bool workers_plan_here(struct job *job);
 
 /* Of the calls to the engine now under way: see control_silence_ms(). */
 double workers_longest_silence_ms(struct workers *workers);

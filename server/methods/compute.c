@@ -14,6 +14,8 @@
 
 /* A job takes at most these fractions of the memory, and these bytes, only to go faster. */
 enum { CEILING_DIVISOR = 8, ROOM_DIVISOR = 4, MAX_SPARE_BYTES = 1 << 30 };
+/* A reply of so many values is formatted in less time than a slice takes, even of long names. */
+enum { FEW_CELLS = 1024 };
 
 struct compute {
     const struct job_driver *driver;
@@ -109,6 +111,9 @@ static bool begin(struct job *job)
                                         .source = context->state};
     if (!driver->begin(context) || !check_range(job, context))
         return false;
+    /* A plan can end its job, and an async one must not succeed before it has given its number. */
+    job->plans_quickly = context->plans_quickly && !param_flag(params, "async") &&
+                         (!job->writes || context->args.wanted_rows <= FEW_CELLS);
     /* Only an update leaves work that is too long for the loop. */
     job->resolves = context->resolves && context->graph.is_updated;
     return !context->resolves || job->resolves || driver->resolve(context);
@@ -227,6 +232,14 @@ static enum step run_some(struct job *job, struct compute *compute, struct strea
     return listing && listing_has_enough(listing) ? STEP_DONE : STEP_MORE;
 }
 
+static bool has_few_cells(const struct job *job, const struct job_context *context)
+{
+    uint64_t rows =
+        is_listing(job) ? context->listed_rows + context->rows.count : context->range.count;
+    return !param_value(context->params, "output") &&
+           rows * context->table.column_count <= FEW_CELLS;
+}
+
 static enum step step(struct job *job, struct stream *stream)
 {
     struct compute *compute = job->state;
@@ -241,6 +254,9 @@ static enum step step(struct job *job, struct stream *stream)
         outcome = STEP_FAILED;
     if (outcome == STEP_DONE || outcome == STEP_FAILED)
         run_close(stream, compute->run);
+    job->writes_quickly =
+        outcome == STEP_DONE && job->writes && has_few_cells(job, &compute->context);
+    job->holds_little = job->writes_quickly && !job->reads && !driver->allocate;
     return outcome;
 }
 
