@@ -24,12 +24,9 @@ static inline __device__ void wide_add(struct wide_sum *sum, uint128_t term)
         warp_add(&sum->parts[part], (uint32_t)term);
 }
 
-/* Adds the device's sum to `total`, and zeroes it. Waits. */
-static inline void wide_collect(struct gpu_stream *stream, struct wide_sum *device,
-                                struct count *total)
+/* Adds a sum that the host has read to `total`. */
+static inline void wide_take(struct gpu_stream *stream, struct wide_sum sum, struct count *total)
 {
-    struct wide_sum sum = stream_read(stream, device);
-    stream_zero(stream, device, sizeof *device);
     struct count value = {};
     for (int part = WIDE_PARTS; part-- > 0;) {
         count_multiply(&value, UINT64_C(1) << 32);
@@ -41,4 +38,13 @@ static inline void wide_collect(struct gpu_stream *stream, struct wide_sum *devi
                   "the count is past 2^127, which a search cannot hold; use a smaller pattern");
         stream_fail(stream);
     }
+}
+
+/* Adds the device's sum to `total`, and zeroes it. Waits. */
+static inline void wide_collect(struct gpu_stream *stream, struct wide_sum *device,
+                                struct count *total)
+{
+    struct wide_sum sum = stream_read(stream, device);
+    stream_zero(stream, device, sizeof *device);
+    wide_take(stream, sum, total);
 }

@@ -242,9 +242,27 @@ static inline __device__ bool passes(const struct search_graph &graph,
            (!filter.has_rest || passes_rest(graph, step, filter, path, vertex));
 }
 
+static inline __device__ bool is_distinct(const struct match_step &step, const uint32_t *path,
+                                          uint32_t vertex)
+{
+    for (uint64_t levels = step.distinct; levels;)
+        if (path[take_level(&levels)] == vertex)
+            return false;
+    return true;
+}
+
 /* The sources of a whole frontier, laid end to end; see gpu/stretches.cuh. */
 struct sources {
     uint64_t *starts; /* [count + 1]: first the lengths, and then their running sum. */
     uint32_t *origins;
     uint32_t count;
 };
+
+/* `starts` and `origins` have those of every level. */
+static inline __host__ __device__ struct sources sources_of(const struct frontier &frontier,
+                                                            uint64_t *starts, uint32_t *origins)
+{
+    uint64_t depth = (uint64_t)frontier.depth;
+    return {starts + depth * (frontier.capacity + 1), origins + depth * frontier.capacity,
+            frontier.count};
+}

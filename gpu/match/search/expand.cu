@@ -31,15 +31,6 @@ uint64_t expand_survey(struct gpu_stream *stream, const struct search_graph *gra
     return stream_read(stream, sources.starts + frontier.count);
 }
 
-static __device__ bool is_distinct(const struct match_step &step, const uint32_t *path,
-                                   uint32_t vertex)
-{
-    for (uint64_t levels = step.distinct; levels;)
-        if (path[take_level(&levels)] == vertex)
-            return false;
-    return true;
-}
-
 static __global__ void try_candidates(const __grid_constant__ struct search_graph graph,
                                       struct frontier frontier,
                                       const __grid_constant__ struct condition condition,

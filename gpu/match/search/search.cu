@@ -1,7 +1,10 @@
 #include "gpu/match/search/search.cuh"
 
 #include "gpu/match/search/expand.cuh"
+#include "gpu/match/search/small.cuh"
 #include "gpu/sort/primitives.cuh"
+
+#include <string.h>
 
 enum {
     LEAST_CAPACITY = 256,
@@ -46,6 +49,7 @@ void search_begin(struct gpu_stream *stream, struct search *search, const struct
     uint64_t capacity = search->capacity = capacity_for(stream->tuning, graph, query);
     struct arrays *arrays = &search->arrays;
     search->graph = *indexes;
+    search->samples = query->plan->listing && query->wanted_rows <= stream->tuning->small_level;
     search->nodes = arrays_add<uint64_t>(stream, arrays, plan->visited * capacity);
     search->starts = arrays_add<uint64_t>(stream, arrays, plan->visited * (capacity + 1));
     search->origins = arrays_add<uint32_t>(stream, arrays, plan->visited * capacity);
@@ -74,15 +78,34 @@ static bool is_narrowed(const struct search *search, int level)
     return level == search->branch_level && !portion_is_whole(search->branches.at[level]);
 }
 
-static struct condition condition_of(const struct search *search, const struct match_step *step)
+/* Above its own level, a branch has only the vertices of its path. */
+static struct match_step step_at(const struct search *search, int level)
 {
-    if (step->reuse < 0 || is_narrowed(search, step->reuse)) {
-        struct condition condition = {*step};
-        condition.step.reuse = -1;
-        return condition;
-    }
-    const struct search_level *reused = &search->levels[step->reuse];
-    return {*step, search->plan->steps[step->reuse].joined, reused->count, reused->chunk_first > 0,
+    struct match_step step = search->plan->steps[level];
+    if (level < search->branch_level)
+        step.pin = search->branches.path[level];
+    return step;
+}
+
+/* NULL if the level is not limited to a portion. */
+static const struct portion *only_at(const struct search *search, int level)
+{
+    return level == search->branch_level && is_narrowed(search, level) ? &search->branches.at[level]
+                                                                       : NULL;
+}
+
+static struct condition without_reuse(struct match_step step)
+{
+    step.reuse = -1;
+    return {step};
+}
+
+static struct condition condition_of(const struct search *search, struct match_step step)
+{
+    if (step.reuse < 0 || is_narrowed(search, step.reuse))
+        return without_reuse(step);
+    const struct search_level *reused = &search->levels[step.reuse];
+    return {step, search->plan->steps[step.reuse].joined, reused->count, reused->chunk_first > 0,
             reused->tried < reused->candidates};
 }
 
@@ -110,13 +133,9 @@ static void grow_level(struct gpu_stream *stream, struct search *search)
     uint64_t depth = (uint64_t)search->depth, capacity = search->capacity;
     struct search_level *level = &search->levels[depth];
     struct frontier frontier = frontier_of(search);
-    struct condition condition = condition_of(search, &search->plan->steps[depth]);
+    struct condition condition = condition_of(search, step_at(search, search->depth));
     struct sources sources = sources_at(search, search->depth);
-    const struct portion *only = NULL;
-    if (search->depth < search->branch_level)
-        condition.step.pin = search->branches.path[depth];
-    else if (is_narrowed(search, search->depth))
-        only = &search->branches.at[depth];
+    const struct portion *only = only_at(search, search->depth);
     if (!level->is_surveyed)
         level->candidates = expand_survey(stream, &search->graph, frontier, &condition, sources);
     level->is_surveyed = true;
@@ -143,7 +162,7 @@ static void count_tail(struct gpu_stream *stream, struct search *search, struct 
         tail_stream(stream, &search->graph, frontier_of(search), tail, &run->subgraphs);
     } else {
         for (uint32_t set = 0; set < tail->set_count; set++)
-            tail->sets[set] = condition_of(search, &search->plan->tail.sets[set]);
+            tail->sets[set] = condition_of(search, search->plan->tail.sets[set]);
         tail_survey(stream, &search->graph, frontier_of(search), tail, &run->subgraphs);
     }
     *level = {0, true, tail->tasks.next, tail->tasks.next, tail->tasks.end};
@@ -151,41 +170,103 @@ static void count_tail(struct gpu_stream *stream, struct search *search, struct 
         go_up(search);
 }
 
-struct columns {
-    uint8_t of_level[MAX_PATTERN_VERTICES];
-};
+static struct columns columns_of(const struct search *search)
+{
+    struct columns columns = {};
+    for (int level = 0; level < search->plan->levels; level++)
+        columns.of_level[level] = (uint8_t)search->plan->vertex_at[level];
+    return columns;
+}
 
 static __global__ void write_rows(struct frontier frontier, uint32_t first, uint32_t count,
                                   const uint32_t *vertex_at,
                                   const __grid_constant__ struct columns columns, uint32_t *rows)
 {
     uint64_t row = thread_index();
-    if (row >= count)
-        return;
     uint32_t path[MAX_PATTERN_VERTICES];
-    path_read(frontier, first + (uint32_t)row, path);
-    for (int level = 0; level < frontier.depth; level++)
-        rows[columns.of_level[level] * (uint64_t)count + row] = map_vertex(vertex_at, path[level]);
+    if (row < count)
+        write_row(frontier, first + (uint32_t)row, vertex_at, columns, count, rows + row, path);
+}
+
+static void note_listed(struct search *search, uint64_t count)
+{
+    struct search_level *level = &search->levels[search->depth];
+    level->chunk_first = level->tried += count;
+    level->candidates = frontier_of(search).count;
+    if (level->tried == level->candidates)
+        go_up(search);
 }
 
 static void list_rows(struct gpu_stream *stream, struct search *search, struct chunk *rows)
 {
     struct search_level *level = &search->levels[search->depth];
     struct frontier frontier = frontier_of(search);
-    struct columns columns = {};
-    for (int i = 0; i < frontier.depth; i++)
-        columns.of_level[i] = (uint8_t)search->plan->vertex_at[i];
-
     uint64_t row_bytes = search->plan->levels * sizeof(uint32_t);
     uint64_t count = smaller(smaller(frontier.count - level->tried, rows->capacity - rows->count),
                              search->capacity * sizeof *search->trials / row_bytes);
     launch_each(stream, write_rows, count, frontier, (uint32_t)level->tried, (uint32_t)count,
-                search->graph.vertex_at, columns, (uint32_t *)search->trials);
+                search->graph.vertex_at, columns_of(search), (uint32_t *)search->trials);
     append_vertex_columns(stream, rows, (const uint32_t *)search->trials, frontier.depth, count);
-    level->chunk_first = level->tried += count;
-    level->candidates = frontier.count;
-    if (level->tried == frontier.count)
-        go_up(search);
+    note_listed(search, count);
+}
+
+static uint32_t most_small_nodes(const struct gpu_stream *stream, const struct search *search)
+{
+    return (uint32_t)smaller<uint64_t>(stream->tuning->small_level, search->capacity);
+}
+
+static struct small_descent small_descent_of(const struct gpu_stream *stream,
+                                             const struct search *search, const struct chunk *rows)
+{
+    struct small_descent descent = {};
+    descent.levels = smaller<int>(search->plan->visited - search->depth, MOST_SMALL_LEVELS);
+    descent.narrowed_level = -1;
+    for (int i = 0, level = search->depth; i < descent.levels; i++, level++) {
+        descent.conditions[i] = without_reuse(step_at(search, level));
+        if (const struct portion *only = only_at(search, level)) {
+            descent.narrowed_level = level;
+            descent.only = *only;
+        }
+    }
+    descent.most_nodes = most_small_nodes(stream, search);
+    descent.samples = search->samples;
+    descent.nodes = search->nodes;
+    descent.starts = search->starts;
+    descent.origins = search->origins;
+    if (rows && search->depth + descent.levels == search->plan->visited) {
+        uint64_t fitting = sizeof small_report::cells / sizeof(uint32_t) / search->plan->levels;
+        descent.most_rows = (uint32_t)smaller(rows->capacity - rows->count, fitting);
+        descent.columns = columns_of(search);
+    }
+    return descent;
+}
+
+/* Starts a level under a small frontier, and goes on down from there. */
+static void grow_small_levels(struct gpu_stream *stream, struct search *search, struct chunk *rows)
+{
+    struct small_descent descent = small_descent_of(stream, search, rows);
+    const struct small_report *report =
+        small_descend(stream, &search->graph, frontier_of(search), &descent);
+    search->samples = false;
+    for (int i = 0; report && i < descent.levels; i++, search->depth++) {
+        struct small_report::small_level grown = report->levels[i];
+        search->levels[search->depth] = {grown.count, true, 0, grown.tried, grown.candidates};
+        if (grown.count)
+            continue;
+        if (grown.tried == grown.candidates)
+            go_up(search);
+        else
+            grow_level(stream, search);
+        return;
+    }
+    if (!report || !descent.most_rows)
+        return;
+    uint64_t count = report->rows;
+    for (int column = 0; column < search->plan->levels; column++)
+        memcpy((uint32_t *)rows->columns[column].values + rows->count,
+               report->cells + column * count, count * sizeof(uint32_t));
+    rows->count += count;
+    note_listed(search, count);
 }
 
 /* Takes every candidate of a level to be as much work as any other. */
@@ -218,12 +299,16 @@ void search_step(struct gpu_stream *stream, struct search *search, struct match_
     /* A whole descent tries at most level_nodes candidates, which is little enough for a slice. */
     for (int depth = -1;
          search->phase != BETWEEN_BRANCHES && search->depth > depth && !stream->failed;) {
-        if ((depth = search->depth) < search->plan->visited)
-            grow_level(stream, search);
-        else if (rows)
+        depth = search->depth;
+        if (depth == search->plan->visited && rows)
             list_rows(stream, search, rows);
-        else
+        else if (depth == search->plan->visited)
             count_tail(stream, search, run);
+        else if (search->levels[depth].is_surveyed ||
+                 frontier_of(search).count > most_small_nodes(stream, search))
+            grow_level(stream, search);
+        else
+            grow_small_levels(stream, search, rows);
     }
     run->base.finished = search->phase == BETWEEN_BRANCHES && branch_above(search, levels) < 0;
     if (run->base.finished)

@@ -40,8 +40,8 @@ struct search {
     struct branches branches;
     enum search_phase phase;
     int branch_level;
-    bool is_split_waiting; /* For a part-full chunk, which is then searched as it is.
-                            */
+    bool is_split_waiting; /* For a part-full chunk, which is then searched as it is. */
+    bool samples;          /* Few rows are wanted, so its first descent takes small chunks. */
 
     int depth; /* The level being filled; at `visited`, the last is being counted or listed. */
     struct search_level levels[MAX_PATTERN_VERTICES + 1];
@@ -64,9 +64,7 @@ static inline struct frontier frontier_at(const struct search *search, int depth
 
 static inline struct sources sources_at(const struct search *search, int depth)
 {
-    uint64_t capacity = search->capacity;
-    return {search->starts + depth * (capacity + 1), search->origins + depth * capacity,
-            frontier_at(search, depth).count};
+    return sources_of(frontier_at(search, depth), search->starts, search->origins);
 }
 
 /* pieces.cu */

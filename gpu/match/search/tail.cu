@@ -168,14 +168,14 @@ void tail_survey(struct gpu_stream *stream, const struct search_graph *graph,
     stream_zero(stream, work->totals, sizeof *work->totals);
     launch_strided(stream, survey, frontier.count, *graph, frontier, *work,
                    (uint32_t)stream->tuning->short_list);
-    uint64_t long_sources = stream_read(stream, &work->totals->long_sources);
-    if (!long_sources) {
-        wide_collect(stream, &work->totals->ways, total);
+    struct tail_totals totals = stream_read(stream, work->totals);
+    if (!totals.long_sources) {
+        wide_take(stream, totals.ways, total);
         return;
     }
     exclusive_sum(stream, work->sources.starts, work->sources.count + 1);
     work->candidates = stream_read(stream, work->sources.starts + work->sources.count);
-    work->lanes = lanes_for_length(work->candidates / long_sources);
+    work->lanes = lanes_for_length(work->candidates / totals.long_sources);
     /* Shorter spans where there is too little work to give every multiprocessor several tasks. */
     uint64_t to_fill = work->candidates / BLOCK_THREADS / stream->engine->multiprocessors / 16 + 1;
     uint32_t steps = (uint32_t)smaller(to_fill, stream->tuning->span_steps);
@@ -189,6 +189,6 @@ void tail_stream(struct gpu_stream *stream, const struct search_graph *graph,
     slice_next(stream, scan_tails, &work->tasks, *graph, frontier, *work);
     if (work->tasks.next == work->tasks.end) {
         launch_strided(stream, combine, frontier.count, frontier.count, *work);
-        wide_collect(stream, &work->totals->ways, total);
+        wide_take(stream, stream_read(stream, &work->totals->ways), total);
     }
 }

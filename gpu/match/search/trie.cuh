@@ -63,6 +63,20 @@ static inline __device__ uint32_t ancestor_at(const struct frontier &frontier, u
     return index;
 }
 
+struct columns {
+    uint8_t of_level[MAX_PATTERN_VERTICES];
+};
+
+/* A whole match as a row of the graph's own numbers, whose cells lie `stride` apart. */
+static inline __device__ void write_row(const struct frontier &frontier, uint32_t index,
+                                        const uint32_t *vertex_at, const struct columns &columns,
+                                        uint64_t stride, uint32_t *row, uint32_t *path)
+{
+    path_read(frontier, index, path);
+    for (int level = 0; level < frontier.depth; level++)
+        row[columns.of_level[level] * stride] = map_vertex(vertex_at, path[level]);
+}
+
 /* Removes the lowest level from a mask, and returns it. */
 static inline __device__ int take_level(uint64_t *levels)
 {
