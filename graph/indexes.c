@@ -109,6 +109,17 @@ void indexes_note_elsewhere(struct indexes *indexes, uint64_t bytes)
         __atomic_store_n(&indexes->most_elsewhere, bytes, __ATOMIC_RELAXED);
 }
 
+void indexes_shrink(struct indexes *indexes, struct index *index, uint64_t bytes)
+{
+    index->bytes -= bytes;
+    __atomic_fetch_sub(&indexes->bytes, bytes, __ATOMIC_RELAXED);
+}
+
+const struct index_slot *indexes_slots(const struct indexes *indexes)
+{
+    return first_slot(indexes);
+}
+
 struct index *indexes_peek(const struct indexes *indexes, const struct index_type *type,
                            int parameter)
 {

@@ -14,6 +14,7 @@ struct engine;
 struct index_type {
     const char *name;
     bool is_in_host_memory; /* Counted there, and not in the engine's memory. */
+    bool is_inherited;      /* An update may hand it on, for a job to bring up to date. */
 };
 
 /* Engines embed this as the first member of their own structs. */
@@ -72,7 +73,11 @@ struct index *indexes_offer(struct indexes *indexes, const struct index_type *ty
  * take turns. */
 void indexes_note_elsewhere(struct indexes *indexes, uint64_t bytes);
 
-/* These three never block. */
+/* One of the indexes has freed `bytes` of its own. Calls for one index must take turns. */
+void indexes_shrink(struct indexes *indexes, struct index *index, uint64_t bytes);
+
+/* These four never block. Of a slot, read only the key and `next`. */
+const struct index_slot *indexes_slots(const struct indexes *indexes);
 struct index *indexes_peek(const struct indexes *indexes, const struct index_type *type,
                            int parameter);
 uint64_t indexes_bytes(const struct indexes *indexes);

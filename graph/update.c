@@ -2,6 +2,27 @@
 
 #include "runtime/arithmetic.h"
 
+/* On a skewed graph every batch rewrites the hubs, which can be a third of all lists. The heap must
+ * hold several such batches, or nearly each would compact. */
+enum {
+    BATCHES_IN_HEAP = 8,
+    MOST_HEAP_PER_FLAT_BYTE = 2,
+    /* Writing so little is quicker than starting to, and earns no more room. */
+    NEGLIGIBLE_BYTES = 1 << 18,
+};
+
+uint64_t heap_quota_bytes(struct heap_quota quota, uint64_t written_bytes)
+{
+    if (quota.is_waived)
+        return UINT64_MAX;
+    uint64_t flat = quota.flat_bytes;
+    uint64_t usual = (uint64_t)((double)flat * (double)quota.heap_percent / 100);
+    /* A batch that rewrites most of the graph may as well compact it. */
+    uint64_t earned =
+        written_bytes > flat / 2 ? 0 : BATCHES_IN_HEAP * minus(written_bytes, NEGLIGIBLE_BYTES);
+    return flat + larger(usual, smaller(earned, MOST_HEAP_PER_FLAT_BYTE * flat));
+}
+
 static bool refuse(const struct update *update, uint64_t needed_bytes, struct error *err)
 {
     update->job->needed_bytes = needed_bytes;
@@ -25,9 +46,9 @@ static bool revise(struct update *update, enum update_target target, uint64_t he
     uint64_t taken = minus(control_held(control), held) + plan.reserve;
     uint64_t room = minus(job->allowed_bytes, taken), for_heap = 0;
     bool can_compact = plan.compaction_bytes <= room;
-    double quota = (double)plan.flat_bytes * (1 + (double)update->heap_percent / 100);
-    enum heap_outcome outcome = update->steps->revise_in_heap(
-        update, target, room, can_compact ? (uint64_t)quota : UINT64_MAX, &for_heap);
+    struct heap_quota quota = {plan.flat_bytes, update->heap_percent, .is_waived = !can_compact};
+    enum heap_outcome outcome =
+        update->steps->revise_in_heap(update, target, room, quota, &for_heap);
     if (outcome != HEAP_DECLINED)
         return outcome == HEAP_REVISED;
     if (can_compact)

@@ -1,9 +1,9 @@
 /* What a batch of changes asks and gets, and the sequence that applies it, on either engine.
  *
  * A version is a shared base CSR, and lists in a heap for the vertices changed since, so a batch
- * costs the lists that it touches. Once those would take the graph past about one and a half times
- * its flat size, the update compacts everything into a new base instead. It never writes to
- * anything that the old version can reach. */
+ * costs the lists that it touches. Once those would take the graph past its quota, the update
+ * compacts everything into a new base instead. It never writes to anything that the old version can
+ * reach. */
 #pragma once
 
 #include "graph/edges.h"
@@ -44,6 +44,16 @@ struct revision_plan {
     uint64_t reserve;          /* What must be left of the allowance for the rest of the update. */
 };
 
+/* How large a version may grow before compaction is due. */
+struct heap_quota {
+    uint64_t flat_bytes;
+    uint64_t heap_percent; /* What it may always have beyond that. */
+    bool is_waived;        /* There is no room to compact. */
+};
+
+/* For a batch whose new lists take `written_bytes`. */
+uint64_t heap_quota_bytes(struct heap_quota quota, uint64_t written_bytes);
+
 enum heap_outcome { HEAP_REVISED, HEAP_DECLINED, HEAP_FAILED };
 
 /* Engines embed this as the first member of their own struct, and set all but `last`. */
@@ -53,7 +63,7 @@ struct update {
     bool directed;
     struct update_job *job;
     uint64_t least_bytes;  /* As update_bytes() now says. */
-    uint64_t heap_percent; /* How far a version may outgrow its flat size. */
+    uint64_t heap_percent; /* As in struct heap_quota. */
     enum update_target last;
 };
 
@@ -65,7 +75,7 @@ struct update_steps {
     /* Declines if that would take more than `room`, or leave the version larger than `quota`.
      * `*enough` is a room that is sure to do, or UINT64_MAX if none is. */
     enum heap_outcome (*revise_in_heap)(struct update *update, enum update_target target,
-                                        uint64_t room, uint64_t quota, uint64_t *enough);
+                                        uint64_t room, struct heap_quota quota, uint64_t *enough);
     bool (*compact)(struct update *update, enum update_target target);
     void (*count_triangles)(struct update *update, enum update_target target);
     /* The new version, marked `is_updated`, if all is `ok`. Otherwise frees what has been made. */

@@ -32,6 +32,9 @@ struct job_distribution {
     /* The size of the graph does not tell how long it takes. So it may start on rank 0 as a single
      * piece, and the others join it if it lasts. */
     bool has_unknown_cost;
+
+    /* If not NULL: on rank 0, before a copy travels, makes the arrays that it will ship. */
+    bool (*pack)(void *copy, struct control *control, struct error *err);
 };
 
 struct job_on_ranks {

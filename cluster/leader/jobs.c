@@ -67,7 +67,10 @@ static bool ask_followers(struct led_job *job, struct stream *stream, struct err
     bool is_under_way = job->stealing.loads;
     uint32_t parts = job->on_ranks.kind == SPLIT && !is_under_way ? leader_ranks(leader) : 0;
     struct command command = {CALL_OPEN_JOB, .job = job->number, .opening = {job->args, parts}};
-    memcpy(command.query, job->args.query, job->on_ranks.how->copy_bytes);
+    const struct job_distribution *how = job->on_ranks.how;
+    if (how->pack && !how->pack(job->args.query, stream->control, err))
+        return false;
+    memcpy(command.query, job->args.query, how->copy_bytes);
     job->has_asked_followers = true;
     if (!remote_indexes_address(leader, job->args.graph, &command, err) ||
         !pieces_expect_followers(job, parts, err))

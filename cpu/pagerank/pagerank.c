@@ -27,7 +27,7 @@ static uint64_t bytes(struct engine *engine, const struct job_args *args)
     const struct cpu_tuning *tuning = &cpu_engine_of(engine)->tuning;
     const struct cpu_graph *graph = (const struct cpu_graph *)base;
     struct index_cost indexes = pull_csr_cost(tuning, graph, query->places);
-    if (query->weights)
+    if (is_weighted(query))
         indexes = index_costs_joined(indexes, pull_weights_cost(tuning, graph, query->places));
     uint32_t units = pull_units_for(&graph->lists);
     uint64_t working = array_bytes(1, sizeof(struct cpu_pagerank)) +
@@ -121,7 +121,7 @@ static struct run *open_run(struct stream *stream, const struct job_args *args, 
     struct cpu_graph *graph = (struct cpu_graph *)args->graph;
     const struct pull_csr *pull = pull_csr_get(&call, graph, query->places);
     const struct pull_weights *weights =
-        query->weights ? pull_weights_get(&call, graph, pull, query->weights, query->places) : NULL;
+        is_weighted(query) ? pull_weights_get(&call, graph, pull, query) : NULL;
     struct arrays arrays = {0};
     struct cpu_pagerank *run = arrays_add(&call, &arrays, 1, sizeof *run);
     if (!run)

@@ -8,6 +8,7 @@
 struct weighing {
     const struct cpu_graph *graph;
     const struct pull_csr *pull;
+    const struct pagerank_query *query;
     const double *of_edge;
     struct id_places places;
     struct csr targets;    /* Places, for each place; only if needs_relisting(). */
@@ -126,6 +127,8 @@ static bool fill_pull_weights(struct call *call, struct cpu_index *index, const 
     uint32_t vertices = sources->vertices, longest;
     struct pull_weights *weights = weighing.weights = (struct pull_weights *)index;
     struct arrays scratch = {0};
+    call->failed = call->failed ||
+                   !(weighing.of_edge = pagerank_weights(weighing.query, call->control, call->err));
     weights->probabilities = arrays_add(call, &index->arrays, sources->arcs, sizeof(double));
     weights->has_weight = arrays_add(call, &index->arrays, vertices, sizeof(uint32_t));
     weighing.first_edges = arrays_add(call, &scratch, (uint64_t)vertices + 1, sizeof(uint64_t));
@@ -143,9 +146,9 @@ static bool fill_pull_weights(struct call *call, struct cpu_index *index, const 
 }
 
 const struct pull_weights *pull_weights_get(struct call *call, struct cpu_graph *graph,
-                                            const struct pull_csr *pull, const double *weights,
-                                            struct id_places places)
+                                            const struct pull_csr *pull,
+                                            const struct pagerank_query *query)
 {
-    struct weighing source = {graph, pull, .of_edge = weights, .places = places};
+    struct weighing source = {graph, pull, query, .places = query->places};
     return cpu_index_get(call, &graph->base, &pull_weights_index, 0, &source);
 }

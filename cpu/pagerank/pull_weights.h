@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/pagerank/pull_csr.h"
+#include "jobs/pagerank/pagerank.h"
 
 struct pull_weights {
     struct cpu_index index;
@@ -11,7 +12,6 @@ struct pull_weights {
 
 struct index_cost pull_weights_cost(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
                                     struct id_places places);
-/* `weights` are in the order of graph_edges(). */
 const struct pull_weights *pull_weights_get(struct call *call, struct cpu_graph *graph,
-                                            const struct pull_csr *pull, const double *weights,
-                                            struct id_places places);
+                                            const struct pull_csr *pull,
+                                            const struct pagerank_query *query);

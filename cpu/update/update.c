@@ -82,12 +82,13 @@ static bool plan(struct update *update, enum update_target target, struct revisi
 }
 
 static enum heap_outcome revise_in_heap(struct update *update, enum update_target target,
-                                        uint64_t room, uint64_t quota, uint64_t *enough)
+                                        uint64_t room, struct heap_quota quota, uint64_t *enough)
 {
     struct cpu_updating *self = (struct cpu_updating *)update;
     const struct revision *revision = &self->revisions[target];
     *enough = revision->bytes_in_heap;
-    if (*enough > room || revision->old->base_bytes + revision->heap_bytes > quota)
+    if (*enough > room || revision->old->base_bytes + revision->heap_bytes >
+                              heap_quota_bytes(quota, revision->blocks.reserved))
         return HEAP_DECLINED;
     self->next[target] = revision_in_heap(&self->call, revision);
     return self->call.failed ? HEAP_FAILED : HEAP_REVISED;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/memory/arrays.cuh"
+#include "runtime/refcount.h"
 
 static inline void add_unless_built(struct index_cost *total, const struct graph *graph,
                                     const struct index_type *type, int parameter,
@@ -17,6 +18,14 @@ static inline void index_upload(struct gpu_stream *stream, void *device, const v
 {
     double transfer_ms = stream->base.control->transfer_ms;
     stream_upload(stream, device, host, bytes);
+    stream->base.control->transfer_ms = transfer_ms;
+}
+
+static inline void index_download(struct gpu_stream *stream, void *host, const void *device,
+                                  uint64_t bytes)
+{
+    double transfer_ms = stream->base.control->transfer_ms;
+    stream_download(stream, host, device, bytes);
     stream->base.control->transfer_ms = transfer_ms;
 }
 
@@ -48,16 +57,24 @@ static struct index *stream_index(struct gpu_stream *stream, struct graph *graph
     return index;
 }
 
-template <class View> struct gpu_index {
+struct gpu_index_head {
     struct index base;
+    struct refcount refcount; /* Later versions may hold it: gpu/update/inheritance.cuh. */
     struct arrays arrays;
+};
+
+template <class View> struct gpu_index {
+    struct gpu_index_head head;
     View view; /* What kernels are given. */
 };
 
-template <class View> static void gpu_index_free(struct engine *engine, struct index *index)
+static inline void gpu_index_release(struct engine *engine, struct index *index)
 {
-    arrays_free_idle(engine, &((struct gpu_index<View> *)index)->arrays);
-    free(index);
+    struct gpu_index_head *head = (struct gpu_index_head *)index;
+    if (refcount_release(&head->refcount)) {
+        arrays_free_idle(engine, &head->arrays);
+        free(head);
+    }
 }
 
 template <class View>
@@ -80,12 +97,12 @@ static const View *gpu_index_get(struct gpu_stream *stream, struct graph *graph,
         struct gpu_index<View> *index = host_zeroed<gpu_index<View>>(stream, 1);
         if (!index)
             return NULL;
-        index->view = build(&index->arrays);
-        index->base.bytes = index->arrays.bytes;
-        index->base.free = gpu_index_free<View>;
+        struct gpu_index_head *head = &index->head;
+        index->view = build(&head->arrays);
+        head->base = {head->arrays.bytes, gpu_index_release};
         if (stream_wait(stream))
-            return &index->base;
-        arrays_free(stream, &index->arrays);
+            return &head->base;
+        arrays_free(stream, &head->arrays);
         free(index);
         return NULL;
     };

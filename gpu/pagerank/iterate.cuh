@@ -2,7 +2,7 @@
  * the launches after that do nothing. */
 #pragma once
 
-#include "gpu/pagerank/pull.cuh"
+#include "gpu/pagerank/weights.cuh"
 
 /* In device memory, and zeroed at first. */
 struct iteration_state {

@@ -16,8 +16,8 @@ struct resident_pagerank {
     struct arrays arrays;
 };
 
-static const struct index_type pull_csr_index = {"pull CSR"};
-static const struct index_type pull_weights_index = {"pull weights"};
+static const struct index_type pull_csr_index = {.name = "pull CSR", .is_inherited = true};
+static const struct index_type pull_weights_index = {.name = "pull weights", .is_inherited = true};
 
 static uint64_t bytes(struct engine *base, const struct job_args *args)
 {
@@ -34,9 +34,29 @@ static uint64_t bytes(struct engine *base, const struct job_args *args)
                                running + sorting + team_bytes(query->partition) +
                                    2 * ARRAYS_SLACK_BYTES};
     add_unless_built(&total, graph, &pull_csr_index, 0, pull_csr_cost(&engine->tuning, graph));
-    if (query->weights)
+    if (is_weighted(query))
         add_unless_built(&total, graph, &pull_weights_index, 0, pull_weights_cost(graph));
     return total.kept + total.scratch;
+}
+
+/* `build(earlier, kept)` makes the index if the graph lacks it. Ranks must number the vertices
+ * alike, whatever each has inherited, so a distributed job starts from nothing. */
+template <class View, class Build>
+static const View *index_get(struct gpu_stream *stream, struct graph *graph,
+                             const struct pagerank_query *query, const struct index_type *type,
+                             Build build)
+{
+    if (query->partition.ranks)
+        inherited_drop(stream, graph, type, 0);
+    const View *view = gpu_index_get<View>(stream, graph, type, 0, [&](struct arrays *kept) {
+        struct inherited earlier = inherited_get(graph, type, 0);
+        View built = build(earlier, kept);
+        inherited_release(stream, &earlier);
+        return built;
+    });
+    if (view)
+        inherited_drop(stream, graph, type, 0);
+    return view;
 }
 
 static void begin(struct gpu_stream *stream, struct resident_pagerank *run,
@@ -48,14 +68,16 @@ static void begin(struct gpu_stream *stream, struct resident_pagerank *run,
     if (run->base.base.finished)
         return;
     const struct pull_csr *pull =
-        gpu_index_get<struct pull_csr>(stream, graph, &pull_csr_index, 0, [&](struct arrays *kept) {
-            return pull_csr_build(stream, graph, kept);
-        });
+        index_get<struct pull_csr>(stream, graph, query, &pull_csr_index,
+                                   [&](const struct inherited &earlier, struct arrays *kept) {
+                                       return pull_csr_build(stream, graph, earlier, kept);
+                                   });
     const struct pull_weights *weights = NULL;
-    if (query->weights)
-        weights = gpu_index_get<struct pull_weights>(
-            stream, graph, &pull_weights_index, 0, [&](struct arrays *kept) {
-                return pull_weights_build(stream, graph, pull, query->weights, kept);
+    if (is_weighted(query))
+        weights = index_get<struct pull_weights>(
+            stream, graph, query, &pull_weights_index,
+            [&](const struct inherited &earlier, struct arrays *kept) {
+                return pull_weights_build(stream, graph, pull, query, earlier, kept);
             });
     run->vertex_at_place = places_get(stream, graph, query->places).vertex_at;
     if (!pull || stream->failed)

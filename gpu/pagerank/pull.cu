@@ -3,6 +3,7 @@
 #include "gpu/graph/keys.cuh"
 #include "gpu/graph/order.cuh"
 #include "gpu/sort/primitives.cuh"
+#include "gpu/update/since.cuh"
 
 enum {
     TILE_BITS = 8,
@@ -18,14 +19,24 @@ static uint64_t arcs_of(const struct graph *graph)
     return graph->directed ? graph->edges : 2 * graph->edges;
 }
 
-static __global__ void number_vertices(struct adjacency graph, const uint32_t *vertex_at,
-                                       uint32_t *number_of, uint32_t *out_degrees)
+/* A pull CSR's lists while they are written. */
+struct pull_draft {
+    uint32_t *vertex_at, *number_of, *out_degrees;
+    uint64_t *offsets;
+    uint32_t *sources;
+};
+
+/* The first `ordered` vertices have their places, and the rest keep their own numbers. */
+static __global__ void number_vertices(struct adjacency graph, uint32_t ordered,
+                                       struct pull_draft draft)
 {
-    uint64_t number = thread_index();
-    if (number < graph.vertices) {
-        number_of[vertex_at[number]] = (uint32_t)number;
-        out_degrees[number] = neighbours_of(graph, vertex_at[number]).length;
-    }
+    if (thread_index() >= graph.vertices)
+        return;
+    uint32_t number = (uint32_t)thread_index();
+    if (number >= ordered)
+        draft.vertex_at[number] = number;
+    draft.number_of[draft.vertex_at[number]] = number;
+    draft.out_degrees[number] = neighbours_of(graph, draft.vertex_at[number]).length;
 }
 
 static __global__ void reverse_arcs(struct numbered_arcs arcs, const uint32_t *number_of, int bits,
@@ -140,116 +151,94 @@ struct index_cost pull_csr_cost(const struct tuning *tuning, const struct graph 
         larger(2 * arcs * sizeof(uint64_t), 2 * piece_bytes) + primitive_scratch_bytes(arcs);
     return {rows * (3 * sizeof(uint32_t) + 2 * sizeof(uint64_t)) + arcs * sizeof(uint32_t) +
                 piece_bytes + ARRAYS_SLACK_BYTES,
-            numbering_bytes(lists_of(graph)) +
-                larger(order_scratch_bytes(graph->vertices + 1), sorting)};
+            larger(numbering_bytes(lists_of(graph)) +
+                       larger(order_scratch_bytes(graph->vertices + 1), sorting),
+                   changes_since_bytes(logged_edges(graph)))};
 }
 
-struct pull_csr pull_csr_build(struct gpu_stream *stream, const struct graph *graph,
-                               struct arrays *kept)
+/* Returns how many vertices are heavy. */
+static uint32_t sort_arcs(struct gpu_stream *stream, const struct adjacency &arcs,
+                          struct pull_draft draft)
 {
-    struct adjacency arcs = lists_of(graph);
-    uint64_t rows = (uint64_t)arcs.vertices + 1;
-    uint32_t *vertex_at = arrays_add<uint32_t>(stream, kept, arcs.vertices);
-    uint32_t *number_of = arrays_add<uint32_t>(stream, kept, arcs.vertices);
-    uint32_t *out_degrees = arrays_add<uint32_t>(stream, kept, arcs.vertices);
-    uint64_t *offsets = arrays_add<uint64_t>(stream, kept, rows);
-    uint32_t *sources = arrays_add<uint32_t>(stream, kept, arcs.arcs);
-    struct pull_csr pull = {arcs.vertices, 0,       vertex_at, number_of,
-                            out_degrees,   offsets, sources,   arcs.arcs};
     struct arrays scratch = {};
     struct numbered_arcs numbered = number_arcs(stream, arcs, &scratch);
-    pull.heavy = order_by_degree(stream, numbered, vertex_at);
-    launch_each(stream, number_vertices, arcs.vertices, arcs, vertex_at, number_of, out_degrees);
+    uint32_t heavy = order_by_degree(stream, numbered, draft.vertex_at);
+    launch_each(stream, number_vertices, arcs.vertices, arcs, arcs.vertices, draft);
 
     int bits = vertex_bits(arcs.vertices);
     double_array<uint64_t> keys = double_array_add<uint64_t>(stream, &scratch, arcs.arcs);
-    launch_each(stream, reverse_arcs, arcs.arcs, numbered, number_of, bits, keys.current);
+    launch_each(stream, reverse_arcs, arcs.arcs, numbered, draft.number_of, bits, keys.current);
     stream_wait(stream);
     sort_keys(stream, &keys, arcs.arcs, 2 * bits);
-    unpack_keys(stream, keys.current, arcs.arcs, bits, NULL, sources);
-    offsets_from_keys(stream, keys.current, arcs.arcs, bits, 0, rows, 0, offsets);
+    unpack_keys(stream, keys.current, arcs.arcs, bits, NULL, draft.sources);
+    offsets_from_keys(stream, keys.current, arcs.arcs, bits, 0, (uint64_t)arcs.vertices + 1, 0,
+                      draft.offsets);
     arrays_free(stream, &scratch);
+    return heavy;
+}
+
+static __global__ void place_changes(const __grid_constant__ struct pull_csr old,
+                                     struct changes arcs, uint64_t *positions)
+{
+    if (thread_index() >= arcs.count)
+        return;
+    uint32_t i = (uint32_t)thread_index();
+    positions[i] =
+        pull_position(old, change_source(arcs, i), change_target(arcs, i)) + shift_before(arcs, i);
+}
+
+/* A thread for each offset and for each change. */
+static __global__ void apply_changes(const __grid_constant__ struct pull_csr old,
+                                     struct changes arcs, const uint64_t *positions,
+                                     uint32_t vertices, struct pull_draft draft)
+{
+    uint64_t i = thread_index();
+    if (i <= vertices)
+        draft.offsets[i] = old.offsets[smaller<uint64_t>(i, old.vertices)] +
+                           shift_before(arcs, first_change_from(arcs, (uint32_t)i));
+    if (i < arcs.count && change_inserts(arcs, (uint32_t)i))
+        draft.sources[positions[i]] = change_target(arcs, (uint32_t)i);
+}
+
+static void splice_arcs(struct gpu_stream *stream, const struct adjacency &graph,
+                        const struct pull_csr &old, struct edge_log log, struct pull_draft draft)
+{
+    stream_copy(stream, draft.vertex_at, old.vertex_at, old.vertices * sizeof *old.vertex_at);
+    launch_each(stream, number_vertices, graph.vertices, graph, old.vertices, draft);
+    struct arrays scratch = {};
+    struct changes arcs = changes_to_in_arcs(
+        stream, graph, changes_since(stream, graph, log, &scratch), draft.number_of, &scratch);
+    uint64_t *positions = arrays_add<uint64_t>(stream, &scratch, arcs.count);
+    launch_each(stream, place_changes, arcs.count, old, arcs, positions);
+    splice_items<uint32_t>(stream, arcs, {old.sources, draft.sources, graph.arcs, positions});
+    launch_each(stream, apply_changes, larger(graph.vertices + 1, arcs.count), old, arcs, positions,
+                graph.vertices, draft);
+    arrays_free(stream, &scratch);
+}
+
+struct pull_csr pull_csr_build(struct gpu_stream *stream, const struct graph *graph,
+                               const struct inherited &earlier, struct arrays *kept)
+{
+    static uint64_t orderings;
+    struct adjacency arcs = lists_of(graph);
+    struct pull_draft draft = {arrays_add<uint32_t>(stream, kept, arcs.vertices),
+                               arrays_add<uint32_t>(stream, kept, arcs.vertices),
+                               arrays_add<uint32_t>(stream, kept, arcs.vertices),
+                               arrays_add<uint64_t>(stream, kept, (uint64_t)arcs.vertices + 1),
+                               arrays_add<uint32_t>(stream, kept, arcs.arcs)};
+    struct pull_csr pull = {
+        arcs.vertices, 0,        draft.vertex_at, draft.number_of, draft.out_degrees, draft.offsets,
+        draft.sources, arcs.arcs};
+    const struct pull_csr *old = inherited_view<struct pull_csr>(earlier);
+    if (old && old->drift + earlier.log.length <= most_logged_edges(stream->tuning, graph)) {
+        splice_arcs(stream, arcs, *old, earlier.log, draft);
+        pull.heavy = old->heavy;
+        pull.ordering = old->ordering;
+        pull.drift = old->drift + earlier.log.length;
+    } else {
+        pull.heavy = sort_arcs(stream, arcs, draft);
+        pull.ordering = __atomic_add_fetch(&orderings, 1, __ATOMIC_RELAXED);
+    }
     make_pieces(stream, &pull, kept);
     return pull;
-}
-
-/* The host's weights: one for each arc or, undirected, for each arc that leads upwards. */
-struct edge_weights {
-    struct adjacency graph;
-    const double *of_edge;
-    const uint64_t *edge_starts; /* By lower end. */
-};
-
-static __global__ void count_upward(struct adjacency graph, uint64_t *counts)
-{
-    uint64_t vertex = thread_index();
-    if (vertex > graph.vertices)
-        return;
-    struct span list = vertex < graph.vertices ? neighbours_of(graph, (uint32_t)vertex) : span{};
-    counts[vertex] = list.length - (graph.directed ? 0 : span_below(list, (uint32_t)vertex).length);
-}
-
-static __device__ double weight_of(const struct edge_weights &weights, uint32_t from, uint32_t to)
-{
-    uint32_t low = weights.graph.directed ? from : smaller(from, to), high = from + to - low;
-    struct span list = neighbours_of(weights.graph, low);
-    return weights.of_edge[weights.edge_starts[low + 1] - (list.length - span_find(list, high))];
-}
-
-/* A warp for each vertex, which adds in a fixed order. */
-static __global__ void sum_weights(struct edge_weights weights, const uint32_t *vertex_at,
-                                   double *totals, uint32_t *out_degrees)
-{
-    uint64_t number = thread_index() / WARP_THREADS;
-    if (number >= weights.graph.vertices)
-        return;
-    struct span list = neighbours_of(weights.graph, vertex_at[number]);
-    double total = 0;
-    for (uint32_t i = warp_lane(); i < list.length; i += WARP_THREADS)
-        total += weight_of(weights, vertex_at[number], list.ids[i]);
-    total = lanes_sum(total, WARP_THREADS);
-    if (warp_lane() == 0) {
-        totals[number] = total;
-        out_degrees[number] = total > 0;
-    }
-}
-
-static __global__ void find_probabilities(struct edge_weights weights, struct pull_csr pull,
-                                          const double *totals, double *probabilities)
-{
-    uint64_t arc = thread_index();
-    if (arc >= pull.arcs)
-        return;
-    uint32_t from = pull.sources[arc], to = row_of(pull.offsets, pull.vertices, arc);
-    double weight = weight_of(weights, pull.vertex_at[from], pull.vertex_at[to]);
-    probabilities[arc] = weight > 0 ? weight / totals[from] : 0;
-}
-
-struct index_cost pull_weights_cost(const struct graph *graph)
-{
-    uint64_t rows = (uint64_t)graph->vertices + 1;
-    return {arcs_of(graph) * sizeof(double) + rows * sizeof(uint32_t) + ARRAYS_SLACK_BYTES,
-            (graph->edges + 2 * rows) * sizeof(double) + primitive_scratch_bytes(rows)};
-}
-
-struct pull_weights pull_weights_build(struct gpu_stream *stream, const struct graph *graph,
-                                       const struct pull_csr *pull, const double *weights,
-                                       struct arrays *kept)
-{
-    uint64_t rows = (uint64_t)pull->vertices + 1;
-    double *probabilities = arrays_add<double>(stream, kept, pull->arcs);
-    uint32_t *out_degrees = arrays_add<uint32_t>(stream, kept, pull->vertices);
-    struct arrays scratch = {};
-    double *of_edge = index_copy(stream, &scratch, weights, graph->edges);
-    double *totals = arrays_add<double>(stream, &scratch, pull->vertices);
-    uint64_t *edge_starts = arrays_add<uint64_t>(stream, &scratch, rows);
-    launch_each(stream, count_upward, rows, lists_of(graph), edge_starts);
-    exclusive_sum(stream, edge_starts, rows);
-
-    struct edge_weights view = {lists_of(graph), of_edge, edge_starts};
-    launch_each(stream, sum_weights, (uint64_t)pull->vertices * WARP_THREADS, view, pull->vertex_at,
-                totals, out_degrees);
-    launch_each(stream, find_probabilities, pull->arcs, view, *pull, totals, probabilities);
-    arrays_free(stream, &scratch);
-    return {probabilities, out_degrees};
 }

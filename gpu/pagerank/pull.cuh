@@ -1,15 +1,16 @@
 /* The indexes that PageRank reads: the arcs into each vertex. Vertices are numbered as for
  * triangles, hubs first and the rest in connected cells, so the scores that are read most often, or
- * together, share cache lines. */
+ * together, share cache lines. An updated graph keeps an earlier version's order for a while, with
+ * its new vertices last. */
 #pragma once
 
 #include "gpu/graph/graph.cuh"
-#include "gpu/memory/index.cuh"
+#include "gpu/update/inheritance.cuh"
 
 enum { MAX_SOURCE_TILES = 32 };
 
 struct pull_csr {
-    uint32_t vertices, heavy; /* No vertex from `heavy` on has a high degree. */
+    uint32_t vertices, heavy; /* No vertex from `heavy` on had a high degree when it was ordered. */
     const uint32_t *vertex_at, *number_of;
     const uint32_t *out_degrees;
     const uint64_t *offsets; /* [vertices + 1] */
@@ -23,6 +24,9 @@ struct pull_csr {
     const struct piece *pieces;   /* Those from anywhere, as tile 0; then each tile's. */
     uint64_t tile_starts[MAX_SOURCE_TILES + 2];
     uint64_t piece_count;
+
+    uint64_t ordering; /* The same only for those that number their common vertices alike. */
+    uint64_t drift;    /* The edges that batches have named since the order was found. */
 };
 
 struct alignas(16) piece {
@@ -30,10 +34,16 @@ struct alignas(16) piece {
     uint32_t arcs, sum;
 };
 
-struct pull_weights {
-    const double *probabilities; /* By arc: its fraction of the weight that leaves its source. */
-    const uint32_t *out_degrees; /* 1, or 0 where no weight leaves. */
-};
+/* Where the arc is among the sources, or would be. */
+static inline __device__ uint64_t pull_position(const struct pull_csr &pull, uint32_t to,
+                                                uint32_t from)
+{
+    if (to >= pull.vertices)
+        return pull.arcs;
+    uint64_t start = pull.offsets[to];
+    return start +
+           count_below(pull.sources + start, (uint32_t)(pull.offsets[to + 1] - start), from);
+}
 
 static inline uint64_t contribution_cache_bytes(const struct gpu_engine *engine)
 {
@@ -41,12 +51,9 @@ static inline uint64_t contribution_cache_bytes(const struct gpu_engine *engine)
 }
 
 struct index_cost pull_csr_cost(const struct tuning *tuning, const struct graph *graph);
-struct index_cost pull_weights_cost(const struct graph *graph);
 uint64_t pull_piece_bound(const struct tuning *tuning, const struct graph *graph);
 
-/* Each adds its arrays to `kept`. */
+/* Adds its arrays to `kept`. It starts from the index of `earlier`, if there is one whose order is
+ * recent enough. */
 struct pull_csr pull_csr_build(struct gpu_stream *stream, const struct graph *graph,
-                               struct arrays *kept);
-struct pull_weights pull_weights_build(struct gpu_stream *stream, const struct graph *graph,
-                                       const struct pull_csr *pull, const double *weights,
-                                       struct arrays *kept);
+                               const struct inherited &earlier, struct arrays *kept);

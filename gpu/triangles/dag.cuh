@@ -56,7 +56,7 @@ static inline __device__ uint32_t graph_vertex(const struct dag &dag, uint32_t v
 }
 
 /* Its parameter is ORIENT_ID or ORIENT_DEGREE. */
-inline const struct index_type dag_index = {"dag"};
+inline const struct index_type dag_index = {.name = "dag", .is_inherited = true};
 
 struct index_cost dag_cost(const struct graph *graph);
 

@@ -1,16 +1,24 @@
-/* Chooses a strategy, and lays its kernels' tasks end to end as the units of a run. */
+/* Chooses a strategy, and lays its kernels' tasks end to end as the units of a run.
+ *
+ * A total needs no new indexes after a few changes. It is counted on those that the graph has
+ * inherited, and then the triangles at the changed edges are added and taken away. */
 #include "gpu/triangles/triangles.cuh"
 
 #include "gpu/exchange.cuh"
 #include "gpu/fingerprint.cuh"
 #include "gpu/graph/places.cuh"
+#include "gpu/graph/undirected.cuh"
 #include "gpu/job.cuh"
 #include "gpu/triangles/bins.cuh"
 #include "gpu/triangles/bitmap.cuh"
 #include "gpu/triangles/rows.cuh"
+#include "gpu/update/since.cuh"
+#include "gpu/update/triangles.cuh"
 
 /* HyKernel's rule: two phases pay on a large graph whose lists differ this much in length. */
 static const uint32_t TWO_PHASE_SKEW = 16;
+/* What a changed edge takes in a flat graph, with its sorting, and in a skewed one. */
+static const uint64_t FEW_LOOKUPS = 64, MANY_LOOKUPS = 1024;
 
 struct gpu_run {
     struct triangle_run base;
@@ -24,6 +32,10 @@ struct gpu_run {
     struct edge_batch batches[BINS];
     int batch_count;
 
+    /* Zeroed unless the dag and the plan are an earlier version's. These tasks come last. */
+    struct inherited old_dag, old_plan;
+    struct changed_triangles changed;
+
     uint32_t *per_edge; /* NULL for PER_GRAPH. */
     struct arrays arrays;
 };
@@ -33,7 +45,7 @@ static enum triangle_orientation orientation_of(const struct triangle_query *que
     return query->orientation == ORIENT_ID ? ORIENT_ID : ORIENT_DEGREE;
 }
 
-static const struct index_type plan_index = {"bitmap plan"};
+static const struct index_type plan_index = {.name = "bitmap plan", .is_inherited = true};
 
 /* Without a dag to measure, gives the choice that would take the most memory. */
 static enum triangle_strategy strategy_of(const struct tuning *tuning,
@@ -51,6 +63,22 @@ static enum triangle_strategy strategy_of(const struct tuning *tuning,
         dag->longest > tuning->merge_steps && dag->longest / TWO_PHASE_SKEW > dag->mean_shorter;
     return skewed && dag->edges >= tuning->two_phase_edges ? STRATEGY_TWO_PHASE
                                                            : STRATEGY_ONE_PHASE;
+}
+
+/* Ranks must agree on the tasks, whatever each has inherited. */
+static bool may_inherit(const struct triangle_query *query)
+{
+    return query->per == PER_GRAPH && !query->is_distributed;
+}
+
+static uint64_t inheriting_bytes(const struct tuning *tuning, const struct graph *graph,
+                                 const struct triangle_query *query)
+{
+    uint64_t logged = logged_edges(graph);
+    if (!logged || !may_inherit(query))
+        return 0;
+    return undirected_get_bytes(tuning, graph) + changes_since_bytes(logged) +
+           changed_triangles_bytes(2 * logged);
 }
 
 static uint64_t bytes(struct engine *engine, const struct job_args *args)
@@ -75,8 +103,45 @@ static uint64_t bytes(struct engine *engine, const struct job_args *args)
         running += places_bytes(graph);
     if (running)
         running += ARRAYS_SLACK_BYTES;
-    return orienting.kept +
-           larger(orienting.scratch, planning.kept + larger(planning.scratch, running));
+    uint64_t building = orienting.kept + larger(orienting.scratch,
+                                                planning.kept + larger(planning.scratch, running));
+    return dag ? building : larger(building, inheriting_bytes(tuning, graph, query));
+}
+
+/* Gives the run an earlier version's dag and plan, unless new ones would cost less. */
+static void inherit(struct gpu_stream *stream, struct graph *graph,
+                    const struct triangle_query *query, struct gpu_run *run)
+{
+    run->old_dag = inherited_get(graph, &dag_index, orientation_of(query));
+    run->old_plan = inherited_get(graph, &plan_index, orientation_of(query));
+    const struct dag *dag = inherited_view<struct dag>(run->old_dag);
+    enum triangle_strategy strategy = strategy_of(stream->tuning, query, dag);
+    /* The memory estimate covers new lists without direction or new indexes, but not both. So where
+     * those lists are lacking, the choice is made before the lookups are known. */
+    bool is_committed = !undirected_peek(graph);
+    uint64_t most_lookups = graph->edges * stream->tuning->carried_lookups;
+    uint64_t guess = run->old_dag.log.length * (is_committed ? MANY_LOOKUPS : FEW_LOOKUPS);
+    bool suits = dag && guess <= most_lookups && strategy != STRATEGY_TWO_PHASE &&
+                 (strategy != STRATEGY_BITMAP || run->old_plan.age == run->old_dag.age);
+    if (suits && run->old_dag.log.length) {
+        const struct adjacency &lists = lists_of(graph);
+        const struct gpu_version *undirected = undirected_get(stream, graph);
+        struct changes edges = changes_since(stream, lists, run->old_dag.log, &run->arrays);
+        struct changes arcs = changes_to_undirected(stream, lists, edges, &run->arrays);
+        if (undirected)
+            run->changed = changed_triangles_plan(stream, undirected->lists, arcs, &run->arrays);
+        suits = is_committed || run->changed.lookups <= most_lookups;
+    }
+    if (suits) {
+        run->dag = dag;
+        if (strategy == STRATEGY_BITMAP)
+            run->plan = inherited_view<struct bitmap_plan>(run->old_plan);
+        return;
+    }
+    run->changed = {};
+    arrays_free(stream, &run->arrays);
+    inherited_release(stream, &run->old_dag);
+    inherited_release(stream, &run->old_plan);
 }
 
 static void arrange_work(struct gpu_stream *stream, struct graph *graph, struct gpu_run *run)
@@ -84,9 +149,10 @@ static void arrange_work(struct gpu_stream *stream, struct graph *graph, struct 
     const struct dag *dag = run->dag;
     run->batch_count = 1;
     if (run->base.query.strategy == STRATEGY_BITMAP) {
-        run->plan = gpu_index_get<struct bitmap_plan>(
-            stream, graph, &plan_index, orientation_of(&run->base.query),
-            [&](struct arrays *kept) { return plan_build(stream, dag, kept); });
+        if (!run->plan)
+            run->plan = gpu_index_get<struct bitmap_plan>(
+                stream, graph, &plan_index, orientation_of(&run->base.query),
+                [&](struct arrays *kept) { return plan_build(stream, dag, kept); });
         if (!run->plan)
             return;
         run->batches[0] = run->plan->light_edges;
@@ -104,6 +170,7 @@ static void arrange_work(struct gpu_stream *stream, struct graph *graph, struct 
     }
     for (int i = 0; i < run->batch_count; i++)
         run->base.units += batch_tasks(&run->batches[i]);
+    run->base.units += run->changed.tasks;
 }
 
 /* The tasks follow from the dag and these thresholds alone, on any card. */
@@ -134,6 +201,8 @@ static struct slice_result run_slice(struct gpu_stream *stream, struct gpu_run *
         end -= tasks;
         return false;
     };
+    if (!reaches(run->base.units - run->changed.tasks))
+        return changed_triangles_run(stream, run->changed, first, end);
     if (reaches(run->plan_tasks))
         return bitmap_run(stream, run->dag, run->plan, first, end, run->per_edge);
     if (reaches(run->core_tasks))
@@ -162,10 +231,15 @@ static void begin(struct gpu_stream *stream, struct gpu_run *run, const struct j
     struct graph *graph = args->graph;
     enum triangle_orientation orientation = orientation_of(query);
     run->graph = graph;
-    run->dag =
-        gpu_index_get<struct dag>(stream, graph, &dag_index, orientation, [&](struct arrays *kept) {
-            return dag_build(stream, graph, orientation, kept);
-        });
+    if (may_inherit(query) && !indexes_peek(&graph->indexes, &dag_index, orientation))
+        inherit(stream, graph, query, run);
+    if (!run->dag) {
+        inherited_drop(stream, graph, &dag_index, orientation);
+        inherited_drop(stream, graph, &plan_index, orientation);
+        run->dag = gpu_index_get<struct dag>(
+            stream, graph, &dag_index, orientation,
+            [&](struct arrays *kept) { return dag_build(stream, graph, orientation, kept); });
+    }
     if (!run->dag)
         return;
     run->base.count = count;
@@ -200,6 +274,8 @@ static void fill_rows(struct gpu_stream *stream, struct gpu_run *run, struct chu
 static void release(struct gpu_stream *stream, struct gpu_run *run)
 {
     arrays_free(stream, &run->arrays);
+    inherited_release(stream, &run->old_dag);
+    inherited_release(stream, &run->old_plan);
 }
 
 const uint32_t *gpu_triangles_per_edge(const struct triangle_run *run)

@@ -104,7 +104,7 @@ static bool allocate_all(struct gpu_stream *stream, const struct changes &change
 
 struct gpu_version *continue_in_heap(struct gpu_stream *stream, struct gpu_version *old,
                                      const struct changes &changes, uint32_t vertices,
-                                     uint64_t room, uint64_t quota, uint64_t *enough)
+                                     uint64_t room, struct heap_quota quota, uint64_t *enough)
 {
     struct arrays scratch = {};
     struct heap_demand demand;
@@ -119,8 +119,9 @@ struct gpu_version *continue_in_heap(struct gpu_stream *stream, struct gpu_versi
     *enough = possible && heap->view.arena_count < MAX_ARENAS
                   ? table + heap_growth_bytes(demand.new_bytes)
                   : UINT64_MAX;
-    uint64_t limit = smaller(heap->figures.reserved + minus(room, table),
-                             minus(quota, family->base.bytes + table));
+    uint64_t limit =
+        smaller(heap->figures.reserved + minus(room, table),
+                minus(heap_quota_bytes(quota, demand.new_bytes), family->base.bytes + table));
 
     struct gpu_version *next = NULL;
     if (possible && table <= room &&

@@ -20,4 +20,4 @@ struct gpu_version *compact_version(struct gpu_stream *stream, const struct adja
  * layout_bytes() for the changes beyond `room`. */
 struct gpu_version *continue_in_heap(struct gpu_stream *stream, struct gpu_version *old,
                                      const struct changes &changes, uint32_t vertices,
-                                     uint64_t room, uint64_t quota, uint64_t *enough);
+                                     uint64_t room, struct heap_quota quota, uint64_t *enough);

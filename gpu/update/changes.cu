@@ -6,6 +6,7 @@
 #include "gpu/graph/graph.cuh"
 #include "gpu/graph/keys.cuh"
 #include "gpu/sort/primitives.cuh"
+#include "gpu/update/inheritance.cuh"
 
 /* A verdict counts inserts in its upper half and deletes in its lower, so one scan sums both. */
 static const uint64_t ONE_INSERT = UINT64_C(1) << 32, ONE_DELETE = 1;
@@ -32,6 +33,18 @@ static __global__ void order_batch(struct raw_edges batch, uint64_t deletes, int
         orders[2 * i + 1] = order_for(edge.target, edge.source, i >= deletes, bits);
 }
 
+static __global__ void log_batch(struct raw_edges batch, struct adjacency old, uint64_t *log)
+{
+    uint64_t i = thread_index();
+    if (i >= batch.count)
+        return;
+    struct edge edge = batch.edges[i];
+    if (!batch.directed && edge.source > edge.target)
+        edge = {edge.target, edge.source};
+    bool was_there = span_find(neighbours_if_any(old, edge.source), edge.target) != NOT_FOUND;
+    log[i] = log_entry(edge.source, edge.target, was_there);
+}
+
 /* An edge stays for as long as it has either arc. So the orders for one edge all agree. */
 static __global__ void order_without_direction(struct changes changes, struct adjacency next,
                                                int bits, uint64_t *orders)
@@ -39,7 +52,8 @@ static __global__ void order_without_direction(struct changes changes, struct ad
     uint64_t i = thread_index();
     if (i >= changes.count)
         return;
-    uint32_t source = change_source(changes, (uint32_t)i), target = (uint32_t)changes.arcs[i];
+    uint32_t source = change_source(changes, (uint32_t)i),
+             target = change_target(changes, (uint32_t)i);
     bool is_there = change_inserts(changes, (uint32_t)i) || has_arc(next, target, source);
     orders[i] = order_for(source, target, is_there, bits);
     orders[changes.count + i] = order_for(target, source, is_there, bits);
@@ -124,7 +138,7 @@ static struct changes sift(struct gpu_stream *stream, const struct adjacency &ol
 }
 
 struct changes changes_of_batch(struct gpu_stream *stream, const struct adjacency &old,
-                                const struct update_job *job, struct arrays *kept)
+                                const struct update_job *job, uint64_t *log, struct arrays *kept)
 {
     uint64_t deletes = job->deletes.count, edges = deletes + job->inserts.count;
     uint32_t count = (uint32_t)(old.directed ? edges : 2 * edges);
@@ -133,9 +147,10 @@ struct changes changes_of_batch(struct gpu_stream *stream, const struct adjacenc
                     struct edge *batch = (struct edge *)room.spare;
                     upload_edges(stream, batch, &job->deletes);
                     upload_edges(stream, batch + deletes, &job->inserts);
-                    launch_each(stream, order_batch, edges,
-                                raw_edges{batch, edges, job->vertices, old.directed}, deletes, bits,
-                                room.current);
+                    struct raw_edges raw = {batch, edges, job->vertices, old.directed};
+                    launch_each(stream, order_batch, edges, raw, deletes, bits, room.current);
+                    if (log)
+                        launch_each(stream, log_batch, edges, raw, old, log);
                 });
 }
 

@@ -26,6 +26,16 @@ static inline __device__ uint32_t change_source(const struct changes &changes, u
     return (uint32_t)(changes.arcs[change] >> 32);
 }
 
+static inline __device__ uint32_t change_target(const struct changes &changes, uint32_t change)
+{
+    return (uint32_t)changes.arcs[change];
+}
+
+static inline __device__ bool change_deletes(const struct changes &changes, uint32_t change)
+{
+    return changes.shifts[change] - changes.shifts[change + 1] == 1;
+}
+
 static inline __device__ bool change_inserts(const struct changes &changes, uint32_t change)
 {
     return changes.shifts[change + 1] - changes.shifts[change] == 1;
@@ -45,8 +55,9 @@ static inline uint64_t arcs_after(const struct adjacency &old, const struct chan
 /* Bounds what either function takes for so many arcs, and what it adds to `kept`. */
 uint64_t changes_bytes(uint64_t arcs);
 
+/* `log`, unless it is NULL, gets a log_entry() for each edge of the batch. */
 struct changes changes_of_batch(struct gpu_stream *stream, const struct adjacency &old,
-                                const struct update_job *job, struct arrays *kept);
+                                const struct update_job *job, uint64_t *log, struct arrays *kept);
 
 /* What the changes that led to the directed graph `next` mean for its old undirected index.
  * It sifts up to twice as many arcs as there are changes. */

@@ -3,42 +3,85 @@
  * two or three changed sides it is found as often, and counts only at the first of them. */
 #include "gpu/update/triangles.cuh"
 
-#include "gpu/slice.cuh"
 #include "gpu/sort/primitives.cuh"
 #include "gpu/stretches.cuh"
 
 /* Each is a search through a list, so a few are enough to pay for finding the first. */
 enum { LOOKUPS_PER_LANE = 8 };
 
-struct versions {
-    struct adjacency old, next;
+/* A vertex's neighbours before the changes, or after them if it is given none. */
+struct neighbourhood {
+    struct span list; /* After the changes. */
+    uint32_t first_change, changes;
 };
 
 struct changed_edge {
     uint32_t low, high;
     bool is_new;
-    struct span shorter, longer;
+    struct neighbourhood shorter, longer;
 };
 
-static __device__ struct changed_edge edge_of(const struct versions &versions,
+/* The list's vertices and then the changes' targets: every neighbour is one of these. */
+static __device__ uint32_t candidates_of(const struct neighbourhood &around)
+{
+    return around.list.length + around.changes;
+}
+
+/* Which of the vertex's changes leads to `target`, or NOT_FOUND. */
+static __device__ uint32_t change_to(const struct changes &changes,
+                                     const struct neighbourhood &around, uint32_t target)
+{
+    if (!around.changes)
+        return NOT_FOUND;
+    uint64_t arc = change_arc(change_source(changes, around.first_change), target);
+    uint32_t at = around.first_change +
+                  count_below(changes.arcs + around.first_change, around.changes - 1, arc);
+    return changes.arcs[at] == arc ? at : NOT_FOUND;
+}
+
+/* The candidate, or NOT_FOUND if it is no neighbour. */
+static __device__ uint32_t neighbour_at(const struct changes &changes,
+                                        const struct neighbourhood &around, uint32_t i)
+{
+    if (i < around.list.length)
+        return change_to(changes, around, around.list.ids[i]) == NOT_FOUND ? around.list.ids[i]
+                                                                           : NOT_FOUND;
+    uint32_t change = around.first_change + i - around.list.length;
+    return change_deletes(changes, change) ? change_target(changes, change) : NOT_FOUND;
+}
+
+static __device__ bool has_neighbour(const struct changes &changes,
+                                     const struct neighbourhood &around, uint32_t vertex)
+{
+    uint32_t change = change_to(changes, around, vertex);
+    return change == NOT_FOUND ? span_find(around.list, vertex) != NOT_FOUND
+                               : change_deletes(changes, change);
+}
+
+static __device__ struct changed_edge edge_of(const struct adjacency &next,
                                               const struct changes &changes, uint32_t change)
 {
-    uint32_t low = change_source(changes, change), high = (uint32_t)changes.arcs[change];
+    uint32_t low = change_source(changes, change), high = change_target(changes, change);
     bool is_new = change_inserts(changes, change);
-    const struct adjacency &graph = is_new ? versions.next : versions.old;
-    struct span a = neighbours_of(graph, low), b = neighbours_of(graph, high);
-    return {low, high, is_new, a.length <= b.length ? a : b, a.length <= b.length ? b : a};
+    auto around = [&](uint32_t vertex) -> struct neighbourhood {
+        uint32_t first = is_new ? 0 : first_change_from(changes, vertex);
+        return {neighbours_of(next, vertex), first,
+                is_new ? 0 : first_change_from(changes, vertex + 1) - first};
+    };
+    struct neighbourhood a = around(low), b = around(high);
+    bool is_in_order = candidates_of(a) <= candidates_of(b);
+    return {low, high, is_new, is_in_order ? a : b, is_in_order ? b : a};
 }
 
 /* Of an edge's two arcs, only the one that leads upwards gets any. */
-static __global__ void measure_edges(const __grid_constant__ struct versions versions,
-                                     struct changes changes, uint64_t *lookups)
+static __global__ void measure_edges(struct adjacency next, struct changes changes,
+                                     uint64_t *lookups)
 {
     uint64_t change = thread_index();
     if (change >= changes.count)
         return;
-    struct changed_edge edge = edge_of(versions, changes, (uint32_t)change);
-    lookups[change] = edge.low < edge.high ? edge.shorter.length : 0;
+    struct changed_edge edge = edge_of(next, changes, (uint32_t)change);
+    lookups[change] = edge.low < edge.high ? candidates_of(edge.shorter) : 0;
 }
 
 /* Only sides to a third vertex below the edge's higher end can come before it. */
@@ -53,18 +96,19 @@ static __device__ bool has_earlier_side(const struct changes &changes, uint32_t 
            (came_before(edge.low, third) || (third < edge.low && came_before(third, edge.high)));
 }
 
-static __global__ void look_up(struct slice slice, const __grid_constant__ struct versions versions,
-                               struct changes changes, const uint64_t *starts, uint32_t lanes,
-                               uint64_t *lost)
+static __global__ void look_up(struct slice slice,
+                               const __grid_constant__ struct changed_triangles changed,
+                               uint32_t lanes)
 {
+    const struct changes &changes = changed.changes;
     uint32_t lane = threadIdx.x & (lanes - 1);
-    uint64_t old_triangles = 0, new_triangles = 0, lookups = starts[changes.count];
+    uint64_t old_triangles = 0, new_triangles = 0;
     auto look_through = [&](uint32_t change, uint32_t from, uint32_t to) {
-        struct changed_edge edge = edge_of(versions, changes, change);
+        struct changed_edge edge = edge_of(changed.next, changes, change);
         uint32_t found = 0;
         for (uint32_t i = from + lane; i < to; i += lanes) {
-            uint32_t third = edge.shorter.ids[i];
-            found += span_find(edge.longer, third) != NOT_FOUND &&
+            uint32_t third = neighbour_at(changes, edge.shorter, i);
+            found += third != NOT_FOUND && has_neighbour(changes, edge.longer, third) &&
                      !has_earlier_side(changes, change, edge, third);
         }
         new_triangles += edge.is_new ? found : 0;
@@ -74,11 +118,11 @@ static __global__ void look_up(struct slice slice, const __grid_constant__ struc
          slice_advance(slice, &at)) {
         uint64_t start =
             (slice_task(slice, at) * BLOCK_THREADS + threadIdx.x - lane) * LOOKUPS_PER_LANE;
-        for_each_stretch(starts, changes.count, start,
-                         smaller(start + lanes * LOOKUPS_PER_LANE, lookups), look_through);
+        for_each_stretch(changed.starts, changes.count, start,
+                         smaller(start + lanes * LOOKUPS_PER_LANE, changed.lookups), look_through);
     }
-    warp_add(lost, old_triangles);
-    slice_finish(slice, new_triangles);
+    warp_add(changed.lost, old_triangles);
+    slice_finish(slice, new_triangles - old_triangles);
 }
 
 uint64_t changed_triangles_bytes(uint64_t changes)
@@ -86,28 +130,26 @@ uint64_t changed_triangles_bytes(uint64_t changes)
     return changes * sizeof(uint64_t) + primitive_scratch_bytes(changes) + 2 * BLOCK_ALIGNMENT;
 }
 
-void count_changed_triangles(struct gpu_stream *stream, const struct adjacency &old,
-                             const struct changes &changes, const struct adjacency &next,
-                             struct update_job *job)
+struct changed_triangles changed_triangles_plan(struct gpu_stream *stream,
+                                                const struct adjacency &next,
+                                                const struct changes &changes, struct arrays *kept)
 {
-    struct versions versions = {old, next};
-    struct arrays scratch = {};
-    uint64_t *starts = arrays_add<uint64_t>(stream, &scratch, changes.count + 2);
-    if (starts && changes.count) {
-        uint64_t *total = starts + changes.count, *lost = total + 1;
-        stream_zero(stream, total, 2 * sizeof *total);
-        launch_each(stream, measure_edges, changes.count, versions, changes, starts);
-        exclusive_sum(stream, starts, changes.count + 1);
-        uint64_t lookups = stream_read(stream, total);
-        uint32_t lanes = lanes_for_length(lookups / (changes.count / 2));
-        struct task_range tasks = {0, divide_up(lookups, BLOCK_THREADS * LOOKUPS_PER_LANE)};
-        while (tasks.next < tasks.end && !stream->failed) {
-            control_report(stream->base.control, "counting", tasks.next, tasks.end);
-            job->triangles_gained +=
-                slice_next(stream, look_up, &tasks, versions, changes, starts, lanes, lost);
-            stream_hurry(stream, false); /* After one slice, the update loses its priority. */
-        }
-        job->triangles_lost = changes.deletes ? stream_read(stream, lost) : 0;
-    }
-    arrays_free(stream, &scratch);
+    uint64_t *starts = arrays_add<uint64_t>(stream, kept, changes.count + 2);
+    if (!starts || !changes.count)
+        return {};
+    uint64_t *total = starts + changes.count;
+    stream_zero(stream, total, 2 * sizeof *total);
+    launch_each(stream, measure_edges, changes.count, next, changes, starts);
+    exclusive_sum(stream, starts, changes.count + 1);
+    uint64_t lookups = stream_read(stream, total);
+    return {next,      changes, starts,
+            total + 1, lookups, divide_up(lookups, BLOCK_THREADS * LOOKUPS_PER_LANE)};
+}
+
+struct slice_result changed_triangles_run(struct gpu_stream *stream,
+                                          const struct changed_triangles &changed, uint64_t first,
+                                          uint64_t end)
+{
+    return slice_run(stream, look_up, BLOCK_THREADS, first, end, changed,
+                     lanes_for_length(changed.lookups / (changed.changes.count / 2)));
 }

@@ -3,6 +3,7 @@
 
 #include "gpu/graph/undirected.cuh"
 #include "gpu/update/apply.cuh"
+#include "gpu/update/inheritance.cuh"
 #include "gpu/update/rewrite.cuh"
 #include "gpu/update/triangles.cuh"
 
@@ -17,7 +18,8 @@ struct update_cost gpu_update_bytes(struct engine *base, struct graph *graph,
 {
     uint64_t edges = job->deletes.count + job->inserts.count;
     uint64_t most_edges = graph->edges + job->inserts.count;
-    uint64_t least = working_bytes(2 * edges),
+    const struct tuning *tuning = &((struct gpu_engine *)base)->tuning;
+    uint64_t least = working_bytes(2 * edges) + inheritance_bytes(tuning, graph, edges),
              compaction = compaction_bytes(job->vertices, 2 * most_edges);
     if (graph->directed) {
         /* Another job may build the undirected index before this one starts, so it always has room.
@@ -25,7 +27,7 @@ struct update_cost gpu_update_bytes(struct engine *base, struct graph *graph,
         least += working_bytes(edges);
         compaction += compaction_bytes(job->vertices, most_edges);
         if (job->counts_triangles)
-            least += undirected_get_bytes(&((struct gpu_engine *)base)->tuning, graph);
+            least += undirected_get_bytes(tuning, graph);
     }
     return {least, least + compaction};
 }
@@ -36,6 +38,8 @@ struct gpu_updating {
     struct gpu_version *old[UPDATE_TARGETS], *next[UPDATE_TARGETS];
     struct changes changes; /* Of the target that was planned last. */
     struct arrays scratch;
+    struct inheritance *inheritance;
+    uint64_t *log; /* Its room for this batch. */
     uint64_t held; /* By the job, once the old version had its index. */
 };
 
@@ -47,6 +51,9 @@ static bool begin(struct update *update, bool needs_undirected)
         needs_undirected ? undirected_get(self->stream, update->old) : undirected_peek(update->old);
     self->held = control_held(self->stream->base.control);
     stream_hurry(self->stream, true);
+    self->inheritance =
+        inheritance_begin(self->stream, update->old,
+                          update->job->deletes.count + update->job->inserts.count, &self->log);
     return self->old[UNDIRECTED_INDEX];
 }
 
@@ -56,7 +63,7 @@ static bool plan(struct update *update, enum update_target target, struct revisi
     const struct adjacency &old = self->old[target]->lists;
     const struct changes &changes = self->changes =
         target == OWN_ADJACENCY
-            ? changes_of_batch(self->stream, old, update->job, &self->scratch)
+            ? changes_of_batch(self->stream, old, update->job, self->log, &self->scratch)
             : changes_without_direction(self->stream, self->changes,
                                         self->next[OWN_ADJACENCY]->lists, old, &self->scratch);
     uint32_t vertices = update->job->vertices;
@@ -69,7 +76,7 @@ static bool plan(struct update *update, enum update_target target, struct revisi
 }
 
 static enum heap_outcome revise_in_heap(struct update *update, enum update_target target,
-                                        uint64_t room, uint64_t quota, uint64_t *enough)
+                                        uint64_t room, struct heap_quota quota, uint64_t *enough)
 {
     struct gpu_updating *self = (struct gpu_updating *)update;
     self->next[target] = continue_in_heap(self->stream, self->old[target], self->changes,
@@ -88,8 +95,19 @@ static bool compact(struct update *update, enum update_target target)
 static void count_triangles(struct update *update, enum update_target target)
 {
     struct gpu_updating *self = (struct gpu_updating *)update;
-    count_changed_triangles(self->stream, self->old[target]->lists, self->changes,
-                            self->next[target]->lists, update->job);
+    struct gpu_stream *stream = self->stream;
+    struct changed_triangles changed =
+        changed_triangles_plan(stream, self->next[target]->lists, self->changes, &self->scratch);
+    uint64_t net = 0;
+    for (uint64_t next = 0; next < changed.tasks && !stream->failed;) {
+        control_report(stream->base.control, "counting", next, changed.tasks);
+        struct slice_result result = changed_triangles_run(stream, changed, next, changed.tasks);
+        next += result.tasks_done;
+        net += result.found;
+        stream_hurry(stream, false); /* After one slice, the update loses its priority. */
+    }
+    update->job->triangles_lost = self->changes.deletes ? stream_read(stream, changed.lost) : 0;
+    update->job->triangles_gained = net + update->job->triangles_lost;
 }
 
 static struct graph *finish(struct update *update, bool ok)
@@ -101,6 +119,7 @@ static struct graph *finish(struct update *update, bool ok)
     arrays_free(stream, &self->scratch);
     stream_hurry(stream, false);
     struct graph *next = graph_of_version(stream, self->next[OWN_ADJACENCY]);
+    inheritance_end(stream, self->inheritance, next);
     if (!next) {
         version_free(stream->engine, index);
         forget_held_since(stream, self->held);

@@ -27,10 +27,14 @@ static bool begin(struct job_context *context)
         .tolerance = param_real(params, "tolerance", DEFAULT_TOLERANCE),
         .max_iterations = (uint32_t)param_integer(params, "max_iterations", DEFAULT_MAX_ITERATIONS),
         .double_precision = param_word(params, "precision", precisions, 0),
+        .weight_column = input_choice(params, "weighted") == CHOICE_NO
+                             ? NULL
+                             : context->graph.annotations->weights,
+        .host_memory = context->budget,
     };
     context->args.query = &scoring->query;
     context->table.rows = context->graph.vertices;
-    context->resolves = true;
+    context->resolves = !ids_are_in_order(context->graph.annotations->ids);
     return context->graph.annotations->weights || !param_flag(params, "weighted") ||
            error_set(
                context->err, ERR_INVALID_PARAMS,
@@ -72,10 +76,8 @@ static bool read_distributions(struct job_context *context)
 static bool resolve(struct job_context *context)
 {
     struct pagerank_query *query = context->args.query;
-    return (input_choice(context->params, "weighted") == CHOICE_NO ||
-            flat_weights(&context->graph, &query->weights)) &&
-           ((!context->range.count && !context->only_estimate) ||
-            flat_places(&context->graph, &query->places));
+    return (!context->range.count && !context->only_estimate) ||
+           flat_places(&context->graph, &query->places);
 }
 
 static struct progress progress(const struct job_context *context, const void *run, double fraction)

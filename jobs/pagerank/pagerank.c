@@ -1,8 +1,20 @@
 #include "jobs/pagerank/pagerank.h"
 
+#include "graph/property.h"
 #include "jobs/distribution.h"
 
 #include <string.h>
+
+const double *pagerank_weights(const struct pagerank_query *query, struct control *control,
+                               struct error *err)
+{
+    if (query->weights)
+        return query->weights;
+    return property_flatten(query->weight_column,
+                            (struct host_work){query->host_memory, control, err})
+               ? weights_of(query->weight_column)
+               : NULL;
+}
 
 struct pagerank_run pagerank_begin(const struct graph *graph, const struct pagerank_query *query)
 {
@@ -40,6 +52,15 @@ static void copy(void *to, const void *query, struct partition partition)
     distributed->partition = partition;
 }
 
+static bool pack(void *copied, struct control *control, struct error *err)
+{
+    struct pagerank_query *query = copied;
+    if (is_weighted(query) && !(query->weights = pagerank_weights(query, control, err)))
+        return false;
+    query->weight_column = NULL;
+    return true;
+}
+
 static void ship_distribution(struct distribution *given, struct shipper *shipper)
 {
     given->vertices = shipper->ship(shipper, given->vertices, given->count * sizeof(uint32_t));
@@ -61,4 +82,5 @@ static void ship(void *copied, const struct graph *graph, struct shipper *shippe
     ship_distribution(&query->start, shipper);
 }
 
-const struct job_distribution pagerank_distribution = {sizeof(struct pagerank_query), copy, ship};
+const struct job_distribution pagerank_distribution = {sizeof(struct pagerank_query), copy, ship,
+                                                       .pack = pack};

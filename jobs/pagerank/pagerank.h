@@ -12,13 +12,18 @@
 #include "graph/id_places.h"
 #include "graph/model.h"
 
+struct property;
+
 struct pagerank_query {
     double damping;          /* In [0, 1). */
     double tolerance;        /* It stops once an iteration's L1 change is below this. */
     uint32_t max_iterations; /* At least 1. */
     bool double_precision;   /* Of the scores between iterations. */
-    /* The graph's, in the order of graph_edges(); or NULL to weigh all alike. */
+    /* The graph's weights: as an array in the order of graph_edges(), or as their column, of which
+     * an engine may need only a few. With neither, all edges weigh alike. */
     const double *weights;
+    struct property *weight_column;
+    struct budget *host_memory; /* For reading the column. */
 
     /* With a count of 0 the default applies. */
     struct distribution personalization; /* By default uniform. */
@@ -54,6 +59,15 @@ static inline uint32_t given_distributions(const struct pagerank_query *query)
 {
     return !!query->personalization.count + !!query->dangling.count + !!query->start.count;
 }
+
+static inline bool is_weighted(const struct pagerank_query *query)
+{
+    return query->weights || query->weight_column;
+}
+
+/* Of a weighted query, as an array, which may have to be made. NULL on failure. */
+const double *pagerank_weights(const struct pagerank_query *query, struct control *control,
+                               struct error *err);
 
 /* On a graph without vertices it has converged already. */
 struct pagerank_run pagerank_begin(const struct graph *graph, const struct pagerank_query *query);

@@ -67,6 +67,37 @@ def test_updates_give_what_one_load_gives(start_daemon, tmp_path, directed, repe
         assert weights_of(client, "g") == after == weights_of(client, "all")
 
 
+@pytest.mark.parametrize("directed", [False, True], ids=["undirected", "directed"])
+def test_jobs_between_updates_answer_as_on_a_fresh_load(start_daemon, engine, directed):
+    """The GPU is told to hand on the indexes of even so small a graph."""
+    tuning = {"GQD_TUNING": "carried_min_edges=0,carried_percent=30,carried_lookups=1000"}
+    client = start_daemon(engine, env=None if engine == "cpu" else tuning).connect()
+    rng = random.Random(directed)
+    kind = {"directed": directed, "weighted": True, "repeats": "sum"}
+    rows = random_rows(rng, range(10, 40), 300)
+    client.call("graph.load", graph="g", edges=rows, **kind)
+
+    def scores(graph, weighted):
+        query = {"weighted": weighted, "precision": "double", "max_iterations": 3}
+        ranked = client.call("rank.pagerank", graph=graph, **query)["rows"]
+        return {row["vertex"]: row["score"] for row in ranked}
+
+    for turn in range(12):
+        inserts = random_rows(rng, [*range(10 - turn, 40), "name"], 6) + rng.sample(rows, 2)
+        deletes = rng.sample(rows, 3)
+        gone = {key_of(row, directed) for row in deletes}
+        loops = [[end, end, 0] for row in deletes for end in row[:2]]  # Vertices stay.
+        rows = [row for row in rows if key_of(row, directed) not in gone] + inserts + loops
+        client.call("graph.update", graph="g", insert=inserts, delete=deletes, repeats="sum")
+        if turn % 3 == 2:
+            continue
+        client.call("graph.load", graph="all", edges=rows, replace=True, **kind)
+        totals = [client.call("triangles", graph=name)["triangles"] for name in ("g", "all")]
+        assert totals[0] == totals[1]
+        weighted = turn != 4
+        assert scores("g", weighted) == pytest.approx(scores("all", weighted), rel=1e-12)
+
+
 def test_pagerank_follows_a_weight_that_grew(client):
     def scores(graph):
         return [row["score"] for row in client.call("rank.pagerank", graph=graph)["rows"]]

@@ -132,15 +132,19 @@ static const struct pull_index *index_get(struct gpu_stream *stream,
 }
 
 struct out_of_core_pull out_of_core_pull_get(struct gpu_stream *stream,
-                                             struct out_of_core_graph *graph, const double *weights)
+                                             struct out_of_core_graph *graph,
+                                             const struct pagerank_query *query)
 {
     const struct pull_index *index =
         index_get(stream, graph, &blocks_index,
                   [&](struct pull_index *made) { find_in_arcs(stream, graph, made); });
     const struct graph_image *in_arcs = index && index->reversed ? index->reversed : graph->image;
-    if (weights)
+    if (is_weighted(query))
         index = index_get(stream, graph, &block_weights_index, [&](struct pull_index *made) {
-            find_probabilities(stream, graph, in_arcs, weights, made);
+            if (const double *weights = pagerank_weights(query, stream->base.control, stream->err))
+                find_probabilities(stream, graph, in_arcs, weights, made);
+            else
+                stream_fail(stream);
         });
     return index ? out_of_core_pull{in_arcs, index->probabilities, index->out_degrees}
                  : out_of_core_pull{};

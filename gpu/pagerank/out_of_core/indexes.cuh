@@ -6,6 +6,7 @@
 
 extern "C" {
 #include "graph/out_of_core/graph.h"
+#include "jobs/pagerank/pagerank.h"
 }
 
 struct out_of_core_pull {
@@ -15,9 +16,8 @@ struct out_of_core_pull {
     const uint32_t *out_degrees; /* With weights 1, or 0 where none leaves. */
 };
 
-/* `weights` is as in struct pagerank_query. */
 struct out_of_core_pull out_of_core_pull_get(struct gpu_stream *stream,
                                              struct out_of_core_graph *graph,
-                                             const double *weights);
+                                             const struct pagerank_query *query);
 /* What that takes of the card for a while. */
 uint64_t out_of_core_pull_bytes(const struct tuning *tuning, const struct out_of_core_graph *graph);

@@ -58,7 +58,7 @@ static uint64_t bytes(struct engine *engine, const struct job_args *args)
     uint64_t starting = listed * (sizeof(uint32_t) + sizeof(double)) +
                         (query->start.count ? vertices * sizeof(double) : 0);
     uint64_t feeding =
-        feed_bytes(tuning, graph->image, query->weights, feed_room(tuning, graph, query));
+        feed_bytes(tuning, graph->image, is_weighted(query), feed_room(tuning, graph, query));
     uint64_t sorting = vertices * (score_bytes(query->double_precision) +
                                    (query->places.vertex_at ? sizeof(uint32_t) : 0)) +
                        select_rows_bytes(tuning, vertices, query->double_precision) +
@@ -135,7 +135,7 @@ static void begin(struct gpu_stream *stream, struct out_of_core_pagerank *run,
         return;
     run->vertex_at_place = query->places.vertex_at;
     run->partition = {query->partition.rank, larger(query->partition.ranks, 1U)};
-    struct out_of_core_pull pull = out_of_core_pull_get(stream, graph, query->weights);
+    struct out_of_core_pull pull = out_of_core_pull_get(stream, graph, query);
     run->partition_starts =
         host_array<uint64_t>(stream, graph->host_memory, run->partition.ranks + UINT64_C(1));
     if (!run->partition_starts)

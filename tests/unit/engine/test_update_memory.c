@@ -270,6 +270,37 @@ START_TEST(churn_stays_within_one_and_a_half_times_a_fresh_graph)
 }
 END_TEST
 
+/* Each batch rewrites two fifths of all lists, so two would fill the heap that any graph may have.
+ */
+START_TEST(batches_at_the_hubs_seldom_compact)
+{
+    enum { HUBS = 6, LEAVES = 24000, BATCHES = 10 };
+    struct rig rig;
+    rig_open(&rig, 0);
+    struct version version = version_build(&rig, sample_bipartite(HUBS, LEAVES));
+    uint64_t fresh = rig_used(&rig) - rig.idle_bytes;
+    int compactions = 0;
+    for (uint32_t i = 0; i < BATCHES; i++) {
+        struct batch batch = batch_for(&version.model);
+        for (uint32_t hub = 0; hub < HUBS; hub++)
+            sample_add(&batch.deletes, hub, HUBS + i);
+        batch.counts_triangles = false;
+        version_advance(&rig, &version, batch);
+        compactions += rig.ops->memory(rig.engine).heap_used == 0;
+        ck_assert_uint_le(rig_used(&rig) - rig.idle_bytes, 3 * fresh);
+    }
+    ck_assert_int_le(compactions, 1);
+
+    struct batch small = batch_for(&version.model);
+    sample_add(&small.inserts, HUBS + BATCHES, HUBS + BATCHES + 1);
+    small.counts_triangles = false;
+    version_advance(&rig, &version, small);
+    ck_assert_uint_le(2 * (rig_used(&rig) - rig.idle_bytes), 3 * fresh);
+    version_close(rig.engine, &version);
+    rig_close(&rig);
+}
+END_TEST
+
 START_TEST(a_graph_that_loses_most_edges_gives_their_memory_back)
 {
     struct rig rig;
@@ -297,5 +328,6 @@ void add_tests(TCase *tests)
     add_for_each_variant(tests, running_out_of_memory_changes_nothing);
     add_for_each_variant(tests, a_stopped_update_changes_nothing);
     tcase_add_loop_test(tests, churn_stays_within_one_and_a_half_times_a_fresh_graph, 0, 2);
+    tcase_add_test(tests, batches_at_the_hubs_seldom_compact);
     tcase_add_test(tests, a_graph_that_loses_most_edges_gives_their_memory_back);
 }

@@ -30,6 +30,8 @@ static const char *const tunings[] = {
     "cub_items=" PASS_ARCS ","
     /* Updates never fold, and a warp writes less than an entry for each stream. */
     "heap_percent=10000000,rewrite_items=20,"
+    /* Indexes are inherited, but soon given up. */
+    "carried_min_edges=0,carried_percent=8,carried_lookups=20,"
     "pass_arcs=" PASS_ARCS,
 
     /* Light vertices in cells, and dense parts of more than one chunk. */
@@ -43,6 +45,8 @@ static const char *const tunings[] = {
     /* Our sort builds the graphs, with several rounds for a few thousand keys. */
     "own_sort_keys=0,leaf_keys=512,sort_fanout=5,long_arcs=30,piece_arcs=40,"
     "staged_arcs=300,piece_tasks=0,"
+    /* Inherited indexes serve for long. */
+    "carried_min_edges=0,carried_percent=1000,carried_lookups=100000,"
     /* Small graphs use the heap for a few batches, and then fold. */
     "heap_percent=1500",
 };
