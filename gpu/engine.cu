@@ -1,6 +1,7 @@
 /* Opens the card, and gathers the GPU's functions into the engine interface. */
 #include "gpu/graph/graph.cuh"
 #include "gpu/graph/image.cuh"
+#include "gpu/graph/rows.cuh"
 #include "gpu/out_of_core/copies.cuh"
 #include "gpu/out_of_core/out_of_core.cuh"
 #include "gpu/update/update.cuh"
@@ -73,6 +74,8 @@ static const struct engine_ops gpu_ops = {
     .stream_close = gpu_stream_close,
     .build_bytes = gpu_build_bytes,
     .build = gpu_build,
+    .build_rows_bytes = gpu_build_rows_bytes,
+    .build_rows = gpu_build_rows,
     .generate_bytes = gpu_generate_bytes,
     .generate = gpu_generate,
     .graph_free = gpu_graph_free,

@@ -1,6 +1,8 @@
 /* Edges as they arrive, before an engine cleans and sorts them. */
 #pragma once
 
+#include "runtime/portable.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -12,9 +14,19 @@ struct edge {
     uint32_t source, target;
 };
 
+/* Keys rise in the order of graph_edges(). An undirected edge must have its lower end first. */
+PORTABLE_FUNCTION uint64_t edge_key(struct edge edge)
+{
+    return (uint64_t)edge.source << 32 | edge.target;
+}
+
 struct edge_block {
     struct edge *edges;
     size_t count;
+
+    /* Only while there is work left on the rows: see graph/rows.h. Either may be NULL. */
+    struct edge *upper; /* The upper halves of 64-bit ids, whose lower halves are in `edges`. */
+    double *weights;
 };
 
 /* In any order, loops and repeats included. Every vertex number is below `vertices`. */

@@ -20,6 +20,16 @@ uint32_t id_run_lower_bound(const struct id_run *run, struct id id, uint32_t low
     return low;
 }
 
+void id_run_take_integers(struct id_run *run, int64_t *integers, uint32_t count)
+{
+    run->integer_count = count;
+    run->first = count ? integers[0] : 0;
+    if (count && (uint64_t)integers[count - 1] - (uint64_t)integers[0] != count - 1)
+        run->integers = integers;
+    else
+        counted_free(integers);
+}
+
 struct id_run *id_run_retain(struct id_run *run)
 {
     if (run)

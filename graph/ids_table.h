@@ -57,6 +57,9 @@ static inline uint32_t id_run_vertex(const struct id_run *run, uint32_t place)
 /* How many of the run's ids are below `id`, given that at least `low` and at most `high` are. */
 uint32_t id_run_lower_bound(const struct id_run *run, struct id id, uint32_t low, uint32_t high);
 
+/* Gives an empty run its integers, which rise. Takes over that counted memory. */
+void id_run_take_integers(struct id_run *run, int64_t *integers, uint32_t count);
+
 /* Returns `run`, which may be NULL. */
 struct id_run *id_run_retain(struct id_run *run);
 /* Accepts NULL. */

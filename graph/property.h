@@ -17,12 +17,6 @@
 #include <float.h>
 #include <pthread.h>
 
-/* Keys rise in the order of graph_edges(). An undirected edge must have its lower end first. */
-static inline uint64_t edge_key(struct edge edge)
-{
-    return (uint64_t)edge.source << 32 | edge.target;
-}
-
 static inline struct edge edge_from_key(uint64_t key)
 {
     return (struct edge){(uint32_t)(key >> 32), (uint32_t)key};

@@ -15,6 +15,7 @@
 struct edge_list;
 struct generator;
 struct graph_image;
+struct row_work;
 struct update_cost;
 struct update_job;
 
@@ -69,6 +70,13 @@ struct engine_ops {
 
     uint64_t (*build_bytes)(struct engine *engine, const struct edge_list *edges);
     struct graph *(*build)(struct stream *stream, const struct edge_list *edges, struct error *err);
+    /* The same, after the work that graph/rows.h describes. They are NULL in an engine that would
+     * be no faster at it than the readers, and the bound is UINT64_MAX for rows that it declines.
+     */
+    uint64_t (*build_rows_bytes)(struct engine *engine, const struct edge_list *edges,
+                                 const struct row_work *work);
+    struct graph *(*build_rows)(struct stream *stream, const struct edge_list *edges,
+                                struct row_work *work, struct error *err);
     uint64_t (*generate_bytes)(struct engine *engine, const struct generator *generator);
     struct graph *(*generate)(struct stream *stream, const struct generator *generator,
                               struct error *err);

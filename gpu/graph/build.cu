@@ -3,6 +3,7 @@
 #include "gpu/graph/graph.cuh"
 
 #include "gpu/graph/keys.cuh"
+#include "gpu/graph/upload.cuh"
 
 /* A pass aims below its capacity, so that an uneven range seldom has to be gathered twice. */
 static const double PASS_FILL = 0.9;
@@ -133,15 +134,6 @@ struct graph *graph_from_edges(struct gpu_stream *stream, struct raw_edges raw,
         graph->repeats_merged = raw.count - loops - graph->edges;
     }
     return graph;
-}
-
-void upload_edges(struct gpu_stream *stream, struct edge *device, const struct edge_list *edges)
-{
-    for (size_t i = 0; i < edges->block_count && !stream->failed; i++) {
-        const struct edge_block *block = &edges->blocks[i];
-        stream_upload(stream, device, block->edges, block->count * sizeof *device);
-        device += block->count;
-    }
 }
 
 uint64_t gpu_build_bytes(struct engine *engine, const struct edge_list *edges)

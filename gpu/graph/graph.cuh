@@ -33,8 +33,6 @@ uint64_t csr_from_edges_bytes(const struct tuning *tuning, struct raw_edges raw)
 struct graph *graph_from_edges(struct gpu_stream *stream, struct raw_edges raw,
                                struct arrays *scratch);
 
-void upload_edges(struct gpu_stream *stream, struct edge *device, const struct edge_list *edges);
-
 uint64_t gpu_build_bytes(struct engine *engine, const struct edge_list *edges);
 struct graph *gpu_build(struct stream *stream, const struct edge_list *edges, struct error *err);
 uint64_t gpu_generate_bytes(struct engine *engine, const struct generator *generator);

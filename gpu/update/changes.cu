@@ -5,6 +5,7 @@
 
 #include "gpu/graph/graph.cuh"
 #include "gpu/graph/keys.cuh"
+#include "gpu/graph/upload.cuh"
 #include "gpu/sort/primitives.cuh"
 #include "gpu/update/inheritance.cuh"
 

@@ -106,6 +106,16 @@ static struct graph *build(struct stream *stream, const struct edge_list *edges,
     return make(stream, order_of(stream->engine, edges, NULL), err);
 }
 
+/* A graph that may not be resident is built from edges that the host has numbered. */
+static uint64_t build_rows_bytes(struct engine *engine, const struct edge_list *edges,
+                                 const struct row_work *work)
+{
+    struct graph_image largest = image_bound_of_edges(edges);
+    return is_resident(engine, &largest)
+               ? residency_of(engine)->inner->build_rows_bytes(engine, edges, work)
+               : UINT64_MAX;
+}
+
 static uint64_t generate_bytes(struct engine *engine, const struct generator *generator)
 {
     return making_bytes(engine, order_of(engine, NULL, generator));
@@ -137,6 +147,8 @@ void wrap_graphs(struct engine_ops *ops)
 {
     ops->build_bytes = build_bytes;
     ops->build = build;
+    if (ops->build_rows)
+        ops->build_rows_bytes = build_rows_bytes;
     ops->generate_bytes = generate_bytes;
     ops->generate = generate;
     ops->graph_free = graph_free;

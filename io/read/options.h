@@ -5,6 +5,8 @@
 
 enum { READ_MAX_LINE_BYTES = 1 << 20, READ_COLUMN_NAME_BYTES = 128 };
 
+struct engine;
+
 enum choice { CHOICE_AUTO, CHOICE_NO, CHOICE_YES };
 
 /* What the rows of one edge make of their weights. */
@@ -50,6 +52,10 @@ struct read_options {
     /* Only for a batch: the ids of the graph that it changes, which tell a header from an edge. A
      * batch may be empty, and has no choice about `weighted`. */
     const struct ids *batch_for;
+    /* If not NULL, an engine with build_rows(). Work on the rows is left to it, in the result's
+     * `rows`, if it can do that in `engine_bytes`. */
+    struct engine *engine;
+    uint64_t engine_bytes;
 };
 
 /* How a file of labels is to be read, beside its encoding. */

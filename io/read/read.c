@@ -3,6 +3,7 @@
 #include "io/read/formats/foreign.h"
 #include "io/read/formats/format.h"
 #include "io/read/formats/npy_header.h"
+#include "runtime/arithmetic.h"
 
 #include <string.h>
 
@@ -18,6 +19,11 @@ enum {
     TAKES_AS_TABLE = TAKES_COMMENTS | TAKES_WEIGHTED | TAKES_ENCODING | TAKES_SEPARATOR |
                      TAKES_COLUMNS | TAKES_ROW_OPTIONS,
 };
+
+/* Upper halves of ids get this small a share of the host's memory, so that an input which fits
+ * without them still does. Rows with more of them than this share of the engine's would hardly fit
+ * there. */
+enum { WIDE_DIVISOR = 8 };
 
 static const struct format {
     const char *name;
@@ -149,8 +155,11 @@ static bool read_member(struct head *head, const struct format *named,
                         struct read_result *result, struct error *err)
 {
     struct collection collection;
-    bool ok = collection_init(&collection, head->budget, control, err) &&
-              read_array_or_text(head, named, options, &collection, result, err);
+    bool ok = collection_init(&collection, head->budget, control, err);
+    if (options->engine)
+        collection.wide_bytes_left =
+            (int64_t)(smaller(budget_left(head->budget), options->engine_bytes) / WIDE_DIVISOR);
+    ok = ok && read_array_or_text(head, named, options, &collection, result, err);
     if (ok) {
         result->budget = head->budget;
         result->edges = collection.edges;

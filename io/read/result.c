@@ -35,8 +35,11 @@ const char *skipped_row_reason(const struct error *row)
 
 void edge_blocks_free(struct edge_list *edges)
 {
-    for (size_t i = 0; i < edges->block_count; i++)
+    for (size_t i = 0; i < edges->block_count; i++) {
         counted_free(edges->blocks[i].edges);
+        counted_free(edges->blocks[i].upper);
+        counted_free(edges->blocks[i].weights);
+    }
     counted_free(edges->blocks);
     *edges = (struct edge_list){0};
 }
@@ -44,6 +47,9 @@ void edge_blocks_free(struct edge_list *edges)
 void read_result_free(struct read_result *result)
 {
     edge_blocks_free(&result->edges);
+    counted_free(result->rows.runs);
+    counted_free(result->rows.ids);
+    overlay_free(result->rows.by_edge);
     ids_free(result->ids);
     property_free(result->labels);
     property_free(result->weights);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/property.h"
+#include "graph/rows.h"
 #include "io/read/options.h"
 
 enum { SKIPPED_ROWS_KEPT = 5 };
@@ -39,7 +40,8 @@ enum read_warning {
 
 struct read_result {
     struct edge_list edges;
-    struct ids *ids;          /* The caller may take it, leaving NULL. */
+    struct row_work rows; /* What is left to the engine. Until then `ids` and `weights` may lack. */
+    struct ids *ids;      /* The caller may take it, leaving NULL. */
     struct property *labels;  /* Likewise; NULL if the graph has none. */
     struct property *weights; /* Likewise; NULL unless they were asked for. */
     enum choice both_ways; /* What REPEATS_AUTO found; CHOICE_AUTO if it had nothing to decide. */
@@ -67,6 +69,11 @@ struct read_result {
 
     struct budget *budget; /* What `edges` is counted in. */
 };
+
+static inline bool has_row_work(const struct read_result *result)
+{
+    return result->rows.id_bits || result->rows.weighted;
+}
 
 /* Both accept a zeroed value, and leave one. */
 void edge_blocks_free(struct edge_list *edges);

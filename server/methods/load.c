@@ -1,6 +1,9 @@
 #include "graph/out_of_core/graph.h"
+#include "io/read/collect/finish.h"
 #include "protocol/extensions.h"
 #include "query/pattern.h"
+#include "runtime/arithmetic.h"
+#include "server/access/quota.h"
 #include "server/access/rights.h"
 #include "server/methods/creation.h"
 #include "server/methods/graph_input.h"
@@ -12,6 +15,7 @@
 struct load {
     struct creation made;
     struct read_result input;
+    uint64_t spare_bytes; /* Of the engine's memory, for work on the rows. */
 };
 
 static bool check_source(struct job *job)
@@ -32,11 +36,20 @@ static bool check_weight_options(const json_t *params, struct error *err)
                                 "%s is about weights; add weighted=true, or leave it out", option);
 }
 
+/* The host can do that work too, so it must never be what makes a load wait or fail. Half of what
+ * is free leaves a margin for what other jobs take while the input is read. */
+static uint64_t spare_engine_bytes(const struct job *job)
+{
+    struct engine_memory memory = job->engine->ops->memory(job->engine);
+    return smaller(minus(memory.budget, memory.used), quota_memory_left(job->account)) / 2;
+}
+
 static bool begin(struct job *job)
 {
     const json_t *params = job->request->params;
     bool has_file = !json_is_array(param_value(params, "edges"));
     job->reads = true;
+    ((struct load *)job->state)->spare_bytes = spare_engine_bytes(job);
     return check_source(job) && graph_input_check_encoding(params, has_file, &job->err) &&
            check_weight_options(params, &job->err) && input_check_readable(job, "labels") &&
            creation_begin(job);
@@ -47,6 +60,11 @@ static bool load_edges(struct job *job, struct read_result *input)
     const json_t *params = job->request->params;
     const char *path = param_string(params, "path");
     struct read_options options = graph_input_options(params, param_flag(params, "weighted"));
+    /* Labels are read against the ids, and may add to them. */
+    if (job->engine->ops->build_rows && !param_value(params, "labels")) {
+        options.engine = job->engine;
+        options.engine_bytes = ((struct load *)job->state)->spare_bytes;
+    }
     if (!path)
         return graph_input_read(job, "edges", &options, input);
     struct descriptor from = input_descriptor(job, "edges");
@@ -92,21 +110,16 @@ static bool check_edge_labels(struct job *job, const struct read_result *input)
 static bool read_input(struct job *job)
 {
     struct load *load = job->state;
-    if (!load_edges(job, &load->input) || !check_edge_labels(job, &load->input) ||
-        !load_labels(job, &load->input))
-        return false;
-    load->made.annotations =
-        (struct annotations){load->input.ids, load->input.labels, load->input.weights};
-    load->input.ids = NULL;
-    load->input.labels = NULL;
-    load->input.weights = NULL;
-    return true;
+    return load_edges(job, &load->input) && check_edge_labels(job, &load->input) &&
+           load_labels(job, &load->input);
 }
 
 static uint64_t bytes(struct job *job)
 {
-    struct load *load = job->state;
-    return load->made.engine->ops->build_bytes(load->made.engine, &load->input.edges);
+    const struct read_result *input = &((struct load *)job->state)->input;
+    struct engine *engine = job->engine;
+    return has_row_work(input) ? engine->ops->build_rows_bytes(engine, &input->edges, &input->rows)
+                               : engine->ops->build_bytes(engine, &input->edges);
 }
 
 static uint64_t host_bytes(struct job *job)
@@ -115,12 +128,30 @@ static uint64_t host_bytes(struct job *job)
     return graph_image_bytes(bound.vertices, bound.arcs);
 }
 
+static bool build_from_rows(struct job *job, struct stream *stream)
+{
+    struct load *load = job->state;
+    struct read_result *input = &load->input;
+    const char *path = param_string(job->request->params, "path");
+    load->made.graph =
+        stream->engine->ops->build_rows(stream, &input->edges, &input->rows, &job->err);
+    return load->made.graph && (finish_from_engine(input, load->made.graph->vertices, &job->err) ||
+                                (path && input_blame(&job->err, quote_string(path).text)));
+}
+
 static enum step step(struct job *job, struct stream *stream)
 {
     struct load *load = job->state;
-    load->made.graph = stream->engine->ops->build(stream, &load->input.edges, &job->err);
+    struct read_result *input = &load->input;
+    if (!has_row_work(input))
+        load->made.graph = stream->engine->ops->build(stream, &input->edges, &job->err);
+    else if (!build_from_rows(job, stream))
+        return STEP_FAILED;
+    load->made.annotations = (struct annotations){input->ids, input->labels, input->weights};
+    input->ids = NULL;
+    input->labels = input->weights = NULL;
     if (job->stores)
-        edge_blocks_free(&load->input.edges); /* The copy of the CSR needs their room. */
+        edge_blocks_free(&input->edges); /* The copy of the CSR needs their room. */
     return creation_end_step(job, stream);
 }
 

@@ -65,6 +65,7 @@ template void sort_keys(struct gpu_stream *, wide *, uint64_t, int, int);
 template void sort_pairs(struct gpu_stream *, narrow *, narrow *, uint64_t, int);
 template void sort_pairs(struct gpu_stream *, narrow *, wide *, uint64_t, int);
 template void sort_pairs(struct gpu_stream *, wide *, narrow *, uint64_t, int);
+template void sort_pairs(struct gpu_stream *, wide *, wide *, uint64_t, int);
 
 void cub_exclusive_sum(struct gpu_stream *stream, uint64_t *values, int count)
 {

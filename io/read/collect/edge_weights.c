@@ -5,7 +5,6 @@
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 
-#include <float.h>
 #include <math.h>
 
 /* A thread's step: long beside the cost of taking one, and short enough for a prompt cancel. */
@@ -36,31 +35,13 @@ static bool starts_edge(const struct keyed_values *rows, uint64_t row)
            (row == 0 || !keys_of_same_edge(rows->items[row].key, rows->items[row - 1].key));
 }
 
-struct ways {
-    uint64_t rows[2]; /* By key_is_turned(). */
-    double weight[2], total;
-};
-
 static struct ways ways_of_edge(const struct keyed_values *rows, uint64_t first)
 {
     struct ways ways = {0};
     for (const struct keyed_value *start = &rows->items[first], *row = start;
-         row < rows->items + rows->count && keys_of_same_edge(row->key, start->key); row++) {
-        ways.rows[key_is_turned(row->key)]++;
-        ways.weight[key_is_turned(row->key)] += row->value.real;
-        ways.total += row->value.real;
-    }
+         row < rows->items + rows->count && keys_of_same_edge(row->key, start->key); row++)
+        ways_add(&ways, key_is_turned(row->key), row->value.real);
     return ways;
-}
-
-static bool ways_agree(struct ways ways)
-{
-    if (!ways.rows[0] || !ways.rows[1])
-        return false;
-    /* Each addition may round, and the two ways may list the same weights in different orders. */
-    double additions = (double)(ways.rows[0] + ways.rows[1] - 2);
-    return fabs(ways.weight[0] - ways.weight[1]) <=
-           additions * DBL_EPSILON * fmin(ways.weight[0], ways.weight[1]);
 }
 
 static bool look_for_one_way(void *context, size_t index, struct error *err)
@@ -88,7 +69,7 @@ static double weight_of_entry(const struct merger *merger, uint64_t row)
     if (merger->keeps_apart || merger->repeats == REPEATS_FIRST)
         return fabs(merger->rows->items[row].value.real); /* Of -0. */
     struct ways ways = ways_of_edge(merger->rows, row);
-    return merger->is_both_ways ? ways.weight[0] : ways.total;
+    return merger->is_both_ways ? ways.straight : ways.total;
 }
 
 static bool count_entries(void *context, size_t index, struct error *err)
@@ -146,6 +127,14 @@ static long double total_weight(const struct merger *merger)
     return total;
 }
 
+bool set_weights(struct read_result *result, struct overlay *by_edge, long double total,
+                 enum choice both_ways, struct budget *budget, struct error *err)
+{
+    result->both_ways = by_edge->count > 0 ? both_ways : CHOICE_AUTO;
+    result->weights = property_of_edges(by_edge, total, budget, err);
+    return result->weights && weights_check_sum(result->weights, err);
+}
+
 bool merge_weights(struct keyed_values *rows, enum repeats repeats, struct read_result *result,
                    struct error *err)
 {
@@ -160,12 +149,9 @@ bool merge_weights(struct keyed_values *rows, enum repeats repeats, struct read_
               (!decides || for_each_part(look_for_one_way, &merger, err)) &&
               for_each_part(count_entries, &merger, err) && make_room(&merger, err) &&
               for_each_part(weigh_entries, &merger, err);
+    enum choice both_ways = !decides ? CHOICE_AUTO : merger.is_both_ways ? CHOICE_YES : CHOICE_NO;
     ok = ok &&
-         (result->weights =
-              property_of_edges(merger.by_edge, total_weight(&merger), rows->budget, err)) &&
-         weights_check_sum(result->weights, err);
-    if (ok && decides && merger.by_edge->count > 0)
-        result->both_ways = merger.is_both_ways ? CHOICE_YES : CHOICE_NO;
+         set_weights(result, merger.by_edge, total_weight(&merger), both_ways, rows->budget, err);
     overlay_free(merger.by_edge);
     counted_free(merger.parts);
     return ok;

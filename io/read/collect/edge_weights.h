@@ -3,8 +3,11 @@
 
 #include "io/read/collect/collection.h"
 
-/* Sorts `rows`, which come in the order of the input. Both set the result's `weights` and
- * `both_ways`. */
+/* Sets the result's `weights`, which retain `by_edge`, and its `both_ways`. So do the other two. */
+bool set_weights(struct read_result *result, struct overlay *by_edge, long double total,
+                 enum choice both_ways, struct budget *budget, struct error *err);
+
+/* Sorts `rows`, which come in the order of the input. */
 bool merge_weights(struct keyed_values *rows, enum repeats repeats, struct read_result *result,
                    struct error *err);
 

@@ -295,7 +295,7 @@ static bool assign_numbers(struct numbering *numbering, struct error *err)
 static bool list_integers(const struct numbering *numbering, struct id_run *run, struct error *err)
 {
     uint32_t entries = numbering->entries[ID_INTEGER].count;
-    uint32_t count = run->integer_count = entries + numbering->marked;
+    uint32_t count = entries + numbering->marked;
     if (count == 0)
         return true;
     int64_t *integers = counted_alloc(numbering->collection->budget, count * sizeof *integers, err);
@@ -309,12 +309,7 @@ static bool list_integers(const struct numbering *numbering, struct id_run *run,
     for (size_t i = 0; i < numbering->word_count; i++)
         for (uint32_t marks = numbering->words[i].marks; marks; marks &= marks - 1)
             *next++ = (int64_t)i * WORD_BITS + __builtin_ctz(marks);
-
-    run->first = integers[0];
-    if ((uint64_t)integers[count - 1] - (uint64_t)integers[0] == count - 1)
-        counted_free(integers);
-    else
-        run->integers = integers;
+    id_run_take_integers(run, integers, count);
     return true;
 }
 
@@ -334,8 +329,8 @@ struct ids *number_vertices(struct collection *collection, struct error *err)
     if (!ids)
         return NULL;
     struct numbering numbering = {.collection = collection};
-    bool ok = find_small_integers(&numbering, err) && assign_numbers(&numbering, err) &&
-              list_integers(&numbering, ids->newest, err) &&
+    bool ok = collection_narrow(collection, err) && find_small_integers(&numbering, err) &&
+              assign_numbers(&numbering, err) && list_integers(&numbering, ids->newest, err) &&
               for_each_block(renumber_block, &numbering, err);
     counted_free(numbering.words);
     counted_free(numbering.sorted);

@@ -191,5 +191,5 @@ bool read_dimacs(struct head *head, const struct read_options *options,
     edges->directed =
         options->directed == CHOICE_AUTO ? problem.has_arcs : options->directed == CHOICE_YES;
     return declare_vertices(collection, 1, (uint32_t)problem.vertices.count, result, err) &&
-           collect_weights(collection, options, result, err);
+           finish_rows(collection, options, result, err);
 }

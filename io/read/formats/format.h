@@ -2,14 +2,13 @@
  * formats/, give it a row in the table of io/read/read.c, and take its refusal out of foreign.c. */
 #pragma once
 
-#include "io/read/collect/collection.h"
-#include "io/read/collect/edge_weights.h"
+#include "io/read/collect/finish.h"
 #include "io/read/text/head.h"
 #include "runtime/mix.h"
 
 /* Reads from a filled head to the end of the text. Leaves vertex numbers, their count and the
  * direction in the collection's edges, and the ids, any labels and weights and its decisions in
- * `result`. */
+ * `result`; or leaves the ids and weights to finish_rows(). */
 typedef bool format_reader(struct head *head, const struct read_options *options,
                            struct collection *collection, struct read_result *result,
                            struct error *err);
@@ -48,15 +47,6 @@ static inline bool declare_vertices(struct collection *collection, int64_t first
     collection->edges.vertices = count;
     result->ids = ids_range(first, count);
     return result->ids || error_no_host_memory(err);
-}
-
-/* Once the vertices and the direction are settled: the weights, if they were asked for. */
-static inline bool collect_weights(struct collection *collection,
-                                   const struct read_options *options, struct read_result *result,
-                                   struct error *err)
-{
-    return !options->weighted ||
-           merge_collected_weights(collection, false, options->repeats, result, err);
 }
 
 /* Tells in constant memory whether every edge was listed from both of its ends: the balances of

@@ -229,8 +229,11 @@ bool read_matrix_market(struct head *head, const struct read_options *options,
         options->directed == CHOICE_AUTO ? !matrix.symmetric : options->directed == CHOICE_YES;
     bool both_ways = directed && matrix.symmetric;
     collection->edges.directed = directed;
-    return declare_vertices(collection, 1, matrix.order, result, err) &&
-           (!matrix.weighted ||
-            merge_collected_weights(collection, both_ways, options->repeats, result, err)) &&
-           (!both_ways || add_reverse_arcs(collection, err));
+    if (!declare_vertices(collection, 1, matrix.order, result, err))
+        return false;
+    if (!both_ways)
+        return finish_rows(collection, options, result, err);
+    return (!matrix.weighted ||
+            merge_collected_weights(collection, true, options->repeats, result, err)) &&
+           add_reverse_arcs(collection, err);
 }

@@ -267,7 +267,7 @@ bool read_metis(struct head *head, const struct read_options *options,
     collection->edges.directed = metis.directed;
     return ok &&
            declare_vertices(collection, 1, (uint32_t)metis.header.vertices.count, result, err) &&
-           collect_weights(collection, options, result, err);
+           finish_rows(collection, options, result, err);
 }
 
 /* Nothing marks a METIS file, so its lines must agree with the sizes in the first. The reader

@@ -1,7 +1,6 @@
 /* Edges in a .npy file. If a stream comes column by column, all before its last one is held. */
 #include "io/read/collect/chunk_reader.h"
 #include "io/read/collect/collection.h"
-#include "io/read/collect/numbering.h"
 #include "io/read/formats/format.h"
 #include "io/read/formats/npy_layout.h"
 #include "runtime/arithmetic.h"
@@ -52,7 +51,7 @@ static inline uint64_t load_integer(const struct npy_type *type, const char *ite
     return (load_bits(item, type->bytes, type->swapped) ^ sign_bit) - sign_bit;
 }
 
-static double load_real(const struct npy_type *type, const char *item)
+static inline double load_real(const struct npy_type *type, const char *item)
 {
     if (type->kind != 'f') {
         uint64_t integer = load_integer(type, item);
@@ -102,10 +101,14 @@ static bool is_integer(const struct npy_type *type)
 }
 
 /* From 2^24 or 2^53 on, a float may be what is left of another id. */
+static double exact_limit(const struct npy_type *type)
+{
+    return (double)(UINT64_C(1) << (type->bytes == sizeof(float) ? FLT_MANT_DIG : DBL_MANT_DIG));
+}
+
 static bool real_to_id(const struct npy_type *type, double real, struct id *id, struct error *err)
 {
-    int exact_bits = type->bytes == sizeof(float) ? FLT_MANT_DIG : DBL_MANT_DIG;
-    if (!(fabs(real) < (double)(UINT64_C(1) << exact_bits)) && isfinite(real))
+    if (!(fabs(real) < exact_limit(type)) && isfinite(real))
         return error_set(err, ERR_BAD_INPUT,
                          "the id %.17g is too large for a float%zu to hold exactly; save the ids "
                          "as integers, in records if there are weights",
@@ -184,43 +187,103 @@ static bool add_row(const struct npy_rows *rows, size_t row, struct collector *c
            (!rows->options->weighted || weigh(rows, row, collector, err));
 }
 
-/* The fast path: fills the collector's block with rows of two integers that are their own tokens.
- * Returns the first row that it leaves. */
-static size_t take_small_integers(const struct npy_rows *rows, size_t row,
-                                  struct collector *collector)
+/* The fast path takes a slice of rows at a time, column by column, through the L1 cache. Its
+ * loaders give false for a column with anything unusual, whose rows are then read one by one. */
+enum { SLICE_ROWS = 512 };
+
+struct slice {
+    const struct npy_type *type;
+    const char *items;
+    size_t stride, count;
+};
+
+static struct slice slice_of(const struct npy_rows *rows, size_t column, size_t first, size_t count)
 {
-    const struct npy_layout layout = *rows->layout; /* Local copies can stay in registers. */
-    const char *sources = rows->items[0], *targets = rows->items[1];
-    uint64_t limit = rows->options->has_vertex_count ? rows->options->vertex_count : TOKEN_SERIAL;
-    struct edge *out = collector->next, *out_end = collector->end;
-    uint32_t bits = 0;
-    for (size_t count = rows->count; row < count && out != out_end; row++) {
-        uint64_t source = load_integer(&layout.columns[0].type, sources + row * layout.stride);
-        uint64_t target = load_integer(&layout.columns[1].type, targets + row * layout.stride);
-        if (source >= limit || target >= limit)
-            break;
-        *out++ = (struct edge){(uint32_t)source, (uint32_t)target};
-        bits |= (uint32_t)(source | target);
-    }
-    collector->next = out;
-    collector->integer_bits |= bits;
-    return row;
+    size_t stride = rows->layout->stride;
+    return (struct slice){&rows->layout->columns[column].type, rows->items[column] + first * stride,
+                          stride, count};
 }
 
-static bool collect_npy_rows(const struct npy_rows *rows, struct collector *collector,
-                             struct error *err)
+/* The commonest types have loops of their own, in which the type is a constant. */
+static const struct npy_type int32 = {.kind = 'i', .bytes = 4}, int64 = {.kind = 'i', .bytes = 8},
+                             float64 = {.kind = 'f', .bytes = 8};
+
+static bool is_type(const struct npy_type *type, const struct npy_type *native)
 {
-    const struct npy_column *columns = rows->layout->columns;
-    bool is_plain =
-        !rows->options->weighted && is_integer(&columns[0].type) && is_integer(&columns[1].type);
-    for (size_t row = 0; row < rows->count; row++) {
-        if (is_plain && (row = take_small_integers(rows, row, collector)) == rows->count)
-            break;
+    return type->kind == native->kind && type->bytes == native->bytes && !type->swapped;
+}
+
+/* False if an unsigned integer is above INT64_MAX. */
+static inline bool load_integers(struct slice slice, const struct npy_type *type,
+                                 int64_t *restrict integers)
+{
+    int64_t bits = 0;
+    for (size_t i = 0; i < slice.count; i++)
+        bits |= integers[i] = (int64_t)load_integer(type, slice.items + i * slice.stride);
+    return type->kind == 'i' || bits >= 0;
+}
+
+static void load_reals(struct slice slice, double *restrict reals)
+{
+    if (is_type(slice.type, &float64))
+        for (size_t i = 0; i < slice.count; i++)
+            reals[i] = load_real(&float64, slice.items + i * slice.stride);
+    else
+        for (size_t i = 0; i < slice.count; i++)
+            reals[i] = load_real(slice.type, slice.items + i * slice.stride);
+}
+
+static bool load_ids(struct slice slice, const struct read_options *options, int64_t *restrict ids)
+{
+    const struct npy_type type = *slice.type;
+    bool are_usual = true;
+    if (is_integer(&type)) {
+        are_usual = is_type(&type, &int64)   ? load_integers(slice, &int64, ids)
+                    : is_type(&type, &int32) ? load_integers(slice, &int32, ids)
+                                             : load_integers(slice, &type, ids);
+    } else if (type.kind == 'f') {
+        double reals[SLICE_ROWS], limit = exact_limit(&type);
+        load_reals(slice, reals);
+        for (size_t i = 0; i < slice.count; i++) {
+            ids[i] = fabs(reals[i]) < limit ? (int64_t)reals[i] : 0;
+            are_usual &= (double)ids[i] == reals[i];
+        }
+    } else {
+        return false;
+    }
+    for (size_t i = 0; options->has_vertex_count && i < slice.count; i++)
+        are_usual &= (uint64_t)ids[i] < options->vertex_count;
+    return are_usual;
+}
+
+static bool load_weights(struct slice slice, double *restrict weights)
+{
+    if (slice.type->kind != 'f' && !is_integer(slice.type))
+        return false;
+    load_reals(slice, weights);
+    bool are_usual = true;
+    for (size_t i = 0; i < slice.count; i++)
+        are_usual &= (weights[i] >= 0) & (weights[i] <= DBL_MAX);
+    return are_usual;
+}
+
+static bool collect_slice(const struct npy_rows *rows, size_t first, size_t count,
+                          struct collector *collector, struct error *err)
+{
+    const struct read_options *options = rows->options;
+    int64_t sources[SLICE_ROWS], targets[SLICE_ROWS];
+    double weights[SLICE_ROWS];
+    if (load_ids(slice_of(rows, 0, first, count), options, sources) &&
+        load_ids(slice_of(rows, 1, first, count), options, targets) &&
+        (!options->weighted || load_weights(slice_of(rows, NPY_WEIGHT, first, count), weights)))
+        return collector_add_integers(collector, sources, targets,
+                                      options->weighted ? weights : NULL, count,
+                                      rows->first + first + 1, err);
+    for (size_t row = first; row < first + count; row++)
         if (!add_row(rows, row, collector, err))
             return error_name_place(err, "%s %" PRIu64 " of the array",
                                     rows->layout->is_transposed ? "column" : "row",
                                     rows->first + row);
-    }
     return true;
 }
 
@@ -309,7 +372,11 @@ static bool read_rows(struct chunk_reader *reader, struct chunk_worker *worker, 
 static bool parse_rows(struct chunk_reader *reader, struct chunk_worker *worker, struct error *err)
 {
     struct npy_rows rows = rows_of((const struct array *)reader, worker);
-    return collect_npy_rows(&rows, &worker->collector, err);
+    for (size_t first = 0; first < rows.count; first += SLICE_ROWS)
+        if (!collect_slice(&rows, first, smaller(rows.count - first, SLICE_ROWS),
+                           &worker->collector, err))
+            return false;
+    return true;
 }
 
 static bool collect_rows(struct array *array, struct error *err)
@@ -369,8 +436,7 @@ bool read_npy_edges(struct head *head, const struct read_options *options,
         return false;
 
     collection->edges.directed = options->directed == CHOICE_YES;
-    bool numbered = options->has_vertex_count
-                        ? declare_vertices(collection, 0, options->vertex_count, result, err)
-                        : (result->ids = number_vertices(collection, err)) != NULL;
-    return numbered && collect_weights(collection, options, result, err);
+    return (!options->has_vertex_count ||
+            declare_vertices(collection, 0, options->vertex_count, result, err)) &&
+           finish_rows(collection, options, result, err);
 }

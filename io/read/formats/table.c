@@ -50,7 +50,7 @@ static void warn(uint64_t edges, struct read_result *result)
                  "encoding",
                  skipped, skipped + edges);
     struct id name;
-    if (find_odd_name(result->ids, &name))
+    if (result->ids && find_odd_name(result->ids, &name))
         snprintf(result->warnings[WARNING_ODD_NAME], sizeof *result->warnings,
                  "some ids are integers, but %s is a name and so a vertex of its own; if that is "
                  "not meant, write each id as plain digits and remove the rows that lack one",
@@ -97,13 +97,16 @@ bool read_table(struct head *head, const struct read_options *given, struct coll
         return false;
     if (collection->edges.count == 0 && !layout.has_header && !options->batch_for)
         return error_no_rows(err);
-    if (!(result->ids = number_vertices(collection, err)) ||
-        !first_row_judge(&first, &collection->edges, collection->control, result, err))
+    if (first_row_is_in_doubt(&first, collection->edges.count + result->skipped.count) &&
+        !((result->ids = number_vertices(collection, err)) &&
+          first_row_judge(&first, &collection->edges, collection->control, result, err)))
+        return false;
+    collection->edges.directed = options->directed == CHOICE_YES;
+    if (!finish_rows(collection, options, result, err))
         return false;
 
     describe(&layout, collection->edges.count, result);
     warn(collection->edges.count, result);
     result->skips_bad_rows = options->skips_bad_rows;
-    collection->edges.directed = options->directed == CHOICE_YES;
-    return collect_weights(collection, options, result, err);
+    return true;
 }

@@ -49,15 +49,27 @@ void first_row_note(struct first_row *first, struct lines lines, const struct la
     }
 }
 
+/* Among a few edges this can happen by chance. */
+static bool counts_other_rows(const struct first_row *first, uint64_t rows)
+{
+    enum { FEWEST_EDGES = 16 };
+    return first->edges >= FEWEST_EDGES && first->edges + 1 == rows &&
+           first->edges > first->vertices + 1;
+}
+
+bool first_row_is_in_doubt(const struct first_row *first, uint64_t rows)
+{
+    return first->could_be_header || counts_other_rows(first, rows);
+}
+
 /* The first row was sizes if it counts the other rows, and no id but that count is above its
- * vertices. Among a few edges this can happen by chance. */
+ * vertices. */
 static bool check_sizes(const struct first_row *first, const struct edge_list *edges,
                         const struct read_result *result, struct error *err)
 {
-    enum { FEWEST_EDGES = 16 };
     const struct ids *ids = result->ids;
-    if (first->edges < FEWEST_EDGES || first->edges + 1 != edges->count + result->skipped.count ||
-        first->edges <= first->vertices + 1 || ids_longest_name(ids) > 0)
+    if (!counts_other_rows(first, edges->count + result->skipped.count) ||
+        ids_longest_name(ids) > 0)
         return true;
     uint32_t top = edges->vertices - 1;
     top -= top > 0 && (uint64_t)ids_get(ids, top).integer == first->edges;

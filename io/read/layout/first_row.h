@@ -17,6 +17,9 @@ struct first_row {
 /* `lines` start where the edges do. */
 void first_row_note(struct first_row *first, struct lines lines, const struct layout *layout);
 
+/* Whether there is anything to judge. `rows` includes those that were skipped. */
+bool first_row_is_in_doubt(const struct first_row *first, uint64_t rows);
+
 /* For edges that have been numbered by `result->ids`. Fails if the row gave their sizes or
  * numbered their columns, and adds a warning if it may have named those. */
 bool first_row_judge(const struct first_row *first, const struct edge_list *edges,
