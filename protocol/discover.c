@@ -103,8 +103,9 @@ static json_t *param_schema(const struct param *param)
     case PARAM_GRAPH:
         return either_schema(name_schema(), descriptor_schema(true));
     case PARAM_PINS:
-        return json_pack("{ss s{s[ss]}}", "type", "object", "additionalProperties", "type",
-                         "integer", "string");
+        return json_pack("{ss s{s[sss] s{s[ss]}}}", "type", "object", "additionalProperties",
+                         "type", "integer", "string", "array", "items", "type", "integer",
+                         "string");
     case PARAM_OUTPUT:
         return either_schema(text_schema(), descriptor_schema(false));
     }

@@ -52,7 +52,7 @@ struct step_cost cost_of_step(const struct cost_model *model, const struct order
 {
     const struct pattern *pattern = model->pattern;
     uint64_t neighbours = 0, above = 0;
-    double probability = 1;
+    double probability = 1, listed = model->vertices;
     for (uint64_t rest = vertices; rest;) {
         int vertex = mask_take(&rest);
         if (pattern->pins[vertex] != NO_PIN)
@@ -61,7 +61,10 @@ struct step_cost cost_of_step(const struct cost_model *model, const struct order
         above |= prefix->above[vertex];
         if (model->label_fraction[vertex] < probability)
             probability = model->label_fraction[vertex];
+        if (pattern->lists[vertex].count)
+            listed = fmin(listed, pattern->lists[vertex].count);
     }
+    probability *= listed / model->vertices;
     uint64_t joined = neighbours & prefix->placed;
     double long_list = SKEW * model->degree, shortest = joined ? long_list : model->vertices;
     int lists = 0;
@@ -79,7 +82,8 @@ struct step_cost cost_of_step(const struct cost_model *model, const struct order
 
     double cut = probability_below(prefix, above);
     int tests = pattern->induced ? mask_size(prefix->placed) : lists;
-    return (struct step_cost){.work = 1 + shortest * cut * (tests ? tests : 1),
+    double read = listed < model->vertices ? fmin(shortest, listed) : shortest;
+    return (struct step_cost){.work = 1 + read * cut * (tests ? tests : 1),
                               .candidates =
                                   (common < shortest ? common : shortest) * cut * probability};
 }

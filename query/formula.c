@@ -132,7 +132,7 @@ const struct formula *formula_find(const struct pattern *pattern, struct census_
 {
     for (int vertex = 0; vertex < pattern->vertices; vertex++)
         if (pattern->arcs[vertex] || pattern->labels[vertex] != NO_LABEL ||
-            pattern->pins[vertex] != NO_PIN)
+            pattern->pins[vertex] != NO_PIN || pattern->lists[vertex].count)
             return NULL;
     struct outline outline = outline_of(pattern->joined, pattern->vertices);
     for (size_t i = 0; i < sizeof formulas / sizeof *formulas; i++) {

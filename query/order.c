@@ -45,6 +45,14 @@ static bool is_dead_end(const struct chooser *chooser, int vertex)
     return mask_within(chooser->pattern->joined[vertex], chooser->prefix.placed);
 }
 
+/* No step could then say which candidates the classes share. */
+static bool have_two_lists(const struct pattern *pattern, const uint64_t classes[2])
+{
+    struct pin_list one = pattern->lists[mask_first(classes[0])],
+                    other = pattern->lists[mask_first(classes[1])];
+    return one.count && other.count && !pin_lists_equal(one, other);
+}
+
 /* Whether the unplaced vertices need no visit, and if so their classes. */
 static bool rest_is_tail(const struct chooser *chooser, uint64_t tail[2])
 {
@@ -60,7 +68,7 @@ static bool rest_is_tail(const struct chooser *chooser, uint64_t tail[2])
         tail[i] = chooser->symmetry.twins[mask_first(rest)] & rest;
         rest &= ~tail[i];
     }
-    return !rest;
+    return !rest && !(tail[1] && have_two_lists(chooser->pattern, tail));
 }
 
 /* The length of the shortest partial match that settles the candidates of `vertex`. */

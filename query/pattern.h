@@ -9,6 +9,17 @@ enum { MAX_PATTERN_VERTICES = 64, MAX_PATTERN_TEXT_BYTES = 1 << 16 };
 
 #define NO_PIN 0xffffffffU
 
+/* The data graph's vertices that one of the pattern's may be: a rising part of an array that the
+ * query holds. Equal lists are the same part. A zeroed one allows any vertex. */
+struct pin_list {
+    uint32_t first, count;
+};
+
+static inline bool pin_lists_equal(struct pin_list one, struct pin_list other)
+{
+    return one.first == other.first && one.count == other.count;
+}
+
 /* Bit v of a mask stands for vertex v. */
 struct pattern {
     int vertices;                          /* At least 1. */
@@ -17,6 +28,7 @@ struct pattern {
     uint32_t labels[MAX_PATTERN_VERTICES]; /* The data graph's numbers, or NO_LABEL. */
     uint32_t pins[MAX_PATTERN_VERTICES];   /* The data graph's vertices, or NO_PIN. */
     bool induced;
+    struct pin_list lists[MAX_PATTERN_VERTICES]; /* Only for a vertex without a pin. */
 };
 
 /* A pattern in the user's words. `shape` has no labels or pins until the caller looks them up. */

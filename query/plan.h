@@ -22,7 +22,13 @@ struct match_step {
     /* An earlier level whose candidates, under the same partial match, include every vertex that
      * can stand here in a whole match; or -1. The masks above are complete even so. */
     int reuse;
+    struct pin_list list;
 };
+
+static inline bool step_is_pinned(const struct match_step *step)
+{
+    return step->pin != NO_PIN || step->list.count;
+}
 
 /* A count need not visit the last levels, if no condition links them to one another except that
  * they differ. They form one or two classes of interchangeable vertices, and the ways to finish a

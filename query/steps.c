@@ -15,7 +15,9 @@ static bool labels_clash(uint32_t one, uint32_t other)
 static struct match_step conditions_of(const struct pattern *pattern,
                                        const struct match_order *order, int vertex, int levels)
 {
-    struct match_step step = {.label = pattern->labels[vertex], .pin = pattern->pins[vertex]};
+    struct match_step step = {.label = pattern->labels[vertex],
+                              .pin = pattern->pins[vertex],
+                              .list = pattern->lists[vertex]};
     for (int level = 0; level < levels; level++) {
         int earlier = order->vertex_at[level];
         if (mask_has(pattern->joined[vertex], earlier))
@@ -35,7 +37,7 @@ static struct match_step conditions_of(const struct pattern *pattern,
     return step;
 }
 
-/* Two classes are never induced or pinned. */
+/* Two classes are never induced or pinned, and have at most one list between them. */
 static struct match_step conditions_of_both(const struct match_step *one,
                                             const struct match_step *other)
 {
@@ -44,7 +46,8 @@ static struct match_step conditions_of_both(const struct match_step *one,
                                .arc_to = one->arc_to | other->arc_to,
                                .below = one->below | other->below,
                                .label = one->label == NO_LABEL ? other->label : one->label,
-                               .pin = NO_PIN};
+                               .pin = NO_PIN,
+                               .list = one->list.count ? one->list : other->list};
 }
 
 /* `distinct` is left out: every step differs from all earlier levels in one way or another. */
@@ -57,14 +60,16 @@ static bool implies(const struct match_step *step, const struct match_step *earl
            mask_within(earlier->no_arc_from, step->no_arc_from) &&
            mask_within(earlier->no_arc_to, step->no_arc_to) &&
            mask_within(earlier->below, step->below) && earlier->min_degree <= degree &&
-           (earlier->label == NO_LABEL || earlier->label == step->label) && earlier->pin == NO_PIN;
+           (earlier->label == NO_LABEL || earlier->label == step->label) &&
+           earlier->pin == NO_PIN &&
+           (!earlier->list.count || pin_lists_equal(earlier->list, step->list));
 }
 
 /* Whether the candidates took more finding than a look at one list. */
 static bool is_worth_reusing(const struct match_step *step)
 {
     return mask_has_several(step->joined) ||
-           (step->joined && (step->label != NO_LABEL || step->apart));
+           (step->joined && (step->label != NO_LABEL || step->list.count || step->apart));
 }
 
 /* Sets `distinct` and `reuse`, which follow from the other conditions and the earlier steps. */

@@ -75,6 +75,7 @@ static void refine(const struct symmetry *symmetry, struct colouring *colouring,
 static bool may_swap(const struct pattern *pattern, int one, int other)
 {
     return one == other || (pattern->labels[one] == pattern->labels[other] &&
+                            pin_lists_equal(pattern->lists[one], pattern->lists[other]) &&
                             pattern->pins[one] == NO_PIN && pattern->pins[other] == NO_PIN);
 }
 

@@ -153,6 +153,16 @@ static enum status set_columns(struct request *request, const char *key, const c
     return status;
 }
 
+/* Takes `id`, which may be NULL. A vertex that is named again gets a list. */
+static bool add_pin(json_t *pins, const char *name, size_t length, json_t *id)
+{
+    json_t *earlier = json_object_getn(pins, name, length);
+    if (json_is_array(earlier))
+        return json_array_append_new(earlier, id) == 0;
+    return json_object_setn_new(pins, name, length,
+                                earlier ? json_pack("[Oo]", earlier, id) : id) == 0;
+}
+
 /* Ids go as strings, which name the same vertices as the integers do. */
 static enum status set_pins(struct request *request, const char *key, const char *text)
 {
@@ -165,10 +175,8 @@ static enum status set_pins(struct request *request, const char *key, const char
         if (name_length == 0 || name_length + 1 >= length)
             return fail(STATUS_USAGE, "%s wants VERTEX=ID,... or JSON such as {\"a\":7}; got '%s'",
                         key, text);
-        if (json_object_getn(pins, at, name_length))
-            return fail(STATUS_USAGE, "%s names '%.*s' twice", key, (int)name_length, at);
         json_t *id = json_stringn(at + name_length + 1, length - name_length - 1);
-        if (json_object_setn_new(pins, at, name_length, id) != 0)
+        if (!add_pin(pins, at, name_length, id))
             status = fail_encoding(key, text);
         at += length;
         if (*at == '\0')

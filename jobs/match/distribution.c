@@ -33,6 +33,8 @@ static void ship(void *to, const struct graph *graph, struct shipper *shipper)
     labels->of_vertex =
         shipper->ship(shipper, labels->of_vertex, graph->vertices * sizeof(uint32_t));
     labels->sizes = shipper->ship(shipper, labels->sizes, labels->count * sizeof(uint32_t));
+    copied->query.listed =
+        shipper->ship(shipper, copied->query.listed, copied->query.listed_count * sizeof(uint32_t));
     if (shipper->partition.rank == 0) /* Its run may be under way, on the originals. */
         return;
     copied->plan.formula = formula_numbered(copied->formula);

@@ -41,10 +41,10 @@ static bool read_pattern(struct job_context *context)
 
 static bool is_pinned(const struct match_search *search)
 {
-    for (int level = 0; level < search->visited; level++)
-        if (search->steps[level].pin != NO_PIN)
+    for (int set = 0; set < search_set_count(search); set++)
+        if (step_is_pinned(search_set(search, set)))
             return true;
-    return search->tail.set_count && search->tail.sets[0].pin != NO_PIN;
+    return false;
 }
 
 static bool choose_plan(struct job_context *context, struct matching *matching)
@@ -60,8 +60,12 @@ static bool choose_plan(struct job_context *context, struct matching *matching)
         .labels = matching->question.labels,
     };
     struct job_args *args = &context->args;
-    matching->query = (struct match_query){
-        .plan = &matching->plan, .labels = request.labels, .wanted_rows = args->wanted_rows};
+    const struct pins *pins = &matching->question.pins;
+    matching->query = (struct match_query){.plan = &matching->plan,
+                                           .labels = request.labels,
+                                           .wanted_rows = args->wanted_rows,
+                                           .listed = pins->listed_count ? pins->listed : NULL,
+                                           .listed_count = pins->listed_count};
     if (!plan_match(&matching->plan, &request, context->control, context->err))
         return false;
     args->listed_width = matching->lists ? (uint32_t)matching->plan.vertices : 0;
@@ -92,8 +96,8 @@ static bool plan(struct job_context *context, struct stream *stream)
     if (!question_resolve(&matching->question, context, stream) ||
         (context->writes && !prepare_rows(context, matching)))
         return false;
-    context->skips_engine = matching->question.warnings || matching->explains;
-    if (matching->question.warnings)
+    context->skips_engine = question_matches_nothing(&matching->question) || matching->explains;
+    if (question_matches_nothing(&matching->question))
         return true;
     if (!choose_plan(context, matching))
         return false;
@@ -140,9 +144,9 @@ static json_t *describe(const struct job_context *context)
 {
     const struct matching *matching = context->state;
     const struct question *question = &matching->question;
-    const char *strategy = question->warnings       ? "none"
-                           : matching->plan.formula ? "formula"
-                                                    : "search";
+    const char *strategy = question_matches_nothing(question) ? "none"
+                           : matching->plan.formula           ? "formula"
+                                                              : "search";
     bool has_output = context->writes && param_value(context->params, "output");
     json_t *result = totals(context, matching);
     json_t *rest = json_pack("{sb ss so* so* so* so*}", "induced", question->pattern.shape.induced,

@@ -33,9 +33,10 @@ static json_t *describe_step(const struct wording *wording, const char *key, jso
                              int level, const struct match_step *step)
 {
     return json_pack(
-        "{so ss* so* so* so* so* so* so* so* so* so* so* ss*}", key, subject, "label",
+        "{so ss* so* so* so* so* so* so* so* so* so* so* so* ss*}", key, subject, "label",
         wording->pattern->labels[wording->search->vertex_at[level]], "pin",
-        pinned_id(wording, step->pin), "min_degree",
+        pinned_id(wording, step->pin), "pin_list",
+        step->list.count ? json_integer(step->list.count) : NULL, "min_degree",
         step->min_degree ? json_integer(step->min_degree) : NULL, "joined",
         names_at(wording, step->joined), "apart", names_at(wording, step->apart), "arc_from",
         names_at(wording, step->arc_from), "arc_to", names_at(wording, step->arc_to), "no_arc_from",

@@ -15,6 +15,8 @@ struct match_query {
     /* The run starts finished, with no work, and is given pieces. The totals of all ranks add up,
      * word by word with carries, to those of the job. */
     bool is_distributed;
+    const uint32_t *listed; /* What the plan's pin lists are parts of, or NULL. */
+    uint32_t listed_count;
 };
 
 /* A job under way. Engines embed it as the first member of their own struct. Its first pieces

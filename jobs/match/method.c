@@ -13,7 +13,9 @@ static const struct param params[] = {
     {"pattern_directed", PARAM_BOOLEAN, .help = "As directed in graph.load, for a pattern's file."},
     {"induced", PARAM_BOOLEAN,
      .help = "Allow no edges or arcs among a match's vertices but the pattern's. Default false."},
-    {"pin", PARAM_PINS, .help = "The id that each of these pattern vertices must have."},
+    {"pin", PARAM_PINS,
+     .help = "For some of the pattern's vertices, the id that each must have, or a list of the ids "
+             "that it may have."},
     {"limit", PARAM_INTEGER, .min = 0, .max = INT64_MAX,
      .help = "List matches, and stop after this many."},
     {"strategy", PARAM_STRING, .choices = WORDS("auto", "search"),
@@ -26,7 +28,7 @@ static const struct param params[] = {
 static const struct members level[] = {
     {"vertex label reuse", VALUE_STRING},
     {"pin", VALUE_ID},
-    {"min_degree", VALUE_INTEGER},
+    {"pin_list min_degree", VALUE_INTEGER},
     {"counted joined apart arc_from arc_to no_arc_from no_arc_to below distinct", VALUE_STRING,
      .is_array = true},
     {0},
@@ -80,5 +82,7 @@ const struct method match_method = {
                 "gqctl match friends @square.txt -o squares.csv\n"
                 "# Friends of friends whom hazel does not know.\n"
                 "gqctl match friends me-friend-theirs pin=me=hazel induced=true limit=10\n"
+                "# The friends of oak and of pine, in one search.\n"
+                "gqctl match friends me-friend pin=me=oak,me=pine limit=10\n"
                 "gqctl match friends triangle --dot | dot -Tsvg > triangles.svg\n",
 };

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { SMALL_TEXT_BYTES = 128, SMALL_PATTERN_VERTICES = 4 };
+enum { SMALL_TEXT_BYTES = 128, SMALL_PATTERN_VERTICES = 4, FEW_PINNED_IDS = 16 };
 
 static bool refuse_edge_labels(enum error_kind kind, const char *remedy, struct error *err)
 {
@@ -45,7 +45,8 @@ bool question_is_small(struct question *question, const struct job_context *cont
     const char *text = param_string(context->params, "pattern");
     struct error ignored;
     if (!text || strnlen(text, SMALL_TEXT_BYTES + 1) > SMALL_TEXT_BYTES ||
-        !pattern_parse(pattern, text, &ignored) || pattern->shape.vertices > SMALL_PATTERN_VERTICES)
+        pins_given(context->params) > FEW_PINNED_IDS || !pattern_parse(pattern, text, &ignored) ||
+        pattern->shape.vertices > SMALL_PATTERN_VERTICES)
         return false;
     for (int vertex = 0; vertex < pattern->shape.vertices; vertex++)
         if (pattern->labels[vertex] && context->graph.is_updated) /* See flat_labels(). */
@@ -115,40 +116,6 @@ static bool check_arcs(const struct pattern *shape, struct job_context *context)
     return true;
 }
 
-static bool pin_vertex(struct named_pattern *pattern, const char *name, const json_t *value,
-                       struct job_context *context)
-{
-    int vertex = 0;
-    while (vertex < pattern->shape.vertices && strcmp(pattern->names[vertex], name) != 0)
-        vertex++;
-    if (vertex == pattern->shape.vertices)
-        return error_set(
-            context->err, ERR_INVALID_PARAMS,
-            "'pin' names %s, which is not a vertex of the pattern; those run from %s to %s",
-            quote_string(name).text, quote_string(pattern->names[0]).text,
-            quote_string(pattern->names[vertex - 1]).text);
-    struct id id;
-    if (!input_id(value, &id))
-        return error_set(context->err, ERR_INVALID_PARAMS,
-                         "the pin of %s is not an id; write an integer or a string",
-                         quote_string(name).text);
-    if (ids_find(context->graph.annotations->ids, id, &pattern->shape.pins[vertex]))
-        return true;
-    error_set(context->err, ERR_NOT_FOUND, "the graph has no vertex %s; correct the pin of %s",
-              input_show_id(id).text, quote_string(name).text);
-    return error_name_vertex(context->err, id);
-}
-
-static bool look_up_pins(struct named_pattern *pattern, struct job_context *context)
-{
-    json_t *pins = param_value(context->params, "pin"), *value;
-    const char *name;
-    json_object_foreach (pins, name, value)
-        if (!pin_vertex(pattern, name, value, context))
-            return false;
-    return true;
-}
-
 static bool is_first_with_its_label(const struct named_pattern *pattern, int vertex)
 {
     for (int other = 0; other < vertex; other++)
@@ -192,12 +159,18 @@ bool question_resolve(struct question *question, struct job_context *context, st
     if (!obtain(pattern, context, stream))
         return false;
     pattern->shape.induced = param_flag(context->params, "induced");
-    return check_arcs(&pattern->shape, context) && look_up_pins(pattern, context) &&
-           look_up_labels(question, context);
+    return check_arcs(&pattern->shape, context) &&
+           pins_look_up(&question->pins, pattern, context) && look_up_labels(question, context);
+}
+
+bool question_matches_nothing(const struct question *question)
+{
+    return question->warnings || question->pins.has_empty_list;
 }
 
 void question_free(struct question *question)
 {
     pattern_free(&question->pattern);
+    pins_free(&question->pins);
     json_decref(question->warnings);
 }

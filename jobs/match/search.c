@@ -22,17 +22,27 @@ struct search_needs search_needs_of(const struct match_query *query)
 bool search_uses_own_adjacency(const struct graph *graph, const struct match_query *query,
                                bool has_indexes)
 {
-    return graph->is_updated && search_set(&query->plan->search, 0)->pin != NO_PIN &&
+    return graph->is_updated && step_is_pinned(search_set(&query->plan->search, 0)) &&
            (query->is_distributed || !has_indexes);
+}
+
+uint32_t search_list_length(const struct match_search *search, uint32_t first)
+{
+    for (int set = 0;; set++) {
+        struct pin_list list = search_set(search, set)->list;
+        if (list.count && list.first == first)
+            return list.count;
+    }
 }
 
 uint64_t fingerprint_add_search(uint64_t fingerprint, const struct match_search *search)
 {
     for (int set = 0; set < search_set_count(search); set++) {
         const struct match_step *step = search_set(search, set);
-        const uint64_t words[] = {
-            step->joined,    step->apart, step->arc_from, step->arc_to, step->no_arc_from,
-            step->no_arc_to, step->below, step->distinct, step->label,  step->pin};
+        const uint64_t words[] = {step->joined, step->apart,       step->arc_from,
+                                  step->arc_to, step->no_arc_from, step->no_arc_to,
+                                  step->below,  step->distinct,    step->label,
+                                  step->pin,    step->list.first,  step->list.count};
         for (size_t i = 0; i < sizeof words / sizeof *words; i++)
             fingerprint = fingerprint_add(fingerprint, words[i]);
     }

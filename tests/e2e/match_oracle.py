@@ -29,7 +29,7 @@ class Pattern:
     names: str
     links: dict  # For each pair (u, v) in the order of `names`: "-", "->", "<-" or "<->".
     labels: dict
-    pins: dict
+    pins: dict  # An id, or a list of them.
     induced: bool
 
     def params(self):
@@ -41,6 +41,15 @@ class Pattern:
             "pin": self.pins,
             "induced": self.induced,
         }
+
+    def choices(self, v):
+        """The ids that `v` may have, or None for any."""
+        pin = self.pins.get(v)
+        return None if pin is None else set(pin) if isinstance(pin, list) else {pin}
+
+    def may_move(self, v, image):
+        choices = self.choices(v)
+        return v == image or (choices == self.choices(image) and len(choices or ()) != 1)
 
     def link(self, u, v):
         turned = {"->": "<-", "<-": "->"}
@@ -62,7 +71,7 @@ class Pattern:
         for images in itertools.permutations(self.names):
             image = dict(zip(self.names, images, strict=True))
             if (
-                all(image[v] == v for v in self.pins)
+                all(self.may_move(v, image[v]) for v in image)
                 and all(self.labels.get(v) == self.labels.get(image[v]) for v in image)
                 and all(self.link(u, v) == self.link(image[u], image[v]) for u, v in self.links)
             ):
@@ -76,7 +85,8 @@ def embeddings(graph, pattern):
         candidates = [
             x
             for x in graph.vertices
-            if pattern.pins.get(v, x) == x and pattern.labels.get(v) in (None, graph.labels.get(x))
+            if (v not in pattern.pins or x in pattern.choices(v))
+            and pattern.labels.get(v) in (None, graph.labels.get(x))
         ]
         fitting = {
             (u, y): {

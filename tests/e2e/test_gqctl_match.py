@@ -65,6 +65,16 @@ def test_pins(result_of):
         ]
 
 
+def test_a_vertex_that_is_pinned_again_has_a_list(result_of):
+    for pin in "a=1,b=4,a=3,a=x=y", '{"a": [1, 3, "x=y"], "b": 4}':
+        rows = result_of("match", "g", "a-b", f"pin={pin}", "limit=9")["rows"]
+        singly = [
+            result_of("match", "g", "a-b", f"pin=a={a},b=4", "limit=9") for a in (1, 3, "x=y")
+        ]
+        assert len(rows) > 1
+        assert sorted(rows, key=str) == sorted((r for s in singly for r in s["rows"]), key=str)
+
+
 def test_mistakes_of_usage(gqctl):
     for words, cause in [
         ([], "match GRAPH PATTERN|@FILE"),
@@ -72,7 +82,6 @@ def test_mistakes_of_usage(gqctl):
         (["edge", "edge"], "unexpected argument"),
         (["edge", "pin=a"], "VERTEX=ID"),
         (["edge", "pin=a=1,"], "VERTEX=ID"),
-        (["edge", "pin=a=1,a=2"], "'a' twice"),
     ]:
         done = gqctl("match", "g", *words)
         assert done.returncode == 2 and cause in done.stderr, words

@@ -85,6 +85,17 @@ def test_the_largest_pattern_and_one_vertex_more(client):
         assert refusal.kind == "too_large" and str(most) in refusal.message
 
 
+def test_lists_of_pins(match):
+    assert totals(match("triangle", pin={"a": [4, "4"]})) == totals(match("triangle", pin={"a": 4}))
+    assert totals(match("triangle", pin={"a": [0, 1, 2]})) == (18, 36)
+    assert totals(match("triangle", pin={"a": [0, 1, 2], "b": [2, 1, 0], "c": [1, 2, 0]})) == (1, 6)
+    nothing = match("triangle", pin={"a": 1, "b": []}, limit=5)
+    assert totals(nothing) == (0, 0) and nothing["strategy"] == "none"
+    assert nothing["rows"] == [] and nothing["complete"] and "warnings" not in nothing
+    plan = match("b-c", pin={"c": [1, 2, 2]}, limit=1, explain=True)["plan"]
+    assert plan["levels"][0] == {"vertex": "c", "pin_list": 2, "min_degree": 1}
+
+
 def test_a_pin_is_an_id_however_it_is_written(match):
     assert (
         totals(match("triangle", pin={"a": 4}))
@@ -163,6 +174,8 @@ REFUSALS = [
     ({"pattern": "a->b:X", "explain": True}, "invalid_params", "'g' is undirected"),
     ({"pattern": "a-b", "pin": {"c": 1}}, "invalid_params", "'c', which is not a vertex"),
     ({"pattern": "a-b", "pin": {"a": 1.5}}, "invalid_params", "not an id"),
+    ({"pattern": "a-b", "pin": {"a": [1, [2]]}}, "invalid_params", "not an id"),
+    ({"pattern": "a-b", "pin": {"a": [], "b": [1, 99]}}, "not_found", "no vertex 99"),
     ({"pattern": "a-b", "pin": {"a": 99}}, "not_found", "no vertex 99"),
     ({"pattern": "a:X-b", "pin": {"b": "01"}}, "not_found", "no vertex '01'"),
     ({"pattern": "a-b", "pattern_format": "lad"}, "invalid_params", "'pattern_format'"),

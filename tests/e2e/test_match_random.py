@@ -51,6 +51,61 @@ def test_random_patterns(client, engine, seed, directed):
     assert sum(check(client, graph, pattern) for pattern in patterns) > 0
 
 
+def with_lists(random, graph, pattern):
+    """Some vertices share a list, which each spells in its own order and with its own repeats."""
+    lists = [random.sample(graph.vertices, random.choice([1, 2, 4, 6, 7])) for _ in range(2)]
+    for v in random.sample(pattern.names, random.randint(1, len(pattern.names))):
+        ids = random.choice([lists[0], *lists])
+        pattern.pins[v] = random.sample(ids, len(ids)) + random.choices(ids, k=random.randrange(3))
+    return pattern
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("updated", [False, True])
+@pytest.mark.parametrize("tuning", ["", "small_level=0,short_list=0"])
+def test_random_lists_of_pins(start_daemon, engine, tuning, updated, directed):
+    """After an update, a pinned search keeps the graph's own numbering."""
+    random = Random(f"lists {tuning} {updated} {directed}")
+    client = start_daemon(engine, env={"GQD_TUNING": tuning}).connect()
+    graph = random_graph(random, 9, directed)
+    graph.load(client)
+    embedded = 0
+    for _ in range(2 * PATTERNS[engine]):
+        if updated:
+            edge = random.choice(sorted(graph.arcs, key=str))
+            client.call("graph.update", graph="g", delete=[edge])
+            client.call("graph.update", graph="g", insert=[edge])
+        pattern = random_pattern(random, graph, random.choice([1, 2, 3, 3, 4, 4, 5]))
+        embedded += check(client, graph, with_lists(random, graph, pattern), ["auto"])
+    assert embedded > 0
+
+
+def test_thousands_of_pins_give_what_each_would(client):
+    random = Random(1)
+    client.call("graph.generate", graph="g", kind="kron", scale=12, density=3)
+    neighbours = [set() for _ in range(1 << 12)]
+    for row in client.call("graph.export", graph="g")["rows"]:
+        neighbours[row["source"]].add(row["target"])
+        neighbours[row["target"]].add(row["source"])
+    some, others = (random.sample(range(1 << 12), 2500) for _ in range(2))
+    inside, far = set(some), set(others)
+
+    def match(pattern, **params):
+        return client.call("match", graph="g", pattern=pattern, **params)
+
+    for ask in {}, {"limit": 10}:
+        assert (
+            match("a-b-c-d", pin={"d": some[:20]}, explain=True, **ask)["plan"]["order"][0] == "d"
+        )
+    rows = match("a-b", pin={"a": some, "b": others}, limit=10**6)["rows"]
+    edges = [(a, b) for a in some for b in neighbours[a] & far]
+    assert sorted((row["a"], row["b"]) for row in rows) == sorted(edges)
+    corners = [(b, neighbours[a] & neighbours[b]) for a in some for b in neighbours[a]]
+    assert match("triangle", pin={"a": some})["embeddings"] == sum(len(c) for _, c in corners)
+    within = sum(len(c & inside) for b, c in corners if b in inside)
+    assert match("triangle", pin=dict.fromkeys("abc", some))["subgraphs"] == within // 6 > 0
+
+
 def bytes_lacking(client, graph, patterns):
     try:
         graph.load(client)

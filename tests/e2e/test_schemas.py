@@ -68,7 +68,12 @@ def test_every_method_keeps_to_its_schema(checked, tmp_path):
         ("match", {"graph": "made", "pattern": "diamond", "explain": True}),
         (
             "match",
-            {"graph": "made", "pattern": "a-b-c-a, c-d, c-e", "pin": {"a": 1}, "explain": True},
+            {
+                "graph": "made",
+                "pattern": "a-b-c-a, c-d, c-e",
+                "pin": {"a": 1, "b": [2, 3]},
+                "explain": True,
+            },
         ),
     ]
     for method, params in tables:

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    /* Two lists for each earlier level, a base, a pin and a label. */
+    /* Two lists for each earlier level, a base, the pins and a label. */
     MOST_OPERANDS = 2 * MAX_PATTERN_VERTICES + 3,
     /* For reaching a list and cutting it to size. */
     STEPS_PER_LIST = 8,
@@ -56,7 +56,7 @@ static inline struct span only_list(struct finder *finder, const struct set_reci
     for (int direction = 0; direction < DIRECTIONS; direction++)
         if (recipe->all.inside[direction])
             return list_at(finder, direction, recipe->all.inside[direction]);
-    return recipe->all.labelled ? recipe->label_members : (struct span){&recipe->pin, 1};
+    return recipe->all.labelled ? recipe->label_members : recipe->pinned;
 }
 
 static inline void add_operand(struct operands *operands, struct span list)
@@ -151,8 +151,8 @@ static void compute(struct finder *finder, const struct set_recipe *recipe,
     operands.count = 0;
     if (base)
         add_operand(&operands, base->window.ids);
-    if (recipe->pin != NO_PIN)
-        add_operand(&operands, (struct span){&recipe->pin, 1});
+    if (recipe->pinned.length)
+        add_operand(&operands, recipe->pinned);
     for (int direction = 0; direction < DIRECTIONS; direction++)
         for (uint64_t levels = conditions->inside[direction]; levels; levels &= levels - 1)
             add_operand(&operands, list_at(finder, direction, levels));

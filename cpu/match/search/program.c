@@ -35,7 +35,7 @@ static bool knows_members(const struct search_view *view)
 static enum set_kind kind_of(const struct search_view *view, const struct match_step *step,
                              struct conditions all)
 {
-    int conditions = condition_count(all) + (step->pin != NO_PIN);
+    int conditions = condition_count(all) + step_is_pinned(step);
     bool has_no_list = step->apart || (step->arc_to && view->lacks_arriving) ||
                        (all.labelled && !knows_members(view));
     return conditions == 0                   ? SET_EVERYTHING
@@ -69,6 +69,7 @@ static void consider_base(struct program *program, int set, int base)
     struct set_recipe *recipe = &program->sets[set];
     struct conditions beyond = conditions_beyond(own, met);
     if (program->sets[base].kind == SET_COMPUTED && met->pin == NO_PIN &&
+        (!met->list.count || pin_lists_equal(met->list, own->list)) &&
         condition_count(conditions_beyond(met, own)) == 0 &&
         condition_count(beyond) < condition_count(recipe->beyond_base)) {
         recipe->base = base;
@@ -88,7 +89,7 @@ static void choose_base(struct program *program, int set)
 }
 
 void program_write(struct program *program, const struct match_search *search,
-                   const struct search_view *view)
+                   const struct search_view *view, const uint32_t *listed)
 {
     *program = (struct program){search, .view = *view};
     for (int set = 0; set < search_set_count(search); set++) {
@@ -109,6 +110,10 @@ void program_write(struct program *program, const struct match_search *search,
             .knows_members = knows_members(view),
             .label_members = label_occurs ? list_of(view->members, step->label) : (struct span){0},
         };
+        if (step->pin != NO_PIN)
+            program->sets[set].pinned = (struct span){&program->sets[set].pin, 1};
+        else if (step->list.count)
+            program->sets[set].pinned = (struct span){listed + step->list.first, step->list.count};
         choose_base(program, set);
     }
 }

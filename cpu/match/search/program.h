@@ -13,7 +13,7 @@ struct conditions {
 
 enum set_kind {
     SET_EVERYTHING, /* There are no conditions. */
-    SET_LIST,       /* One list that exists already: a vertex's, a label's, or the pin. */
+    SET_LIST,       /* One list that exists already: a vertex's, a label's, or the pins. */
     SET_COMPUTED,
 };
 
@@ -30,6 +30,7 @@ struct set_recipe {
     uint64_t below, distinct;
     uint32_t degree_limit; /* Vertices from this number on have too few neighbours. */
     uint32_t label, pin;   /* The pin is in the search view's numbering. */
+    struct span pinned;    /* That pin, or the pin list; empty if there is neither. */
     bool knows_members;    /* Of the label. Otherwise each candidate's is looked up. */
     struct span label_members;
 };
@@ -40,5 +41,6 @@ struct program {
     struct set_recipe sets[MOST_SETS];
 };
 
+/* `listed` is as in the query, but in the view's numbering. The program must not move. */
 void program_write(struct program *program, const struct match_search *search,
-                   const struct search_view *view);
+                   const struct search_view *view, const uint32_t *listed);

@@ -6,6 +6,7 @@
 #include "cpu/graph/fingerprint.h"
 #include "cpu/match/search/walker.h"
 #include "cpu/runtime/workers.h"
+#include "cpu/sort/list.h"
 #include "query/tail.h"
 
 /* With no memory to spare. Smaller windows would spend their time being cut to size. */
@@ -35,6 +36,7 @@ uint64_t search_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *g
     struct index_cost indexes = search_view_cost(tuning, graph, query);
     uint64_t space = finder_space(&query->plan->search, window_capacity(tuning, graph, query));
     return index_cost_peak(indexes, array_bytes(1, sizeof(struct search)) +
+                                        array_bytes(query->listed_count, 2 * sizeof(uint32_t)) +
                                         array_bytes(tuning->threads, sizeof(struct walker)) +
                                         array_bytes(tuning->threads * space, sizeof(uint32_t)));
 }
@@ -51,6 +53,18 @@ static bool walk(void *context, uint32_t worker)
            walker_advance(&search->walkers[worker], search->burst_steps, search->rows);
 }
 
+/* `listed` has room for twice as many, to sort in. */
+static void renumber_lists(const struct match_query *query, const struct search_view *view,
+                           uint32_t *listed)
+{
+    for (uint32_t i = 0; i < query->listed_count; i++)
+        listed[i] = search_view_number(view, query->listed[i]);
+    for (uint32_t first = 0, count; first < query->listed_count; first += count) {
+        count = search_list_length(&query->plan->search, first);
+        list_sort(listed + first, count, view->vertices - 1, listed + query->listed_count);
+    }
+}
+
 struct search *search_start(struct call *call, struct arrays *arrays, struct cpu_graph *graph,
                             const struct match_query *query)
 {
@@ -62,6 +76,7 @@ struct search *search_start(struct call *call, struct arrays *arrays, struct cpu
     struct search *search = arrays_add(call, arrays, 1, sizeof *search);
     struct walker *walkers = arrays_add(call, arrays, workers, sizeof *walkers);
     uint32_t *space = arrays_add(call, arrays, workers * space_each, sizeof *space);
+    uint32_t *listed = arrays_add(call, arrays, query->listed_count, 2 * sizeof *listed);
     if (call->failed)
         return NULL;
 
@@ -69,7 +84,8 @@ struct search *search_start(struct call *call, struct arrays *arrays, struct cpu
                               .workers = {walk, search, workers, .regroups = true},
                               .burst_steps = call->tuning->grain,
                               .whole = 1};
-    program_write(&search->program, &query->plan->search, &view);
+    renumber_lists(query, &view, listed);
+    program_write(&search->program, &query->plan->search, &view, listed);
     for (uint32_t i = 0; i < workers; i++) {
         walkers[i] = (struct walker){0};
         finder_init(&walkers[i].finder, &search->program, call->engine->sets, capacity,

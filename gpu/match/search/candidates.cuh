@@ -15,7 +15,14 @@ struct condition {
 };
 
 /* Which list a source is. A smaller value is the level whose vertex's neighbours it is. */
-enum { FROM_ALL = MAX_PATTERN_VERTICES, FROM_LABEL, FROM_PIN, FROM_SIBLINGS, FROM_BITS = 8 };
+enum {
+    FROM_ALL = MAX_PATTERN_VERTICES,
+    FROM_LABEL,
+    FROM_PIN,
+    FROM_LIST,
+    FROM_SIBLINGS,
+    FROM_BITS = 8
+};
 
 /* `origin` has one of the above in its low bits and, for siblings, their first node in the rest. */
 struct source_choice {
@@ -55,6 +62,12 @@ static inline __device__ struct span label_members(const struct ordered_labels &
 {
     return {labels.members + labels.starts[label],
             (uint32_t)(labels.starts[label + 1] - labels.starts[label])};
+}
+
+static inline __device__ struct span pin_list_of(const struct search_graph &graph,
+                                                 const struct match_step &step)
+{
+    return {graph.listed + step.list.first, step.list.count};
 }
 
 /* How many nodes beyond `index`, in `direction`, have the same parent; at most `room`. */
@@ -120,6 +133,8 @@ choose_source(const struct search_graph &graph, const struct frontier &frontier,
         if (members.length < best.length || best.origin == FROM_ALL)
             best = {FROM_LABEL, span_below(members, bound).length};
     }
+    if (step.list.count && (step.list.count < best.length || best.origin == FROM_ALL))
+        best = {FROM_LIST, span_below(pin_list_of(graph, step), bound).length};
     return best;
 }
 
@@ -134,6 +149,8 @@ static inline __device__ struct source source_of(const struct search_graph &grap
         return {NULL, 1};
     if (origin == FROM_LABEL)
         return {label_members(graph.labels, step.label).ids, 1};
+    if (origin == FROM_LIST)
+        return {pin_list_of(graph, step).ids, 1};
     if (origin == FROM_PIN)
         return {graph.number_of ? graph.number_of + step.pin : &step.pin, 1};
     /* A node's vertex is its lower half. */
@@ -163,7 +180,7 @@ static inline __device__ bool probe_has(const struct probe &probe, uint32_t vert
  * there is. */
 struct filter {
     struct probe first;
-    bool has_first, has_rest, checks_label;
+    bool has_first, has_rest, checks_label, checks_list;
     uint64_t other_joined;
 };
 
@@ -183,10 +200,11 @@ static inline __device__ struct filter filter_of(const struct search_graph &grap
     struct filter filter = {};
     filter.other_joined = step.joined & ~met & ~levels_with_arcs(step);
     filter.checks_label = step.label != NO_LABEL && origin != FROM_LABEL;
+    filter.checks_list = step.list.count && origin != FROM_LIST;
     if ((filter.has_first = filter.other_joined))
         filter.first = probe_of(graph, path[take_level(&filter.other_joined)]);
-    filter.has_rest = filter.other_joined || filter.checks_label || step.apart ||
-                      levels_with_arcs(step) || step.min_degree;
+    filter.has_rest = filter.other_joined || filter.checks_label || filter.checks_list ||
+                      step.apart || levels_with_arcs(step) || step.min_degree;
     return filter;
 }
 
@@ -218,6 +236,7 @@ static inline __device__ bool passes_rest(const struct search_graph &graph,
                                           uint32_t vertex)
 {
     if ((filter.checks_label && graph.labels.of_vertex[vertex] != step.label) ||
+        (filter.checks_list && span_find(pin_list_of(graph, step), vertex) == NOT_FOUND) ||
         (step.min_degree && neighbours_of(graph.adjacency, vertex).length < step.min_degree))
         return false;
     for (uint64_t levels = filter.other_joined | step.apart; levels;) {

@@ -1,5 +1,6 @@
 #include "gpu/match/search/search.cuh"
 
+#include "gpu/graph/keys.cuh"
 #include "gpu/match/search/expand.cuh"
 #include "gpu/match/search/small.cuh"
 #include "gpu/sort/primitives.cuh"
@@ -30,8 +31,16 @@ static uint32_t capacity_for(const struct tuning *tuning, const struct graph *gr
         capacity = smaller(capacity, larger<uint64_t>(query->wanted_rows, CAPACITY_FOR_FEW_ROWS));
     uint64_t possible = 1;
     for (int level = 0; level < plan->visited && possible < capacity; level++)
-        possible *= plan->steps[level].pin == NO_PIN ? graph->vertices : 1;
+        possible *= plan->steps[level].pin != NO_PIN ? 1
+                    : plan->steps[level].list.count  ? plan->steps[level].list.count
+                                                     : graph->vertices;
     return (uint32_t)larger<uint64_t>(smaller(capacity, possible), LEAST_CAPACITY);
+}
+
+static uint64_t lists_bytes(uint64_t listed)
+{
+    uint64_t each = sizeof(uint32_t) + 2 * sizeof(uint64_t);
+    return listed ? listed * each + primitive_scratch_bytes(listed) + ARRAYS_SLACK_BYTES : 0;
 }
 
 uint64_t search_bytes(const struct tuning *tuning, const struct graph *graph,
@@ -39,7 +48,40 @@ uint64_t search_bytes(const struct tuning *tuning, const struct graph *graph,
 {
     uint64_t room = (uint64_t)capacity_for(tuning, graph, query) + 1;
     return room * node_bytes(&query->plan->search) + primitive_scratch_bytes(MAX_TAIL_SETS * room) +
-           ARRAYS_SLACK_BYTES;
+           ARRAYS_SLACK_BYTES + lists_bytes(query->listed_count);
+}
+
+static __global__ void make_list_keys(const uint32_t *listed, struct pin_list list,
+                                      const uint32_t *number_of, int bits, uint64_t *keys)
+{
+    uint64_t i = list.first + thread_index();
+    if (thread_index() < list.count)
+        keys[i] = arc_key(list.first, number_of[listed[i]], bits);
+}
+
+/* Each list stays in its place, and rises in the search's numbering. */
+static const uint32_t *upload_lists(struct gpu_stream *stream, struct search *search,
+                                    const struct match_query *query)
+{
+    uint32_t count = query->listed_count;
+    uint32_t *listed = arrays_add<uint32_t>(stream, &search->arrays, count);
+    stream_upload(stream, listed, query->listed, count * sizeof *listed);
+    if (!search->graph.number_of)
+        return listed;
+    int bits = vertex_bits(search->graph.adjacency.vertices);
+    struct arrays scratch = {};
+    double_array<uint64_t> keys = double_array_add<uint64_t>(stream, &scratch, count);
+    struct pin_list list = {};
+    while (list.first + list.count < count) {
+        list.first += list.count;
+        list.count = search_list_length(search->plan, list.first);
+        launch_each(stream, make_list_keys, list.count, listed, list, search->graph.number_of, bits,
+                    keys.current);
+    }
+    sort_keys(stream, &keys, count, bits + bits_for(list.first));
+    unpack_keys(stream, keys.current, count, bits, NULL, listed);
+    arrays_free(stream, &scratch);
+    return listed;
 }
 
 void search_begin(struct gpu_stream *stream, struct search *search, const struct graph *graph,
@@ -49,6 +91,8 @@ void search_begin(struct gpu_stream *stream, struct search *search, const struct
     uint64_t capacity = search->capacity = capacity_for(stream->tuning, graph, query);
     struct arrays *arrays = &search->arrays;
     search->graph = *indexes;
+    if (query->listed_count)
+        search->graph.listed = upload_lists(stream, search, query);
     search->samples = query->plan->listing && query->wanted_rows <= stream->tuning->small_level;
     search->nodes = arrays_add<uint64_t>(stream, arrays, plan->visited * capacity);
     search->starts = arrays_add<uint64_t>(stream, arrays, plan->visited * (capacity + 1));

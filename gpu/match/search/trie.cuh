@@ -18,6 +18,8 @@ struct search_graph {
     /* A directed graph has one or the other. */
     const uint8_t *directions;
     struct adjacency arcs;
+
+    const uint32_t *listed; /* As in the query, but in this numbering. Only for one search. */
 };
 
 /* The partial matches with `depth` vertices: the nodes of level depth - 1, or the one empty match.

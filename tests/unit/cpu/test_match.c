@@ -126,7 +126,7 @@ START_TEST(a_search_from_one_root_can_be_shared_at_any_step)
     struct program program;
     ck_assert(search_view_get(&fixture.call, (struct cpu_graph *)graph,
                               &(struct match_query){.plan = &plan}, &view));
-    program_write(&program, &plan.search, &view);
+    program_write(&program, &plan.search, &view, NULL);
     struct walker walkers[2] = {0};
     uint32_t capacity = capacities[_i % 3], *spaces[2];
     for (int i = 0; i < 2; i++) {
