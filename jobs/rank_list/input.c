@@ -2,21 +2,16 @@
 
 #include "jobs/fault.h"
 #include "jobs/numbers.h"
+#include "runtime/steps.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 enum { SUCCESSORS, WEIGHTS }; /* The driver's inputs. */
-enum { ITEMS_PER_CHECK = 1 << 20 };
-
-static bool may_go_on(struct job_context *context, uint32_t done, uint32_t total)
-{
-    if (done % ITEMS_PER_CHECK)
-        return true;
-    control_report(context->control, "checking", done, total);
-    return control_check(context->control, context->err);
-}
+enum { STEP_ITEMS = 1 << 16 };
 
 static struct quoted show_item(const struct number_array *array, uint32_t index)
 {
@@ -32,29 +27,65 @@ static struct quoted show_item(const struct number_array *array, uint32_t index)
 }
 
 /* Exact wherever a check depends on it: rounding never brings a number nearer than 2^53 to 0. */
-static double real_item(const struct number_array *array, uint32_t index)
+static inline double real_item(struct number_array array, uint64_t index)
 {
-    union number number = number_at(array->type, array->items, index);
-    if (number_is_real(array->type))
+    union number number = number_at(array.type, array.items, index);
+    if (number_is_real(array.type))
         return number.real;
-    return number_is_signed(array->type) ? (double)number.integer : (double)number.natural;
+    return number_is_signed(array.type) ? (double)number.integer : (double)number.natural;
+}
+
+/* What every item of an array must be. */
+struct check {
+    const struct number_array *array;
+    double lowest, highest;
+    bool is_whole;           /* Then the bounds must fit 64 bits. */
+    _Atomic uint32_t misfit; /* The first that has been found, or the array's count. */
+};
+
+static bool check_step(void *context, size_t index, struct error *err)
+{
+    (void)err;
+    struct check *check = context;
+    const struct number_array array = *check->array;
+    double lowest = check->lowest, highest = check->highest;
+    bool may_have_fraction = check->is_whole && number_is_real(array.type);
+    uint32_t i = index * STEP_ITEMS, end = step_end(index, STEP_ITEMS, array.count);
+    for (; i < end; i++) {
+        double item = real_item(array, i);
+        if (!(item >= lowest && item <= highest) ||
+            (may_have_fraction && item != (double)(int64_t)item))
+            break;
+    }
+    for (uint32_t seen = check->misfit; i < end && i < seen;)
+        if (atomic_compare_exchange_weak(&check->misfit, &seen, i))
+            break;
+    return true;
+}
+
+/* False only if the job is stopped. */
+static bool find_misfit(struct job_context *context, struct check *check)
+{
+    uint32_t count = check->array->count;
+    check->misfit = count;
+    control_report(context->control, "checking", 0, 0);
+    return run_steps(check_step, check, divide_up(count, STEP_ITEMS), count, context->control,
+                     context->err);
 }
 
 static bool check_successors(struct job_context *context, const struct number_array *successors)
 {
     uint32_t nodes = successors->count;
-    for (uint32_t node = 0; node < nodes; node++) {
-        double next = real_item(successors, node);
-        if (!(next >= -1 && next < nodes && next == (int32_t)next))
-            return error_set(context->err, ERR_BAD_INPUT,
-                             "node %s has the successor %s, which is no node; write 0 to %" PRIu32
-                             ", or -1 to end a list",
-                             fault_name_node(context, node).text, show_item(successors, node).text,
-                             nodes - 1);
-        if (!may_go_on(context, node, nodes))
-            return false;
-    }
-    return true;
+    struct check check = {successors, -1, (double)nodes - 1, .is_whole = true};
+    if (!find_misfit(context, &check))
+        return false;
+    uint32_t node = check.misfit;
+    return node == nodes ||
+           error_set(context->err, ERR_BAD_INPUT,
+                     "node %s has the successor %s, which is no node; write 0 to %" PRIu32
+                     ", or -1 to end a list",
+                     fault_name_node(context, node).text, show_item(successors, node).text,
+                     nodes - 1);
 }
 
 _Static_assert((uint32_t)-1 == NO_NODE, "-1 in an int32_t ends a list");
@@ -69,16 +100,14 @@ bool list_read_successors(struct job_context *context, struct number_array *succ
 
 static bool check_weights(struct job_context *context, const struct number_array *weights)
 {
-    for (uint32_t node = 0; node < weights->count; node++) {
-        double weight = real_item(weights, node);
-        if (!isfinite(weight) || weight < 0)
-            return error_set(context->err, ERR_BAD_INPUT,
-                             "weights[%s] is %s; a weight must be finite and not negative",
-                             fault_name_node(context, node).text, show_item(weights, node).text);
-        if (!may_go_on(context, node, weights->count))
-            return false;
-    }
-    return true;
+    struct check check = {weights, 0, DBL_MAX, .is_whole = false};
+    if (!find_misfit(context, &check))
+        return false;
+    uint32_t node = check.misfit;
+    return node == weights->count ||
+           error_set(context->err, ERR_BAD_INPUT,
+                     "weights[%s] is %s; a weight must be finite and not negative",
+                     fault_name_node(context, node).text, show_item(weights, node).text);
 }
 
 static bool check_integer_total(const uint64_t *weights, uint32_t count, struct error *err)

@@ -140,3 +140,19 @@ def test_a_kept_failure_names_its_node_and_no_graph(connection):
     status = connection.call("job.wait", job=send_async(connection, "rank.list", successors=[0]))
     assert (status["graph"], status["error"]["data"]) == (None, {"kind": "bad_input", "node": 0})
     assert [job["graph"] for job in connection.call("job.list")["jobs"]] == [None]
+
+
+def test_the_first_of_many_bad_items_in_a_long_array_is_named(connection):
+    nodes = 300_000
+    successors = [*range(1, nodes), -1]
+    faulty = [nodes if node >= 70_000 and node % 1000 == 7 else -1 for node in range(nodes)]
+
+    def rank(**arrays):
+        files = {name: plain_npy("<i8", items) for name, items in arrays.items()}
+        return connection.call_with_files("rank.list", files, offset=nodes - 1)
+
+    assert rank(successors=successors, weights=[2] * nodes)["ranks"] == [2 * (nodes - 1)]
+    with pytest.raises(Refusal, match="node 70007 has the successor 300000"):
+        rank(successors=faulty)
+    with pytest.raises(Refusal, match=r"weights\[70007\] is -300000"):
+        rank(successors=successors, weights=[-item for item in faulty])

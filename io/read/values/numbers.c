@@ -99,12 +99,33 @@ struct conversion {
     uint32_t *misfits; /* The first of each part, or the array's count. */
 };
 
+/* Between integer types, without the cost of long doubles. Stops at `end`, or at an item that the
+ * general way must judge. */
+static uint32_t convert_integers(struct number_array from, struct number_array to, uint32_t i,
+                                 uint32_t end)
+{
+    int64_t lowest = number_is_signed(from.type) ? (int64_t)types[to.type].lowest : 0;
+    int64_t highest = (int64_t)fminl(types[to.type].highest, INT64_MAX);
+    for (; i < end; i++) {
+        int64_t value = number_at(from.type, from.items, i).integer;
+        if (value < lowest || value > highest)
+            break;
+        if (number_bytes(to.type) == sizeof value)
+            ((int64_t *)to.items)[i] = value;
+        else
+            ((uint32_t *)to.items)[i] = (uint32_t)value;
+    }
+    return i;
+}
+
 static void convert_part(void *context, uint32_t part)
 {
     const struct conversion *conversion = context;
     struct number_array from = *conversion->from, to = *conversion->to;
     uint32_t i = (uint64_t)from.count * part / conversion->parts;
     uint32_t end = (uint64_t)from.count * (part + 1) / conversion->parts;
+    if (!number_is_real(from.type) && !number_is_real(to.type))
+        i = convert_integers(from, to, i, end);
     while (i < end && numbers_put(&to, i, item(&from, i), number_is_real(from.type)))
         i++;
     conversion->misfits[part] = i < end ? i : from.count;
