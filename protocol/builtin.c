@@ -123,7 +123,7 @@ static const struct param graph_params[] = {
 
 static const struct param export_params[] = {
     {"graph", PARAM_NAME, .required = true, .help = graph_help},
-    {"format", PARAM_STRING, .choices = WORDS("edgelist", "csv", "mtx", "npy"),
+    {"format", PARAM_STRING, .choices = WORDS("edgelist", "csv", "mtx", "npy", "arrow"),
      .help = "Of the output. By default as its name says, or else csv."},
     {"per", PARAM_STRING, .choices = WORDS("edge", "vertex"),
      .help = "With vertex, give each vertex and its label, as labels in graph.load takes them. "

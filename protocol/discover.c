@@ -107,7 +107,9 @@ static json_t *param_schema(const struct param *param)
                          "type", "integer", "string", "array", "items", "type", "integer",
                          "string");
     case PARAM_OUTPUT:
-        return either_schema(text_schema(), descriptor_schema(false));
+        return json_pack("{s[oo{ss s{s{sb}} s[s] sb}]}", "oneOf", text_schema(),
+                         descriptor_schema(false), "type", "object", "properties", "memory", "const",
+                         true, "required", "memory", "additionalProperties", false);
     }
     return NULL;
 }
@@ -268,7 +270,10 @@ static json_t *describe_naming(const struct output_naming *naming)
 /* The daemon sees no name for a descriptor, so a client applies these itself. */
 static json_t *describe_file_names(void)
 {
-    return json_pack("{so so so so so so}", "inputs", word_list(input_extensions), "packed_inputs",
+    json_t *compressions = json_object();
+    for (size_t i = 0; output_compressions[i]; i++)
+        compressions = add(compressions, compression_extensions[i], json_string(output_compressions[i]));
+    return json_pack("{so so so so so so so}", "output_compressions", compressions, "inputs", word_list(input_extensions), "packed_inputs",
                      word_list(packed_input_extensions), "compressed",
                      word_list(compressed_extensions), "formats", word_list(format_extensions),
                      "table", describe_naming(&output_namings[OUTPUT_TABLE]), "graph",

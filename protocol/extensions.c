@@ -20,23 +20,37 @@ const char *const format_extensions[] = {
     "jpeg", "svg", "pdf", NULL};
 /* clang-format on */
 
+const char *const output_formats[] = {OUTPUT_FORMATS, NULL};
+const char *const output_compressions[] = {"gzip", "zstd", NULL};
+const char *const compression_extensions[] = {"gz", "zst", NULL};
+
 const struct output_naming output_namings[] = {
     [OUTPUT_TABLE] = {"csv",
-                      "a table is written as .csv, .jsonl or .npy",
+                      "a table is written as .csv, .tsv, .jsonl, .json, .npy or .arrow, and then "
+                      "perhaps .gz or .zst",
+                      true,
                       {{"csv", WORDS("csv")},
+                       {"tsv", WORDS("tsv")},
                        {"jsonl", WORDS("jsonl", "ndjson")},
-                       {"npy", WORDS("npy")}}},
-    [OUTPUT_GRAPH] = {"csv",
-                      "a graph is written as .csv, .tsv, .mtx, .npy or .jsonl",
-                      {{"csv", WORDS("csv")},
-                       {"jsonl", WORDS("jsonl", "ndjson")},
+                       {"json", WORDS("json")},
                        {"npy", WORDS("npy")},
+                       {"arrow", WORDS("arrow", "arrows")}}},
+    [OUTPUT_GRAPH] = {"csv",
+                      "a graph is written as .csv, .tsv, .mtx, .npy, .arrow, .jsonl or .json, and "
+                      "then perhaps .gz or .zst",
+                      true,
+                      {{"csv", WORDS("csv")},
+                       {"jsonl", WORDS("jsonl", "ndjson")},
+                       {"json", WORDS("json")},
+                       {"npy", WORDS("npy")},
+                       {"arrow", WORDS("arrow", "arrows")},
                        {"mtx", WORDS("mtx")},
                        {"edgelist", WORDS("tsv", "txt", "edges", "el", "edgelist")}}},
     [OUTPUT_RESULT] = {"json",
                        "there is no table here, and the result is written as .json",
+                       false,
                        {{"json", WORDS("json", "jsonl", "ndjson")}}},
-    [OUTPUT_DRAWING] = {"dot", "a drawing is written as .dot", {{"dot", WORDS("dot", "gv")}}},
+    [OUTPUT_DRAWING] = {"dot", "a drawing is written as .dot", false, {{"dot", WORDS("dot", "gv")}}},
 };
 
 /* The word of `list` that is the last extension of the first `length` bytes of `path`, or NULL. */
@@ -55,27 +69,33 @@ const char *extension_input_format(const char *path)
     return ending(input_extensions, path, strlen(path) - (packing ? strlen(packing) + 1 : 0));
 }
 
+const char *extension_compression(const char *path)
+{
+    const char *extension = ending(compression_extensions, path, path ? strlen(path) : 0);
+    size_t i = 0;
+    while (compression_extensions[i] != extension)
+        i++;
+    return output_compressions[i];
+}
+
 const char *extension_output_format(const char *path, enum output_kind kind, const char *given,
                                     struct name_refusal *refusal)
 {
-    const char *dot = path ? strrchr(path, '.') : NULL, *extension = dot ? dot + 1 : "";
-    size_t length = path ? strlen(path) : 0;
     const struct output_naming *naming = &output_namings[kind];
-    if (ending(compressed_extensions, path, length)) {
-        snprintf(refusal->text, sizeof refusal->text,
-                 "the output's name ends in .%s, but nothing is written compressed or archived; "
-                 "%s, so give such a name and pack the file afterwards",
-                 extension, naming->offer);
-        return NULL;
+    size_t length = path ? strlen(path) : 0;
+    if (naming->may_be_compressed && extension_compression(path))
+        length = (size_t)(strrchr(path, '.') - path);
+    if (!ending(compressed_extensions, path, length)) {
+        if (given)
+            return given;
+        for (size_t i = 0; naming->named[i].format; i++)
+            if (ending(naming->named[i].extensions, path, length))
+                return naming->named[i].format;
+        if (!ending(format_extensions, path, length))
+            return naming->usual;
     }
-    if (given)
-        return given;
-    for (size_t i = 0; naming->named[i].format; i++)
-        if (ending(naming->named[i].extensions, path, length))
-            return naming->named[i].format;
-    if (!ending(format_extensions, path, length))
-        return naming->usual;
     snprintf(refusal->text, sizeof refusal->text,
-             "the output's name ends in .%s, but %s; give such a name", extension, naming->offer);
+             "the output's name ends in %s, but %s; give such a name",
+             (const char *)memrchr(path, '.', length), naming->offer);
     return NULL;
 }

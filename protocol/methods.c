@@ -1,6 +1,8 @@
 /* What methods have in common, and how to find one. */
 #include "protocol/methods.h"
 
+#include "protocol/extensions.h"
+
 #include <string.h>
 
 #define OR_DESCRIPTOR ", or a descriptor such as {\"fd\": 0}"
@@ -24,7 +26,7 @@ const struct param_wording param_wordings[] = {
     [PARAM_GRAPH] = {.wanted = "a graph's name" OR_DESCRIPTOR, "NAME|@FILE|@-"},
     [PARAM_PINS] = {.wanted = "an object of pattern vertices and ids, such as {\"a\": 7}",
                     "VERTEX=ID,..."},
-    [PARAM_OUTPUT] = {.wanted = "a path" OR_DESCRIPTOR, "PATH"},
+    [PARAM_OUTPUT] = {.wanted = "a path, {\"memory\": true}" OR_DESCRIPTOR, "PATH"},
 };
 
 static const struct param table_params[] = {
@@ -36,11 +38,15 @@ static const struct param table_params[] = {
 
 static const struct param output_params[] = {
     {"output", PARAM_OUTPUT,
-     .help = "Write all rows to this descriptor, or path (the daemon's own user only). For CSV, "
-             "the reply's escaped_cells counts those that got an apostrophe."},
-    {"output_format", PARAM_STRING, .choices = WORDS("csv", "jsonl", "npy"),
-     .help = "Default csv, unless the output's name ends in .jsonl, .ndjson or .npy. A name that "
-             "promises a format which gqd does not write, such as x.parquet, is refused."},
+     .help = "Write all rows to this descriptor or path (the daemon's own user only), or to memory "
+             "files that come with the reply. For CSV and TSV, the reply's escaped_cells counts "
+             "those that got an apostrophe."},
+    {"output_format", PARAM_STRING, .choices = WORDS(OUTPUT_FORMATS, "auto"),
+     .help = "By default as the output's name says, or else csv; in memory, arrow. A name that "
+             "promises a format which gqd does not write, such as x.xlsx, is refused. In memory, "
+             "auto is npy, or arrow if a column is text."},
+    {"output_compression", PARAM_STRING, .choices = output_compressions,
+     .help = "Default none, unless the output's name ends in .gz or .zst."},
     {0},
 };
 
@@ -69,7 +75,11 @@ const struct members table_members[] = {
 
 const struct members output_members[] = {
     {"rows_written", VALUE_INTEGER, "With output."},
-    {"escaped_cells", VALUE_INTEGER, "If a CSV output has any."},
+    {"escaped_cells", VALUE_INTEGER, "If a CSV or TSV output has any."},
+    {"parts", VALUE_OBJECT, "With output to memory, its files in order.",
+     MEMBERS({"fd rows bytes", VALUE_INTEGER}), .is_array = true},
+    {"fds", VALUE_INTEGER, "How many descriptors came with the reply."},
+    {"output_format", VALUE_STRING, "Of those files."},
     {0},
 };
 

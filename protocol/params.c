@@ -193,6 +193,11 @@ static int descriptor_index(const json_t *value)
     return descriptor_parts(value) ? (int)json_integer_value(json_object_get(value, "fd")) : -1;
 }
 
+static bool is_memory(const json_t *value)
+{
+    return json_object_size(value) == 1 && json_is_true(json_object_get(value, "memory"));
+}
+
 static bool has_type(const struct param *param, const json_t *value)
 {
     int64_t number;
@@ -224,7 +229,7 @@ static bool has_type(const struct param *param, const json_t *value)
     case PARAM_PINS:
         return json_is_object(value);
     case PARAM_OUTPUT:
-        return is_text(value) || (descriptor_index(value) >= 0 && json_object_size(value) == 1);
+        return is_text(value) || is_memory(value) || (descriptor_index(value) >= 0 && json_object_size(value) == 1);
     }
     return false;
 }
@@ -372,6 +377,11 @@ int param_descriptor(const json_t *params, const char *name)
 int param_parts(const json_t *params, const char *name)
 {
     return descriptor_parts(param_value(params, name));
+}
+
+bool param_is_memory(const json_t *params, const char *name)
+{
+    return is_memory(param_value(params, name));
 }
 
 static bool is_selected(const struct result_table *table, const json_t *params)

@@ -1,6 +1,6 @@
 #include "runtime/chunk.h"
 
-#include <stdlib.h>
+#include "runtime/counted.h"
 
 static uint64_t in_whole_words(uint64_t bits)
 {
@@ -29,19 +29,14 @@ bool chunk_open(struct chunk *chunk, const struct column *columns, size_t width,
 {
     chunk->capacity = capacity;
     uint64_t bytes = lay_out(chunk, columns, width);
-    if (!budget_take(budget, bytes, "the table", err))
+    if (!budget_check(budget, bytes + COUNTED_OVERHEAD, "the table", err) ||
+        !(chunk->memory = counted_alloc(budget, bytes, err)))
         return false;
-    chunk->budget = budget;
-    chunk->bytes = bytes;
-    if (!(chunk->memory = malloc(bytes + 1)))
-        return error_no_host_memory(err);
     lay_out(chunk, columns, width);
     return true;
 }
 
 void chunk_close(struct chunk *chunk)
 {
-    free(chunk->memory);
-    if (chunk->budget)
-        budget_give(chunk->budget, chunk->bytes);
+    counted_free(chunk->memory);
 }

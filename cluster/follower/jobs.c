@@ -94,7 +94,7 @@ static bool run_turn(struct followed_job *job, struct line_thread *line_thread,
     struct member *member = line_thread->follower->member;
     struct chunk *rows = job->args.listed_width ? &job->rows : NULL;
     job->rows.count = 0;
-    if (rows && !rows->budget &&
+    if (rows && !rows->memory &&
         !chunk_open(rows, NULL, job->args.listed_width, report_rows(&job->args),
                     member->host_memory, err))
         return false;

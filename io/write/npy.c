@@ -1,5 +1,7 @@
 #include "io/write/npy.h"
 
+#include "graph/id_lookup.h"
+#include "runtime/arithmetic.h"
 #include "runtime/utf8.h"
 
 #include <inttypes.h>
@@ -11,13 +13,6 @@ enum {
     MAGIC_BYTES = 8, /* With the version. The header's length follows, in 2 bytes or in 4. */
     ALIGNMENT = 64,
 };
-
-/* Characters in an id, which is text if any id is; 0 for integers. */
-static size_t id_width(const struct table *table)
-{
-    size_t longest = ids_longest_name(table->ids);
-    return longest && longest < INTEGER_CHARACTERS ? INTEGER_CHARACTERS : longest;
-}
 
 /* Moves `*text`, which is valid UTF-8, past one character. */
 static uint32_t take_character(const char **text, const char *end)
@@ -34,7 +29,7 @@ static void put_utf32(char *at, struct id id, size_t width)
     char digits[INTEGER_TEXT_BYTES], *end = at + width * sizeof(uint32_t);
     id = id_as_name(id, digits);
     for (const char *text = id.name; text < id.name + id.length;) {
-        uint32_t code = take_character(&text, id.name + id.length);
+        uint32_t code = *text & 0x80 ? take_character(&text, id.name + id.length) : (uint32_t)*text++;
         at = mempcpy(at, &code, sizeof code);
     }
     memset(at, 0, (size_t)(end - at));
@@ -43,9 +38,7 @@ static void put_utf32(char *at, struct id id, size_t width)
 /* In characters; 0 for a column of numbers. */
 static size_t text_width(const struct table *table, const struct column *column)
 {
-    if (column->coding == CODING_LABELS)
-        return table->longest_label ? table->longest_label : 1;
-    return column->coding == CODING_IDS ? id_width(table) : 0;
+    return column_is_text(table, column) ? column_longest_text(table, column) : 0;
 }
 
 /* For a column that is not text. Only plain arrays keep a narrow type. */
@@ -65,7 +58,7 @@ static size_t field_bytes(const struct table *table, const struct column *column
     return width ? width * sizeof(uint32_t) : number_bytes(written_type(table, column));
 }
 
-size_t npy_row_bytes(const struct table *table)
+static size_t row_bytes(const struct table *table)
 {
     size_t bytes = 0;
     for (size_t i = 0; i < table->column_count; i++)
@@ -88,40 +81,44 @@ static void put_column(char *at, size_t stride, const struct table *table,
     const struct column *column = &table->columns[i];
     const void *values = chunk->columns[i].values;
     size_t width = text_width(table, column);
-    if (column->coding == CODING_NONE && values && written_type(table, column) == column->type) {
-        if (number_bytes(column->type) == sizeof(uint32_t))
-            spread(at, stride, values, sizeof(uint32_t), range);
-        else
-            spread(at, stride, values, sizeof(uint64_t), range);
-        return;
-    }
-    for (uint64_t index = range.first; index < range.first + range.count; index++, at += stride) {
-        if (column->coding == CODING_LABELS) {
-            const char *label = label_at(table, chunk, i, index);
-            put_utf32(at, text_as_name(label ? label : ""), width);
-        } else if (column->coding == CODING_IDS) {
-            struct id id = ids_get(table->ids, code_at(chunk, i, index));
-            if (width)
-                put_utf32(at, id, width);
-            else
-                memcpy(at, &id.integer, sizeof id.integer);
-        } else {
-            union number number = chunk_number(chunk, i, column->type, index);
+    if (width) {
+        struct id ids[DECODED_CELLS];
+        for (uint64_t done = 0; done < range.count; done += DECODED_CELLS) {
+            struct row_range some = {range.first + done, smaller(range.count - done, DECODED_CELLS)};
+            column_decode(table, chunk, i, some, ids);
+            for (uint64_t row = 0; row < some.count; row++, at += stride)
+                put_utf32(at, ids[row], width);
+        }
+    } else if (column->coding == CODING_IDS) {
+        ids_get_integers(table->ids, codes_from(chunk, i, range.first), range.count, at, stride);
+    } else if (!values || written_type(table, column) != column->type) {
+        for (uint64_t row = 0; row < range.count; row++, at += stride) {
+            union number number = chunk_number(chunk, i, column->type, range.first + row);
             memcpy(at, &number, sizeof number);
         }
+    } else if (number_bytes(column->type) == sizeof(uint32_t)) {
+        spread(at, stride, values, sizeof(uint32_t), range);
+    } else {
+        spread(at, stride, values, sizeof(uint64_t), range);
     }
 }
 
-char *npy_put_rows(char *at, const struct table *table, const struct chunk *chunk,
-                   struct row_range range)
+void npy_put_rows(struct block *block, const struct table *table, const struct chunk *chunk,
+                  struct row_range range)
 {
-    size_t stride = npy_row_bytes(table);
-    char *field = at;
+    size_t stride = row_bytes(table);
+    block->fitting_rows = divide_up(block->room, stride);
+    block->rows = range.count = smaller(range.count, block->fitting_rows);
+    block->length = range.count * stride;
+    if (table->arrays && table->column_count == 1) {
+        block->bytes = (const char *)chunk->columns->values + range.first * stride;
+        return;
+    }
+    char *field = block->memory;
     for (size_t i = 0; i < table->column_count; i++) {
         put_column(field, stride, table, chunk, i, range);
         field += field_bytes(table, &table->columns[i]);
     }
-    return at + range.count * stride;
 }
 
 /* The header is a Python literal, in ASCII. */
@@ -163,8 +160,9 @@ static char *put_element_type(char *at, const struct table *table)
 }
 
 /* Version 1.0, which every reader knows, unless the header is too long for it. */
-char *npy_put_head(char *at, const struct table *table, uint64_t rows, bool is_matrix)
+char *npy_put_head(char *at, const struct table *table, uint64_t rows, bool is_matrix, bool is_mapped)
 {
+    size_t alignment = is_mapped ? MAPPED_ALIGNMENT : ALIGNMENT;
     char *draft = at + MAGIC_BYTES + sizeof(uint32_t), *end = stpcpy(draft, "{'descr': ");
     end = is_matrix ? put_python_string(end, "<i8") : put_element_type(end, table);
     end = stpcpy(end, ", 'fortran_order': False, 'shape': (");
@@ -174,10 +172,10 @@ char *npy_put_head(char *at, const struct table *table, uint64_t rows, bool is_m
     end += sprintf(end, "), }%*s", INTEGER_CHARACTERS - digits, "");
 
     size_t drafted = (size_t)(end - draft);
-    bool is_long = drafted + ALIGNMENT > UINT16_MAX;
+    bool is_long = drafted + alignment > UINT16_MAX;
     size_t length_bytes = is_long ? sizeof(uint32_t) : sizeof(uint16_t);
     char *header = memmove(at + MAGIC_BYTES + length_bytes, draft, drafted);
-    for (end = header + drafted; (end - at + 1) % ALIGNMENT;)
+    for (end = header + drafted; (size_t)(end - at + 1) % alignment;)
         *end++ = ' ';
     *end++ = '\n';
     uint32_t length = (uint32_t)(end - header); /* Little-endian, as the cells are. */

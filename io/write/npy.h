@@ -1,13 +1,12 @@
 /* NumPy's .npy format, with one structured element for each row, or a plain one for each item of a
- * lone array or cell of a matrix. As in io/write/format.h, the functions write at `at` and
- * return the new end. */
+ * lone array or cell of a matrix. */
 #pragma once
 
-#include "io/write/table.h"
+#include "io/write/block.h"
 
-char *npy_put_head(char *at, const struct table *table, uint64_t rows, bool is_matrix);
+/* Writes at `at`, and returns the new end. */
+char *npy_put_head(char *at, const struct table *table, uint64_t rows, bool is_matrix,
+                   bool is_mapped);
 
-size_t npy_row_bytes(const struct table *table);
-/* `range` counts from the chunk's first row. */
-char *npy_put_rows(char *at, const struct table *table, const struct chunk *chunk,
-                   struct row_range range);
+void npy_put_rows(struct block *block, const struct table *table, const struct chunk *chunk,
+                  struct row_range range);

@@ -21,12 +21,12 @@ struct table {
     const char *heading; /* May be NULL. In a text output, it replaces the names of the columns. */
 
     /* If set, the columns are plain arrays of numbers: a reply has each under its name here, and
-     * .npy keeps their types. Only a text output numbers their rows, under `position_column`. */
+     * .npy keeps their types. Other outputs number their rows, under `position_column`. */
     const char *const *arrays;
     const char *position_column;
 
     /* Either `held` has all the rows that are wanted, or fill() puts those that `chunk` names into
-     * its vectors. .npy has no nulls, and takes the value that lies under a null id. */
+     * its vectors, on several threads at once. Under a null id lies some vertex, which .npy takes. */
     const struct chunk *held;
     void (*fill)(void *source, struct chunk *chunk);
     void *source;
@@ -37,16 +37,22 @@ static inline struct id text_as_name(const char *text)
     return (struct id){.name = text, .length = strlen(text)};
 }
 
-static inline uint32_t code_at(const struct chunk *chunk, size_t column, uint64_t index)
+/* Vertices and labels are never numbered by their rows, so their vectors have values. */
+static inline const uint32_t *codes_from(const struct chunk *chunk, size_t column, uint64_t index)
 {
-    return (uint32_t)chunk_number(chunk, column, NUMBER_UINT32, index).natural;
+    return (const uint32_t *)chunk->columns[column].values + index;
 }
 
-/* NULL for none. */
-static inline const char *label_at(const struct table *table, const struct chunk *chunk,
-                                   size_t column, uint64_t index)
-{
-    return vector_is_null(chunk->columns[column], index)
-               ? NULL
-               : labels_text(table->labels, code_at(chunk, column, index));
-}
+/* Whether it holds labels, or ids of which any is a name. */
+bool column_is_text(const struct table *table, const struct column *column);
+
+/* Bounds the bytes of a cell of such a column. */
+size_t column_longest_text(const struct table *table, const struct column *column);
+
+/* The ids or labels of a coded column; a null label is an empty name. Here and in the writers, a
+ * range counts from the chunk's first row. */
+void column_decode(const struct table *table, const struct chunk *chunk, size_t column,
+                   struct row_range range, struct id *out);
+
+/* So many cells stay in the first cache, and are enough for their fetches to overlap. */
+enum { DECODED_CELLS = 512 };

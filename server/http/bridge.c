@@ -99,7 +99,7 @@ struct bridge *bridge_open(struct clients *clients, struct MHD_Connection *conne
         bridge_close(bridge);
         return NULL;
     }
-    session_open(clients, pair[1], credentials_read(peer));
+    session_open(clients, pair[1], credentials_read(peer), false);
     return bridge;
 }
 

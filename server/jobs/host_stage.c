@@ -42,7 +42,7 @@ static void run(void *context)
         job->failed = !job->type->store(job);
         job->store_ms += now_ms() - started;
     } else {
-        job->failed = !(job->stage == STAGE_FLUSH ? job->type->flush : job->type->write)(job);
+        job->failed = !job->type->write(job);
         job->write_ms += now_ms() - started;
     }
 }
@@ -58,25 +58,27 @@ static bool may_claim(const struct host_stages *stages, const struct job *job)
     return fair_share_left(job->account->threads, most - stages->claims, reserve) > 0;
 }
 
-static bool start_thread(const struct host_stages *stages, struct job *job)
+static bool start_thread(const struct host_stages *stages, struct job *job, struct task *task)
 {
     if (!job->has_thread_claim && !may_claim(stages, job))
         return error_set(&job->err, ERR_BUSY,
                          "%zu jobs are reading or writing already, and %zu of them are yours; "
                          "retry later",
                          stages->claims, job->account->threads);
-    job->handback.work = run;
-    if (!thread_cache_run(&job->handback, job->inbox))
-        return error_set(&job->err, ERR_BUSY,
-                         "the system's limit on tasks leaves no thread for this job; retry later");
-    return true;
+    return thread_cache_run(task, job->inbox) ||
+           error_set(&job->err, ERR_BUSY,
+                     "the system's limit on tasks leaves no thread for this job; retry later");
 }
 
-bool host_stage_start(struct host_stages *stages, struct job *job, enum job_stage stage)
+static bool is_admitted(const struct job *job)
 {
-    job->stage = stage;
+    return job->stage == STAGE_ENGINE || job->stage == STAGE_STORE;
+}
+
+static bool start(struct host_stages *stages, struct job *job, struct task *task)
+{
     job->has_started = true;
-    if (!start_thread(stages, job)) {
+    if (!start_thread(stages, job, task)) {
         job->failed = true;
         return false;
     }
@@ -84,9 +86,29 @@ bool host_stage_start(struct host_stages *stages, struct job *job, enum job_stag
         job->has_thread_claim = true;
         stages->claims++;
         job->account->threads++;
-        stages->streams += stage == STAGE_FLUSH || stage == STAGE_STORE;
+        stages->streams += is_admitted(job);
     }
     return true;
+}
+
+bool host_stage_start(struct host_stages *stages, struct job *job, enum job_stage stage)
+{
+    job->stage = stage;
+    job->handback.work = run;
+    return start(stages, job, &job->handback);
+}
+
+static void flush(void *context)
+{
+    struct job *job = context;
+    job->type->flush(job);
+}
+
+bool host_stage_flush(struct host_stages *stages, struct job *job, void (*on_end)(void *job))
+{
+    job->type->begin_flush(job);
+    job->flush = (struct task){flush, on_end, job};
+    return start(stages, job, &job->flush);
 }
 
 void host_stage_leave(struct host_stages *stages, struct job *job)
@@ -96,5 +118,5 @@ void host_stage_leave(struct host_stages *stages, struct job *job)
     job->has_thread_claim = false;
     stages->claims--;
     job->account->threads--;
-    stages->streams -= job->stage == STAGE_ENGINE || job->stage == STAGE_STORE;
+    stages->streams -= is_admitted(job);
 }

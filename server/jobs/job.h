@@ -1,7 +1,7 @@
 /* A request that takes time. Every job passes through the same stages, skipping those it lacks:
  *
  *     order -> restore -> begin -> gate -> read -> turn -> resolve -> plan -> admission
- *           -> engine (<-> flush) -> store -> commit -> write -> finish
+ *           -> engine (and flushes) -> store -> commit -> write -> finish
  *
  * The loop thread moves it between stages. While it reads, resolves, plans, computes, stores or
  * writes, one other thread has it, and the loop touches only its control, watchers and links. A
@@ -44,9 +44,11 @@ struct job_type {
      * before it gives STEP_FAILED, STEP_READMIT or STEP_DONE it must free its scratch on the
      * engine. After STEP_READMIT the job is admitted afresh, for what bytes() says then. */
     enum step (*step)(struct job *job, struct stream *stream);
-    /* On a thread of its own, after STEP_FLUSH: writes the rows so far. The job stays admitted, and
-     * gets another step whatever happens here. */
-    bool (*flush)(struct job *job);
+    /* On the loop, after STEP_FLUSH and once any earlier flush has ended: sets the rows so far
+     * aside. Then flush() writes them on a thread of its own, beside further steps. It tells the
+     * next step or write() of a failure, and leaves job->err alone. */
+    void (*begin_flush)(struct job *job);
+    void (*flush)(struct job *job);
     /* Only for a job that makes a new graph. On a thread of its own, if job->stores: writes a
      * snapshot of job->snapshot_bytes. */
     bool (*store)(struct job *job);
@@ -72,7 +74,6 @@ enum job_stage {
     STAGE_PLAN,
     STAGE_ADMISSION,
     STAGE_ENGINE,
-    STAGE_FLUSH,
     STAGE_STORE,
     STAGE_COMMIT,
     STAGE_WRITE,
@@ -116,6 +117,9 @@ struct job {
     struct hook gate;
     struct inbox *inbox; /* A thread that has the job hands it back by posting `handback` here. */
     struct task handback;
+    struct task flush;
+    bool is_flushing;
+    double awaits_flush_since; /* 0 unless it has left its worker, and waits for that. */
 
     enum job_stage stage;
     bool has_begun;

@@ -308,20 +308,32 @@ static void advance(struct job *job)
     }
 }
 
-/* Only a step can free what the job has on the engine, so one follows even a failed flush. */
-static void continue_stream(struct job *job)
+static void on_handback(void *context);
+
+/* Only the time for which a flush holds the job up counts as writing. */
+static void on_flushed(void *context)
 {
-    if (job->stage == STAGE_FLUSH ||
-        !host_stage_start(&job->pipeline->host_stages, job, STAGE_FLUSH))
-        run_on_worker(job, STAGE_ENGINE);
+    struct job *job = context;
+    job->is_flushing = false;
+    if (!job->awaits_flush_since)
+        return;
+    job->write_ms += now_ms() - job->awaits_flush_since;
+    job->awaits_flush_since = 0;
+    on_handback(job);
 }
 
 static void on_handback(void *context)
 {
     struct job *job = context;
     struct pipeline *pipeline = job->pipeline;
+    if (job->is_flushing) {
+        job->awaits_flush_since = now_ms();
+        return;
+    }
+    /* Only a step can free what the job has on the engine, so one follows even a refused flush. */
     if (job->wants_flush) {
-        continue_stream(job);
+        job->is_flushing = host_stage_flush(&pipeline->host_stages, job, on_flushed);
+        run_on_worker(job, STAGE_ENGINE);
         return;
     }
     if (job->stage == STAGE_ENGINE) {

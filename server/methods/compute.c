@@ -8,6 +8,7 @@
 #include "server/methods/input.h"
 #include "server/output/delivery.h"
 #include "server/output/listing.h"
+#include "server/output/options.h"
 #include "server/persistence/persistence.h"
 
 #include <stdalign.h>
@@ -84,7 +85,7 @@ static bool begin(struct job *job)
     const struct job_driver *driver = compute->driver = job_drivers[method_job(job->method)];
     job->writes = table && !job->only_estimate;
     if (!find_inputs(job, compute) ||
-        !(is_listing(job) ? sink_check(job)
+        !(is_listing(job) ? output_check(job)
                           : delivery_begin(job, table, driver->how_to_get_rows)) ||
         !acquire_graphs(job))
         return false;
@@ -214,7 +215,8 @@ static enum step run_some(struct job *job, struct compute *compute, struct strea
     struct listing *listing = compute->listing.context ? &compute->listing : NULL;
     struct chunk *rows = &compute->context.rows;
     struct run *run = compute->run;
-    if (job->failed || !control_check(&job->control, &job->err))
+    if (job->failed || !control_check(&job->control, &job->err) ||
+        (listing && !listing_check(listing, &job->err)))
         return STEP_FAILED;
     if (listing && listing_needs_flush(listing))
         return STEP_FLUSH;
@@ -260,9 +262,14 @@ static enum step step(struct job *job, struct stream *stream)
     return outcome;
 }
 
-static bool flush_rows(struct job *job)
+static void begin_flush(struct job *job)
 {
-    return listing_flush(&((struct compute *)job->state)->listing, job);
+    listing_begin_flush(&((struct compute *)job->state)->listing);
+}
+
+static void flush_rows(struct job *job)
+{
+    listing_flush(&((struct compute *)job->state)->listing, job);
 }
 
 static bool write_rows(struct job *job)
@@ -289,7 +296,7 @@ static json_t *finish(struct job *job)
 static void release(void *state)
 {
     struct compute *compute = state;
-    sink_close(&compute->listing.sink);
+    listing_close(&compute->listing);
     chunk_close(&compute->context.rows);
     if (compute->driver->release)
         compute->driver->release(compute->driver_state);
@@ -308,6 +315,7 @@ const struct job_type *compute_job_type(enum job_id id)
             .bytes = bytes,
             .host_bytes = host_bytes,
             .step = step,
+            .begin_flush = begin_flush,
             .flush = flush_rows,
             .write = write_rows,
             .finish = finish,

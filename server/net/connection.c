@@ -3,14 +3,20 @@
 #include "server/net/connection.h"
 
 #include "server/base/limits.h"
+#include "server/loop/timer.h"
 
 #include <errno.h>
+#include <linux/sockios.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { VECTORS_PER_SEND = 64 };
+enum {
+    VECTORS_PER_SEND = 64,
+    DELIVERY_POLL_MS = 50, /* No event tells that the peer has read what was sent. */
+};
 
 struct connection {
     uv_poll_t poll;
@@ -27,6 +33,8 @@ struct connection {
     size_t fd_count, shed_fds;
 
     struct message unsent;
+    size_t fds_in_flight;
+    struct timer *delivery_poll; /* While there are any. */
     bool hung_up;
 };
 
@@ -99,13 +107,57 @@ static void receive(struct connection *connection)
     connection->wants_input = false;
 }
 
+static void check_delivery(struct connection *connection)
+{
+    int unread;
+    if (connection->fds_in_flight && ioctl(connection->fd, SIOCOUTQ, &unread) == 0 && unread > 0)
+        return;
+    connection->fds_in_flight = 0;
+    timer_cancel(&connection->delivery_poll);
+}
+
+static void on_delivery_poll(void *context)
+{
+    struct connection *connection = context;
+    check_delivery(connection);
+    if (!connection->fds_in_flight)
+        connection->on_event(connection->owner);
+}
+
+static void note_in_flight(struct connection *connection, size_t fds)
+{
+    connection->fds_in_flight += fds;
+    if (!connection->delivery_poll)
+        connection->delivery_poll = timer_start(connection->poll.loop, DELIVERY_POLL_MS,
+                                                DELIVERY_POLL_MS, on_delivery_poll, connection);
+}
+
+static void enclose(struct msghdr *header, void *control, const struct parcel *parcel)
+{
+    header->msg_controllen = CMSG_SPACE(parcel->count * sizeof(int));
+    header->msg_control = memset(control, 0, header->msg_controllen);
+    struct cmsghdr *rights = control;
+    rights->cmsg_level = SOL_SOCKET;
+    rights->cmsg_type = SCM_RIGHTS;
+    rights->cmsg_len = CMSG_LEN(parcel->count * sizeof(int));
+    for (size_t i = 0; i < parcel->count; i++)
+        memcpy(CMSG_DATA(rights) + i * sizeof(int), &parcel->parts[i].fd, sizeof(int));
+}
+
 /* One call moves at most a socket's buffer, so a large reply cannot monopolise the loop. */
 static void send_some(struct connection *connection)
 {
     struct iovec vectors[VECTORS_PER_SEND];
     struct msghdr header = {.msg_iov = vectors};
     header.msg_iovlen = message_peek(&connection->unsent, vectors, VECTORS_PER_SEND);
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(MAX_REQUEST_FDS * sizeof(int))];
+    const struct parcel *parcel = message_parcel(&connection->unsent);
+    if (parcel)
+        enclose(&header, control, parcel);
+    check_delivery(connection);
     ssize_t sent = sendmsg(connection->fd, &header, MSG_NOSIGNAL);
+    if (sent > 0 && parcel)
+        note_in_flight(connection, parcel->count);
     if (sent >= 0)
         message_consume(&connection->unsent, (size_t)sent);
     else if (errno != EAGAIN && errno != EINTR)
@@ -119,6 +171,7 @@ static void on_poll(uv_poll_t *poll, int status, int events)
         connection->watched_events = 0;
         events = UV_READABLE | UV_PRIORITIZED;
     }
+    check_delivery(connection);
     if (events & UV_PRIORITIZED)
         hang_up(connection);
     if (events & UV_WRITABLE && connection->unsent.bytes)
@@ -158,6 +211,7 @@ void connection_close(struct connection *connection)
 {
     uv_close((uv_handle_t *)&connection->poll, on_closed);
     close(connection->fd);
+    timer_cancel(&connection->delivery_poll);
     for (size_t i = 0; i < connection->fd_count; i++)
         if (connection->fds[i] >= 0)
             close(connection->fds[i]);
@@ -262,6 +316,11 @@ size_t connection_unsent_bytes(const struct connection *connection)
 size_t connection_unsent_memory(const struct connection *connection)
 {
     return connection->unsent.own_memory;
+}
+
+size_t connection_undelivered_fds(const struct connection *connection)
+{
+    return connection->unsent.fds + connection->fds_in_flight;
 }
 
 bool connection_hung_up(const struct connection *connection)

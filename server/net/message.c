@@ -11,6 +11,7 @@ struct piece {
     struct text *text;
     size_t consumed;
     bool is_ours; /* Nobody shares the text. */
+    struct parcel *parcel;
     struct piece *next;
 };
 
@@ -67,6 +68,21 @@ void message_retract(struct message *message, size_t bytes)
     message->bytes -= bytes;
 }
 
+void message_attach(struct message *message, struct parcel *parcel)
+{
+    if (!message->first) {
+        parcel_free(parcel);
+        return;
+    }
+    message->first->parcel = parcel;
+    message->fds += parcel->count;
+}
+
+const struct parcel *message_parcel(const struct message *message)
+{
+    return message->first ? message->first->parcel : NULL;
+}
+
 static bool is_small(const struct piece *piece)
 {
     return piece && piece->is_ours && piece->text->length < SMALL_PIECE_BYTES;
@@ -75,12 +91,13 @@ static bool is_small(const struct piece *piece)
 void message_move(struct message *to, struct message *from)
 {
     to->incomplete |= from->incomplete;
-    if (from->bytes && from->first == from->last && is_small(from->first) && is_small(to->last)) {
+    if (from->bytes && !from->fds && from->first == from->last && is_small(from->first) && is_small(to->last)) {
         message_add_bytes(to, from->first->text->bytes + from->first->consumed, from->bytes);
         message_clear(from);
     } else if (from->first) {
         append_chain(to, from->first, from->last);
         to->bytes += from->bytes;
+        to->fds += from->fds;
         to->own_memory += from->own_memory;
     }
     *from = (struct message){0};
@@ -89,7 +106,7 @@ void message_move(struct message *to, struct message *from)
 size_t message_peek(const struct message *message, struct iovec *vectors, size_t capacity)
 {
     size_t count = 0;
-    for (struct piece *piece = message->first; piece && count < capacity; piece = piece->next)
+    for (struct piece *piece = message->first; piece && count < capacity && !(count && piece->parcel); piece = piece->next)
         vectors[count++] = (struct iovec){piece->text->bytes + piece->consumed,
                                           piece->text->length - piece->consumed};
     return count;
@@ -100,6 +117,11 @@ void message_consume(struct message *message, size_t bytes)
     message->bytes -= bytes;
     for (struct piece *piece; (piece = message->first);) {
         size_t left = piece->text->length - piece->consumed;
+        if (piece->parcel && (bytes || !left)) {
+            message->fds -= piece->parcel->count;
+            parcel_free(piece->parcel);
+            piece->parcel = NULL;
+        }
         if (bytes < left) {
             piece->consumed += bytes;
             return;

@@ -2,6 +2,7 @@
  * thread only. A zeroed value is empty. */
 #pragma once
 
+#include "server/net/parcel.h"
 #include "server/net/text.h"
 
 #include <sys/uio.h>
@@ -9,6 +10,7 @@
 struct message {
     struct piece *first, *last;
     size_t bytes;
+    size_t fds;        /* In its parcels. */
     size_t own_memory; /* Taken by the pieces that are not shared, which no budget counts. */
     bool incomplete;   /* Memory ran short, so a part is missing and it must not be sent. */
 };
@@ -20,10 +22,15 @@ void message_add_string(struct message *message, const char *string);
 /* Removes the last `bytes`, which message_add_bytes() must have added. */
 void message_retract(struct message *message, size_t bytes);
 
+/* Takes `parcel`, whose descriptors are to go with the first byte of a message that has none. */
+void message_attach(struct message *message, struct parcel *parcel);
+
 /* Appends all of `from`, and leaves it empty. */
 void message_move(struct message *to, struct message *from);
 
-/* Points at the first bytes, and returns the number of vectors used. */
+/* The parcel that must go with the first byte, or NULL. Consuming that byte frees it. */
+const struct parcel *message_parcel(const struct message *message);
+/* Points at the first bytes, up to any later parcel's, and returns the number of vectors used. */
 size_t message_peek(const struct message *message, struct iovec *vectors, size_t capacity);
 void message_consume(struct message *message, size_t bytes);
 void message_clear(struct message *message);

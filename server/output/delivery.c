@@ -1,12 +1,8 @@
 #include "server/output/delivery.h"
 
 #include "runtime/arithmetic.h"
+#include "server/output/options.h"
 #include "server/output/sink.h"
-
-enum {
-    HELD_ROWS = 1 << 16,   /* At a time. Beside a write of that many, system calls cost little. */
-    FILLED_ROWS = 1 << 11, /* They stay in the cache until they are formatted. */
-};
 
 static bool has(const struct job *job, const char *parameter)
 {
@@ -15,14 +11,14 @@ static bool has(const struct job *job, const char *parameter)
 
 bool delivery_begin(struct job *job, bool has_table, const char *how_to_get_one)
 {
-    static const char *const parameters[] = {"top", "offset", "output", "output_format"};
+    static const char *const parameters[] = {"top", "offset", "output", "output_format", "output_compression"};
     for (size_t i = 0; !has_table && i < sizeof parameters / sizeof *parameters; i++)
         if (has(job, parameters[i]))
             return error_set(&job->err, ERR_INVALID_PARAMS,
                              "'%s' applies to rows, and there are none; %s", parameters[i],
                              how_to_get_one);
     job->writes = has_table && !job->only_estimate;
-    return sink_check(job);
+    return output_check(job);
 }
 
 static bool replies_with_rows(const struct job *job)
@@ -42,30 +38,19 @@ bool delivery_range(struct job *job, uint64_t total_rows, struct row_range *rang
 {
     struct row_range replied = reply_range(job, total_rows);
     *range = has(job, "output") ? (struct row_range){0, total_rows} : replied;
-    return !replies_with_rows(job) || sink_check_reply_rows(job, replied.count);
+    return !replies_with_rows(job) || sink_check_reply_rows(job->method, replied.count, &job->err);
 }
 
 static bool send_rows(struct job *job, enum table_format format, const struct table *table,
                       struct row_range range)
 {
-    uint64_t most = table->fill ? FILLED_ROWS : HELD_ROWS;
-    struct chunk filled = {0};
-    const struct chunk *chunk = table->fill ? &filled : table->held;
+    const struct chunk *chunk = table->fill ? NULL : table->held;
+    range.first -= chunk ? chunk->first : 0;
+    control_report(&job->control, "writing", 0, range.count);
     struct sink sink;
-    bool ok = sink_open(&sink, job, format, table, range.count) &&
-              (!table->fill || chunk_open(&filled, table->columns, table->column_count,
-                                          smaller(range.count, most), job->host_memory, &job->err));
-    for (uint64_t done = 0; ok && done < range.count; done += most) {
-        filled.first = range.first + done;
-        filled.count = smaller(range.count - done, most);
-        control_report(&job->control, "writing", done, range.count);
-        if (table->fill)
-            table->fill(table->source, &filled);
-        ok = sink_add(&sink, chunk, (struct row_range){filled.first - chunk->first, filled.count});
-    }
-    ok = ok && sink_finish(&sink);
+    bool ok = sink_open(&sink, job, format, table, range.count, &job->err) &&
+              sink_add(&sink, chunk, range, &job->err) && sink_finish(&sink, &job->err);
     sink_close(&sink);
-    chunk_close(&filled);
     return ok;
 }
 
@@ -109,7 +94,7 @@ bool delivery_write_as(struct job *job, const struct table *table, enum table_fo
 
 bool delivery_write(struct job *job, const struct table *table)
 {
-    return delivery_write_as(job, table, sink_output_format(job->request->params), table);
+    return delivery_write_as(job, table, output_format(job->request->params, table), table);
 }
 
 void delivery_describe(const struct job *job, const struct table *table, json_t *result)

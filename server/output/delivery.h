@@ -1,9 +1,9 @@
-/* Gets a job's table to its user, as `top`, `offset`, `output` and `output_format` ask. The reply
+/* Gets a job's table to its user, as `top`, `offset` and `output` ask. The reply
  * holds the rows that `top` and `offset` select. With `output` the whole table goes there, and
  * the reply has rows only if `top` asks for some. */
 #pragma once
 
-#include "io/write/format.h"
+#include "io/write/block.h"
 #include "server/jobs/job.h"
 
 /* On the loop: checks those parameters, and sets job->writes. Without a table it refuses them,

@@ -47,7 +47,10 @@ void client_recount(struct client *client)
 {
     size_t fds = client->connection ? connection_open_fds(client->connection) : 0;
     size_t unsent = client->connection ? connection_unsent_bytes(client->connection) : 0;
-    client->caller.account->descriptors += fds - client->counted_fds;
+    size_t undelivered = client->connection ? connection_undelivered_fds(client->connection) : 0;
+    client->caller.account->descriptors +=
+        fds - client->counted_fds + undelivered - client->counted_undelivered_fds;
+    client->counted_undelivered_fds = undelivered;
     client->caller.account->unread_bytes += unsent - client->counted_unsent_bytes;
     client->counted_fds = fds;
     client->counted_unsent_bytes = unsent;

@@ -33,7 +33,9 @@ struct client {
     struct clients *all;
     struct connection *connection; /* NULL once closed. */
     struct caller caller;
-    size_t counted_fds, counted_unsent_bytes; /* The connection's part of the account. */
+    bool takes_fds; /* Its replies go straight to the peer, and can carry descriptors. */
+    /* The connection's part of the account. */
+    size_t counted_fds, counted_undelivered_fds, counted_unsent_bytes;
     size_t counted_reply_memory;
     bool has_uncounted_replies; /* Its user's budget had no room for them. */
     struct budget allowance;    /* Of UNCOUNTED_REQUEST_BYTES. */

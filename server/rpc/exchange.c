@@ -170,11 +170,16 @@ bool exchange_has_room(const struct exchange *exchange, size_t bytes)
     return exchange->replies.bytes + bytes <= MAX_REPLY_BYTES;
 }
 
+bool exchange_is_batch(const struct exchange *exchange)
+{
+    return json_is_array(exchange->document.root);
+}
+
 void exchange_answer(struct exchange *exchange, struct message *reply)
 {
     struct client *client = exchange->client;
     struct message *replies = &exchange->replies;
-    bool is_batch = json_is_array(exchange->document.root);
+    bool is_batch = exchange_is_batch(exchange);
     client->caller.account->unread_bytes -= replies->bytes;
     client->batched_memory -= replies->own_memory;
     if (is_batch && reply->bytes)

@@ -17,6 +17,8 @@ bool exchange_check_counted(const struct exchange *exchange, struct error *err);
 /* The JSON of its next request. Clears client->current with the last. */
 json_t *exchange_next(struct exchange *exchange);
 
+bool exchange_is_batch(const struct exchange *exchange);
+
 /* Whether a reply of this size may still be added. */
 bool exchange_has_room(const struct exchange *exchange, size_t bytes);
 /* Once for each request. `reply` is empty for a notification, and is left empty. */

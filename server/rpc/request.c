@@ -1,7 +1,9 @@
 #include "server/rpc/request.h"
 
+#include "runtime/arithmetic.h"
 #include "server/access/quota.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 const char *const graph_parameters[MAX_NAMED_GRAPHS] = {"graph", "pattern_graph"};
@@ -25,6 +27,27 @@ struct request *request_new(struct client *client, struct exchange *exchange, si
     client->unanswered_fds += request->fd_count;
     client->caller.account->descriptors += request->fd_count - request->shed_fds;
     return request;
+}
+
+bool request_open_parcel(struct request *request, size_t wanted_parts, struct error *err)
+{
+    struct account *account = request->caller->account;
+    uint64_t most = account->settings->user_descriptors, room = minus(most, account->descriptors);
+    if (!room) {
+        error_set(err, ERR_BUSY,
+                  "the daemon holds at most %" PRIu64
+                  " descriptors for a user, and has none left for this table's memory files; read "
+                  "the replies that are waiting, and send it again",
+                  most);
+        limit_blame(err, LIMIT_USER_DESCRIPTORS);
+        return false;
+    }
+    if (!(request->parcel = malloc(sizeof *request->parcel)))
+        return error_no_host_memory(err);
+    *request->parcel = (struct parcel){request->client->all->cleanup, &account->host_memory};
+    request->most_parts = smaller(wanted_parts, divide_up(room, 2));
+    account->descriptors += request->most_parts;
+    return true;
 }
 
 void request_enter_order(struct request *request, hook_fn *begin, void *context)
@@ -91,13 +114,36 @@ static bool check_room(const struct request *request, const struct message *repl
             client_check_reply(request->client, reply->own_memory, err));
 }
 
+/* In a copy of `result`, which it takes over: those that wait for the job get no descriptors. */
+static json_t *with_parts(json_t *result, const struct parcel *parcel)
+{
+    json_t *copy = json_copy(result), *parts = json_array();
+    json_decref(result);
+    for (size_t i = 0; i < parcel->count; i++)
+        json_array_append_new(parts, json_pack("{si so so}", "fd", (int)i, "rows",
+                                               reply_count(parcel->parts[i].rows), "bytes",
+                                               reply_count(parcel->parts[i].bytes)));
+    bool is_whole = json_array_size(parts) == parcel->count;
+    if (json_object_update_new(copy, json_pack("{ss so si}", "output_format", parcel->format, "parts",
+                                               parts, "fds", (int)parcel->count)) == 0 &&
+        is_whole)
+        return copy;
+    json_decref(copy);
+    return NULL;
+}
+
 void request_send_result(struct request *request, struct result result)
 {
     struct message reply = {0};
+    if (request->parcel)
+        result.value = with_parts(result.value, request->parcel);
     if (request->id)
         reply_add_result(&reply, request->id, result);
     else
         json_decref(result.value);
+    if (request->parcel)
+        message_attach(&reply, request->parcel);
+    request->parcel = NULL;
     struct error err;
     /* A request that changed something must be told so, and its reply is short. */
     if (request->method->changes_graph || check_room(request, &reply, &err)) {
@@ -113,7 +159,9 @@ void request_free(struct request *request)
     for (size_t i = 0; i < request->fd_count; i++)
         if (request->fds[i] >= 0)
             cleanup_close_fd(request->client->all->cleanup, request->fds[i]);
-    request->caller->account->descriptors -= request->fd_count - request->shed_fds;
+    parcel_free(request->parcel);
+    request->caller->account->descriptors -=
+        request->fd_count - request->shed_fds + request->most_parts;
     order_leave(&request->client->order, &request->place);
     exchange_release(request->exchange);
     free(request);

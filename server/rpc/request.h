@@ -17,6 +17,9 @@ struct request {
     size_t fd_count;
     size_t shed_fds; /* Of those, the ones that were past user-descriptors, and are -1. */
 
+    struct parcel *parcel; /* Goes with a result. */
+    size_t most_parts;     /* Of that. So many descriptors are counted for it. */
+
     bool answered;
     struct order_place place;
     struct hook on_abandon, on_turn;
@@ -24,6 +27,9 @@ struct request {
 
 /* Moves up to `fds` descriptors from the connection's queue. NULL if memory is short. */
 struct request *request_new(struct client *client, struct exchange *exchange, size_t fds);
+
+/* Gives it an empty parcel, which may have fewer parts if its user is short of descriptors. */
+bool request_open_parcel(struct request *request, size_t wanted_parts, struct error *err);
 
 /* The parameters that name a graph. */
 extern const char *const graph_parameters[MAX_NAMED_GRAPHS];

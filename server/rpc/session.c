@@ -161,7 +161,9 @@ static void act(void *context)
     if (client->connection && client->input_done && !client->current) {
         bool all_sent =
             !client->unanswered_requests && !connection_unsent_bytes(client->connection);
-        if (all_sent || client_is_gone(client) || client->all->is_closing) {
+        bool is_over = (all_sent || client_is_gone(client)) &&
+                       !connection_undelivered_fds(client->connection);
+        if (is_over || client->all->is_closing) {
             disconnect(client);
             abandon_requests(client);
         }
@@ -181,7 +183,7 @@ static void on_event(void *context)
     wakeups_serve(&client->all->wakeups, &client->wakeup);
 }
 
-void session_open(struct clients *clients, int fd, struct credentials *peer)
+void session_open(struct clients *clients, int fd, struct credentials *peer, bool takes_fds)
 {
     struct account *account = peer ? accounts_get(clients->accounts, peer->uid) : NULL;
     struct client *client = account ? malloc(sizeof *client) : NULL;
@@ -192,6 +194,7 @@ void session_open(struct clients *clients, int fd, struct credentials *peer)
     }
     *client = (struct client){.all = clients,
                               .caller = {peer, account, clients->catalog},
+                              .takes_fds = takes_fds,
                               .allowance.limit = UNCOUNTED_REQUEST_BYTES,
                               .wakeup = {account, act, .client = client}};
     client->connection =

@@ -4,8 +4,9 @@
 
 #include "server/rpc/client.h"
 
-/* Takes `fd` and `peer`, who is at the other end or behind it. NULL for that only closes `fd`. */
-void session_open(struct clients *clients, int fd, struct credentials *peer);
+/* Takes `fd` and `peer`, who is at the other end or behind it. NULL for that only closes `fd`.
+ * `takes_fds` is as in struct client. */
+void session_open(struct clients *clients, int fd, struct credentials *peer, bool takes_fds);
 
 /* Every request that was taken has been answered, and no reply waits to be sent. */
 bool sessions_have_answered_all(const struct clients *clients);

@@ -12,7 +12,7 @@ static const double HOST_MEMORY_FRACTION = 0.4;
 
 static void on_accept(void *clients, int fd)
 {
-    session_open(clients, fd, credentials_read(fd));
+    session_open(clients, fd, credentials_read(fd), true);
 }
 
 static void on_cleanup_done(void *admission)

@@ -18,7 +18,7 @@ struct account {
     uint64_t storing_bytes;       /* Of the snapshots that its jobs have yet to commit. */
     size_t jobs;                  /* Unfinished. */
     size_t waits;                 /* Requests that wait for some job to end. */
-    size_t descriptors;           /* Queued on a connection, or held by a request. */
+    size_t descriptors;           /* Held by a request, or on their way in or out. */
     uint64_t unread_bytes;        /* Unsent, or waiting for the rest of their batch. */
     uint64_t kept_results, kept_bytes;
     size_t threads; /* See server/jobs/host_stage.h. */

@@ -10,8 +10,12 @@ import struct
 AWKWARD_NAMES = [" pad ", "#hash", "007", "a,b", "back\\slash", 'say "hi"', "two\nlines", "é€😀"]
 
 
-def parse_csv(data):
-    return list(csv.DictReader(io.StringIO(data.decode(), newline="")))
+def parse_csv(data, delimiter=","):
+    return list(csv.DictReader(io.StringIO(data.decode(), newline=""), delimiter=delimiter))
+
+
+def parse_tsv(data):
+    return parse_csv(data, "\t")
 
 
 def parse_jsonl(data):

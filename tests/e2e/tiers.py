@@ -25,6 +25,7 @@ FILES_THAT_RANKS_DO_NOT_CHANGE = {
     *("resident", "wire"),
     # reads and writes their files,
     *("formats", "labels", "misreads", "tables", "unpacking", "untidy_tables", "update_files"),
+    "outputs",
     # and keeps the state directory. test_storage.py restores graphs from it to every rank.
     *("storage_crash", "storage_faults"),
 }

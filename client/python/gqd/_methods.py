@@ -56,9 +56,11 @@ FORMATS = ['csv', 'jsonl', 'ndjson', 'npy', 'mtx', 'tsv', 'json', 'dot', 'gv', '
         'png', 'jpg', 'jpeg', 'svg', 'pdf']
 # The usual format, what to offer, and each extension's.
 OUTPUTS: dict[str, Any] = {
-    'table': ('csv', 'a table is written as .csv, .jsonl or .npy', {'csv': 'csv', 'jsonl': 'jsonl',
-        'ndjson': 'jsonl', 'npy': 'npy'}),
-    'graph': ('csv', 'a graph is written as .csv, .tsv, .mtx, .npy or .jsonl', {'csv': 'csv',
-        'jsonl': 'jsonl', 'ndjson': 'jsonl', 'npy': 'npy', 'mtx': 'mtx', 'tsv': 'edgelist', 'txt':
-        'edgelist', 'edges': 'edgelist', 'el': 'edgelist', 'edgelist': 'edgelist'}),
+    'table': ('csv', 'a table is written as .csv, .tsv, .jsonl, .json, .npy or .arrow, and then
+        perhaps .gz or .zst', {'csv': 'csv', 'tsv': 'tsv', 'jsonl': 'jsonl', 'ndjson': 'jsonl',
+        'json': 'json', 'npy': 'npy', 'arrow': 'arrow', 'arrows': 'arrow'}),
+    'graph': ('csv', 'a graph is written as .csv, .tsv, .mtx, .npy, .arrow, .jsonl or .json, and
+        then perhaps .gz or .zst', {'csv': 'csv', 'jsonl': 'jsonl', 'ndjson': 'jsonl', 'json':
+        'json', 'npy': 'npy', 'arrow': 'arrow', 'arrows': 'arrow', 'mtx': 'mtx', 'tsv': 'edgelist',
+        'txt': 'edgelist', 'edges': 'edgelist', 'el': 'edgelist', 'edgelist': 'edgelist'}),
 }

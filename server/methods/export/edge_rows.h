@@ -6,7 +6,7 @@
 #include "graph/image.h"
 #include "runtime/control.h"
 
-/* A zeroed value is empty. One thread at a time. */
+/* A zeroed value is empty. */
 struct edge_rows {
     struct id_places places;
     /* From place to place. A vertex's rows are the last arcs of its list, or all of them. */
@@ -16,7 +16,6 @@ struct edge_rows {
     struct graph_image *by_vertex;
     const double *weights;
     bool directed;
-    uint32_t cursor; /* The source of the row that was read last. */
 };
 
 /* Frees `image` in any case. Borrows `places`, and `weights`, which may be NULL. edge_rows_free()
@@ -26,6 +25,6 @@ bool edge_rows_make(struct edge_rows *rows, struct graph_image *image, struct id
                     struct error *err);
 void edge_rows_free(struct edge_rows *rows);
 
-/* The places of the row's ends. Fastest for one row after another. */
-struct edge edge_rows_get(struct edge_rows *rows, uint64_t row);
-double edge_rows_weight(struct edge_rows *rows, uint64_t row);
+/* The places of the ends of so many rows, at least one. `weights` may be NULL. Any thread. */
+void edge_rows_get(const struct edge_rows *rows, uint64_t first, uint64_t count, uint32_t *sources,
+                   uint32_t *targets, double *weights);

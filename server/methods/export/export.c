@@ -4,7 +4,7 @@
 #include "server/methods/export/views.h"
 #include "server/methods/handlers.h"
 #include "server/output/delivery.h"
-#include "server/output/sink.h"
+#include "server/output/options.h"
 
 static bool choose_format(struct job *job, struct export_state *export)
 {
@@ -16,10 +16,15 @@ static bool choose_format(struct job *job, struct export_state *export)
     if (name && as_table && strcmp(name, as_table) != 0)
         return error_set(&job->err, ERR_INVALID_PARAMS,
                          "'format' is %s but 'output_format' is %s; leave one out", name, as_table);
-    if (!(name = sink_choose_format(job, OUTPUT_GRAPH, name ? name : as_table)))
+    if (!(name = output_choose_format(job, OUTPUT_GRAPH, name ? name : as_table)))
         return false;
-    while (export->format < EXPORT_JSONL && strcmp(export_formats[export->format], name) != 0)
+    if (strcmp(name, "auto") == 0)
+        name = export->per_vertex || ids_longest_name(job->version->annotations.ids) ? "arrow" : "npy";
+    while (export->format < EXPORT_JSON && strcmp(export_formats[export->format], name) != 0)
         export->format++;
+    if (export->format == EXPORT_MTX && param_is_memory(params, "output"))
+        return error_set(&job->err, ERR_INVALID_PARAMS,
+                         "Matrix Market cannot be cut into memory files; give 'output' a file");
     return !export->per_vertex || export->format != EXPORT_MTX ||
            error_set(&job->err, ERR_INVALID_PARAMS,
                      "Matrix Market cannot hold the table of per=vertex; give format=csv");
@@ -39,8 +44,7 @@ static bool begin(struct job *job)
     struct export_state *export = job->state;
     export->has_output = param_value(job->request->params, "output");
     export->per_vertex = param_word(job->request->params, "per", details, 0);
-    if (!delivery_begin(job, true, NULL) || !choose_format(job, export) ||
-        !(export->version = job->version = job_acquire_graph(job, job->graph)))
+    if (!delivery_begin(job, true, NULL) || !(export->version = job->version = job_acquire_graph(job, job->graph)) || !choose_format(job, export))
         return false;
     job->skips_engine = export->per_vertex;
     job->resolves = job->version->is_updated && !job->only_estimate;

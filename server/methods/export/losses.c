@@ -4,6 +4,8 @@
 #include "runtime/steps.h"
 #include "server/rpc/reply.h"
 
+enum { ARCS_PER_STEP = 1 << 18 };
+
 static bool has_names(const struct export_state *export)
 {
     return ids_longest_name(export->version->annotations.ids) > 0;
@@ -18,47 +20,56 @@ static bool takes_vertex_count(const struct export_state *export)
            export_id_at(export, vertices - 1).integer == vertices - 1;
 }
 
-static bool is_renumbered(const struct export_state *export, uint32_t place)
+struct marking {
+    const struct graph_image *lists;
+    bool *is_target;
+};
+
+static bool mark_targets(void *context, size_t step, struct error *err)
 {
-    if (export->format != EXPORT_MTX)
-        return false;
-    struct id id = export_id_at(export, place);
-    return id.name || id.integer != (int64_t)place + 1;
+    (void)err;
+    const struct marking *marking = context;
+    const uint32_t *arcs = marking->lists->neighbours;
+    /* Threads would take a hub's cache line from each other if all of them wrote to it. */
+    for (uint64_t arc = step * ARCS_PER_STEP, end = step_end(step, ARCS_PER_STEP, marking->lists->arcs);
+         arc < end; arc++)
+        if (!__atomic_load_n(&marking->is_target[arcs[arc]], __ATOMIC_RELAXED))
+            __atomic_store_n(&marking->is_target[arcs[arc]], true, __ATOMIC_RELAXED);
+    return true;
 }
 
-static bool mark_ends(const struct graph_image *lists, bool *is_written,
-                      const struct control *control, struct error *err)
+static bool count_isolated(struct export_state *export, struct budget *budget,
+                           const struct control *control, struct error *err)
 {
-    for (uint32_t source = 0; source < lists->vertices; source++)
-        is_written[source] = lists->offsets[source] < lists->offsets[source + 1];
-    for (uint64_t arc = 0; arc < lists->arcs; arc++) {
-        if (!check_now_and_then(control, arc, err))
-            return false;
-        is_written[lists->neighbours[arc]] = true;
-    }
-    return true;
+    const struct graph_image *lists = export->edges.by_place;
+    struct marking marking = {lists, counted_alloc(budget, lists->vertices, err)};
+    uint64_t one_way_arcs = lists->directed ? lists->arcs : 0;
+    bool ok = marking.is_target && run_steps(mark_targets, &marking, divide_up(one_way_arcs, ARCS_PER_STEP),
+                                             one_way_arcs, control, err);
+    uint64_t isolated = 0;
+    for (uint32_t place = 0; ok && place < lists->vertices; place++)
+        isolated += (lists->offsets[place] == lists->offsets[place + 1]) & !marking.is_target[place];
+    export->lost.isolated_vertices = isolated;
+    counted_free(marking.is_target);
+    return ok;
 }
 
 bool losses_count(struct export_state *export, struct budget *budget, const struct control *control,
                   struct error *err)
 {
-    uint32_t vertices = export->version->vertices;
-    bool *is_written = NULL, ok = true;
     if (export->per_vertex)
         return true;
-    if (export->format != EXPORT_MTX && !takes_vertex_count(export))
-        ok = (is_written = counted_alloc(budget, vertices, err)) &&
-             mark_ends(export->edges.by_place, is_written, control, err);
-    for (uint32_t place = 0; ok && place < vertices; place++) {
-        ok = check_now_and_then(control, place, err);
-        if (is_written && !is_written[place])
-            export->lost.isolated_vertices++;
-        else
-            export->lost.names += is_renumbered(export, place);
-        export->lost.labels += export_label_at(export, place) != NO_LABEL;
+    for (uint32_t label = 0; export->labels && label < export->labels->count; label++)
+        export->lost.labels += export->labels->sizes[label];
+    if (export->format != EXPORT_MTX)
+        return takes_vertex_count(export) || count_isolated(export, budget, control, err);
+    for (uint32_t place = 0; place < export->version->vertices; place++) {
+        if (!check_now_and_then(control, place, err))
+            return false;
+        struct id id = export_id_at(export, place);
+        export->lost.names += id.name || id.integer != (int64_t)place + 1;
     }
-    counted_free(is_written);
-    return ok;
+    return true;
 }
 
 static json_t *load_parameters(const struct export_state *export, bool is_escaped)
@@ -68,10 +79,10 @@ static json_t *load_parameters(const struct export_state *export, bool is_escape
         return with;
     const struct version *version = export->version;
     json_object_update_new(with,
-                           json_pack("{ss sb sb}", "format", export_formats[export->format],
+                           json_pack("{ss sb sb}", "format", export_formats[export->format == EXPORT_TSV ? EXPORT_CSV : export->format],
                                      "directed", version->directed, "weighted", version->weighted));
     bool is_csv = export->format == EXPORT_CSV;
-    if (is_csv || export->format == EXPORT_EDGELIST) {
+    if (is_csv || export->format == EXPORT_TSV || export->format == EXPORT_EDGELIST) {
         json_object_set_new(with, "header", json_boolean(export_has_header(export)));
         json_object_set_new(with, "separator", json_string(is_csv ? "," : "tab"));
     }

@@ -5,9 +5,19 @@
 #include "server/catalog/version.h"
 #include "server/methods/export/edge_rows.h"
 
-enum export_format { EXPORT_EDGELIST, EXPORT_CSV, EXPORT_MTX, EXPORT_NPY, EXPORT_JSONL };
+enum export_format {
+    EXPORT_EDGELIST,
+    EXPORT_CSV,
+    EXPORT_MTX,
+    EXPORT_NPY,
+    EXPORT_ARROW,
+    EXPORT_TSV,
+    EXPORT_JSONL,
+    EXPORT_JSON,
+};
 
-static const char *const export_formats[] = {"edgelist", "csv", "mtx", "npy", "jsonl"};
+static const char *const export_formats[] = {"edgelist", "csv", "mtx",   "npy",
+                                             "arrow",    "tsv", "jsonl", "json"};
 
 /* Counts of vertices. */
 struct losses {
@@ -28,13 +38,13 @@ struct export_state {
 
 static inline bool export_loads_back(const struct export_state *export)
 {
-    return export->format != EXPORT_JSONL && !(export->per_vertex && export->format == EXPORT_NPY);
+    return export->format < EXPORT_JSONL && !(export->per_vertex && export->format == EXPORT_NPY);
 }
 
-/* For CSV or an edge list. graph.load refuses a file with nothing in it. */
+/* For CSV, TSV or an edge list. graph.load refuses a file with nothing in it. */
 static inline bool export_has_header(const struct export_state *export)
 {
-    return export->format == EXPORT_CSV || export->per_vertex || !export->version->edges;
+    return export->format != EXPORT_EDGELIST || export->per_vertex || !export->version->edges;
 }
 
 static inline struct id export_id_at(const struct export_state *export, uint32_t place)

@@ -2,6 +2,7 @@
 
 #include "runtime/arithmetic.h"
 #include "server/output/delivery.h"
+#include "server/output/options.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -22,39 +23,33 @@ static void fill_vertices(void *source, struct chunk *chunk)
     }
 }
 
-/* Gives the places of the row's ends, and fills in its weight. */
-static struct edge take_edge(struct export_state *export, struct chunk *chunk, uint64_t row)
+static void fill_places(const struct export_state *export, struct chunk *chunk, size_t source_column)
 {
-    if (export->version->weighted)
-        ((double *)chunk->columns[2].values)[row] =
-            edge_rows_weight(&export->edges, chunk->first + row);
-    return edge_rows_get(&export->edges, chunk->first + row);
+    edge_rows_get(&export->edges, chunk->first, chunk->count, chunk->columns[source_column].values,
+                  chunk->columns[!source_column].values,
+                  export->version->weighted ? chunk->columns[2].values : NULL);
 }
 
-/* Targets' ids lie all over memory. Fetched together, they wait for it at the same time. */
 static void fill_edges(void *source, struct chunk *chunk)
 {
-    struct export_state *export = source;
-    uint32_t *sources = chunk->columns[0].values, *targets = chunk->columns[1].values;
-    for (uint64_t row = 0; row < chunk->count; row++) {
-        struct edge edge = take_edge(export, chunk, row);
-        sources[row] = id_vertex_at(export->places, edge.source);
-        targets[row] = id_vertex_at(export->places, edge.target);
-        __builtin_prefetch(export_id_at(export, edge.target).name);
+    const struct export_state *export = source;
+    fill_places(export, chunk, 0);
+    for (size_t i = 0; export->places.vertex_at && i < 2; i++) {
+        uint32_t *ends = chunk->columns[i].values;
+        for (uint64_t row = 0; row < chunk->count; row++)
+            ends[row] = export->places.vertex_at[ends[row]];
     }
 }
 
 /* A symmetric matrix is stored by its lower triangle. */
 static void fill_entries(void *source, struct chunk *chunk)
 {
-    struct export_state *export = source;
-    bool directed = export->version->directed;
-    uint32_t *sources = chunk->columns[!directed].values,
-             *targets = chunk->columns[directed].values;
+    const struct export_state *export = source;
+    fill_places(export, chunk, !export->version->directed);
+    uint32_t *rows = chunk->columns[0].values, *columns = chunk->columns[1].values;
     for (uint64_t row = 0; row < chunk->count; row++) {
-        struct edge edge = take_edge(export, chunk, row);
-        sources[row] = edge.source + 1;
-        targets[row] = edge.target + 1;
+        rows[row]++;
+        columns[row]++;
     }
 }
 
@@ -68,18 +63,18 @@ static size_t longest_label(const struct labels *labels)
     return longest;
 }
 
-static enum table_format table_format_of(const struct export_state *export)
+static enum table_format table_format_of(const struct export_state *export, const struct table *table)
 {
     const struct version *version = export->version;
     if (export->format == EXPORT_EDGELIST)
-        return FORMAT_TSV;
+        return FORMAT_EDGE_LIST;
     if (export->format == EXPORT_MTX)
         return FORMAT_BLANKS;
     bool is_integer_pairs =
         !export->per_vertex && !version->weighted && !ids_longest_name(version->annotations.ids);
     return export->format == EXPORT_NPY && is_integer_pairs
                ? FORMAT_NPY_MATRIX
-               : format_named(export_formats[export->format]);
+               : output_format_named(export_formats[export->format], table);
 }
 
 bool views_write(struct job *job, struct export_state *export)
@@ -110,5 +105,5 @@ bool views_write(struct job *job, struct export_state *export)
     } else if (export->format == EXPORT_EDGELIST && !export_has_header(export)) {
         written.heading = "";
     }
-    return delivery_write_as(job, &table, table_format_of(export), &written);
+    return delivery_write_as(job, &table, table_format_of(export, &table), &written);
 }

@@ -44,13 +44,20 @@ static const struct {
     {"a.jsonl", {"jsonl", "jsonl", "json"}},
     {"a.npy", {"npy", "npy"}},
     {"a.MTX", {NULL, "mtx"}},
-    {"a.tsv", {NULL, "edgelist"}},
-    {"a.json", {NULL, NULL, "json"}},
+    {"a.tsv", {"tsv", "edgelist"}},
+    {"a.json", {"json", "json", "json"}},
+    {"a.Arrow", {"arrow", "arrow"}},
     {"a.dot", {NULL, NULL, NULL, "dot"}},
     {"a.Parquet", {NULL}},
     {"a.svg", {NULL}},
-    {"a.csv.gz", {NULL}},
-    {"a.mtx.ZST", {NULL}},
+    {"a.csv.gz", {"csv", "csv"}},
+    {"a.json.gz", {"json", "json"}},
+    {"a.gz", {"csv", "csv"}},
+    {"a.mtx.ZST", {NULL, "mtx"}},
+    {"a.xlsx.gz", {NULL}},
+    {"a.tar.gz", {NULL}},
+    {"a.csv.gz.gz", {NULL}},
+    {"a.csv.xz", {NULL}},
 };
 
 START_TEST(a_name_gets_what_it_promises_or_is_refused)
@@ -65,12 +72,16 @@ START_TEST(a_name_gets_what_it_promises_or_is_refused)
 }
 END_TEST
 
-START_TEST(a_given_format_wins_but_compresses_nothing)
+START_TEST(a_given_format_wins_but_not_over_an_unknown_compression)
 {
     struct name_refusal refusal;
     ck_assert_pstr_eq(extension_output_format("a.json", OUTPUT_TABLE, "jsonl", &refusal), "jsonl");
-    ck_assert_ptr_null(extension_output_format("a.csv.gz", OUTPUT_TABLE, "csv", &refusal));
-    ck_assert_ptr_nonnull(strstr(refusal.text, "compressed"));
+    ck_assert_ptr_null(extension_output_format("a.csv.bz2", OUTPUT_TABLE, "csv", &refusal));
+    ck_assert_ptr_nonnull(strstr(refusal.text, ".gz or .zst"));
+    ck_assert_pstr_eq(extension_compression("a.csv.GZ"), "gzip");
+    ck_assert_pstr_eq(extension_compression("a.zst"), "zstd");
+    ck_assert_ptr_null(extension_compression("a.gz.csv"));
+    ck_assert_ptr_null(extension_compression(NULL));
 }
 END_TEST
 
@@ -80,5 +91,5 @@ void add_tests(TCase *tests)
                         sizeof inputs / sizeof *inputs);
     tcase_add_loop_test(tests, a_name_gets_what_it_promises_or_is_refused, 0,
                         sizeof outputs / sizeof *outputs);
-    tcase_add_test(tests, a_given_format_wins_but_compresses_nothing);
+    tcase_add_test(tests, a_given_format_wins_but_not_over_an_unknown_compression);
 }
