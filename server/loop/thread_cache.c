@@ -10,7 +10,9 @@
 enum { IDLE_MS = 5000 };
 
 struct cached_thread {
-    struct task *task; /* NULL while it is idle. */
+    /* NULL while it is idle. Atomic and set last, since ThreadSanitizer does not know that
+     * sem_clockwait() orders memory. */
+    _Atomic(struct task *) task;
     struct inbox *inbox;
     sem_t wake; /* Posted by whoever takes it off the list. */
     LIST_ENTRY(cached_thread) link;
@@ -93,8 +95,8 @@ bool thread_cache_run(struct task *task, struct inbox *inbox)
     struct cached_thread *thread = LIST_FIRST(&cache.idle);
     if (thread) {
         LIST_REMOVE(thread, link);
-        thread->task = task;
         thread->inbox = inbox;
+        thread->task = task;
     }
     pthread_mutex_unlock(&cache.lock);
     return thread ? sem_post(&thread->wake) == 0 : start_thread(task, inbox);
