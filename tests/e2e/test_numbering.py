@@ -132,3 +132,17 @@ def test_the_card_does_the_work_only_where_it_has_room_to_spare(start_daemon):
     on_the_card = estimate_and_load()
     assert estimate_and_load("--memory", str(on_the_card + 10_000)) < on_the_card
     assert estimate_and_load("--user-memory", str(on_the_card - 1)) < on_the_card
+
+
+@pytest.mark.parametrize("separator", [",", " ", "\t"])
+def test_texts_just_outside_the_integers_are_names(connection, separator):
+    names = [str(2**63), str(-(2**63) - 1), "-0", "-07", "0" * 8 + "1", "1" * 20, "1e9"]
+    ids = [*EXTREMES, *names]
+    rows = [(u, v, 0.25) for u in ids for v in ids]
+    text = "".join(separator.join(map(str, row)) + "\r\n" for row in rows)
+    loaded = connection.load("g", text, weighted=True, repeats="sum", header=False)
+    assert loaded["vertices"] == len(ids)
+    table = connection.call("graph.export", graph="g")["rows"]
+    assert [(str(r["source"]), str(r["target"]), r["weight"]) for r in table] == expected_table(
+        rows
+    )

@@ -7,7 +7,7 @@
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
-enum { WORD_DIGITS = 8, MOST_DIGITS = 10 };
+enum { WORD_DIGITS = 8, MOST_DIGITS = 19 };
 
 /* Returns the end of the digits at `at`, or NULL if there are none or they have a leading zero.
  * Eight bytes are classified and converted at once, so a number's length costs no branch. */
@@ -113,6 +113,56 @@ bool take_integer_rows(const struct integer_rows *shared_kind, struct lines *lin
         lines->number += (uint64_t)(out - collector->next);
         collector->next = out;
         collector->integer_bits |= bits;
+    }
+    return true;
+}
+
+/* Returns the end of an id that is an integer, or NULL. */
+static inline char *scan_id(char *at, int64_t *id)
+{
+    bool is_negative = *at == '-';
+    uint64_t magnitude;
+    if (!(at = scan_integer(at + is_negative, &magnitude)) || magnitude - is_negative > INT64_MAX)
+        return NULL; /* So is -0, which is a name. */
+    *id = (int64_t)(is_negative ? 0 - magnitude : magnitude);
+    return at;
+}
+
+/* Returns the end of the line, or NULL. */
+static char *scan_weight(char *at, uint64_t line, struct decimal_marks *marks, double *weight)
+{
+    enum { LONGEST = 32 };
+    size_t length = 0;
+    while (length < LONGEST &&
+           (is_digit(at[length]) || at[length] == '.' || at[length] == 'e' || at[length] == '-'))
+        length++;
+    return is_line_end(at[length]) &&
+                   !field_to_weight((struct field){at, length, false}, line, marks, weight)
+               ? at + length
+               : NULL;
+}
+
+bool take_number_rows(char separator, bool weighted, struct lines *lines,
+                      struct collector *collector, struct error *err)
+{
+    enum { BATCH_ROWS = 256 };
+    int64_t sources[BATCH_ROWS], targets[BATCH_ROWS];
+    double weights[BATCH_ROWS];
+    for (size_t count = BATCH_ROWS; count == BATCH_ROWS; lines->number += count) {
+        for (count = 0; count < BATCH_ROWS && lines->at < lines->end; count++) {
+            char *at = scan_id(lines->at, &sources[count]);
+            at = at && separates(*at, separator) ? scan_id(at + 1, &targets[count]) : NULL;
+            if (at && weighted)
+                at = separates(*at, separator) ? scan_weight(at + 1, lines->number + count,
+                                                             &collector->marks, &weights[count])
+                                               : NULL;
+            if (!at || !is_line_end(*at))
+                break;
+            lines->at = next_line(at);
+        }
+        if (!collector_add_integers(collector, sources, targets, weighted ? weights : NULL, count,
+                                    lines->number, err))
+            return false;
     }
     return true;
 }

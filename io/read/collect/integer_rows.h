@@ -1,5 +1,5 @@
-/* The fast path: rows that start with two small, plainly written integers. It takes only what the
- * general parser would take in the same way, and leaves it all else, including every error. */
+/* The fast paths: rows that start with two plainly written integers. They take only what the
+ * general parser would take in the same way, and leave it all else, including every error. */
 #pragma once
 
 #include "io/read/collect/collection.h"
@@ -17,3 +17,8 @@ struct integer_rows {
 /* Moves `lines` on to their end, or to the first row that is not of this kind. */
 bool take_integer_rows(const struct integer_rows *kind, struct lines *lines,
                        struct collector *collector, struct error *err);
+
+/* Likewise for rows of two ids of up to 64 bits, then a weight if `weighted`, and nothing else. The
+ * separator must be no part of a number. */
+bool take_number_rows(char separator, bool weighted, struct lines *lines,
+                      struct collector *collector, struct error *err);

@@ -247,17 +247,35 @@ static bool is_header_again(const struct layout *layout, const struct edge_row *
            !edge->row.fault && !row_is_too_long(&edge->row);
 }
 
+static bool starts_with_ids(const struct table *table)
+{
+    return table->layout->columns[0] == 0 && table->layout->columns[1] == 1 &&
+           !table->options->prefixes[0] && !table->options->prefixes[1];
+}
+
+/* Whether a row of just two integers, and a weight if one is wanted, is sure to be good. */
+static bool takes_bare_numbers(const struct layout *layout)
+{
+    uint32_t fields = 2 + layout->weighted;
+    return !strchr("0123456789.e-", layout->separator) &&
+           (!layout->width_is_strict || layout->width == fields) &&
+           (!layout->weighted || (layout->columns[WEIGHT_COLUMN] == WEIGHT_COLUMN &&
+                                  (!layout->weighted_width || layout->weighted_width >= fields)));
+}
+
 static bool parse_lines(const struct table *table, struct lines *lines, struct collector *collector,
                         struct rows_left_out *left_out, struct error *err)
 {
     const struct layout *layout = table->layout;
-    bool has_fast_path = layout->columns[0] == 0 && layout->columns[1] == 1 && !layout->weighted &&
-                         !table->options->prefixes[0] && !table->options->prefixes[1];
+    bool takes_integers = starts_with_ids(table) && !layout->weighted;
+    bool takes_numbers = starts_with_ids(table) && takes_bare_numbers(layout);
     struct integer_rows usual = {.separator = layout->separator,
                                  .count = TOKEN_SERIAL,
                                  .most_fields =
                                      layout->width_is_strict ? layout->width : UINT32_MAX};
-    while (!has_fast_path || take_integer_rows(&usual, lines, collector, err)) {
+    while ((!takes_integers || take_integer_rows(&usual, lines, collector, err)) &&
+           (!takes_numbers ||
+            take_number_rows(layout->separator, layout->weighted, lines, collector, err))) {
         if (lines->at >= lines->end)
             return true;
         struct edge_row edge;

@@ -1,5 +1,6 @@
 #include "io/read/text/decimal.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,8 +8,11 @@
 enum {
     GROUP_DIGITS = 3,
     EXACT_DIGITS = 15,   /* Every integer of so many digits is a double. */
+    EXACT_POWERS = 27,   /* Up to this, a power of 5 fits an int64_t. */
     LONGEST_NUMBER = 512 /* printf's %f writes the largest double in 316 bytes. */
 };
+
+_Static_assert(LDBL_MANT_DIG >= 64, "a long double must hold any int64_t");
 
 static size_t count_digits(const char *at, const char *end)
 {
@@ -33,24 +37,36 @@ static void note_mark(struct field field, const char *digits, const char *mark, 
         memcpy(use->text, field.text, field.length);
 }
 
-/* Dividing one exact double by another rounds once, as strtod() does, in a fraction of its time. */
+/* Dividing one exact number by another rounds once, as strtod() does, in a fraction of its time. A
+ * long double's quotient is rounded again, which can go wrong only midway between two doubles. */
 static bool convert_short(const char *at, const char *end, double *magnitude)
 {
-    if (end - at > EXACT_DIGITS)
+    if (end - at > EXACT_POWERS)
         return false;
-    int64_t digits = 0, scale = 0;
+    bool is_exact_double = end - at <= EXACT_DIGITS;
+    uint64_t digits = 0, fives = 0;
+    double twos = 0;
     for (; at < end; at++) {
-        if (is_digit(*at)) {
-            digits = digits * 10 + (*at - '0');
-            scale *= 10;
+        if (is_digit(*at) && digits < INT64_MAX / 10) {
+            digits = digits * 10 + (uint64_t)(*at - '0');
+            fives *= 5;
+            twos *= 2;
         } else if (*at == '.' || *at == ',') {
-            scale = 1;
+            fives = 1;
+            twos = 1;
         } else {
             return false;
         }
     }
-    *magnitude = scale ? (double)digits / (double)scale : (double)digits;
-    return true;
+    if (!fives || is_exact_double) {
+        *magnitude = fives ? (double)(int64_t)digits / ((double)(int64_t)fives * twos)
+                           : (double)(int64_t)digits;
+        return true;
+    }
+    long double quotient = (long double)(int64_t)digits / ((long double)(int64_t)fives * twos);
+    *magnitude = (double)quotient;
+    long double mirrored = 2 * quotient - *magnitude;
+    return quotient == *magnitude || mirrored != (double)mirrored;
 }
 
 static char *copy_with_point(struct field field, char text[LONGEST_NUMBER + 1])

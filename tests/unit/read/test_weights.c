@@ -2,6 +2,7 @@
 #include "runtime/parallel.h"
 #include "tests/unit/read/load.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -178,6 +179,32 @@ START_TEST(one_row_among_many_decides_for_all)
 }
 END_TEST
 
+/* About one of these in 2,000 is so near the middle of two doubles that rounding twice could err.
+ */
+START_TEST(long_weights_round_as_strtod_rounds_them)
+{
+    enum { EDGES = 40000 };
+    static double expected[EDGES];
+    struct text text = {0};
+    uint64_t seed = 5;
+    for (int i = 0; i < EDGES; i++) {
+        char weight[40];
+        int length = sprintf(weight, "%0*" PRIu64, (int)random_below(&seed, 30) + 1,
+                             random_next(&seed) >> random_below(&seed, 16));
+        weight[random_below(&seed, (uint64_t)length / 2 + 1)] = i % 16 && length > 1 ? '.' : '0';
+        expected[i] = strtod(weight, NULL);
+        text_print(&text, "%d,%d,%s\n", i, i + 1, weight);
+    }
+    struct load load = {.options.weighted = true};
+    ck_assert_msg(load_string(&load, text.bytes), "%s", load.err.message);
+    ck_assert_uint_eq(load.result.weights->length, EDGES);
+    ck_assert(memcmp((const char *)weights_of(load.result.weights), (char *)expected,
+                     sizeof expected) == 0);
+    load_free(&load);
+    free(text.bytes);
+}
+END_TEST
+
 START_TEST(gives_all_memory_back_when_it_runs_out)
 {
     struct text text = draw_rows(7, 3000);
@@ -233,6 +260,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, names_the_cause, 0, COUNT(refused));
     tcase_add_test(tests, new_vertices_keep_the_order);
     tcase_add_loop_test(tests, merges_in_the_order_of_the_file, 0, 5);
+    tcase_add_test(tests, long_weights_round_as_strtod_rounds_them);
     tcase_add_test(tests, gives_all_memory_back_when_it_runs_out);
     tcase_add_loop_test(tests, inline_edges_are_weighed_alike, 0, 3);
 }
