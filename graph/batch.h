@@ -12,7 +12,8 @@
 /* A small graph with vertex numbers of its own. It borrows all that it points to. */
 struct batch_input {
     struct edge_list edges;
-    const struct ids *ids;          /* One run in order; NULL if the batch lacks this input. */
+    /* One run in order. NULL if the batch lacks this input, or it has the graph's numbers. */
+    const struct ids *ids;
     const struct property *labels;  /* NULL if no vertex has one. */
     bool gives_labels;              /* Each vertex gets its label here, or loses the one it has. */
     const struct property *weights; /* Flat, but an edge may have several; or NULL. */

@@ -40,3 +40,8 @@ static inline struct edge translate_edge(const struct translation *translation, 
 /* In place. Takes out the edges with an end that the graph lacks. */
 bool translate_edges(const struct translation *translation, struct edge_list *edges,
                      struct host_work work);
+
+/* For edges whose ends are integer ids, which ORed together give `id_bits`. Replaces those by their
+ * vertices and sets `*is_done`, if `ids` has them all and they are quick to find one by one. */
+bool translate_integers(const struct ids *ids, struct edge_list *edges, uint32_t id_bits,
+                        bool *is_done, struct host_work work);

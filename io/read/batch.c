@@ -1,12 +1,26 @@
 #include "io/read/batch.h"
 
 #include "graph/translation.h"
+#include "io/read/collect/finish.h"
 #include "runtime/counted.h"
 
 static struct batch_input input_of(const struct read_result *read)
 {
     return (struct batch_input){read->edges, read->ids, read->labels, read->gives_labels,
                                 read->weights};
+}
+
+static bool look_up(struct read_result *read, const struct ids *ids, struct host_work work)
+{
+    bool is_done = !read->has_bare_ids;
+    return (is_done || translate_integers(ids, &read->edges, read->id_bits, &is_done, work)) &&
+           (is_done || number_bare_ids(read, work));
+}
+
+bool batch_look_up_bare_ids(struct batch_inputs *inputs, const struct ids *ids,
+                            struct host_work work)
+{
+    return look_up(&inputs->deletes, ids, work) && look_up(&inputs->inserts, ids, work);
 }
 
 struct batch *batch_of_inputs(struct batch_inputs *inputs)

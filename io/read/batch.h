@@ -23,6 +23,11 @@ bool batch_read_inline_labels(struct batch_inputs *inputs, edge_getter *get, voi
                               uint64_t count, struct budget *budget, struct control *control,
                               struct error *err);
 
+/* If any input was read with `may_leave_ids`, this comes next, with the ids of the version that the
+ * batch will follow. Where that has all of an input's ids, they need no numbers of their own. */
+bool batch_look_up_bare_ids(struct batch_inputs *inputs, const struct ids *ids,
+                            struct host_work work);
+
 /* Once all are read. The batch lasts as long as they do. */
 struct batch *batch_of_inputs(struct batch_inputs *inputs);
 

@@ -52,6 +52,7 @@ struct read_options {
     /* Only for a batch: the ids of the graph that it changes, which tell a header from an edge. A
      * batch may be empty, and has no choice about `weighted`. */
     const struct ids *batch_for;
+    bool may_leave_ids; /* See `has_bare_ids` of the result. */
     /* If not NULL, an engine with build_rows(). Work on the rows is left to it, in the result's
      * `rows`, if it can do that in `engine_bytes`. */
     struct engine *engine;

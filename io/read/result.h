@@ -45,7 +45,10 @@ struct read_result {
     struct property *labels;  /* Likewise; NULL if the graph has none. */
     struct property *weights; /* Likewise; NULL unless they were asked for. */
     enum choice both_ways; /* What REPEATS_AUTO found; CHOICE_AUTO if it had nothing to decide. */
-    bool gives_labels;     /* It has rows of labels, though all may be blank. */
+    /* The ends of `edges` are not numbered, but are small integer ids, and `ids` is NULL. */
+    bool has_bare_ids;
+    uint32_t id_bits;  /* Those ids, ORed together. */
+    bool gives_labels; /* It has rows of labels, though all may be blank. */
 
     /* What was decided; string literals or NULL where there is nothing to say. */
     const char *format;

@@ -38,12 +38,36 @@ static bool leave_to_engine(struct collection *collection, const struct read_opt
     return true;
 }
 
+static bool leave_bare(const struct collection *collection, const struct read_options *options,
+                       struct read_result *result)
+{
+    result->id_bits = collection->integer_bits;
+    return result->has_bare_ids = options->may_leave_ids && !options->weighted && !result->ids &&
+                                  collection->wide_blocks == 0;
+}
+
+bool number_bare_ids(struct read_result *result, struct host_work work)
+{
+    struct collection collection;
+    if (collection_init(&collection, work.budget, work.control, work.err)) {
+        collection.edges = result->edges;
+        collection.integer_bits = result->id_bits;
+        result->ids = number_vertices(&collection, work.err);
+        result->edges = collection.edges;
+        collection.edges = (struct edge_list){0};
+    }
+    collection_free(&collection);
+    result->has_bare_ids = false;
+    return result->ids != NULL;
+}
+
 bool finish_rows(struct collection *collection, const struct read_options *options,
                  struct read_result *result, struct error *err)
 {
     if (dictionary_size(collection->dictionary) > 0 && !have_ids(collection, result, err))
         return false;
-    return leave_to_engine(collection, options, result) ||
+    return leave_bare(collection, options, result) ||
+           leave_to_engine(collection, options, result) ||
            (have_ids(collection, result, err) &&
             (!options->weighted ||
              merge_collected_weights(collection, false, options->repeats, result, err)));

@@ -9,5 +9,8 @@
 bool finish_rows(struct collection *collection, const struct read_options *options,
                  struct read_result *result, struct error *err);
 
+/* For a result that `has_bare_ids`: numbers its vertices after all. */
+bool number_bare_ids(struct read_result *result, struct host_work work);
+
 /* Once the engine's build_rows() has done `result->rows`: sets the ids and the weights. */
 bool finish_from_engine(struct read_result *result, uint32_t vertices, struct error *err);

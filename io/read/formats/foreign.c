@@ -212,9 +212,24 @@ static bool holds_banner(const struct lines *lines)
            (*line_content(lines) != '#' && memmem(lines->at, length, banner, sizeof banner - 1));
 }
 
+/* Whether every byte is below the letters in ASCII, as digits and separators are. */
+static bool has_no_words(const struct lines *lines)
+{
+    uint64_t bits = 0, word;
+    const char *at = lines->at;
+    for (; lines->end - at >= (ptrdiff_t)sizeof word; at += sizeof word) {
+        memcpy(&word, at, sizeof word);
+        bits |= word;
+    }
+    for (; at < lines->end; at++)
+        bits |= (unsigned char)*at;
+    return !(bits & UINT64_C(0xc0c0c0c0c0c0c0c0));
+}
+
 bool refuse_foreign_text(const struct lines *sample, struct error *err)
 {
-    for (struct lines lines = *sample; lines.at < lines.end; lines_skip(&lines)) {
+    const char *end_of_words = has_no_words(sample) ? sample->at : sample->end;
+    for (struct lines lines = *sample; lines.at < end_of_words; lines_skip(&lines)) {
         if (holds_banner(&lines))
             return error_on_line(
                 err, lines.number,

@@ -59,6 +59,7 @@ static bool read_edges(struct changes *changes, struct job *job, const char *par
     struct read_options options = graph_input_options(params, weighted);
     options.directed = changes->directed ? CHOICE_YES : CHOICE_NO;
     options.batch_for = changes->known;
+    options.may_leave_ids = !is_file(job, "labels"); /* Reading those takes the inserts' ids. */
     changes->inputs.batch.keeps_weights = options.repeats == REPEATS_FIRST;
     options.repeats |= REPEATS_APART;
     return !param_value(params, parameter) || graph_input_read(job, parameter, &options, edges) ||

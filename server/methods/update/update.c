@@ -99,10 +99,12 @@ static bool encode(struct job *job, struct updating *updating)
 static bool resolve(struct job *job)
 {
     struct updating *updating = job->state;
+    struct host_work work = {job->host_memory, &job->control, &job->err};
+    if (!batch_look_up_bare_ids(&updating->changes.inputs, job->version->annotations.ids, work))
+        return false;
     struct batch *batch = batch_of_inputs(&updating->changes.inputs);
     struct annotations *next = &updating->next.annotations;
-    if (!batch_resolve(batch, &job->version->annotations, job->version->directed, next,
-                       (struct host_work){job->host_memory, &job->control, &job->err}))
+    if (!batch_resolve(batch, &job->version->annotations, job->version->directed, next, work))
         return false;
     updating->update.deletes = batch->deletes.edges;
     updating->update.inserts = batch->inserts.edges;
