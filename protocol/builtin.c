@@ -13,8 +13,8 @@ static const char persist_help[] = "Store the graph and its updates, so that the
 static const char where_they_apply[] = "Where they apply.";
 static const char job_help[] = "The job's number.";
 static const char as_in_load_help[] = "As in graph.load, for both files.";
-const char *const graph_formats[] = {"edgelist", "csv", "mtx", "metis",   "dimacs",
-                                     "tve",      "npy", "lad", "adjlist", NULL};
+const char *const graph_formats[] = {"edgelist", "csv",   "mtx", "metis",   "dimacs", "tve",
+                                     "npy",      "arrow", "lad", "adjlist", NULL};
 static const char *const bad_rows[] = {"fail", "skip", NULL};
 static const char *const repeats[] = {"auto", "sum", "first", NULL};
 
@@ -64,7 +64,7 @@ static const struct param load_params[] = {
      .help = "In a table and its labels, take off the apostrophe that CSV output puts before text "
              "that starts like a formula. Default false."},
     {"vertices", PARAM_INTEGER, .min = 0, .max = INT32_MAX,
-     .help = "For an .npy array: the vertices are 0 to this less one, isolated ones included."},
+     .help = "For .npy and Arrow: the vertices are 0 to this less one, isolated ones included."},
     {"replace", PARAM_BOOLEAN, .help = replace_help},
     {"shared", PARAM_BOOLEAN, .help = shared_help},
     {"persist", PARAM_BOOLEAN, .help = persist_help},

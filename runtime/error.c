@@ -32,7 +32,8 @@ bool error_set(struct error *err, enum error_kind kind, const char *format, ...)
 bool error_on_line(struct error *err, uint64_t line, const char *format, ...)
 {
     struct error fresh = {.kind = ERR_BAD_INPUT, .line = line};
-    snprintf(fresh.message, sizeof fresh.message, "line %" PRIu64 ": ", line);
+    if (line)
+        snprintf(fresh.message, sizeof fresh.message, "line %" PRIu64 ": ", line);
     va_list arguments;
     va_start(arguments, format);
     append_message(&fresh, format, arguments);

@@ -2,7 +2,6 @@
 
 #include "io/read/formats/foreign.h"
 #include "io/read/formats/format.h"
-#include "io/read/formats/npy_header.h"
 #include "runtime/arithmetic.h"
 
 #include <string.h>
@@ -16,8 +15,9 @@ enum {
     TAKES_VERTICES = 1 << 4,
     TAKES_ROW_OPTIONS = 1 << 5,
     TAKES_COMMENTS = 1 << 6, /* A line that starts with # or % may be a row. */
-    TAKES_AS_TABLE = TAKES_COMMENTS | TAKES_WEIGHTED | TAKES_ENCODING | TAKES_SEPARATOR |
-                     TAKES_COLUMNS | TAKES_ROW_OPTIONS,
+    TAKES_HEADER = 1 << 7,
+    TAKES_AS_TABLE = TAKES_HEADER | TAKES_COMMENTS | TAKES_WEIGHTED | TAKES_ENCODING |
+                     TAKES_SEPARATOR | TAKES_COLUMNS | TAKES_ROW_OPTIONS,
 };
 
 /* Upper halves of ids get this small a share of the host's memory, so that an input which fits
@@ -40,6 +40,9 @@ static const struct format {
     {"lad", read_lad, TAKES_ENCODING, NULL},
     {"adjlist", read_adjlist, TAKES_COMMENTS | TAKES_ENCODING | TAKES_SEPARATOR, NULL},
     {"npy", read_npy_edges, TAKES_WEIGHTED | TAKES_COLUMNS | TAKES_VERTICES, NULL},
+    /* An encoding is for a file of labels, if there is one. */
+    {"arrow", read_arrow_edges,
+     TAKES_WEIGHTED | TAKES_COLUMNS | TAKES_VERTICES | TAKES_ROW_OPTIONS | TAKES_ENCODING, NULL},
 };
 
 static const struct format *format_named(const char *name)
@@ -59,6 +62,12 @@ static const struct format *format_marked(const struct head *head)
     return NULL;
 }
 
+static bool check_prefix(const char *parameter, const char *prefix, struct error *err)
+{
+    const char *fault = prefix && *prefix ? id_name_fault(prefix, strlen(prefix)) : NULL;
+    return !fault || error_set(err, ERR_INVALID_PARAMS, "%s %s", parameter, fault);
+}
+
 static bool check_options(const struct format *format, const struct read_options *options,
                           struct error *err)
 {
@@ -70,20 +79,21 @@ static bool check_options(const struct format *format, const struct read_options
         {"encoding", options->encoding, TAKES_ENCODING},
         {"separator", options->separator, TAKES_SEPARATOR},
         {"columns", options->has_columns, TAKES_COLUMNS},
-        {"header", options->header != CHOICE_AUTO, TAKES_ROW_OPTIONS},
+        {"header", options->header != CHOICE_AUTO, TAKES_HEADER},
         {"source_prefix", options->prefixes[0], TAKES_ROW_OPTIONS},
         {"target_prefix", options->prefixes[1], TAKES_ROW_OPTIONS},
         {"bad_rows", options->skips_bad_rows, TAKES_ROW_OPTIONS},
     };
     if (options->has_vertex_count && !(format->takes & TAKES_VERTICES))
         return error_set(err, ERR_INVALID_PARAMS,
-                         "vertices applies only to the format npy; leave it out");
+                         "vertices applies only to the formats npy and arrow; leave it out");
     for (size_t i = 0; i < sizeof choices / sizeof *choices; i++)
         if (choices[i].is_given && !(format->takes & choices[i].needs))
             return error_set(err, ERR_INVALID_PARAMS,
                              "%s does not apply to the format %s; leave it out", choices[i].name,
                              format->name);
-    return true;
+    return check_prefix("source_prefix", options->prefixes[0], err) &&
+           check_prefix("target_prefix", options->prefixes[1], err);
 }
 
 /* Leaves `*format` NULL for a table, whose reader tells which kind it is. */
@@ -128,25 +138,26 @@ static bool read_text(struct head *head, const struct format *format,
            format->read(head, options, collection, result, err);
 }
 
-static bool read_array_or_text(struct head *head, const struct format *named,
-                               const struct read_options *options, struct collection *collection,
-                               struct read_result *result, struct error *err)
+static bool read_binary_or_text(struct head *head, const struct format *named,
+                                const struct read_options *options, struct collection *collection,
+                                struct read_result *result, struct error *err)
 {
-    const struct format *npy = format_named("npy");
-    char start[NPY_MAGIC_BYTES];
-    size_t length;
-    if (!source_read(head->source, 0, start, sizeof start, &length, err))
+    static const char *const binaries[][2] = {
+        [CONTENT_NPY] = {"npy", "a NumPy array (npy)"}, [CONTENT_ARROW] = {"arrow", "Arrow IPC"}};
+    if (!head_begin(head, options->encoding, err))
         return false;
-    bool is_array = is_npy_magic(start, length);
-    if (named && is_array != (named == npy))
-        return error_set(err, ERR_BAD_INPUT,
-                         "format is %s, but the input is %sa NumPy array (npy); leave format out",
-                         named->name, is_array ? "" : "not ");
-    if (!is_array)
-        return head_begin_text(head, options->encoding, start, length, err) &&
-               read_text(head, named, options, collection, result, err);
-    result->format = npy->name;
-    return check_options(npy, options, err) && npy->read(head, options, collection, result, err);
+    enum content content = head->magic.content;
+    for (enum content binary = CONTENT_NPY; named && binary <= CONTENT_ARROW; binary++)
+        if ((content == binary) != (named == format_named(binaries[binary][0])))
+            return error_set(err, ERR_BAD_INPUT,
+                             "format is %s, but the input is %s%s; leave format out", named->name,
+                             content == binary ? "" : "not ", binaries[binary][1]);
+    if (content == CONTENT_TEXT)
+        return read_text(head, named, options, collection, result, err);
+    const struct format *format = format_named(binaries[content][0]);
+    result->format = format->name;
+    return check_options(format, options, err) &&
+           format->read(head, options, collection, result, err);
 }
 
 /* The input, or one file of its archive. On failure `result` is left zeroed. */
@@ -159,7 +170,7 @@ static bool read_member(struct head *head, const struct format *named,
     if (options->engine)
         collection.wide_bytes_left =
             (int64_t)(smaller(budget_left(head->budget), options->engine_bytes) / WIDE_DIVISOR);
-    ok = ok && read_array_or_text(head, named, options, &collection, result, err);
+    ok = ok && read_binary_or_text(head, named, options, &collection, result, err);
     if (ok) {
         result->budget = head->budget;
         result->edges = collection.edges;
@@ -182,7 +193,7 @@ bool read_graph(const struct descriptor *input, const struct read_options *optio
     if (options->format && !named)
         return error_set(err, ERR_INVALID_PARAMS,
                          "format %s is not known; use edgelist, csv, mtx, metis, dimacs, tve, npy, "
-                         "lad or adjlist",
+                         "arrow, lad or adjlist",
                          quote_string(options->format).text);
     struct head head;
     if (!head_open(&head, input, budget, control, err))

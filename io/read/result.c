@@ -2,6 +2,9 @@
 
 #include "runtime/arithmetic.h"
 #include "runtime/counted.h"
+
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 size_t skipped_rows_kept(const struct skipped_rows *skipped)
@@ -31,6 +34,16 @@ void skipped_rows_merge(struct skipped_rows *into, const struct skipped_rows *fr
 const char *skipped_row_reason(const struct error *row)
 {
     return strchr(row->message, ':') + strlen(": ");
+}
+
+void warn_of_skipped_rows(uint64_t edges, struct read_result *result)
+{
+    uint64_t skipped = result->skipped.count;
+    if (skipped > edges)
+        snprintf(result->warnings[WARNING_MOST_SKIPPED], sizeof *result->warnings,
+                 "%" PRIu64 " of the %" PRIu64 " rows were skipped; check separator, columns and "
+                 "encoding",
+                 skipped, skipped + edges);
 }
 
 void edge_blocks_free(struct edge_list *edges)

@@ -78,6 +78,9 @@ static inline bool has_row_work(const struct read_result *result)
     return result->rows.id_bits || result->rows.weighted;
 }
 
+/* If they are most of the rows. */
+void warn_of_skipped_rows(uint64_t edges, struct read_result *result);
+
 /* Both accept a zeroed value, and leave one. */
 void edge_blocks_free(struct edge_list *edges);
 void read_result_free(struct read_result *result);

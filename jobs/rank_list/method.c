@@ -3,7 +3,7 @@
 static const struct param params[] = {
     {"successors", PARAM_NUMBERS, .alternative = "graph",
      .help = "The node after each of the nodes 0, 1, 2 and so on, with -1 to end a list, or the "
-             "descriptor of a text or .npy file of them. Give this or graph."},
+             "descriptor of a text, .npy or Arrow file of them. Give this or graph."},
     {"weights", PARAM_NUMBERS,
      .help = "One for each node of successors. A rank is then the sum of the weights before it."},
     {"graph", PARAM_NAME, .help = "A directed graph of chains."},

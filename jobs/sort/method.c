@@ -2,7 +2,7 @@
 
 static const struct param params[] = {
     {"keys", PARAM_NUMBERS, .required = true,
-     .help = "Numbers, or the descriptor of a text or .npy file of them."},
+     .help = "Numbers, or the descriptor of a text, .npy or Arrow file of them."},
     {"type", PARAM_STRING,
      .choices = WORDS("int32", "uint32", "float32", "int64", "uint64", "float64", "i32", "u32",
                       "f32", "i64", "u64", "f64"),

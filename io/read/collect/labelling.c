@@ -44,6 +44,8 @@ __attribute__((format(printf, 4, 5))) static bool refuse(const struct labelling 
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
+    if (labelling->place_kind == PLACES_ARE_ROWS)
+        return error_set(err, ERR_BAD_INPUT, "row %" PRIu64 ": %s", place, cause);
     return labelling->place_kind == PLACES_ARE_LINES
                ? error_on_line(err, place, "%s", cause)
                : error_set(err, ERR_BAD_INPUT, "labels[%" PRIu64 "]: %s", place, cause);

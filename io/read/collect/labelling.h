@@ -5,7 +5,7 @@
 #include "io/read/collect/collection.h"
 
 /* How a message tells where a pair came from. */
-enum place_kind { PLACES_ARE_LINES, PLACES_ARE_INDEXES };
+enum place_kind { PLACES_ARE_LINES, PLACES_ARE_INDEXES, PLACES_ARE_ROWS };
 
 struct labelling {
     enum place_kind place_kind;

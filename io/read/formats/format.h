@@ -37,8 +37,8 @@ format_test starts_as_metis; /* It may be an edge list as well. */
 format_reader read_lad;
 format_reader read_adjlist;
 
-/* Unlike the rest, it gets a head that is empty, and whose source has given only the magic. */
-format_reader read_npy_edges;
+/* Unlike the rest, these get a head whose source has given only the magic. */
+format_reader read_npy_edges, read_arrow_edges;
 
 /* For edges that hold vertex numbers already: their ids are `first`, `first` + 1 and so on. */
 static inline bool declare_vertices(struct collection *collection, int64_t first, uint32_t count,

@@ -1,4 +1,4 @@
-
+#include "io/read/arrow/slices.h"
 #include "io/read/collect/labelling.h"
 #include "io/read/formats/foreign.h"
 #include "io/read/layout/find_layout.h"
@@ -45,6 +45,14 @@ static bool is_vertex_as_real(const struct table_kind *kind, struct field id)
            ids_find(kind->known, (struct id){.integer = (int64_t)value}, &vertex);
 }
 
+static bool add_pair(struct label_file *file, struct id id, struct id label, uint64_t place,
+                     struct error *err)
+{
+    uint32_t vertex;
+    file->meets_graph = file->meets_graph || ids_find(file->kind.known, id, &vertex);
+    return labelling_add(&file->labelling, id, label, place, err);
+}
+
 static bool add_row(struct label_file *file, const struct row *row, struct error *err)
 {
     const struct layout *layout = &file->layout;
@@ -84,11 +92,9 @@ static bool add_row(struct label_file *file, const struct row *row, struct error
         fields[i] = without_formula_guard(fields[i]);
     file->has_id_as_real |= !file->meets_graph && is_vertex_as_real(&file->kind, fields[ID_COLUMN]);
     struct id id = field_to_id(fields[ID_COLUMN]);
-    uint32_t vertex;
     file->first_line = file->first_line ? file->first_line : row->line;
     file->has_label_column |= row->fields > layout->columns[VALUE_COLUMN];
-    file->meets_graph = file->meets_graph || ids_find(file->kind.known, id, &vertex);
-    return labelling_add(&file->labelling, id, field_to_id(fields[VALUE_COLUMN]), row->line, err);
+    return add_pair(file, id, field_to_id(fields[VALUE_COLUMN]), row->line, err);
 }
 
 /* The mistakes that no single row shows. A batch has no `vertices`: all its rows may be new. */
@@ -109,8 +115,10 @@ static bool check_file(const struct label_file *file, uint32_t vertices, struct 
                          rows);
 }
 
-static bool read_rows(struct head *head, struct label_file *file, struct error *err)
+static bool read_text_rows(struct head *head, struct label_file *file, struct error *err)
 {
+    if (!find_layout(head, &file->kind, 0, &file->layout, err))
+        return false;
     for (struct row row;
          head_next_row(head, file->layout.separator, &file->layout.shape, &row, err);) {
         if (row.filled == 0)
@@ -119,6 +127,40 @@ static bool read_rows(struct head *head, struct label_file *file, struct error *
             break;
     }
     return false;
+}
+
+static bool add_slice(void *context, const struct arrow_slice *slice, struct collector *collector,
+                      struct error *err)
+{
+    (void)collector;
+    struct label_file *file = context;
+    for (size_t row = 0; row < slice->count; row++) {
+        char digits[2][ARROW_DIGITS_BYTES];
+        struct id pair[2];
+        if (!arrow_id(slice, ID_COLUMN, row, digits[0], &pair[0], err) ||
+            !arrow_label(slice, VALUE_COLUMN, row, digits[1], &pair[1], err))
+            return false;
+        for (size_t i = 0; file->kind.options->escaped && i < 2; i++)
+            pair[i] = id_without_formula_guard(pair[i]);
+        if (!add_pair(file, pair[0], pair[1], slice->first + row, err))
+            return false;
+    }
+    return true;
+}
+
+static bool read_arrow_rows(struct head *head, struct label_file *file, struct error *err)
+{
+    struct collection *pairs = &file->labelling.pairs;
+    const uint32_t *columns = file->layout.columns;
+    struct arrow_table table;
+    bool ok =
+        arrow_table_open(&table, head->source, &head->magic, head->budget, pairs->control, err) &&
+        find_named_layout(&table.schema.header, &file->kind, &file->layout, err) &&
+        arrow_table_choose(&table, columns[ID_COLUMN], ARROW_AS_ID, err) &&
+        arrow_table_choose(&table, columns[VALUE_COLUMN], ARROW_AS_LABEL, err) &&
+        arrow_read_slices(&table, true, add_slice, file, pairs, err);
+    arrow_table_close(&table);
+    return ok;
 }
 
 static bool read_table_of_labels(struct head *head, const struct ids *batch_for,
@@ -133,8 +175,10 @@ static bool read_table_of_labels(struct head *head, const struct ids *batch_for,
                                    .batch_for = batch_for};
     struct label_file file = {
         .kind = {&options, label_naming, "label", batch_for ? batch_for : graph->ids}};
-    bool ok = labelling_init(&file.labelling, PLACES_ARE_LINES, head->budget, control, err) &&
-              find_layout(head, &file.kind, 0, &file.layout, err) && read_rows(head, &file, err) &&
+    bool is_arrow = head->magic.content == CONTENT_ARROW;
+    bool ok = labelling_init(&file.labelling, is_arrow ? PLACES_ARE_ROWS : PLACES_ARE_LINES,
+                             head->budget, control, err) &&
+              (is_arrow ? read_arrow_rows : read_text_rows)(head, &file, err) &&
               check_file(&file, graph->edges.vertices, err) &&
               labelling_apply(&file.labelling, graph, err);
     report_repeated_headers(&file.headers, WARNING_HEADER_AMONG_LABELS, graph);
@@ -151,12 +195,15 @@ bool read_labels(const struct descriptor *input, const struct ids *batch_for,
     struct head head;
     if (!head_open(&head, input, graph->budget, control, err))
         return false;
-    bool ok = head_begin_text(&head, graph->encoding, "", 0, err) && head_fill(&head, err) &&
-              refuse_binary(&head.lines, "CSV", true, err) &&
-              head_skip_comments(&head, NULL, graph->label_options.comments != CHOICE_YES, err) &&
-              refuse_json(&head.lines, "label", err) &&
-              ((batch_for && head_is_empty(&head)) ||
-               read_table_of_labels(&head, batch_for, control, graph, err));
+    bool ok = head_begin(&head, graph->encoding, err),
+         is_text = head.magic.content != CONTENT_ARROW;
+    ok = ok &&
+         (!is_text ||
+          (head_fill(&head, err) && refuse_binary(&head.lines, "CSV", true, err) &&
+           head_skip_comments(&head, NULL, graph->label_options.comments != CHOICE_YES, err) &&
+           refuse_json(&head.lines, "label", err))) &&
+         ((is_text && batch_for && head_is_empty(&head)) ||
+          read_table_of_labels(&head, batch_for, control, graph, err));
     graph->comment_lines += head.comments;
     return head_close(&head, ok, err);
 }

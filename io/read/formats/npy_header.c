@@ -5,11 +5,6 @@
 
 static const char decimal_digits[] = "0123456789";
 
-bool is_npy_magic(const char *start, size_t length)
-{
-    return length == NPY_MAGIC_BYTES && memcmp(start, NPY_MAGIC, length) == 0;
-}
-
 static bool refuse_damaged(struct error *err)
 {
     return error_set(err, ERR_BAD_INPUT,

@@ -2,16 +2,13 @@
  */
 #pragma once
 
-#include "io/read/source/source.h"
+#include "io/read/source/magic.h"
 #include "io/read/text/row.h"
 
-#define NPY_MAGIC "\x93NUMPY"
 enum {
     NPY_MAGIC_BYTES = sizeof NPY_MAGIC - 1,
     NPY_LONGEST_DICTIONARY = 10000, /* NumPy's own limit. */
 };
-
-bool is_npy_magic(const char *start, size_t length);
 
 struct npy_type {
     struct field text; /* Such as <i8. */

@@ -21,14 +21,6 @@ static bool refuse_type(const struct npy_type *type, struct error *err)
                      quote_field(type->text).text);
 }
 
-static char *put_name(char *at, struct field name)
-{
-    *at++ = '"';
-    for (size_t i = 0; i < name.length; i++)
-        *at++ = name.text[i] == '"' ? '\'' : name.text[i];
-    return stpcpy(at, "\",");
-}
-
 static bool measure_record(char *fields, struct record *record, struct error *err)
 {
     char *end = record->names;
@@ -41,11 +33,9 @@ static bool measure_record(char *fields, struct record *record, struct error *er
             return refuse_type(&field.type, err);
         record->bytes += field.type.bytes;
         record->field_count += field.name.length > 0;
-        end = field.name.length ? put_name(end, field.name) : end;
+        end = field.name.length ? put_column_name(end, field.name.text, field.name.length) : end;
     }
-    end -= end > record->names;
-    *end++ = '\n';
-    record->header = row_measure(&(struct lines){record->names, end, 0}, ',');
+    record->header = row_of_column_names(record->names, end);
     return true;
 }
 
@@ -112,15 +102,10 @@ static bool choose_columns(const struct record *record, uint64_t count,
                            struct error *err)
 {
     size_t chosen = chosen_columns(options);
-    if (!use_chosen_columns(record ? &record->header : NULL,
-                            &(struct table_kind){.options = options}, positions, err))
+    struct table_kind kind = {.options = options};
+    if (!use_chosen_columns(record ? &record->header : NULL, &kind, positions, err) ||
+        !check_positions(&kind, positions, count, "the .npy array", err))
         return false;
-    for (size_t i = 0; i < chosen; i++)
-        if (positions[i] >= count)
-            return error_set(err, ERR_INVALID_PARAMS,
-                             "columns asks for position %u, but the .npy array has %" PRIu64
-                             " columns, counted from 0",
-                             positions[i], count);
     return (chosen || !record || choose_ends(record, positions, err)) &&
            (!options->weighted || chosen == NPY_COLUMNS ||
             choose_weight(record, count, options, positions, err));

@@ -11,12 +11,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool check_prefix(const char *parameter, const char *prefix, struct error *err)
-{
-    const char *fault = prefix && *prefix ? id_name_fault(prefix, strlen(prefix)) : NULL;
-    return !fault || error_set(err, ERR_INVALID_PARAMS, "%s %s", parameter, fault);
-}
-
 /* A name that is likely to be an integer misspelt or missing, as pandas writes 7.0 and NaN. */
 static bool find_odd_name(const struct ids *ids, struct id *name)
 {
@@ -43,12 +37,7 @@ static bool find_odd_name(const struct ids *ids, struct id *name)
 
 static void warn(uint64_t edges, struct read_result *result)
 {
-    uint64_t skipped = result->skipped.count;
-    if (skipped > edges)
-        snprintf(result->warnings[WARNING_MOST_SKIPPED], sizeof *result->warnings,
-                 "%" PRIu64 " of the %" PRIu64 " rows were skipped; check separator, columns and "
-                 "encoding",
-                 skipped, skipped + edges);
+    warn_of_skipped_rows(edges, result);
     struct id name;
     if (result->ids && find_odd_name(result->ids, &name))
         snprintf(result->warnings[WARNING_ODD_NAME], sizeof *result->warnings,
@@ -78,9 +67,7 @@ bool read_table(struct head *head, const struct read_options *given, struct coll
     struct table_kind kind = {options, end_naming, .known = options->batch_for,
                               .has_no_options = options->is_pattern};
     struct layout layout;
-    if (!check_prefix("source_prefix", options->prefixes[0], err) ||
-        !check_prefix("target_prefix", options->prefixes[1], err) ||
-        !find_layout(head, &kind, 0, &layout, err))
+    if (!find_layout(head, &kind, 0, &layout, err))
         return false;
     for (size_t end = 0; end < 2; end++)
         options->prefixes[end] =

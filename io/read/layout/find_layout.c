@@ -9,10 +9,11 @@
 #include <string.h>
 
 /* The layout's columns come in as the first two. */
-static bool use_header_names(const struct sample *sample, const struct row *header,
+static bool use_header_names(const struct table_kind *kind, const struct row *header,
                              struct layout *layout, struct error *err)
 {
-    const struct table_kind *kind = sample->kind;
+    for (uint32_t column = 0; column < layout->open_width; column++)
+        layout->attributes |= (uint32_t)names_attribute(row_field(header, column)) << column;
     struct named_column found[2];
     bool are_named = find_usual_names(kind, header, found) == 2, doubt = false;
     bool has_choice = header->width > layout->columns[1] + 1;
@@ -87,9 +88,7 @@ static bool find_columns(const struct sample *sample, const struct row *header,
     if (!header || !sample_lines_up(sample, header))
         return true;
     layout->width = header->fields;
-    for (uint32_t column = 0; column < layout->open_width; column++)
-        layout->attributes |= (uint32_t)names_attribute(row_field(header, column)) << column;
-    return use_header_names(sample, header, layout, err);
+    return use_header_names(kind, header, layout, err);
 }
 
 /* A column that numbers the rows is never taken for their weights. */
@@ -97,6 +96,34 @@ static bool is_spare(const struct layout *layout, const struct row *names, uint3
 {
     return column != layout->columns[0] && column != layout->columns[1] &&
            !(names && column < layout->columns[0] && names_row_number(row_field(names, column)));
+}
+
+/* Among the columns of `widest` from `margin` on. `names` may be NULL. */
+static bool choose_weight_column(const struct read_options *options, const struct row *names,
+                                 const struct row *widest, uint32_t margin, struct layout *layout,
+                                 struct error *err)
+{
+    struct named_column found =
+        names ? find_weight_name(names, layout->columns) : (struct named_column){0};
+    uint32_t spare = 0;
+    for (uint32_t column = margin; column < widest->width && spare < 2; column++) {
+        if (is_spare(layout, names, column)) {
+            found.position = found.naming ? found.position : column;
+            spare++;
+        }
+    }
+    layout->columns[WEIGHT_COLUMN] = found.position;
+    if (found.naming ? !found.has_rival : spare == 1)
+        return true;
+    if (spare)
+        return error_on_line(err, widest->line,
+                             "%s has more than one column that could be the weight; give columns "
+                             "as source, target and weight, by name or by position from 0",
+                             quote_line(widest->start).text);
+    return error_on_line(err, widest->line,
+                         "%s has no column for the weight; add one or give columns as source, "
+                         "target and weight%s",
+                         quote_line(widest->start).text, weights_alternative(options));
 }
 
 /* For a layout that has its other columns, where the user chose none for the weight. `header` may
@@ -118,27 +145,7 @@ static bool find_weight_column(const struct sample *sample, const struct row *he
         widest = data->width > widest->width ? data : widest;
     layout->weighted_width = widest->width;
 
-    struct named_column found =
-        names ? find_weight_name(names, layout->columns) : (struct named_column){0};
-    uint32_t spare = 0;
-    for (uint32_t column = sample->margin; column < widest->width && spare < 2; column++) {
-        if (is_spare(layout, names, column)) {
-            found.position = found.naming ? found.position : column;
-            spare++;
-        }
-    }
-    layout->columns[WEIGHT_COLUMN] = found.position;
-    if (found.naming ? !found.has_rival : spare == 1)
-        return true;
-    if (spare)
-        return error_on_line(err, widest->line,
-                             "%s has more than one column that could be the weight; give columns "
-                             "as source, target and weight, by name or by position from 0",
-                             quote_line(widest->start).text);
-    return error_on_line(err, widest->line,
-                         "%s has no column for the weight; add one or give columns as source, "
-                         "target and weight%s",
-                         quote_line(widest->start).text, weights_alternative(options));
+    return choose_weight_column(options, names, widest, sample->margin, layout, err);
 }
 
 /* What the rows of data have in common, so that one which differs can be doubted. */
@@ -163,7 +170,7 @@ static void note_rows(const struct sample *sample, const struct row *data, struc
     layout->quotes_names = has_quoted && !has_bare;
 }
 
-static void keep_names(const struct sample *sample, const struct row *header, bool may_recur,
+static void keep_names(const struct row *header, bool lines_up, bool may_recur,
                        struct layout *layout)
 {
     for (size_t i = 0; i < 2U + layout->weighted; i++) {
@@ -175,8 +182,7 @@ static void keep_names(const struct sample *sample, const struct row *header, bo
             memcpy(layout->header_names[i].text, field.text, field.length);
             layout->header_names[i].quoted = field.quoted;
         }
-        if (find_name(header, name).has_rival || strchr(name, '"') ||
-            !sample_lines_up(sample, header) || header->fields < sample->usual_width)
+        if (find_name(header, name).has_rival || strchr(name, '"') || !lines_up)
             *name = '\0';
     }
 }
@@ -243,10 +249,39 @@ bool find_layout(struct head *head, const struct table_kind *kind, char found,
         layout->width = header->fields;
     }
     if (header)
-        keep_names(&sample, header, preamble.header_is_evident || kind->value, layout);
+        keep_names(header, sample_lines_up(&sample, header) && header->fields >= sample.usual_width,
+                   preamble.header_is_evident || kind->value, layout);
     for (size_t i = 0; i < 3; i++)
         layout->used[i].position = layout->columns[i];
     if (data > sample.rows)
         head_skip_to(head, data - 1);
+    return true;
+}
+
+bool find_named_layout(const struct row *header, const struct table_kind *kind,
+                       struct layout *layout, struct error *err)
+{
+    const struct read_options *options = kind->options;
+    if (header->fields < 2)
+        return error_set(
+            err, ERR_BAD_INPUT, "the table has only the column %s; give it %s%s, each in a column",
+            quote_field(row_field(header, 0)).text,
+            kind->value ? "an id and a " : "a source and a target", kind->value ? kind->value : "");
+    uint32_t first = header->fields > 2 && row_field(header, 0).length == 0; /* Row numbers. */
+    *layout = (struct layout){
+        .has_header = true,
+        .columns = {first, first + 1},
+        .weighted = options->weighted,
+        .open_width = options->has_columns ? 0 : smaller(header->fields, COLUMNS_TESTED)};
+    if (!(options->has_columns ? use_chosen_columns(header, kind, layout->columns, err)
+                               : use_header_names(kind, header, layout, err)) ||
+        !check_positions(kind, layout->columns, header->fields, "the table", err) ||
+        (!kind->value && !use_id_spaces(kind, header, layout, err)) ||
+        (options->weighted && chosen_columns(options) <= WEIGHT_COLUMN &&
+         !choose_weight_column(options, header, header, 0, layout, err)))
+        return false;
+    keep_names(header, true, false, layout);
+    for (size_t i = 0; i < 3; i++)
+        layout->used[i].position = layout->columns[i];
     return true;
 }

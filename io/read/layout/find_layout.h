@@ -7,3 +7,7 @@
  * `found` is the separator if the caller has found it, and otherwise 0. */
 bool find_layout(struct head *head, const struct table_kind *kind, char found,
                  struct layout *layout, struct error *err);
+
+/* Chooses the columns of a table that is not text, by their names alone. */
+bool find_named_layout(const struct row *header, const struct table_kind *kind,
+                       struct layout *layout, struct error *err);

@@ -20,6 +20,9 @@ uint64_t source_seekable_size(const struct source *source);
 bool source_read(struct source *source, uint64_t offset, char *buffer, size_t capacity,
                  size_t *length, struct error *err);
 
+/* For a format that compresses parts of itself: fails if they may not unpack to so much in all. */
+bool source_may_unpack(const struct source *source, uint64_t bytes, struct error *err);
+
 /* From now on, gives UTF-8 from the start of the text, and is not seekable. `start` is all that has
  * been read. */
 bool source_decode(struct source *source, const char *encoding, const char *start, size_t length,

@@ -166,16 +166,21 @@ static int read_header(struct unpacker *unpacker, struct archive_entry **entry, 
     return status;
 }
 
+bool check_unpacked(uint64_t bytes, uint64_t max_unpacked, struct error *err)
+{
+    if (!max_unpacked || bytes <= max_unpacked)
+        return true;
+    error_set(err, ERR_TOO_LARGE,
+              "the input unpacks to more than %" PRIu64 " bytes; unpack it first", max_unpacked);
+    return error_name_setting(err, "max-decompressed");
+}
+
 static bool count_unpacked(struct unpacker *unpacker, size_t bytes)
 {
     unpacker->unpacked += bytes;
     unpacker->file_bytes += bytes;
-    if (!unpacker->max_unpacked || unpacker->unpacked <= unpacker->max_unpacked)
-        return charge_file(unpacker, unpacker->file_bytes);
-    error_set(&unpacker->failure, ERR_TOO_LARGE,
-              "the input unpacks to more than %" PRIu64 " bytes; unpack it first",
-              unpacker->max_unpacked);
-    return error_name_setting(&unpacker->failure, "max-decompressed");
+    return check_unpacked(unpacker->unpacked, unpacker->max_unpacked, &unpacker->failure) &&
+           charge_file(unpacker, unpacker->file_bytes);
 }
 
 /* Left to itself, libarchive would inflate a zip's member to find its end, without a bound. */

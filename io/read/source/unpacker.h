@@ -6,8 +6,11 @@
 
 struct unpacker;
 
-/* A wrapping that holds more than `max_unpacked` bytes is refused, unless that is 0. The
- * memory for taking it off is counted in `budget`. NULL on failure. */
+/* Fails on more than `max_unpacked` bytes, unless that is 0. */
+bool check_unpacked(uint64_t bytes, uint64_t max_unpacked, struct error *err);
+
+/* A wrapping that holds more than that is refused. The memory for taking it off is counted in
+ * `budget`. NULL on failure. */
 struct unpacker *unpacker_open(enum wrapping kind, block_reader *read, void *context,
                                uint64_t max_unpacked, struct budget *budget, struct error *err);
 void unpacker_close(struct unpacker *unpacker); /* Accepts NULL. */

@@ -1,5 +1,6 @@
 #include "io/read/text/column_names.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { LONGEST_NAME = 40 };
@@ -138,6 +139,21 @@ int find_usual_names(const struct table_kind *kind, const struct row *header,
     return (found[0].naming > NAMED_NOT) + (found[1].naming > NAMED_NOT);
 }
 
+char *put_column_name(char *at, const char *name, size_t length)
+{
+    *at++ = '"';
+    for (size_t i = 0; i < length; i++)
+        *at++ = name[i] == '"' ? '\'' : name[i];
+    return stpcpy(at, "\",");
+}
+
+struct row row_of_column_names(char *start, char *end)
+{
+    end -= end > start;
+    *end++ = '\n';
+    return row_measure(&(struct lines){start, end, 0}, ',');
+}
+
 bool is_known_id(const struct table_kind *kind, struct field field, size_t end)
 {
     char room[MAX_ID_TEXT_BYTES];
@@ -235,5 +251,17 @@ bool use_chosen_columns(const struct row *header, const struct table_kind *kind,
             return error_set(err, ERR_INVALID_PARAMS,
                              "%s gives one column twice; choose different ones", parameter);
     }
+    return true;
+}
+
+bool check_positions(const struct table_kind *kind, const uint32_t columns[3], uint64_t count,
+                     const char *what, struct error *err)
+{
+    for (size_t i = 0; i < chosen_columns(kind->options); i++)
+        if (columns[i] >= count)
+            return error_set(err, ERR_INVALID_PARAMS,
+                             "%scolumns asks for position %u, but %s has %" PRIu64
+                             " columns, counted from 0",
+                             kind->value ? "label_" : "", columns[i], what, count);
     return true;
 }

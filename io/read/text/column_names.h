@@ -35,6 +35,11 @@ struct table_kind {
     bool has_no_options;     /* So that no message may advise one. */
 };
 
+/* These make a header on line 0 of names that are not in a text. Each takes three bytes beyond its
+ * own, and the row one more and LINES_PADDING. The first returns the end of what it wrote. */
+char *put_column_name(char *at, const char *name, size_t length);
+struct row row_of_column_names(char *start, char *end);
+
 /* Whether the field, after the prefix of this end, is a known id. */
 bool is_known_id(const struct table_kind *kind, struct field field, size_t end);
 
@@ -67,3 +72,6 @@ bool names_attribute(struct field name);
 /* Finds the columns that the options choose. `header` may be NULL, or on line 0 if not text. */
 bool use_chosen_columns(const struct row *header, const struct table_kind *kind,
                         uint32_t columns[3], struct error *err);
+/* Fails unless those are among the `count` columns of `what`. */
+bool check_positions(const struct table_kind *kind, const uint32_t columns[3], uint64_t count,
+                     const char *what, struct error *err);

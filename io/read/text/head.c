@@ -38,10 +38,13 @@ bool head_move_on(struct head *head, struct error *err)
     return source_move_on(head->source, err);
 }
 
-bool head_begin_text(struct head *head, const char *encoding, const char *start, size_t length,
-                     struct error *err)
+bool head_begin(struct head *head, const char *encoding, struct error *err)
 {
-    if (needs_decoding(encoding))
+    if (!read_magic(head->source, &head->magic, err))
+        return false;
+    const char *start = head->magic.bytes;
+    size_t length = head->magic.length;
+    if (head->magic.content == CONTENT_TEXT && needs_decoding(encoding))
         return source_decode(head->source, encoding, start, length, err);
     if (!(head->buffer = counted_alloc(head->budget, length, err)))
         return false;

@@ -1,12 +1,13 @@
 /* The start of a text, held so that a format can be recognised and its preamble read. */
 #pragma once
 
-#include "io/read/source/source.h"
+#include "io/read/source/magic.h"
 #include "io/read/text/comments.h"
 
 struct head {
     struct source *source;
     struct budget *budget;
+    struct magic magic;
     bool takes_long_lines;
 
     /* What has not been used yet. A reader uses lines by moving `at` and `number` on. */
@@ -31,10 +32,9 @@ bool head_close(struct head *head, bool ok, struct error *err);
 /* After a failure, as source_move_on(). If true, the head is as if it had just been opened. */
 bool head_move_on(struct head *head, struct error *err);
 
-/* Before the first head_fill(): names the text's encoding, which may be NULL for UTF-8, and puts
- * back the few bytes that were already read from the source. */
-bool head_begin_text(struct head *head, const char *encoding, const char *start, size_t length,
-                     struct error *err);
+/* Before the first head_fill(): sets `magic`. If the content is text, this is its encoding, which
+ * may be NULL for UTF-8. A binary format's reader takes the rest from the source. */
+bool head_begin(struct head *head, const char *encoding, struct error *err);
 
 /* From now on only the budget limits a line. One that was cut comes again with the next fill. */
 void head_take_long_lines(struct head *head);

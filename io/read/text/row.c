@@ -387,3 +387,9 @@ struct field without_formula_guard(struct field field)
     struct field bare = {field.text + 1, field.length - 1, field.quoted};
     return id_starts_like_formula((struct id){bare.text, bare.length, 0}) ? bare : field;
 }
+
+struct id id_without_formula_guard(struct id id)
+{
+    struct field bare = without_formula_guard((struct field){(char *)id.name, id.length, false});
+    return bare.length < id.length ? id_from_text(bare.text, bare.length) : id;
+}

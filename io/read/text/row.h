@@ -112,3 +112,4 @@ bool field_to_prefixed_id(struct field field, const char *prefix, char room[MAX_
 
 /* Takes off the apostrophe that CSV output puts before a name such as @ada, if it has one. */
 struct field without_formula_guard(struct field field);
+struct id id_without_formula_guard(struct id id);

@@ -1,6 +1,7 @@
 /* A warm start has a row for every vertex, so the rows are parsed on every core, as edges are: each
  * is collected as a weighed edge from its vertex to 0. */
 
+#include "io/read/arrow/slices.h"
 #include "io/read/collect/body.h"
 #include "io/read/formats/foreign.h"
 #include "io/read/layout/find_layout.h"
@@ -117,6 +118,13 @@ static bool find_vertex(const struct weights_file *file, struct field id, uint64
     return error_name_vertex(err, id_from_text(id.text, id.length));
 }
 
+static bool add_weight(uint32_t vertex, double weight, uint64_t line, struct collector *collector,
+                       struct error *err)
+{
+    return collector_add(collector, (struct id[2]){{.integer = vertex}}, err) &&
+           collector_weigh(collector, weight, line, err);
+}
+
 static bool parse_row(const struct weights_file *file, const struct row *row,
                       struct collector *collector, struct error *err)
 {
@@ -138,8 +146,7 @@ static bool parse_row(const struct weights_file *file, const struct row *row,
         (!file->ids_alone &&
          !collector_read_weight(collector, fields[VALUE_COLUMN], row->line, &weight, err)))
         return false;
-    return collector_add(collector, (struct id[2]){{.integer = vertex}}, err) &&
-           collector_weigh(collector, weight, row->line, err);
+    return add_weight(vertex, weight, row->line, collector, err);
 }
 
 static bool parse_rows(const void *context, struct lines *lines, struct collector *collector,
@@ -160,6 +167,65 @@ static bool parse_rows(const void *context, struct lines *lines, struct collecto
     return true;
 }
 
+static bool read_text_rows(struct head *head, struct weights_file *file,
+                           struct collection *collection, struct error *err)
+{
+    return head_fill(head, err) && refuse_binary(&head->lines, "CSV", false, err) &&
+           head_skip_comments(head, NULL, true, err) && refuse_json(&head->lines, "weight", err) &&
+           find_weights_layout(head, &file->kind, &file->layout, &file->ids_alone, err) &&
+           parse_body(head, file->layout.separator, parse_rows, file, collection, err) &&
+           decimal_marks_check(&collection->marks, file->layout.separator, err);
+}
+
+static bool add_slice(void *context, const struct arrow_slice *slice, struct collector *collector,
+                      struct error *err)
+{
+    const struct weights_file *file = context;
+    for (size_t row = 0; row < slice->count; row++) {
+        char digits[ARROW_DIGITS_BYTES];
+        struct id id;
+        uint32_t vertex;
+        double weight = 1;
+        if (!arrow_id(slice, ID_COLUMN, row, digits, &id, err))
+            return false;
+        if (!find_weighed_vertex(file->kind.known, id, &vertex, err))
+            return arrow_name_cell(slice, ID_COLUMN, row, err);
+        if ((!file->ids_alone && !arrow_weight(slice, VALUE_COLUMN, row, &weight, err)) ||
+            !add_weight(vertex, weight, slice->first + row + 1, collector, err))
+            return false;
+    }
+    return true;
+}
+
+/* A lone column holds ids, unless it is named as weights are. Beside an index of pandas it must be
+ * named as ids are, since they may be in the index. */
+static bool has_ids_alone(const struct arrow_schema *schema, const struct table_kind *kind)
+{
+    struct named_column found[2];
+    find_usual_names(kind, &schema->header, found);
+    return schema->header.fields == 1 && !found[VALUE_COLUMN].naming &&
+           (schema->field_count == 1 || found[ID_COLUMN].naming);
+}
+
+static bool read_arrow_rows(struct head *head, struct weights_file *file,
+                            struct collection *collection, struct error *err)
+{
+    const uint32_t *columns = file->layout.columns;
+    struct arrow_table table;
+    bool ok = arrow_table_open(&table, head->source, &head->magic, head->budget,
+                               collection->control, err);
+    file->ids_alone = ok && has_ids_alone(&table.schema, &file->kind);
+    ok = ok &&
+         (file->ids_alone ||
+          find_named_layout(&table.schema.header, &file->kind, &file->layout, err)) &&
+         arrow_table_choose(&table, columns[ID_COLUMN], ARROW_AS_ID, err) &&
+         (file->ids_alone ||
+          arrow_table_choose(&table, columns[VALUE_COLUMN], ARROW_AS_WEIGHT, err)) &&
+         arrow_read_slices(&table, false, add_slice, file, collection, err);
+    arrow_table_close(&table);
+    return ok;
+}
+
 static bool read_rows(struct head *head, const struct ids *ids, struct control *control,
                       struct read_distribution *result, struct error *err)
 {
@@ -172,9 +238,8 @@ static bool read_rows(struct head *head, const struct ids *ids, struct control *
         .keying = keying_of_vertices(ids_count(ids)), .budget = head->budget, .control = control};
     struct collection collection;
     bool ok = collection_init(&collection, head->budget, control, err) &&
-              find_weights_layout(head, &file.kind, &file.layout, &file.ids_alone, err) &&
-              parse_body(head, file.layout.separator, parse_rows, &file, &collection, err) &&
-              decimal_marks_check(&collection.marks, file.layout.separator, err) &&
+              (head->magic.content == CONTENT_ARROW ? read_arrow_rows : read_text_rows)(
+                  head, &file, &collection, err) &&
               collection_list_weights(&collection, &rows, err);
     collection_free(&collection);
     ok = ok && make_distribution(&rows, result, err);
@@ -191,9 +256,7 @@ bool read_distribution(const struct descriptor *input, const struct ids *ids, co
     struct head head;
     bool ok = head_open(&head, input, budget, control, err);
     if (ok) {
-        ok = head_fill(&head, err) && refuse_binary(&head.lines, "CSV", false, err) &&
-             head_skip_comments(&head, NULL, true, err) &&
-             refuse_json(&head.lines, "weight", err) && read_rows(&head, ids, control, result, err);
+        ok = head_begin(&head, NULL, err) && read_rows(&head, ids, control, result, err);
         ok = head_close(&head, ok, err);
     }
     if (!ok) {

@@ -1,11 +1,12 @@
 /* Numbers as text: one row of them or one column, below any titles. Since a number's place is its
- * meaning, nothing that could be a missing number is passed over. A .npy file goes to npy.c. */
+ * meaning, nothing that could be a missing number is passed over. Binary formats go to npy.c and
+ * arrow.c. */
 
 #include "io/read/formats/foreign.h"
-#include "io/read/formats/npy_header.h"
 #include "io/read/layout/sample.h"
 #include "io/read/text/head.h"
 #include "io/read/values.h"
+#include "io/read/values/arrow.h"
 #include "io/read/values/npy.h"
 #include "io/read/values/number_list.h"
 #include "runtime/steps.h"
@@ -198,23 +199,22 @@ static bool check_file(const struct number_file *file, struct error *err)
         "the input is empty or holds only comments and blank rows; check what wrote it");
 }
 
-static bool read_npy_or_text(struct head *head, const enum number_type *wanted,
-                             const struct control *control, struct number_array *array,
-                             struct error *err)
+static bool read_binary_or_text(struct head *head, const enum number_type *wanted,
+                                struct control *control, struct number_array *array,
+                                struct error *err)
 {
-    char start[NPY_MAGIC_BYTES];
-    size_t length;
-    if (!source_read(head->source, 0, start, sizeof start, &length, err))
+    if (!head_begin(head, NULL, err))
         return false;
-    if (is_npy_magic(start, length))
+    if (head->magic.content == CONTENT_ARROW)
+        return read_arrow_numbers(head->source, &head->magic, head->budget, control, array, err);
+    if (head->magic.content == CONTENT_NPY)
         return read_npy(head->source, head->budget, control, array, err);
     head_take_long_lines(head);
     struct number_file file = {
         .list.array = {.type = wanted ? *wanted : NUMBER_INT64, .budget = head->budget},
         .list.keeps_type = wanted != NULL,
         .control = control};
-    bool ok = head_begin_text(head, NULL, start, length, err) && head_fill(head, err) &&
-              refuse_binary(&head->lines, "text or .npy", false, err) &&
+    bool ok = head_fill(head, err) && refuse_binary(&head->lines, "text or .npy", false, err) &&
               add_lines(&file, head, err) && check_file(&file, err);
     *array = file.list.array;
     return ok;
@@ -228,7 +228,7 @@ bool read_numbers(const struct descriptor *input, const enum number_type *wanted
     struct head head;
     if (!head_open(&head, input, budget, control, err))
         return false;
-    bool ok = head_close(&head, read_npy_or_text(&head, wanted, control, array, err), err);
+    bool ok = head_close(&head, read_binary_or_text(&head, wanted, control, array, err), err);
     if (!ok)
         numbers_free(array);
     return ok;

@@ -22,16 +22,20 @@ static const struct {
     [NUMBER_FLOAT64] = {"a 64-bit float", -DBL_MAX, DBL_MAX},
 };
 
+bool numbers_check_count(uint64_t count, struct error *err)
+{
+    return count <= MAX_ITEMS ||
+           error_set(err, ERR_TOO_LARGE,
+                     "there are %" PRIu64 " numbers, but an array can have at most %u; split it",
+                     count, MAX_ITEMS);
+}
+
 bool numbers_new(struct number_array *array, enum number_type type, uint64_t count,
                  struct budget *budget, struct error *err)
 {
     *array = (struct number_array){0};
-    if (count > MAX_ITEMS) {
-        error_set(err, ERR_TOO_LARGE,
-                  "there are %" PRIu64 " numbers, but an array can have at most %u; split it",
-                  count, MAX_ITEMS);
+    if (!numbers_check_count(count, err))
         return false;
-    }
     void *items = counted_alloc(budget, count * number_bytes(type), err);
     if (items)
         *array = (struct number_array){type, (uint32_t)count, items, budget};

@@ -11,6 +11,8 @@ struct number_array {
     struct budget *budget;
 };
 
+/* Fails unless an array can have so many. */
+bool numbers_check_count(uint64_t count, struct error *err);
 /* Uninitialised items. On failure `array` is left zeroed. */
 bool numbers_new(struct number_array *array, enum number_type type, uint64_t count,
                  struct budget *budget, struct error *err);
