@@ -11,8 +11,8 @@ static struct column_choice choose_column(const struct script *script, int lette
 
 struct read_options load_options(const struct script *script)
 {
-    static const char *const formats[] = {NULL,  "edgelist", "csv",    "mtx",     "tve",
-                                          "lad", "metis",    "dimacs", "adjlist", "npy"};
+    static const char *const formats[] = {NULL,    "edgelist", "csv",     "mtx", "tve",  "lad",
+                                          "metis", "dimacs",   "adjlist", "npy", "arrow"};
     static const char *const encodings[] = {NULL,     "utf-16", "latin1", "shift_jis",
                                             "cp1258", "utf-7",  "utf-8",  "none"};
     static const char *const prefixes[] = {NULL, "", "a", "1", "-", "0", "\xc3\xa9:"};

@@ -28,11 +28,11 @@ static int verify_field(flatcc_table_verifier_descriptor_t *table)
     if (fields_left == 0)
         return true;
     fields_left--;
-    bool failed = flatcc_verify_string_field(table, NAME, false) ||
-           flatcc_verify_union_field(table, TYPE, true, IPC(Type_union_verifier)) ||
-           flatcc_verify_table_field(table, DICTIONARY, false,
-                                     IPC(DictionaryEncoding_verify_table)) ||
-           flatcc_verify_table_vector_field(table, CHILDREN, false, verify_field);
+    bool failed =
+        flatcc_verify_string_field(table, NAME, false) ||
+        flatcc_verify_union_field(table, TYPE, true, IPC(Type_union_verifier)) ||
+        flatcc_verify_table_field(table, DICTIONARY, false, IPC(DictionaryEncoding_verify_table)) ||
+        flatcc_verify_table_vector_field(table, CHILDREN, false, verify_field);
     /* flatcc makes a failed call twice, which would double the time at every level above it. */
     fields_left = failed ? 0 : fields_left;
     return failed;
