@@ -1,6 +1,5 @@
 /* Edges in an Arrow table. */
 #include "io/read/arrow/slices.h"
-#include "io/read/collect/numbering.h"
 #include "io/read/formats/format.h"
 #include "io/read/formats/number_columns.h"
 #include "io/read/layout/find_layout.h"
@@ -108,8 +107,7 @@ static bool add_slice(void *context, const struct arrow_slice *slice, struct col
     return true;
 }
 
-/* The rows of a text table are looked at to confirm such a guess, but other columns are not read.
- */
+/* A text table's rows could confirm such a guess, but here other columns are not read. */
 static void warn_of_guess(const struct arrow_table *table, const struct layout *layout,
                           struct read_result *result)
 {
@@ -168,8 +166,7 @@ bool read_arrow_edges(struct head *head, const struct read_options *options,
                          result->skipped.first[0].message);
     warn_of_skipped_rows(collection->edges.count, result);
     collection->edges.directed = options->directed == CHOICE_YES;
-    bool numbered = options->has_vertex_count
-                        ? declare_vertices(collection, 0, options->vertex_count, result, err)
-                        : (result->ids = number_vertices(collection, err)) != NULL;
-    return numbered && collect_weights(collection, options, result, err);
+    return (!options->has_vertex_count ||
+            declare_vertices(collection, 0, options->vertex_count, result, err)) &&
+           finish_rows(collection, options, result, err);
 }

@@ -3,14 +3,12 @@
 #include "io/read/collect/collection.h"
 #include "io/read/formats/format.h"
 #include "io/read/formats/npy_layout.h"
+#include "io/read/formats/number_columns.h"
 #include "runtime/arithmetic.h"
 #include "runtime/counted.h"
 #include "runtime/steps.h"
 
-#include <byteswap.h>
-#include <float.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -23,51 +21,6 @@ struct npy_rows {
 };
 
 enum { DIGITS_BYTES = sizeof "18446744073709551615" };
-
-static inline uint64_t load_bits(const char *item, size_t bytes, bool swapped)
-{
-    if (bytes == sizeof(uint64_t)) {
-        uint64_t bits;
-        memcpy(&bits, item, sizeof bits);
-        return swapped ? bswap_64(bits) : bits;
-    }
-    if (bytes == sizeof(uint32_t)) {
-        uint32_t bits;
-        memcpy(&bits, item, sizeof bits);
-        return swapped ? bswap_32(bits) : bits;
-    }
-    if (bytes == sizeof(uint16_t)) {
-        uint16_t bits;
-        memcpy(&bits, item, sizeof bits);
-        return swapped ? bswap_16(bits) : bits;
-    }
-    return (uint8_t)*item;
-}
-
-/* A negative integer comes in two's complement. */
-static inline uint64_t load_integer(const struct npy_type *type, const char *item)
-{
-    uint64_t sign_bit = (uint64_t)(type->kind == 'i') << (8 * type->bytes - 1);
-    return (load_bits(item, type->bytes, type->swapped) ^ sign_bit) - sign_bit;
-}
-
-static inline double load_real(const struct npy_type *type, const char *item)
-{
-    if (type->kind != 'f') {
-        uint64_t integer = load_integer(type, item);
-        return type->kind == 'i' ? (double)(int64_t)integer : (double)integer;
-    }
-    union {
-        uint64_t wide_bits;
-        uint32_t narrow_bits;
-        double wide;
-        float narrow;
-    } value = {load_bits(item, type->bytes, type->swapped)};
-    if (type->bytes == sizeof value.wide)
-        return value.wide;
-    value.narrow_bits = (uint32_t)value.wide_bits;
-    return value.narrow;
-}
 
 /* What is not a character gives bytes that are not UTF-8 either. */
 static char *put_utf8(char *at, uint32_t code)
@@ -95,38 +48,12 @@ static struct field load_text(const struct npy_type *type, char *item)
     return (struct field){item, (size_t)(end - item), false};
 }
 
-static bool is_integer(const struct npy_type *type)
-{
-    return type->kind == 'i' || type->kind == 'u';
-}
-
-/* From 2^24 or 2^53 on, a float may be what is left of another id. */
-static double exact_limit(const struct npy_type *type)
-{
-    return (double)(UINT64_C(1) << (type->bytes == sizeof(float) ? FLT_MANT_DIG : DBL_MANT_DIG));
-}
-
-static bool real_to_id(const struct npy_type *type, double real, struct id *id, struct error *err)
-{
-    if (!(fabs(real) < exact_limit(type)) && isfinite(real))
-        return error_set(err, ERR_BAD_INPUT,
-                         "the id %.17g is too large for a float%zu to hold exactly; save the ids "
-                         "as integers, in records if there are weights",
-                         real, 8 * type->bytes);
-    *id = (struct id){.integer = isfinite(real) ? (int64_t)real : 0};
-    return (double)id->integer == real ||
-           error_set(err, ERR_BAD_INPUT,
-                     "the id %.17g is not a whole number; correct it, or choose the ids with "
-                     "columns",
-                     real);
-}
-
 /* An integer above INT64_MAX is a name, and is spelt in `digits`. */
 static bool load_id(const struct npy_type *type, char *item, char digits[DIGITS_BYTES],
                     struct id *id, struct error *err)
 {
     if (type->kind == 'f')
-        return real_to_id(type, load_real(type, item), id, err);
+        return real_to_id(load_real(type, item), type->bytes, "id", id, err);
     if (is_integer(type)) {
         uint64_t integer = load_integer(type, item);
         *id = (struct id){.integer = (int64_t)integer};
@@ -138,16 +65,6 @@ static bool load_id(const struct npy_type *type, char *item, char digits[DIGITS_
     *id = (struct id){text.text, text.length, 0};
     const char *fault = id_settle(id);
     return !fault || error_set(err, ERR_BAD_INPUT, "the id %s %s", quote_id(*id).text, fault);
-}
-
-static bool check_declared(const struct read_options *options, struct id id, struct error *err)
-{
-    return !options->has_vertex_count ||
-           (!id.name && id.integer >= 0 && id.integer < options->vertex_count) ||
-           error_set(err, ERR_BAD_INPUT,
-                     "the id %s is not a whole number from 0 and below vertices=%u; correct one "
-                     "of them, or leave vertices out",
-                     quote_id(id).text, options->vertex_count);
 }
 
 static bool weigh(const struct npy_rows *rows, size_t row, struct collector *collector,
@@ -187,98 +104,17 @@ static bool add_row(const struct npy_rows *rows, size_t row, struct collector *c
            (!rows->options->weighted || weigh(rows, row, collector, err));
 }
 
-/* The fast path takes a slice of rows at a time, column by column, through the L1 cache. Its
- * loaders give false for a column with anything unusual, whose rows are then read one by one. */
-enum { SLICE_ROWS = 512 };
-
-struct slice {
-    const struct npy_type *type;
-    const char *items;
-    size_t stride, count;
-};
-
-static struct slice slice_of(const struct npy_rows *rows, size_t column, size_t first, size_t count)
-{
-    size_t stride = rows->layout->stride;
-    return (struct slice){&rows->layout->columns[column].type, rows->items[column] + first * stride,
-                          stride, count};
-}
-
-/* The commonest types have loops of their own, in which the type is a constant. */
-static const struct npy_type int32 = {.kind = 'i', .bytes = 4}, int64 = {.kind = 'i', .bytes = 8},
-                             float64 = {.kind = 'f', .bytes = 8};
-
-static bool is_type(const struct npy_type *type, const struct npy_type *native)
-{
-    return type->kind == native->kind && type->bytes == native->bytes && !type->swapped;
-}
-
-/* False if an unsigned integer is above INT64_MAX. */
-static inline bool load_integers(struct slice slice, const struct npy_type *type,
-                                 int64_t *restrict integers)
-{
-    int64_t bits = 0;
-    for (size_t i = 0; i < slice.count; i++)
-        bits |= integers[i] = (int64_t)load_integer(type, slice.items + i * slice.stride);
-    return type->kind == 'i' || bits >= 0;
-}
-
-static void load_reals(struct slice slice, double *restrict reals)
-{
-    if (is_type(slice.type, &float64))
-        for (size_t i = 0; i < slice.count; i++)
-            reals[i] = load_real(&float64, slice.items + i * slice.stride);
-    else
-        for (size_t i = 0; i < slice.count; i++)
-            reals[i] = load_real(slice.type, slice.items + i * slice.stride);
-}
-
-static bool load_ids(struct slice slice, const struct read_options *options, int64_t *restrict ids)
-{
-    const struct npy_type type = *slice.type;
-    bool are_usual = true;
-    if (is_integer(&type)) {
-        are_usual = is_type(&type, &int64)   ? load_integers(slice, &int64, ids)
-                    : is_type(&type, &int32) ? load_integers(slice, &int32, ids)
-                                             : load_integers(slice, &type, ids);
-    } else if (type.kind == 'f') {
-        double reals[SLICE_ROWS], limit = exact_limit(&type);
-        load_reals(slice, reals);
-        for (size_t i = 0; i < slice.count; i++) {
-            ids[i] = fabs(reals[i]) < limit ? (int64_t)reals[i] : 0;
-            are_usual &= (double)ids[i] == reals[i];
-        }
-    } else {
-        return false;
-    }
-    for (size_t i = 0; options->has_vertex_count && i < slice.count; i++)
-        are_usual &= (uint64_t)ids[i] < options->vertex_count;
-    return are_usual;
-}
-
-static bool load_weights(struct slice slice, double *restrict weights)
-{
-    if (slice.type->kind != 'f' && !is_integer(slice.type))
-        return false;
-    load_reals(slice, weights);
-    bool are_usual = true;
-    for (size_t i = 0; i < slice.count; i++)
-        are_usual &= (weights[i] >= 0) & (weights[i] <= DBL_MAX);
-    return are_usual;
-}
-
 static bool collect_slice(const struct npy_rows *rows, size_t first, size_t count,
                           struct collector *collector, struct error *err)
 {
-    const struct read_options *options = rows->options;
-    int64_t sources[SLICE_ROWS], targets[SLICE_ROWS];
-    double weights[SLICE_ROWS];
-    if (load_ids(slice_of(rows, 0, first, count), options, sources) &&
-        load_ids(slice_of(rows, 1, first, count), options, targets) &&
-        (!options->weighted || load_weights(slice_of(rows, NPY_WEIGHT, first, count), weights)))
-        return collector_add_integers(collector, sources, targets,
-                                      options->weighted ? weights : NULL, count,
-                                      rows->first + first + 1, err);
+    const struct npy_layout *layout = rows->layout;
+    struct number_column columns[NPY_COLUMNS];
+    for (size_t i = 0; i < NPY_COLUMNS; i++)
+        columns[i] = (struct number_column){
+            layout->columns[i].type, rows->items[i] + first * layout->stride, layout->stride};
+    struct plain_rows plain;
+    if (load_plain_rows(columns, count, rows->options, &plain))
+        return collect_plain_rows(&plain, rows->first + first, collector, err);
     for (size_t row = first; row < first + count; row++)
         if (!add_row(rows, row, collector, err))
             return error_name_place(err, "%s %" PRIu64 " of the array",
@@ -372,8 +208,8 @@ static bool read_rows(struct chunk_reader *reader, struct chunk_worker *worker, 
 static bool parse_rows(struct chunk_reader *reader, struct chunk_worker *worker, struct error *err)
 {
     struct npy_rows rows = rows_of((const struct array *)reader, worker);
-    for (size_t first = 0; first < rows.count; first += SLICE_ROWS)
-        if (!collect_slice(&rows, first, smaller(rows.count - first, SLICE_ROWS),
+    for (size_t first = 0; first < rows.count; first += PLAIN_ROWS)
+        if (!collect_slice(&rows, first, smaller(rows.count - first, PLAIN_ROWS),
                            &worker->collector, err))
             return false;
     return true;

@@ -111,11 +111,7 @@ bool load_plain_rows(const struct number_column *columns, size_t count,
 bool collect_plain_rows(const struct plain_rows *rows, uint64_t first, struct collector *collector,
                         struct error *err)
 {
-    for (size_t i = 0; i < rows->count; i++) {
-        struct id ends[2] = {{.integer = rows->ends[0][i]}, {.integer = rows->ends[1][i]}};
-        if (!collector_add(collector, ends, err) ||
-            (rows->weighted && !collector_weigh(collector, rows->weights[i], first + i + 1, err)))
-            return false;
-    }
-    return true;
+    return collector_add_integers(collector, rows->ends[0], rows->ends[1],
+                                  rows->weighted ? rows->weights : NULL, rows->count, first + 1,
+                                  err);
 }
