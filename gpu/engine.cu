@@ -1,8 +1,8 @@
 /* Opens the card, and gathers the GPU's functions into the engine interface. */
+#include "gpu/copies.cuh"
 #include "gpu/graph/graph.cuh"
 #include "gpu/graph/image.cuh"
 #include "gpu/graph/rows.cuh"
-#include "gpu/out_of_core/copies.cuh"
 #include "gpu/out_of_core/out_of_core.cuh"
 #include "gpu/update/update.cuh"
 

@@ -1,5 +1,7 @@
 #include "gpu/exchange.cuh"
 
+#include "gpu/copies.cuh"
+
 void exchange_add_up(struct gpu_stream *stream, uint32_t *items, uint64_t count)
 {
     struct peers *peers = stream->base.peers;

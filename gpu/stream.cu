@@ -3,8 +3,6 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A long copy is cut into pieces of some milliseconds, so that it can be stopped. */
-static const uint64_t COPY_PIECE_BYTES = 64 << 20;
 static const unsigned GIVE_WAY_POLL_US = 100;
 
 static struct gpu_stream *keep_if_ready(struct gpu_stream *stream)
@@ -164,47 +162,6 @@ void stream_copy(struct gpu_stream *stream, void *to, const void *from, uint64_t
     if (!stream->failed && bytes)
         stream_check(stream,
                      cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream->cuda));
-}
-
-static void transfer(struct gpu_stream *stream, void *to, const void *from, uint64_t bytes,
-                     cudaMemcpyKind direction)
-{
-    stream_wait(stream);
-    double started = now_ms();
-    for (uint64_t done = 0; done < bytes && !stream->failed; done += COPY_PIECE_BYTES) {
-        stream_check(stream, cudaMemcpyAsync((char *)to + done, (const char *)from + done,
-                                             smaller(bytes - done, COPY_PIECE_BYTES), direction,
-                                             stream->cuda));
-        stream_wait(stream);
-    }
-    stream->base.control->transfer_ms += now_ms() - started;
-}
-
-void stream_upload(struct gpu_stream *stream, void *device, const void *host, uint64_t bytes)
-{
-    transfer(stream, device, host, bytes, cudaMemcpyHostToDevice);
-}
-
-void stream_download(struct gpu_stream *stream, void *host, const void *device, uint64_t bytes)
-{
-    transfer(stream, host, device, bytes, cudaMemcpyDeviceToHost);
-}
-
-/* One copy for all columns, since a short listing's time is mostly that of its calls. */
-void append_vertex_columns(struct gpu_stream *stream, struct chunk *rows, const uint32_t *device,
-                           int width, uint64_t count)
-{
-    uint32_t *first = (uint32_t *)rows->columns[0].values;
-    uint64_t apart = width > 1 ? (uint32_t *)rows->columns[1].values - first : count;
-    stream_wait(stream);
-    double started = now_ms();
-    if (count && !stream->failed)
-        stream_check(stream, cudaMemcpy2DAsync(first + rows->count, apart * sizeof *first, device,
-                                               count * sizeof *first, count * sizeof *first, width,
-                                               cudaMemcpyDeviceToHost, stream->cuda));
-    stream_wait(stream);
-    stream->base.control->transfer_ms += now_ms() - started;
-    rows->count += count;
 }
 
 void stream_read_bytes(struct gpu_stream *stream, void *host, const void *device, size_t bytes)

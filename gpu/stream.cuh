@@ -49,7 +49,7 @@ struct gpu_engine {
 
     /* Shared between threads. */
     bool faulted;
-    struct staging *idle_stagings; /* See gpu/out_of_core/copies.cu. */
+    struct staging *idle_stagings; /* See gpu/copies.cu. */
     struct heap_figures heaps;     /* Summed over all of them. */
     uint32_t hurrying_streams;
     uint64_t allocations; /* Counted only under tuning.failing_allocations. */
@@ -110,10 +110,7 @@ void stream_give_way(struct gpu_stream *stream);
 void stream_fill(struct gpu_stream *stream, void *device, uint8_t value, uint64_t bytes);
 void stream_zero(struct gpu_stream *stream, void *device, uint64_t bytes);
 void stream_copy(struct gpu_stream *stream, void *to, const void *from, uint64_t bytes);
-/* These three wait. The first two count as transfer_ms. */
-void stream_upload(struct gpu_stream *stream, void *device, const void *host, uint64_t bytes);
-void stream_download(struct gpu_stream *stream, void *host, const void *device, uint64_t bytes);
-/* Up to MAILBOX_BYTES, which are zeros if anything has failed. */
+/* Waits. Up to MAILBOX_BYTES, which are zeros if anything has failed. */
 void stream_read_bytes(struct gpu_stream *stream, void *host, const void *device, size_t bytes);
 
 template <class T> static T stream_read(struct gpu_stream *stream, const T *device)
@@ -175,15 +172,3 @@ static void launch_strided(struct gpu_stream *stream, void (*kernel)(Parameters.
     launch(stream, kernel, smaller(divide_up(count, BLOCK_THREADS), blocks), BLOCK_THREADS,
            arguments...);
 }
-
-/* Fills one column of `rows`, whose type must be `Value`. */
-template <class Value>
-static inline void download_column(struct gpu_stream *stream, struct chunk *rows, int column,
-                                   const Value *device)
-{
-    stream_download(stream, rows->columns[column].values, device, rows->count * sizeof *device);
-}
-
-/* Adds `count` rows to a listing, from `width` columns that follow one another on the card. */
-void append_vertex_columns(struct gpu_stream *stream, struct chunk *rows, const uint32_t *device,
-                           int width, uint64_t count);

@@ -108,8 +108,8 @@ static json_t *param_schema(const struct param *param)
                          "string");
     case PARAM_OUTPUT:
         return json_pack("{s[oo{ss s{s{sb}} s[s] sb}]}", "oneOf", text_schema(),
-                         descriptor_schema(false), "type", "object", "properties", "memory", "const",
-                         true, "required", "memory", "additionalProperties", false);
+                         descriptor_schema(false), "type", "object", "properties", "memory",
+                         "const", true, "required", "memory", "additionalProperties", false);
     }
     return NULL;
 }
@@ -272,8 +272,10 @@ static json_t *describe_file_names(void)
 {
     json_t *compressions = json_object();
     for (size_t i = 0; output_compressions[i]; i++)
-        compressions = add(compressions, compression_extensions[i], json_string(output_compressions[i]));
-    return json_pack("{so so so so so so so}", "output_compressions", compressions, "inputs", word_list(input_extensions), "packed_inputs",
+        compressions =
+            add(compressions, compression_extensions[i], json_string(output_compressions[i]));
+    return json_pack("{so so so so so so so}", "output_compressions", compressions, "inputs",
+                     word_list(input_extensions), "packed_inputs",
                      word_list(packed_input_extensions), "compressed",
                      word_list(compressed_extensions), "formats", word_list(format_extensions),
                      "table", describe_naming(&output_namings[OUTPUT_TABLE]), "graph",

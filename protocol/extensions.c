@@ -50,7 +50,10 @@ const struct output_naming output_namings[] = {
                        "there is no table here, and the result is written as .json",
                        false,
                        {{"json", WORDS("json", "jsonl", "ndjson")}}},
-    [OUTPUT_DRAWING] = {"dot", "a drawing is written as .dot", false, {{"dot", WORDS("dot", "gv")}}},
+    [OUTPUT_DRAWING] = {"dot",
+                        "a drawing is written as .dot",
+                        false,
+                        {{"dot", WORDS("dot", "gv")}}},
 };
 
 /* The word of `list` that is the last extension of the first `length` bytes of `path`, or NULL. */

@@ -229,7 +229,8 @@ static bool has_type(const struct param *param, const json_t *value)
     case PARAM_PINS:
         return json_is_object(value);
     case PARAM_OUTPUT:
-        return is_text(value) || is_memory(value) || (descriptor_index(value) >= 0 && json_object_size(value) == 1);
+        return is_text(value) || is_memory(value) ||
+               (descriptor_index(value) >= 0 && json_object_size(value) == 1);
     }
     return false;
 }

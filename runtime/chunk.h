@@ -16,11 +16,7 @@ struct chunk {
     uint64_t first, count; /* Its rows, numbered as in the table. */
     uint64_t capacity;
     struct vector columns[MAX_COLUMNS];
-
-    /* What chunk_open() took. */
-    void *memory;
-    uint64_t bytes;
-    struct budget *budget;
+    void *memory; /* What chunk_open() took. */
 };
 
 /* Gives a zeroed chunk room for `capacity` rows of these columns, or of vertices if `columns` is

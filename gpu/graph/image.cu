@@ -2,6 +2,7 @@
  * blocks are copied whole instead, and the host follows the addresses in them. */
 #include "gpu/graph/image.cuh"
 
+#include "gpu/copies.cuh"
 #include "gpu/graph/graph.cuh"
 
 extern "C" {

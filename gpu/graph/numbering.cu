@@ -2,9 +2,10 @@
  * end's place in about two reads, where a binary search would take twenty. */
 #include "gpu/graph/numbering.cuh"
 
+#include "gpu/copies.cuh"
 #include "gpu/graph/keys.cuh"
 #include "gpu/graph/upload.cuh"
-#include "gpu/out_of_core/threads.cuh"
+#include "gpu/threads.cuh"
 
 #include <sys/random.h>
 

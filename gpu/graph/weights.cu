@@ -3,9 +3,10 @@
  * several launches, between which the job can be stopped. */
 #include "gpu/graph/weights.cuh"
 
+#include "gpu/copies.cuh"
 #include "gpu/graph/keys.cuh"
 #include "gpu/graph/upload.cuh"
-#include "gpu/out_of_core/threads.cuh"
+#include "gpu/threads.cuh"
 
 /* Marks the key of a turned row. It lies above the bits that are sorted. */
 static const uint64_t TURNED = UINT64_C(1) << 63;

@@ -1,6 +1,7 @@
 /* An index (graph/indexes.h) whose memory is a set of device arrays. */
 #pragma once
 
+#include "gpu/copies.cuh"
 #include "gpu/memory/arrays.cuh"
 #include "runtime/refcount.h"
 

@@ -1,5 +1,6 @@
 #include "gpu/pagerank/table.cuh"
 
+#include "gpu/copies.cuh"
 #include "gpu/graph/places.cuh"
 #include "gpu/sort/sort.cuh"
 

@@ -1,5 +1,6 @@
 #include "gpu/pagerank/team.cuh"
 
+#include "gpu/copies.cuh"
 #include "gpu/exchange.cuh"
 #include "gpu/fingerprint.cuh"
 #include "gpu/pagerank/table.cuh"

@@ -1,4 +1,5 @@
 /* Ranks lists that come as an array of successors, or as a directed graph of chains. */
+#include "gpu/copies.cuh"
 #include "gpu/graph/graph.cuh"
 #include "gpu/job.cuh"
 #include "gpu/rank_list/ranking.cuh"

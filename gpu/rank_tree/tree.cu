@@ -4,6 +4,7 @@
  * every tree's tour, with an extra node before each. Once it is ranked, an arc leads down if it
  * comes before its twin, and the nodes between the two are the subtree. Depth and preorder are then
  * running sums along the tour, which gain on the way down and lose the same on the way up. */
+#include "gpu/copies.cuh"
 #include "gpu/graph/places.cuh"
 #include "gpu/graph/undirected.cuh"
 #include "gpu/job.cuh"

@@ -1,5 +1,6 @@
 /* Every type of key is sorted as an unsigned number with the same order. 32-bit keys go to the
  * radix sort, whose four passes take less time than our splitting. */
+#include "gpu/copies.cuh"
 #include "gpu/job.cuh"
 #include "gpu/sort/sort.cuh"
 

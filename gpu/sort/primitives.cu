@@ -1,6 +1,8 @@
 /* Scans and selections of any length, in pieces that an int can count. */
 #include "gpu/sort/primitives.cuh"
 
+#include "gpu/copies.cuh"
+
 static int piece_length(const struct gpu_stream *stream, uint64_t left)
 {
     return (int)smaller(left, stream->tuning->cub_items);

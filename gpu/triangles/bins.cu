@@ -1,5 +1,6 @@
 #include "gpu/triangles/bins.cuh"
 
+#include "gpu/copies.cuh"
 #include "gpu/sort/primitives.cuh"
 
 enum { NO_BIN = BINS, BIN_BITS = 3 };

@@ -2,6 +2,7 @@
  * ties keep the order that the rows had before. */
 #include "gpu/triangles/rows.cuh"
 
+#include "gpu/copies.cuh"
 #include "gpu/graph/keys.cuh"
 #include "gpu/graph/places.cuh"
 #include "gpu/sort/primitives.cuh"

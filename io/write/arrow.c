@@ -27,7 +27,8 @@ static enum ArrowType type_of(const struct table *table, const struct column *co
 }
 
 /* Puts the message that the encoder holds at `at`, or if `is_end`, just before it. */
-static bool take_message(struct block *block, struct ArrowIpcEncoder *encoder, char *at, bool is_end)
+static bool take_message(struct block *block, struct ArrowIpcEncoder *encoder, char *at,
+                         bool is_end)
 {
     struct ArrowBuffer message;
     ArrowBufferInit(&message);
@@ -142,8 +143,9 @@ static void finish_column(struct batch *batch, size_t i)
     size_t bytes = divide_up(batch->range.count, 8);
     uint8_t *validity = memset(take_scratch(batch, bytes), 0, bytes);
     for (int64_t row = 0; row < rows; row++)
-        ArrowBitSetTo(validity, row,
-                      !vector_is_null(batch->chunk->columns[i], batch->range.first + (uint64_t)row));
+        ArrowBitSetTo(
+            validity, row,
+            !vector_is_null(batch->chunk->columns[i], batch->range.first + (uint64_t)row));
     buffers[0] = (struct ArrowBufferView){.data.data = validity, .size_bytes = (int64_t)bytes};
     view->null_count = rows - ArrowBitCountSet(validity, 0, rows);
 }
@@ -153,9 +155,9 @@ static void gather(struct batch *batch, size_t room)
     const struct table *table = batch->table;
     size_t row_bytes = 0; /* Allows a byte for each bit of validity. */
     for (size_t i = 0; i < table->column_count; i++)
-        row_bytes += table->columns[i].is_nullable +
-                     (column_is_text(table, &table->columns[i]) ? sizeof(int32_t) + USUAL_TEXT_BYTES
-                                                                : sizeof(uint64_t));
+        row_bytes += table->columns[i].is_nullable + (column_is_text(table, &table->columns[i])
+                                                          ? sizeof(int32_t) + USUAL_TEXT_BYTES
+                                                          : sizeof(uint64_t));
     batch->fitting_rows = divide_up(room, larger(row_bytes, 1));
     batch->text_room = batch->fitting_rows * USUAL_TEXT_BYTES;
     batch->range.count = smaller(batch->range.count, batch->fitting_rows);
@@ -192,8 +194,9 @@ bool arrow_put_rows(struct block *block, const struct table *table, const struct
     struct ArrowIpcEncoder encoder;
     if (ArrowIpcEncoderInit(&encoder) != NANOARROW_OK)
         return false;
-    bool ok = ArrowIpcEncoderEncodeSimpleRecordBatch(&encoder, &rows, &body, NULL) == NANOARROW_OK &&
-              take_message(block, &encoder, start, true);
+    bool ok =
+        ArrowIpcEncoderEncodeSimpleRecordBatch(&encoder, &rows, &body, NULL) == NANOARROW_OK &&
+        take_message(block, &encoder, start, true);
     block->length += (size_t)body.size_bytes;
     ArrowIpcEncoderReset(&encoder);
     return ok;

@@ -23,7 +23,8 @@ enum {
 /* The most that a head, a tail or one row takes. */
 static size_t piece_bound(const struct table *table)
 {
-    size_t bound = 2 * (size_t)COLUMN_OVERHEAD_BYTES + (table->heading ? strlen(table->heading) : 0);
+    size_t bound =
+        2 * (size_t)COLUMN_OVERHEAD_BYTES + (table->heading ? strlen(table->heading) : 0);
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
         size_t text = column_is_text(table, column) ? column_longest_text(table, column) : 0;
@@ -34,7 +35,8 @@ static size_t piece_bound(const struct table *table)
 
 size_t block_bytes(const struct encoding *encoding, size_t room)
 {
-    size_t bytes = room + piece_bound(encoding->table) + (encoding->is_mapped ? MAPPED_ALIGNMENT : 0);
+    size_t bytes =
+        room + piece_bound(encoding->table) + (encoding->is_mapped ? MAPPED_ALIGNMENT : 0);
     if (encoding->compression != COMPRESSION_NONE)
         bytes = larger(ZSTD_compressBound(bytes), compressBound(bytes)) + COLUMN_OVERHEAD_BYTES;
     return round_up(bytes, CACHE_LINE_BYTES);
@@ -129,7 +131,8 @@ bool encode_rows(const struct encoding *encoding, struct block *block, const str
 bool encode_tail(const struct encoding *encoding, struct block *block, struct error *err)
 {
     empty(block);
-    end_at(block, encoding->format == FORMAT_ARROW ? arrow_put_tail(block->memory)
-                                                   : text_put_tail(block->memory, encoding->format));
+    end_at(block, encoding->format == FORMAT_ARROW
+                      ? arrow_put_tail(block->memory)
+                      : text_put_tail(block->memory, encoding->format));
     return !block->length || compress_block(encoding, block, err);
 }

@@ -29,7 +29,8 @@ static void put_utf32(char *at, struct id id, size_t width)
     char digits[INTEGER_TEXT_BYTES], *end = at + width * sizeof(uint32_t);
     id = id_as_name(id, digits);
     for (const char *text = id.name; text < id.name + id.length;) {
-        uint32_t code = *text & 0x80 ? take_character(&text, id.name + id.length) : (uint32_t)*text++;
+        uint32_t code =
+            *text & 0x80 ? take_character(&text, id.name + id.length) : (uint32_t)*text++;
         at = mempcpy(at, &code, sizeof code);
     }
     memset(at, 0, (size_t)(end - at));
@@ -84,7 +85,8 @@ static void put_column(char *at, size_t stride, const struct table *table,
     if (width) {
         struct id ids[DECODED_CELLS];
         for (uint64_t done = 0; done < range.count; done += DECODED_CELLS) {
-            struct row_range some = {range.first + done, smaller(range.count - done, DECODED_CELLS)};
+            struct row_range some = {range.first + done,
+                                     smaller(range.count - done, DECODED_CELLS)};
             column_decode(table, chunk, i, some, ids);
             for (uint64_t row = 0; row < some.count; row++, at += stride)
                 put_utf32(at, ids[row], width);
@@ -160,7 +162,8 @@ static char *put_element_type(char *at, const struct table *table)
 }
 
 /* Version 1.0, which every reader knows, unless the header is too long for it. */
-char *npy_put_head(char *at, const struct table *table, uint64_t rows, bool is_matrix, bool is_mapped)
+char *npy_put_head(char *at, const struct table *table, uint64_t rows, bool is_matrix,
+                   bool is_mapped)
 {
     size_t alignment = is_mapped ? MAPPED_ALIGNMENT : ALIGNMENT;
     char *draft = at + MAGIC_BYTES + sizeof(uint32_t), *end = stpcpy(draft, "{'descr': ");

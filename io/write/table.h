@@ -26,7 +26,8 @@ struct table {
     const char *position_column;
 
     /* Either `held` has all the rows that are wanted, or fill() puts those that `chunk` names into
-     * its vectors, on several threads at once. Under a null id lies some vertex, which .npy takes. */
+     * its vectors, on several threads at once. Under a null id lies some vertex, which .npy takes.
+     */
     const struct chunk *held;
     void (*fill)(void *source, struct chunk *chunk);
     void *source;

@@ -147,7 +147,8 @@ static inline char *put_cell(char *at, struct row *row, size_t i, bool is_json)
         return put_number(at, is_json, column->type,
                           chunk_number(row->chunk, i, column->type, row->index));
     struct id id = row->decoded[i * row->stride];
-    /* A label such as -1 is a string in JSON, but to a spreadsheet it is a number and no formula. */
+    /* A label such as -1 is a string in JSON, but to a spreadsheet it is a number and no formula.
+     */
     if (column->coding == CODING_LABELS && !is_json)
         id = id_from_text(id.name, id.length);
     return put_id(at, row->format, id, &row->escaped);

@@ -91,7 +91,8 @@ static bool is_small(const struct piece *piece)
 void message_move(struct message *to, struct message *from)
 {
     to->incomplete |= from->incomplete;
-    if (from->bytes && !from->fds && from->first == from->last && is_small(from->first) && is_small(to->last)) {
+    if (from->bytes && !from->fds && from->first == from->last && is_small(from->first) &&
+        is_small(to->last)) {
         message_add_bytes(to, from->first->text->bytes + from->first->consumed, from->bytes);
         message_clear(from);
     } else if (from->first) {
@@ -106,7 +107,8 @@ void message_move(struct message *to, struct message *from)
 size_t message_peek(const struct message *message, struct iovec *vectors, size_t capacity)
 {
     size_t count = 0;
-    for (struct piece *piece = message->first; piece && count < capacity && !(count && piece->parcel); piece = piece->next)
+    for (struct piece *piece = message->first;
+         piece && count < capacity && !(count && piece->parcel); piece = piece->next)
         vectors[count++] = (struct iovec){piece->text->bytes + piece->consumed,
                                           piece->text->length - piece->consumed};
     return count;

@@ -11,7 +11,8 @@ static bool has(const struct job *job, const char *parameter)
 
 bool delivery_begin(struct job *job, bool has_table, const char *how_to_get_one)
 {
-    static const char *const parameters[] = {"top", "offset", "output", "output_format", "output_compression"};
+    static const char *const parameters[] = {"top", "offset", "output", "output_format",
+                                             "output_compression"};
     for (size_t i = 0; !has_table && i < sizeof parameters / sizeof *parameters; i++)
         if (has(job, parameters[i]))
             return error_set(&job->err, ERR_INVALID_PARAMS,

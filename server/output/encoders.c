@@ -49,7 +49,8 @@ static bool allocate(struct encoders *encoders, uint32_t count, size_t room, str
     size_t bytes = block_bytes(encoding, room), arrays = arrays_of_each(encoders, count);
     size_t each = sizeof(struct encoder) + arrays * bytes + encoding_library_bytes(encoding);
     encoders_free(encoders);
-    if (!budget_check(encoders->budget, count * each + COUNTED_OVERHEAD, "writing the table", err) ||
+    if (!budget_check(encoders->budget, count * each + COUNTED_OVERHEAD, "writing the table",
+                      err) ||
         !(encoders->each = counted_alloc(encoders->budget, count * each, err)))
         return false;
     encoders->count = count;
@@ -226,7 +227,8 @@ static void work_apart(void *context, uint32_t thread)
                    (struct row_range){left.first, at_most_filled(encoders, left.count)},
                    outlet->rows == 0);
             write_block(encoders, own, own->blocks, outlet);
-            left = (struct row_range){left.first + own->blocks->rows, left.count - own->blocks->rows};
+            left =
+                (struct row_range){left.first + own->blocks->rows, left.count - own->blocks->rows};
         }
     }
 }

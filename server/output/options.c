@@ -47,7 +47,8 @@ static bool prepare_memory(struct job *job)
                          "memory files cannot be returned %s; give 'output' a file instead",
                          obstacle);
     return job->only_estimate ||
-           request_open_parcel(job->request, smaller(parallel_threads(), MAX_REQUEST_FDS), &job->err);
+           request_open_parcel(job->request, smaller(parallel_threads(), MAX_REQUEST_FDS),
+                               &job->err);
 }
 
 bool output_check(struct job *job)

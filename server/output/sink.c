@@ -80,7 +80,8 @@ static bool rewrite_head(struct sink *sink, const struct outlet *outlet, struct 
 static bool complete(struct sink *sink, struct outlet *outlet, struct error *err)
 {
     sink->job->escaped_cells += outlet->escaped;
-    return write_tail(sink, outlet, err) && (!rewrites_head(sink) || rewrite_head(sink, outlet, err));
+    return write_tail(sink, outlet, err) &&
+           (!rewrites_head(sink) || rewrite_head(sink, outlet, err));
 }
 
 /* ---- Memory files */
@@ -102,7 +103,8 @@ static bool add_to_parts(struct sink *sink, const struct chunk *chunk, struct ro
                          struct error *err)
 {
     size_t count = sink->job->request->most_parts;
-    uint64_t share = round_up(larger(divide_up(range.count, count), LEAST_PART_ROWS), MAPPED_ALIGNMENT);
+    uint64_t share =
+        round_up(larger(divide_up(range.count, count), LEAST_PART_ROWS), MAPPED_ALIGNMENT);
     struct row_range ranges[MAX_REQUEST_FDS];
     for (size_t i = 0; i < count; i++) {
         uint64_t rows = i + 1 == count ? range.count : range.count > share ? share : 0;
@@ -118,9 +120,11 @@ static bool add_to_parts(struct sink *sink, const struct chunk *chunk, struct ro
 static void move_parts_to_parcel(struct sink *sink)
 {
     struct parcel *parcel = sink->parcel;
-    for (struct outlet *outlet = sink->outlets; outlet < sink->outlets + MAX_REQUEST_FDS; outlet++) {
+    for (struct outlet *outlet = sink->outlets; outlet < sink->outlets + MAX_REQUEST_FDS;
+         outlet++) {
         if (outlet->budget)
-            parcel->parts[parcel->count++] = (struct part){outlet->to.fd, outlet->rows, outlet->bytes};
+            parcel->parts[parcel->count++] =
+                (struct part){outlet->to.fd, outlet->rows, outlet->bytes};
         outlet->budget = NULL;
     }
 }
@@ -144,9 +148,11 @@ static bool finish_parts(struct sink *sink, struct error *err)
             return false;
     move_parts_to_parcel(sink);
     enum table_format format = sink->encoders.encoding.format;
-    parcel->format = format == FORMAT_EDGE_LIST ? "edgelist"
-                                                : output_formats[format_is_npy(format) ? FORMAT_NPY : format];
-    return run_steps(seal, parcel, parcel->count, sink->rows / MAX_REQUEST_FDS, &sink->job->control, err);
+    parcel->format = format == FORMAT_EDGE_LIST
+                         ? "edgelist"
+                         : output_formats[format_is_npy(format) ? FORMAT_NPY : format];
+    return run_steps(seal, parcel, parcel->count, sink->rows / MAX_REQUEST_FDS, &sink->job->control,
+                     err);
 }
 
 /* ---- The sink */
@@ -183,11 +189,11 @@ static bool open_output(struct sink *sink, struct error *err)
 bool sink_open(struct sink *sink, struct job *job, enum table_format format,
                const struct table *table, uint64_t rows, struct error *err)
 {
-    *sink = (struct sink){job, {{table, format, COMPRESSION_NONE}, job->host_memory, &job->control, rows}};
+    *sink = (struct sink){
+        job, {{table, format, COMPRESSION_NONE}, job->host_memory, &job->control, rows}};
     return (format_is_member(format) ? open_reply(sink, err) : open_output(sink, err)) &&
            (!rewrites_head(sink) || check_rewritable(sink, err)) &&
-           (sink->parcel ||
-            write_head(sink, sink->outlets, rows == UNKNOWN_ROWS ? 0 : rows, err));
+           (sink->parcel || write_head(sink, sink->outlets, rows == UNKNOWN_ROWS ? 0 : rows, err));
 }
 
 bool sink_add(struct sink *sink, const struct chunk *chunk, struct row_range range,
@@ -196,8 +202,9 @@ bool sink_add(struct sink *sink, const struct chunk *chunk, struct row_range ran
     sink->rows += range.count;
     if (sink->outlets->reply && !sink_check_reply_rows(sink->job->method, sink->rows, err))
         return false;
-    return sink->parcel ? add_to_parts(sink, chunk, range, err)
-                        : encoders_write_in_order(&sink->encoders, chunk, range, sink->outlets, err);
+    return sink->parcel
+               ? add_to_parts(sink, chunk, range, err)
+               : encoders_write_in_order(&sink->encoders, chunk, range, sink->outlets, err);
 }
 
 bool sink_finish(struct sink *sink, struct error *err)

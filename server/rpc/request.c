@@ -124,8 +124,8 @@ static json_t *with_parts(json_t *result, const struct parcel *parcel)
                                                reply_count(parcel->parts[i].rows), "bytes",
                                                reply_count(parcel->parts[i].bytes)));
     bool is_whole = json_array_size(parts) == parcel->count;
-    if (json_object_update_new(copy, json_pack("{ss so si}", "output_format", parcel->format, "parts",
-                                               parts, "fds", (int)parcel->count)) == 0 &&
+    if (json_object_update_new(copy, json_pack("{ss so si}", "output_format", parcel->format,
+                                               "parts", parts, "fds", (int)parcel->count)) == 0 &&
         is_whole)
         return copy;
     json_decref(copy);

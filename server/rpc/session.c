@@ -161,8 +161,8 @@ static void act(void *context)
     if (client->connection && client->input_done && !client->current) {
         bool all_sent =
             !client->unanswered_requests && !connection_unsent_bytes(client->connection);
-        bool is_over = (all_sent || client_is_gone(client)) &&
-                       !connection_undelivered_fds(client->connection);
+        bool is_over =
+            (all_sent || client_is_gone(client)) && !connection_undelivered_fds(client->connection);
         if (is_over || client->all->is_closing) {
             disconnect(client);
             abandon_requests(client);

@@ -185,8 +185,7 @@ def test_memory_files_go_only_with_a_reply_of_their_own(connection):
 
 
 def held(client):
-    [user] = client.call("server.stats")["users"]
-    return user["descriptors"], stat(client, "memory", "host_used")
+    return stat(client, "user", "descriptors"), stat(client, "memory", "host_used")
 
 
 def test_the_daemon_keeps_nothing_of_a_table_that_was_sent_or_abandoned(daemon):

@@ -1,5 +1,6 @@
 #include "gpu/match/census/local.cuh"
 
+#include "gpu/copies.cuh"
 #include "gpu/sort/primitives.cuh"
 
 static __device__ uint32_t degree_if_known(const struct ordered_csr &csr, uint32_t vertex)

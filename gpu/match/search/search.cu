@@ -1,5 +1,6 @@
 #include "gpu/match/search/search.cuh"
 
+#include "gpu/copies.cuh"
 #include "gpu/graph/keys.cuh"
 #include "gpu/match/search/expand.cuh"
 #include "gpu/match/search/small.cuh"

@@ -2,10 +2,10 @@
  * that for one chunk while the card works on the next. */
 #include "gpu/out_of_core/build/buckets.cuh"
 
+#include "gpu/copies.cuh"
 #include "gpu/graph/generate.cuh"
 #include "gpu/graph/keys.cuh"
-#include "gpu/out_of_core/copies.cuh"
-#include "gpu/out_of_core/threads.cuh"
+#include "gpu/threads.cuh"
 
 #include <string.h>
 
@@ -114,10 +114,10 @@ static void take_chunk(void *context, const struct edge *edges, uint64_t count)
     scatter_waiting(scatterer);
     scatterer->waiting_arcs = arcs;
     scatterer->waiting_run_count = stream_read(stream, scatterer->run_count);
-    stream_download(stream, scatterer->waiting_runs, scatterer->runs,
+    pinned_download(stream, scatterer->waiting_runs, scatterer->runs,
                     scatterer->waiting_run_count * sizeof(struct bucket_run));
     if (scatterer->copies)
-        stream_download(stream, scatterer->waiting_words, scatterer->words.current,
+        pinned_download(stream, scatterer->waiting_words, scatterer->words.current,
                         arcs * sizeof(uint32_t));
 }
 

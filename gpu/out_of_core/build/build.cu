@@ -6,10 +6,10 @@
  * next bucket starts. */
 #include "gpu/out_of_core/build/build.cuh"
 
+#include "gpu/copies.cuh"
 #include "gpu/graph/keys.cuh"
 #include "gpu/out_of_core/build/buckets.cuh"
-#include "gpu/out_of_core/copies.cuh"
-#include "gpu/out_of_core/threads.cuh"
+#include "gpu/threads.cuh"
 
 enum {
     /* The host holds a chunk beside the image, so one is at most this fraction of the arcs... */

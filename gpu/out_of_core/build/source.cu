@@ -1,8 +1,8 @@
 #include "gpu/out_of_core/build/source.cuh"
 
+#include "gpu/copies.cuh"
 #include "gpu/graph/generate.cuh"
 #include "gpu/kernel.cuh"
-#include "gpu/out_of_core/copies.cuh"
 #include "gpu/out_of_core/rows.cuh"
 
 /* A list's blocks are copied many at once, so that small ones keep all the copying threads busy. */

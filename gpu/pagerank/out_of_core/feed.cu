@@ -1,6 +1,6 @@
 #include "gpu/pagerank/out_of_core/feed.cuh"
 
-#include "gpu/out_of_core/copies.cuh"
+#include "gpu/copies.cuh"
 
 enum {
     /* Two slots then leave most of the room to blocks that stay. */

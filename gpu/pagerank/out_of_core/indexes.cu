@@ -3,7 +3,7 @@
 #include "gpu/kernel.cuh"
 #include "gpu/memory/index.cuh"
 #include "gpu/out_of_core/build/build.cuh"
-#include "gpu/out_of_core/threads.cuh"
+#include "gpu/threads.cuh"
 
 extern "C" {
 #include "jobs/table.h"

@@ -1,13 +1,13 @@
 /* PageRank on an out-of-core graph. What it keeps for each vertex is on the card, and the rest of
  * the working memory is for the arcs. */
+#include "gpu/copies.cuh"
 #include "gpu/exchange.cuh"
 #include "gpu/fingerprint.cuh"
 #include "gpu/job.cuh"
 #include "gpu/memory/index.cuh"
-#include "gpu/out_of_core/copies.cuh"
-#include "gpu/out_of_core/threads.cuh"
 #include "gpu/pagerank/out_of_core/sweep.cuh"
 #include "gpu/pagerank/table.cuh"
+#include "gpu/threads.cuh"
 
 struct out_of_core_pagerank {
     struct pagerank_run base;

@@ -1,7 +1,7 @@
 #include "gpu/triangles/out_of_core/blocks.cuh"
 
+#include "gpu/copies.cuh"
 #include "gpu/kernel.cuh"
-#include "gpu/out_of_core/copies.cuh"
 
 struct tile strip_block(const struct strip *strip, uint32_t part)
 {

@@ -2,8 +2,8 @@
  * point to an earlier vertex, sorts them and packs them. Only the packed lists come back. */
 #include "gpu/triangles/out_of_core/strips.cuh"
 
+#include "gpu/copies.cuh"
 #include "gpu/graph/keys.cuh"
-#include "gpu/out_of_core/copies.cuh"
 #include "gpu/sort/primitives.cuh"
 
 extern "C" {

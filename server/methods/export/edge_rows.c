@@ -38,7 +38,8 @@ struct numbering {
 static size_t list_targets(const struct numbering *numbering, uint32_t source, uint32_t *targets)
 {
     const struct graph_image *image = numbering->image;
-    uint32_t vertex = id_vertex_at(numbering->places, source), lowest = image->directed ? 0 : source;
+    uint32_t vertex = id_vertex_at(numbering->places, source),
+             lowest = image->directed ? 0 : source;
     const uint32_t *arc = image->neighbours + image->offsets[vertex],
                    *end = image->neighbours + image->offsets[vertex + 1];
     if (!targets && (image->directed || !numbering->places.place_of))
@@ -72,7 +73,8 @@ static bool visit_sources(void *context, size_t step, struct error *err)
 }
 
 /* Fills in `first_rows`, and then any `targets`. */
-static bool number_rows(struct numbering numbering, const struct control *control, struct error *err)
+static bool number_rows(struct numbering numbering, const struct control *control,
+                        struct error *err)
 {
     const struct graph_image *image = numbering.image;
     size_t steps = divide_up(image->vertices, SOURCES_PER_STEP);
@@ -82,7 +84,8 @@ static bool number_rows(struct numbering numbering, const struct control *contro
     numbering.first_rows[0] = 0;
     for (uint32_t source = 0; source < image->vertices; source++)
         numbering.first_rows[source + 1] += numbering.first_rows[source];
-    return !numbering.targets || run_steps(visit_sources, &numbering, steps, image->arcs, control, err);
+    return !numbering.targets ||
+           run_steps(visit_sources, &numbering, steps, image->arcs, control, err);
 }
 
 static bool list_edges(struct graph_image **out, const struct graph_image *image,
@@ -91,8 +94,9 @@ static bool list_edges(struct graph_image **out, const struct graph_image *image
 {
     uint64_t edges = image->directed ? image->arcs : image->arcs / 2;
     struct graph_image *lists = *out = graph_image_new(budget, image->vertices, edges, true, err);
-    return lists && number_rows((struct numbering){image, places, lists->offsets, lists->neighbours},
-                                control, err);
+    return lists &&
+           number_rows((struct numbering){image, places, lists->offsets, lists->neighbours},
+                       control, err);
 }
 
 bool edge_rows_make(struct edge_rows *rows, struct graph_image *image, struct id_places places,
@@ -125,7 +129,8 @@ void edge_rows_free(struct edge_rows *rows)
 static double weight_of(const struct edge_rows *rows, uint32_t source, uint32_t target)
 {
     uint32_t from = id_vertex_at(rows->places, source), to = id_vertex_at(rows->places, target);
-    struct edge edge = rows->directed || from < to ? (struct edge){from, to} : (struct edge){to, from};
+    struct edge edge =
+        rows->directed || from < to ? (struct edge){from, to} : (struct edge){to, from};
     const uint32_t *arcs = rows->by_vertex->neighbours;
     const uint64_t *offsets = rows->by_vertex->offsets + edge.source;
     return rows->weights[lower_bound(arcs + offsets[0], arcs + offsets[1], edge.target) - arcs];

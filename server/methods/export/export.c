@@ -19,7 +19,8 @@ static bool choose_format(struct job *job, struct export_state *export)
     if (!(name = output_choose_format(job, OUTPUT_GRAPH, name ? name : as_table)))
         return false;
     if (strcmp(name, "auto") == 0)
-        name = export->per_vertex || ids_longest_name(job->version->annotations.ids) ? "arrow" : "npy";
+        name =
+            export->per_vertex || ids_longest_name(job->version->annotations.ids) ? "arrow" : "npy";
     while (export->format < EXPORT_JSON && strcmp(export_formats[export->format], name) != 0)
         export->format++;
     if (export->format == EXPORT_MTX && param_is_memory(params, "output"))
@@ -44,7 +45,9 @@ static bool begin(struct job *job)
     struct export_state *export = job->state;
     export->has_output = param_value(job->request->params, "output");
     export->per_vertex = param_word(job->request->params, "per", details, 0);
-    if (!delivery_begin(job, true, NULL) || !(export->version = job->version = job_acquire_graph(job, job->graph)) || !choose_format(job, export))
+    if (!delivery_begin(job, true, NULL) ||
+        !(export->version = job->version = job_acquire_graph(job, job->graph)) ||
+        !choose_format(job, export))
         return false;
     job->skips_engine = export->per_vertex;
     job->resolves = job->version->is_updated && !job->only_estimate;

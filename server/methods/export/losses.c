@@ -31,7 +31,8 @@ static bool mark_targets(void *context, size_t step, struct error *err)
     const struct marking *marking = context;
     const uint32_t *arcs = marking->lists->neighbours;
     /* Threads would take a hub's cache line from each other if all of them wrote to it. */
-    for (uint64_t arc = step * ARCS_PER_STEP, end = step_end(step, ARCS_PER_STEP, marking->lists->arcs);
+    for (uint64_t arc = step * ARCS_PER_STEP,
+                  end = step_end(step, ARCS_PER_STEP, marking->lists->arcs);
          arc < end; arc++)
         if (!__atomic_load_n(&marking->is_target[arcs[arc]], __ATOMIC_RELAXED))
             __atomic_store_n(&marking->is_target[arcs[arc]], true, __ATOMIC_RELAXED);
@@ -44,11 +45,13 @@ static bool count_isolated(struct export_state *export, struct budget *budget,
     const struct graph_image *lists = export->edges.by_place;
     struct marking marking = {lists, counted_alloc(budget, lists->vertices, err)};
     uint64_t one_way_arcs = lists->directed ? lists->arcs : 0;
-    bool ok = marking.is_target && run_steps(mark_targets, &marking, divide_up(one_way_arcs, ARCS_PER_STEP),
-                                             one_way_arcs, control, err);
+    bool ok = marking.is_target &&
+              run_steps(mark_targets, &marking, divide_up(one_way_arcs, ARCS_PER_STEP),
+                        one_way_arcs, control, err);
     uint64_t isolated = 0;
     for (uint32_t place = 0; ok && place < lists->vertices; place++)
-        isolated += (lists->offsets[place] == lists->offsets[place + 1]) & !marking.is_target[place];
+        isolated +=
+            (lists->offsets[place] == lists->offsets[place + 1]) & !marking.is_target[place];
     export->lost.isolated_vertices = isolated;
     counted_free(marking.is_target);
     return ok;
@@ -78,9 +81,10 @@ static json_t *load_parameters(const struct export_state *export, bool is_escape
     if (export->per_vertex)
         return with;
     const struct version *version = export->version;
-    json_object_update_new(with,
-                           json_pack("{ss sb sb}", "format", export_formats[export->format == EXPORT_TSV ? EXPORT_CSV : export->format],
-                                     "directed", version->directed, "weighted", version->weighted));
+    json_object_update_new(
+        with, json_pack("{ss sb sb}", "format",
+                        export_formats[export->format == EXPORT_TSV ? EXPORT_CSV : export->format],
+                        "directed", version->directed, "weighted", version->weighted));
     bool is_csv = export->format == EXPORT_CSV;
     if (is_csv || export->format == EXPORT_TSV || export->format == EXPORT_EDGELIST) {
         json_object_set_new(with, "header", json_boolean(export_has_header(export)));

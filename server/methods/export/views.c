@@ -23,7 +23,8 @@ static void fill_vertices(void *source, struct chunk *chunk)
     }
 }
 
-static void fill_places(const struct export_state *export, struct chunk *chunk, size_t source_column)
+static void fill_places(const struct export_state *export, struct chunk *chunk,
+                        size_t source_column)
 {
     edge_rows_get(&export->edges, chunk->first, chunk->count, chunk->columns[source_column].values,
                   chunk->columns[!source_column].values,
@@ -63,7 +64,8 @@ static size_t longest_label(const struct labels *labels)
     return longest;
 }
 
-static enum table_format table_format_of(const struct export_state *export, const struct table *table)
+static enum table_format table_format_of(const struct export_state *export,
+                                         const struct table *table)
 {
     const struct version *version = export->version;
     if (export->format == EXPORT_EDGELIST)

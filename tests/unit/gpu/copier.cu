@@ -1,6 +1,6 @@
+#include "gpu/copies.cuh"
 #include "gpu/kernel.cuh"
 #include "gpu/memory/arrays.cuh"
-#include "gpu/out_of_core/copies.cuh"
 
 extern "C" {
 #include "tests/unit/gpu/copier.h"

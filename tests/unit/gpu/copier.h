@@ -1,4 +1,4 @@
-/* gpu/out_of_core/copies.cuh, driven from C. Each function takes words to the card, adds 1 to each
+/* gpu/copies.cuh, driven from C. Each function takes words to the card, adds 1 to each
  * there, and brings them back. */
 #pragma once
 

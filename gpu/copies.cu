@@ -1,4 +1,4 @@
-#include "gpu/out_of_core/copies.cuh"
+#include "gpu/copies.cuh"
 
 extern "C" {
 #include "runtime/counted.h"
@@ -17,6 +17,8 @@ enum {
 #else
     PIECE_BYTES = PAGE_BYTES, /* So that the emulator's small graphs take many. */
 #endif
+    /* Below this, the driver's own staging on one thread is done before ours has begun. */
+    LEAST_STAGED_BYTES = 2 * PIECE_BYTES,
 };
 
 /* ---- Pinned memory */
@@ -214,12 +216,18 @@ static bool carry_pieces(void *context, size_t thread, struct error *)
     }
 }
 
-static void staged(struct gpu_stream *stream, const struct copy_range *ranges, size_t count,
-                   cudaMemcpyKind direction)
+static uint64_t total_bytes(const struct copy_range *ranges, size_t count)
 {
     uint64_t bytes = 0;
     for (size_t i = 0; i < count; i++)
         bytes += ranges[i].bytes;
+    return bytes;
+}
+
+static void staged(struct gpu_stream *stream, const struct copy_range *ranges, size_t count,
+                   cudaMemcpyKind direction)
+{
+    uint64_t bytes = total_bytes(ranges, count);
     struct staging *staging = stream->failed || bytes == 0 ? NULL : staging_take(stream);
     if (!staging)
         return;
@@ -242,4 +250,75 @@ void staged_upload(struct gpu_stream *stream, const struct copy_range *ranges, s
 void staged_download(struct gpu_stream *stream, const struct copy_range *ranges, size_t count)
 {
     staged(stream, ranges, count, cudaMemcpyDeviceToHost);
+}
+
+/* ---- In turn with the kernels */
+
+template <class Copy> static void in_turn(struct gpu_stream *stream, Copy copy)
+{
+    if (!stream_wait(stream))
+        return;
+    double started = now_ms();
+    copy();
+    stream_wait(stream);
+    stream->base.control->transfer_ms += now_ms() - started;
+}
+
+static void copy_directly(struct gpu_stream *stream, struct copy_range range,
+                          cudaMemcpyKind direction)
+{
+    if (range.bytes && !stream->failed)
+        stream_check(stream,
+                     cudaMemcpyAsync(range.to, range.from, range.bytes, direction, stream->cuda));
+}
+
+static void transfer(struct gpu_stream *stream, const struct copy_range *ranges, size_t count,
+                     cudaMemcpyKind direction)
+{
+    in_turn(stream, [&] {
+        if (total_bytes(ranges, count) >= LEAST_STAGED_BYTES)
+            return staged(stream, ranges, count, direction);
+        for (size_t i = 0; i < count; i++)
+            copy_directly(stream, ranges[i], direction);
+    });
+}
+
+void stream_upload_ranges(struct gpu_stream *stream, const struct copy_range *ranges, size_t count)
+{
+    transfer(stream, ranges, count, cudaMemcpyHostToDevice);
+}
+
+void stream_upload(struct gpu_stream *stream, void *device, const void *host, uint64_t bytes)
+{
+    struct copy_range range = {device, host, bytes};
+    transfer(stream, &range, 1, cudaMemcpyHostToDevice);
+}
+
+void stream_download(struct gpu_stream *stream, void *host, const void *device, uint64_t bytes)
+{
+    struct copy_range range = {host, device, bytes};
+    transfer(stream, &range, 1, cudaMemcpyDeviceToHost);
+}
+
+void pinned_download(struct gpu_stream *stream, void *host, const void *device, uint64_t bytes)
+{
+    in_turn(stream, [&] { copy_directly(stream, {host, device, bytes}, cudaMemcpyDeviceToHost); });
+}
+
+void append_vertex_columns(struct gpu_stream *stream, struct chunk *rows, const uint32_t *device,
+                           int width, uint64_t count)
+{
+    uint64_t bytes = count * sizeof *device;
+    struct copy_range columns[MAX_COLUMNS];
+    for (int i = 0; i < width; i++)
+        columns[i] = {(uint32_t *)rows->columns[i].values + rows->count, device + i * count, bytes};
+    rows->count += count;
+    if (width < 2 || bytes == 0 || bytes * width >= LEAST_STAGED_BYTES)
+        return transfer(stream, columns, width, cudaMemcpyDeviceToHost);
+    /* One copy for all columns, since a short listing's time is mostly that of its calls. */
+    size_t apart = (char *)columns[1].to - (char *)columns[0].to;
+    in_turn(stream, [&] {
+        stream_check(stream, cudaMemcpy2DAsync(columns[0].to, apart, device, bytes, bytes, width,
+                                               cudaMemcpyDeviceToHost, stream->cuda));
+    });
 }
