@@ -1,7 +1,5 @@
 #include "protocol/extensions.h"
 
-#include "protocol/methods.h"
-
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>

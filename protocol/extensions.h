@@ -4,10 +4,11 @@
 #include <stdbool.h>
 
 /* Each list ends with NULL. */
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 extern const char *const input_extensions[]; /* Formats that the content cannot tell. */
 extern const char *const packed_input_extensions[], *const compressed_extensions[];
-extern const char
-    *const format_extensions[]; /* All that promise a format, even one that gqd lacks. */
+/* All that promise a format, even one that gqd lacks. */
+extern const char *const format_extensions[];
 
 /* The values of `output_format` that name a format, and those of `output_compression`. */
 #define OUTPUT_FORMATS "csv", "tsv", "jsonl", "json", "npy", "arrow"

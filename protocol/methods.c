@@ -1,8 +1,6 @@
 /* What methods have in common, and how to find one. */
 #include "protocol/methods.h"
 
-#include "protocol/extensions.h"
-
 #include <string.h>
 
 #define OR_DESCRIPTOR ", or a descriptor such as {\"fd\": 0}"

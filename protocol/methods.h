@@ -2,6 +2,7 @@
  * these declarations. A job's is in jobs/NAME/method.c, and the others are in builtin.c. */
 #pragma once
 
+#include "protocol/extensions.h"
 #include "runtime/column.h"
 
 #include <stdint.h>
@@ -54,8 +55,6 @@ struct param {
     const char *const *choices; /* Ends with NULL. */
     const char *help;
 };
-
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 extern const char graph_help[];
 extern const char *const graph_formats[]; /* Those that can be read. */

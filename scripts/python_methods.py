@@ -2,6 +2,7 @@
 """Turns the daemon's OpenRPC document, on standard input, into client/python/gqd/_methods.py."""
 
 import json
+import re
 import sys
 import textwrap
 from collections.abc import Iterator
@@ -21,8 +22,16 @@ ROW_TYPES = {"label": "text"} | {
 }
 
 
+def unbreakable(string: re.Match[str]) -> str:
+    """Adjacent literals that each fit on a line, with NUL for their spaces."""
+    parts = textwrap.wrap(string[1], 80, drop_whitespace=False) or [""]
+    return " ".join(f"'{part}'".replace(" ", "\0") for part in parts)
+
+
 def wrapped(text: str) -> str:
-    return textwrap.fill(text, 100, subsequent_indent=" " * 8, break_on_hyphens=False)
+    glued = re.sub(r"'([^']*)'", unbreakable, text)
+    lines = textwrap.fill(glued, 100, subsequent_indent=" " * 8, break_on_hyphens=False)
+    return lines.replace("\0", " ")
 
 
 def words(name: str, values: list[str], comment: str = "") -> str:

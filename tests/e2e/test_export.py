@@ -290,10 +290,10 @@ def test_a_name_that_promises_another_format_is_refused(connection, tmp_path):
     connection.call("graph.load", graph="g", edges=TRIANGLE)
     for method, name, params in [
         ("graph.export", "a.Parquet", {}),
-        ("graph.export", "a.txt.gz", {"format": "edgelist"}),
-        ("rank.pagerank", "a.tsv", {}),
+        ("graph.export", "a.txt.xz", {"format": "edgelist"}),
+        ("rank.pagerank", "a.csv.bz2", {}),
         ("rank.pagerank", "a.mtx", {}),
-        ("match", "a.json", {"pattern": "edge"}),
+        ("match", "a.xlsx", {"pattern": "edge"}),
     ]:
         refusal = connection.refusal(method, graph="g", output=str(tmp_path / name), **params)
         assert refusal.kind == "invalid_params" and os.listdir(tmp_path) == []

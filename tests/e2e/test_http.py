@@ -144,6 +144,11 @@ def test_batches_notifications_and_errors_are_as_on_the_socket(site):
         assert kind_of(json.loads(site.curl("/rpc", body=broken)[1])) == "invalid_request"
 
 
+def test_memory_files_are_refused(site):
+    error = site.rpc(request(1, "sort", keys=[2, 1], output={"memory": True}))["error"]
+    assert error["data"]["kind"] == "invalid_params" and "over HTTP" in error["message"]
+
+
 @needs_root
 def test_a_call_has_the_rights_of_its_user(start_site):
     site = start_site("--socket-group", str(CLIENTS))

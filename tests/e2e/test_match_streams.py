@@ -102,17 +102,18 @@ def test_a_pipe_gets_everything_and_its_end_before_the_reply(stream, connection,
 
 
 def test_a_stream_waits_for_its_reader_in_constant_memory_and_without_a_worker(start_daemon, pipe):
-    client = start_daemon("cpu", "--workers", "1").connect()
+    # Each thread that formats rows has a few megabytes of its own.
+    client = start_daemon("cpu", "--workers", "1", env={"OMP_NUM_THREADS": "2"}).connect()
     client.call("graph.load", graph="g", edges=clique(40))
     client.call("graph.load", graph="small", edges=TRIANGLE)
     pipe.receive_matches(client, "g", ENDLESS)
     for _ in range(3):
-        wanted = 4 << 20
+        wanted = 16 << 20
         while wanted > 0:
             wanted -= len(pipe.reader.read(wanted))
         assert client.call("match", graph="small", pattern="edge")["subgraphs"] == 3
         stats = client.call("server.stats")
-        assert stats["memory"]["host_used"] < 4 << 20
+        assert stats["memory"]["host_used"] < 12 << 20
         assert (stats["jobs"]["running"], stats["jobs"]["queued"]) == (1, 0)
         assert stats["queues"]["reading_or_writing"] == 1
 

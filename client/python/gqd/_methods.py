@@ -56,11 +56,12 @@ FORMATS = ['csv', 'jsonl', 'ndjson', 'npy', 'mtx', 'tsv', 'json', 'dot', 'gv', '
         'png', 'jpg', 'jpeg', 'svg', 'pdf']
 # The usual format, what to offer, and each extension's.
 OUTPUTS: dict[str, Any] = {
-    'table': ('csv', 'a table is written as .csv, .tsv, .jsonl, .json, .npy or .arrow, and then
-        perhaps .gz or .zst', {'csv': 'csv', 'tsv': 'tsv', 'jsonl': 'jsonl', 'ndjson': 'jsonl',
+    'table': ('csv', 'a table is written as .csv, .tsv, .jsonl, .json, .npy or .arrow, and then '
+        'perhaps .gz or .zst', {'csv': 'csv', 'tsv': 'tsv', 'jsonl': 'jsonl', 'ndjson': 'jsonl',
         'json': 'json', 'npy': 'npy', 'arrow': 'arrow', 'arrows': 'arrow'}),
-    'graph': ('csv', 'a graph is written as .csv, .tsv, .mtx, .npy, .arrow, .jsonl or .json, and
-        then perhaps .gz or .zst', {'csv': 'csv', 'jsonl': 'jsonl', 'ndjson': 'jsonl', 'json':
-        'json', 'npy': 'npy', 'arrow': 'arrow', 'arrows': 'arrow', 'mtx': 'mtx', 'tsv': 'edgelist',
-        'txt': 'edgelist', 'edges': 'edgelist', 'el': 'edgelist', 'edgelist': 'edgelist'}),
+    'graph': ('csv',
+        'a graph is written as .csv, .tsv, .mtx, .npy, .arrow, .jsonl or .json, and then '
+        'perhaps .gz or .zst', {'csv': 'csv', 'jsonl': 'jsonl', 'ndjson': 'jsonl', 'json': 'json',
+        'npy': 'npy', 'arrow': 'arrow', 'arrows': 'arrow', 'mtx': 'mtx', 'tsv': 'edgelist', 'txt':
+        'edgelist', 'edges': 'edgelist', 'el': 'edgelist', 'edgelist': 'edgelist'}),
 }
