@@ -18,7 +18,7 @@ struct budget budget_part(struct budget *whole)
 
 uint64_t budget_left(const struct budget *budget)
 {
-    uint64_t used = budget_used(budget), own = budget->limit - used;
+    uint64_t used = budget_used(budget), own = minus(budget->limit, used);
     if (!budget->whole)
         return own;
     uint64_t quota = fair_share_left(used, budget_left(budget->whole), budget->reserve);
@@ -40,12 +40,18 @@ bool budget_check(const struct budget *budget, uint64_t bytes, const char *what,
     return bytes <= left || refuse(budget, bytes, left, what, err);
 }
 
+void budget_overdraw(struct budget *budget, uint64_t bytes)
+{
+    for (; budget; budget = budget->whole)
+        __atomic_fetch_add(&budget->used, bytes, __ATOMIC_RELAXED);
+}
+
 bool budget_take(struct budget *budget, uint64_t bytes, const char *what, struct error *err)
 {
     pthread_mutex_lock(&taking);
     uint64_t left = budget_left(budget);
-    for (struct budget *counter = budget; counter && bytes <= left; counter = counter->whole)
-        __atomic_fetch_add(&counter->used, bytes, __ATOMIC_RELAXED);
+    if (bytes <= left)
+        budget_overdraw(budget, bytes);
     pthread_mutex_unlock(&taking);
     return bytes <= left || refuse(budget, bytes, left, what, err);
 }

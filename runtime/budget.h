@@ -19,6 +19,8 @@ struct budget budget_part(struct budget *whole);
 bool budget_take(struct budget *budget, uint64_t bytes, const char *what, struct error *err);
 /* Refuses in the same way, but takes nothing. */
 bool budget_check(const struct budget *budget, uint64_t bytes, const char *what, struct error *err);
+/* Counts bytes that exist already, whatever is left. */
+void budget_overdraw(struct budget *budget, uint64_t bytes);
 void budget_give(struct budget *budget, uint64_t bytes);
 uint64_t budget_used(const struct budget *budget);
 /* The most that budget_take() would grant now. */

@@ -8,7 +8,6 @@
 #include <mntent.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -117,9 +116,11 @@ static struct host_limits own;
 
 static void find_own_limits(void)
 {
-    own = cgroup_limits("/proc/self");
-    lower_to(&own.memory_bytes,
-             (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE));
+    const char *process = getenv("GQD_PROCESS_DIRECTORY");
+    own = cgroup_limits(process ? process : "/proc/self");
+    uint64_t machine_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    own.group_limits_memory = own.memory_bytes < machine_bytes;
+    lower_to(&own.memory_bytes, machine_bytes);
     cpu_set_t allowed;
     bool is_known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
     lower_to(&own.cpus, (uint64_t)(is_known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN)));

@@ -1,6 +1,7 @@
 /* How much of the machine this process may use. Any thread. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct host_limits {
@@ -9,6 +10,7 @@ struct host_limits {
     /* Threads and processes, or UINT64_MAX. Other processes of the same user or control group count
      * against it too, so fewer may be left. */
     uint64_t tasks;
+    bool group_limits_memory; /* To less than the machine has. */
 };
 
 /* The lowest of what the machine, the CPU affinity, RLIMIT_NPROC and the control groups allow, as

@@ -5,8 +5,11 @@
 void parcel_free(struct parcel *parcel)
 {
     for (size_t i = 0; parcel && i < parcel->count; i++) {
-        cleanup_close_fd(parcel->cleanup, parcel->parts[i].fd);
-        budget_give(parcel->budget, parcel->parts[i].bytes);
+        struct account *account = parcel->account;
+        struct part part = parcel->parts[i];
+        borrower_add(&account->borrower, part.fd, part.bytes);
+        budget_give(&account->host_memory, part.bytes);
+        cleanup_close_fd(parcel->cleanup, part.fd);
     }
     free(parcel);
 }

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "protocol/methods.h"
-#include "runtime/budget.h"
 #include "server/loop/cleanup.h"
+#include "server/users/accounts.h"
 
 struct parcel {
     struct cleanup_queue *cleanup;
-    struct budget *budget; /* Counts the parts' bytes. */
+    struct account *account; /* Its host memory counts the parts' bytes. */
     const char *format;
     size_t count;
     struct part {

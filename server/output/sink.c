@@ -93,7 +93,7 @@ static bool open_part(struct sink *sink, size_t i, struct error *err)
         return true;
     if ((outlet->to.fd = memfd_create("gqd-table", MFD_CLOEXEC | MFD_ALLOW_SEALING)) < 0)
         return error_set(err, ERR_BUSY, "cannot make a memory file: %s; retry", strerror(errno));
-    outlet->budget = sink->parcel->budget;
+    outlet->budget = &sink->parcel->account->host_memory;
     return write_head(sink, outlet, 0, err);
 }
 

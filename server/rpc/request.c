@@ -42,9 +42,11 @@ bool request_open_parcel(struct request *request, size_t wanted_parts, struct er
         limit_blame(err, LIMIT_USER_DESCRIPTORS);
         return false;
     }
+    if (!borrower_check(&account->borrower, err))
+        return false;
     if (!(request->parcel = malloc(sizeof *request->parcel)))
         return error_no_host_memory(err);
-    *request->parcel = (struct parcel){request->client->all->cleanup, &account->host_memory};
+    *request->parcel = (struct parcel){request->client->all->cleanup, account};
     request->most_parts = smaller(wanted_parts, divide_up(room, 2));
     account->descriptors += request->most_parts;
     return true;

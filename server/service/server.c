@@ -1,6 +1,7 @@
 #include "server/service/server.h"
 
 #include "runtime/host_limits.h"
+#include "server/base/log.h"
 
 #include <malloc.h>
 
@@ -51,6 +52,7 @@ static void close_parts(struct server *server)
         catalog_drop(&server->catalog, server->catalog.named[server->catalog.count - 1]);
     uv_run(&server->loop, UV_RUN_DEFAULT); /* Until the last client has gone. */
     wakeups_close(&server->clients.wakeups);
+    loans_close(&server->accounts.loans);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     persistence_close(&server->persistence);
     uv_loop_close(&server->loop);
@@ -59,11 +61,24 @@ static void close_parts(struct server *server)
         server->engine->ops->stream_close(server->trim_stream);
 }
 
+static uint64_t automatic_host_bytes(void)
+{
+    return (uint64_t)((double)host_limits().memory_bytes * HOST_MEMORY_FRACTION);
+}
+
 struct budget server_host_budget(const struct settings *settings)
 {
-    uint64_t automatic = (uint64_t)((double)host_limits().memory_bytes * HOST_MEMORY_FRACTION);
-    return (struct budget){.limit = settings->host_memory ? settings->host_memory : automatic,
+    return (struct budget){.limit = settings->host_memory ? settings->host_memory
+                                                          : automatic_host_bytes(),
                            .setting = limit_settings[LIMIT_HOST_MEMORY]};
+}
+
+static void open_loans(struct server *server)
+{
+    if (host_limits().group_limits_memory &&
+        !loans_open(&server->accounts.loans, &server->loop, &server->host_memory,
+                    larger(server->host_memory.limit, automatic_host_bytes())))
+        log_warning("tables that clients hold cannot be counted, for lack of inotify: %m");
 }
 
 static void do_nothing(uv_work_t *work)
@@ -104,6 +119,7 @@ bool server_open(struct server *server, const struct settings *settings, struct 
                          &server->counters, dispatch,          .context = server};
     TAILQ_INIT(&server->clients.list);
     wakeups_open(&server->clients.wakeups, &server->loop);
+    open_loans(server);
 
     if (persistence_open(&server->persistence, &server->accounts, err) &&
         (server->trim_stream = engine->ops->stream_open(engine, err)) &&

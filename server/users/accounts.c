@@ -13,6 +13,7 @@ struct account *accounts_get(struct accounts *accounts, uid_t uid)
     account->uid = uid;
     account->settings = accounts->settings;
     account->host_memory = budget_part(accounts->host_memory);
+    account->borrower = borrower_of(&accounts->loans);
     tasks_init(&account->tasks);
     LIST_INSERT_HEAD(&accounts->list, account, link);
     return account;

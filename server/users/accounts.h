@@ -6,6 +6,7 @@
 #include "server/base/settings.h"
 #include "server/loop/tasks.h"
 #include "server/users/fair_queue.h"
+#include "server/users/loans.h"
 
 #include <sys/types.h>
 
@@ -13,6 +14,7 @@ struct account {
     uid_t uid;
     const struct settings *settings; /* Its limits. */
     struct budget host_memory;       /* A part of the daemon's. Any thread. */
+    struct borrower borrower;
     size_t connections;
     uint64_t graphs, graph_bytes; /* Its named graphs, and their version_bytes(). */
     uint64_t storing_bytes;       /* Of the snapshots that its jobs have yet to commit. */
@@ -43,7 +45,8 @@ struct account {
 struct accounts {
     const struct settings *settings;
     struct budget *host_memory; /* The daemon's. */
-    LIST_HEAD(, account) list;  /* Starts zeroed. */
+    struct loans loans;
+    LIST_HEAD(, account) list; /* Starts zeroed. */
 };
 
 /* Opens one if the user is new. NULL if memory is short. */

@@ -232,3 +232,29 @@ def test_descriptors_that_lie_unread_count_against_their_user(start_daemon, how)
     hoarder.close()
     wait_until(lambda: held(other)[0] == 0)
     assert in_memory(other, "sort", keys=[1])[0]["rows_written"] == 1
+
+
+def test_under_a_limit_on_memory_tables_count_until_they_are_released(start_daemon, tmp_path):
+    (tmp_path / "cgroup").write_text("0::/\n")
+    (tmp_path / "mountinfo").write_text(f"1 1 0:1 / {tmp_path} rw - cgroup2 cgroup2 rw\n")
+    (tmp_path / "memory.max").write_text(f"{200 << 20}\n")
+    client = start_daemon("cpu", env={"GQD_PROCESS_DIRECTORY": str(tmp_path)}).connect()
+    client.call("graph.load", graph="g", edges=clique(110))
+
+    def listing():
+        client.send("match", graph="g", pattern="triangle", output=MEMORY)
+        reply, fds = receive(client)
+        mappings = [mmap.mmap(fd, 0, prot=mmap.PROT_READ) for fd in fds]
+        for fd in fds:
+            os.close(fd)
+        return reply, mappings
+
+    kept = []
+    for _ in range(20):
+        reply, mappings = listing()
+        kept += mappings
+    assert kind_of(reply) == "out_of_memory" and 60 << 20 < sum(map(len, kept)) < 80 << 20
+    assert client.call("triangles", graph="g")["triangles"] == 215_820
+    for mapping in kept:
+        mapping.close()
+    wait_until(lambda: "result" in listing()[0])
