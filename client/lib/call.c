@@ -135,6 +135,7 @@ json_t *gqd_call(struct gqd *gqd, const char *method, const json_t *params, cons
     struct deadline deadline = deadline_after(timeout_ms);
     struct message **first_new = gqd->inbox_end;
     json_t *reply = NULL;
+    gqd_offer_table(gqd, NULL);
     if (send_request(gqd, &request, &deadline))
         reply = await_reply(gqd, &request, first_new, &deadline);
     else if (deadline.passed)

@@ -9,6 +9,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -55,12 +56,36 @@ bool gqd_finish(struct gqd *gqd);
  * notification. Otherwise NULL; running out of time here leaves the connection as it was. */
 json_t *gqd_receive(struct gqd *gqd, int timeout_ms);
 
+/* A whole file in the result's `output_format`, header included. It is read-only, and unless it is
+ * empty it starts on a page boundary. */
+struct gqd_part {
+    const void *data;
+    size_t size;
+    uint64_t rows;
+};
+
+/* The rows of a request with "output": {"memory": true}, mapped from the daemon's memory files. */
+struct gqd_table {
+    size_t part_count; /* At least 1. */
+    const struct gqd_part *parts;
+};
+
+/* The table of the reply that gqd_call() or gqd_receive() has just returned, or NULL. It is then
+ * the caller's, and outlives the handle and the daemon. A table that is not taken is freed by the
+ * next gqd_call(), gqd_receive(), gqd_connect() or gqd_free(). */
+struct gqd_table *gqd_take_table(struct gqd *gqd);
+
+/* Unmaps it, on any thread. Accepts NULL. */
+void gqd_free_table(struct gqd_table *table);
+
 /* Why the last function to fail did so. Each value lasts until the handle is next used.
  * The kind is the daemon's error.data.kind, such as "not_found", or comes from the library:
  *   "cannot_connect"
  *   "disconnected"    there is no connection, or no longer
  *   "deadline"        `timeout_ms` passed (the daemon's own limit gives "timeout")
  *   "bad_reply"       the peer does not speak the protocol
+ *   "too_many_files"  the process could not receive a table's descriptors; this hangs up
+ *   "no_table"        there is none for gqd_take_table()
  *   "cancelled", "invalid_params" and "out_of_memory", meaning what the daemon's do */
 const char *gqd_error_kind(const struct gqd *gqd);
 const char *gqd_error_message(const struct gqd *gqd);

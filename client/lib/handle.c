@@ -36,6 +36,7 @@ void gqd_hang_up(struct gqd *gqd)
         close(gqd->socket);
     gqd->socket = -1;
     framer_free(&gqd->framer);
+    gqd_close_arrived(gqd, gqd->arrived_count);
 }
 
 bool gqd_inbox_add(struct gqd *gqd, json_t *value)
@@ -46,6 +47,12 @@ bool gqd_inbox_add(struct gqd *gqd, json_t *value)
         return gqd_fail_no_memory(gqd);
     }
     *message = (struct message){.value = value};
+    if (!gqd_map_arrived(gqd, message)) {
+        gqd_free_table(message->table);
+        json_decref(value);
+        free(message);
+        return false;
+    }
     *gqd->inbox_end = message;
     gqd->inbox_end = &message->next;
     return true;
@@ -55,6 +62,7 @@ json_t *gqd_inbox_take(struct gqd *gqd, struct message **link)
 {
     struct message *message = *link;
     json_t *value = message->value;
+    gqd_offer_table(gqd, message->table);
     *link = message->next;
     if (!*link)
         gqd->inbox_end = link;
@@ -66,6 +74,7 @@ void gqd_inbox_clear(struct gqd *gqd)
 {
     while (gqd->inbox)
         json_decref(gqd_inbox_take(gqd, &gqd->inbox));
+    gqd_offer_table(gqd, NULL);
 }
 
 bool gqd_fail(struct gqd *gqd, const char *kind, const char *format, ...)

@@ -5,6 +5,7 @@
 #include "client/lib/deadline.h"
 #include "client/lib/gqd.h"
 #include "protocol/framing.h"
+#include "protocol/methods.h"
 
 #include <limits.h>
 #include <stdint.h>
@@ -12,12 +13,18 @@
 struct message {
     struct message *next;
     json_t *value;
+    struct gqd_table *table; /* NULL if it came with none. */
 };
 
 struct gqd {
     int socket; /* -1 without a connection. */
     struct framer framer;
     struct message *inbox, **inbox_end; /* Read but not yet taken, oldest first. */
+    struct gqd_table *offered;          /* That of the message taken last. */
+    /* Descriptors come with the first byte of their reply, and wait here for its last. One read can
+     * end a reply and begin the next, so there is room for those of two. */
+    int arrived[2 * MAX_REQUEST_FDS];
+    size_t arrived_count;
     json_int_t last_id;
     gqd_trace_fn *trace;
     void *trace_context;
@@ -38,8 +45,16 @@ void gqd_refused(struct gqd *gqd, json_t *error);
 void gqd_hang_up(struct gqd *gqd);
 
 bool gqd_inbox_add(struct gqd *gqd, json_t *value); /* Takes `value` even on failure. */
+/* Also offers the message's table, in place of any earlier one. */
 json_t *gqd_inbox_take(struct gqd *gqd, struct message **link);
 void gqd_inbox_clear(struct gqd *gqd);
+
+/* Gives the message its table, if it announces one, from the oldest descriptors that have arrived.
+ * After a failure the caller frees what the message has been given, and hangs up. */
+bool gqd_map_arrived(struct gqd *gqd, struct message *message);
+void gqd_close_arrived(struct gqd *gqd, size_t count); /* The oldest. */
+/* Takes `table`, which may be NULL, and frees the one that was on offer. */
+void gqd_offer_table(struct gqd *gqd, struct gqd_table *table);
 
 struct socket_location {
     const char *path;         /* May point at `user_path`, or into the environment. */

@@ -2,12 +2,15 @@
  * blocked on a reply while the client is blocked on a request. */
 #include "client/lib/handle.h"
 
-#include "protocol/methods.h"
-
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
+
+union control {
+    char bytes[CMSG_SPACE(MAX_REQUEST_FDS * sizeof(int))];
+    struct cmsghdr alignment;
+};
 
 static bool check_connected(struct gqd *gqd)
 {
@@ -40,6 +43,28 @@ static bool file_whole_lines(struct gqd *gqd)
     return true;
 }
 
+static bool keep_descriptors(struct gqd *gqd, const struct msghdr *message)
+{
+    const struct cmsghdr *header = CMSG_FIRSTHDR(message);
+    if (header && header->cmsg_level == SOL_SOCKET && header->cmsg_type == SCM_RIGHTS) {
+        size_t size = header->cmsg_len - CMSG_LEN(0);
+        memcpy(gqd->arrived + gqd->arrived_count, CMSG_DATA(header), size);
+        gqd->arrived_count += size / sizeof(int);
+    }
+    return !(message->msg_flags & MSG_CTRUNC) ||
+           gqd_fail(
+               gqd, "too_many_files",
+               "a table's memory files were lost on arrival, because this process has too few free "
+               "descriptors; close some files, or raise the limit (ulimit -n)");
+}
+
+/* Only an unfinished line may have descriptors waiting. Others would go to the wrong reply. */
+static bool check_none_stray(struct gqd *gqd, char last_byte)
+{
+    return gqd->arrived_count <= (last_byte == '\n' ? 0 : MAX_REQUEST_FDS) ||
+           gqd_fail(gqd, "bad_reply", "descriptors came that no reply announces");
+}
+
 enum reading { READ_SOME, READ_NOTHING, READ_FAILED };
 
 /* Never blocks. A failure hangs up, since a message may have been lost. */
@@ -52,7 +77,12 @@ static enum reading read_once(struct gqd *gqd)
         gqd_fail_no_memory(gqd);
         return READ_FAILED;
     }
-    ssize_t count = recv(gqd->socket, space, size, MSG_DONTWAIT);
+    union control control;
+    struct msghdr message = {.msg_iov = &(struct iovec){space, size},
+                             .msg_iovlen = 1,
+                             .msg_control = control.bytes,
+                             .msg_controllen = sizeof control.bytes};
+    ssize_t count = recvmsg(gqd->socket, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
     if (count < 0 && (errno == EAGAIN || errno == EINTR))
         return READ_NOTHING;
     if (count <= 0) {
@@ -60,7 +90,8 @@ static enum reading read_once(struct gqd *gqd)
         return READ_FAILED;
     }
     framer_filled(&gqd->framer, count);
-    if (file_whole_lines(gqd))
+    if (keep_descriptors(gqd, &message) && file_whole_lines(gqd) &&
+        check_none_stray(gqd, space[count - 1]))
         return READ_SOME;
     gqd_hang_up(gqd);
     return READ_FAILED;
@@ -88,10 +119,7 @@ bool gqd_await(struct gqd *gqd, struct message *const *link, struct deadline *de
 
 static ssize_t send_once(int fd, const char *bytes, size_t length, const int *fds, size_t fd_count)
 {
-    union {
-        char bytes[CMSG_SPACE(MAX_REQUEST_FDS * sizeof(int))];
-        struct cmsghdr alignment;
-    } control = {0};
+    union control control = {0};
     struct iovec parts[] = {{(char *)bytes, length}, {"\n", 1}};
     struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2};
     if (fd_count > 0) {
@@ -158,5 +186,6 @@ bool gqd_finish(struct gqd *gqd)
 json_t *gqd_receive(struct gqd *gqd, int timeout_ms)
 {
     struct deadline deadline = deadline_after(timeout_ms);
+    gqd_offer_table(gqd, NULL);
     return gqd_await(gqd, &gqd->inbox, &deadline) ? gqd_inbox_take(gqd, &gqd->inbox) : NULL;
 }

@@ -22,7 +22,7 @@ FILES_THAT_RANKS_DO_NOT_CHANGE = {
     # Only rank 0 has clients and settings,
     *("access", "access_files", "config", "descriptors", "docs", "http", "job_log", "limits"),
     *("gqctl", "gqctl_dot", "gqctl_help", "gqctl_match", "gqctl_rank", "gqctl_terminal"),
-    *("resident", "wire"),
+    *("c_library", "resident", "wire"),
     # reads and writes their files,
     *("formats", "labels", "misreads", "tables", "unpacking", "untidy_tables", "update_files"),
     "outputs",

@@ -54,11 +54,27 @@ static char *with_double_quotes(const char *text)
     return copy;
 }
 
+void mock_write_with(const struct mock *mock, const char *text, const int *fds, size_t fd_count)
+{
+    enum { MOST_FDS = 32 };
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(MOST_FDS * sizeof(int))] = {0};
+    char *copy = with_double_quotes(text);
+    struct msghdr message = {.msg_iov = &(struct iovec){copy, strlen(copy)}, .msg_iovlen = 1};
+    if (fd_count > 0) {
+        struct cmsghdr *header = message.msg_control = control;
+        message.msg_controllen = CMSG_SPACE(fd_count * sizeof(int));
+        *header = (struct cmsghdr){.cmsg_len = CMSG_LEN(fd_count * sizeof(int)),
+                                   .cmsg_level = SOL_SOCKET,
+                                   .cmsg_type = SCM_RIGHTS};
+        memcpy(CMSG_DATA(header), fds, fd_count * sizeof(int));
+    }
+    ck_assert_int_eq(sendmsg(mock->peer, &message, 0), strlen(copy));
+    free(copy);
+}
+
 void mock_write(const struct mock *mock, const char *text)
 {
-    char *copy = with_double_quotes(text);
-    ck_assert_int_eq(write(mock->peer, copy, strlen(copy)), strlen(copy));
-    free(copy);
+    mock_write_with(mock, text, NULL, 0);
 }
 
 json_t *mock_read(const struct mock *mock, int *fd)

@@ -20,6 +20,8 @@ void mock_close(struct mock *mock);
 
 /* Writes all of `text`, with ` for the double quote. */
 void mock_write(const struct mock *mock, const char *text);
+/* Likewise, with descriptors that go with its first byte. */
+void mock_write_with(const struct mock *mock, const char *text, const int *fds, size_t fd_count);
 /* The next line as JSON, or NULL at the end of the stream. `fd`, unless NULL, gets the last
  * descriptor that came with it. */
 json_t *mock_read(const struct mock *mock, int *fd);
