@@ -1,5 +1,6 @@
 import argparse
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from bench import (
     ranks,
     report,
     requests,
+    rows,
     service,
     shapes,
     sharing,
@@ -32,13 +34,21 @@ PARTS = [
     *("prediction", "hosted", "huge", "daemon", "loading", "queries", "neighbours"),
     *("cpu", "sharing"),
 ]
+ROWS = {"requests": list(requests.ROWS), "interfaces": interfaces.ROWS}
 CPU_SHRINK = 4
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m bench", description="Measures gqd.")
     parser.add_argument("--build", type=Path, default=Path("build"))
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--only", nargs="+", choices=PARTS)
+    parser.add_argument(
+        "--rows",
+        nargs="+",
+        metavar="PATTERN",
+        help="only these rows of "
+        + ", and of ".join(f"{part}: {' '.join(names)}" for part, names in ROWS.items()),
+    )
     parser.add_argument("--wetric", type=Path, help="WeTriC's tc, to time beside the GPU engine")
     parser.add_argument("--g2miner", type=Path, help="G2Miner's clique_gpu_base, likewise")
     parser.add_argument("--gallatin", type=Path, help="bench/survey/survey.cuh built on Gallatin")
@@ -49,7 +59,15 @@ def parse_arguments() -> argparse.Namespace:
         choices=range(11),
         help=f"halve the inputs of requests and interfaces so often (on the CPU, {CPU_SHRINK})",
     )
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    arguments.only = arguments.only or PARTS
+    if patterns := arguments.rows:
+        arguments.only = [p for p in arguments.only if rows.chosen(ROWS.get(p, []), patterns)]
+        names = [name for part in arguments.only for name in ROWS[part]]
+        for pattern in patterns:
+            if not rows.chosen(names, [pattern]):
+                parser.error(f"no row is named {pattern}; --help lists them")
+    return arguments
 
 
 def main() -> None:
@@ -59,10 +77,11 @@ def main() -> None:
     with daemon.start(build, "auto") as gqd:
         info = gqd.call("server.info")
     cores = len(os.sched_getaffinity(0))
-    print(f"gqd {info['version']} on {info['devices'][0]['name']}, with {cores} cores")
+    print(f"gqd {info['version']} on {info['devices'][0]['name']}, with {cores} cores", flush=True)
     shrink = arguments.shrink
     if shrink is None:
         shrink = 0 if info["engine"] == "gpu" else CPU_SHRINK
+    choice = info["engine"], shrink, arguments.rows or ["*"]
 
     on_gpu: dict[str, Callable[[], None]] = {
         "triangles": lambda: triangles.measure_totals(build),
@@ -85,8 +104,8 @@ def main() -> None:
         "huge": lambda: hosted.measure_huge(build),
     }
     anywhere: dict[str, Callable[[], None]] = {
-        "requests": lambda: requests.measure_requests(build, info["engine"], shrink),
-        "interfaces": lambda: interfaces.measure_interfaces(build, info["engine"], shrink),
+        "requests": lambda: requests.measure_requests(build, *choice),
+        "interfaces": lambda: interfaces.measure_interfaces(build, *choice),
         "daemon": lambda: service.measure_daemon(build, info["engine"], graphs),
         "loading": lambda: loading.measure_loading(build, info["engine"]),
         "queries": lambda: matches.measure_queries(build, info["engine"], graphs),
@@ -100,7 +119,12 @@ def main() -> None:
         elif part in ("wetric", "g2miner") and not getattr(arguments, part):
             report.skipped(part, f"--{part} was not given")
         else:
-            (on_gpu | anywhere)[part]()
+            try:
+                (on_gpu | anywhere)[part]()
+            except (Exception, SystemExit) as error:
+                print(f"\nThe rest of {part} {report.failure(error)}", flush=True)
+    if report.failures:
+        sys.exit(f"\n{len(report.failures)} of the measurements failed.")
 
 
 main()

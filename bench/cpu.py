@@ -14,7 +14,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,19 +41,26 @@ COUNTS = [
 HPRD_QUERIES = [f"hprd-queries/query_dense_16_{number}.graph" for number in range(1, 20, 2)]
 
 
-def median_fresh_ms(load: Callable[[], Any], ask: Callable[[], list[Any]]) -> float:
+class Fresh(NamedTuple):
+    work_ms: float  # Planning, preparing and running.
+    whole_ms: float
+
+
+def median_fresh_ms(load: Callable[[], Any], ask: Callable[[], list[Any]]) -> Fresh:
     """`ask` returns the results of its requests, whose times are added up."""
-    times: list[float] = []
+    work, whole = [], []
     for _ in range(RUNS):
         load()
-        times.append(sum(result["timing"]["whole_ms"] for result in ask()))
-    return statistics.median(times)
+        timings = [result["timing"] for result in ask()]
+        work.append(sum(t.get("plan_ms", 0) + t["prepare_ms"] + t["run_ms"] for t in timings))
+        whole.append(sum(t["whole_ms"] for t in timings))
+    return Fresh(statistics.median(work), statistics.median(whole))
 
 
-def compare(graph: str, work: str, ours: float, peer: str, theirs: float) -> None:
-    judged, _ = report.at_most(ours, SHARE_OF_PEER * theirs)
+def compare(graph: str, work: str, ours: Fresh, peer: str, theirs: float) -> None:
+    judged, _ = report.at_most(ours.work_ms, SHARE_OF_PEER * theirs)
     target = report.figure(SHARE_OF_PEER * theirs)
-    report.row(graph, work, judged, target, peer, report.figure(theirs))
+    report.row(graph, work, judged, target, peer, *map(report.figure, (theirs, ours.whole_ms)))
 
 
 def table_of(gqd: daemon.Daemon, method: str, **params: object) -> Any:
@@ -87,7 +94,8 @@ def measure_triangles(build: Path, gqd: daemon.Daemon, gap: Path | None) -> None
         if gap:
             compare(K20.name, "Triangles", ours, "GAP `tc`", time_gap(gap, edges))
         else:
-            report.row(K20.name, "Triangles", report.figure(ours), "", "GAP `tc`", "give --gap")
+            work, whole = map(report.figure, ours)
+            report.row(K20.name, "Triangles", work, "", "GAP `tc`", "give --gap", whole)
 
 
 def measure_pagerank(gqd: daemon.Daemon, igraph: ModuleType, kind: str, scale: int) -> None:
@@ -169,8 +177,8 @@ def measure_cpu(build: Path, graphs: Path, gap: Path | None) -> None:
     with daemon.start(build, "cpu") as gqd:
         device = gqd.call("server.info")["devices"][0]["name"]
         report.table(
-            f"The CPU engine on {device}, whole first requests in ms",
-            *("Graph", "Work", "gqd", "Target", "Peer", "Its time"),
+            f"The CPU engine on {device}, prepare and run in ms",
+            *("Graph", "Work", "gqd", "Target", "Peer", "Its time", "Whole request"),
         )
         measure_triangles(build, gqd, gap)
         measure_beside_igraph(gqd, graphs)

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 MPIRUN = ("mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none")
+STOP_PATIENCE_S = 30
 OUTPUT: dict[str, Any] = {"output": {"fd": 0}, "fds": 1}
 
 
@@ -30,6 +31,8 @@ def with_whole_ms(result: Any, whole_ms: float) -> Any:
 
 
 def result_of(method: str, line: bytes, whole_ms: float) -> Any:
+    if not line:
+        raise SystemExit(f"{method}: the daemon closed the connection")
     reply = json.loads(line)
     if "error" in reply:
         raise SystemExit(f"{method}: {reply['error']['message']}")
@@ -78,6 +81,17 @@ class Daemon:
             )
 
 
+def await_end(process: "subprocess.Popen[str]") -> None:
+    """Shows the log of a daemon that ended badly."""
+    try:
+        _, log = process.communicate(timeout=STOP_PATIENCE_S)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        _, log = process.communicate()
+    if process.returncode:
+        print(f"The daemon ended with status {process.returncode}.\n{log}", file=sys.stderr)
+
+
 @contextlib.contextmanager
 def start(
     build: Path, engine: str, *flags: str, ranks: int = 0, threads: int = 0
@@ -108,4 +122,4 @@ def start(
             finally:
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(serving, signal.SIGTERM)
-                process.communicate()  # Its log stays open for as long as it runs.
+                await_end(process)

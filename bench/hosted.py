@@ -15,8 +15,13 @@ HUGE_SCALE, HUGE_DENSITY = 27, 18
 HUGE_BUDGETS = ["16G", "4G"]  # Its lists take about 19 GiB.
 
 
-def whole_ms(result: Any) -> float:
-    return float(result["timing"]["whole_ms"])
+def work_ms(result: Any) -> float:
+    """Preparing, copying and running."""
+    return float(sum(result["timing"][part] for part in ("prepare_ms", "transfer_ms", "run_ms")))
+
+
+def both(result: Any, divisor: int = 1) -> str:
+    return report.both(work_ms(result) / divisor, result["timing"]["whole_ms"] / divisor)
 
 
 def expect_location(made: Any, location: str) -> None:
@@ -30,7 +35,7 @@ def score(gqd: daemon.Daemon) -> Any:
 
 def measure_hosted(build: Path) -> None:
     report.table(
-        f"{K24.name} beyond the budget, whole requests in ms",
+        f"{K24.name} beyond the budget, work / whole request in ms",
         *("Budget", "Generate", "First count", "Of that, prepare", "Slowdown", "Target"),
         *("Later count", "PageRank, prepare", "An iteration"),
     )
@@ -42,14 +47,14 @@ def measure_hosted(build: Path) -> None:
             first, later = K24.count(gqd), K24.count(gqd)
             first_scores, scores = score(gqd), score(gqd)
         if location == "engine":
-            roomy_ms, best_vertex = whole_ms(first), scores["rows"][0]["vertex"]
+            roomy_ms, best_vertex = work_ms(first), scores["rows"][0]["vertex"]
         expect("the best vertex", scores["rows"][0]["vertex"], best_vertex)
         report.row(
-            *(budget, report.figure(whole_ms(made)), report.figure(whole_ms(first))),
+            *(budget, both(made), both(first)),
             report.figure(first["timing"]["prepare_ms"]),
-            *report.at_most(whole_ms(first) / roomy_ms, MOST_SLOWDOWN, "x"),
-            *(report.figure(whole_ms(later)), report.figure(first_scores["timing"]["prepare_ms"])),
-            report.figure(whole_ms(scores) / ITERATIONS),
+            *report.at_most(work_ms(first) / roomy_ms, MOST_SLOWDOWN, "x"),
+            *(both(later), report.figure(first_scores["timing"]["prepare_ms"])),
+            both(scores, ITERATIONS),
         )
 
 
@@ -71,7 +76,7 @@ def measure_huge(build: Path) -> None:
             memory = gqd.call("server.stats")["memory"]
             print(
                 f"- {budget}: {result['triangles']:,} triangles in"
-                f" {report.figure(whole_ms(result) / 1000)} s, of which"
+                f" {both(result, 1000)} s (work / whole request), of which"
                 f" {report.figure(result['timing']['prepare_ms'] / 1000)} s to prepare;"
                 f" peak {report.figure(memory['peak'] / 2**30)} GiB on the card, and"
                 f" {report.figure(memory['host_used'] / 2**30)} GiB kept on the host",

@@ -53,18 +53,18 @@ def measure_counts(build: Path) -> None:
     report.table(
         "Subgraph counts",
         *("Graph", "Pattern", "Subgraphs", "Strategy"),
-        *("Run, ms", "Target", "Prepare, ms", "Target", "Whole request, ms"),
+        *("Run, ms", "Target", "Prepare, ms", "Target", *report.CLOCK),
     )
     with daemon.start(build, "gpu") as gqd:
         for count in COUNTS:
             count.graph.generate(gqd)
-            first = count.run(gqd)
             times = measure(count.run, gqd)
+            strategy = count.run(gqd)["strategy"]
             report.row(
-                *(count.graph.name, count.pattern, f"{count.subgraphs:,}", first["strategy"]),
+                *(count.graph.name, count.pattern, f"{count.subgraphs:,}", strategy),
                 *report.at_most(times.run_ms, count.target_ms, aim=count.aim_ms),
-                *report.at_most(first["timing"]["prepare_ms"], prepare_target_ms(count.graph)),
-                report.figure(times.whole_ms),
+                *report.at_most(times.first["prepare_ms"], prepare_target_ms(count.graph)),
+                *report.clock(times),
             )
             gqd.call("graph.drop", graph=count.graph.name)
 

@@ -56,8 +56,8 @@ def measure_wetric(build: Path, program: Path) -> None:
         with daemon.start(build, "gpu") as gqd:
             gqd.load(K20.name, edges)
             ours = measure(K20.count, gqd)
-    report.table("Beside WeTriC, run in ms", "Graph", "gqd", "WeTriC", "Whole request")
-    report.row(K20.name, *map(report.figure, (ours.run_ms, theirs, ours.whole_ms)))
+    report.table("Beside WeTriC, run in ms", "Graph", "gqd", "WeTriC", *report.CLOCK)
+    report.row(K20.name, *map(report.figure, (ours.run_ms, theirs)), *report.clock(ours))
 
 
 def time_g2miner(program: Path, prefix: str) -> float:
@@ -75,7 +75,10 @@ def measure_g2miner(build: Path, program: Path) -> None:
     with daemon.start(build, "gpu") as gqd:
         K20.generate(gqd)
         ours = measure(K20_CLIQUE4.run, gqd)
-    report.table("Beside G2Miner, run in ms", "Graph", "Pattern", "gqd", "G2Miner", "Whole request")
+    report.table("Beside G2Miner, run in ms", "Graph", "Pattern", "gqd", "G2Miner", *report.CLOCK)
     report.row(
-        K20.name, K20_CLIQUE4.pattern, *map(report.figure, (ours.run_ms, theirs, ours.whole_ms))
+        K20.name,
+        K20_CLIQUE4.pattern,
+        *map(report.figure, (ours.run_ms, theirs)),
+        *report.clock(ours),
     )

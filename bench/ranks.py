@@ -36,16 +36,8 @@ def rank_list(gqd: daemon.Daemon, path: str, scale: int, theirs: Any) -> Any:
 
 
 def measure_lists(build: Path) -> None:
-    report.table(
-        "List ranking, ms",
-        "Layout",
-        "Nodes",
-        "Run",
-        "Target",
-        "Wyllie",
-        "One gather",
-        "Whole request",
-    )
+    columns = "Layout", "Nodes", "Run", "Target", "Wyllie", "One gather"
+    report.table("List ranking, ms", *columns, *report.CLOCK)
     with daemon.start(build, "gpu") as gqd, tempfile.NamedTemporaryFile() as file:
         for (layout, scale), (target_ms, aim_ms) in LISTS.items():
             theirs = run_program(build / "bench/baselines", "list", layout, scale, file.name)
@@ -53,7 +45,7 @@ def measure_lists(build: Path) -> None:
             report.row(
                 *(layout, f"2^{scale}", *report.at_most(ours.run_ms, target_ms, aim=aim_ms)),
                 *(report.figure(theirs["wyllie_ms"]), report.figure(theirs["gather_ms"])),
-                report.figure(ours.whole_ms),
+                *report.clock(ours),
             )
 
 
@@ -64,15 +56,15 @@ def root_tree(gqd: daemon.Daemon) -> Any:
 
 
 def measure_trees(build: Path) -> None:
-    shapes = ["path", "bush"]
-    report.table("Rooting a tree of 10^8 vertices in random order, whole requests in ms", *shapes)
-    times = []
+    report.table(
+        "Rooting a tree of 10^8 vertices in random order, ms", "Shape", "Run", *report.CLOCK
+    )
     with daemon.start(build, "gpu") as gqd:
-        for shape in shapes:
+        for shape in "path", "bush":
             with edges_from(build / "bench/edges", shape, TREE_VERTICES) as text:
                 gqd.load("tree", text)
-            times.append(measure(root_tree, gqd).whole_ms)
-    report.row(*map(report.figure, times))
+            times = measure(root_tree, gqd)
+            report.row(shape, report.figure(times.run_ms), *report.clock(times))
 
 
 def iterate(gqd: daemon.Daemon, graph: str) -> Any:
@@ -89,22 +81,23 @@ def converge(gqd: daemon.Daemon, graph: str) -> Any:
 
 def measure_pagerank(build: Path) -> None:
     columns = "An iteration", "Target", "cuSPARSE", "Prepare", "Target", "To 1e-6", "Whole request"
-    report.table("PageRank, ms", "Graph", *columns)
+    of_iterations = (f"{heading}, {ITERATIONS} iterations" for heading in report.CLOCK)
+    report.table("PageRank, ms", "Graph", *columns, *of_iterations)
     for graph, (target_ms, aim_ms) in RANKED_GRAPHS.items():
         theirs = run_program(build / "bench/baselines", "spmv", graph.kind, graph.scale)
         with daemon.start(build, "gpu") as gqd:
             graph.generate(gqd)
-            prepare_ms = iterate(gqd, graph.name)["timing"]["prepare_ms"]
-            ours = measure(iterate, gqd, graph.name).run_ms / ITERATIONS
+            iterating = measure(iterate, gqd, graph.name)
             converging = measure(converge, gqd, graph.name)
         report.row(
             *(
                 graph.name,
-                *report.at_most(ours, target_ms, aim=aim_ms),
+                *report.at_most(iterating.run_ms / ITERATIONS, target_ms, aim=aim_ms),
                 report.figure(theirs["product_ms"]),
             ),
-            *report.at_most(prepare_ms, prepare_target_ms(graph)),
+            *report.at_most(iterating.first["prepare_ms"], prepare_target_ms(graph)),
             *(report.figure(converging.run_ms), report.figure(converging.whole_ms)),
+            *report.clock(iterating),
         )
 
 
@@ -123,16 +116,8 @@ def judge_sort(ours_ms: float, shape: str, order: bool, cub_ms: float) -> tuple[
 
 
 def measure_sort(build: Path) -> None:
-    columns = (
-        "Keys alone",
-        "Target",
-        "CUB",
-        "Whole request",
-        "With their order",
-        "Target",
-        "CUB",
-        "Whole request",
-    )
+    beside = "Target", "CUB", *report.CLOCK
+    columns = "Keys alone", *beside, "With their order", *beside
     report.table(f"Sorting 2^{SORT_SCALE} 64-bit keys, ms", "Keys", *columns)
     with daemon.start(build, "gpu") as gqd, tempfile.NamedTemporaryFile() as file:
         for shape in KEY_SHAPES:
@@ -141,5 +126,5 @@ def measure_sort(build: Path) -> None:
             for order, cub_ms in (False, theirs["keys_ms"]), (True, theirs["pairs_ms"]):
                 ours = measure(sort, gqd, file.name, order, theirs)
                 cells += judge_sort(ours.run_ms, shape, order, cub_ms)
-                cells += report.figure(cub_ms), report.figure(ours.whole_ms)
+                cells += report.figure(cub_ms), *report.clock(ours)
             report.row(shape, *cells)

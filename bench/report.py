@@ -1,8 +1,23 @@
 """Markdown tables, a row at a time."""
 
+from bench.timing import Times
+
+CLOCK = "First request", "Whole request"  # The headings for clock().
+failures: list[str] = []
+
 
 def figure(value: float) -> str:
     return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
+
+
+def both(run_ms: float, whole_ms: float) -> str:
+    """One cell for the daemon's time and the client's."""
+    return f"{figure(run_ms)} / {figure(whole_ms)}"
+
+
+def clock(times: Times) -> tuple[str, str]:
+    """By the client's clock: the first request, and the median of the others."""
+    return figure(times.first["whole_ms"]), figure(times.whole_ms)
 
 
 def at_most(value: float, target: float, unit: str = "", aim: float = 0) -> tuple[str, str]:
@@ -23,8 +38,10 @@ def _goals(target: float, unit: str, aim: float) -> str:
 
 
 def failure(error: BaseException) -> str:
-    """The cell for a request that failed, or gave a wrong answer."""
-    return "FAILED: " + " ".join((str(error) or type(error).__name__).replace("|", "/").split())
+    """The cell for a request that failed, or gave a wrong answer. It joins `failures`."""
+    cause = f"{type(error).__name__}: {error}" if isinstance(error, Exception) else str(error)
+    failures.append("FAILED: " + " ".join(cause.replace("|", "/").split()))
+    return failures[-1]
 
 
 def row(*cells: object) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from bench import daemon, peers, report
 from bench.graphs import edges_from, expect
-from bench.timing import measure
+from bench.timing import Times, measure
 
 STRATEGIES = ["one-phase", "two-phase", "bitmap"]
 # The time of `auto`, over that of the best strategy.
@@ -37,7 +37,7 @@ SHAPES = [
 def measure_shape(gqd: daemon.Daemon, shape: Shape, text: Path, wetric: Path | None) -> None:
     edges = gqd.load("shape", text)["edges"]
     first = shape.count(gqd, "auto")
-    forced = [measure(shape.count, gqd, strategy).run_ms for strategy in STRATEGIES]
+    forced = [measure(shape.count, gqd, strategy) for strategy in STRATEGIES]
     times = measure(shape.count, gqd, "auto")
     auto = times.run_ms
     beside = "not measured"
@@ -46,8 +46,10 @@ def measure_shape(gqd: daemon.Daemon, shape: Shape, text: Path, wetric: Path | N
         beside = report.figure(theirs) + ("" if auto < theirs else " MISSED")
     report.row(
         *(shape.name, f"{edges:,}", report.figure(first["timing"]["prepare_ms"])),
-        *(report.figure(auto), first["strategy"], *map(report.figure, forced)),
-        *(*report.at_most(auto / min(forced), TARGET_RATIO), beside, report.figure(times.whole_ms)),
+        *(report.figure(auto), first["strategy"]),
+        *(report.both(other.run_ms, other.whole_ms) for other in forced),
+        *report.at_most(auto / min(other.run_ms for other in forced), TARGET_RATIO),
+        *(beside, *report.clock(Times(first["timing"], times.later))),
     )
 
 
@@ -55,7 +57,7 @@ def measure_shapes(build: Path, wetric: Path | None) -> None:
     report.table(
         "Triangles in other shapes, ms",
         *("Shape", "Edges", "Prepare", "auto", "It picks", *STRATEGIES),
-        *("auto over the best", "Target", "WeTriC", "Whole request"),
+        *("auto over the best", "Target", "WeTriC", *report.CLOCK),
     )
     with daemon.start(build, "gpu") as gqd:
         for shape in SHAPES:

@@ -2,13 +2,13 @@
 
 import os
 import random
-import statistics
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench import daemon, report
 from bench.graphs import K16, expect
+from bench.timing import Times
 
 RUNS = 3
 TARGET_SPEEDUP = 1.7
@@ -47,25 +47,25 @@ def load_graphs(gqd: daemon.Daemon) -> None:
         gqd.load("hub", path)
 
 
-def run(gqd: daemon.Daemon, match: Match) -> tuple[int, float]:
+def run(gqd: daemon.Daemon, match: Match) -> tuple[int, dict[str, float]]:
     result = gqd.call("match", graph=match.graph, pattern=match.pattern, pin=match.pin)
-    return result["subgraphs"], result["timing"]["whole_ms"]
+    return result["subgraphs"], result["timing"]
 
 
 def compare(one: daemon.Daemon, two: daemon.Daemon, match: Match) -> None:
     """They take turns, so that a change in the machine's speed falls on both."""
     alone, shared = [], []
     for _ in range(RUNS):
-        subgraphs, alone_ms = run(one, match)
-        found, shared_ms = run(two, match)
+        subgraphs, timing = run(one, match)
+        alone.append(timing)
+        found, timing = run(two, match)
+        shared.append(timing)
         expect(f"{match.what} on two ranks", found, subgraphs)
-        alone.append(alone_ms)
-        shared.append(shared_ms)
-    alone_ms, shared_ms = statistics.median(alone), statistics.median(shared)
+    times = [Times(timings[0], timings) for timings in (alone, shared)]
     report.row(
         *(match.graph, match.what, f"{subgraphs:,}"),
-        *(report.figure(alone_ms), report.figure(shared_ms)),
-        *report.at_least(alone_ms / shared_ms, TARGET_SPEEDUP),
+        *(report.both(each.run_ms, each.whole_ms) for each in times),
+        *report.at_least(times[0].run_ms / times[1].run_ms, TARGET_SPEEDUP),
     )
 
 
@@ -77,7 +77,7 @@ def measure_sharing(build: Path) -> None:
         report.skipped("two CPU ranks", "there is only one core")
         return
     report.table(
-        "Two CPU ranks, of one thread each, whole requests",
+        "Two CPU ranks, of one thread each, run / whole request",
         *("Graph", "Pattern", "Subgraphs", "One, ms", "Two, ms", "Speed-up", "Target"),
     )
     with (

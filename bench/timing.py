@@ -27,6 +27,15 @@ class Times:
     def run_ms(self) -> float:
         return self.median("run_ms")
 
+    @property
+    def outside_ms(self) -> float:
+        """What the daemon's parts leave out: the socket, the reply's text and the client's work."""
+        return statistics.median(t["whole_ms"] - total_of_parts(t) for t in self.later)
+
+
+def total_of_parts(timing: dict[str, float]) -> float:
+    return sum(ms for part, ms in timing.items() if part != "whole_ms")
+
 
 def repeat(request: Callable[[], Any], runs: int = RUNS, patience_s: float = float("inf")) -> Times:
     """Once `patience_s` has passed, it settles for fewer runs."""

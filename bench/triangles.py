@@ -14,24 +14,28 @@ def measure_totals(build: Path) -> None:
     report.table(
         "Triangles",
         *("Graph", "Edges", "Triangles", "Strategy", "Run, ms", "Target", "Prepare, ms", "Target"),
-        *("Bytes an edge", "With indexes", "Whole request, ms"),
+        *("Bytes an edge", "With indexes", *report.CLOCK),
     )
     for graph, (target_ms, aim_ms) in TARGETS_AND_AIMS_MS.items():
         with daemon.start(build, "gpu") as gqd:
             made = graph.generate(gqd)
-            first = graph.count(gqd)
             times = measure(graph.count, gqd)
             report.row(
-                *(graph.name, f"{graph.edges:,}", f"{graph.triangles:,}", first["strategy"]),
+                *(
+                    graph.name,
+                    f"{graph.edges:,}",
+                    f"{graph.triangles:,}",
+                    graph.count(gqd)["strategy"],
+                ),
                 *report.at_most(times.run_ms, target_ms, aim=aim_ms),
                 *report.at_most(
-                    first["timing"]["prepare_ms"],
+                    times.first["prepare_ms"],
                     prepare_target_ms(graph),
                     aim=PREPARE_AIMS_MS.get(graph, 0),
                 ),
                 report.figure(made["bytes"] / graph.edges),
                 report.figure(gqd.call("server.stats")["memory"]["used"] / graph.edges),
-                report.figure(times.whole_ms),
+                *report.clock(times),
             )
 
 
@@ -44,9 +48,9 @@ def measure_strategies(build: Path) -> None:
         "per vertex": {"per": "vertex", "top": 10},
         "per edge": {"per": "edge", "top": 10},
     }
-    report.table("Strategies and tables, whole requests in ms", "Graph", *queries)
+    report.table("Strategies and tables, run / whole request in ms", "Graph", *queries)
     for graph in K20, K22, R24:
         with daemon.start(build, "gpu") as gqd:
             graph.generate(gqd)
-            times = [measure(graph.count, gqd, **query).whole_ms for query in queries.values()]
-            report.row(graph.name, *map(report.figure, times))
+            times = [measure(graph.count, gqd, **query) for query in queries.values()]
+            report.row(graph.name, *(report.both(t.run_ms, t.whole_ms) for t in times))

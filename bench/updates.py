@@ -9,7 +9,7 @@ from typing import Any
 
 from bench import daemon, report
 from bench.graphs import K16, K20, K24, Graph, edges_from, expect
-from bench.timing import RUNS
+from bench.timing import RUNS, Times
 
 DENSITY = 16
 SMALL_BATCH, LARGE_BATCH = 10_000, 1 << 20
@@ -47,12 +47,12 @@ class Stream:
 
 
 def report_updates(work: str, results: list[Any], target: float = 0, aim: float = 0) -> None:
-    """The first result is left out."""
-    runs = [result["timing"]["run_ms"] for result in results[1:]]
-    median = statistics.median(runs)
+    times = Times(results[0]["timing"], [result["timing"] for result in results[1:]])
+    runs, median = [timing["run_ms"] for timing in times.later], times.run_ms
     cells = report.at_most(median, target, aim=aim) if target else (report.figure(median), "")
-    whole = statistics.median(result["timing"]["whole_ms"] for result in results[1:])
-    report.row(work, *cells, *map(report.figure, (statistics.mean(runs), max(runs), whole)))
+    report.row(
+        work, *cells, *map(report.figure, (statistics.mean(runs), max(runs))), *report.clock(times)
+    )
 
 
 def insert_then_delete(stream: Stream, edges: int, count: int, target: float, aim: float) -> None:
@@ -134,7 +134,7 @@ def measure_churn(build: Path, gqd: daemon.Daemon, graph: Graph) -> None:
 
 
 def measure_updates(build: Path) -> None:
-    report.table("Updates, run in ms", "Work", "Median", "Target", "Mean", "Most", "Whole request")
+    report.table("Updates, run in ms", "Work", "Median", "Target", "Mean", "Most", *report.CLOCK)
     for edges, count, target, aim in (
         (LARGE_BATCH, RUNS, 2.5, 0.8),
         (SMALL_BATCH, STREAM_BATCHES, 0.5, 0.15),

@@ -25,3 +25,6 @@ run/quick-e2e:
 
 run/quick-python:
 	$(PYTHON_TESTS) -m 'not gpu'
+
+# tests/python/test_bench.py draws its batches with this.
+check-programs test-python: $(BUILD)/bench/edges
