@@ -1,7 +1,7 @@
+#include "gpu/copies.cuh"
 #include "gpu/heap/heap.cuh"
 
 extern "C" {
-#include "gpu/copies.cuh"
 #include "gpu/gpu.h"
 #include "tests/unit/heap/rig.h"
 }
