@@ -16,10 +16,6 @@ PREAMBLE = '''\
 # fmt: off
 from typing import Any
 '''
-# By a column's title. Tables in .npy files widen every number to 64 bits.
-ROW_TYPES = {"label": "text"} | {
-    f"{kind}{bits}": f"<{kind[0]}8" for kind in ("int", "uint", "float") for bits in (32, 64)
-}
 
 
 def unbreakable(string: re.Match[str]) -> str:
@@ -63,14 +59,18 @@ def asked_by(method: Json) -> list[str | None]:
     return [None] if None in conditions else list(dict.fromkeys(conditions))
 
 
-def row_names(method: Json) -> list[tuple[str | None, str | None, list[str]]]:
-    named = [row for row in rows(method) if "required" in row]
-    return [(row.get("x-when"), row.get("x-equals"), row["required"]) for row in named]
+def column_type(cell: Json) -> str:
+    may_be_null = cell["title"] == "id" and "null" in cell["type"]
+    return "id or null" if may_be_null else str(cell["title"])
 
 
-def column_types(method: Json) -> Json:
-    cells = [cell for row in rows(method) for cell in row.get("properties", {}).items()]
-    return {name: ROW_TYPES[cell["title"]] for name, cell in cells if cell["title"] != "id"}
+def row_columns(method: Json) -> list[tuple[str | None, str | None, list[str], Json]]:
+    return [
+        (row.get("x-when"), row.get("x-equals"), row["required"], types)
+        for row in rows(method)
+        if "required" in row
+        for types in [{name: column_type(cell) for name, cell in row["properties"].items()}]
+    ]
 
 
 def array_types(method: Json) -> Json:
@@ -112,14 +112,14 @@ def render(document: Json) -> Iterator[str]:
     yield words("COUNTS", wide, "Members that are decimal strings beyond 2^63 - 1.")
     for name, describe, comment in [
         ("TABLE_ASKED_BY", asked_by, "The parameters that ask for a table; None if none need."),
-        ("ROWS", row_names, "The columns that rows have where a parameter has a value."),
-        ("COLUMN_TYPES", column_types, "Any other column of rows holds ids."),
+        ("ROWS", row_columns, "Where a parameter has a value: the sure columns, and all types."),
         ("ARRAYS", array_types, "Each column's member, and its type unless the request decides."),
     ]:
         yield mapping(name, {method["name"]: describe(method) for method in methods}, comment)
     yield words("INPUTS", names["inputs"], "Extensions of files' names.")
     for key in ("packed_inputs", "compressed", "formats"):
         yield words(key.upper(), names[key])
+    yield mapping("COMPRESSIONS", names["output_compressions"], "Those that are written.")
     outputs = {kind: naming(names[kind]) for kind in ("table", "graph")}
     yield mapping("OUTPUTS", outputs, "The usual format, what to offer, and each extension's.")
 

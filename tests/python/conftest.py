@@ -25,6 +25,7 @@ def pytest_configure(config):
     sys.path.insert(0, str(place / "site"))
     inherited = filter(None, [os.environ.get("PYTHONPATH")])
     os.environ["PYTHONPATH"] = os.pathsep.join([str(place / "site"), *inherited])
+    os.environ["PATH"] = os.pathsep.join([str(place / "site/bin"), os.environ["PATH"]])
     os.environ["GQD_SOCKET"] = str(place / "absent.sock")  # Keeps tests off the user's daemon.
     os.environ["GQD_PROGRAM"] = str(ENGINES["cpu"][0])
     config.addinivalue_line("filterwarnings", "error::gqd.DaemonWarning")

@@ -13,33 +13,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse
+from frames import edges_of, vertices_of
 
 ARCS = [(0, 1), (1, 2), (2, 0), (2, 5), (7, 5)]
 WEIGHTED = [(u, v, 0.1 + i) for i, (u, v) in enumerate(ARCS)]
 TEXT = "".join(f"{u} {v}\n" for u, v in ARCS)
 ARRAY = np.array(ARCS)
 FRAME = pd.DataFrame(WEIGHTED, columns=["a", "b", "km"])
-
-
-class ForeignFrame:
-    """As much of a Polars frame or an Arrow table as the package sees."""
-
-    def __init__(self, **columns):
-        self.columns, self._arrays = list(columns), columns
-
-    def __getitem__(self, name):
-        return self._arrays[name]
-
-    def __array__(self, dtype=None, copy=None):
-        return np.column_stack(list(self._arrays.values()))
-
-
-def edges_of(graph):
-    return sorted(graph.export(top=10_000).rows.tolist())
-
-
-def vertices_of(graph):
-    return dict(graph.export(per="vertex", top=10_000).rows.tolist())
 
 
 @pytest.mark.parametrize(
@@ -57,7 +37,6 @@ def vertices_of(graph):
         (ARRAY[:, ::-1], {"columns": (1, 0)}),
         *[(ARRAY.astype(kind), {}) for kind in ["u1", ">i2", "u8", "f4", "U3", "S3", "T", object]],
         (np.ma.masked_equal(ARRAY, 99), {}),
-        (ForeignFrame(target=ARRAY[:, 1], source=ARRAY[:, 0]), {}),
         (np.array(WEIGHTED), {}),
         (FRAME[["a", "b"]], {}),
         (FRAME[["a", "b"]].astype("Int64"), {}),
@@ -401,3 +380,18 @@ def test_updates_take_the_graphs_direction_and_weights(client, tmp_path):
     assert graph.update(insert=[], delete=[]).edges == 3
     with pytest.raises(gqd.Conflict):
         graph.update(delete=ARCS, if_version=changed.version)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_few_edges_update_a_graph_as_many_do(client, weighted):
+    """A short list goes in the request, and an iterator in a file."""
+    new = [(0, 1, 2), ("007", 7, 0.1), ("7", "'=x", 1e-9), [2**64, -(2**63), 0], (" é,", "#", 3)]
+    outcomes = []
+    for form in (list, iter):
+        graph = client.load("g", WEIGHTED, directed=True, weighted=weighted, replace=True)
+        changed = graph.update(insert=form(new), delete=form([("1", 2), (2, 0, 9), (8, 9)]))
+        outcomes.append((changed.inserted, changed.deleted, edges_of(graph)))
+        for bad in [("", 1, 1), ("a\0", 1, 1), ("\ud800", 1, 1), (True, 1, 1), (1,), (0.5, 1, 1)]:
+            with pytest.raises(gqd.BadInput):
+                graph.update(insert=form([bad]))
+    assert outcomes[0] == outcomes[1] and outcomes[0][:2] == (4, 2)

@@ -99,6 +99,10 @@ def test_every_form_of_pattern(client, tmp_path):
     listed = graph.match("a-b, b-score, score-a", rows=True).rows.tolist()
     cliques = [clique for clique in nx.enumerate_all_cliques(KARATE) if len(clique) == 3]
     assert sorted(map(sorted, listed)) == sorted(map(sorted, cliques))
+    ends = range(0, 34, 33)
+    for many in (ends, [*ends], {*ends}, np.array(ends), pd.Series(ends, index=[5, 6])):
+        near = graph.match("a-b", pin={"a": many}, rows=True).rows.tolist()
+        assert sorted(near) == sorted(KARATE.edges([0, 33]))
     some = graph.match("a-b", pin={"a": np.int64(0)}, limit=3)
     assert some.rows["a"].tolist() == [0, 0, 0] and not some.complete
     assert graph.match("clique4", limit=1, explain=True).plan["symmetries"] == 24
@@ -146,6 +150,8 @@ def test_the_package_and_the_daemon_treat_every_name_alike(client, tmp_path):
     """The names are those that either knows. The package gives the daemon only descriptors."""
     source = (ROOT / "protocol/extensions.c").read_text() + Path(gqd._files.__file__).read_text()
     words = set(re.findall(r"[a-z0-9]+", " ".join(re.findall(r'"([a-z0-9 |]+)"', source))))
+    words -= {"parquet", "pq"}  # These the package writes itself.
+    words |= {"jsonl.gz", "txt.zst", "tar.gz", "xlsx.gz", "parquet.gz", "csv.xz"}
     client.load("g", [(1, 2)])
 
     def outcome(path, call, *arguments, **params):
@@ -163,24 +169,23 @@ def test_the_package_and_the_daemon_treat_every_name_alike(client, tmp_path):
             written[word] = outcome(path, client.call, method, graph="g", output=path)
             by_path = {"graph": "g", "output": str(path)}
             assert written[word] == outcome(path, client._pool.exchange, method, by_path), word
-        assert written["parquet"] == written["json"] == written["gz"] == b"old" != written["txt"]
-        assert (written["tsv"] == b"old") == (method == "rank.pagerank")
+        assert written["xlsx"] == written["tar.gz"] == written["csv.xz"] == b"old" != written["txt"]
+        assert gzip.decompress(written["jsonl.gz"]) == written["jsonl"]
 
 
-def test_a_given_format_wins_over_a_name_but_compresses_nothing(client, tmp_path):
+def test_a_given_format_wins_over_a_name_but_not_over_its_compression(client, tmp_path):
     graph = client.load("g", [(1, 2)])
     graph.pagerank(output=tmp_path / "a.json", output_format="jsonl")
-    with gzip.open(tmp_path / "a.jsonl.gz", "wb") as packed:
-        graph.pagerank(output=packed)
-    assert gzip.decompress(Path(packed.name).read_bytes()) == (tmp_path / "a.json").read_bytes()
-    with pytest.raises(gqd.InvalidParams, match="compressed"):
-        client.submit("graph.export", graph=graph, output=tmp_path / "b.gz", format="csv")
-    assert not (tmp_path / "b.gz").exists()
-    with (
-        open(tmp_path / "c.gz", "w") as plain,
-        pytest.raises(gqd.InvalidParams, match="compressed"),
-    ):
-        graph.export(plain)
+    client.submit(
+        "rank.pagerank", graph=graph, output=tmp_path / "b.gz", output_format="jsonl"
+    ).wait()
+    assert gzip.decompress((tmp_path / "b.gz").read_bytes()) == (tmp_path / "a.json").read_bytes()
+    assert len([json.loads(line) for line in (tmp_path / "a.json").read_text().splitlines()]) == 2
+    with pytest.raises(gqd.InvalidParams, match=r"ends in \.xz"):
+        client.submit("graph.export", graph=graph, output=tmp_path / "c.xz", format="csv")
+    assert not (tmp_path / "c.xz").exists()
+    with open(tmp_path / "d.gz", "w") as text, pytest.raises(gqd.InvalidParams, match="binary"):
+        graph.export(text)
 
 
 def test_a_failed_job_leaves_its_output_alone(client, tmp_path):

@@ -7,8 +7,8 @@ does not name are passed on, so the daemon's own list (`gqctl help METHOD`) is t
 import contextlib
 import os
 import weakref
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any, Literal
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from typing import Any, Literal, Protocol
 
 from ._errors import InvalidParams, error_from
 from ._files import File
@@ -18,8 +18,13 @@ from ._request import Request
 from ._results import Result, make_result
 from ._wire import Pool, find_socket
 
+
+class ArrowStream(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = ..., /) -> object: ...
+
+
 # SciPy's matrices, pandas' frames and NetworkX's graphs are all iterable.
-Data = File | Iterable[Any]
+Data = File | Iterable[Any] | ArrowStream
 Id = int | str
 
 
@@ -82,16 +87,18 @@ class Client:
 
     def call(self, method: str, /, *, progress: Watcher = None, **params: Any) -> Result:
         """Calls any method of the protocol. Every other call here is short for this one."""
+        return self._call(method, params, progress)
+
+    def _call(self, method: str, params: dict[str, Any], progress: Watcher) -> Result:
         if "async" in params:
             raise InvalidParams("for an async job, use submit")
-        with contextlib.closing(self._request(method, params)) as request:
-            return request.result(request.send(self.progress if progress is None else progress))
+        return self._request(method, params).call(self.progress if progress is None else progress)
 
     def submit(self, method: str, /, **params: Any) -> "Job":
         """As `call`, but returns at once. The job goes on even if this process ends."""
         request = self._request(method, params | {"async": True})
         try:
-            job = Job(self, request.send(False)["job"])
+            job = Job(self, request.submit())
         except BaseException:
             request.close()
             raise
@@ -100,8 +107,12 @@ class Client:
         return job
 
     def _request(self, method: str, params: dict[str, Any]) -> Request:
-        named = {key: value.name for key, value in params.items() if isinstance(value, Graph)}
-        return Request(self._pool, method, params | named)
+        given = {
+            key: value.name if isinstance(value, Graph) else value
+            for key, value in params.items()
+            if value is not None
+        }
+        return Request(self._pool, method, given)
 
     def info(self) -> Result:
         """The daemon's version, engine, devices and limits."""
@@ -127,7 +138,7 @@ class Client:
         replace: bool | None = None,
         **params: Any,
     ) -> "Graph":
-        """Loads a path, open file, array, frame, sparse matrix, NetworkX graph or list of pairs.
+        """Loads a path, open file, array, table, sparse matrix, NetworkX graph or list of pairs.
 
         `weight` names the column or the edge attribute that has the weights, and `label` the node
         attribute that has the labels. The daemon's reply is the graph's `loaded`.
@@ -201,8 +212,8 @@ class Graph:
             raise AttributeError("this handle did not load the graph; use info()")
         return self._loaded
 
-    def _call(self, method: str, /, **params: Any) -> Result:
-        return self.client.call(method, graph=self.name, **params)
+    def _call(self, method: str, /, *, progress: Watcher = None, **params: Any) -> Result:
+        return self.client._call(method, dict(graph=self.name, **params), progress)
 
     def info(self) -> Result:
         """Its `version`, `vertices`, `edges` and so on, as they are now."""
@@ -223,7 +234,7 @@ class Graph:
         pattern: "str | Graph | Data",
         *,
         induced: bool | None = None,
-        pin: Mapping[Any, Id] | None = None,
+        pin: Mapping[Any, Id | Collection[Id]] | None = None,
         limit: int | None = None,
         rows: bool = False,
         **params: Any,
@@ -290,7 +301,7 @@ class Job:
             raise error_from(status.error)
         if self._request:
             return self._request.result(status.result)
-        return make_result(status.method, status.result)
+        return make_result(status.method, status.result, {})
 
     def cancel(self) -> Result:
         """Stops it, and gives its last status."""

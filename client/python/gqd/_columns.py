@@ -1,29 +1,30 @@
 """Checks columns of ids, labels and numbers, and writes them in forms that the daemon reads.
 
-Everything goes out in chunks, so the file is the only whole copy that is made.
+A column is a NumPy array, or pyarrow's chunked array where the data is Arrow already. The daemon
+checks the values of the latter as it reads them.
 """
 
 import codecs
+import functools
+import io
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from numbers import Integral, Real
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import BadInput
+from ._memory import Content, Piece
+from ._optional import has_pyarrow, is_instance
 
 Column = NDArray[Any]
 
 _CHUNK_ROWS = 1 << 16
+_PIECE_BYTES = 1 << 20
 # NumPy's scalars all have __float__.
 _NOT_WEIGHTS = (np.flexible, np.complexfloating, np.datetime64, np.timedelta64)
-
-
-def is_instance(data: object, module: str, name: str) -> bool:
-    """Imports nothing: there can be no instance unless the caller has imported the module."""
-    return module in sys.modules and isinstance(data, getattr(sys.modules[module], name))
 
 
 def bad_row(what: str, row: int, problem: str) -> BadInput:
@@ -45,6 +46,29 @@ def _is_pandas_column(values: object) -> bool:
     return any(is_instance(values, *kind) for kind in kinds)
 
 
+def _offers_arrow(data: object) -> bool:
+    """pandas does too, but by converting columns that may not be needed."""
+    offers = hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__")
+    return offers and not _is_pandas_column(data) and not is_instance(data, "pandas", "DataFrame")
+
+
+def _as_arrow(values: Any, kinds: str = "UiufDO") -> Any:
+    """A chunked array if the values are Arrow's or pandas' text, and of one of NumPy's kinds."""
+    is_pandas_text = _is_pandas_column(values) and values.dtype.kind in "OU"
+    if not (is_pandas_text or _offers_arrow(values)) or not has_pyarrow():
+        return None
+    from ._arrow_inputs import column_of, column_of_pandas, kind_of
+
+    column = column_of_pandas(values) if is_pandas_text else column_of(values)
+    return column if column is not None and kind_of(column) in kinds else None
+
+
+def _check_no_nulls(column: Any, what: str) -> Any:
+    if column.null_count:
+        _check_present(np.asarray(column.is_null()), what)
+    return column
+
+
 def as_column(values: Any, what: str) -> Column:
     """Python's values stay as they are, where NumPy would make 1 into "1" or 1.0 to suit others.
 
@@ -54,6 +78,10 @@ def as_column(values: Any, what: str) -> Column:
         _check_present(values.isna(), what)
     elif is_instance(values, "numpy.ma", "MaskedArray"):
         _check_present(np.ma.getmaskarray(values), what)
+    elif (column := _as_arrow(values)) is not None:
+        from ._arrow_inputs import plain
+
+        values = _check_no_nulls(plain(column), what)
     elif not hasattr(values, "__array__"):
         return np.fromiter(values, object)
     column = np.asarray(values)
@@ -88,8 +116,10 @@ def _id_text(value: Any, what: str, row: int) -> str:
     raise bad_row(what, row, f"{value!r} is not an integer or a string")
 
 
-def as_ids(values: Any, what: str) -> Column:
+def as_ids(values: Any, what: str) -> Any:
     """Integers that fit in int64 if all are such, and otherwise text."""
+    if (column := _as_arrow(values, "UiuD")) is not None:
+        return _check_no_nulls(column, what)
     ids = as_column(values, what)
     if ids.dtype.kind == "i" or ids.dtype.kind == "u" and ids.max(initial=0) < np.uint64(2**63):
         return ids
@@ -110,16 +140,17 @@ def as_ids(values: Any, what: str) -> Column:
     return as_column((_id_text(value, what, row) for row, value in enumerate(ids)), what)
 
 
-def as_weights(values: Any, what: str) -> Column:
+def as_weights(values: Any, what: str) -> Any:
+    if (column := _as_arrow(values, "iufD")) is not None:
+        return _check_no_nulls(column, what)
     weights = as_column(values, what)
     if weights.dtype.kind not in "biuf":
         for row, value in enumerate(weights):
             if not hasattr(value, "__float__") or isinstance(value, _NOT_WEIGHTS):
                 raise bad_row(what, row, f"the weight {value!r} is not a real number")
     weights = weights.astype(np.float64, copy=False)
-    usable = np.isfinite(weights) & (weights >= 0)
-    if not usable.all():
-        row = int(usable.argmin())
+    if not (weights.min(initial=0) >= 0 and weights.max(initial=0) < np.inf):
+        row = int((np.isfinite(weights) & (weights >= 0)).argmin())
         raise bad_row(what, row, f"the weight {weights[row]} is negative or not finite")
     return weights
 
@@ -131,37 +162,52 @@ def _label_text(label: Any, what: str, row: int) -> str:
     return str(label) if isinstance(label, bool | np.bool_) else _id_text(label, what, row)
 
 
-def as_labels(values: Any, what: str) -> Column:
-    """None, and whatever is masked or pandas counts as missing, is no label."""
+def as_labels(values: Any, what: str) -> Any:
+    """None, and whatever is null or masked or pandas counts as missing, is no label."""
+    if (column := _as_arrow(values, "Uiu")) is not None:
+        return column
     if _is_pandas_column(values):
         values = list(values)  # As an array, integers with a gap would become floats.
+    elif (column := _as_arrow(values)) is not None:
+        values = column.to_pylist()
     elif is_instance(values, "numpy.ma", "MaskedArray"):
         values = np.ma.array(as_column(values.data, what), mask=values.mask).tolist()
     listed = as_column(values, what).tolist()
     return as_column((_label_text(label, what, row) for row, label in enumerate(listed)), what)
 
 
-def _write_header(file: BinaryIO, dtype: np.dtype[Any], shape: tuple[int, ...]) -> None:
+def _header(dtype: np.dtype[Any], shape: tuple[int, ...]) -> Piece:
     header = {"descr": np.lib.format.dtype_to_descr(dtype), "fortran_order": False, "shape": shape}
+    file = io.BytesIO()
     np.lib.format.write_array_header_2_0(file, header)
+    return file.getvalue
 
 
-def write_array(file: BinaryIO, array: Column) -> None:
-    _write_header(file, array.dtype, array.shape)
-    for part in array if array.ndim == 2 and len(array) < array.shape[1] else [array]:
-        for chunk in _chunks(len(part)):
-            file.write(np.ascontiguousarray(part[chunk]).view(np.uint8).data)
+def _bytes_of(array: Column) -> Column:
+    return np.ascontiguousarray(array).reshape(-1).view(np.uint8)
 
 
-def write_records(file: BinaryIO, columns: Mapping[str, Column]) -> None:
+def array_content(arrays: Sequence[Column], shape: tuple[int, ...]) -> Content:
+    """An .npy file of the arrays' elements, one array after another."""
+    pieces = [_header(arrays[0].dtype, shape)]
+    for array in arrays:
+        for part in array if array.ndim == 2 and len(array) < array.shape[1] else [array]:
+            rows = 1 + _PIECE_BYTES // max(1, part[:1].nbytes)
+            pieces += [functools.partial(_bytes_of, part[c]) for c in _chunks(len(part), rows)]
+    return Content("npy", pieces, sum(array.nbytes for array in arrays))
+
+
+def _records_content(columns: Mapping[str, Column], length: int) -> Content:
     dtype = np.dtype([(n, "<f8" if c.dtype.kind == "f" else "<i8") for n, c in columns.items()])
-    length = len(next(iter(columns.values())))
-    _write_header(file, dtype, (length,))
-    records = np.empty(_CHUNK_ROWS, dtype)
-    for chunk in _chunks(length):
+
+    def piece(chunk: slice) -> Column:
+        records = np.empty(min(chunk.stop, length) - chunk.start, dtype)
         for name, column in columns.items():
-            records[name][: length - chunk.start] = column[chunk]
-        file.write(records[: length - chunk.start].view(np.uint8).data)
+            records[name] = column[chunk]
+        return _bytes_of(records)
+
+    pieces = [functools.partial(piece, chunk) for chunk in _chunks(length)]
+    return Content("npy", [_header(dtype, (length,)), *pieces], length * dtype.itemsize)
 
 
 def _heading(name: str) -> str:
@@ -184,26 +230,53 @@ def _fields(name: str, column: Column, chunk: slice) -> list[str]:
     return [value.replace('"', '""') for value in values] if '"' in joined else values
 
 
-def write_csv(file: BinaryIO, columns: Mapping[str, Column], encoding: str = "utf-8") -> None:
-    """For text, which .npy would pad to the length of the longest."""
-    encoder = codecs.getincrementalencoder(encoding)()
-    file.write(encoder.encode(",".join(map(_heading, columns)) + "\n"))
-    for chunk in _chunks(len(next(iter(columns.values())))):
+def _csv_content(columns: Mapping[str, Column], length: int, encoding: str) -> Content:
+    encode = codecs.getincrementalencoder(encoding)().encode
+
+    def piece(chunk: slice) -> bytes:
         rows = zip(*(_fields(name, column, chunk) for name, column in columns.items()), strict=True)
         try:
-            file.write(encoder.encode('"' + '"\n"'.join(map('","'.join, rows)) + '"\n'))
+            return encode('"' + '"\n"'.join(map('","'.join, rows)) + '"\n')
         except UnicodeEncodeError as error:
             culprit = error.object[error.start : error.end]
             raise BadInput(f"{culprit!r} cannot be written as {encoding}") from None
 
+    header = functools.partial(encode, ",".join(map(_heading, columns)) + "\n")
+    return Content("csv", [header, *(functools.partial(piece, c) for c in _chunks(length))])
 
-def write_numbers(file: BinaryIO, values: Any, what: str) -> None:
+
+def table_content(columns: Mapping[str, Any], may_be_npy: bool, encoding: str = "utf-8") -> Content:
+    """Never .npy for text, which it would pad to the length of the longest.
+
+    CSV serves where pyarrow is missing, or would take longer to import than a few rows to write.
+    """
+    length = len(next(iter(columns.values())))
+    is_numpy = all(isinstance(column, np.ndarray) for column in columns.values())
+    if is_numpy and may_be_npy and all(c.dtype.kind in "iuf" for c in columns.values()):
+        return _records_content(columns, length)
+    if is_numpy and (length <= _CHUNK_ROWS or not has_pyarrow()):
+        return _csv_content(columns, length, encoding)
+    from ._arrow_inputs import stream_content
+
+    return stream_content(columns)
+
+
+def numbers_content(values: Any, what: str) -> Content:
     """Python's numbers go as text, so that the daemon finds a type that holds them exactly."""
+    if not _is_pandas_column(values) and (column := _as_arrow(values, "iuf")) is not None:
+        chunks = [as_column(c, what) for c in _check_no_nulls(column, what).chunks or [column]]
+        return array_content(chunks, (len(column),))
     numbers = as_column(values, what)
     if numbers.dtype != object or not len(numbers):
-        write_array(file, numbers.astype(np.int64) if numbers.dtype == object else numbers)
-        return
-    for row, number in enumerate(numbers):
-        if not _counts_as(type(number), Real):
-            raise bad_row(what, row, f"{number!r} is not a number")
-        file.write(f"{int(number) if isinstance(number, Integral) else float(number)}\n".encode())
+        numbers = numbers.astype(np.int64) if numbers.dtype == object else numbers
+        return array_content([numbers], numbers.shape)
+
+    def piece(chunk: slice) -> bytes:
+        lines = []
+        for row, number in enumerate(numbers[chunk], chunk.start):
+            if not _counts_as(type(number), Real):
+                raise bad_row(what, row, f"{number!r} is not a number")
+            lines.append(f"{int(number) if isinstance(number, Integral) else float(number)}\n")
+        return "".join(lines).encode()
+
+    return Content("csv", [functools.partial(piece, chunk) for chunk in _chunks(len(numbers))])

@@ -4,22 +4,22 @@ import dataclasses
 import sys
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 
 from ._columns import (
     Column,
+    array_content,
     as_column,
     as_ids,
     as_weights,
     bad_row,
-    is_instance,
-    write_array,
-    write_csv,
-    write_records,
+    table_content,
 )
 from ._errors import BadInput, InvalidParams
+from ._memory import Content
+from ._optional import has_pyarrow, is_instance, require_pyarrow
 
 _USUAL_NAMES = [("source", "target"), ("src", "dst"), ("from", "to"), ("origin", "destination")]
 
@@ -44,7 +44,6 @@ class Facts:
     vertices: int | None = None
     labels: dict[Any, Any] | None = None
     loops_added: int = 0
-    is_text: bool = False  # The file is CSV, and not .npy.
 
 
 def split_rows(rows: Iterable[Any], what: str, widths: range) -> list[Column]:
@@ -66,6 +65,13 @@ def _position(names: list[Any], wanted: Hashable) -> int:
     raise InvalidParams(f"{wanted!r} does not name one of the columns {names}")
 
 
+def usual_ends(names: list[Any]) -> list[int] | None:
+    """The positions of the source and the target, if one usual pair of names gives them."""
+    simple = [str(name).lower() for name in names]
+    usual = [pair for pair in _USUAL_NAMES if all(simple.count(name) == 1 for name in pair)]
+    return [simple.index(name) for name in usual[0]] if len(usual) == 1 else None
+
+
 def _choose_columns(names: list[Any], reading: Reading) -> list[int]:
     simple = [str(name).lower() for name in names]
     chosen = [_position(names, name) for name in reading.columns or ()]
@@ -78,12 +84,11 @@ def _choose_columns(names: list[Any], reading: Reading) -> list[int]:
         weight = [_position(names, reading.weight)]
     elif not weight and simple.count("weight") == 1:
         weight = [simple.index("weight")]
-    usual = [pair for pair in _USUAL_NAMES if all(simple.count(name) == 1 for name in pair)]
     others = [i for i in range(len(names)) if i not in weight]
     if chosen:
         ends = chosen[:2]
-    elif len(usual) == 1:
-        ends = [simple.index(name) for name in usual[0]]
+    elif usual := usual_ends(names):
+        ends = usual
     elif len(others) == 2 + (reading.weighted and not weight):
         ends = others[:2]
     else:
@@ -96,17 +101,24 @@ def _choose_columns(names: list[Any], reading: Reading) -> list[int]:
     return ends + weight
 
 
-def _named_columns(data: Any) -> tuple[list[Any], Callable[[int], Any]] | None:
-    """The names of a table's columns, and a function from a position to its column."""
+def _named_columns(data: Any) -> tuple[list[Any], Callable[[list[int]], list[Any]]] | None:
+    """The names of a table's columns, and a function from some positions to their columns."""
     if is_instance(data, "pandas", "DataFrame"):
-        return list(data.columns), lambda position: data.iloc[:, position]
+        return list(data.columns), lambda positions: [data.iloc[:, p] for p in positions]
     if is_instance(data, "pandas", "Series"):  # Its items are its attributes too.
         return None
+    if is_instance(data, "polars", "LazyFrame"):
+        data = data.collect()
+    if hasattr(data, "__arrow_c_stream__") and (has_pyarrow() or not hasattr(data, "__array__")):
+        require_pyarrow(f"reading a {type(data).__name__}")
+        from ._arrow_inputs import table_of
+
+        return table_of(data)
     if isinstance(data, np.ndarray):
         names = data.dtype.names
-    else:  # As one array, an Arrow table or a Polars frame would lose its names and its types.
+    else:  # As one array, a frame would lose its names and its types.
         names = getattr(data, "column_names", None) or getattr(data, "columns", None)
-    return (list(names), lambda position: data[names[position]]) if names else None
+    return (list(names), lambda positions: [data[names[p]] for p in positions]) if names else None
 
 
 def _of_array(array: Column, reading: Reading) -> list[Any]:
@@ -190,8 +202,8 @@ def _columns_of(data: Any, reading: Reading, facts: Facts) -> list[Any]:
         return _of_networkx(data, reading, facts)
     _refuse(reading, data, "label")
     if table := _named_columns(data):
-        names, column_at = table
-        return [column_at(position) for position in _choose_columns(names, reading)]
+        names, take = table
+        return take(_choose_columns(names, reading))
     _refuse(reading, data, "weight")
     if hasattr(data, "__array__") and not is_instance(data, "pandas", "Series"):
         return _of_array(as_column(data, "edges"), reading)
@@ -211,30 +223,37 @@ def _is_ready(data: Any, reading: Reading) -> bool:
     )
 
 
-def write_edges(file: BinaryIO, data: Any, reading: Reading) -> Facts:
+def edges_content(data: Any, reading: Reading) -> tuple[Content, Facts]:
     facts = Facts()
     if _is_ready(data, reading):
-        write_array(file, data)
-        return facts
+        return array_content([data], data.shape), facts
     source, target, *weight = _columns_of(data, reading, facts)
     columns = {"source": as_ids(source, "source"), "target": as_ids(target, "target")}
-    facts.is_text = reading.as_text or any(ids.dtype.kind not in "iu" for ids in columns.values())
     if weight:
         columns["weight"] = as_weights(weight[0], "weight")
-    (write_csv if facts.is_text else write_records)(file, columns)
-    return facts
+    return table_content(columns, may_be_npy=not reading.as_text), facts
+
+
+def lone_column(data: Any, what: str) -> Any:
+    """The column of a table that has one, or else the data as it is."""
+    if isinstance(data, np.ndarray) or not (table := _named_columns(data)):
+        return data
+    names, take = table
+    if len(names) != 1:
+        raise BadInput(f"{what} needs one column, but has {len(names)}; choose one of {names}")
+    return take([0])[0]
 
 
 def split_pairs(data: Any, what: str, chosen: Sequence[Hashable] | None) -> list[Any]:
     """The ids and the values of a mapping, a series, a list of pairs or two columns of a table."""
     if table := _named_columns(data):
-        names, column_at = table
+        names, take = table
         positions = range(len(names)) if chosen is None else [_position(names, c) for c in chosen]
         if len(positions) != 2 or positions[0] == positions[1]:
             advice = "; choose them with label_columns" if what == "labels" else ""
             found = len(set(positions))
             raise BadInput(f"{what} needs two columns, with the id first, but has {found}{advice}")
-        return [column_at(position) for position in positions]
+        return take(list(positions))
     if chosen is not None:
         raise InvalidParams(f"label_columns does not apply to a {type(data).__name__}")
     if isinstance(data, Mapping):

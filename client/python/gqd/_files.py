@@ -7,23 +7,16 @@ import os
 import secrets
 import shutil
 import stat
-import tempfile
 from collections.abc import Iterator
-from typing import IO, Any, BinaryIO
+from typing import IO, Any
 
 from ._errors import InvalidParams
-from ._methods import COMPRESSED, FORMATS, INPUTS, OUTPUTS, PACKED_INPUTS
+from ._memory import scratch, write_all
+from ._methods import COMPRESSED, COMPRESSIONS, FORMATS, INPUTS, OUTPUTS, PACKED_INPUTS
 
 File = str | os.PathLike[str] | IO[Any] | io.IOBase
 
 _CHUNK = 1 << 20
-
-
-def scratch() -> BinaryIO:
-    """A file in memory. Some builds of Python lack memfd_create."""
-    if hasattr(os, "memfd_create"):
-        return open(os.memfd_create("gqd"), "w+b")
-    return tempfile.TemporaryFile()
 
 
 def is_path(data: object) -> bool:
@@ -46,30 +39,49 @@ def input_format(file: File) -> str | None:
     return extensions[-1] if extensions and extensions[-1] in INPUTS else None
 
 
-def output_format(file: File, is_export: bool, is_given: bool) -> dict[str, str]:
-    """The parameter that the file's name stands for, unless a format is given.
+def is_named_parquet(name: str) -> bool:
+    return name.lower().removesuffix("/").endswith((".parquet", ".pq"))
+
+
+def name_output(file: File, params: dict[str, Any], is_export: bool) -> None:
+    """Adds the parameters that the file's name stands for, unless they are given.
 
     The daemon gets only a descriptor, and a name must be refused before the file is opened.
     """
     extensions = name_of(file).lower().split(".")[1:]
     is_as_written = is_path(file) or _is_plain(getattr(file, "buffer", file))
+    if is_export and params.get("format") == "parquet":
+        params.setdefault("output_format", params.pop("format"))
+    given = params.get("output_format") or is_export and params.get("format")
     if extensions and extensions[-1] in COMPRESSED and not is_as_written:
         extensions.pop()  # It compresses for itself, as gzip.open() does.
+    elif extensions and extensions[-1] in COMPRESSIONS and given != "parquet":
+        params.setdefault("output_compression", COMPRESSIONS[extensions.pop()])
+    if not given and is_named_parquet(name_of(file)):
+        params["output_format"] = "parquet"
+        return
     extension = extensions[-1] if extensions else ""
-    refusal = f"the output's name ends in .{extension}, but"
     usual, offer, formats = OUTPUTS["graph" if is_export else "table"]
-    if extension in COMPRESSED:
+    if extension in COMPRESSED or not given and extension in FORMATS and extension not in formats:
         raise InvalidParams(
-            f"{refusal} nothing is written compressed or archived; {offer}, so give such a name, "
-            "or an open file that compresses, as from gzip.open()"
+            f"the output's name ends in .{'.'.join(name_of(file).split('.')[len(extensions) :])}, "
+            f"but {offer}; give such a name, or one that ends in .parquet"
         )
-    if is_given:
-        return {}
-    if extension in FORMATS and extension not in formats:
-        raise InvalidParams(f"{refusal} {offer}; give such a name")
-    chosen = formats.get(extension, usual)
-    is_for_tables = chosen in OUTPUTS["table"][2].values()
-    return {"output_format" if is_for_tables else "format": chosen}
+    if not given:
+        chosen = formats.get(extension, usual)
+        is_for_tables = chosen in OUTPUTS["table"][2].values()
+        params["output_format" if is_for_tables else "format"] = chosen
+
+
+def check_takes_bytes(file: File, params: dict[str, Any]) -> None:
+    formats = {params.get("output_format"), params.get("format")}
+    is_binary = "output_compression" in params or formats & {"npy", "arrow", "parquet"}
+    if is_binary and _takes_text(file):
+        raise InvalidParams("this output is not text, so open its file in binary mode")
+
+
+def _takes_text(file: object) -> bool:
+    return hasattr(file, "encoding")
 
 
 def _is_plain(file: object) -> bool:
@@ -93,19 +105,18 @@ def reading(file: Any) -> Iterator[int]:
     else:
         with scratch() as copy:
             while chunk := file.read(_CHUNK):
-                copy.write(chunk.encode() if isinstance(chunk, str) else chunk)
-            yield rewound(copy)
+                write_all(copy.fileno(), chunk.encode() if isinstance(chunk, str) else chunk)
+            copy.seek(0)
+            yield copy.fileno()
 
 
-def rewound(file: BinaryIO) -> int:
-    file.flush()
-    os.lseek(file.fileno(), 0, os.SEEK_SET)
-    return file.fileno()
+def draft_beside(path: str) -> str:
+    return os.path.join(os.path.dirname(path), f".gqd-{secrets.token_hex(8)}")
 
 
 @contextlib.contextmanager
 def _replacing(path: str) -> Iterator[int]:
-    draft = os.path.join(os.path.dirname(path), f".gqd-{secrets.token_hex(8)}")
+    draft = draft_beside(path)
     try:
         with open(draft, "xb") as file:
             with contextlib.suppress(FileNotFoundError):
@@ -150,8 +161,7 @@ def writing(file: Any, in_place: bool) -> Iterator[int]:
     else:
         with scratch() as copy:
             yield copy.fileno()
-            rewound(copy)
+            copy.seek(0)
             chunks = iter(lambda: copy.read(_CHUNK), b"")
-            is_text = hasattr(file, "encoding")
-            for chunk in codecs.iterdecode(chunks, "utf-8") if is_text else chunks:
+            for chunk in codecs.iterdecode(chunks, "utf-8") if _takes_text(file) else chunks:
                 file.write(chunk)

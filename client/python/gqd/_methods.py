@@ -22,22 +22,18 @@ TABLE_ASKED_BY: dict[str, Any] = {
     'rank.tree': [None],
     'sort': [None],
 }
-# The columns that rows have where a parameter has a value.
+# Where a parameter has a value: the sure columns, and all types.
 ROWS: dict[str, Any] = {
-    'graph.export': [('per', 'vertex', ['vertex', 'label']), (None, None, ['source', 'target'])],
-    'triangles': [('per', 'vertex', ['vertex', 'triangles', 'clustering']), ('per', 'edge',
-        ['source', 'target', 'triangles'])],
-    'rank.pagerank': [(None, None, ['vertex', 'score'])],
-    'rank.list': [('graph', None, ['vertex', 'head', 'rank'])],
-    'rank.tree': [(None, None, ['vertex', 'parent', 'depth', 'preorder', 'size'])],
-}
-# Any other column of rows holds ids.
-COLUMN_TYPES: dict[str, Any] = {
-    'graph.export': {'label': 'text', 'weight': '<f8'},
-    'triangles': {'triangles': '<u8', 'clustering': '<f8'},
-    'rank.pagerank': {'score': '<f8'},
-    'rank.list': {'rank': '<u8'},
-    'rank.tree': {'depth': '<u8', 'preorder': '<u8', 'size': '<u8'},
+    'graph.export': [('per', 'vertex', ['vertex', 'label'], {'vertex': 'id', 'label': 'label'}),
+        (None, None, ['source', 'target'], {'source': 'id', 'target': 'id', 'weight': 'float64'})],
+    'triangles': [('per', 'vertex', ['vertex', 'triangles', 'clustering'], {'vertex': 'id',
+        'triangles': 'uint64', 'clustering': 'float64'}), ('per', 'edge', ['source', 'target',
+        'triangles'], {'source': 'id', 'target': 'id', 'triangles': 'uint32'})],
+    'rank.pagerank': [(None, None, ['vertex', 'score'], {'vertex': 'id', 'score': 'float64'})],
+    'rank.list': [('graph', None, ['vertex', 'head', 'rank'], {'vertex': 'id', 'head': 'id', 'rank':
+        'uint32'})],
+    'rank.tree': [(None, None, ['vertex', 'parent', 'depth', 'preorder', 'size'], {'vertex': 'id',
+        'parent': 'id or null', 'depth': 'uint32', 'preorder': 'uint32', 'size': 'uint32'})],
 }
 # Each column's member, and its type unless the request decides.
 ARRAYS: dict[str, Any] = {
@@ -54,6 +50,11 @@ FORMATS = ['csv', 'jsonl', 'ndjson', 'npy', 'mtx', 'tsv', 'json', 'dot', 'gv', '
         'npz', 'h5', 'hdf5', 'mat', 'pkl', 'pickle', 'rds', 'sqlite', 'db', 'duckdb', 'xml', 'html',
         'yaml', 'yml', 'graphml', 'gml', 'gexf', 'net', 'adjlist', 'lad', 'metis', 'dimacs', 'g6',
         'png', 'jpg', 'jpeg', 'svg', 'pdf']
+# Those that are written.
+COMPRESSIONS: dict[str, Any] = {
+    'gz': 'gzip',
+    'zst': 'zstd',
+}
 # The usual format, what to offer, and each extension's.
 OUTPUTS: dict[str, Any] = {
     'table': ('csv', 'a table is written as .csv, .tsv, .jsonl, .json, .npy or .arrow, and then '

@@ -12,7 +12,7 @@ import weakref
 from collections.abc import Mapping
 
 from ._errors import CannotConnect, warn
-from ._files import scratch
+from ._memory import scratch
 
 _COMMAND = ["/bin/sh", "-c", 'printf "%s\\n" "$GQD_SOCKET"; read -r line; exit 0']
 

@@ -1,10 +1,9 @@
 """What a job says of its progress, and the bar that shows it."""
 
-import contextlib
 import dataclasses
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 _QUIET_S = 0.3
@@ -28,46 +27,41 @@ class Progress:
 Watcher = bool | Callable[[Progress], object] | None
 
 
-class _Bar:
-    def __init__(self, title: str) -> None:
-        self.title = title
-        self.start = time.monotonic()
-        self.width = 0
+class Reporter:
+    """Is called with each notification, and passes it to a function or draws it."""
 
-    def show(self, progress: Progress) -> None:
-        elapsed = time.monotonic() - self.start
-        if elapsed < _QUIET_S:
+    def __init__(self, watcher: Watcher, title: str) -> None:
+        self._watcher = watcher
+        self._title = title
+        self._start = time.monotonic()
+        self._width = 0
+
+    def __call__(self, note: dict[str, Any]) -> None:
+        elapsed = time.monotonic() - self._start
+        if not callable(self._watcher) and elapsed < _QUIET_S:
             return
-        text = f"{self.title}: {progress.phase}"
+        progress = Progress(note["job"], note["phase"], int(note["done"]), int(note["total"]))
+        if callable(self._watcher):
+            self._watcher(progress)
+        else:
+            self._draw(progress, elapsed)
+
+    def _draw(self, progress: Progress, elapsed: float) -> None:
+        text = f"{self._title}: {progress.phase}"
         if progress.fraction is not None:
             filled = "#" * int(progress.fraction * _BAR_WIDTH)
             text += f" [{filled:-<{_BAR_WIDTH}}] {progress.fraction:.0%}"
         text += f" {elapsed:.1f} s"
-        self.width = max(self.width, len(text))
-        print(f"\r{text:{self.width}}", end="", file=sys.stderr, flush=True)
+        self._width = max(self._width, len(text))
+        print(f"\r{text:{self._width}}", end="", file=sys.stderr, flush=True)
 
     def erase(self) -> None:
-        if self.width:
-            print(f"\r{'':{self.width}}\r", end="", file=sys.stderr, flush=True)
+        if self._width:
+            print(f"\r{'':{self._width}}\r", end="", file=sys.stderr, flush=True)
 
 
-def _someone_is_watching() -> bool:
-    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-
-
-@contextlib.contextmanager
-def reporting(watcher: Watcher, title: str) -> Iterator[Callable[[dict[str, Any]], None]]:
-    """Yields what to call with each notification."""
+def reporter_for(watcher: Watcher, title: str) -> Reporter | None:
+    """None if nobody is watching."""
     if watcher is None:
-        watcher = _someone_is_watching()
-    bar = _Bar(title)
-
-    def report(note: dict[str, Any]) -> None:
-        if watcher:
-            progress = Progress(note["job"], note["phase"], int(note["done"]), int(note["total"]))
-            (watcher if callable(watcher) else bar.show)(progress)
-
-    try:
-        yield report
-    finally:
-        bar.erase()
+        watcher = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    return Reporter(watcher, title) if watcher else None

@@ -4,20 +4,30 @@ A connection carries one request at a time, and is used again only after that on
 whole. So threads need no lock, nothing is matched by id, and hanging up cancels exactly one job.
 """
 
+import array
 import contextlib
+import errno
 import json
 import math
 import os
 import select
 import socket
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
 
+from ._columns import as_column
 from ._errors import CannotConnect, Disconnected, Error, InvalidParams, error_from
 
 Json = dict[str, Any]
+
+MOST_DESCRIPTORS = 16  # Of a request, and of a reply.
+
+_READ_BYTES = 1 << 16
+_ANCILLARY_BYTES = socket.CMSG_SPACE(MOST_DESCRIPTORS * array.array("i").itemsize)
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_decode = json.JSONDecoder().raw_decode
 
 _HOW_TO_START = (
     "start a daemon with 'gqd &', name a running one with socket= or GQD_SOCKET, "
@@ -35,20 +45,24 @@ def find_socket() -> str:
 
 
 def _as_json(value: Any) -> Any:
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, Mapping):
-        return {str(key): _as_json(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_as_json(item) for item in value]
-    if isinstance(value, int) and not -(2**63) <= value < 2**63:
-        return str(value)
-    if isinstance(value, float) and not math.isfinite(value):
-        return str(value)
-    if value is None or isinstance(value, str | int | float):
+    """The usual types come first, since a test against an abstract class is slow."""
+    if value is None or isinstance(value, str):
         return value
-    if isinstance(value, os.PathLike):
+    if isinstance(value, int):
+        return value if -(2**63) <= value < 2**63 else str(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(value)
+    if isinstance(value, (dict, Mapping)):
+        return {str(key): _as_json(item) for key, item in value.items()}
+    if isinstance(value, np.generic):
+        if not isinstance(item := value.item(), np.generic) and value.dtype.kind not in "mM":
+            return _as_json(item)
+    elif isinstance(value, os.PathLike):
         return os.path.abspath(value)
+    elif isinstance(value, (list, tuple, Sequence, Set)) and not isinstance(value, bytes):
+        return [_as_json(item) for item in value]
+    elif hasattr(value, "__array__"):
+        return _as_json(as_column(value, "a parameter").tolist())
     raise InvalidParams(f"a {type(value).__name__} cannot be sent as a parameter")
 
 
@@ -64,28 +78,46 @@ class _Connection:
             raise CannotConnect(
                 f"cannot connect to {path!r}: {error.strerror or error}; {_HOW_TO_START}"
             ) from error
-        self.lines = self.socket.makefile("rb")
+        self._unread = bytearray()
+        self._poll = select.poll()
+        self._poll.register(self.socket, select.POLLIN)
 
     def is_usable(self) -> bool:
         """An idle connection has something to read only if the daemon has hung up."""
-        poll = select.poll()
-        poll.register(self.socket, select.POLLIN)
-        return self.process == os.getpid() and not poll.poll(0)
+        return self.process == os.getpid() and not self._unread and not self._poll.poll(0)
 
     def send(self, line: bytes, descriptors: Sequence[int]) -> None:
-        # A daemon that turns a connection away says why first, and that can still be read.
-        with contextlib.suppress(BrokenPipeError, ConnectionResetError):
+        try:
             sent = socket.send_fds(self.socket, [line], descriptors) if descriptors else 0
             if sent < len(line):
                 self.socket.sendall(line[sent:], socket.MSG_NOSIGNAL)
+        except (BrokenPipeError, ConnectionResetError):
+            pass  # A daemon that turns a connection away says why first, and that can be read.
 
-    def receive(self) -> Json:
-        line = b""
-        with contextlib.suppress(ConnectionResetError):
-            line = self.lines.readline()
-        if not line.endswith(b"\n"):
-            raise Disconnected("the connection to the daemon ended before it replied")
-        message: Json = json.loads(line)
+    def _read(self, received: list[int] | None) -> bytes:
+        if received is None:
+            return self.socket.recv(_READ_BYTES)
+        data, ancillary, flags, _ = self.socket.recvmsg(
+            _READ_BYTES, _ANCILLARY_BYTES, socket.MSG_CMSG_CLOEXEC
+        )
+        for _, _, descriptors in ancillary:
+            received += array.array("i", descriptors)
+        if flags & socket.MSG_CTRUNC:
+            raise OSError(errno.EMFILE, "this process has too many open files to take a result")
+        return data
+
+    def receive(self, received: list[int] | None) -> Json:
+        unread, searched = self._unread, 0
+        while (end := unread.find(b"\n", searched)) < 0:
+            searched = len(unread)
+            try:  # noqa: SIM105 (contextlib.suppress would slow every call)
+                unread += self._read(received)
+            except ConnectionResetError:
+                pass
+            if len(unread) == searched:
+                raise Disconnected("the connection to the daemon ended before it replied")
+        message: Json = _decode(unread[:end].decode())[0]
+        del unread[: end + 1]
         return message
 
     def hang_up(self) -> None:
@@ -96,7 +128,6 @@ class _Connection:
 
     def close(self) -> None:
         self.hang_up()
-        self.lines.close()
         self.socket.close()
 
 
@@ -114,19 +145,22 @@ class Pool:
         method: str,
         params: Json,
         descriptors: Sequence[int] = (),
-        on_progress: Callable[[Json], None] = lambda _: None,
+        on_progress: Callable[[Json], None] | None = None,
+        received: list[int] | None = None,
     ) -> Json:
+        """Descriptors that come back go to `received`, to be closed even if this raises."""
         request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": _as_json(params)}
-        line = json.dumps(request).encode() + b"\n"
+        line = _encode(request).encode() + b"\n"
         connection = self._take()
         job = None
         try:
             self._busy.add(connection)
             connection.send(line, descriptors)
-            while "method" in (message := connection.receive()):
+            while "method" in (message := connection.receive(received)):
                 if message["method"] == "job.progress":
                     job = message["params"]["job"]
-                    on_progress(message["params"])
+                    if on_progress:
+                        on_progress(message["params"])
         except BaseException:
             connection.close()
             if job is not None and method != "job.wait":
