@@ -6,7 +6,7 @@ PYTHON_TESTS = GQD_BUILD=$(BUILD) $(PYTHON_TOOLS)/pytest -q tests/python
 
 .PHONY: test-python wheel
 
-test-python: $(PYTHON_READY) $(BUILD)/gqd $(CHECKED)/gqd
+test-python: $(PYTHON_READY) $(BUILD)/gqd $(BUILD)/gqctl $(CHECKED)/gqd
 	$(PYTHON_TESTS)
 
 # From a copy, because setuptools leaves files beside the source and packs the stale ones.

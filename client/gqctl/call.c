@@ -4,6 +4,7 @@
 #include "client/gqctl/dot.h"
 #include "client/gqctl/json_text.h"
 #include "client/gqctl/output.h"
+#include "client/gqctl/parquet.h"
 #include "client/gqctl/progress.h"
 #include "client/gqctl/remarks.h"
 #include "client/gqctl/render.h"
@@ -21,6 +22,7 @@ enum { SCREEN_ROWS = 20 };
 struct call {
     const struct options *options;
     struct request request;
+    struct converters converters;
     struct output table;  /* Open if the daemon writes rows to a descriptor of ours. */
     struct output result; /* Closed if the table has taken stdout. */
     bool json;            /* Even on a terminal. */
@@ -36,6 +38,10 @@ static enum status name_output_format(struct request *request, const char *path)
         given = param_string(request->params, "format");
     enum status status =
         output_choose_format(path, exports ? OUTPUT_GRAPH : OUTPUT_TABLE, given, &format);
+    const char *promised = extension_compression(path),
+               *compression = param_string(request->params, "output_compression");
+    if (status == STATUS_DONE && promised && !compression)
+        status = request_set(request, "output_compression", json_string(promised));
     if (status != STATUS_DONE || given)
         return status;
     bool is_for_graphs = strcmp(format, "edgelist") == 0 || strcmp(format, "mtx") == 0;
@@ -47,6 +53,8 @@ static enum status send_table_to(struct call *call, const char *path)
     struct request *request = &call->request;
     if (param_flag(request->params, "estimate")) /* No rows come, so the file must stay as it is. */
         return STATUS_DONE;
+    if (parquet_is_asked(request, path))
+        return parquet_write_output(&call->converters, request, path, &call->table);
     enum status status = name_output_format(request, path);
     if (status != STATUS_DONE)
         return status;
@@ -56,6 +64,7 @@ static enum status send_table_to(struct call *call, const char *path)
     status = output_open(&call->table, path);
     if (status != STATUS_DONE)
         return status;
+    output_widen_pipe(fileno(call->table.stream));
     return request_set_descriptor(request, "output", fileno(call->table.stream));
 }
 
@@ -152,7 +161,7 @@ static enum status report_refusal(const struct gqd *gqd, const struct request *r
 
 static enum status exchange(struct gqd *gqd, struct call *call)
 {
-    const struct request *request = &call->request;
+    struct request *request = &call->request;
     enum status status = connection_open(gqd, call->options);
     if (status != STATUS_DONE)
         return status;
@@ -161,11 +170,12 @@ static enum status exchange(struct gqd *gqd, struct call *call)
                               wants_progress(call) ? progress_update : NULL, &bar, NO_TIMEOUT);
     signals_limit_time(0, true);
     progress_finish(&bar);
-    if (!result) {
+    if (!result)
         end_if_reader_left(&call->table);
-        return report_refusal(gqd, request);
-    }
-    status = output_close(&call->table, STATUS_DONE);
+    status = parquet_finish(&call->converters, request, result != NULL);
+    if (!result)
+        return status == STATUS_DONE ? report_refusal(gqd, request) : status;
+    status = output_close(&call->table, status);
     if (status == STATUS_DONE)
         status = show_result(call, result);
     if (status == STATUS_DONE)
@@ -181,7 +191,10 @@ enum status call_command(struct gqd *gqd, const struct options *options)
     if (status == STATUS_DONE)
         status = plan_outputs(&call);
     if (status == STATUS_DONE)
+        status = parquet_read_inputs(&call.converters, &call.request);
+    if (status == STATUS_DONE)
         status = exchange(gqd, &call);
+    parquet_abandon(&call.converters, &call.request);
     request_free(&call.request);
     return output_close(&call.result, output_close(&call.table, status));
 }

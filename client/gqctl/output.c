@@ -3,6 +3,7 @@
 #include "client/gqctl/signals.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,7 +102,11 @@ enum status output_choose_format(const char *path, enum output_kind kind, const 
 {
     struct name_refusal refusal;
     *format = extension_output_format(path, kind, given, &refusal);
-    return *format ? STATUS_DONE : fail(STATUS_USAGE, "%s", refusal.text);
+    if (*format)
+        return STATUS_DONE;
+    bool is_table = kind == OUTPUT_TABLE || kind == OUTPUT_GRAPH;
+    return fail(STATUS_USAGE, "%s%s", refusal.text,
+                is_table ? ", or one that ends in .parquet" : "");
 }
 
 enum status output_open_for(struct output *output, const char *path, enum output_kind kind)
@@ -110,6 +115,13 @@ enum status output_open_for(struct output *output, const char *path, enum output
     *output = (struct output){0};
     enum status status = output_choose_format(path, kind, NULL, &format);
     return status == STATUS_DONE ? output_open(output, path) : status;
+}
+
+void output_widen_pipe(int fd)
+{
+    enum { PIPE_BYTES = 1 << 20 }; /* The most that Linux gives a user by default. */
+    if (fcntl(fd, F_GETPIPE_SZ) < PIPE_BYTES)
+        fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
 }
 
 static bool finish_writing(FILE *stream)

@@ -24,6 +24,9 @@ enum status output_open_for(struct output *output, const char *path, enum output
 /* Whether output_open() would write `path` by renaming. */
 bool output_is_renamed(const char *path);
 
+/* If `fd` is a pipe, tries to make its two ends wake each other less often. */
+void output_widen_pipe(int fd);
+
 /* Closes the output and returns `status`, or a failure of its own if a write failed.
  * The file is put in place only if the status returned is STATUS_DONE. */
 enum status output_close(struct output *output, enum status status);

@@ -67,7 +67,7 @@ enum status request_set_descriptor(struct request *request, const char *key, int
 {
     if (request->fd_count == MAX_REQUEST_FDS)
         return fail(STATUS_USAGE, "a request takes at most %d files", MAX_REQUEST_FDS);
-    int copy = dup(fd);
+    int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0); /* A converter must not keep another's pipe open. */
     if (copy < 0)
         return fail(STATUS_FAILED, "cannot pass %s: %s", key, strerror(errno));
     request->fds[request->fd_count] = copy;
@@ -112,8 +112,7 @@ static enum status set_file(struct request *request, const char *key, const char
     return status;
 }
 
-/* NULL unless the parameter is a file that was opened here. */
-static const char *file_name(const struct request *request, const char *key)
+const char *request_file_name(const struct request *request, const char *key)
 {
     int index = param_descriptor(request->params, key);
     return index >= 0 && (size_t)index < request->fd_count ? request->file_names[index] : NULL;
@@ -309,7 +308,7 @@ static enum status name_format(struct request *request)
     const char *format = NULL;
     const struct param *param, *first = NULL;
     for (size_t i = 0; request->method && (param = method_param_at(request->method, i)); i++) {
-        const char *name = file_name(request, param->name);
+        const char *name = request_file_name(request, param->name);
         if (!name || !param->format_param || param_value(request->params, param->format_param))
             continue;
         if (first && extension_input_format(name) != format) /* One format serves every file. */
@@ -348,11 +347,19 @@ enum status request_parse(struct request *request, const struct options *options
     return status == STATUS_DONE && is_short_command ? check_complete(request) : status;
 }
 
+void request_close_descriptors(struct request *request)
+{
+    for (size_t i = 0; i < request->fd_count; i++) {
+        if (request->fds[i] >= 0)
+            close(request->fds[i]);
+        request->fds[i] = -1;
+    }
+}
+
 void request_free(struct request *request)
 {
     json_decref(request->params);
-    for (size_t i = 0; i < request->fd_count; i++)
-        close(request->fds[i]);
+    request_close_descriptors(request);
 }
 
 static bool is_named_by(const struct param *param, const char *message)
@@ -368,11 +375,11 @@ const char *request_file_at_fault(const struct request *request, const char *mes
     const struct param *param, *first_input = NULL;
     for (size_t i = 0; request->method && (param = method_param_at(request->method, i)); i++) {
         if (is_named_by(param, message))
-            return file_name(request, param->name);
+            return request_file_name(request, param->name);
         if (!first_input && (command_argument_is_file(param) || param->type == PARAM_GRAPH))
             first_input = param;
     }
-    return first_input ? file_name(request, first_input->name) : NULL;
+    return first_input ? request_file_name(request, first_input->name) : NULL;
 }
 
 /* A parameter's value is left for the daemon to judge, so this is laxer than method_table(). */

@@ -17,6 +17,8 @@ struct request {
 /* Borrows the strings of `options`. `request` needs request_free() even after a failure. */
 enum status request_parse(struct request *request, const struct options *options);
 void request_free(struct request *request);
+/* Lets the other end of a pipe see that it is closed, once the request has been sent. */
+void request_close_descriptors(struct request *request);
 
 /* Takes `value`, and reports a NULL one as a shortage of memory. */
 enum status request_set(struct request *request, const char *key, json_t *value);
@@ -24,6 +26,9 @@ enum status request_set(struct request *request, const char *key, json_t *value)
 enum status request_set_path(struct request *request, const char *key, const char *path);
 /* Passes a duplicate of `fd`. */
 enum status request_set_descriptor(struct request *request, const char *key, int fd);
+
+/* NULL unless the parameter is an input that was opened here. */
+const char *request_file_name(const struct request *request, const char *key);
 
 /* The file that a refusal of bad input with this message is about, or NULL. */
 const char *request_file_at_fault(const struct request *request, const char *message);

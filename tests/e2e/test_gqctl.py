@@ -141,9 +141,20 @@ def test_help_covers_every_method_and_parameter(gqctl, connection):
 
 
 def test_o_writes_the_table_in_the_format_of_its_name(gqctl, loaded, tmp_path):
-    for name, start in [("t.csv", b"vertex,"), ("t.jsonl", b'{"vertex"'), ("t.npy", b"\x93NUMPY")]:
+    for name, start in [
+        ("t.csv", b"vertex,"),
+        ("t.tsv", b"vertex\t"),
+        ("t.jsonl", b'{"vertex"'),
+        ("t.JSON", b"["),
+        ("t.npy", b"\x93NUMPY"),
+        ("t.arrow", b"\xff\xff\xff\xff"),
+        ("t.npy.zst", b"\x28\xb5\x2f\xfd"),
+    ]:
         assert result_of(gqctl("triangles", "g", "per=vertex", "-o", name))["rows_written"] == 3
         assert (tmp_path / name).read_bytes().startswith(start)
+    for words in (["-o", "t.csv.gz"], ["-o", "packed", "output_compression=gzip"]):
+        result_of(gqctl("triangles", "g", "per=vertex", *words))
+        assert gzip.decompress((tmp_path / words[1]).read_bytes()).decode() == VERTEX_CSV
     done = gqctl("triangles", "g", "per=vertex", "-o", "-")
     assert done.stdout == VERTEX_CSV and json.loads(done.stderr)["triangles"] == 1
 
@@ -154,6 +165,7 @@ def test_export_takes_its_format_from_the_name_unless_one_is_given(gqctl, loaded
         ("g.npy", [], b"\x93NUMPY"),
         ("g.jsonl", [], b'{"source"'),
         ("g.data", [], b"source,target"),
+        ("g.mtx.gz", [], b"\x1f\x8b"),
         ("g.npy", ["format=mtx"], b"%%MatrixMarket"),
         ("g.mtx", ["output_format=jsonl"], b'{"source"'),
     ]:
@@ -165,9 +177,11 @@ def test_export_takes_its_format_from_the_name_unless_one_is_given(gqctl, loaded
 
 def test_o_refuses_a_name_that_promises_what_is_not_written(gqctl, loaded, tmp_path):
     for name, words, offer in [
-        *[(name, "pagerank g", ".npy") for name in ["x.parquet", "x.JSON", "x.tsv", "x.csv.gz"]],
+        *[(name, "pagerank g", ".npy") for name in ["x.orc", "x.XLSX", "x.csv.xz", "x.xml.gz"]],
         ("x.graphml", "export g async=true", ".mtx"),
-        ("x.gz", "export g format=csv", "compressed"),
+        ("x.xz", "export g format=csv", ".zst"),
+        ("x.parquet.gz", "export g", ".parquet"),
+        ("x.json.gz", "triangles g", "no table"),
         ("x.csv", "triangles g", "no table"),
         ("x.xlsx", "status", ".json"),
         ("x.svg", "match g edge --dot", ".dot"),

@@ -535,8 +535,8 @@ def test_an_update_and_a_pattern(wire):
     load(wire, "1 2\n2 3\n3 1\n3 4\n", directed=False)
     path = {"a": [0, 1], "b": [1, 2]}
     assert (
-        wire.match_file("g", ipc(path))["matches"]
-        == wire.match_file("g", "0 1\n1 2\n")["matches"]
+        wire.match_file("g", ipc(path))["subgraphs"]
+        == wire.match_file("g", "0 1\n1 2\n")["subgraphs"]
         > 0
     )
 
