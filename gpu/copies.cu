@@ -154,58 +154,88 @@ struct staged_copy {
     cudaError_t status;
 };
 
+/* Consecutive bytes on the card. An upload's may be gathered from several ranges on the host. */
+struct piece {
+    const struct copy_range *range;
+    uint64_t offset, bytes;
+};
+
+static char *destination_of(struct piece piece)
+{
+    return (char *)piece.range->to + piece.offset;
+}
+
 /* Empty when there is no more to do. A download's pieces end where the host's huge pages do, so
  * that no two threads fault the same one in. An upload's are half as large: the bus idles until the
  * first is ready, and the threads while the last are sent. */
-static struct copy_range take_piece(struct staged_copy *copy, cudaError_t status)
+static struct piece take_piece(struct staged_copy *copy, cudaError_t status)
 {
-    struct copy_range piece = {};
+    bool uploads = copy->direction == cudaMemcpyHostToDevice;
+    struct piece piece = {};
     pthread_mutex_lock(&copy->lock);
     if (status != cudaSuccess)
         copy->status = status;
-    for (; copy->range < copy->end && copy->taken == copy->range->bytes; copy->range++)
-        copy->taken = 0;
-    if (copy->range < copy->end && copy->status == cudaSuccess && !control_stopped(copy->control)) {
-        piece.to = (char *)copy->range->to + copy->taken;
-        piece.from = (const char *)copy->range->from + copy->taken;
-        uint64_t most = copy->direction == cudaMemcpyHostToDevice
-                            ? PIECE_BYTES / 2
-                            : PIECE_BYTES - (uintptr_t)piece.to % PIECE_BYTES;
-        piece.bytes = smaller(copy->range->bytes - copy->taken, most);
-        copy->taken += piece.bytes;
+    if (copy->status != cudaSuccess || control_stopped(copy->control))
+        copy->range = copy->end;
+    for (uint64_t most = 1; copy->range < copy->end && piece.bytes < most;) {
+        if (!piece.bytes) {
+            piece = {copy->range, copy->taken};
+            most = uploads ? PIECE_BYTES / 2
+                           : PIECE_BYTES - (uintptr_t)destination_of(piece) % PIECE_BYTES;
+        } else if (!uploads ||
+                   (uintptr_t)copy->range->to != (uintptr_t)destination_of(piece) + piece.bytes) {
+            break;
+        }
+        uint64_t bytes = smaller(copy->range->bytes - copy->taken, most - piece.bytes);
+        piece.bytes += bytes;
+        if ((copy->taken += bytes) == copy->range->bytes) {
+            copy->range++;
+            copy->taken = 0;
+        }
     }
     pthread_mutex_unlock(&copy->lock);
     return piece;
 }
 
-static cudaError_t start_piece(struct staged_copy *copy, size_t buffer, struct copy_range piece)
+static void gather(char *pinned, struct piece piece)
+{
+    for (; piece.bytes; piece.range++, piece.offset = 0) {
+        uint64_t bytes = smaller(piece.range->bytes - piece.offset, piece.bytes);
+        if (bytes)
+            pinned = (char *)mempcpy(pinned, (const char *)piece.range->from + piece.offset, bytes);
+        piece.bytes -= bytes;
+    }
+}
+
+static cudaError_t start_piece(struct staged_copy *copy, size_t buffer, struct piece piece)
 {
     struct staging *staging = copy->staging;
     char *pinned = staging->buffers + buffer * PIECE_BYTES;
-    if (copy->direction == cudaMemcpyHostToDevice)
-        piece.from = memcpy(pinned, piece.from, piece.bytes);
-    else
-        piece.to = pinned;
+    struct copy_range range = {pinned, (const char *)piece.range->from + piece.offset};
+    if (copy->direction == cudaMemcpyHostToDevice) {
+        gather(pinned, piece);
+        range = {destination_of(piece), pinned};
+    }
     cudaError_t status =
-        cudaMemcpyAsync(piece.to, piece.from, piece.bytes, copy->direction, staging->cuda);
+        cudaMemcpyAsync(range.to, range.from, piece.bytes, copy->direction, staging->cuda);
     return status ? status : cudaEventRecord(staging->copied[buffer], staging->cuda);
 }
 
-static cudaError_t finish_piece(struct staged_copy *copy, size_t buffer, struct copy_range piece)
+static cudaError_t finish_piece(struct staged_copy *copy, size_t buffer, struct piece piece)
 {
     cudaError_t status = cudaEventSynchronize(copy->staging->copied[buffer]);
     if (status == cudaSuccess && copy->direction == cudaMemcpyDeviceToHost)
-        memcpy(piece.to, copy->staging->buffers + buffer * PIECE_BYTES, piece.bytes);
+        memcpy(destination_of(piece), copy->staging->buffers + buffer * PIECE_BYTES, piece.bytes);
     return status;
 }
 
 static bool carry_pieces(void *context, size_t thread, struct error *)
 {
     struct staged_copy *copy = (struct staged_copy *)context;
-    struct copy_range started = {};
+    struct piece started = {};
     cudaError_t status = cudaSuccess;
     for (size_t buffer = 2 * thread;; buffer ^= 1) {
-        struct copy_range piece = take_piece(copy, status);
+        struct piece piece = take_piece(copy, status);
         if (piece.bytes == 0 && started.bytes == 0)
             return true;
         if (piece.bytes)

@@ -108,7 +108,8 @@ void ids_free(struct ids *ids)
     free(ids);
 }
 
-enum { PART_IDS = 1 << 14 };
+/* Finding an id is as much work as so many of run_steps()'s items. */
+enum { PART_IDS = 1 << 11, ITEMS_PER_ID = 16 };
 
 struct search {
     const struct ids *ids;
@@ -174,8 +175,8 @@ uint32_t *ids_find_all(const struct ids *ids, const struct ids *wanted, struct h
     uint32_t count = ids_count(wanted);
     struct search search = {ids, wanted->newest,
                             counted_alloc(work.budget, count * sizeof(uint32_t), work.err)};
-    if (search.vertices &&
-        run_steps(search_part, &search, divide_up(count, PART_IDS), count, work.control, work.err))
+    if (search.vertices && run_steps(search_part, &search, divide_up(count, PART_IDS),
+                                     (uint64_t)count * ITEMS_PER_ID, work.control, work.err))
         return search.vertices;
     counted_free(search.vertices);
     return NULL;

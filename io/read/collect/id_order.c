@@ -12,7 +12,8 @@
 #include <string.h>
 
 enum {
-    BUCKET_IDS = 1 << 13,   /* A bucket is sorted within the L2 cache. */
+    BUCKET_IDS = 1 << 12,   /* A bucket is sorted within the L2 cache. */
+    ITEMS_PER_ID = 16,      /* An id is this much work, as run_steps() counts it. */
     MOST_BUCKETS = 1 << 11, /* A thread writes to all of them in turn. */
     DRAWS_PER_BUCKET = 16,  /* Samples for its bounds: more make the buckets more even. */
 };
@@ -229,7 +230,8 @@ static bool sort_bucket(void *context, size_t index, struct error *err)
 static bool run_in_parallel(step_function *step, struct sorting *sorting, size_t steps,
                             struct error *err)
 {
-    return run_steps(step, sorting, steps, sorting->sorted->count, sorting->control, err);
+    return run_steps(step, sorting, steps, (uint64_t)sorting->sorted->count * ITEMS_PER_ID,
+                     sorting->control, err);
 }
 
 static bool sort_kind(struct sorting *sorting, struct error *err)

@@ -275,6 +275,7 @@ bool read_metis(struct head *head, const struct read_options *options,
 
 /* An edge list does not list so many edges from both ends by chance. */
 enum { TELLING_ARCS = 16 };
+enum { FIRST_LINES = 256 };
 
 struct evidence {
     uint64_t last_vertex; /* Whose line is in the sample. */
@@ -302,6 +303,17 @@ static bool inspect_line(struct metis_line *line, struct evidence *evidence)
     return ok;
 }
 
+/* As nearly every edge list does, which spares counting all its lines. */
+static bool soon_fails(const struct metis_header *header, struct lines lines)
+{
+    struct evidence evidence = {0};
+    for (struct metis_line line = {.header = header};
+         lines.at < lines.end && line.vertex < FIRST_LINES;)
+        if (begin_line(&line, &lines) && !inspect_line(&line, &evidence))
+            return true;
+    return false;
+}
+
 static uint64_t count_vertex_lines(struct lines lines)
 {
     struct metis_line line = {0};
@@ -318,6 +330,8 @@ bool starts_as_metis(const struct head *head)
     if (!take_header(&lines, &header, &row) || header.edges.count == 0)
         return false;
     bool complete = head->complete && !head->is_cut;
+    if (!head->is_cut && soon_fails(&header, lines))
+        return false;
     struct evidence evidence = {.last_vertex = complete ? UINT64_MAX : count_vertex_lines(lines)};
     for (struct metis_line line = {.header = &header}; lines.at < lines.end;) {
         bool ok = !begin_line(&line, &lines) || inspect_line(&line, &evidence);
