@@ -15,7 +15,7 @@ from bench import daemon, report
 from bench.graphs import K20, K22, Graph, expect, shuffled
 from bench.rows import Runner, chosen
 from bench.timing import RUNS, Times, repeat, timed
-from bench.updates import LARGE_BATCH, SMALL_BATCH, Stream
+from bench.updates import LARGE_BATCH, SMALL_BATCH, STREAM_BATCHES, Stream
 
 PATIENCE_S = 12  # For each row.
 TRIANGLES_LISTED, KEYS, NODES = 10**8, 1 << 27, 1 << 26
@@ -189,13 +189,13 @@ class Requests:
     def sample_of_edges(self) -> Any:
         return self.edges[:: len(self.edges) // NEIGHBOUR_REQUESTS + 1]
 
-    def insert(self, edges: int) -> Request:
+    def insert(self, edges: int, runs: int = RUNS) -> Request:
         """The batches are text, all drawn beforehand so that nothing runs between requests."""
         graph = Graph("kron", K20.scale - self.shrink, 0, 0)
         size = {"kind": graph.kind, "scale": graph.scale}
         self.gqd.call("graph.generate", (), graph=graph.name, replace=True, **size)
         stream = Stream(self.build, self.gqd, graph, is_loaded=True)
-        drawn = [stream.batch(edges >> self.shrink) for _ in range(1 + RUNS)]
+        drawn = [stream.batch(edges >> self.shrink) for _ in range(1 + runs)]
         batches = [self.files.enter_context(batch) for batch in drawn]
 
         def request() -> Any:
@@ -254,7 +254,13 @@ ROWS = {
     "neighbours": Row(
         "Up to 100 neighbours of one vertex", 0.15, 0.05, Requests.neighbours, NEIGHBOUR_REQUESTS
     ),
-    "insert-small": Row("Insert 10,000 edges in k20", 1.2, 0.5, lambda r: r.insert(SMALL_BATCH)),
+    "insert-small": Row(
+        "Insert 10,000 edges in k20",
+        1.2,
+        0.5,
+        lambda r: r.insert(SMALL_BATCH, STREAM_BATCHES),
+        STREAM_BATCHES,
+    ),
     "insert-large": Row("Insert 2^20 edges in k20", 5, 2, lambda r: r.insert(LARGE_BATCH)),
     "after-triangles": Row(
         "After a one-edge update: triangles", 10, 5, lambda r: r.after_update("k", "triangles")

@@ -43,6 +43,20 @@ struct check {
     _Atomic uint32_t misfit; /* The first that has been found, or the array's count. */
 };
 
+/* The same test for signed integers, without reals. Stops at `end` or at a misfit. */
+static inline uint32_t pass_integers(enum number_type type, const struct check *check, uint32_t i,
+                                     uint32_t end)
+{
+    const void *items = check->array->items;
+    int64_t lowest = (int64_t)check->lowest, highest = (int64_t)check->highest;
+    for (; i < end; i++) {
+        int64_t item = number_at(type, items, i).integer;
+        if (item < lowest || item > highest)
+            break;
+    }
+    return i;
+}
+
 static bool check_step(void *context, size_t index, struct error *err)
 {
     (void)err;
@@ -51,6 +65,10 @@ static bool check_step(void *context, size_t index, struct error *err)
     double lowest = check->lowest, highest = check->highest;
     bool may_have_fraction = check->is_whole && number_is_real(array.type);
     uint32_t i = index * STEP_ITEMS, end = step_end(index, STEP_ITEMS, array.count);
+    if (check->is_whole && array.type == NUMBER_INT64)
+        i = pass_integers(NUMBER_INT64, check, i, end);
+    else if (check->is_whole && array.type == NUMBER_INT32)
+        i = pass_integers(NUMBER_INT32, check, i, end);
     for (; i < end; i++) {
         double item = real_item(array, i);
         if (!(item >= lowest && item <= highest) ||

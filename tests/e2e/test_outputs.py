@@ -11,10 +11,11 @@ import os
 import random
 import socket
 import subprocess
+from math import comb
 
 import pytest
 from harness import Daemon, wait_until
-from tables import PARSERS, parse_csv, parse_npy, parse_tsv, split_npy, typed_like
+from tables import PARSERS, parse_csv, parse_npy, parse_tsv, plain_npy, split_npy, typed_like
 from wire import ASYNC, TRIANGLE, clique, kind_of, lines, notification, request, stat
 
 READERS = PARSERS | {"tsv": parse_tsv, "json": json.loads}
@@ -63,9 +64,9 @@ def receive(client):
     return json.loads(line), fds
 
 
-def in_memory(client, method, **params):
+def in_memory(client, method, descriptors=(), **params):
     """The result, and the bytes of each part."""
-    client.send(method, output=MEMORY, **params)
+    client.send(method, descriptors, output=MEMORY, **params)
     reply, fds = receive(client)
     result, parts = reply["result"], []
     assert [part["fd"] for part in result["parts"]] == list(range(result["fds"]))
@@ -154,6 +155,24 @@ def test_the_arrays_of_a_listing_can_be_mapped_side_by_side(threaded, limit):
     assert len(triangles) == result["rows_written"] == min(limit, 215_820)
     assert all(len(triangle) == 3 for triangle in triangles)
     assert result["complete"] == (limit > 215_820)
+
+
+def test_parts_that_span_huge_pages_hold_their_rows_and_nothing_more(threaded):
+    client = threaded.connect()
+    keys = range(4 << 20)
+    with open(os.memfd_create("keys"), "w+b") as file:
+        file.write(plain_npy("<i8", keys[::-1]))
+        file.seek(0)
+        params = {"keys": {"fd": 0}, "order": False, "output_format": "csv"}
+        _, parts = in_memory(client, "sort", [file.fileno()], **params)
+    assert b"".join(part.removeprefix(b"key\n") for part in parts) == b"".join(
+        b"%d\n" % key for key in keys
+    )
+    client.call("graph.load", graph="wide", edges=clique(220))
+    _, parts = in_memory(client, "match", graph="wide", pattern="triangle", output_format="npy")
+    cells = [split_npy(part)[1].cast("q") for part in parts]
+    assert sum(map(len, cells)) == 3 * comb(220, 3)
+    assert sum(map(sum, cells)) == comb(219, 2) * sum(range(220))
 
 
 def test_memory_files_are_arrow_unless_told_otherwise(threaded):

@@ -17,6 +17,8 @@ from ._threads import divided, in_parallel, release
 Piece = Callable[[], Any]  # Gives a contiguous buffer of bytes.
 
 _MAP_FIXED = 0x10
+_MADV_COLLAPSE = 25
+_HUGE_PAGE = 2 << 20
 _MAP_FAILED = ctypes.c_void_p(-1).value
 _LEAST_MAPPED = 1 << 18  # Less is quicker to read, and a process may have only so many mappings.
 
@@ -25,6 +27,7 @@ _libc = ctypes.CDLL(None, use_errno=True)
 _libc.mmap.restype = ctypes.c_void_p
 _libc.mmap.argtypes = [ctypes.c_void_p, ctypes.c_size_t, *[ctypes.c_int] * 3, ctypes.c_long]
 _libc.munmap.argtypes = [ctypes.c_void_p, ctypes.c_size_t]
+_libc.madvise.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
 
 
 def scratch() -> BinaryIO:
@@ -40,6 +43,24 @@ def write_all(descriptor: int, data: Any) -> None:
         rest = rest[os.write(descriptor, rest) :]
 
 
+def _lay_huge_pages(descriptor: int, size: int) -> None:
+    """Lengthens an empty file by whole huge pages, which are filled, read and freed far faster.
+
+    The kernel collapses only what has a page already, and is mapped at a huge page's boundary.
+    Where it will not, as before Linux 6.1, the file serves as well.
+    """
+    size -= size % _HUGE_PAGE
+    if size < 2 * _HUGE_PAGE:
+        return
+    for start in range(0, size, _HUGE_PAGE):
+        os.pwrite(descriptor, b"\0", start + _HUGE_PAGE - 1)
+    room = _map(None, size + _HUGE_PAGE, mmap.MAP_ANONYMOUS)
+    address = room + -room % _HUGE_PAGE
+    _libc.mmap(address, size, mmap.PROT_READ, mmap.MAP_SHARED | _MAP_FIXED, descriptor, 0)
+    _libc.madvise(address, size, _MADV_COLLAPSE)
+    _libc.munmap(room, size + _HUGE_PAGE)
+
+
 @dataclasses.dataclass
 class Content:
     """A file's bytes, which are made a piece at a time so that the file is the only whole copy."""
@@ -53,8 +74,10 @@ class Content:
 
         def write_part(part: tuple[BinaryIO, Sequence[Piece]]) -> None:
             file, pieces = part
+            _lay_huge_pages(file.fileno(), self.size * len(pieces) // len(self.pieces))
             for piece in pieces:
                 write_all(file.fileno(), piece())
+            file.truncate()
             file.seek(0)
 
         parts = list(zip(files, divided(self.pieces, len(files)), strict=True))

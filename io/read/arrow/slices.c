@@ -7,7 +7,10 @@
 #include "runtime/parallel.h"
 #include "runtime/steps.h"
 
-enum { STREAM_THREADS = 8 }; /* More would only wait for the one that is reading. */
+enum {
+    STREAM_THREADS = 8, /* More would only wait for the one that is reading. */
+    LEAST_THREAD_ROWS = 1 << 14,
+};
 
 /* One thread's counted memory for a column, by buffer. */
 struct rooms {
@@ -216,13 +219,13 @@ bool arrow_read_slices(struct arrow_table *table, bool in_order, arrow_slice_rea
     if (table->batch_count == 0 && !arrow_table_list(table, err))
         return false;
     bool is_listed = table->has_ended;
-    uint64_t wanted = is_listed ? table->rows / PARALLEL_ITEMS : STREAM_THREADS;
+    uint64_t wanted = is_listed ? table->rows / LEAST_THREAD_ROWS : STREAM_THREADS;
     size_t count = in_order ? 1 : larger(1, smaller(wanted, parallel_threads()));
-    struct slicer slicer = {
-        {collection, is_listed, read_slice, parse_slice, is_listed ? table->slices : UINT64_MAX},
-        table,
-        read,
-        context};
+    struct slicer slicer = {{collection, is_listed, read_slice, parse_slice,
+                             is_listed ? table->slices : UINT64_MAX, is_listed ? table->rows : 0},
+                            table,
+                            read,
+                            context};
     if (!COUNTED_GROW(collection->budget, slicer.threads, count, err))
         return false;
     enum { SERIAL_SLICES = 4 }; /* Of a stream, before threads are thought worth waking. */

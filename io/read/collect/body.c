@@ -152,6 +152,7 @@ bool parse_body(struct head *head, char separator, rows_parser *parse, const voi
         .line = head->lines.number,
     };
     size_t unused = head->length - (size_t)(head->lines.at - head->buffer);
+    body.reader.expected_rows = size / (unused + 1) * count_line_ends(head->lines.at, unused);
     uint64_t threads =
         size ? (size - head->offset + CHUNK_BYTES / 2) / CHUNK_BYTES : STREAM_THREADS;
     bool ok = carry(&body, head->lines.at, unused, err) &&

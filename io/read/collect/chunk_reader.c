@@ -75,12 +75,24 @@ static uint32_t count_threads(const struct budget *budget, uint64_t wanted)
     return MAX(1, MIN(wanted, MIN(affordable, available)));
 }
 
+/* Mapping a block waits for other threads' page faults, so a large input gets a few large blocks.
+ */
+static size_t size_of_blocks(const struct chunk_reader *reader, uint32_t threads)
+{
+    enum { BLOCKS_A_THREAD = 2, BUDGET_DIVISOR = 16, MOST_BYTES = 32 << 20 };
+    uint64_t bytes = MIN(reader->expected_rows * sizeof(struct edge) / BLOCKS_A_THREAD,
+                         budget_left(reader->collection->budget) / BUDGET_DIVISOR) /
+                     threads;
+    return (size_t)1 << (63 - __builtin_clzll(MIN(bytes, MOST_BYTES) | 1));
+}
+
 bool read_chunks(struct chunk_reader *reader, uint64_t end, uint64_t threads, struct error *err)
 {
     uint32_t count = count_threads(reader->collection->budget, threads);
     struct chunk_worker workers[count];
+    size_t block_bytes = size_of_blocks(reader, count);
     for (uint32_t i = 0; i < count; i++)
-        workers[i] = (struct chunk_worker){.collector.into = reader->collection};
+        workers[i] = (struct chunk_worker){{reader->collection, block_bytes}};
     reader->workers = workers;
     reader->end = end;
     pthread_mutex_init(&reader->lock, NULL);

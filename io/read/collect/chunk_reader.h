@@ -27,6 +27,7 @@ struct chunk_reader {
     bool seekable;
     chunk_step *read, *parse;
     uint64_t limit; /* No chunk from here on matters: the input ends or has failed before it. */
+    uint64_t expected_rows; /* 0 if nothing tells. */
 
     pthread_mutex_t lock;
     pthread_cond_t turn_passed;

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Blocks double in size, so a small graph takes little and a large one gets whole huge pages. */
+/* Blocks double in size, so a small graph takes little and a large one gets whole huge pages. A
+ * reader that expects many rows may start beyond these. */
 enum { FIRST_BLOCK_BYTES = 4 << 10, LARGEST_BLOCK_BYTES = 4 << 20 };
 
 bool collection_init(struct collection *collection, struct budget *budget, struct control *control,
@@ -216,7 +217,7 @@ bool collector_make_room(struct collector *collector, struct error *err)
     if (collector->next != collector->end)
         return true;
     struct collection *collection = collector->into;
-    size_t bytes = FIRST_BLOCK_BYTES;
+    size_t bytes = larger(FIRST_BLOCK_BYTES, collector->least_block_bytes);
     if (collector->block) {
         bytes = block_bytes(collector) + COUNTED_OVERHEAD;
         bytes *= bytes < LARGEST_BLOCK_BYTES ? 2 : 1;
@@ -365,8 +366,19 @@ bool collector_flush(struct collector *collector, struct error *err)
            (!collector->lookups || lookups_flush(collector->lookups, err));
 }
 
+static void shrink_block(const struct collector *collector)
+{
+    struct edge_block block = block_of(collector);
+    void *arrays[] = {block.edges, block.upper, block.weights};
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
+        if (arrays[i])
+            counted_shrink(arrays[i], block.count * sizeof(struct edge));
+}
+
 void collector_close(struct collector *collector)
 {
+    if (collector->block && collector->least_block_bytes > LARGEST_BLOCK_BYTES)
+        shrink_block(collector);
     finish_block(collector);
     counted_free(collector->lookups);
     collector->lookups = NULL;

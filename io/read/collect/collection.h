@@ -34,6 +34,7 @@ struct collection {
 /* One thread's writer to a collection. Starts as `{.into = collection}`. */
 struct collector {
     struct collection *into;
+    size_t least_block_bytes; /* 0, or a power of two. */
     struct edge *block, *next, *end;
     struct edge *upper; /* These two are the block's, and NULL until they are needed. */
     double *weights;

@@ -2,20 +2,31 @@
 
 #include "io/read/text/row.h"
 
-enum { MOST_DIGITS = 19 };
+#include <endian.h>
+#include <string.h>
 
-/* Returns the end of the digits at `at`, or NULL if there are none or they have a leading zero. */
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+enum { WORD_DIGITS = 8, MOST_DIGITS = 19 };
+
+/* Returns the end of the digits at `at`, or NULL if there are none or they have a leading zero.
+ * Eight bytes are classified and converted at once, so a number's length costs no branch. */
 static inline char *scan_integer(char *at, uint64_t *value)
 {
-    unsigned digits = leading_digits(at);
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    word = le64toh(word) ^ EACH_BYTE('0');
+    /* A byte above 9 gets its top bit set. Its carry can spoil only the bytes after it. */
+    uint64_t others = ((word + EACH_BYTE(0x80 - 10)) | word) & EACH_BYTE(0x80);
+    unsigned digits = others ? (unsigned)__builtin_ctzll(others) / 8 : WORD_DIGITS;
     if (digits == 0 || (*at == '0' && digits > 1))
         return NULL;
 
-    uint64_t word = digit_values(at) << 8 * (WORD_DIGITS - digits);
+    word <<= 8 * (WORD_DIGITS - digits);
     word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
     word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
     *value = (uint32_t)(word * 10000 + (word >> 32));
-    if (digits == WORD_DIGITS)
+    if (!others)
         for (; digits < MOST_DIGITS && is_digit(at[digits]); digits++)
             *value = *value * 10 + (uint64_t)(at[digits] - '0');
     return at + digits;

@@ -96,13 +96,11 @@ struct survey {
  * splitting each such line would take longer than loading it. */
 static void skip_digit_rows(struct lines *lines, uint64_t *lengths)
 {
-    for (char *at; lines->at < lines->end; lines->at = next_line(at), lines->number++) {
+    for (; lines->at < lines->end; lines_skip(lines)) {
         uint32_t fields = 0;
-        for (at = lines->at; is_digit(*at) || is_blank(*at);) {
-            unsigned digits = leading_digits(at);
-            at += digits + !digits;
-            fields += digits && !is_digit(*at);
-        }
+        const char *at = lines->at;
+        for (; is_digit(*at) || is_blank(*at); at++)
+            fields += is_digit(*at) && !is_digit(at[1]);
         if (fields < 2 || !is_line_end(*at))
             return;
         *lengths |= UINT64_C(1) << fields % 64;

@@ -222,6 +222,7 @@ static bool collect_rows(struct array *array, struct error *err)
     size_t most_rows = divide_up(CHUNK_BYTES, array->pieces * array->layout.stride);
     array->chunk_rows = smaller(edges, most_rows);
     array->reader.limit = divide_up(edges, most_rows);
+    array->reader.expected_rows = array->reader.seekable ? edges : 0;
     bool ok = (array->reader.seekable || hold_first_columns(array, err)) &&
               read_chunks(&array->reader, UINT64_MAX, edges / PARALLEL_ITEMS, err);
     counted_free(array->held);

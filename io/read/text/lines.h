@@ -1,11 +1,9 @@
 /* A line ends with LF, CRLF or a lone CR. */
 #pragma once
 
-#include <endian.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <string.h>
 
 /* Whole lines: the byte before `end` closes one, so a scan for a line's end needs no other bound.
  * LINES_PADDING bytes after `end` may be read. */
@@ -29,26 +27,6 @@ static inline bool is_blank(char byte)
 static inline bool is_digit(char byte)
 {
     return byte >= '0' && byte <= '9';
-}
-
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-enum { WORD_DIGITS = 8 };
-
-/* The next WORD_DIGITS bytes, the first lowest, with each digit as its value. */
-static inline uint64_t digit_values(const char *at)
-{
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-    return le64toh(word) ^ EACH_BYTE('0');
-}
-
-/* Up to WORD_DIGITS. They are counted at once, so a number's length costs no branch. */
-static inline unsigned leading_digits(const char *at)
-{
-    /* A byte above 9 gets its top bit set. Its carry can spoil only the bytes after it. */
-    uint64_t word = digit_values(at);
-    uint64_t others = ((word + EACH_BYTE(0x80 - 10)) | word) & EACH_BYTE(0x80);
-    return others ? (unsigned)__builtin_ctzll(others) / 8 : WORD_DIGITS;
 }
 
 /* The start of the line after the one that `at` is in. */
