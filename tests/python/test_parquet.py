@@ -122,6 +122,26 @@ def test_parts_are_read_in_order_and_by_their_columns_names(client, call):
     assert edges_of(client.graph("g")) == [(1, 2), (4, 3)]
 
 
+def test_the_index_of_pandas_is_no_column_even_before_a_partition(client, call):
+    shuffled = table_of(ARCS, "a", "b").to_pandas().iloc[[3, 0, 4, 1, 2]]
+    shuffled.to_parquet("edges", partition_cols=["b"])
+    call("graph.load", graph="g", edges="edges", directed=True)
+    assert edges_of(client.graph("g")) == ARCS
+
+
+def test_parts_need_agree_only_on_the_columns_that_are_needed(client, call):
+    os.mkdir("edges")
+    pq.write_table(table_of([(1, 2, "x")], "source", "target", "note"), "edges/a")
+    pq.write_table(table_of([(3, 4, 0.5)], "source", "target", "note"), "edges/b")
+    call("graph.load", graph="g", edges="edges", directed=True)
+    assert edges_of(client.graph("g")) == [(1, 2), (3, 4)]
+    with pytest.raises(gqd.Error, match="edges/b: .*note has incompatible types"):
+        call("graph.load", graph="h", edges="edges", columns=["source", "note"])
+    pq.write_table(pa.table([[1], [2], [3], [4], [5]], list("xxabc")), "twice.parquet")
+    with pytest.raises(gqd.Error, match="two columns have the same name"):
+        call("graph.load", graph="h", edges="twice.parquet", columns=[2, 3])
+
+
 def test_a_damaged_input_changes_nothing(client, call, tmp_path):
     graph = client.load("g", ARCS, directed=True)
     os.mkdir("parts")

@@ -13,8 +13,8 @@ from ._memory import Content
 from ._optional import is_instance
 
 END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
+PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 
-_PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 _BATCH_ROWS = 1 << 16
 _TEXT_BYTES = 16  # A guess, which only decides the number of threads.
 
@@ -50,7 +50,7 @@ def table_of(data: Any) -> tuple[list[str], Callable[[list[int]], list[Any]]] | 
 
     # pyarrow makes a column of a frame's unnamed index, which must not be taken for a weight.
     names = reader.schema.names
-    kept = [i for i, name in enumerate(names) if not _PANDAS_INDEX.fullmatch(name)]
+    kept = [i for i, name in enumerate(names) if not PANDAS_INDEX.fullmatch(name)]
 
     def take(positions: list[int]) -> list[Any]:
         return list(reader.read_all().select([kept[p] for p in positions]).columns)

@@ -19,7 +19,7 @@ from typing import Any, BinaryIO, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ._arrow_inputs import END_OF_STREAM, plain, plain_type
+from ._arrow_inputs import END_OF_STREAM, PANDAS_INDEX, plain, plain_type
 from ._conversion import Needs
 from ._edges import usual_ends
 from ._errors import BadInput, InvalidParams, Storage
@@ -87,24 +87,39 @@ def _partition_type(values: set[str | None]) -> Any:
     return pa.int64() if are_integers else pa.string()
 
 
-def _schema_of(parts: Sequence[_Part]) -> Any:
-    """Parts may order their columns differently, or give one a wider type."""
-    schema = None
-    for part in parts:
-        with _reading(part) as file:
-            own = pa.schema([(field.name, plain_type(field.type)) for field in file.schema_arrow])
-            schema = pa.unify_schemas([schema or own, own], promote_options="permissive")
-    assert schema is not None
-    for key in dict.fromkeys(key for part in parts for key in part.partitions):
-        if key not in schema.names:
-            kind = _partition_type({part.partitions.get(key) for part in parts})
-            schema = schema.append(pa.field(key, kind))
+def _stored_columns(part: _Part) -> tuple[tuple[str, Any], ...]:
+    """The daemon passes over pandas' index at a table's end, but here partitions may follow it."""
+    with _reading(part) as file:
+        columns = [(field.name, plain_type(field.type)) for field in file.schema_arrow]
+        if len(dict(columns)) < len(columns):
+            raise pa.ArrowInvalid("two columns have the same name; rename one")
+    while len(columns) > 1 and PANDAS_INDEX.fullmatch(columns[-1][0]):
+        columns.pop()
+    return tuple(columns)
+
+
+def _schema_of(parts: Sequence[_Part], needs: Needs) -> Any:
+    """Parts may order their columns differently, or give one a wider type.
+
+    A column that is not needed gets the null type, which takes no bytes. It keeps its name and its
+    place, so that the daemon chooses columns as it would among them all.
+    """
+    schemas = {part.name: _stored_columns(part) for part in parts}
+    stored = dict.fromkeys(name for own in schemas.values() for name, _ in own)
+    keys = dict.fromkeys(key for part in parts for key in part.partitions if key not in stored)
+    names = [*stored, *keys]
+    needed = _needed(names, needs)
+    types = {key: _partition_type({part.partitions.get(key) for part in parts}) for key in keys}
+    schema = pa.schema([(n, types[n] if n in keys and n in needed else pa.null()) for n in names])
+    for name, own in schemas.items():
+        with _blaming(name):
+            wanted = pa.schema([field for field in own if field[0] in needed])
+            schema = pa.unify_schemas([schema, wanted], promote_options="permissive")
     return schema
 
 
-def _needed(schema: Any, needs: Needs) -> list[str]:
+def _needed(names: list[str], needs: Needs) -> list[str]:
     """All, unless it is certain which."""
-    names: list[str] = schema.names
     wanted = needs.columns or (usual_ends(names) if needs.edges else None)
     chosen = [names[c] if isinstance(c, int) and 0 <= c < len(names) else c for c in wanted or ()]
     is_certain = len(chosen) >= 2 + needs.weights and all(name in names for name in chosen)
@@ -112,16 +127,19 @@ def _needed(schema: Any, needs: Needs) -> list[str]:
 
 
 def _column(batch: Any, field: Any, part: _Part) -> Any:
+    if field.type == pa.null():
+        return pa.nulls(len(batch))
     if field.name in batch.schema.names:
         column = plain(batch[field.name])
         return column if column.type == field.type else column.cast(field.type)
     value = part.partitions.get(field.name)
-    if value is None or field.type == pa.null():
+    if value is None:
         return pa.nulls(len(batch), field.type)
     return pa.repeat(pa.scalar(value).cast(field.type), len(batch))
 
 
-def _messages(parts: Sequence[_Part], schema: Any, needed: list[str]) -> Iterator[Any]:
+def _messages(parts: Sequence[_Part], schema: Any) -> Iterator[Any]:
+    needed = [field.name for field in schema if field.type != pa.null()]
     yield schema.serialize()
     for part in parts:
         with _reading(part) as file:
@@ -145,11 +163,7 @@ def _seekable(descriptor: int, files: contextlib.ExitStack) -> BinaryIO:
 
 
 def read(source: str | int, name: str, needs: Needs, sink: int) -> None:
-    """From a path, which may be a folder's, or from a descriptor that errors call `name`.
-
-    A column that is not needed gets the null type, which takes no bytes. It keeps its name and its
-    place, so that the daemon chooses columns as it would among them all.
-    """
+    """From a path, which may be a folder's, or from a descriptor that errors call `name`."""
     with contextlib.ExitStack() as files:
         if isinstance(source, int):
             parts = [_Part(name, {}, _seekable(source, files))]
@@ -160,10 +174,7 @@ def read(source: str | int, name: str, needs: Needs, sink: int) -> None:
             raise BadInput(
                 f"{source}: the folder has no parts; give a file, or a folder of Parquet"
             )
-        whole = _schema_of(parts)
-        needed = _needed(whole, needs)
-        schema = pa.schema([(f.name, f.type if f.name in needed else pa.null()) for f in whole])
-        for message in _messages(parts, schema, needed):
+        for message in _messages(parts, _schema_of(parts, needs)):
             write_all(sink, message)
 
 
