@@ -268,6 +268,15 @@ def test_lone_columns_and_exact_types(client):
     assert edges_of(client.load("i", graph.export(), weighted=True)) == [(1, 2, 0.1)]
 
 
+def test_the_widest_integers_of_polars_and_duckdb(client):
+    wide = pl.Series([2**127 - 1, 5], dtype=pl.Int128)
+    frame = pl.DataFrame({"src": wide, "dst": pl.Series(["x", 6], dtype=pl.Object), "other": wide})
+    graph = client.load("g", frame, directed=True)
+    assert edges_of(graph) == [(str(2**127 - 1), "x"), ("5", "6")]
+    relation = duckdb.sql(f"select '{2**128 - 1}'::uhugeint as a, 7::uhugeint as b")
+    assert edges_of(client.load("h", relation, directed=True)) == [(str(2**128 - 1), "7")]
+
+
 def test_the_index_of_pandas_is_no_column(client):
     shuffled = pa.table(pd.DataFrame(ARCS, columns=["a", "b"]).iloc[[3, 0, 4, 1, 2]])
     assert shuffled.num_columns == 3

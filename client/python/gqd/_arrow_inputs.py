@@ -15,6 +15,7 @@ from ._optional import is_instance
 END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 
+_POLARS_OWN = ("Int128", "UInt128", "Object")
 _BATCH_ROWS = 1 << 16
 _TEXT_BYTES = 16  # A guess, which only decides the number of threads.
 
@@ -35,12 +36,26 @@ def kind_of(column: Any) -> str:
     return "f" if kind in (pa.float32(), pa.float64()) else "O"
 
 
+def _of_duckdb(relation: Any, positions: list[int]) -> list[Any]:
+    """It computes only what is asked of it. It would give a UHUGEINT of 2^127 or more as negative."""
+    casts = ["::varchar" * (str(kind) == "UHUGEINT") for kind in relation.types]
+    wanted = ", ".join(f"#{position + 1}{casts[position]}" for position in positions)
+    return list(pa.table(relation.project(wanted)).columns)
+
+
+def _of_polars(frame: Any, positions: list[int]) -> list[Any]:
+    """pyarrow cannot import its widest integers, and would take its objects for their addresses."""
+    columns = map(frame.to_series, positions)
+    return [c.to_list() if str(c.dtype) in _POLARS_OWN else column_of(c) for c in columns]
+
+
 def table_of(data: Any) -> tuple[list[str], Callable[[list[int]], list[Any]]] | None:
     """The names of a stream's columns, and a function that reads some. None for a lone column."""
-    if is_instance(data, "duckdb", "DuckDBPyRelation"):  # It computes only what is asked of it.
-        return data.columns, lambda positions: pa.table(
-            data.project(", ".join(f"#{position + 1}" for position in positions))
-        ).columns
+    if is_instance(data, "duckdb", "DuckDBPyRelation"):
+        return data.columns, functools.partial(_of_duckdb, data)
+    if is_instance(data, "polars", "DataFrame"):
+        data = data.drop(filter(PANDAS_INDEX.fullmatch, data.columns))
+        return data.columns, functools.partial(_of_polars, data)
     try:
         reader = pa.RecordBatchReader.from_stream(data)
     except pa.ArrowInvalid as refusal:
