@@ -2,6 +2,7 @@
  * to drop, nor see a hang-up while they are not reading. */
 #include "server/net/connection.h"
 
+#include "runtime/arithmetic.h"
 #include "server/base/limits.h"
 #include "server/loop/timer.h"
 
@@ -15,7 +16,8 @@
 
 enum {
     VECTORS_PER_SEND = 64,
-    DELIVERY_POLL_MS = 50, /* No event tells that the peer has read what was sent. */
+    DELIVERY_POLL_MS = 50,   /* No event tells that the peer has read what was sent. */
+    LEAST_SEND_CHARGE = 512, /* The kernel's own bytes for a send, which SIOCOUTQ includes. */
 };
 
 struct connection {
@@ -33,7 +35,7 @@ struct connection {
     size_t fd_count, shed_fds;
 
     struct message unsent;
-    size_t fds_in_flight;
+    size_t fds_in_flight, most_fds_of_a_send;
     struct timer *delivery_poll; /* While there are any. */
     bool hung_up;
 };
@@ -107,26 +109,35 @@ static void receive(struct connection *connection)
     connection->wants_input = false;
 }
 
+/* A peer that pipelines may never empty the socket, so what is in it bounds the unread sends. */
 static void check_delivery(struct connection *connection)
 {
-    int unread;
-    if (connection->fds_in_flight && ioctl(connection->fd, SIOCOUTQ, &unread) == 0 && unread > 0)
+    int unread = 0;
+    if (!connection->fds_in_flight)
         return;
-    connection->fds_in_flight = 0;
-    timer_cancel(&connection->delivery_poll);
+    ioctl(connection->fd, SIOCOUTQ, &unread);
+    size_t sends = divide_up((size_t)unread, LEAST_SEND_CHARGE);
+    connection->fds_in_flight =
+        smaller(connection->fds_in_flight, sends * connection->most_fds_of_a_send);
+    if (!connection->fds_in_flight) {
+        connection->most_fds_of_a_send = 0;
+        timer_cancel(&connection->delivery_poll);
+    }
 }
 
 static void on_delivery_poll(void *context)
 {
     struct connection *connection = context;
+    size_t before = connection->fds_in_flight;
     check_delivery(connection);
-    if (!connection->fds_in_flight)
+    if (connection->fds_in_flight < before)
         connection->on_event(connection->owner);
 }
 
 static void note_in_flight(struct connection *connection, size_t fds)
 {
     connection->fds_in_flight += fds;
+    connection->most_fds_of_a_send = larger(connection->most_fds_of_a_send, fds);
     if (!connection->delivery_poll)
         connection->delivery_poll = timer_start(connection->poll.loop, DELIVERY_POLL_MS,
                                                 DELIVERY_POLL_MS, on_delivery_poll, connection);

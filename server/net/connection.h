@@ -52,7 +52,7 @@ size_t connection_unsent_bytes(const struct connection *connection);
 /* The part of what they take that no budget counts: see struct message. */
 size_t connection_unsent_memory(const struct connection *connection);
 /* Descriptors that are unsent, or may still lie in the socket. The kernel limits the latter for the
- * daemon as a whole, even after a hang-up. `on_event` is called once they have been read. */
+ * daemon as a whole, even after a hang-up. `on_event` is called as they are read. */
 size_t connection_undelivered_fds(const struct connection *connection);
 /* Nobody is listening any more, as against a client that has only stopped writing. */
 bool connection_hung_up(const struct connection *connection);

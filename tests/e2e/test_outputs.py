@@ -253,6 +253,18 @@ def test_descriptors_that_lie_unread_count_against_their_user(start_daemon, how)
     assert in_memory(other, "sort", keys=[1])[0]["rows_written"] == 1
 
 
+def test_descriptors_that_were_read_do_not_count_while_later_ones_wait(start_daemon):
+    daemon = start_daemon("cpu", "--user-descriptors", "20")
+    client, other = daemon.connect(), daemon.connect()
+    client.send("sort", keys=[1], output=MEMORY)
+    for sent in range(2, 60):
+        client.send("sort", keys=[1], output=MEMORY)
+        wait_until(lambda sent=sent: stat(other, "jobs", "done") == sent)
+        _, fds = receive(client)  # A read ends with the reply that has descriptors.
+        assert len(fds) == 1
+        os.close(fds[0])
+
+
 def test_under_a_limit_on_memory_tables_count_until_they_are_released(start_daemon, tmp_path):
     (tmp_path / "cgroup").write_text("0::/\n")
     (tmp_path / "mountinfo").write_text(f"1 1 0:1 / {tmp_path} rw - cgroup2 cgroup2 rw\n")
