@@ -294,16 +294,16 @@ def test_duckdb_computes_only_the_columns_that_are_needed(client):
 @pytest.mark.parametrize(
     "columns, params, message",
     [
-        ({"a": [1, None], "b": [2, 3]}, {}, "source, row 1 .* missing"),
-        ({"a": ["x", "y"], "b": ["z", None]}, {}, "target, row 1 .* missing"),
-        ({"a": ["x", ""], "b": ["z", "x"]}, {}, "row 1.* empty"),
-        ({"a": [1.0, 1.5], "b": [2, 3]}, {}, "source, row 1 .* not an exact integer"),
-        ({"a": [Decimal("1.5")], "b": [2]}, {}, "source.* (decimal|integer)"),
+        ({"a": [1, None], "b": [2, 3]}, {}, "column 'a', row 1 .* missing"),
+        ({"a": ["x", "y"], "b": ["z", None]}, {}, "column 'b', row 1 .* missing"),
+        ({"a": ["x", ""], "b": ["z", "x"]}, {}, "row 1: column 'a': .* empty"),
+        ({"a": [1.0, 1.5], "b": [2, 3]}, {}, "column 'a', row 1 .* not an exact integer"),
+        ({"a": [Decimal("1.5")], "b": [2]}, {}, "column 'a'.* (decimal|integer)"),
         ({"a": [True], "b": [2]}, {}, "not an integer or a string"),
         ({"a": [[1]], "b": [2]}, {}, "not an integer or a string"),
         ({"a": pa.array([1], "timestamp[us]"), "b": [2]}, {}, "times are not ids"),
         ({"a": [1, 2], "b": [2, 3], "c": [1, None]}, {"weighted": True}, "row 1 .* missing"),
-        ({"a": [1, 2], "b": [2, 3], "c": [1, -1]}, {"weighted": True}, "row 1.* negative"),
+        ({"a": [1, 2], "b": [2, 3], "c": [1, -1]}, {"weighted": True}, "row 1: column 'c'.* neg"),
         ({"a": [1], "b": [2], "c": ["3"]}, {"weighted": True}, "not a real number"),
         ({"a": [1], "b": [2], "c": [3]}, {}, "Give columns"),
     ],
@@ -313,6 +313,13 @@ def test_a_bad_table_changes_nothing(client, convert, columns, params, message):
     with pytest.raises(gqd.BadInput, match=message):
         client.load("g", convert(pa.table(columns)), replace=True, **params)
     assert edges_of(graph) == ARCS
+
+
+def test_an_update_names_the_column_of_the_table_at_fault(client):
+    graph = client.load("g", ARCS)
+    good, bad = table_of([("x", "y")], "a", "b"), table_of([("x", "")], "c", "d")
+    with pytest.raises(gqd.BadInput, match="^delete: row 0: column 'd': the id '' is empty"):
+        graph.update(insert=good, delete=bad)
 
 
 def test_bad_keys(client):

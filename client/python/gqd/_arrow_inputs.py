@@ -37,7 +37,7 @@ def kind_of(column: Any) -> str:
 
 
 def _of_duckdb(relation: Any, positions: list[int]) -> list[Any]:
-    """It computes only what is asked of it. It would give a UHUGEINT of 2^127 or more as negative."""
+    """It computes only what is asked for. As Arrow, a UHUGEINT of 2^127 or more is negative."""
     casts = ["::varchar" * (str(kind) == "UHUGEINT") for kind in relation.types]
     wanted = ", ".join(f"#{position + 1}{casts[position]}" for position in positions)
     return list(pa.table(relation.project(wanted)).columns)

@@ -17,6 +17,7 @@ from ._wire import MOST_DESCRIPTORS, Json, Pool
 _EDGES = ("edges", "insert", "delete")
 _ONLY_FOR_FILES = ("format", "header", "separator", "encoding", "bad_rows")
 _ESCAPED = re.compile(r"'+ *[-=+@\t\r\n]")
+_CELL = re.compile(r"(?P<place>((?P<input>[a-z]+): )?(row \d+: )?)column '(?P<role>\w+)'")
 
 INPUTS = frozenset([*_EDGES, "pattern_graph", "labels", *VERTEX_WEIGHTS, *NUMBERS])
 
@@ -31,6 +32,7 @@ class Attachments:
         self._files = files
         self._contents: dict[str, Content] = {}
         self._file_names: list[str] = []
+        self._columns: dict[str, dict[str, str]] = {}  # Of each input's Facts.
         self.descriptors: list[int] = []
         self.loops_added = 0
 
@@ -47,9 +49,14 @@ class Attachments:
             if self._params.get(name) == "parquet" and self._method != "graph.export":
                 self._params[name] = "arrow"
 
-    def sole_file_name(self) -> str:
-        """For an error, since the daemon has only the descriptor."""
-        return self._file_names[0] if len(self._file_names) == 1 and not self._contents else ""
+    def in_callers_terms(self, refusal: str) -> str:
+        """The daemon knows neither a file's name nor what a frame calls its columns."""
+        if len(self._file_names) == 1 and self._file_names[0] and not self._contents:
+            return f"{self._file_names[0]}: {refusal}"
+        cell = _CELL.match(refusal)
+        if cell and (column := self._columns.get(cell["input"] or "edges", {}).get(cell["role"])):
+            return cell["place"] + column + refusal[cell.end() :]
+        return refusal
 
     def _write_contents(self) -> None:
         """They share the descriptors that are left, less one for an output, by their sizes."""
@@ -125,6 +132,7 @@ class Attachments:
             if name != "edges":
                 reading.weighted = name == "insert" and graph["weighted"]
             self._contents[name], facts = edges_content(params[name], reading)
+            self._columns[name] = facts.columns
             self._declare(name, facts)
             widths += [2 + reading.weighted] * (self._contents[name].format == "csv")
         # These serve every input. Beside a file or an array, our header alone names the columns.

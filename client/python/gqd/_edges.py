@@ -21,6 +21,7 @@ from ._errors import BadInput, InvalidParams
 from ._memory import Content
 from ._optional import has_pyarrow, is_instance, require_pyarrow
 
+_ROLES = ("source", "target", "weight")
 _USUAL_NAMES = [("source", "target"), ("src", "dst"), ("from", "to"), ("origin", "destination")]
 
 
@@ -44,6 +45,8 @@ class Facts:
     vertices: int | None = None
     labels: dict[Any, Any] | None = None
     loops_added: int = 0
+    # What an error calls each of _ROLES, if the data has its own names for them.
+    columns: dict[str, str] = dataclasses.field(default_factory=dict)
 
 
 def split_rows(rows: Iterable[Any], what: str, widths: range) -> list[Column]:
@@ -203,7 +206,9 @@ def _columns_of(data: Any, reading: Reading, facts: Facts) -> list[Any]:
     _refuse(reading, data, "label")
     if table := _named_columns(data):
         names, take = table
-        return take(_choose_columns(names, reading))
+        positions = _choose_columns(names, reading)
+        facts.columns = {_ROLES[i]: f"column {names[p]!r}" for i, p in enumerate(positions)}
+        return take(positions)
     _refuse(reading, data, "weight")
     if hasattr(data, "__array__") and not is_instance(data, "pandas", "Series"):
         return _of_array(as_column(data, "edges"), reading)
@@ -227,10 +232,10 @@ def edges_content(data: Any, reading: Reading) -> tuple[Content, Facts]:
     facts = Facts()
     if _is_ready(data, reading):
         return array_content([data], data.shape), facts
-    source, target, *weight = _columns_of(data, reading, facts)
-    columns = {"source": as_ids(source, "source"), "target": as_ids(target, "target")}
-    if weight:
-        columns["weight"] = as_weights(weight[0], "weight")
+    columns = {
+        role: (as_weights if role == "weight" else as_ids)(values, facts.columns.get(role, role))
+        for role, values in zip(_ROLES, _columns_of(data, reading, facts), strict=False)
+    }
     return table_content(columns, may_be_npy=not reading.as_text), facts
 
 

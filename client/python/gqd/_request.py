@@ -120,8 +120,7 @@ class Request:
                     watcher, attachments.descriptors, parts if wants_table else None
                 )
             except BadInput as error:
-                if name := attachments.sole_file_name():
-                    error.args = (f"{name}: {error}",)
+                error.args = (attachments.in_callers_terms(str(error)),)
                 raise
 
     def _exchange(
