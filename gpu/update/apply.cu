@@ -8,6 +8,9 @@ static const uint64_t GROWTH_DIVISOR = 2;
 /* The free space that must be there for each byte wanted before holes are tried: a tight heap
  * seldom has holes long enough for hubs, and a search that fails is slow. */
 static const uint64_t HOLES_PER_BYTE = 2;
+/* Where the quota holds at most so many batches of a size, the search for their holes takes longer
+ * than the compactions that it would save. Each such batch gets an arena of its own. */
+static const uint64_t FEW_BATCHES = 16, LEAST_LARGE_BATCH_BYTES = 4 << 20;
 
 uint64_t compaction_bytes(uint32_t vertices, uint64_t arcs)
 {
@@ -69,14 +72,15 @@ static __global__ void allocate_lists(const __grid_constant__ struct heap_view h
 
 /* Grows by at least `bytes`, unless that would take the heap past `limit`. */
 static bool grow_within(struct gpu_stream *stream, struct heap *heap, uint64_t bytes,
-                        uint64_t limit)
+                        uint64_t limit, bool is_large)
 {
     auto fits = [&](uint64_t growth) {
         return heap->figures.reserved + heap_growth_bytes(growth) <= limit;
     };
     if (heap->view.arena_count == MAX_ARENAS || !fits(bytes))
         return false;
-    uint64_t generous = smaller(heap->figures.reserved / GROWTH_DIVISOR, MAX_ARENA_BYTES);
+    uint64_t generous =
+        is_large ? 0 : smaller(heap->figures.reserved / GROWTH_DIVISOR, MAX_ARENA_BYTES);
     while (generous > bytes && !fits(generous))
         generous /= 2;
     heap_grow(stream, heap, larger(bytes, generous));
@@ -85,14 +89,16 @@ static bool grow_within(struct gpu_stream *stream, struct heap *heap, uint64_t b
 
 /* The holes are tried first if there are plenty. A new arena is sure to take the rest. */
 static bool allocate_all(struct gpu_stream *stream, const struct changes &changes,
-                         const struct gpu_version *next, uint64_t bytes, uint64_t limit)
+                         const struct gpu_version *next, uint64_t bytes, uint64_t limit,
+                         bool is_large)
 {
     struct heap *heap = &next->family->heap;
     struct arrays scratch = {};
     uint64_t *missing = arrays_add<uint64_t>(stream, &scratch, 1);
-    bool has_room =
-        heap->figures.used + HOLES_PER_BYTE * bytes <= heap->view.granules * GRANULE_BYTES;
-    for (; bytes && (has_room || grow_within(stream, heap, bytes, limit)); has_room = false) {
+    bool has_room = !is_large && heap->figures.used + HOLES_PER_BYTE * bytes <=
+                                     heap->view.granules * GRANULE_BYTES;
+    for (; bytes && (has_room || grow_within(stream, heap, bytes, limit, is_large));
+         has_room = false) {
         stream_zero(stream, missing, sizeof *missing);
         launch_each(stream, allocate_lists, (uint64_t)changes.count * WARP_THREADS, heap->view,
                     next->older->lists, changes, next->lists, missing);
@@ -127,7 +133,9 @@ struct gpu_version *continue_in_heap(struct gpu_stream *stream, struct gpu_versi
     if (possible && table <= room &&
         larger(heap->figures.reserved, heap->figures.used + demand.new_bytes) < limit)
         next = version_continue(stream, old, vertices);
-    bool is_whole = next && allocate_all(stream, changes, next, demand.new_bytes, limit);
+    bool is_large =
+        !quota.is_waived && demand.new_bytes > larger(limit / FEW_BATCHES, LEAST_LARGE_BATCH_BYTES);
+    bool is_whole = next && allocate_all(stream, changes, next, demand.new_bytes, limit, is_large);
     if (is_whole) {
         next->lists.arcs = arcs;
         next->heap_bytes += demand.new_bytes - demand.replaced_bytes;

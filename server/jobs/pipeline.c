@@ -264,10 +264,12 @@ static void on_spin(uv_idle_t *spin)
         uv_idle_stop(spin);
 }
 
-/* A job that has just moved is likely to be back soon, or else its client with another. */
+/* A job that has just moved is likely to be back soon, or else its client with another. With more
+ * jobs than workers, more get done if the loop sleeps and takes several at a time. */
 static void stay_awake(struct pipeline *pipeline)
 {
-    pipeline->spin_until = spin_deadline();
+    bool is_crowded = pipeline->registry.unfinished_count > (size_t)pipeline->workers.count;
+    pipeline->spin_until = is_crowded ? 0 : spin_deadline();
     if (spin_lasts(pipeline->spin_until))
         uv_idle_start(&pipeline->spin, on_spin);
 }
