@@ -215,15 +215,6 @@ struct spread {
     size_t taken; /* Shared between threads. */
 };
 
-/* At least what the rows that are left will take, if they are like those so far. A listing is
- * likely to go on in proportion to its length. */
-static uint64_t expected_bytes(const struct encoders *encoders, const struct outlet *outlet,
-                               uint64_t rows_left)
-{
-    uint64_t bytes = outlet->rows ? rows_left * (outlet->bytes / outlet->rows) : 0;
-    return encoders->total_rows == UNKNOWN_ROWS ? larger(bytes, outlet->bytes / 2) : bytes;
-}
-
 static void work_apart(void *context, uint32_t thread)
 {
     struct spread *spread = context;
@@ -232,7 +223,6 @@ static void work_apart(void *context, uint32_t thread)
     for (size_t i; (i = __atomic_fetch_add(&spread->taken, 1, __ATOMIC_RELAXED)) < spread->count;) {
         struct outlet *outlet = &spread->outlets[i];
         for (struct row_range left = spread->ranges[i]; left.count && !own->failed;) {
-            outlet_expect(outlet, expected_bytes(encoders, outlet, left.count));
             encode(encoders, own, own->blocks, spread->chunk,
                    (struct row_range){left.first, at_most_filled(encoders, left.count)},
                    outlet->rows == 0);

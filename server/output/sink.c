@@ -80,7 +80,7 @@ static bool rewrite_head(struct sink *sink, const struct outlet *outlet, struct 
 static bool complete(struct sink *sink, struct outlet *outlet, struct error *err)
 {
     sink->job->escaped_cells += outlet->escaped;
-    return write_tail(sink, outlet, err) && (!outlet->budget || outlet_trim(outlet, err)) &&
+    return write_tail(sink, outlet, err) &&
            (!rewrites_head(sink) || rewrite_head(sink, outlet, err));
 }
 
@@ -231,7 +231,7 @@ void sink_close(struct sink *sink)
     for (struct outlet *outlet = sink->outlets; outlet < sink->outlets + MAX_REQUEST_FDS; outlet++)
         if (outlet->budget) {
             close(outlet->to.fd);
-            budget_give(outlet->budget, outlet->taken);
+            budget_give(outlet->budget, outlet->bytes);
         }
     text_release(sink->outlets->reply);
     encoders_free(&sink->encoders);

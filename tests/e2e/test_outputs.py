@@ -157,7 +157,7 @@ def test_the_arrays_of_a_listing_can_be_mapped_side_by_side(threaded, limit):
     assert result["complete"] == (limit > 215_820)
 
 
-def test_parts_that_span_huge_pages_hold_their_rows_and_nothing_more(threaded):
+def test_large_parts_hold_their_rows_and_nothing_more(threaded):
     client = threaded.connect()
     keys = range(4 << 20)
     with open(os.memfd_create("keys"), "w+b") as file:
