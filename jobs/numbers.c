@@ -91,15 +91,16 @@ static bool take_inline(const json_t *values, const char *parameter, const enum 
     return true;
 }
 
-bool numbers_of_input(struct job_context *context, int input, const enum number_type *wanted,
+bool numbers_of_input(struct job_context *context, int input, struct number_options options,
                       struct number_array *array)
 {
     const char *parameter = job_drivers[context->args.job]->inputs[input];
     const json_t *values = param_value(context->params, parameter);
     struct budget *budget = context->budget;
+    const enum number_type *wanted = options.type;
     if (json_is_array(values))
         return take_inline(values, parameter, wanted, budget, array, context->err);
-    if (!read_numbers(&context->inputs[input], wanted, budget, context->control, array,
+    if (!read_numbers(&context->inputs[input], options, budget, context->control, array,
                       context->err))
         return input_blame(context->err, parameter);
     return !wanted || numbers_convert(array, *wanted, parameter, context->err);

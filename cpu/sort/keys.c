@@ -64,7 +64,8 @@ static bool compute(struct stream *stream, const struct job_args *args, struct e
     struct sort_job *job = args->query;
     struct call call = call_on(stream, err);
     control_report(call.control, "sorting", 0, 0);
-    return keys_sort(&call, job);
+    return (!job->unsorted || mapped_copy(job->unsorted, job->keys, call.control, err)) &&
+           keys_sort(&call, job);
 }
 
 const struct job_impl cpu_sort = {bytes, compute};

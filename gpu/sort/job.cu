@@ -83,6 +83,18 @@ static void sort_codes(struct gpu_stream *stream, struct sort_job *job,
         sort_keys(stream, keys, job->count, 32);
 }
 
+static void upload_keys(struct gpu_stream *stream, char *device, const struct sort_job *job)
+{
+    const struct mapped *from = job->unsorted;
+    if (!from || stream->failed)
+        return stream_upload(stream, device, job->keys,
+                             (uint64_t)job->count * number_bytes(job->type));
+    struct copy_range ranges[MAX_MAPPED_RUNS];
+    for (size_t i = 0; i < from->count; i++)
+        ranges[i] = {device + from->runs[i].start, from->runs[i].bytes, from->runs[i].length};
+    stream_upload_ranges(stream, ranges, from->count);
+}
+
 template <class Key> static void sort_typed(struct gpu_stream *stream, struct sort_job *job)
 {
     uint32_t count = job->count;
@@ -99,7 +111,7 @@ template <class Key> static void sort_typed(struct gpu_stream *stream, struct so
         double_array_add<uint32_t>(stream, &scratch, job->order ? count : 0);
     Key *originals = coding.is_real && job->order ? arrays_add<Key>(stream, &scratch, count) : NULL;
     Key *input = originals ? originals : keys.current;
-    stream_upload(stream, input, job->keys, count * sizeof(Key));
+    upload_keys(stream, (char *)input, job);
     launch_each(stream, encode_keys<Key>, is_coded ? count : 0, coding, input, count, keys.current);
     launch_each(stream, number_keys, job->order ? count : 0, count, order.current);
     if (!stream->failed)

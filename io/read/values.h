@@ -9,9 +9,9 @@
 /* A one-dimensional .npy file, an Arrow table of one column, or text: numbers apart by lines,
  * commas or blanks, perhaps under a header. A file's narrower numbers are widened to 32 bits. Text
  * is NUMBER_INT64 if that holds it all, else NUMBER_UINT64 if that does, else NUMBER_FLOAT64, which
- * refuses an integer that it would round. With `wanted`, text is instead read straight into that
+ * refuses an integer that it would round. Given a type, text is instead read straight into that
  * type, as by numbers_put(). On failure `array` is left zeroed. */
-bool read_numbers(const struct descriptor *input, const enum number_type *wanted,
+bool read_numbers(const struct descriptor *input, struct number_options options,
                   struct budget *budget, struct control *control, struct number_array *array,
                   struct error *err);
 

@@ -39,22 +39,18 @@ static inline double real_item(struct number_array array, uint64_t index)
 struct check {
     const struct number_array *array;
     double lowest, highest;
-    bool is_whole;           /* Then the bounds must fit 64 bits. */
+    bool is_whole;           /* Then the bounds must fit an int32_t. */
     _Atomic uint32_t misfit; /* The first that has been found, or the array's count. */
 };
 
-/* The same test for signed integers, without reals. Stops at `end` or at a misfit. */
-static inline uint32_t pass_integers(enum number_type type, const struct check *check, uint32_t i,
-                                     uint32_t end)
+/* The usual case, NUMBER_INT32, in vector instructions. */
+static bool all_fit(const struct check *check, uint32_t i, uint32_t end)
 {
-    const void *items = check->array->items;
-    int64_t lowest = (int64_t)check->lowest, highest = (int64_t)check->highest;
-    for (; i < end; i++) {
-        int64_t item = number_at(type, items, i).integer;
-        if (item < lowest || item > highest)
-            break;
-    }
-    return i;
+    const int32_t *items = check->array->items;
+    int32_t lowest = (int32_t)check->lowest, highest = (int32_t)check->highest, misfits = 0;
+    for (; i < end; i++)
+        misfits |= (items[i] < lowest) | (items[i] > highest);
+    return !misfits;
 }
 
 static bool check_step(void *context, size_t index, struct error *err)
@@ -65,10 +61,8 @@ static bool check_step(void *context, size_t index, struct error *err)
     double lowest = check->lowest, highest = check->highest;
     bool may_have_fraction = check->is_whole && number_is_real(array.type);
     uint32_t i = index * STEP_ITEMS, end = step_end(index, STEP_ITEMS, array.count);
-    if (check->is_whole && array.type == NUMBER_INT64)
-        i = pass_integers(NUMBER_INT64, check, i, end);
-    else if (check->is_whole && array.type == NUMBER_INT32)
-        i = pass_integers(NUMBER_INT32, check, i, end);
+    if (check->is_whole && array.type == NUMBER_INT32 && all_fit(check, i, end))
+        return true;
     for (; i < end; i++) {
         double item = real_item(array, i);
         if (!(item >= lowest && item <= highest) ||
@@ -110,7 +104,8 @@ _Static_assert((uint32_t)-1 == NO_NODE, "-1 in an int32_t ends a list");
 
 bool list_read_successors(struct job_context *context, struct number_array *successors)
 {
-    return numbers_of_input(context, SUCCESSORS, NULL, successors) &&
+    return numbers_of_input(context, SUCCESSORS, (struct number_options){.may_narrow = true},
+                            successors) &&
            check_successors(context, successors) &&
            (successors->type == NUMBER_UINT32 ||
             numbers_convert(successors, NUMBER_INT32, "successors", context->err));
@@ -153,7 +148,7 @@ static bool check_real_total(const double *weights, uint32_t count, struct error
 bool list_read_weights(struct job_context *context, uint32_t nodes, struct number_array *weights)
 {
     struct error *err = context->err;
-    if (!numbers_of_input(context, WEIGHTS, NULL, weights))
+    if (!numbers_of_input(context, WEIGHTS, (struct number_options){0}, weights))
         return false;
     if (weights->count != nodes)
         return error_set(err, ERR_BAD_INPUT,

@@ -13,6 +13,7 @@ enum { KEY_COLUMN, ORDER_COLUMN, MOST_COLUMNS };
 
 struct sorting {
     struct number_array keys, order;
+    struct mapped unsorted;
     struct sort_job sort;
     struct column columns[MOST_COLUMNS];
 };
@@ -34,15 +35,20 @@ static bool read_keys(struct job_context *context)
     const json_t *params = context->params;
     enum number_type wanted =
         param_word(params, "type", type_names, param_word(params, "type", short_type_names, 0));
-    if (!numbers_of_input(context, 0, param_value(params, "type") ? &wanted : NULL, keys) ||
+    struct number_options options = {.mapped = &sorting->unsorted};
+    if (param_value(params, "type"))
+        options = (struct number_options){&wanted};
+    if (!numbers_of_input(context, 0, options, keys) ||
         (input_choice(params, "order") != CHOICE_NO &&
          !numbers_new(&sorting->order, NUMBER_UINT32, keys->count, context->budget, context->err)))
         return false;
-    sorting->sort = (struct sort_job){.type = keys->type,
-                                      .descending = param_flag(params, "descending"),
-                                      .count = keys->count,
-                                      .keys = keys->items,
-                                      .order = sorting->order.items};
+    sorting->sort =
+        (struct sort_job){.type = keys->type,
+                          .descending = param_flag(params, "descending"),
+                          .count = keys->count,
+                          .keys = keys->items,
+                          .unsorted = sorting->unsorted.count ? &sorting->unsorted : NULL,
+                          .order = sorting->order.items};
     sorting->columns[KEY_COLUMN].type = keys->type;
     context->rows.columns[KEY_COLUMN].values = keys->items;
     context->rows.columns[ORDER_COLUMN].values = sorting->order.items;
@@ -60,6 +66,7 @@ static json_t *describe(const struct job_context *context)
 static void release(void *state)
 {
     struct sorting *sorting = state;
+    mapped_free(&sorting->unsorted);
     numbers_free(&sorting->keys);
     numbers_free(&sorting->order);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/column.h"
+#include "runtime/mapped.h"
 
 #include <stdint.h>
 
@@ -14,6 +15,8 @@ struct sort_job {
     uint32_t count;
     void *keys;      /* Sorted in place; rubbish after a failure. */
     uint32_t *order; /* Gets each sorted key's first position. NULL if that is not wanted. */
+    const struct mapped
+        *unsorted; /* If not NULL, the keys come from here, and only go to `keys`. */
 
     bool was_nearly_sorted; /* Out: the strategy for such input ran. */
 };

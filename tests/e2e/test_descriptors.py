@@ -1,6 +1,7 @@
 """Descriptors queue on a connection, go to the requests that claim them, and are always closed."""
 
 import contextlib
+import fcntl
 import gzip
 import itertools
 import os
@@ -8,6 +9,7 @@ import random
 
 import pytest
 from harness import file_holding
+from tables import plain_npy
 from wire import TRIANGLE, kind_of, lines, request
 
 FIRST = {"fd": 0}
@@ -150,6 +152,45 @@ def test_every_kind_of_input_may_come_in_parts(connection):
     assert call("graph.update", "insert", b"3 10\n1 3\n", graph="g")["edges"] == 4
     assert call("match", "pattern_graph", b"1 2\n2 3\n3 1\n", graph="g")["subgraphs"] == 1
     assert call("sort", "keys", b"3\n20\n1\n")["keys"] == [1, 3, 20]
+
+
+def sealed(content, hole=0):
+    file = open(os.memfd_create("sealed", os.MFD_ALLOW_SEALING), "w+b", buffering=0)
+    file.write(b"skipped" + content)
+    file.truncate(file.tell() + hole)
+    file.seek(len(b"skipped"))
+    fcntl.fcntl(file, fcntl.F_ADD_SEALS, fcntl.F_SEAL_WRITE | fcntl.F_SEAL_SHRINK)
+    return file
+
+
+@pytest.mark.parametrize(("kind", "zeros"), [("<i8", 0), ("<u4", 0), ("<i8", 3000)])
+def test_keys_in_sealed_parts_are_sorted_and_left_as_they_were(client, kind, zeros):
+    rng = random.Random(kind)
+    keys = [rng.randrange(1 << 32) for _ in range(20_000)] + [0] * zeros
+    content = plain_npy(kind, keys)
+    *firsts, last = parts = cut_anywhere(content[: len(content) - 8 * zeros], 6, rng)
+    with contextlib.ExitStack() as stack:
+        files = [
+            stack.enter_context(file) for file in [*map(sealed, firsts), sealed(last, 8 * zeros)]
+        ]
+        fds = [file.fileno() for file in files]
+        blocks = os.fstat(fds[-1]).st_blocks
+        result = client.call("sort", fds, keys={"fd": 0, "parts": len(fds)})
+        assert os.fstat(fds[-1]).st_blocks == blocks  # The daemon would have paid for a hole.
+        assert [os.pread(fd, len(part), 7) for fd, part in zip(fds, parts, strict=True)] == parts
+    assert result["keys"] == sorted(keys)
+    assert result["order"] == sorted(range(len(keys)), key=keys.__getitem__)
+
+
+@pytest.mark.parametrize("last", [-1, 2**31, -(2**31) - 1, 2**32 - 1, 2**32 + 5, 70_000])
+def test_wide_successors_are_narrowed_only_if_that_changes_none(connection, last):
+    content = plain_npy("<i8", [*range(1, 70_000), last])
+    with file_holding(content) as file:
+        request_id = connection.send("rank.list", [file.fileno()], successors=FIRST)
+    if last == -1:
+        assert connection.result(request_id)["ranks"] == list(range(70_000))
+    else:
+        assert f"node 69999 has the successor {last}," in connection.refusal_of(request_id).message
 
 
 def test_parts_that_cannot_be_read_are_refused(connection, pipe):

@@ -22,7 +22,7 @@ from ._optional import has_pyarrow, is_instance
 Column = NDArray[Any]
 
 _CHUNK_ROWS = 1 << 16
-_PIECE_BYTES = 2 << 20
+_PIECE_BYTES = 4 << 20
 # NumPy's scalars all have __float__.
 _NOT_WEIGHTS = (np.flexible, np.complexfloating, np.datetime64, np.timedelta64)
 

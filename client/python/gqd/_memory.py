@@ -1,7 +1,9 @@
 """Memory files: data is written to several at once, and results are mapped from them."""
 
+import contextlib
 import ctypes
 import dataclasses
+import fcntl
 import mmap
 import os
 import tempfile
@@ -33,7 +35,9 @@ _libc.madvise.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
 def scratch() -> BinaryIO:
     """A file in memory. Some builds of Python lack memfd_create."""
     if hasattr(os, "memfd_create"):
-        return open(os.memfd_create("gqd"), "w+b", buffering=0)
+        return open(
+            os.memfd_create("gqd", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING), "w+b", buffering=0
+        )
     return tempfile.TemporaryFile(buffering=0)
 
 
@@ -78,6 +82,9 @@ class Content:
             for piece in pieces:
                 write_all(file.fileno(), piece())
             file.truncate()
+            if len(files) > 1:  # The daemon can then map it, in place of reading it.
+                with contextlib.suppress(AttributeError, OSError):
+                    fcntl.fcntl(file, fcntl.F_ADD_SEALS, fcntl.F_SEAL_WRITE | fcntl.F_SEAL_SHRINK)
             file.seek(0)
 
         parts = list(zip(files, divided(self.pieces, len(files)), strict=True))

@@ -33,12 +33,17 @@ bool refuse_binary(const struct lines *start, const char *formats, bool takes_en
     static const struct {
         const char *magic, *name;
     } signatures[] = {
-        {"\x93NUMPY", "a NumPy array (npy)"},      {"\x89HDF", "an HDF5 file"},
-        {"\xd0\xcf\x11\xe0", "an Excel workbook"}, {"PAR1\x15", "a Parquet file"},
-        {"7z\xbc\xaf", "a 7-Zip archive"},         {"\x04\x22\x4d\x18", "compressed with LZ4"},
+        {"\x93NUMPY", "a NumPy array (npy)"},        {"\x89HDF", "an HDF5 file"},
+        {"\xd0\xcf\x11\xe0", "an Excel workbook"},   {"7z\xbc\xaf", "a 7-Zip archive"},
+        {"\x04\x22\x4d\x18", "compressed with LZ4"},
     };
     const char *text = start->at;
     size_t length = (size_t)(start->end - text);
+    if (length && starts_with(text, "PAR1\x15"))
+        return error_set(
+            err, ERR_BAD_INPUT,
+            "the input is a Parquet file, which the daemon cannot read itself; give "
+            "it to gqctl or Python, with format=parquet if it is piped, or save it as Arrow");
     for (size_t i = 0; length && i < sizeof signatures / sizeof *signatures; i++)
         if (starts_with(text, signatures[i].magic))
             return error_set(err, ERR_BAD_INPUT,

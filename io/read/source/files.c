@@ -97,6 +97,19 @@ bool files_read(const struct files *files, uint64_t offset, char *buffer, size_t
     return true;
 }
 
+bool files_map(const struct files *files, uint64_t offset, struct mapped *mapped)
+{
+    for (const struct part *part = files->parts; part < files->parts + files->count; part++) {
+        if (offset < part->size &&
+            !mapped_add(mapped, part->fd, (uint64_t)part->start + offset, part->size - offset)) {
+            mapped_free(mapped);
+            return false;
+        }
+        offset = minus(offset, part->size);
+    }
+    return true;
+}
+
 bool files_finish(const struct files *files, struct error *err)
 {
     for (const struct part *part = files->parts; part < files->parts + files->count; part++) {

@@ -151,6 +151,11 @@ bool source_read(struct source *source, uint64_t offset, char *buffer, size_t ca
     return true;
 }
 
+bool source_map(const struct source *source, uint64_t offset, struct mapped *mapped)
+{
+    return files_map(source->files, offset, mapped);
+}
+
 bool source_may_unpack(const struct source *source, uint64_t bytes, struct error *err)
 {
     return check_unpacked(bytes, source->input.max_unpacked, err);

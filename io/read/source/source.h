@@ -4,6 +4,7 @@
 
 #include "runtime/budget.h"
 #include "runtime/descriptor.h"
+#include "runtime/mapped.h"
 
 struct source;
 
@@ -19,6 +20,9 @@ uint64_t source_seekable_size(const struct source *source);
  * seekable, calls must come one at a time and each start where the last one ended. */
 bool source_read(struct source *source, uint64_t offset, char *buffer, size_t capacity,
                  size_t *length, struct error *err);
+
+/* In place of reading a seekable source from `offset` to its end. False if it must be read. */
+bool source_map(const struct source *source, uint64_t offset, struct mapped *mapped);
 
 /* For a format that compresses parts of itself: fails if they may not unpack to so much in all. */
 bool source_may_unpack(const struct source *source, uint64_t bytes, struct error *err);

@@ -19,9 +19,11 @@ enum {
 
 struct npy {
     struct source *source;
+    struct number_options options;
     struct npy_header header;
     uint32_t count; /* As declared. */
     struct number_array *array;
+    _Atomic bool is_too_wide; /* To be narrowed. */
 };
 
 static enum number_type type_of(const struct npy_header *header)
@@ -124,14 +126,49 @@ static bool read_step(void *context, size_t index, struct error *err)
     return read_items(npy, index * STEP_ITEMS, step_end(index, STEP_ITEMS, npy->count), err);
 }
 
+static bool narrow_step(void *context, size_t index, struct error *err)
+{
+    struct npy *npy = context;
+    int64_t wide[BOUNCE_BYTES / sizeof(int64_t)];
+    uint64_t first = index * STEP_ITEMS, end = step_end(index, STEP_ITEMS, npy->count);
+    for (size_t count; first < end && !npy->is_too_wide; first += count) {
+        count = smaller(end - first, sizeof wide / sizeof *wide);
+        if (!read_bytes(npy, first, count, (char *)wide, err))
+            return false;
+        int32_t *narrow = (int32_t *)npy->array->items + first;
+        uint64_t bits = 0;
+        for (size_t i = 0; i < count; i++) {
+            narrow[i] = (int32_t)wide[i];
+            bits |= (uint64_t)wide[i] - (uint64_t)INT32_MIN;
+        }
+        if (bits > UINT32_MAX)
+            npy->is_too_wide = true;
+    }
+    return true;
+}
+
 static bool read_file(struct npy *npy, struct budget *budget, const struct control *control,
                       struct error *err)
 {
+    const struct npy_header *header = &npy->header;
     uint64_t size = source_seekable_size(npy->source), count = npy->count;
-    if (size < offset_of(&npy->header, count))
+    if (size < offset_of(header, count))
         return refuse_short(npy, size, err);
-    return numbers_new(npy->array, type_of(&npy->header), count, budget, err) &&
-           run_steps(read_step, npy, divide_up(count, STEP_ITEMS), count, control, err);
+    enum number_type type = type_of(header);
+    bool is_native = header->type.bytes == number_bytes(type) && !header->type.swapped;
+    size_t steps = divide_up(count, STEP_ITEMS);
+    if (npy->options.may_narrow && is_native && type == NUMBER_INT64) {
+        if (!numbers_new(npy->array, NUMBER_INT32, count, budget, err) ||
+            !run_steps(narrow_step, npy, steps, count, control, err))
+            return false;
+        if (!npy->is_too_wide)
+            return true;
+        numbers_free(npy->array);
+    }
+    return numbers_new(npy->array, type, count, budget, err) &&
+           ((npy->options.mapped && is_native && size == offset_of(header, count) &&
+             source_map(npy->source, header->offset, npy->options.mapped)) ||
+            run_steps(read_step, npy, steps, count, control, err));
 }
 
 /* The array doubles on its way to the declared size, so that its last move holds half of it. */
@@ -198,10 +235,10 @@ static bool count_items(struct npy *npy, struct error *err)
                      digits_of(header->extent_texts[axis]).text, MAX_ITEMS);
 }
 
-bool read_npy(struct source *source, struct budget *budget, const struct control *control,
-              struct number_array *array, struct error *err)
+bool read_npy(struct source *source, struct number_options options, struct budget *budget,
+              const struct control *control, struct number_array *array, struct error *err)
 {
-    struct npy npy = {.source = source, .array = array};
+    struct npy npy = {.source = source, .options = options, .array = array};
     return read_npy_header(source, &npy.header, err) && check_type(&npy.header, err) &&
            count_items(&npy, err) &&
            (source_seekable_size(source) ? read_file(&npy, budget, control, err)

@@ -4,5 +4,5 @@
 #include "io/read/values/numbers.h"
 
 /* For a source whose magic has been read. On failure, free `array`. */
-bool read_npy(struct source *source, struct budget *budget, const struct control *control,
-              struct number_array *array, struct error *err);
+bool read_npy(struct source *source, struct number_options options, struct budget *budget,
+              const struct control *control, struct number_array *array, struct error *err);

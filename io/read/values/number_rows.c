@@ -199,7 +199,7 @@ static bool check_file(const struct number_file *file, struct error *err)
         "the input is empty or holds only comments and blank rows; check what wrote it");
 }
 
-static bool read_binary_or_text(struct head *head, const enum number_type *wanted,
+static bool read_binary_or_text(struct head *head, struct number_options options,
                                 struct control *control, struct number_array *array,
                                 struct error *err)
 {
@@ -208,11 +208,11 @@ static bool read_binary_or_text(struct head *head, const enum number_type *wante
     if (head->magic.content == CONTENT_ARROW)
         return read_arrow_numbers(head->source, &head->magic, head->budget, control, array, err);
     if (head->magic.content == CONTENT_NPY)
-        return read_npy(head->source, head->budget, control, array, err);
+        return read_npy(head->source, options, head->budget, control, array, err);
     head_take_long_lines(head);
     struct number_file file = {
-        .list.array = {.type = wanted ? *wanted : NUMBER_INT64, .budget = head->budget},
-        .list.keeps_type = wanted != NULL,
+        .list.array = {.type = options.type ? *options.type : NUMBER_INT64, .budget = head->budget},
+        .list.keeps_type = options.type != NULL,
         .control = control};
     bool ok = head_fill(head, err) && refuse_binary(&head->lines, "text or .npy", false, err) &&
               add_lines(&file, head, err) && check_file(&file, err);
@@ -220,7 +220,7 @@ static bool read_binary_or_text(struct head *head, const enum number_type *wante
     return ok;
 }
 
-bool read_numbers(const struct descriptor *input, const enum number_type *wanted,
+bool read_numbers(const struct descriptor *input, struct number_options options,
                   struct budget *budget, struct control *control, struct number_array *array,
                   struct error *err)
 {
@@ -228,7 +228,7 @@ bool read_numbers(const struct descriptor *input, const enum number_type *wanted
     struct head head;
     if (!head_open(&head, input, budget, control, err))
         return false;
-    bool ok = head_close(&head, read_binary_or_text(&head, wanted, control, array, err), err);
+    bool ok = head_close(&head, read_binary_or_text(&head, options, control, array, err), err);
     if (!ok)
         numbers_free(array);
     return ok;

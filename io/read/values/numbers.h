@@ -3,12 +3,21 @@
 
 #include "runtime/budget.h"
 #include "runtime/column.h"
+#include "runtime/mapped.h"
 
 struct number_array {
     enum number_type type;
     uint32_t count; /* At most MAX_ITEMS. */
     void *items;
     struct budget *budget;
+};
+
+/* How to read an array. The last two only save time, and only on some inputs. */
+struct number_options {
+    const enum number_type *type; /* NULL to keep the input's own. */
+    bool may_narrow;              /* NUMBER_INT32 will do for NUMBER_INT64 if it holds them all. */
+    struct mapped *mapped; /* If this gets any runs, they hold the items, and the array only has
+                              room for them. */
 };
 
 /* Fails unless an array can have so many. */

@@ -74,7 +74,8 @@ static bool as_numbers(struct trial *trial, struct bytes file)
 {
     struct descriptor input = trial_input(trial, file);
     struct number_array array;
-    bool ok = read_numbers(&input, NULL, &trial->budget, &trial->control, &array, &trial->err);
+    bool ok = read_numbers(&input, (struct number_options){NULL}, &trial->budget, &trial->control,
+                           &array, &trial->err);
     if (array.count > 0)
         trial_note(trial, array.items, array.count * number_bytes(array.type));
     numbers_free(&array);

@@ -49,7 +49,8 @@ static bool read_again(struct trial *trial, const struct number_array *array)
     struct bytes text = as_text(array);
     struct descriptor input = trial_input(trial, text);
     struct number_array again;
-    bool ok = read_numbers(&input, NULL, &trial->budget, &trial->control, &again, &trial->err);
+    bool ok = read_numbers(&input, (struct number_options){NULL}, &trial->budget, &trial->control,
+                           &again, &trial->err);
     REQUIRE(ok ? again.count == array->count : trial_was_cut_off(trial));
     for (uint32_t i = 0; i < again.count; i++)
         REQUIRE(item(&again, i) == item(array, i) ||
@@ -67,7 +68,8 @@ static bool read_array(struct trial *trial)
     const enum number_type *wanted = script->has['t'] ? &SCRIPT_CHOICE(script, 't', types) : NULL;
     struct descriptor input = trial_input(trial, script->parts[0]);
     struct number_array array;
-    if (!read_numbers(&input, wanted, &trial->budget, &trial->control, &array, &trial->err)) {
+    if (!read_numbers(&input, (struct number_options){wanted}, &trial->budget, &trial->control,
+                      &array, &trial->err)) {
         REQUIRE(!array.items && array.count == 0);
         return false;
     }

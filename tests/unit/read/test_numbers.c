@@ -10,7 +10,8 @@
 static bool read_array(struct load *load, const struct descriptor *input, void *result)
 {
     struct number_array *array = result;
-    bool ok = read_numbers(input, NULL, &load->budget, &load->control, array, &load->err);
+    bool ok = read_numbers(input, (struct number_options){NULL}, &load->budget, &load->control,
+                           array, &load->err);
     ck_assert(ok || (!array->items && budget_used(&load->budget) == 0));
     return ok;
 }
