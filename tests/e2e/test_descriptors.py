@@ -154,13 +154,14 @@ def test_every_kind_of_input_may_come_in_parts(connection):
     assert call("sort", "keys", b"3\n20\n1\n")["keys"] == [1, 3, 20]
 
 
+@contextlib.contextmanager
 def sealed(content, hole=0):
-    file = open(os.memfd_create("sealed", os.MFD_ALLOW_SEALING), "w+b", buffering=0)
-    file.write(b"skipped" + content)
-    file.truncate(file.tell() + hole)
-    file.seek(len(b"skipped"))
-    fcntl.fcntl(file, fcntl.F_ADD_SEALS, fcntl.F_SEAL_WRITE | fcntl.F_SEAL_SHRINK)
-    return file
+    with open(os.memfd_create("sealed", os.MFD_ALLOW_SEALING), "w+b", buffering=0) as file:
+        file.write(b"skipped" + content)
+        file.truncate(file.tell() + hole)
+        file.seek(len(b"skipped"))
+        fcntl.fcntl(file, fcntl.F_ADD_SEALS, fcntl.F_SEAL_WRITE | fcntl.F_SEAL_SHRINK)
+        yield file
 
 
 @pytest.mark.parametrize(("kind", "zeros"), [("<i8", 0), ("<u4", 0), ("<i8", 3000)])
