@@ -83,7 +83,9 @@ const char *extension_output_format(const char *path, enum output_kind kind, con
                                     struct name_refusal *refusal)
 {
     const struct output_naming *naming = &output_namings[kind];
-    size_t length = path ? strlen(path) : 0;
+    if (!path)
+        return given ? given : naming->usual;
+    size_t length = strlen(path);
     if (naming->may_be_compressed && extension_compression(path))
         length = (size_t)(strrchr(path, '.') - path);
     if (!ending(compressed_extensions, path, length)) {

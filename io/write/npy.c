@@ -109,7 +109,7 @@ void npy_put_rows(struct block *block, const struct table *table, const struct c
                   struct row_range range)
 {
     size_t stride = row_bytes(table);
-    block->fitting_rows = divide_up(block->room, stride);
+    block->fitting_rows = divide_up(block->room, larger(stride, 1));
     block->rows = range.count = smaller(range.count, block->fitting_rows);
     block->length = range.count * stride;
     if (table->arrays && table->column_count == 1) {

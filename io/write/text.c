@@ -247,7 +247,7 @@ void text_put_rows(struct block *block, enum table_format format, const struct t
     }
     block->length = (size_t)(at - block->memory);
     block->rows = row.index - range.first;
-    block->fitting_rows = block->rows * block->room / block->length;
+    block->fitting_rows = block->rows * block->room / larger(block->length, 1);
     block->escaped = row.escaped;
 }
 
