@@ -122,7 +122,8 @@ def test_the_card_does_the_work_only_where_it_has_room_to_spare(start_daemon):
     content = as_npy(draw_rows(EXTREMES, 20_000, random.Random(5)))
 
     def estimate_and_load(*flags):
-        client = start_daemon("simt", *flags, env=ON_THE_CARD).connect()
+        # A cluster numbers on the host, once for all its ranks.
+        client = start_daemon("simt", *flags, env=ON_THE_CARD, ranks=0).connect()
         idle = client.call("server.stats")["memory"]["used"]
         estimate = client.load("g", content, weighted=True, estimate=True)["bytes"]
         client.load("g", content, weighted=True)
