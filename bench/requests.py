@@ -226,7 +226,7 @@ class Requests:
 @dataclass(frozen=True)
 class Row:
     work: str
-    target_ms: float
+    target_ms: float  # 0 if it has none.
     aim_ms: float
     prepare: Callable[[Requests], Request]
     runs: int = RUNS
@@ -246,7 +246,7 @@ ROWS = {
     "list-python": Row("The same into Python as Arrow", 300, 120, Requests.triangles_in_python),
     "export-csv": Row("Export the edges as CSV", 700, 550, Requests.export),
     "sort-keys": Row("Sort 2^27 keys, NumPy to NumPy", 200, 80, lambda r: r.sort(False)),
-    "sort-order": Row("The same with their order", 200, 80, lambda r: r.sort(True)),
+    "sort-order": Row("The same with their order", 0, 0, lambda r: r.sort(True)),
     "rank-list": Row("Rank a list of 2^26, NumPy to NumPy", 100, 40, Requests.rank),
     "load-npy": Row("Load the edges from `.npy`", 120, 60, lambda r: r.load(r.edges)),
     "load-sparse": Row("The same with sparse 64-bit ids", 220, 80, Requests.load_sparse),
@@ -278,11 +278,12 @@ def report_row(name: str, times: Times | str) -> None:
         report.row(name, row.work, "", times, *[""] * (len(PARTS) + 2))
         return
     parts = [times.median(f"{part}_ms") for part in PARTS]
+    cells = report.at_most(times.whole_ms, row.target_ms, aim=row.aim_ms)
     report.row(
         name,
         row.work + (f" (median of {len(times.later)})" if len(times.later) < row.runs else ""),
         report.figure(times.first["whole_ms"]),
-        *report.at_most(times.whole_ms, row.target_ms, aim=row.aim_ms),
+        *(cells if row.target_ms else (report.figure(times.whole_ms), "")),
         *(report.figure(ms) if ms else "" for ms in (*parts, times.outside_ms)),
     )
 

@@ -204,7 +204,7 @@ bool encoders_write_in_order(struct encoders *encoders, const struct chunk *chun
     return true;
 }
 
-/* ---- Apart. One file takes about 2 GB/s however many threads write it, so each has its own. */
+/* ---- Apart. One file takes 2 to 3 GB/s however many threads write it, so each has its own. */
 
 struct spread {
     struct encoders *encoders;
