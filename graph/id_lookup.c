@@ -2,15 +2,6 @@
 
 #include "graph/ids_table.h"
 
-/* Updates add few ids beside those of the load, so most vertices are in this run. */
-static struct id_run oldest_run(const struct ids *ids)
-{
-    const struct id_run *run = ids->newest;
-    while (run->earlier)
-        run = run->earlier;
-    return *run;
-}
-
 static inline struct id id_of(const struct ids *ids, const struct id_run *oldest, uint32_t vertex)
 {
     return vertex < id_run_count(oldest) ? id_run_at(oldest, id_place_of(oldest->places, vertex))
@@ -19,7 +10,7 @@ static inline struct id id_of(const struct ids *ids, const struct id_run *oldest
 
 void ids_get_many(const struct ids *ids, const uint32_t *vertices, size_t count, struct id *out)
 {
-    const struct id_run oldest = oldest_run(ids);
+    const struct id_run oldest = *ids_oldest_run(ids);
     for (size_t i = 0; i < count; i++) {
         out[i] = id_of(ids, &oldest, vertices[i]);
         __builtin_prefetch(out[i].name);
@@ -29,7 +20,7 @@ void ids_get_many(const struct ids *ids, const uint32_t *vertices, size_t count,
 void ids_get_integers(const struct ids *ids, const uint32_t *vertices, size_t count, char *out,
                       size_t stride)
 {
-    const struct id_run oldest = oldest_run(ids);
+    const struct id_run oldest = *ids_oldest_run(ids);
     if (!ids->newest->earlier && !oldest.integers && !oldest.places.place_of) {
         for (size_t i = 0; i < count; i++)
             memcpy(out + i * stride, &(int64_t){oldest.first + vertices[i]}, sizeof(int64_t));

@@ -36,6 +36,15 @@ struct ids {
     struct id_places places;
 };
 
+/* That of the load. Updates add few ids beside its, so it has most vertices. */
+static inline const struct id_run *ids_oldest_run(const struct ids *ids)
+{
+    const struct id_run *run = ids->newest;
+    while (run->earlier)
+        run = run->earlier;
+    return run;
+}
+
 static inline uint32_t id_run_count(const struct id_run *run)
 {
     return run->integer_count + run->name_count;

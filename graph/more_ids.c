@@ -248,13 +248,11 @@ struct id_places id_places_from_order(uint32_t *order, uint32_t first, uint32_t 
 
 bool ids_places(struct ids *ids, struct id_places *places, struct host_work work)
 {
-    const struct id_run *oldest = ids->newest;
-    if (!ids->out_of_order || !oldest->earlier) {
-        *places = oldest->places;
+    if (!ids->out_of_order || !ids->newest->earlier) {
+        *places = ids->newest->places;
         return true;
     }
-    while (oldest->earlier)
-        oldest = oldest->earlier;
+    const struct id_run *oldest = ids_oldest_run(ids);
     pthread_mutex_lock(&ids->lock);
     uint32_t *order = ids->places.vertex_at ? NULL : ids_merged_order(ids, oldest, work);
     if (order)

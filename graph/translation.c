@@ -217,9 +217,7 @@ static uint32_t *table_of_integers(const struct ids *ids, uint32_t highest, stru
 bool translate_integers(const struct ids *ids, struct edge_list *edges, uint32_t id_bits,
                         bool *is_done, struct host_work work)
 {
-    const struct id_run *first = ids->newest;
-    while (first->earlier)
-        first = first->earlier;
+    const struct id_run *first = ids_oldest_run(ids);
     struct integer_lookup lookup = {
         ids,
         {.integer_count = first->integer_count, .first = first->first, .places = first->places},

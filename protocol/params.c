@@ -133,8 +133,7 @@ static bool is_text(const json_t *value)
     return length > 0 && strlen(json_string_value(value)) == length;
 }
 
-/* -1 if it is none of them. */
-static int choice_index(const char *word, const char *const *choices)
+int choice_index(const char *word, const char *const *choices)
 {
     for (int index = 0; choices[index]; index++)
         if (strcmp(choices[index], word) == 0)

@@ -20,6 +20,8 @@ bool param_flag(const json_t *params, const char *name);
 int param_word(const json_t *params, const char *name, const char *const *words, int fallback);
 /* The N of {"fd": N}, or -1 if the parameter is anything else. */
 int param_descriptor(const json_t *params, const char *name);
+/* The position of `word` among `choices`, which end with NULL; -1 if it is none of them. */
+int choice_index(const char *word, const char *const *choices);
 /* Whether it is {"memory": true}. */
 bool param_is_memory(const json_t *params, const char *name);
 /* How many descriptors it takes from that one on: its `parts`, or 1. For anything else, 0. */

@@ -1,16 +1,12 @@
 /* Moves lines over the socket. Every wait also reads into the inbox, so the daemon is never left
  * blocked on a reply while the client is blocked on a request. */
 #include "client/lib/handle.h"
+#include "protocol/enclosure.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
-
-union control {
-    char bytes[CMSG_SPACE(MAX_REQUEST_FDS * sizeof(int))];
-    struct cmsghdr alignment;
-};
 
 static bool check_connected(struct gqd *gqd)
 {
@@ -77,7 +73,7 @@ static enum reading read_once(struct gqd *gqd)
         gqd_fail_no_memory(gqd);
         return READ_FAILED;
     }
-    union control control;
+    union enclosure control;
     struct msghdr message = {.msg_iov = &(struct iovec){space, size},
                              .msg_iovlen = 1,
                              .msg_control = control.bytes,
@@ -119,18 +115,11 @@ bool gqd_await(struct gqd *gqd, struct message *const *link, struct deadline *de
 
 static ssize_t send_once(int fd, const char *bytes, size_t length, const int *fds, size_t fd_count)
 {
-    union control control = {0};
+    union enclosure control;
     struct iovec parts[] = {{(char *)bytes, length}, {"\n", 1}};
     struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2};
-    if (fd_count > 0) {
-        message.msg_control = control.bytes;
-        message.msg_controllen = CMSG_SPACE(fd_count * sizeof(int));
-        struct cmsghdr *header = CMSG_FIRSTHDR(&message);
-        header->cmsg_level = SOL_SOCKET;
-        header->cmsg_type = SCM_RIGHTS;
-        header->cmsg_len = CMSG_LEN(fd_count * sizeof(int));
-        memcpy(CMSG_DATA(header), fds, fd_count * sizeof(int));
-    }
+    if (fd_count > 0)
+        enclose(&message, &control, fds, fd_count);
     return sendmsg(fd, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 

@@ -2,6 +2,7 @@
  * to drop, nor see a hang-up while they are not reading. */
 #include "server/net/connection.h"
 
+#include "protocol/enclosure.h"
 #include "runtime/arithmetic.h"
 #include "server/base/limits.h"
 #include "server/loop/timer.h"
@@ -143,16 +144,13 @@ static void note_in_flight(struct connection *connection, size_t fds)
                                                 DELIVERY_POLL_MS, on_delivery_poll, connection);
 }
 
-static void enclose(struct msghdr *header, void *control, const struct parcel *parcel)
+static void enclose_parcel(struct msghdr *header, union enclosure *control,
+                           const struct parcel *parcel)
 {
-    header->msg_controllen = CMSG_SPACE(parcel->count * sizeof(int));
-    header->msg_control = memset(control, 0, header->msg_controllen);
-    struct cmsghdr *rights = control;
-    rights->cmsg_level = SOL_SOCKET;
-    rights->cmsg_type = SCM_RIGHTS;
-    rights->cmsg_len = CMSG_LEN(parcel->count * sizeof(int));
+    int fds[MAX_REQUEST_FDS];
     for (size_t i = 0; i < parcel->count; i++)
-        memcpy(CMSG_DATA(rights) + i * sizeof(int), &parcel->parts[i].fd, sizeof(int));
+        fds[i] = parcel->parts[i].fd;
+    enclose(header, control, fds, parcel->count);
 }
 
 /* One call moves at most a socket's buffer, so a large reply cannot monopolise the loop. */
@@ -161,10 +159,10 @@ static void send_some(struct connection *connection)
     struct iovec vectors[VECTORS_PER_SEND];
     struct msghdr header = {.msg_iov = vectors};
     header.msg_iovlen = message_peek(&connection->unsent, vectors, VECTORS_PER_SEND);
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(MAX_REQUEST_FDS * sizeof(int))];
+    union enclosure control;
     const struct parcel *parcel = message_parcel(&connection->unsent);
     if (parcel)
-        enclose(&header, control, parcel);
+        enclose_parcel(&header, &control, parcel);
     check_delivery(connection);
     ssize_t sent = sendmsg(connection->fd, &header, MSG_NOSIGNAL);
     if (sent > 0 && parcel)

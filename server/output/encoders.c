@@ -48,7 +48,6 @@ static bool allocate(struct encoders *encoders, uint32_t count, size_t room, str
     const struct encoding *encoding = &encoders->encoding;
     size_t bytes = block_bytes(encoding, room), arrays = arrays_of_each(encoders, count);
     size_t each = sizeof(struct encoder) + arrays * bytes + encoding_library_bytes(encoding);
-    encoders_free(encoders);
     if (!budget_check(encoders->budget, count * each + COUNTED_OVERHEAD, "writing the table",
                       err) ||
         !(encoders->each = counted_alloc(encoders->budget, count * each, err)))

@@ -88,18 +88,21 @@ void listing_begin_flush(struct listing *listing)
     context->rows.capacity = room_for_rows(context, empty.capacity);
 }
 
-static bool write_flushed(struct listing *listing, struct job *job)
+static bool open_sink(struct listing *listing, struct job *job)
 {
-    struct sink *sink = &listing->sink;
     const struct table *table = &listing->context->table;
     const json_t *params = listing->context->params;
     enum table_format format =
         param_value(params, "output") ? output_format(params, table) : FORMAT_JSON_ROWS;
-    listing->has_failed =
-        listing->has_failed ||
-        (!sink->job && !sink_open(sink, job, format, table, UNKNOWN_ROWS, &listing->err)) ||
-        !sink_add(sink, &listing->flushed, (struct row_range){0, listing->flushed.count},
-                  &listing->err);
+    return sink_open(&listing->sink, job, format, table, UNKNOWN_ROWS, &listing->err);
+}
+
+static bool write_flushed(struct listing *listing, struct job *job)
+{
+    struct sink *sink = &listing->sink;
+    listing->has_failed = listing->has_failed || (!sink->job && !open_sink(listing, job)) ||
+                          !sink_add(sink, &listing->flushed,
+                                    (struct row_range){0, listing->flushed.count}, &listing->err);
     if (listing->has_failed)
         sink_close(sink);
     return !listing->has_failed;

@@ -74,19 +74,10 @@ bool output_check(struct job *job)
                      "the descriptor for 'output' is not open for writing");
 }
 
-/* The length of the list if `word` is NULL. */
-static int position_in(const char *const *list, const char *word)
-{
-    int position = 0;
-    while (list[position] && (!word || strcmp(list[position], word) != 0))
-        position++;
-    return position;
-}
-
 enum table_format output_format_named(const char *name, const struct table *table)
 {
     if (!is_automatic(name))
-        return position_in(output_formats, name);
+        return choice_index(name, output_formats);
     for (size_t i = 0; i < table->column_count; i++)
         if (column_is_text(table, &table->columns[i]))
             return FORMAT_ARROW;
@@ -103,6 +94,6 @@ enum table_format output_format(const json_t *params, const struct table *table)
 enum compression output_compression(const json_t *params)
 {
     const char *given = param_string(params, "output_compression");
-    return position_in(output_compressions,
-                       given ? given : extension_compression(param_string(params, "output")));
+    const char *name = given ? given : extension_compression(param_string(params, "output"));
+    return name ? choice_index(name, output_compressions) : COMPRESSION_NONE;
 }

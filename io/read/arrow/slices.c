@@ -7,10 +7,7 @@
 #include "runtime/parallel.h"
 #include "runtime/steps.h"
 
-enum {
-    STREAM_THREADS = 8, /* More would only wait for the one that is reading. */
-    LEAST_THREAD_ROWS = 1 << 14,
-};
+enum { LEAST_THREAD_ROWS = 1 << 14, SERIAL_SLICES = 4 };
 
 /* One thread's counted memory for a column, by buffer. */
 struct rooms {
@@ -228,10 +225,7 @@ bool arrow_read_slices(struct arrow_table *table, bool in_order, arrow_slice_rea
                             context};
     if (!COUNTED_GROW(collection->budget, slicer.threads, count, err))
         return false;
-    enum { SERIAL_SLICES = 4 }; /* Of a stream, before threads are thought worth waking. */
-    bool ok = (is_listed || read_chunks(&slicer.reader, SERIAL_SLICES, 1, err)) &&
-              (slicer.reader.taken >= slicer.reader.limit ||
-               read_chunks(&slicer.reader, UINT64_MAX, count, err));
+    bool ok = read_chunks(&slicer.reader, SERIAL_SLICES, count, err);
     for (size_t i = 0; i < count * ARROW_MOST_COLUMNS; i++) {
         struct rooms *rooms = &slicer.threads[i / ARROW_MOST_COLUMNS].rooms[i % ARROW_MOST_COLUMNS];
         for (size_t buffer = 0; buffer <= ARROW_TEXT; buffer++) {

@@ -14,8 +14,7 @@
 enum {
     HEADROOM = 4 << 10, /* Before a chunk, for an unfinished row of ordinary length. */
     TAILROOM = 1 + LINES_PADDING,
-    SERIAL_CHUNKS = 2,  /* Of a stream, before threads are thought worth waking. */
-    STREAM_THREADS = 8, /* More would only wait for the one that is reading. */
+    SERIAL_CHUNKS = 2,
 };
 
 struct body {
@@ -156,9 +155,7 @@ bool parse_body(struct head *head, char separator, rows_parser *parse, const voi
     uint64_t threads =
         size ? (size - head->offset + CHUNK_BYTES / 2) / CHUNK_BYTES : STREAM_THREADS;
     bool ok = carry(&body, head->lines.at, unused, err) &&
-              (size || read_chunks(&body.reader, SERIAL_CHUNKS, 1, err)) &&
-              (body.reader.taken >= body.reader.limit ||
-               read_chunks(&body.reader, UINT64_MAX, threads, err));
+              read_chunks(&body.reader, SERIAL_CHUNKS, threads, err);
     counted_free(body.carried);
     return ok;
 }

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "runtime/arithmetic.h"
 #include "runtime/counted.h"
 #include "runtime/parallel.h"
 
@@ -83,10 +84,11 @@ static size_t size_of_blocks(const struct chunk_reader *reader, uint32_t threads
     uint64_t bytes = MIN(reader->expected_rows * sizeof(struct edge) / BLOCKS_A_THREAD,
                          budget_left(reader->collection->budget) / BUDGET_DIVISOR) /
                      threads;
-    return (size_t)1 << (63 - __builtin_clzll(MIN(bytes, MOST_BYTES) | 1));
+    return (size_t)1 << bit_width(MIN(bytes, MOST_BYTES) / 2);
 }
 
-bool read_chunks(struct chunk_reader *reader, uint64_t end, uint64_t threads, struct error *err)
+static bool read_up_to(struct chunk_reader *reader, uint64_t end, uint64_t threads,
+                       struct error *err)
 {
     uint32_t count = count_threads(reader->collection->budget, threads);
     struct chunk_worker workers[count];
@@ -111,4 +113,11 @@ bool read_chunks(struct chunk_reader *reader, uint64_t end, uint64_t threads, st
     if (reader->failure.kind)
         *err = reader->failure;
     return !reader->failure.kind;
+}
+
+bool read_chunks(struct chunk_reader *reader, uint64_t serial_chunks, uint64_t threads,
+                 struct error *err)
+{
+    return (reader->seekable || !serial_chunks || read_up_to(reader, serial_chunks, 1, err)) &&
+           (reader->taken >= reader->limit || read_up_to(reader, UINT64_MAX, threads, err));
 }

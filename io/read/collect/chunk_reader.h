@@ -8,7 +8,10 @@
 
 #include "io/read/collect/collection.h"
 
-enum { CHUNK_BYTES = 256 << 10 };
+enum {
+    CHUNK_BYTES = 256 << 10,
+    STREAM_THREADS = 8, /* More would only wait for the one that is reading. */
+};
 
 struct chunk_worker {
     alignas(64) struct collector collector;
@@ -36,9 +39,11 @@ struct chunk_reader {
     struct error failure;
 };
 
-/* Goes on up to chunk `end`, on at most `threads`. Of several errors, the first in the input is
- * given. */
-bool read_chunks(struct chunk_reader *reader, uint64_t end, uint64_t threads, struct error *err);
+/* Reads all chunks, on at most `threads`. Of a stream, whose length is not known, the first
+ * `serial_chunks` are read before threads are thought worth waking. Of several errors, the first in
+ * the input is given. */
+bool read_chunks(struct chunk_reader *reader, uint64_t serial_chunks, uint64_t threads,
+                 struct error *err);
 
 /* For a part of read() that must be done in order. If the wait gives false, the chunk no longer
  * matters, and read() fails without a reason. */

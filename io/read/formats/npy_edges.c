@@ -224,7 +224,7 @@ static bool collect_rows(struct array *array, struct error *err)
     array->reader.limit = divide_up(edges, most_rows);
     array->reader.expected_rows = array->reader.seekable ? edges : 0;
     bool ok = (array->reader.seekable || hold_first_columns(array, err)) &&
-              read_chunks(&array->reader, UINT64_MAX, edges / PARALLEL_ITEMS, err);
+              read_chunks(&array->reader, 0, edges / PARALLEL_ITEMS, err);
     counted_free(array->held);
     return ok;
 }

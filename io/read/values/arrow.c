@@ -10,14 +10,9 @@ struct arrow_numbers {
 
 static enum number_type type_of(const struct arrow_type *type)
 {
-    bool is_wide = type->bytes > sizeof(uint32_t);
-    if (type->kind == ARROW_REALS)
-        return is_wide ? NUMBER_FLOAT64 : NUMBER_FLOAT32;
-    if (type->kind == ARROW_NULLS)
-        return NUMBER_INT64;
-    if (type->is_signed)
-        return is_wide ? NUMBER_INT64 : NUMBER_INT32;
-    return is_wide ? NUMBER_UINT64 : NUMBER_UINT32;
+    return type->kind == ARROW_NULLS
+               ? NUMBER_INT64
+               : number_type_for(type->kind == ARROW_REALS, type->is_signed, type->bytes);
 }
 
 /* For all the rows that are listed. Only a stream, which one thread reads, ever lists more. */

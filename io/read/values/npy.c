@@ -28,12 +28,7 @@ struct npy {
 
 static enum number_type type_of(const struct npy_header *header)
 {
-    bool is_wide = header->type.bytes > sizeof(uint32_t);
-    if (header->type.kind == 'f')
-        return is_wide ? NUMBER_FLOAT64 : NUMBER_FLOAT32;
-    if (header->type.kind == 'u')
-        return is_wide ? NUMBER_UINT64 : NUMBER_UINT32;
-    return is_wide ? NUMBER_INT64 : NUMBER_INT32;
+    return number_type_for(header->type.kind == 'f', header->type.kind != 'u', header->type.bytes);
 }
 
 static uint64_t offset_of(const struct npy_header *header, uint64_t item)

@@ -20,6 +20,17 @@ struct number_options {
                               room for them. */
 };
 
+/* The type that holds a file's numbers of so many bytes. */
+static inline enum number_type number_type_for(bool is_real, bool is_signed, size_t bytes)
+{
+    bool is_wide = bytes > sizeof(uint32_t);
+    if (is_real)
+        return is_wide ? NUMBER_FLOAT64 : NUMBER_FLOAT32;
+    if (is_signed)
+        return is_wide ? NUMBER_INT64 : NUMBER_INT32;
+    return is_wide ? NUMBER_UINT64 : NUMBER_UINT32;
+}
+
 /* Fails unless an array can have so many. */
 bool numbers_check_count(uint64_t count, struct error *err);
 /* Uninitialised items. On failure `array` is left zeroed. */

@@ -21,8 +21,7 @@ static bool choose_format(struct job *job, struct export_state *export)
     if (strcmp(name, "auto") == 0)
         name =
             export->per_vertex || ids_longest_name(job->version->annotations.ids) ? "arrow" : "npy";
-    while (export->format < EXPORT_JSON && strcmp(export_formats[export->format], name) != 0)
-        export->format++;
+    export->format = choice_index(name, export_formats);
     if (export->format == EXPORT_MTX && param_is_memory(params, "output"))
         return error_set(&job->err, ERR_INVALID_PARAMS,
                          "Matrix Market cannot be cut into memory files; give 'output' a file");

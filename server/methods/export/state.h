@@ -16,8 +16,8 @@ enum export_format {
     EXPORT_JSON,
 };
 
-static const char *const export_formats[] = {"edgelist", "csv", "mtx",   "npy",
-                                             "arrow",    "tsv", "jsonl", "json"};
+static const char *const export_formats[] = {"edgelist", "csv",   "mtx",  "npy", "arrow",
+                                             "tsv",      "jsonl", "json", NULL};
 
 /* Counts of vertices. */
 struct losses {
