@@ -4,7 +4,7 @@
 #include "runtime/budget.h"
 #include "runtime/column.h"
 
-enum { MAX_COLUMNS = 64 };
+enum { MAX_COLUMNS = 80 };
 
 /* One column's part of a chunk. */
 struct vector {

@@ -31,6 +31,7 @@ struct run {
     bool finished;
     double progress;      /* From 0 to 1, and a guess. If split, of the last piece taken. */
     uint64_t total_rows;  /* Of its table, if rows() gives that. */
+    bool has_unsettled_rows; /* Until settle(), total_rows is only a bound. */
     uint64_t fingerprint; /* If distributed. Runs can work together only if they agree on it. */
 
     /* For layers that stand between the caller and the engine. */
@@ -75,6 +76,9 @@ struct job_impl {
                   struct error *err);
     /* On every rank together, once all pieces are done: leaves the whole table with rank 0. */
     bool (*merge)(struct stream *stream, struct run *run, struct error *err);
+
+    /* Once finished, for a run that has unsettled rows: counts them. */
+    bool (*settle)(struct stream *stream, struct run *run, struct error *err);
 };
 
 /* One job on one engine. Either may be NULL. */

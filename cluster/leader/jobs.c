@@ -149,6 +149,14 @@ static bool fill_rows(struct stream *stream, struct run *run, struct chunk *rows
     return run->inner->impl->rows(inner_stream(stream), run->inner, rows, err);
 }
 
+static bool settle(struct stream *stream, struct run *run, struct error *err)
+{
+    bool ok = run->inner->impl->settle(inner_stream(stream), run->inner, err);
+    run->total_rows = run->inner->total_rows;
+    run->has_unsettled_rows = false;
+    return ok;
+}
+
 static void close_job(struct stream *stream, struct run *run)
 {
     struct led_job *job = (struct led_job *)run;
@@ -162,7 +170,7 @@ static void close_job(struct stream *stream, struct run *run)
     free(job);
 }
 
-static const struct job_impl led_impl = {.step = step, .rows = fill_rows, .close = close_job};
+static const struct job_impl led_impl = {.step = step, .rows = fill_rows, .close = close_job, .settle = settle};
 
 /* Where the ranks do not agree, rank 0 runs the query as it was asked. Returns its run. */
 static struct run *start(struct led_job *job, struct stream *stream, const struct job_args *args,
@@ -209,6 +217,7 @@ struct run *leader_job_open(struct stream *stream, const struct job_args *args, 
         return NULL;
     }
     job->base.total_rows = own->total_rows;
+    job->base.has_unsettled_rows = own->has_unsettled_rows;
     job->base.finished = !is_split(job) && own->finished;
     return &job->base;
 }

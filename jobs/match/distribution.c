@@ -35,8 +35,11 @@ static void ship(void *to, const struct graph *graph, struct shipper *shipper)
     labels->sizes = shipper->ship(shipper, labels->sizes, labels->count * sizeof(uint32_t));
     copied->query.listed =
         shipper->ship(shipper, copied->query.listed, copied->query.listed_count * sizeof(uint32_t));
+    copied->query.counted = shipper->ship(shipper, copied->query.counted,
+                                          copied->query.counted_count * sizeof *copied->query.counted);
     if (shipper->partition.rank == 0) /* Its run may be under way, on the originals. */
         return;
+    copied->query.tally.places = (struct id_places){0};
     copied->plan.formula = formula_numbered(copied->formula);
     copied->query.plan = &copied->plan;
     copied->query.labels = copied->query.labels ? labels : NULL;
@@ -50,6 +53,8 @@ static void add(struct run *to, const struct run *from)
     count_add(&total->subgraphs, &part->subgraphs);
     for (int sum = 0; sum < CENSUS_SUMS; sum++)
         count_add(&total->sums[sum], &part->sums[sum]);
+    for (int i = 0; i < MAX_TOTALS; i++)
+        total->totals[i] += part->totals[i];
 }
 
 const struct job_distribution match_distribution = {

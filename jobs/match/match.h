@@ -1,8 +1,24 @@
 /* What a matching job asks and gets, on either engine. */
 #pragma once
 
+#include "graph/id_places.h"
 #include "graph/model.h"
-#include "query/plan.h"
+#include "query/decompose/decomposition.h"
+
+/* Which rows a tally gives: those of the vertices in any match, most first, with the sum of the
+ * tally's columns before them; or those of all vertices, in order. */
+enum tally_rows { ROWS_OF_MATCHES, ROWS_OF_ALL };
+
+/* Counts for each vertex, in a column for each orbit. */
+struct tally_query {
+    uint32_t columns; /* 0 for no tally. */
+    enum tally_rows rows;
+    uint8_t column_of[MAX_PATTERN_VERTICES]; /* For ROWS_OF_MATCHES, by the pattern's vertices. */
+    struct id_places places;
+};
+
+/* Only the engine knows enough of the graph to choose between a decomposition and the plan. */
+enum decomposing { IF_QUICKER, IF_POSSIBLE, OR_FAIL };
 
 struct match_query {
     const struct match_plan *plan;
@@ -17,6 +33,14 @@ struct match_query {
     bool is_distributed;
     const uint32_t *listed; /* What the plan's pin lists are parts of, or NULL. */
     uint32_t listed_count;
+
+    /* What a decomposition would count in place of the plan, which is then a search; or none. */
+    const struct counted_pattern *counted;
+    uint32_t counted_count;
+    enum decomposing decomposing;
+    bool only_plans; /* The run starts finished, having made that choice. */
+    /* With one, the plan is a listing whose rows stay in the engine. */
+    struct tally_query tally;
 };
 
 /* A job under way. Engines embed it as the first member of their own struct. Its first pieces
@@ -28,5 +52,8 @@ struct match_run {
     struct run base;
     /* Once finished: the sums that the plan's census asked for, or what a count's search found. */
     struct count sums[CENSUS_SUMS];
-    struct count subgraphs;
+    struct count subgraphs; /* Likewise for a tally of matches, once its rows are settled. */
+    /* If not NULL it has run in place of the plan, and these are its results. */
+    const struct decomposition *decomposition;
+    uint128_t totals[MAX_TOTALS];
 };

@@ -1,0 +1,175 @@
+#include "gpu/match/decompose/cores.cuh"
+
+#include "gpu/match/decompose/team_control.cuh"
+#include "gpu/match/decompose/team_work.cuh"
+
+/* The kernel is held to the registers that let a multiprocessor have this many threads. */
+enum { RESIDENT_THREADS = 1024, MOST_SLAB_BYTES = 512 << 20, RECORDS_BYTES = 32 << 10 };
+
+static const uint32_t TEAM_THREADS[TEAM_SIZES] = {RESIDENT_THREADS, BLOCK_THREADS, WARP_THREADS};
+
+static __device__ void copy_words(void *to, const void *from, uint64_t bytes)
+{
+    for (uint32_t i = threadIdx.x; i < bytes / sizeof(uint4); i += blockDim.x)
+        ((uint4 *)to)[i] = ((const uint4 *)from)[i];
+}
+
+static __global__ void __launch_bounds__(RESIDENT_THREADS, 1)
+    run_teams(const __grid_constant__ struct core_launch launch)
+{
+    struct team *team = own_team();
+    uint64_t shared_bytes = sizeof *team + launch.room[NEAR];
+    char *saved = launch.saved + blockIdx.x * shared_bytes;
+    if (launch.resumes)
+        copy_words(team, saved, ((struct team *)saved)->phase ? shared_bytes : sizeof *team);
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        if (!launch.resumes) {
+            team->task = {};
+            team->slab = team->attempts = 0;
+            team->phase = BETWEEN_ROOTS;
+        }
+        team->has_worked = false;
+        team->started = (uint32_t)clock();
+    }
+
+    uint128_t total = 0;
+    for (;;) {
+        if (threadIdx.x == 0)
+            direct_team(launch, team);
+        __syncthreads();
+        if (team->stops)
+            break;
+        if (team->phase == CLEARING) {
+            clear_table(team->tables[team->step_number]);
+            __syncthreads();
+        }
+        if (team->phase == SIZING)
+            size_step(launch, team);
+        else if (team->phase != PLACING)
+            total += work_on_step(launch, team);
+        __syncthreads();
+    }
+    warp_add_wide((uint128_t *)launch.result.values, total);
+    copy_words(saved, team, team->phase ? shared_bytes : sizeof *team);
+    if (threadIdx.x == 0 && (team->phase || team->task.root < team->task.end_root))
+        atomicAdd(&launch.counters->busy_teams, 1U);
+}
+
+/* What all of a program's tables can come to outside shared memory. */
+static uint64_t most_table_bytes(const struct program *program, const struct statistics *statistics)
+{
+    uint64_t range = statistics->starts.at[BANDS], entries[MAX_STEPS], bytes = 0;
+    for (int i = 0; i < program->step_count; i++) {
+        const struct step &step = program->steps[i];
+        uint64_t most = step.outer.lists ? statistics->most_degree : entries[step.source];
+        if (step.action == PUSH)
+            most = step.inner_lookup == NO_TABLE ? most * statistics->most_degree
+                                                 : entries[step.inner_lookup];
+        entries[i] = most = smaller(most, range);
+        uint64_t whole = table_bytes(whole_range_layout(step.width), step.width, range);
+        /* A push into a small range is not sized, and takes all of it. */
+        uint64_t unsized = step.action == PUSH ? RESIDENT_THREADS * CHEAP_BYTES_PER_THREAD : 0;
+        if (step.action == FIX)
+            bytes += table_bytes(LISTED, step.width, most);
+        else if (step.action < FIX)
+            bytes += smaller(
+                whole, larger(unsized, table_bytes(HASHED, step.width, fewest_hashed_slots(most))));
+    }
+    return bytes;
+}
+
+static uint64_t aligned_down(uint64_t bytes)
+{
+    return bytes / TABLE_ALIGNMENT * TABLE_ALIGNMENT;
+}
+
+/* A third of the spare memory each may go to saved teams, their own tables, and further slabs. */
+static void share_memory(struct gpu_stream *stream, uint64_t slab_bytes, uint64_t spare_bytes,
+                         uint64_t tasks, struct core_teams *teams)
+{
+    const struct tuning *tuning = stream->tuning;
+    struct core_launch *launch = &teams->launch;
+    uint64_t third = minus(spare_bytes, RECORDS_BYTES) / 3;
+    uint64_t near = smaller(teams->threads * tuning->near_table_bytes,
+                            smaller(stream->engine->shared_bytes, third) - sizeof(struct team));
+    launch->room[NEAR] = aligned_down(near);
+    uint64_t saved_bytes = sizeof(struct team) + launch->room[NEAR];
+    uint64_t resident = (uint64_t)stream->engine->multiprocessors * RESIDENT_THREADS / teams->threads;
+    uint64_t count = teams->teams = (uint32_t)smaller(smaller(tasks, resident), third / saved_bytes);
+
+    uint64_t own = smaller(teams->threads * tuning->own_table_bytes, third / count);
+    launch->room[OWN] = aligned_down(smaller(own, slab_bytes));
+    launch->room[SLAB] = slab_bytes;
+    if (launch->room[OWN] < slab_bytes)
+        launch->slab_count = (uint32_t)smaller(
+            count, 1 + smaller<uint64_t>(third, MOST_SLAB_BYTES) / (slab_bytes + sizeof(uint32_t)));
+    launch->saved = arrays_add<char>(stream, &teams->arrays, count * saved_bytes);
+    launch->own = arrays_add<char>(stream, &teams->arrays, count * launch->room[OWN]);
+    launch->slabs = arrays_add<char>(stream, &teams->arrays, launch->slab_count * slab_bytes);
+    const uint64_t counter_words = sizeof *launch->counters / sizeof(uint32_t);
+    uint32_t *words =
+        arrays_add_zeroed<uint32_t>(stream, &teams->arrays, counter_words + launch->slab_count);
+    launch->counters = (struct core_counters *)words;
+    launch->slab_locks = words ? words + counter_words : NULL;
+}
+
+/* For the size of team that the next task has. */
+static void form_teams(struct gpu_stream *stream, const struct workbench *bench,
+                       struct core_programs programs, uint16_t number, uint64_t spare_bytes,
+                       struct core_teams *teams, struct portion tasks)
+{
+    const struct decomposition *plan = bench->plan;
+    const struct statistics *statistics = plan->nodes.statistics;
+    const struct node *node = decomposition_node(plan, number);
+    const struct segment *first = plan->cores.segments + node->first, *end = first + node->count;
+    while (first->end_task <= tasks.next)
+        first++;
+    uint64_t slab_bytes = 0;
+    uint32_t count = 0;
+    for (; first + count < end && first[count].team_size == first->team_size; count++)
+        slab_bytes = larger(slab_bytes, most_table_bytes(
+                                            &decomposition_programs(plan)[first[count].program],
+                                            statistics));
+    teams->threads = TEAM_THREADS[first->team_size];
+    teams->end_task = first[count - 1].end_task;
+    teams->launch = {bench->views,
+                     programs.programs,
+                     programs.segments + (first - plan->cores.segments),
+                     bench->indexes.labels.of_vertex,
+                     count,
+                     statistics->starts.at[BANDS],
+                     bench->records[node->lists].view};
+    teams->launch.result.values = bench->records[number].view.values;
+    teams->launch.cycles = stream->engine->slice_cycles;
+    portion_end_at(&tasks, teams->end_task);
+    share_memory(stream, slab_bytes, spare_bytes, portion_count(tasks), teams);
+}
+
+bool core_slice(struct gpu_stream *stream, const struct workbench *bench,
+                struct core_programs programs, uint16_t number, uint64_t spare_bytes,
+                struct core_teams *teams, struct portion *tasks)
+{
+    struct core_launch *launch = &teams->launch;
+    if (!teams->teams && !portion_count(*tasks))
+        return true;
+    if (!teams->teams)
+        form_teams(stream, bench, programs, number, spare_bytes, teams, *tasks);
+    else
+        stream_zero(stream, launch->counters, sizeof *launch->counters);
+    launch->tasks = *tasks;
+    portion_end_at(&launch->tasks, teams->end_task);
+    launch->task_count = (uint32_t)smaller<uint64_t>(portion_count(launch->tasks), INT32_MAX);
+    if (teams->teams >= stream->engine->multiprocessors)
+        stream_give_way(stream);
+    launch_shared(stream, run_teams, teams->teams, teams->threads,
+                  (uint32_t)(sizeof(struct team) + launch->room[NEAR]), *launch);
+    struct core_counters counters = stream_read(stream, launch->counters);
+    tasks->next += smaller(counters.tickets, launch->task_count) * tasks->stride;
+    launch->resumes = true;
+    if (counters.busy_teams || tasks->next < smaller(teams->end_task, tasks->end))
+        return false;
+    arrays_free(stream, &teams->arrays);
+    *teams = {};
+    return !portion_count(*tasks);
+}

@@ -1,0 +1,186 @@
+#include "gpu/match/decompose/decompose.cuh"
+
+#include "gpu/fingerprint.cuh"
+#include "gpu/match/decompose/flat.cuh"
+
+/* Measured on the H100. */
+static const struct prices PRICES = {
+    /* node */ 6000,
+    /* flat_entry */ 0.008F,
+    /* launch */ 40000,
+    /* step */ {30, 6, 0.7F},
+    /* teams */ {132, 528, 4224},
+    /* least_work */ {150, 8, 0},
+    /* outer */ 0.01F,
+    /* list */ 0.05F,
+    /* pull */ 0.004F,
+    /* push */ 0.008F,
+    /* slot */ 0.005F,
+    /* search_level */ 40000,
+    /* search_node */ 0.1F,
+    /* search_entry */ 0.004F,
+};
+
+static const struct index_type statistics_index = {"statistics"};
+
+struct extremes {
+    uint32_t most_degree, vertices_with_edges;
+};
+
+static __global__ void find_extremes(struct ordered_csr csr, struct extremes *extremes)
+{
+    uint64_t vertex = thread_index();
+    uint32_t degree = vertex < csr.vertices ? degree_of(csr, (uint32_t)vertex) : 0;
+    uint32_t most = warp_max(degree), end = warp_max(degree ? (uint32_t)vertex + 1 : 0);
+    if (warp_lane() == 0 && most) {
+        atomicMax(&extremes->most_degree, most);
+        atomicMax(&extremes->vertices_with_edges, end);
+    }
+}
+
+static __global__ void draw_samples(struct ordered_csr csr,
+                                    const __grid_constant__ struct band_starts starts,
+                                    struct vertex_sample *samples)
+{
+    samples[thread_index()] =
+        sample_at(csr.offsets, csr.neighbours, &starts, (uint32_t)thread_index());
+}
+
+static struct statistics statistics_build(struct gpu_stream *stream, const struct graph *graph,
+                                          const struct match_indexes &indexes)
+{
+    static_assert(SAMPLES % BLOCK_THREADS == 0);
+    struct arrays scratch = {};
+    struct extremes *found = arrays_add_zeroed<struct extremes>(stream, &scratch, 1);
+    struct vertex_sample *drawn = arrays_add<struct vertex_sample>(stream, &scratch, SAMPLES);
+    launch_each(stream, find_extremes, graph->vertices, indexes.csr, found);
+    struct extremes extremes = stream_read(stream, found);
+    uint64_t edges = indexes.dag.edges;
+    struct statistics statistics = {graph->vertices, extremes.most_degree, edges,
+                                    graph->directed ? graph->edges - edges : edges,
+                                    band_starts_of(extremes.vertices_with_edges)};
+    struct vertex_sample samples[SAMPLES] = {};
+    launch_each(stream, draw_samples, SAMPLES, indexes.csr, statistics.starts, drawn);
+    index_download(stream, samples, drawn, sizeof samples);
+    arrays_free(stream, &scratch);
+    statistics_complete(&statistics, samples);
+    return statistics;
+}
+
+static void lay_out(struct gpu_stream *stream, struct decomposer *decomposer)
+{
+    const struct decomposition *plan = decomposer->bench.plan;
+    const struct cores *cores = &plan->cores;
+    struct workbench *bench = &decomposer->bench;
+    struct arrays *arrays = &decomposer->arrays;
+    bench->records = host_zeroed<struct node_record>(stream, plan->nodes.all.count);
+    bench->views = arrays_add<struct node_view>(stream, arrays, plan->nodes.all.count);
+    bench->totals = arrays_add_zeroed<uint128_t>(stream, arrays, MAX_TOTALS);
+    struct program *programs = arrays_add<struct program>(stream, arrays, cores->programs.count);
+    struct segment *segments = arrays_add<struct segment>(stream, arrays, cores->segment_count);
+    const struct copy_range ranges[] = {
+        {programs, decomposition_programs(plan), cores->programs.count * sizeof *programs},
+        {segments, cores->segments, cores->segment_count * sizeof *segments}};
+    if (cores->segment_count)
+        stream_upload_ranges(stream, ranges, 2);
+    decomposer->programs = {programs, segments};
+}
+
+void decomposer_begin(struct gpu_stream *stream, struct decomposer *decomposer, struct graph *graph,
+                      const struct match_query *query, const struct match_indexes &indexes)
+{
+    struct evaluation *evaluation = &decomposer->evaluation;
+    if (evaluation_has_room(graph, query))
+        evaluation->statistics =
+            gpu_index_view(stream, graph, &statistics_index, 0,
+                           [&](struct arrays *) { return statistics_build(stream, graph, indexes); });
+    struct prices prices = PRICES;
+    for (float &least : prices.least_work)
+        least *= (float)stream->tuning->team_work_percent / 100;
+    if (!stream->failed &&
+        !evaluation_plan(evaluation, graph, query, &prices, stream->base.control, stream->err))
+        stream_fail(stream);
+    decomposer->bench = {evaluation->plan, query, indexes};
+    if (evaluation->plan && !query->only_plans)
+        lay_out(stream, decomposer);
+}
+
+uint64_t decomposer_fingerprint(struct gpu_stream *stream, const struct decomposer *decomposer)
+{
+    const struct dag &dag = decomposer->bench.indexes.dag;
+    uint64_t print = fingerprint_add(fingerprint_start("gpu decomposition"),
+                                     decomposer->bench.plan->fingerprint);
+    return fingerprint_add_numbering(stream, print, dag.vertices, dag.vertex_at, dag.offsets);
+}
+
+struct freeing {
+    struct gpu_stream *stream;
+    struct node_record *records;
+};
+
+static void free_node(void *context, uint16_t node)
+{
+    struct freeing *freeing = (struct freeing *)context;
+    arrays_free(freeing->stream, &freeing->records[node].arrays);
+}
+
+/* False while a core has more to do. */
+static bool work_on_stage(struct gpu_stream *stream, struct decomposer *decomposer,
+                          const struct tally *tally)
+{
+    const struct workbench *bench = &decomposer->bench;
+    struct evaluation *evaluation = &decomposer->evaluation;
+    uint16_t number = evaluation_stage(evaluation)->node;
+    const struct node *node = decomposition_node(bench->plan, number);
+    if (!decomposer->is_in_core)
+        node_make(stream, bench, number);
+    if (node->kind == NODE_COLUMN)
+        tally_set_column(stream, tally, node->first,
+                         (const uint128_t *)bench->records[node->inputs[0] / 2].view.values,
+                         (uint64_t)node->coefficients[0], bench->indexes.dag.vertex_at);
+    decomposer->is_in_core =
+        node->kind == NODE_CORE &&
+        !core_slice(stream, bench, decomposer->programs, number, evaluation->spare_bytes,
+                    &decomposer->teams, &evaluation->tasks);
+    return !decomposer->is_in_core;
+}
+
+/* Flat nodes are only queued, so their time is reckoned from their cost. */
+void decomposer_step(struct gpu_stream *stream, struct decomposer *decomposer,
+                     const struct tally *tally, struct match_run *run)
+{
+    const double least_fraction_of_slice = 0.25;
+    struct evaluation *evaluation = &decomposer->evaluation;
+    struct freeing freeing = {stream, decomposer->bench.records};
+    double until = now_ms() + least_fraction_of_slice * (double)stream->tuning->slice_us / 1000;
+    for (bool is_first = true; !evaluation_is_over(evaluation) && !stream->failed &&
+                               (is_first || now_ms() < until);
+         is_first = false) {
+        const struct stage_of_plan *stage = evaluation_stage(evaluation);
+        if (decomposition_node(evaluation->plan, stage->node)->kind != NODE_CORE)
+            until -= stage->cost / 1e6 / 2;
+        if (work_on_stage(stream, decomposer, tally))
+            evaluation_advance(evaluation, free_node, &freeing);
+    }
+    run->base.progress = evaluation_progress(evaluation);
+    if (!(run->base.finished = evaluation_is_over(evaluation)))
+        return;
+    uint128_t totals[MAX_TOTALS];
+    uint64_t bytes = evaluation->plan->total_count * sizeof *totals;
+    if (bytes)
+        stream_read_bytes(stream, totals, decomposer->bench.totals, bytes);
+    for (uint32_t i = 0; i < evaluation->plan->total_count; i++)
+        run->totals[i] += totals[i];
+    stream_zero(stream, decomposer->bench.totals, bytes);
+}
+
+void decomposer_free(struct gpu_stream *stream, struct decomposer *decomposer)
+{
+    struct node_record *records = decomposer->bench.records;
+    for (uint32_t node = 0; records && node < decomposer->bench.plan->nodes.all.count; node++)
+        arrays_free(stream, &records[node].arrays);
+    free(records);
+    arrays_free(stream, &decomposer->teams.arrays);
+    arrays_free(stream, &decomposer->arrays);
+    evaluation_free(&decomposer->evaluation);
+}

@@ -1,0 +1,77 @@
+/* A decomposition's nodes on the card: see query/decompose/program.h. */
+#pragma once
+
+#include "gpu/match/indexes.cuh"
+
+extern "C" {
+#include "jobs/match/evaluation.h"
+}
+
+/* Node 0 has none of these. */
+struct node_view {
+    const uint64_t *offsets; /* Of lists: [vertices + 1] */
+    const uint64_t *middles; /* Where each list passes its own vertex. */
+    const uint32_t *ids;
+    void *values;
+};
+
+static inline __device__ uint128_t vertex_weight(const struct node_view *views, uint32_t node,
+                                                 uint32_t vertex)
+{
+    return node ? ((const uint128_t *)views[node].values)[vertex] : 1;
+}
+
+#define NO_ENTRY UINT64_MAX
+
+static inline __device__ uint64_t entry_of(const struct node_view &lists, uint32_t from,
+                                           uint32_t to)
+{
+    uint64_t first = to < from ? lists.offsets[from] : lists.middles[from];
+    uint64_t end = to < from ? lists.middles[from] : lists.offsets[from + 1];
+    uint32_t place = span_find({lists.ids + first, (uint32_t)(end - first)}, to);
+    return place == NOT_FOUND ? NO_ENTRY : first + place;
+}
+
+/* The sum is whole only once all adding has ended. */
+static inline __device__ void atomic_add_wide(uint128_t *sum, uint128_t amount)
+{
+    uint64_t *words = (uint64_t *)sum, low = (uint64_t)amount, high = (uint64_t)(amount >> 64);
+    if (low)
+        high += atomic_add(words, low) + low < low;
+    if (high)
+        atomic_add(words + 1, high);
+}
+
+/* All 32 threads of the warp must call it. */
+static inline __device__ uint128_t warp_sum_wide(uint128_t amount)
+{
+    if (!__ballot_sync(WHOLE_WARP, amount >> 58 != 0))
+        return lanes_sum((uint64_t)amount, WARP_THREADS);
+    uint128_t sum = 0;
+    for (int shift = 0; shift < 128; shift += 32)
+        sum += (uint128_t)lanes_sum<uint64_t>((uint32_t)(amount >> shift), WARP_THREADS) << shift;
+    return sum;
+}
+
+static inline __device__ void warp_add_wide(uint128_t *sum, uint128_t amount)
+{
+    amount = warp_sum_wide(amount);
+    if (warp_lane() == 0)
+        atomic_add_wide(sum, amount);
+}
+
+struct node_record {
+    struct node_view view;
+    uint64_t entries; /* Of lists. */
+    struct arrays arrays;
+};
+
+/* What making a node reads and writes. */
+struct workbench {
+    const struct decomposition *plan;
+    const struct match_query *query;
+    struct match_indexes indexes;
+    struct node_record *records; /* On the host, by node. */
+    struct node_view *views;     /* Their views, on the card. */
+    uint128_t *totals;           /* [MAX_TOTALS], on the card. */
+};

@@ -1,0 +1,422 @@
+/* Hubs make most walks, so a program is far cheaper if it knows which of the core's vertices lands
+ * on the greatest hub, or on the least (Chiba and Nishizeki, 1985). A core is therefore split into
+ * parts by which vertices of some set land first or last in the numbering. Several that do so
+ * together are merged. Symmetric parts are equal, and so are counted once.
+ *
+ * A better way is sought only while the seeking takes a small part of what it might save. */
+#include "query/decompose/cores.h"
+
+#include "query/decompose/compile.h"
+#include "query/decompose/expansion.h"
+#include "query/mask.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MAX_PARTS = 64, MAX_PROGRAMS = 1 << 13, MOST_MERGED = 6, TASKS_PER_TEAM = 16 };
+
+static const double EFFORT_PER_STEP = 700, EFFORT_SHARE = 0.1;
+
+struct known_core {
+    struct term term;
+    uint64_t weight;
+};
+
+struct sought_part {
+    struct term term;
+    struct program program;
+    struct program_cost cost; /* Infinite if there is no program. */
+    double effort;            /* Of the first, greedy attempt. */
+};
+
+struct parts {
+    uint32_t sought[MAX_PARTS];
+    uint64_t times[MAX_PARTS];
+    int count;
+    double cost;
+};
+
+static struct sought_part *part_at(const struct cores *cores, uint32_t number)
+{
+    return interned_at(&cores->parts, number);
+}
+
+struct seeker {
+    struct cores *cores;
+    struct compiled_core core;
+    struct sought_part *best;
+    struct method_of_core method;
+    int width; /* The choices that are tried for each level after the first. */
+};
+
+/* Whether an earlier one of `among` could take its place. */
+static bool has_earlier_twin(const struct term *term, int vertex, uint64_t among)
+{
+    for (among &= mask_below(vertex); among;) {
+        int other = mask_take(&among);
+        bool same = term->labels[other] == term->labels[vertex] &&
+                    term->roles[other] == term->roles[vertex] &&
+                    term->earlier[other] == term->earlier[vertex];
+        for (int third = 0; third < term->vertices && same; third++)
+            same = third == vertex || third == other ||
+                   (term->directions[third][other] == term->directions[third][vertex] &&
+                    mask_has(term->earlier[third], other) == mask_has(term->earlier[third], vertex));
+        if (same)
+            return true;
+    }
+    return false;
+}
+
+static void try_forest(struct seeker *seeker, uint64_t fixed)
+{
+    const struct term *term = seeker->core.term;
+    struct nodes *nodes = seeker->cores->nodes;
+    struct method_of_core *method = &seeker->method;
+    uint64_t forest = mask_below(term->vertices) & ~fixed;
+    for (uint64_t rest = forest; rest;) {
+        method->last = mask_take(&rest);
+        if (has_earlier_twin(term, method->last, forest))
+            continue;
+        int passings = !(term->joined[method->last] & forest) ? 1
+                       : mask_size(forest) > 2                ? PASSINGS
+                                                              : PULL_ALL;
+        for (method->passing = 0; (int)method->passing < passings; method->passing++) {
+            struct program program;
+            if (!compile_core(nodes, &seeker->core, method, &program) ||
+                !nodes_spend(nodes, EFFORT_PER_STEP * program.step_count))
+                continue;
+            struct program_cost cost = estimate_program(nodes, seeker->cores->prices, &program);
+            if (cost.total < seeker->best->cost.total) {
+                seeker->best->cost = cost;
+                seeker->best->program = program;
+            }
+        }
+    }
+}
+
+/* A vertex is the better to fix, the more cycles that cuts and the less of a hub it is. */
+static int merit_of_fixing(const struct term *term, int vertex, uint64_t fixed)
+{
+    return 4 * mask_size(term->joined[vertex] & ~fixed) +
+           5 * mask_size(term->joined[vertex] & fixed) + mask_size(term->earlier[vertex]);
+}
+
+static void try_fixing(struct seeker *seeker, uint64_t fixed, int levels)
+{
+    const struct term *term = seeker->core.term;
+    seeker->method.levels = levels;
+    if (levels && fixes_enough(term, fixed)) {
+        try_forest(seeker, fixed);
+        if (isfinite(seeker->best->cost.total))
+            return;
+    }
+    uint64_t all = mask_below(term->vertices), untried = levels ? 0 : all;
+    for (uint64_t rest = fixed; rest;)
+        untried |= term->joined[mask_take(&rest)] & ~fixed;
+    if (levels + 1 == term->vertices)
+        return;
+    for (int tries = levels ? seeker->width : TERM_VERTICES;
+         tries && untried && !seeker->cores->nodes->has_given_up; tries--) {
+        int best = mask_first(untried);
+        for (uint64_t rest = untried; rest;) {
+            int other = mask_take(&rest);
+            if (merit_of_fixing(term, other, fixed) > merit_of_fixing(term, best, fixed))
+                best = other;
+        }
+        untried &= ~mask_of(best);
+        seeker->method.fixed[levels] = best;
+        if (!has_earlier_twin(term, best, all & ~fixed))
+            try_fixing(seeker, fixed | mask_of(best), levels + 1);
+    }
+}
+
+/* Returns its number among the parts. */
+static uint32_t seek_program(struct cores *cores, const struct term *term)
+{
+    struct nodes *nodes = cores->nodes;
+    uint32_t known = cores->parts.count, number = interned_add(&cores->parts, term);
+    nodes->has_given_up |= number == NOT_INTERNED;
+    if (number != known)
+        return number;
+    struct seeker seeker = {cores, .best = part_at(cores, number), .width = 1};
+    seeker.best->cost.total = INFINITY;
+    compiled_core_start(nodes, term, &seeker.core);
+    double before = nodes->effort;
+    try_fixing(&seeker, 0, 0);
+    seeker.best->effort = nodes->effort - before;
+    for (seeker.width = 2; seeker.width <= 3; seeker.width++)
+        if (term->vertices > 3 &&
+            4 * (nodes->effort - before) < EFFORT_SHARE * seeker.best->cost.total)
+            try_fixing(&seeker, 0, 0);
+    return number;
+}
+
+/* Adds the part in which exactly `merged` land first, or last, of `among`. */
+static void add_part(struct nodes *nodes, struct interned *terms, const struct term *whole,
+                     uint64_t among, uint64_t merged, bool first)
+{
+    struct term term = *whole;
+    int kept = mask_first(merged);
+    for (uint64_t rest = merged & ~mask_of(kept); rest;)
+        if (!term_merge(nodes, &term, kept, mask_take(&rest)))
+            return;
+    term.roles[kept] |= IS_PLACED | (mask_has_several(merged) ? IS_MERGED : 0);
+    for (uint64_t rest = among & ~merged; rest;) {
+        int other = mask_take(&rest);
+        term.earlier[first ? other : kept] |= mask_of(first ? kept : other);
+    }
+    for (int via = 0; via < term.vertices; via++)
+        for (int vertex = 0; vertex < term.vertices; vertex++)
+            term.earlier[vertex] |= mask_has(term.earlier[vertex], via) ? term.earlier[via] : 0;
+    uint64_t remaining = (mask_below(term.vertices) & ~merged) | mask_of(kept);
+    for (int vertex = 0; vertex < term.vertices; vertex++)
+        if (mask_has(term.earlier[vertex] & remaining, vertex))
+            return;
+    signed_terms_add(nodes, terms, &term, remaining, 1);
+}
+
+/* The cost is infinite unless it is below `limit`. */
+static struct parts split(struct cores *cores, const struct term *term, uint64_t among, bool first,
+                          double limit)
+{
+    struct interned terms = NO_SIGNED_TERMS;
+    for (uint64_t merged = among; merged; merged = (merged - 1) & among) {
+        bool is_joined = false;
+        for (uint64_t rest = merged; rest;)
+            is_joined |= (term->joined[mask_take(&rest)] & merged) != 0;
+        if (!is_joined)
+            add_part(cores->nodes, &terms, term, among, merged, first);
+    }
+    struct parts parts = {.cost = terms.count > MAX_PARTS ? INFINITY : 0};
+    for (uint32_t i = terms.count; i-- > 0 && parts.cost < limit;) {
+        const struct signed_term *part = interned_at(&terms, i);
+        uint32_t sought = parts.sought[parts.count] = seek_program(cores, &part->term);
+        parts.times[parts.count++] = (uint64_t)part->coefficient;
+        parts.cost += cores->nodes->has_given_up ? INFINITY : part_at(cores, sought)->cost.total;
+    }
+    parts.cost = parts.cost < limit && !cores->nodes->has_given_up ? parts.cost : INFINITY;
+    interned_free(&terms);
+    return parts;
+}
+
+/* All vertices that are not yet placed, and each class of them that the bare shape makes alike. */
+static int sets_to_split_by(const struct term *term, uint64_t sets[TERM_VERTICES])
+{
+    struct term bare = {.vertices = term->vertices};
+    uint64_t unplaced = 0, colours[TERM_VERTICES];
+    for (int a = 0; a < term->vertices; a++) {
+        bare.joined[a] = term->joined[a];
+        bare.earlier[a] = term->earlier[a];
+        bare.labels[a] = term->roles[a] & IS_PLACED ? a + 1 : 0;
+        unplaced |= bare.labels[a] ? 0 : mask_of(a);
+    }
+    term_colour(&bare, colours);
+    int count = 0;
+    if (mask_has_several(unplaced) && mask_size(unplaced) <= MOST_MERGED + 2)
+        sets[count++] = unplaced;
+    for (uint64_t rest = unplaced; rest;) {
+        uint64_t set = 0;
+        for (int a = 0; a < term->vertices; a++)
+            set |= colours[a] == colours[mask_first(rest)] ? mask_of(a) & rest : 0;
+        if (mask_has_several(set) && set != unplaced && mask_size(set) <= MOST_MERGED)
+            sets[count++] = set;
+        rest &= ~set;
+    }
+    return count;
+}
+
+/* Adds the part to `chosen`, whole or split, which has room for `room` more. */
+static void choose_parts(struct cores *cores, uint32_t sought, uint64_t times, int room,
+                         struct parts *chosen)
+{
+    const struct term term = part_at(cores, sought)->term;
+    double effort = part_at(cores, sought)->effort * term.vertices;
+    struct parts best = {.count = -1, .cost = part_at(cores, sought)->cost.total};
+    uint64_t sets[TERM_VERTICES];
+    int choices = 2 * sets_to_split_by(&term, sets);
+    for (int i = 0; i < choices && effort < 4 * EFFORT_SHARE * best.cost; i++) {
+        struct parts parts = split(cores, &term, sets[i / 2], i % 2 == 0, best.cost);
+        if (parts.cost < best.cost && parts.count <= room)
+            best = parts;
+    }
+    if (best.count < 0) {
+        chosen->sought[chosen->count] = sought;
+        chosen->times[chosen->count++] = times;
+        chosen->cost += best.cost;
+    }
+    for (int i = 0, end = chosen->count + room; i < best.count; i++)
+        choose_parts(cores, best.sought[i], times * best.times[i],
+                     end - chosen->count - (best.count - 1 - i), chosen);
+}
+
+static bool is_reversed(const struct program *program)
+{
+    return program->ends[0] == AT_Y;
+}
+
+static uint32_t add_program(struct cores *cores, struct program program, uint64_t times,
+                            bool reverses)
+{
+    for (struct step *step = program.steps; step < program.steps + program.step_count; step++) {
+        step->outer.weights = weight_on_lists(cores->nodes, step->outer.weights, step->outer.lists);
+        step->inner.weights = weight_on_lists(cores->nodes, step->inner.weights, step->inner.lists);
+    }
+    program.times = times;
+    if (reverses) {
+        program.ends[0] = AT_X;
+        program.ends[1] = AT_Y;
+    }
+    uint32_t number = interned_add(&cores->programs, &program);
+    cores->nodes->has_given_up |= number >= MAX_PROGRAMS;
+    return number;
+}
+
+/* Tasks are kept short beside the whole, so that all teams end together. */
+static struct segment segment_of(const struct cores *cores, const struct sought_part *part,
+                                 int band, double whole_cost)
+{
+    const struct statistics *statistics = cores->nodes->statistics;
+    const struct program *program = &part->program;
+    int size = part->cost.team_size[band];
+    double task_cost = whole_cost / (cores->prices->teams[size] * TASKS_PER_TEAM), degree = 0;
+    double root_cost = part->cost.of_root[band];
+    for (int other = 0; other < BANDS; other++)
+        degree += statistics->neighbours[band][other];
+    struct segment segment = {.first_root = statistics->starts.at[band],
+                              .end_root = statistics->starts.at[band + 1],
+                              .task_roots = 1,
+                              .parts = 1,
+                              .team_size = size};
+    uint32_t roots = segment.end_root - segment.first_root;
+    if (root_cost < task_cost)
+        segment.task_roots = (uint32_t)fmin(task_cost / root_cost, 32);
+    else if (program->steps[program->step_count - 1].level)
+        segment.parts = (uint32_t)fmax(
+            fmin(fmin(root_cost / task_cost, degree / 4), (double)UINT32_MAX / (roots + 1)), 1);
+    segment.end_task = (uint64_t)(roots + segment.task_roots - 1) / segment.task_roots * segment.parts;
+    return segment;
+}
+
+/* The node for the chosen parts that are reversed, or for the others; 0 if there are none. */
+static weight_ref add_node(struct cores *cores, struct planned_node core,
+                           const struct parts *chosen, bool reversed)
+{
+    uint32_t programs[MAX_PARTS], count = 0;
+    const struct sought_part *parts[MAX_PARTS];
+    double cost = 0;
+    for (int i = 0; i < chosen->count; i++) {
+        const struct sought_part *part = parts[count] = part_at(cores, chosen->sought[i]);
+        if (is_reversed(&part->program) == reversed) {
+            programs[count++] = add_program(cores, part->program, chosen->times[i], reversed);
+            cost += part->cost.total;
+        }
+    }
+    if (!count)
+        return 0;
+    struct segment *segments = realloc(
+        cores->segments, (cores->segment_count + (size_t)count * BANDS) * sizeof *segments);
+    cores->nodes->has_given_up |= !segments;
+    if (!segments)
+        return 0;
+    cores->segments = segments;
+    core.node.first = cores->segment_count;
+    core.cost = (float)cost;
+    uint64_t tasks = 0;
+    for (uint32_t size = 0; size < TEAM_SIZES; size++) {
+        uint64_t earlier_tasks = tasks;
+        for (uint32_t i = 0; i < count * BANDS; i++) {
+            struct segment segment = segment_of(cores, parts[i % count], (int)(i / count), cost);
+            if (segment.team_size != size || !segment.end_task)
+                continue;
+            segment.program = programs[i % count];
+            segment.first_task = tasks;
+            tasks = segment.end_task += tasks;
+            segments[cores->segment_count++] = segment;
+        }
+        core.cost += tasks > earlier_tasks ? cores->prices->launch : 0;
+    }
+    core.node.count = cores->segment_count - core.node.first;
+    cores->cost += core.cost;
+    return node_add(cores->nodes, &core);
+}
+
+static double bound_of(const struct nodes *nodes, const struct term *term)
+{
+    double bound = term_vertex_with(term, FIRST) == NO_SUCH_VERTEX ? nodes->statistics->vertices : 1;
+    for (int a = 0; a < term->vertices; a++) {
+        bound *= weight_bound(nodes, term->weights[a]) *
+                 (a && !(a == 1 && term_vertex_with(term, SECOND) != NO_SUCH_VERTEX)
+                      ? nodes->statistics->most_degree
+                      : 1);
+        for (int b = 0; b < a; b++)
+            bound *= weight_bound(nodes, term->edge_weights[a][b]);
+    }
+    return bound;
+}
+
+static weight_ref plan_core(struct cores *cores, const struct term *term, bool is_symmetric)
+{
+    struct nodes *nodes = cores->nodes;
+    struct parts chosen = {0};
+    uint32_t whole = seek_program(cores, term);
+    if (!nodes->has_given_up)
+        choose_parts(cores, whole, 1, MAX_PARTS, &chosen);
+    nodes->has_given_up |= !isfinite(chosen.cost);
+    if (nodes->has_given_up)
+        return 0;
+
+    int first = term_vertex_with(term, FIRST), second = term_vertex_with(term, SECOND);
+    enum extent extent = (first != NO_SUCH_VERTEX) + (second != NO_SUCH_VERTEX);
+    struct planned_node core = {{NODE_CORE, extent}, .bound = bound_of(nodes, term), .share = 1};
+    if (extent != OVER_EDGES)
+        return add_node(cores, core, &chosen, false);
+    core.node.lists = node_of_lists(nodes, term, second, first);
+    weight_ref backward = add_node(cores, core, &chosen, true);
+    core.node.lists = node_of_lists(nodes, term, first, second);
+    core.node.is_symmetric = is_symmetric && !backward;
+    weight_ref forward = add_node(cores, core, &chosen, false);
+    if (!backward)
+        return forward;
+    core.node = (struct node){NODE_SUM, OVER_EDGES, .input_count = forward ? 2 : 1,
+                              .lists = core.node.lists, .inputs = {backward ^ 1, forward}};
+    core.node.is_symmetric = is_symmetric;
+    return node_add(nodes, &core);
+}
+
+weight_ref core_find(const struct cores *cores, const struct term *term)
+{
+    uint32_t number = interned_find(&cores->known, term);
+    return number == NOT_INTERNED
+               ? 0
+               : (weight_ref)((struct known_core *)interned_at(&cores->known, number))->weight;
+}
+
+weight_ref core_add(struct cores *cores, const struct term *term, bool is_symmetric)
+{
+    weight_ref weight = core_find(cores, term);
+    if (weight || cores->nodes->has_given_up)
+        return weight;
+    weight = plan_core(cores, term, is_symmetric);
+    uint32_t number = interned_add(&cores->known, term);
+    cores->nodes->has_given_up |= number == NOT_INTERNED;
+    if (number != NOT_INTERNED)
+        ((struct known_core *)interned_at(&cores->known, number))->weight = weight;
+    return weight;
+}
+
+struct cores cores_start(struct nodes *nodes, const struct prices *prices)
+{
+    return (struct cores){nodes,
+                          prices,
+                          {sizeof(struct term), sizeof(struct known_core)},
+                          {sizeof(struct term), sizeof(struct sought_part)},
+                          {sizeof(struct program), sizeof(struct program)}};
+}
+
+void cores_free(struct cores *cores)
+{
+    interned_free(&cores->known);
+    interned_free(&cores->parts);
+    interned_free(&cores->programs);
+    free(cores->segments);
+}
