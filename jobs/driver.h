@@ -36,8 +36,9 @@ struct job_context {
      * tells how many there are; any other job sets table.rows, and its vectors or table.fill. */
     struct table table;
     struct chunk rows;
-    json_t *explanation;  /* Becomes the result's `plan`. */
-    json_t **faulty_node; /* Takes the user's name for the node that `err` is about. */
+    struct small_table *small_table; /* See jobs/small_table.h. */
+    json_t *explanation;             /* Becomes the result's `plan`. */
+    json_t **faulty_node;            /* Takes the user's name for the node that `err` is about. */
 };
 
 /* Each function that fails says why in context->err. begin() and describe() are required, and

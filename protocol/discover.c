@@ -188,6 +188,8 @@ static json_t *cell_schema(const struct column *column)
     json_t *schema =
         column->coding == CODING_IDS      ? value_schema("id", "integer", true, nullable)
         : column->coding == CODING_LABELS ? value_schema("label", "string", false, nullable)
+        : column->coding == CODING_TEXTS  ? value_schema("text", "string", false, nullable)
+        : column->coding == CODING_COUNTS ? value_schema("count", "integer", true, nullable)
         : column->type_varies             ? value_schema("number", "number", true, nullable)
                                           : value_schema(number_types[column->type],
                                              is_real ? "number" : "integer", false, nullable);

@@ -30,8 +30,15 @@ static inline bool number_is_signed(enum number_type type)
     return type == NUMBER_INT32 || type == NUMBER_INT64;
 }
 
-/* What a column's numbers stand for. Users see the ids or the labels, and never these codes. */
-enum column_coding { CODING_NONE, CODING_IDS, CODING_LABELS };
+/* What a column's numbers stand for. Users never see these codes, which are NUMBER_UINT32. */
+enum column_coding {
+    CODING_NONE,
+    CODING_IDS,
+    CODING_LABELS,
+    /* These two number the table's own cells. */
+    CODING_TEXTS,
+    CODING_COUNTS, /* Of any size. As with ids, all are text if any is beyond 2^63 - 1. */
+};
 
 struct column {
     const char *name; /* Any UTF-8. */

@@ -1,6 +1,5 @@
 #include "io/write/arrow.h"
 
-#include "graph/id_lookup.h"
 #include "io/write/digits.h"
 #include "runtime/arithmetic.h"
 
@@ -23,7 +22,7 @@ static enum ArrowType type_of(const struct table *table, const struct column *co
         [NUMBER_UINT64] = NANOARROW_TYPE_UINT64, [NUMBER_FLOAT64] = NANOARROW_TYPE_DOUBLE};
     if (column_is_text(table, column))
         return NANOARROW_TYPE_STRING;
-    return column->coding == CODING_IDS ? NANOARROW_TYPE_INT64 : types[column->type];
+    return column->coding != CODING_NONE ? NANOARROW_TYPE_INT64 : types[column->type];
 }
 
 /* Puts the message that the encoder holds at `at`, or if `is_end`, just before it. */
@@ -116,8 +115,8 @@ static const void *gather_numbers(struct batch *batch, size_t i)
         return values + range.first * number_bytes(column->type);
     uint64_t *numbers = take_scratch(batch, range.count * sizeof *numbers);
     if (values)
-        ids_get_integers(batch->table->ids, codes_from(batch->chunk, i, range.first), range.count,
-                         (char *)numbers, sizeof *numbers);
+        column_decode_integers(batch->table, batch->chunk, i, range, (char *)numbers,
+                               sizeof *numbers);
     else if (number_bytes(column->type) == sizeof *numbers)
         for (uint64_t row = 0; row < range.count; row++)
             numbers[row] = batch->chunk->first + range.first + row;

@@ -1,6 +1,5 @@
 #include "io/write/npy.h"
 
-#include "graph/id_lookup.h"
 #include "runtime/arithmetic.h"
 #include "runtime/utf8.h"
 
@@ -49,8 +48,8 @@ static enum number_type written_type(const struct table *table, const struct col
         return column->type;
     if (number_is_real(column->type))
         return NUMBER_FLOAT64;
-    return column->coding == CODING_IDS || number_is_signed(column->type) ? NUMBER_INT64
-                                                                          : NUMBER_UINT64;
+    return column->coding != CODING_NONE || number_is_signed(column->type) ? NUMBER_INT64
+                                                                           : NUMBER_UINT64;
 }
 
 static size_t field_bytes(const struct table *table, const struct column *column)
@@ -91,8 +90,8 @@ static void put_column(char *at, size_t stride, const struct table *table,
             for (uint64_t row = 0; row < some.count; row++, at += stride)
                 put_utf32(at, ids[row], width);
         }
-    } else if (column->coding == CODING_IDS) {
-        ids_get_integers(table->ids, codes_from(chunk, i, range.first), range.count, at, stride);
+    } else if (column->coding != CODING_NONE) {
+        column_decode_integers(table, chunk, i, range, at, stride);
     } else if (!values || written_type(table, column) != column->type) {
         for (uint64_t row = 0; row < range.count; row++, at += stride) {
             union number number = chunk_number(chunk, i, column->type, range.first + row);

@@ -17,7 +17,9 @@ struct table {
     uint64_t rows;
     const struct ids *ids;       /* For CODING_IDS. */
     const struct labels *labels; /* For CODING_LABELS; NULL if all are null. */
-    size_t longest_label;        /* In bytes. */
+    const struct id *cells;      /* For CODING_TEXTS and CODING_COUNTS. */
+    size_t longest_label;        /* Or name among the cells, in bytes. */
+    bool has_wide_counts;
     const char *heading; /* May be NULL. In a text output, it replaces the names of the columns. */
 
     /* If set, the columns are plain arrays of numbers: a reply has each under its name here, and
@@ -44,16 +46,20 @@ static inline const uint32_t *codes_from(const struct chunk *chunk, size_t colum
     return (const uint32_t *)chunk->columns[column].values + index;
 }
 
-/* Whether it holds labels, or ids of which any is a name. */
+/* Whether it holds labels or texts, or ids or counts of which any is a name. */
 bool column_is_text(const struct table *table, const struct column *column);
 
 /* Bounds the bytes of a cell of such a column. */
 size_t column_longest_text(const struct table *table, const struct column *column);
 
-/* The ids or labels of a coded column; a null label is an empty name. Here and in the writers, a
+/* The values of a coded column; a null label is an empty name. Here and in the writers, a
  * range counts from the chunk's first row. */
 void column_decode(const struct table *table, const struct chunk *chunk, size_t column,
                    struct row_range range, struct id *out);
+
+/* The same for a coded column that is not text, as int64_t that lie `stride` bytes apart. */
+void column_decode_integers(const struct table *table, const struct chunk *chunk, size_t column,
+                            struct row_range range, char *out, size_t stride);
 
 /* So many cells stay in the first cache, and are enough for their fetches to overlap. */
 enum { DECODED_CELLS = 512 };

@@ -1,6 +1,7 @@
 #include "server/methods/compute.h"
 
 #include "runtime/arithmetic.h"
+#include "runtime/counted.h"
 #include "server/access/quota.h"
 #include "server/jobs/graph_wait.h"
 #include "server/jobs/host_indexes.h"
@@ -236,8 +237,9 @@ static enum step run_some(struct job *job, struct compute *compute, struct strea
 
 static bool has_few_cells(const struct job *job, const struct job_context *context)
 {
-    uint64_t rows =
-        is_listing(job) ? context->listed_rows + context->rows.count : context->range.count;
+    uint64_t rows = is_listing(job)        ? context->listed_rows + context->rows.count
+                    : context->small_table ? context->table.rows
+                                           : context->range.count;
     return !param_value(context->params, "output") &&
            rows * context->table.column_count <= FEW_CELLS;
 }
@@ -298,6 +300,7 @@ static void release(void *state)
     struct compute *compute = state;
     listing_close(&compute->listing);
     chunk_close(&compute->context.rows);
+    counted_free(compute->context.small_table);
     if (compute->driver->release)
         compute->driver->release(compute->driver_state);
 }

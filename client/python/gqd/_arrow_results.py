@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from ._columns import Column
-from ._tables import ID, ID_OR_NULL, LABEL, row_type
+from ._tables import ID_OR_NULL, INTEGERS, LABEL, row_type, with_exact_counts
 from ._threads import in_parallel, threads_for
 
 _BATCH_BYTES = 2 << 20  # So that a batch stays in the cache while its columns are interleaved.
@@ -124,7 +124,7 @@ def to_rows(table: Any, types: Mapping[str, str]) -> Column:
     ]
     rows = np.empty(len(table), dtype)
     copy_columns(table, {name: rows[name] for name in types})
-    return rows
+    return with_exact_counts(rows, types)
 
 
 def _text_array(text: Column) -> Any:
@@ -137,10 +137,10 @@ def _text_array(text: Column) -> Any:
 
 
 def _array(values: Column, kind: str, first: Column) -> Any:
-    if values.dtype.kind == "U":
-        array = _text_array(values)
+    if values.dtype.kind in "UO":
+        array = _text_array(values.astype(str, copy=False))
     else:
-        values = np.ascontiguousarray(values, np.int64 if kind in (ID, ID_OR_NULL) else kind)
+        values = np.ascontiguousarray(values, np.int64 if kind in INTEGERS else kind)
         buffers: Any = [None, pa.py_buffer(values.data)]
         array = pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
     if kind not in (LABEL, ID_OR_NULL):

@@ -129,6 +129,9 @@ def _series_of_arrow(arrow: Any, method: str) -> dict[str, Any]:
         if not is_text(table[name])
     }
     copy_columns(table, numbers)
+    for name, kind in kinds.items():
+        if kind == _tables.COUNT and name not in numbers:
+            numbers[name] = np.array([int(digits) for digits in table[name].to_pylist()], object)
     return {name: numbers[name] if name in numbers else table[name].to_pandas() for name in kinds}
 
 

@@ -15,7 +15,8 @@ from ._threads import in_parallel, threads_for
 from ._wire import Json
 
 # A column's type is one of these, or NumPy's name for a type of number.
-ID, ID_OR_NULL, LABEL = "id", "id or null", "label"
+ID, ID_OR_NULL, LABEL, TEXT, COUNT = "id", "id or null", "label", "text", "count"
+INTEGERS = (ID, ID_OR_NULL, COUNT)  # Unless they come as text.
 
 _NPY_MAGIC = b"\x93NUMPY"
 _CHUNK_BYTES = 1 << 20
@@ -31,7 +32,7 @@ def column_types(method: str, names: Sequence[str]) -> dict[str, str]:
 
 def row_type(kind: str) -> str:
     """Of a column of `rows` that is not text. As in .npy output, it has 64 bits."""
-    return "<i8" if kind in (ID, ID_OR_NULL) else f"<{kind[0]}8"
+    return "<i8" if kind in INTEGERS else f"<{kind[0]}8"
 
 
 def members_of_arrays(method: str, names: Sequence[str]) -> dict[str, str]:
@@ -49,6 +50,16 @@ def _declared_columns(method: str, reply: Json, params: Json) -> list[str]:
     return list(reply.get("pattern", {}).get("vertices", ()))
 
 
+def with_exact_counts(rows: Column, types: Mapping[str, str]) -> Column:
+    """Counts that came as text, since one is beyond 2^63 - 1, become Python's integers."""
+    wide = [name for name in types if types[name] == COUNT and rows[name].dtype.kind == "U"]
+    if wide:
+        rows = rows.astype([(name, object if name in wide else rows.dtype[name]) for name in types])
+    for name in wide:
+        rows[name] = [int(digits) for digits in rows[name]]
+    return rows
+
+
 def _rows_of_json(rows: list[Json], types: dict[str, str]) -> Column:
     """With the types of .npy output, which has a row's first id in place of a null one."""
     columns = {}
@@ -59,8 +70,8 @@ def _rows_of_json(rows: list[Json], types: dict[str, str]) -> Column:
         elif kind == ID_OR_NULL:
             cells = [row[first if row[name] is None else name] for row in rows]
             columns[name] = np.array(cells, None if rows else np.int64)
-        elif kind == LABEL:
-            columns[name] = np.array([row[name] or "" for row in rows], str)
+        elif kind in (LABEL, TEXT) or (kind == COUNT and str in {type(r[name]) for r in rows}):
+            columns[name] = np.array(["" if row[name] is None else row[name] for row in rows], str)
         else:
             columns[name] = np.array([row[name] for row in rows], row_type(kind))
     fields = {name: column.dtype for name, column in columns.items()}
@@ -70,7 +81,7 @@ def _rows_of_json(rows: list[Json], types: dict[str, str]) -> Column:
     table = np.empty(len(rows), list(fields.items()))
     for name, column in columns.items():
         table[name] = column
-    return table
+    return with_exact_counts(table, types)
 
 
 def convert_json(method: str, reply: Json, params: Json) -> None:
@@ -132,4 +143,4 @@ def read_npy(method: str, descriptors: Sequence[int], cut: slice) -> dict[str, C
         return {next(iter(ARRAYS[method].values()))[0]: table}
     if members := members_of_arrays(method, table.dtype.names):
         return contiguous({member: table[name] for name, member in members.items()})
-    return {"rows": table}
+    return {"rows": with_exact_counts(table, column_types(method, table.dtype.names))}
