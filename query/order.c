@@ -254,4 +254,5 @@ void match_order_choose(struct match_order *order, const struct plan_request *re
     struct colouring all;
     symmetry_start(&chooser.symmetry, pattern, control, &all);
     extend(&chooser, 0, &all, 0);
+    order->all_embeddings = request->all_embeddings;
 }

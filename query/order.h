@@ -10,6 +10,7 @@ struct match_order {
     /* For each vertex, where the symmetries that fix all earlier ones can take it. The sizes
      * multiply to the number of symmetries. */
     uint64_t orbits[MAX_PATTERN_VERTICES];
+    bool all_embeddings;
 };
 
 /* Leaves rubbish if the job is stopped. */

@@ -13,7 +13,8 @@ struct match_step {
     uint64_t arc_from, arc_to;       /* These arcs must be there; a subset of `joined`. */
     uint64_t no_arc_from, no_arc_to; /* These must not; likewise. */
     /* It must have a lower number than these, in any one numbering of the graph that the engine
-     * likes. That breaks the pattern's symmetries: each subgraph is reached exactly once. */
+     * likes. That breaks the pattern's symmetries: each subgraph is reached exactly once. A listing
+     * of all embeddings has none. */
     uint64_t below;
     /* It must differ from these. The conditions above already set it apart from the rest. */
     uint64_t distinct;
@@ -77,6 +78,7 @@ struct plan_request {
     const struct pattern *pattern; /* Has arcs only if the graph is directed. */
     bool listing;
     bool search_only;
+    bool all_embeddings; /* Of a listing: it breaks no symmetry. */
 
     uint32_t vertices;
     uint64_t edges;

@@ -26,7 +26,7 @@ static struct match_step conditions_of(const struct pattern *pattern,
             step.arc_from |= mask_of(level);
         if (mask_has(pattern->arcs[vertex], earlier))
             step.arc_to |= mask_of(level);
-        if (mask_has(order->orbits[earlier], vertex))
+        if (!order->all_embeddings && mask_has(order->orbits[earlier], vertex))
             step.below |= mask_of(level);
     }
     if (pattern->induced) {

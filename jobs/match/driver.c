@@ -10,7 +10,7 @@ _Static_assert((int)MAX_COLUMNS >= (int)MAX_PATTERN_VERTICES, "a row has a colum
 static const uint64_t PROGRESS_UNITS = 1000000000000000;
 
 struct matching {
-    bool lists, explains;
+    bool lists, lists_embeddings, explains;
     struct question question;
     struct match_plan plan;
     json_t *described_pattern;
@@ -25,6 +25,7 @@ static bool begin(struct job_context *context)
     struct matching *matching = context->state;
     matching->lists =
         param_value(context->params, "limit") || param_value(context->params, "output");
+    matching->lists_embeddings = matching->lists && param_flag(context->params, "all_embeddings");
     matching->explains = param_flag(context->params, "explain") && !context->only_estimate;
     context->args.query = &matching->query;
     context->spare_bytes = &matching->query.spare_bytes;
@@ -54,6 +55,7 @@ static bool choose_plan(struct job_context *context, struct matching *matching)
         .pattern = &matching->question.pattern.shape,
         .listing = matching->lists,
         .search_only = strategy && strcmp(strategy, "search") == 0,
+        .all_embeddings = matching->lists_embeddings,
         .vertices = context->graph.vertices,
         .edges = context->graph.edges,
         .directed = context->graph.directed,
@@ -134,6 +136,8 @@ static json_t *totals(const struct job_context *context, const struct matching *
     if (matching->explains || context->is_cut_short)
         return json_object();
     struct count subgraphs = context->writes ? count_of(context->listed_rows) : matching->subgraphs;
+    for (int level = 0; matching->lists_embeddings && level < matching->plan.vertices; level++)
+        count_divide(&subgraphs, matching->plan.orbit_sizes[level]);
     struct count embeddings = plan_embeddings(&matching->plan, &subgraphs);
     return json_pack("{so so}", "subgraphs", reply_wide_count(&subgraphs), "embeddings",
                      reply_wide_count(&embeddings));

@@ -18,6 +18,8 @@ static const struct param params[] = {
              "that it may have."},
     {"limit", PARAM_INTEGER, .min = 0, .max = INT64_MAX,
      .help = "List matches, and stop after this many."},
+    {"all_embeddings", PARAM_BOOLEAN,
+     .help = "List every embedding, not one for each subgraph. Default false."},
     {"strategy", PARAM_STRING, .choices = WORDS("auto", "search"),
      .help = "With search, never count by a formula. Changes the time, never the answer. Default "
              "auto."},

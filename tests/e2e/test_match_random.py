@@ -30,6 +30,11 @@ def check(client, graph, pattern, strategies=("auto", "search")):
         params
     )
 
+    listed = client.call("match", **params, limit=totals[1], all_embeddings=True)
+    assert listed["complete"] and (listed["subgraphs"], listed["embeddings"]) == totals, params
+    every = [tuple(row[v] for v in pattern.names) for row in listed["rows"]]
+    assert len(every) == len(expected) and set(every) == expected, params
+
     if rows:
         cut = client.call("match", **params, limit=len(rows) // 2)
         some = {tuple(row[v] for v in pattern.names) for row in cut["rows"]}
