@@ -20,6 +20,9 @@ struct match_step {
     uint64_t distinct;
     uint32_t label, pin;
     uint32_t min_degree; /* Only prunes: ignoring it changes no answer. 0 if it would not prune. */
+    /* So many of a match's vertices, from this level on, meet these conditions; with fewer
+     * candidates the branch cannot be finished. It only prunes too, and is 0 in place of 1. */
+    uint32_t min_candidates;
     /* An earlier level whose candidates, under the same partial match, include every vertex that
      * can stand here in a whole match; or -1. The masks above are complete even so. */
     int reuse;

@@ -103,6 +103,19 @@ static void write_tail(struct match_search *search, const struct pattern *patter
         relate_to_earlier(&tail->sets[i], search->steps, order->visited);
 }
 
+/* Later vertices that imply a step compete with its own for the same candidates. Without this the
+ * leaves of a star, which must fall, would be tried in every order that ends too soon. */
+static void count_competitors(struct match_search *search, int level)
+{
+    struct match_step *step = &search->steps[level];
+    uint32_t others = 0;
+    for (int later = level + 1; later < search->visited; later++)
+        others += implies(&search->steps[later], step);
+    for (int i = 0; i < 2; i++)
+        others += search->tail.chosen[i] * implies(&search->tail.sets[i], step);
+    step->min_candidates = others && step->joined ? others + 1 : 0;
+}
+
 void match_steps_write(struct match_search *search, const struct pattern *pattern,
                        const struct match_order *order)
 {
@@ -117,4 +130,6 @@ void match_steps_write(struct match_search *search, const struct pattern *patter
         relate_to_earlier(step, search->steps, level);
     }
     write_tail(search, pattern, order);
+    for (int level = 0; level < order->visited; level++)
+        count_competitors(search, level);
 }

@@ -18,14 +18,33 @@ bool walker_is_idle(const struct walker *walker)
     return walker->depth == 0 && !walker->tail.under_way;
 }
 
+static inline void fetch_candidates(struct walker *walker, int level)
+{
+    struct frame *frame = &walker->frames[level];
+    struct window window = finder_window(&walker->finder, level, frame->next, frame->limit);
+    frame->pending = window.ids;
+    frame->next = window.end;
+}
+
+/* Only a first window that reaches the limit shows all of the level's candidates. */
+static inline void open_frame(struct walker *walker, int level)
+{
+    struct frame *frame = &walker->frames[level];
+    uint32_t needed = walker->finder.program->search->steps[level].min_candidates;
+    *frame = (struct frame){.limit = finder_limit(&walker->finder, level)};
+    if (!needed || !frame->limit)
+        return;
+    fetch_candidates(walker, level);
+    if (frame->next == frame->limit && frame->pending.length < needed)
+        frame->pending.length = 0;
+}
+
 /* Every level so far has its vertex. */
 static inline void descend(struct walker *walker)
 {
     const struct match_search *search = walker->finder.program->search;
-    int level = walker->depth;
-    if (level < search->visited)
-        walker->frames[walker->depth++] =
-            (struct frame){.limit = finder_limit(&walker->finder, level)};
+    if (walker->depth < search->visited)
+        open_frame(walker, walker->depth++);
     else if (search->tail.set_count)
         walker->tail = (struct tail_measure){.under_way = true};
     else
@@ -36,14 +55,6 @@ void walker_start(struct walker *walker)
 {
     walker->depth = 0;
     descend(walker);
-}
-
-static inline void fetch_candidates(struct walker *walker, int level)
-{
-    struct frame *frame = &walker->frames[level];
-    struct window window = finder_window(&walker->finder, level, frame->next, frame->limit);
-    frame->pending = window.ids;
-    frame->next = window.end;
 }
 
 static inline bool is_taken(const struct finder *finder, int level, uint32_t vertex)

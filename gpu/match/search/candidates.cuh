@@ -135,6 +135,7 @@ choose_source(const struct search_graph &graph, const struct frontier &frontier,
     }
     if (step.list.count && (step.list.count < best.length || best.origin == FROM_ALL))
         best = {FROM_LIST, span_below(pin_list_of(graph, step), bound).length};
+    best.length = best.length < step.min_candidates ? 0 : best.length;
     return best;
 }
 

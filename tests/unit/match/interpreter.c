@@ -85,10 +85,11 @@ static uint64_t visit(struct walk *walk, int level)
         if (mask_size(walk->world->joined[vertex]) >= (int)step->min_degree)
             walk->pruned[level] |= mask_of(vertex);
     }
+    bool has_enough = (uint32_t)mask_size(walk->pruned[level]) >= step->min_candidates;
     while (all) {
         int vertex = walk->chosen[level] = mask_take(&all);
         uint64_t found = visit(walk, level + 1);
-        REQUIRE(!found || mask_has(walk->pruned[level], vertex));
+        REQUIRE(!found || (has_enough && mask_has(walk->pruned[level], vertex)));
         REQUIRE(!found || step->reuse < 0 || mask_has(walk->pruned[step->reuse], vertex));
         subgraphs += found;
     }
