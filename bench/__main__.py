@@ -13,6 +13,7 @@ from bench import (
     loading,
     matches,
     neighbours,
+    patterns,
     peers,
     prediction,
     ranks,
@@ -23,6 +24,7 @@ from bench import (
     shapes,
     sharing,
     storage,
+    sweep,
     triangles,
     updates,
 )
@@ -30,11 +32,13 @@ from bench import (
 PARTS = [
     *("requests", "interfaces"),
     *("triangles", "strategies", "wetric", "shapes", "matches", "g2miner", "peers"),
+    *("patterns", "sweep"),
     *("lists", "trees", "pagerank", "sort", "pool", "heap", "updates", "storage"),
     *("prediction", "hosted", "huge", "daemon", "loading", "queries", "neighbours"),
     *("cpu", "sharing"),
 ]
-ROWS = {"requests": list(requests.ROWS), "interfaces": interfaces.ROWS}
+ROWS = {"requests": list(requests.ROWS), "interfaces": interfaces.ROWS, "patterns": patterns.ROWS}
+ROWS |= {"sweep": sweep.ROWS}
 CPU_SHRINK = 4
 
 
@@ -47,24 +51,44 @@ def parse_arguments() -> argparse.Namespace:
         nargs="+",
         metavar="PATTERN",
         help="only these rows of "
-        + ", and of ".join(f"{part}: {' '.join(names)}" for part, names in ROWS.items()),
+        + ", and of ".join(f"{part}: {' '.join(ROWS[part])}" for part in ROWS if part != "sweep")
+        + f", and of sweep: {sweep.ROWS[0]} to {sweep.ROWS[-1]}",
     )
     parser.add_argument("--wetric", type=Path, help="WeTriC's tc, to time beside the GPU engine")
     parser.add_argument("--g2miner", type=Path, help="G2Miner's clique_gpu_base, likewise")
     parser.add_argument("--gallatin", type=Path, help="bench/survey/survey.cuh built on Gallatin")
     parser.add_argument("--gap", type=Path, help="the GAP suite's tc, beside the CPU engine")
     parser.add_argument(
+        "--pivotscale", type=Path, help="the folder of pivotscale and pivotscale-sweep (USE_128=1)"
+    )
+    parser.add_argument("--kcgpu", type=Path, help="KCGPU's program, also beside patterns")
+    parser.add_argument(
+        "--timeout-ms",
+        type=int,
+        help=f"for a request of patterns ({patterns.TIMEOUT_MS}) or sweep ({sweep.TIMEOUT_MS})",
+    )
+    parser.add_argument(
+        "--every-row", action="store_true", help="print all of sweep, under every strategy"
+    )
+    parser.add_argument(
+        "--sweep-graphs",
+        nargs=len(sweep.GRAPHS),
+        metavar=tuple(kind.upper() for kind in sweep.GRAPHS),
+        default=list(sweep.GRAPHS.values()),
+        help="each kN, rN or a file in GQD_GRAPHS with integer ids; by default %(default)s",
+    )
+    parser.add_argument(
         "--shrink",
         type=int,
         choices=range(11),
-        help=f"halve the inputs of requests and interfaces so often (on the CPU, {CPU_SHRINK})",
+        help=f"halve the inputs of the parts that have rows so often (on the CPU, {CPU_SHRINK})",
     )
     arguments = parser.parse_args()
     arguments.only = arguments.only or PARTS
-    if patterns := arguments.rows:
-        arguments.only = [p for p in arguments.only if rows.chosen(ROWS.get(p, []), patterns)]
+    if wanted := arguments.rows:
+        arguments.only = [p for p in arguments.only if rows.chosen(ROWS.get(p, []), wanted)]
         names = [name for part in arguments.only for name in ROWS[part]]
-        for pattern in patterns:
+        for pattern in wanted:
             if not rows.chosen(names, [pattern]):
                 parser.error(f"no row is named {pattern}; --help lists them")
     return arguments
@@ -82,6 +106,12 @@ def main() -> None:
     if shrink is None:
         shrink = 0 if info["engine"] == "gpu" else CPU_SHRINK
     choice = info["engine"], shrink, arguments.rows or ["*"]
+    counters = peers.CliqueCounters(arguments.pivotscale, arguments.kcgpu)
+    swept = sweep.Sweep(
+        dict(zip(sweep.GRAPHS, arguments.sweep_graphs, strict=True)),
+        arguments.timeout_ms or sweep.TIMEOUT_MS,
+        arguments.every_row,
+    )
 
     on_gpu: dict[str, Callable[[], None]] = {
         "triangles": lambda: triangles.measure_totals(build),
@@ -106,6 +136,10 @@ def main() -> None:
     anywhere: dict[str, Callable[[], None]] = {
         "requests": lambda: requests.measure_requests(build, *choice),
         "interfaces": lambda: interfaces.measure_interfaces(build, *choice),
+        "patterns": lambda: patterns.measure_patterns(
+            build, *choice, graphs, arguments.timeout_ms, counters
+        ),
+        "sweep": lambda: sweep.measure_sweep(build, *choice, graphs, swept),
         "daemon": lambda: service.measure_daemon(build, info["engine"], graphs),
         "loading": lambda: loading.measure_loading(build, info["engine"]),
         "queries": lambda: matches.measure_queries(build, info["engine"], graphs),

@@ -10,13 +10,37 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, TypeVar
 
 MPIRUN = ("mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none")
 STOP_PATIENCE_S = 30
 OUTPUT: dict[str, Any] = {"output": {"fd": 0}, "fds": 1}
+
+Result = TypeVar("Result")
+
+
+class Refusal(SystemExit):
+    """An error in a reply."""
+
+    def __init__(self, method: str, error: Any) -> None:
+        super().__init__(f"{method}: {error['message']}")
+        self.kind: str = error["data"]["kind"]
+
+
+def unless_late(request: Callable[[], Result]) -> Result | None:
+    """None if a request passed its `timeout_ms`."""
+    try:
+        return request()
+    except Refusal as refusal:
+        if refusal.kind != "timeout":
+            raise
+        return None
+
+
+def memory_file() -> BinaryIO:
+    return open(os.memfd_create("bench"), "w+b")
 
 
 def request_line(method: str, params: dict[str, object]) -> bytes:
@@ -35,7 +59,7 @@ def result_of(method: str, line: bytes, whole_ms: float) -> Any:
         raise SystemExit(f"{method}: the daemon closed the connection")
     reply = json.loads(line)
     if "error" in reply:
-        raise SystemExit(f"{method}: {reply['error']['message']}")
+        raise Refusal(method, reply["error"])
     return with_whole_ms(reply["result"], whole_ms)
 
 
@@ -74,11 +98,10 @@ class Daemon:
 
         return gqd.connect(self.socket_path, progress=False)
 
-    def load(self, graph: str, path: Path) -> Any:
+    def load(self, graph: str, path: Path, **params: object) -> Any:
+        params |= {"graph": graph, "edges": {"fd": 0}, "fds": 1, "replace": True}
         with path.open("rb") as file:
-            return self.call(
-                "graph.load", [file.fileno()], graph=graph, edges={"fd": 0}, fds=1, replace=True
-            )
+            return self.call("graph.load", [file.fileno()], **params)
 
 
 def await_end(process: "subprocess.Popen[str]") -> None:

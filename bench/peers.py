@@ -1,20 +1,34 @@
 """Other programs on the same graph and machine. The user builds them and gives their paths."""
 
+import contextlib
+import importlib
 import re
 import statistics
 import subprocess
 import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from bench import daemon, report
 from bench.graphs import K20, expect
 from bench.matches import K20_CLIQUE4
-from bench.timing import RUNS, measure
+from bench.timing import RUNS, measure, timed
 
 # Wedges for each thread, and the side of its adjacency matrix: one pair that suits flat graphs, and
 # one that suits skewed ones.
 WETRIC_SETTINGS = [(5, 8192), (11, 65536)]
 WETRIC_TRIANGLES_COLUMN, WETRIC_KERNEL_COLUMN = 5, 8
+
+PIVOTSCALE_RUNS = 3
+# KCGPU pivots from each vertex or from each edge, with so many threads to a group.
+KCGPU_SETTINGS = [("node", "p1b"), ("edge", "p1b")]
+PEER_TIMEOUT_S = 20
+
+Edges = Callable[[], Any]  # Gives an array of pairs, if a peer is there to need it.
 
 # The fastest peers known for some rows, which this benchmark cannot run: work, peer and ms.
 TIMED_APART = [
@@ -82,3 +96,76 @@ def measure_g2miner(build: Path, program: Path) -> None:
         *map(report.figure, (ours.run_ms, theirs)),
         *report.clock(ours),
     )
+
+
+@contextlib.contextmanager
+def as_text(edges: Any, suffix: str) -> Iterator[str]:
+    """With the ids made dense."""
+    sources, targets = np.unique(edges, return_inverse=True)[1].reshape(-1, 2).T.tolist()
+    with tempfile.NamedTemporaryFile("w", suffix=suffix) as file:
+        file.write("".join(map("{} {}\n".format, sources, targets)))
+        file.flush()
+        yield file.name
+
+
+def output_of(*command: object) -> str:
+    return subprocess.check_output(list(map(str, command)), text=True, timeout=PEER_TIMEOUT_S)
+
+
+def time_pivotscale(program: Path, edges: Any, known: dict[int, int], *flags: object) -> float:
+    with as_text(edges, ".el") as path:
+        outputs = [output_of(program, "-s", "-f", path, *flags) for _ in range(PIVOTSCALE_RUNS)]
+    found = dict(re.findall(r"^(?:k:)? +(\d+) +(\d+)$", outputs[0], re.MULTILINE))
+    for size, count in known.items():
+        if size > 1:  # It is not told of isolated vertices.
+            expect(f"PivotScale's cliques of size {size}", int(found.get(str(size), 0)), count)
+    return 1e3 * min(float(re.findall(r"Counting Time:\s*(\S+)", text)[0]) for text in outputs)
+
+
+def time_kcgpu(program: Path, edges: Any, size: int, known: int) -> float:
+    """With the best of its settings."""
+    times = []
+    with as_text(edges, ".tsv") as path:
+        for unit, method in KCGPU_SETTINGS:
+            flags = ["-m", "kc", "-o", "degen", "-k", size, "-p", unit, "-q", method]
+            output = output_of(program, "-g", path, "-d", 0, "-w", 0, "-s", 0, *flags)
+            counts = re.findall(r"Counter = ([\d,]+)", output) or ["0"]
+            expect("KCGPU's cliques", int(counts[-1].replace(",", "")), known)
+            times.append(1e3 * float(re.findall(r"count time (\S+) s", output)[0]))
+    return min(times)
+
+
+@dataclass(frozen=True)
+class CliqueCounters:
+    """Their methods return the milliseconds of each peer that was given, by its name."""
+
+    pivotscale: Path | None
+    kcgpu: Path | None
+
+    def time_one_size(self, edges: Edges, size: int, known: int) -> dict[str, float]:
+        times = {}
+        if self.kcgpu:
+            times["KCGPU"] = time_kcgpu(self.kcgpu, edges(), size, known)
+        if self.pivotscale:
+            program = self.pivotscale / "pivotscale"
+            times["PivotScale"] = time_pivotscale(program, edges(), {size: known}, "-c", size)
+        return times
+
+    def time_all_sizes(self, edges: Edges, known: dict[int, int]) -> dict[str, float]:
+        if not self.pivotscale:
+            return {}
+        program = self.pivotscale / "pivotscale-sweep"
+        return {"PivotScale": time_pivotscale(program, edges(), known, "-m")}
+
+
+def time_orca(edges: Edges, vertices: Any, *orbits: Any) -> dict[str, float]:
+    """On the orbits of up to four vertices, if the package orbit-count is installed."""
+    try:
+        orca, networkx = map(importlib.import_module, ("orbit_count", "networkx"))
+    except ImportError:
+        return {}
+    graph = networkx.empty_graph(vertices.tolist())
+    graph.add_edges_from(edges().tolist())
+    theirs, ms = timed(lambda: orca.node_orbit_counts(graph, graphlet_size=4))
+    expect("orbits unlike ORCA's", int(np.count_nonzero(np.array(orbits) != theirs.T)), 0)
+    return {"ORCA": ms}

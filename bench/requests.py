@@ -1,7 +1,6 @@
 """Whole requests by the client's clock: rows out, data in, small requests and updates."""
 
 import itertools
-import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from bench import daemon, report
+from bench.daemon import memory_file
 from bench.graphs import K20, K22, Graph, expect, shuffled
 from bench.rows import Runner, chosen
 from bench.timing import RUNS, Times, repeat, timed
@@ -23,10 +23,6 @@ NEIGHBOURS, NEIGHBOUR_REQUESTS = 100, 1000
 PARTS = ["queued", "read", "plan", "transfer", "prepare", "run", "write"]
 
 Request = Callable[[], Any]
-
-
-def memory_file() -> BinaryIO:
-    return open(os.memfd_create("bench"), "w+b")
 
 
 def from_python(call: Callable[[], Any], take: Callable[[Any], Any]) -> tuple[Any, Any]:

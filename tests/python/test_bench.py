@@ -1,16 +1,29 @@
 """The benchmark's whole requests run, at a tiny size. No test looks at a time."""
 
+import itertools
 import os
 import signal
 import subprocess
 import sys
 from types import SimpleNamespace
 
+import networkx as nx
+import numpy as np
 import pytest
 from harness import BUILD, ROOT
 
 sys.path.append(str(ROOT))
-from bench import daemon, interfaces, report, requests, rows  # noqa: E402
+from bench import (  # noqa: E402
+    daemon,
+    inputs,
+    interfaces,
+    patterns,
+    peers,
+    report,
+    requests,
+    rows,
+    sweep,
+)
 
 
 def bench(*flags, build=BUILD):
@@ -22,13 +35,49 @@ def bench(*flags, build=BUILD):
     return ended, {cells[0]: cells for cells in lines if cells[0] in ALL_ROWS}
 
 
-ALL_ROWS = [*requests.ROWS, *interfaces.ROWS]
+ALL_ROWS = [*requests.ROWS, *interfaces.ROWS, *patterns.ROWS, *sweep.ROWS]
 
 
 def test_every_row_gets_the_right_answer():
     ended, found = bench("--only", "requests", "interfaces")
     assert ended.returncode == 0, ended.stdout + ended.stderr
-    assert list(found) == ALL_ROWS
+    assert list(found) == [*requests.ROWS, *interfaces.ROWS]
+
+
+def test_patterns_agree_with_the_search():
+    wanted = ["d*", "k18-gem", "k16-wheel5", "*-top-triangles"]
+    ended, found = bench("--rows", *wanted)
+    assert ended.returncode == 0, ended.stdout + ended.stderr
+    assert list(found) == rows.chosen(patterns.ROWS, wanted)
+
+
+def test_a_late_count_misses_its_target_and_a_wrong_one_fails(monkeypatch, capsys):
+    def measure(row, shrink, timeout_ms):
+        none = peers.CliqueCounters(None, None)
+        patterns.measure_patterns(BUILD, "cpu", shrink, [row], ROOT, timeout_ms, none)
+        return capsys.readouterr().out
+
+    monkeypatch.setattr(report, "failures", [])
+    assert "over 1 MISSED" in measure("k16-wheel5", 2, 1) and not report.failures
+    wrong = patterns.Row("k6", patterns.Count("gem", 1), 1, 1)
+    monkeypatch.setitem(patterns.TIMED, "k18-gem", wrong)
+    assert "but the answer is 1" in measure("k18-gem", 0, None) and report.failures
+
+
+def test_dressed_graphs_are_the_same_everywhere():
+    """The known counts depend on these. splitmix64's first output from seed 0 is published."""
+    assert inputs.mix(np.array([0]))[0] == 0xE220A8397B1DCDAF
+    assert inputs.labels_as_csv(2) == b"id,label\n0,D\n1,B\n"
+    assert inputs.one_way(np.array([[0, 1], [2, 0]])).tolist() == [[1, 0], [0, 2]]
+
+
+def test_the_sweep_has_every_shape_of_five_vertices_and_compares_strategies():
+    shapes = [nx.Graph(edges) for edges in sweep.SHAPES.values()]
+    assert [len(shape) for shape in shapes] == [5] * 21 + [6] * 15 + [7] * 15
+    assert all(map(nx.is_connected, shapes))
+    assert not any(nx.is_isomorphic(*pair) for pair in itertools.combinations(shapes, 2))
+    ended, found = bench("--rows", "skewed-5.*", "--every-row", "--timeout-ms", "10000")
+    assert ended.returncode == 0 and len(found) == 4 * 21, ended.stdout + ended.stderr
 
 
 def test_rows_are_chosen_by_name_and_need_no_others():
