@@ -2,20 +2,44 @@
 
 #include "gpu/copies.cuh"
 
-void exchange_add_up(struct gpu_stream *stream, uint32_t *items, uint64_t count)
+extern "C" {
+#include "runtime/wide_sum.h"
+}
+
+/* `add(window, length, room)` gets `room_bytes` more for each item. */
+template <class Item, class Add>
+static void add_in_windows(struct gpu_stream *stream, Item *items, uint64_t count,
+                           uint64_t room_bytes, Add add)
 {
-    struct peers *peers = stream->base.peers;
-    uint64_t most = smaller(count, stream->tuning->exchange_bytes / sizeof *items);
-    uint32_t *window =
-        (uint32_t *)host_checked(stream, malloc(larger<uint64_t>(most, 1) * sizeof *items));
+    uint64_t item_bytes = sizeof *items + room_bytes;
+    uint64_t most =
+        larger<uint64_t>(smaller(count, stream->tuning->exchange_bytes / item_bytes), 1);
+    Item *window = (Item *)host_checked(stream, malloc(most * item_bytes));
     for (uint64_t first = 0; first < count && !stream->failed; first += most) {
         uint64_t length = smaller(count - first, most);
         stream_download(stream, window, items + first, length * sizeof *items);
-        if (!stream->failed && !peers->add_up(peers, window, length, stream->err))
+        if (!stream->failed && !add(window, length, window + most))
             stream_fail(stream);
         stream_upload(stream, items + first, window, length * sizeof *items);
     }
     free(window);
+}
+
+void exchange_add_up(struct gpu_stream *stream, uint32_t *items, uint64_t count)
+{
+    struct peers *peers = stream->base.peers;
+    add_in_windows(stream, items, count, 0, [&](uint32_t *window, uint64_t length, void *) {
+        return peers->add_up(peers, window, length, stream->err);
+    });
+}
+
+void exchange_add_up(struct gpu_stream *stream, uint64_t *items, uint64_t count)
+{
+    add_in_windows(stream, items, count, WIDE_SUM_DIGITS * sizeof(uint32_t),
+                   [&](uint64_t *window, uint64_t length, void *digits) {
+                       return wide_sum(stream->base.peers, window, length, (uint32_t *)digits,
+                                       stream->err);
+                   });
 }
 
 void exchange_gather(struct gpu_stream *stream, struct partition partition, void *items,
