@@ -5,6 +5,7 @@
 #include "cpu/triangles/counter.h"
 #include "cpu/triangles/hubs.h"
 
-/* Counts at the dag's edges [begin, end). `hubs` is NULL if, and only if, the counter locates. */
-void bitmap_count(struct counter *counter, const struct hub_rows *hubs, uint64_t begin,
-                  uint64_t end);
+/* Counts at the dag's edges [begin, end). `hubs` is NULL for totals at edges, and `columns` is
+ * given only for totals at vertices. */
+void bitmap_count(struct counter *counter, const struct hub_rows *hubs,
+                  const struct hub_rows *columns, uint64_t begin, uint64_t end);

@@ -81,7 +81,8 @@ static void publish_tallies(struct counter *counter)
 {
     struct totals totals = counter->totals;
     struct span list = list_of(counter->csr, counter->focus);
-    uint64_t first_edge = counter->csr->offsets[counter->focus], sum = 0;
+    uint64_t first_edge = counter->csr->offsets[counter->focus],
+             found = counter->found - counter->found_before_focus;
     for (uint32_t i = 0; i < list.length; i++) {
         uint32_t tally = counter->tallies[i];
         if (tally == 0)
@@ -91,11 +92,9 @@ static void publish_tallies(struct counter *counter)
         else
             __atomic_fetch_add(&totals.per_vertex[list.ids[i]], tally, __ATOMIC_RELAXED);
         counter->tallies[i] = 0;
-        sum += tally;
     }
-    /* Each triangle was tallied at two edges. */
-    if (totals.per_vertex && sum)
-        __atomic_fetch_add(&totals.per_vertex[counter->focus], sum / 2, __ATOMIC_RELAXED);
+    if (totals.per_vertex && found)
+        __atomic_fetch_add(&totals.per_vertex[counter->focus], found, __ATOMIC_RELAXED);
 }
 
 void counter_move_focus(struct counter *counter, uint32_t source)
@@ -107,6 +106,7 @@ void counter_move_focus(struct counter *counter, uint32_t source)
     if (source != NO_FOCUS && counter->marks.words)
         bitset_fill(counter->marks, list_of(counter->csr, source));
     counter->focus = source;
+    counter->found_before_focus = counter->found;
 }
 
 void counter_credit(struct counter *counter, const struct dag_edge *edge, uint32_t triangles)

@@ -28,7 +28,8 @@ struct counter {
 
     /* Unless the query is PER_GRAPH. */
     struct totals totals;
-    uint32_t *tallies;      /* Triangles at each edge of the focus. */
+    uint32_t *tallies; /* Triangles at each edge of the focus. */
+    uint64_t found_before_focus;
     struct matches matches; /* `in_a` indexes the source's list and `in_b` the target's. */
 };
 

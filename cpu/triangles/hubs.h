@@ -23,8 +23,22 @@ static inline uint32_t *hub_row(const struct hub_rows *hubs, uint32_t vertex)
     return hubs->words + hub_words_before(vertex);
 }
 
-/* 0 if the graph has the rows already. */
+/* The transposed matrix has, for each hub, the later hubs that list it. It is stored from the hub's
+ * own block on, so the words of earlier blocks are another column's. */
+static inline uint32_t *hub_column(const struct hub_rows *columns, uint32_t vertex)
+{
+    uint64_t blocks = blocks_through(columns->count - 1);
+    return columns->words + (vertex * (blocks + 1) - vertex / BLOCK_BITS) * BLOCK_WORDS -
+           hub_words_before(vertex);
+}
+
+/* Each is 0 if the graph has that index already. */
+uint64_t hub_columns_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
+                           enum triangle_orientation orientation);
 uint64_t hub_rows_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
                         enum triangle_orientation orientation);
 const struct hub_rows *hub_rows_get(struct call *call, struct cpu_graph *graph,
                                     enum triangle_orientation orientation, const struct dag *dag);
+const struct hub_rows *hub_columns_get(struct call *call, struct cpu_graph *graph,
+                                       enum triangle_orientation orientation,
+                                       const struct dag *dag);

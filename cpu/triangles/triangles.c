@@ -24,7 +24,7 @@ struct cpu_run {
     struct triangle_run base;
     const struct cpu_graph *graph;
     const struct dag *dag;
-    const struct hub_rows *hubs;
+    const struct hub_rows *hubs, *hub_columns;
     struct bins bins;
     uint64_t edges; /* The dag's, or those in the bins. */
     uint64_t unit_edges;
@@ -52,7 +52,7 @@ static struct triangle_query settled_query(const struct cpu_graph *graph,
 /* Rows of bits tell how many triangles there are, but not where they are in the lists. */
 static bool uses_hub_rows(struct triangle_query query)
 {
-    return query.strategy == STRATEGY_BITMAP && query.per == PER_GRAPH;
+    return query.strategy == STRATEGY_BITMAP && query.per != PER_EDGE;
 }
 
 uint64_t triangles_working_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
@@ -64,6 +64,8 @@ uint64_t triangles_working_bytes(const struct cpu_tuning *tuning, const struct c
         array_bytes(1, sizeof(struct cpu_run)) + counters_bytes(&sizes, query, tuning->threads);
     if (uses_hub_rows(query))
         bytes += hub_rows_bytes(tuning, graph, query.orientation);
+    if (uses_hub_rows(query) && query.per == PER_VERTEX)
+        bytes += hub_columns_bytes(tuning, graph, query.orientation);
     if (query.strategy == STRATEGY_TWO_PHASE)
         bytes += two_phase_bytes(tuning, sizes.arcs);
     return bytes;
@@ -91,6 +93,8 @@ static bool arrange_work(struct call *call, struct cpu_graph *graph, struct cpu_
     run->edges = csr->arcs;
     if (uses_hub_rows(query))
         run->hubs = hub_rows_get(call, graph, query.orientation, run->dag);
+    if (uses_hub_rows(query) && query.per == PER_VERTEX)
+        run->hub_columns = hub_columns_get(call, graph, query.orientation, run->dag);
     uint32_t search_ratio =
         query.is_distributed ? DISTRIBUTED_SEARCH_RATIO : call->engine->sets->search_ratio;
     if (query.strategy == STRATEGY_TWO_PHASE &&
@@ -149,7 +153,7 @@ void triangles_count_units(void *context, struct team_range units)
     uint64_t begin = units.begin * run->unit_edges;
     uint64_t end = smaller(units.end * run->unit_edges, run->edges);
     if (run->base.query.strategy == STRATEGY_BITMAP)
-        bitmap_count(counter, run->hubs, begin, end);
+        bitmap_count(counter, run->hubs, run->hub_columns, begin, end);
     else if (run->base.query.strategy == STRATEGY_TWO_PHASE)
         two_phase_count(counter, &run->bins, begin, end);
     else
