@@ -11,35 +11,72 @@ static __device__ uint32_t source_of(const struct dag &dag, const struct bitmap_
     return row_of(plan.chunk_starts, dag.vertices, visit.first_chunk);
 }
 
-static __device__ uint32_t hits_in_dense(const struct marks *marks, uint32_t index, uint4 chunk)
+/* These three count the marked vertices of a chunk, and credit them if there is a tally. */
+static __forceinline__ __device__ uint32_t hits_in_dense(const struct marks *marks, uint32_t index,
+                                                         uint4 chunk, const struct tally *tally)
 {
     uint4 marked = ((const uint4 *)marks->bits)[index];
-    return __popc(chunk.x & marked.x) + __popc(chunk.y & marked.y) + __popc(chunk.z & marked.z) +
-           __popc(chunk.w & marked.w);
+    uint32_t hits[] = {chunk.x & marked.x, chunk.y & marked.y, chunk.z & marked.z,
+                       chunk.w & marked.w};
+    uint32_t found = 0;
+#pragma unroll
+    for (uint32_t i = 0; i < 4; i++) {
+        found += __popc(hits[i]);
+        if (tally)
+            tally_add_bits(*tally, vertex_of(index * DENSE_PER_CHUNK + i * 32), hits[i]);
+    }
+    return found;
 }
 
-static __device__ uint32_t hits_in_tail(const struct marks *marks, const struct tail &tail,
-                                        uint4 chunk)
+static __forceinline__ __device__ uint32_t hits_in_head(const struct marks *marks, uint4 chunk,
+                                                        const struct tally *tally)
 {
-    return tail_has(marks, tail, chunk.x) + tail_has(marks, tail, chunk.y) +
-           tail_has(marks, tail, chunk.z) + tail_has(marks, tail, chunk.w);
+    uint32_t hits = head_hits(marks, chunk), pairs[] = {chunk.x, chunk.y, chunk.z, chunk.w};
+    if (tally && hits) {
+#pragma unroll
+        for (uint32_t i = 0; i < HEAD_PER_CHUNK; i++)
+            if (hits >> (32 - HEAD_PER_CHUNK + i) & 1)
+                tally_add(*tally, vertex_of(i % 2 ? pairs[i / 2] >> 16 : pairs[i / 2] & UINT16_MAX),
+                          1);
+    }
+    return __popc(hits);
 }
 
-/* A group of lanes for each visit, a chunk for each lane. */
+static __forceinline__ __device__ uint32_t hits_in_tail(const struct marks *marks,
+                                                        const struct tail &tail, uint4 chunk,
+                                                        const struct tally *tally)
+{
+    uint32_t vertices[] = {chunk.x, chunk.y, chunk.z, chunk.w}, found = 0;
+#pragma unroll
+    for (uint32_t vertex : vertices) {
+        uint32_t is_hit = tail_has(marks, tail, vertex);
+        found += is_hit;
+        if (tally && is_hit)
+            atomic_add(&tally->per_vertex[vertex], 1);
+    }
+    return found;
+}
+
+/* A group of lanes for each visit, a chunk for each lane. With a tally the groups sum what they
+ * find, so a warp goes on until its first group has ended, and the others make empty visits. */
 template <bool WITH_TAIL>
-static __device__ uint64_t stream_visits(const struct dag &dag, const struct bitmap_plan &plan,
-                                         const struct bitmap_task &task, const struct marks *marks,
-                                         const struct tail &tail)
+static __forceinline__ __device__ uint64_t
+stream_visits(const struct dag &dag, const struct bitmap_plan &plan, const struct bitmap_task &task,
+              const struct marks *marks, const struct tail &tail, const struct tally *tally,
+              uint64_t *per_list)
 {
     uint32_t lanes = 1U << task.lanes_log2, groups = blockDim.x >> task.lanes_log2;
     const uint64_t *visits = plan.visits + task.first_visit;
     uint64_t total = 0;
     uint32_t i = threadIdx.x >> task.lanes_log2;
+    uint32_t stop = task.visits + (tally ? warp_lane() >> task.lanes_log2 : 0);
     uint64_t upcoming = i < task.visits ? __ldcs(visits + i) : 0;
-    while (i < task.visits) {
+    while (i < stop) {
         struct visit visit = visit_unpack(upcoming);
         if ((i += groups) < task.visits)
             upcoming = __ldcs(visits + i);
+        else if (tally)
+            upcoming = 0;
 
         const uint4 *chunks = plan.chunks + visit.first_chunk;
         uint32_t head_end = visit.dense + visit.head, end = head_end, found = 0;
@@ -51,19 +88,27 @@ static __device__ uint64_t stream_visits(const struct dag &dag, const struct bit
         for (uint32_t c = threadIdx.x & (lanes - 1); c < end; c += lanes) {
             uint4 chunk = __ldg(chunks + c);
             if (c < visit.dense)
-                found += hits_in_dense(marks, c, chunk);
+                found += hits_in_dense(marks, c, chunk, tally);
             else if (!WITH_TAIL || c < head_end)
-                found += __popc(head_hits(marks, chunk));
+                found += hits_in_head(marks, chunk, tally);
             else
-                found += hits_in_tail(marks, tail, chunk);
+                found += hits_in_tail(marks, tail, chunk, tally);
         }
         total += found;
+        if (tally) {
+            found = lanes_sum(found, lanes);
+            if (found && (threadIdx.x & (lanes - 1)) == 0)
+                atomic_add(&per_list[visit.first_chunk], found);
+        }
     }
     return total;
 }
 
-static __global__ void __launch_bounds__(BLOCK_THREADS, RESIDENT_BLOCKS)
-    count_total(struct slice slice, struct dag dag, struct bitmap_plan plan)
+/* Returns this thread's part of the triangles of its block's tasks. */
+static __forceinline__ __device__ uint64_t run_tasks(const struct slice &slice,
+                                                     const struct dag &dag,
+                                                     const struct bitmap_plan &plan,
+                                                     const struct tally *tally, uint64_t *per_list)
 {
     __shared__ struct marks marks;
     uint64_t total = 0;
@@ -71,10 +116,47 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, RESIDENT_BLOCKS)
          slice_advance(slice, &at)) {
         struct bitmap_task task = plan.tasks[slice_task(slice, at)];
         struct tail tail = marks_set(&marks, dag, plan, task);
-        total += tail.list.length ? stream_visits<true>(dag, plan, task, &marks, tail)
-                                  : stream_visits<false>(dag, plan, task, &marks, tail);
+        uint64_t found = tail.list.length
+                             ? stream_visits<true>(dag, plan, task, &marks, tail, tally, per_list)
+                             : stream_visits<false>(dag, plan, task, &marks, tail, tally, per_list);
+        total += found;
+        if (tally)
+            warp_add(&tally->per_vertex[task.middle], found);
     }
+    return total;
+}
+
+static __global__ void __launch_bounds__(BLOCK_THREADS, RESIDENT_BLOCKS)
+    count_total(struct slice slice, struct dag dag, struct bitmap_plan plan)
+{
+    slice_finish(slice, run_tasks(slice, dag, plan, NULL, NULL));
+}
+
+/* The first vertex of most triangles is among the greatest hubs, whatever the task. So a sixteenth
+ * of the marks are tallied in shared memory, which leaves room for this many blocks. */
+enum { MARKS_PER_TALLIED = 16, TALLYING_BLOCKS = 6 };
+
+static __global__ void __launch_bounds__(BLOCK_THREADS, TALLYING_BLOCKS)
+    count_per_vertex(struct slice slice, struct dag dag, struct bitmap_plan plan,
+                     uint64_t *per_list, uint64_t *per_vertex)
+{
+    __shared__ uint32_t near[MARK_WORDS / MARKS_PER_TALLIED * 32];
+    uint32_t words = plan.head_limit / 32 / MARKS_PER_TALLIED + 1;
+    struct tally tally = {near, vertex_of(0), words * 32, per_vertex};
+    tally_clear(tally);
+    uint64_t total = run_tasks(slice, dag, plan, &tally, per_list);
+    tally_flush(tally);
     slice_finish(slice, total);
+}
+
+static __global__ void credit_sources(struct bitmap_plan plan, uint32_t vertices,
+                                      uint64_t *per_list, uint64_t *per_vertex)
+{
+    uint64_t vertex = thread_index();
+    if (vertex >= vertices || plan.chunk_starts[vertex] == plan.chunk_starts[vertex + 1])
+        return;
+    per_vertex[vertex] += per_list[plan.chunk_starts[vertex]];
+    per_list[plan.chunk_starts[vertex]] = 0;
 }
 
 /* What crediting a triangle's side v->w needs: where w stands in v's list, and counters near at
@@ -172,10 +254,20 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
 
 struct slice_result bitmap_run(struct gpu_stream *stream, const struct dag *dag,
                                const struct bitmap_plan *plan, uint64_t first, uint64_t end,
-                               uint32_t *per_edge)
+                               struct credits credits, uint64_t *per_list)
 {
-    if (per_edge)
-        return slice_run(stream, count_per_edge, BLOCK_THREADS, first, end, *dag, *plan, per_edge);
+    if (credits.per_vertex)
+        return slice_run(stream, count_per_vertex, BLOCK_THREADS, first, end, *dag, *plan, per_list,
+                         credits.per_vertex);
+    if (credits.per_edge)
+        return slice_run(stream, count_per_edge, BLOCK_THREADS, first, end, *dag, *plan,
+                         credits.per_edge);
     return slice_run(stream, count_total, (uint32_t)stream->tuning->bitmap_warps * WARP_THREADS,
                      first, end, *dag, *plan);
+}
+
+void bitmap_credit_sources(struct gpu_stream *stream, const struct dag *dag,
+                           const struct bitmap_plan *plan, uint64_t *per_list, uint64_t *per_vertex)
+{
+    launch_each(stream, credit_sources, dag->vertices, *plan, dag->vertices, per_list, per_vertex);
 }

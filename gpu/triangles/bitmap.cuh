@@ -4,8 +4,14 @@
 #include "gpu/slice.cuh"
 #include "gpu/triangles/plan.cuh"
 
-/* Runs a slice of the plan's tasks. `per_edge`, unless NULL, gains 1 at each side of each triangle
- * found. */
+/* Runs a slice of the plan's tasks. A visit knows its source only by the first chunk of its list,
+ * so with `credits.per_vertex` the sources are credited in `per_list`, which has a count for each
+ * chunk. */
 struct slice_result bitmap_run(struct gpu_stream *stream, const struct dag *dag,
                                const struct bitmap_plan *plan, uint64_t first, uint64_t end,
-                               uint32_t *per_edge);
+                               struct credits credits, uint64_t *per_list);
+
+/* Moves the counts of `per_list` to their vertices. */
+void bitmap_credit_sources(struct gpu_stream *stream, const struct dag *dag,
+                           const struct bitmap_plan *plan, uint64_t *per_list,
+                           uint64_t *per_vertex);

@@ -54,15 +54,24 @@ static __global__ void limit_widths(uint32_t panels, const uint32_t *whole, uint
         widths[panel] = panel < panels ? smaller<uint64_t>(widths[panel], *whole) : 0;
 }
 
-static __global__ void number_columns(struct core core, uint32_t *columns)
+static __global__ void place_squares(struct core core, struct square_place *places)
 {
     uint64_t square = thread_index();
-    if (square < core.squares)
-        columns[square] =
-            (uint32_t)(square - core.panel_starts[row_of(core.panel_starts, core.panels, square)]);
+    if (square >= core.squares)
+        return;
+    uint32_t panel = row_of(core.panel_starts, core.panels, square);
+    places[square] = {panel, (uint32_t)(square - core.panel_starts[panel])};
 }
 
-static __global__ void fill_squares(struct dag dag, struct core core, uint64_t edges, uint4 *bits)
+static __device__ void set_bit(uint4 *bits, uint64_t square, uint32_t row, uint32_t column)
+{
+    atomicOr((uint32_t *)(bits + square * SQUARE_LOADS) +
+                 word_in_square(row % SQUARE_SIDE, column % SQUARE_SIDE / 32),
+             1U << column % 32);
+}
+
+static __global__ void fill_squares(struct dag dag, struct core core, uint64_t edges,
+                                    bool transposes, uint4 *bits)
 {
     uint64_t edge = thread_index();
     if (edge >= edges)
@@ -70,10 +79,23 @@ static __global__ void fill_squares(struct dag dag, struct core core, uint64_t e
     uint32_t source = dag.sources[edge], target = dag.targets[edge];
     if (!core_has(core, source, target))
         return;
-    uint64_t square = core.panel_starts[source / SQUARE_SIDE] + target / SQUARE_SIDE;
-    atomicOr((uint32_t *)(bits + square * SQUARE_LOADS) +
-                 word_in_square(source % SQUARE_SIDE, target % SQUARE_SIDE / 32),
-             1U << target % 32);
+    uint32_t panel = source / SQUARE_SIDE, column = target / SQUARE_SIDE;
+    if (transposes)
+        set_bit(bits, transposed_start(core, column) + panel - column, target, source);
+    else
+        set_bit(bits, core.panel_starts[panel] + column, source, target);
+}
+
+static const uint4 *make_squares(struct gpu_stream *stream, const struct dag *dag,
+                                 const struct core *core, bool transposes, struct arrays *arrays)
+{
+    uint32_t panels = transposes ? core->whole : core->panels;
+    uint64_t squares = transposes ? transposed_start(*core, core->whole) : core->squares;
+    uint4 *bits = arrays_add_zeroed<uint4>(stream, arrays, squares * SQUARE_LOADS);
+    uint64_t edges =
+        stream_read(stream, dag->offsets + smaller(panels * SQUARE_SIDE, dag->vertices));
+    launch_each(stream, fill_squares, edges, *dag, *core, edges, transposes, bits);
+    return bits;
 }
 
 uint64_t core_bytes(const struct tuning *tuning, const struct graph *graph)
@@ -82,7 +104,7 @@ uint64_t core_bytes(const struct tuning *tuning, const struct graph *graph)
         return 0;
     uint64_t panels = divide_up(graph->vertices, SQUARE_SIDE);
     uint64_t squares = smaller(graph->edges / tuning->square_edges, panels * (panels + 1) / 2);
-    return squares * (SQUARE_BYTES + sizeof(uint32_t)) + (panels + 1) * sizeof(uint64_t);
+    return squares * (SQUARE_BYTES + sizeof(struct square_place)) + (panels + 1) * sizeof(uint64_t);
 }
 
 struct core core_build(struct gpu_stream *stream, const struct dag *dag, struct arrays *kept)
@@ -101,19 +123,22 @@ struct core core_build(struct gpu_stream *stream, const struct dag *dag, struct 
     launch_each(stream, choose_widths, (uint64_t)core.panels * WARP_THREADS, *dag, core.panels,
                 (uint32_t)tuning->step_chunks, (uint32_t)tuning->square_edges, starts, whole);
     launch_each(stream, limit_widths, core.panels + 1, core.panels, whole, starts);
+    core.whole = smaller(stream_read(stream, whole), core.panels);
     arrays_free(stream, &scratch);
     exclusive_sum(stream, starts, core.panels + 1);
     core.squares = stream->failed ? 0 : stream_read(stream, starts + core.panels);
     if (!core.squares)
         return core;
 
-    uint4 *bits = arrays_add_zeroed<uint4>(stream, kept, core.squares * SQUARE_LOADS);
-    uint32_t *columns = arrays_add<uint32_t>(stream, kept, core.squares);
-    uint64_t edges =
-        stream_read(stream, dag->offsets + smaller(core.panels * SQUARE_SIDE, dag->vertices));
-    launch_each(stream, number_columns, core.squares, core, columns);
-    launch_each(stream, fill_squares, edges, *dag, core, edges, bits);
-    core.bits = bits;
-    core.columns = columns;
+    core.bits = make_squares(stream, dag, &core, false, kept);
+    struct square_place *places = arrays_add<struct square_place>(stream, kept, core.squares);
+    launch_each(stream, place_squares, core.squares, core, places);
+    core.places = places;
     return core;
+}
+
+const uint4 *core_transpose(struct gpu_stream *stream, const struct dag *dag,
+                            const struct core *core, struct arrays *arrays)
+{
+    return make_squares(stream, dag, core, true, arrays);
 }

@@ -30,12 +30,17 @@ static inline __device__ uint32_t word_in_square(uint32_t row, uint32_t word)
     return load * 4 + word / QUAD_LANES * 2 + row / QUADS % 2;
 }
 
+struct square_place {
+    uint32_t panel, column;
+};
+
 struct core {
-    const uint4 *bits;            /* [squares], panel by panel. */
-    const uint64_t *panel_starts; /* [panels + 1] */
-    const uint32_t *columns;      /* [squares]: each one's place in its panel. */
+    const uint4 *bits;                 /* [squares], panel by panel. */
+    const uint64_t *panel_starts;      /* [panels + 1] */
+    const struct square_place *places; /* [squares] */
     uint64_t squares;
     uint32_t panels, heavy;
+    uint32_t whole; /* The first so many panels reach the diagonal, and none is wider than that. */
 };
 
 static inline __device__ bool core_has(const struct core &core, uint32_t source, uint32_t target)
@@ -45,13 +50,25 @@ static inline __device__ bool core_has(const struct core &core, uint32_t source,
            target / SQUARE_SIDE < core.panel_starts[panel + 1] - core.panel_starts[panel];
 }
 
+/* The whole panels can be transposed, for the columns to become rows. Column c then has its squares
+ * together, from the diagonal down. This is the number of the first. */
+static inline __host__ __device__ uint64_t transposed_start(const struct core &core,
+                                                            uint32_t column)
+{
+    return (uint64_t)column * (2 * core.whole - column + 1) / 2;
+}
+
 /* Building it takes no scratch beyond that of a scan over the vertices. */
 uint64_t core_bytes(const struct tuning *tuning, const struct graph *graph);
 
 /* Adds the core's arrays to `kept`. It may have no squares. */
 struct core core_build(struct gpu_stream *stream, const struct dag *dag, struct arrays *kept);
+/* Adds an array of at most core_bytes() to `arrays`. */
+const uint4 *core_transpose(struct gpu_stream *stream, const struct dag *dag,
+                            const struct core *core, struct arrays *arrays);
 
 /* core_count.cu */
 uint64_t core_tasks(const struct core *core);
+/* Unless `per_vertex` is NULL, it takes the credits, and `transposed` is needed. */
 struct slice_result core_run(struct gpu_stream *stream, const struct core *core, uint64_t first,
-                             uint64_t end);
+                             uint64_t end, const uint4 *transposed, uint64_t *per_vertex);

@@ -5,6 +5,7 @@
 #include "gpu/slice.cuh"
 #include "gpu/stretches.cuh"
 #include "gpu/triangles/dag.cuh"
+#include "gpu/triangles/tally.cuh"
 
 /* Edges that get the same method. */
 struct edge_batch {
@@ -24,11 +25,10 @@ static inline __host__ __device__ uint32_t edges_per_task(const struct edge_batc
 
 uint64_t batch_tasks(const struct edge_batch *batch);
 
-/* Runs a slice of the batch's tasks. `per_edge`, unless NULL, gains 1 at each side of each
- * triangle found. */
+/* Runs a slice of the batch's tasks. */
 struct slice_result batch_run(struct gpu_stream *stream, const struct dag *dag,
                               const struct edge_batch *batch, uint64_t first, uint64_t end,
-                              uint32_t *per_edge);
+                              struct credits credits);
 
 /* A merge steps through both lists; a search pays a logarithm for each item of the shorter. */
 static inline __device__ bool merge_is_cheaper(const struct list_pair &lists)

@@ -22,6 +22,11 @@ static inline __device__ uint32_t mark_of(uint32_t vertex)
     return vertex + 1;
 }
 
+static inline __device__ uint32_t vertex_of(uint32_t mark)
+{
+    return mark - 1;
+}
+
 /* The chunks of a visit, in 64 bits. A dense chunk is never chosen over fewer head chunks, so the
  * two together are at most 512. A tail count of tail_limit means "to the end of the list". */
 struct visit {

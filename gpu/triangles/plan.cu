@@ -203,6 +203,7 @@ static void plan_visits(struct gpu_stream *stream, const struct dag *dag, struct
     struct packed_lists packed = pack_lists(stream, dag, plan->head_limit, layouts, kept);
     plan->chunks = packed.chunks;
     plan->chunk_starts = packed.starts;
+    plan->chunk_count = packed.chunk_count;
     struct sorted_visits sorted = {
         choose_keys(stream->tuning, dag, &plan->core, packed.chunk_count)};
 

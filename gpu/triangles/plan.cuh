@@ -23,6 +23,7 @@ struct alignas(16) bitmap_task {
 struct bitmap_plan {
     const uint4 *chunks;
     const uint64_t *chunk_starts; /* [vertices + 1] */
+    uint64_t chunk_count;
     const uint64_t *visits;
     const struct bitmap_task *tasks;
     uint64_t task_count;
@@ -30,7 +31,7 @@ struct bitmap_plan {
     /* Only edges into heavy vertices are visits. These are the others. */
     struct edge_batch light_edges;
 
-    /* These two give totals alone. The core stands for all the tasks after the sparse ones. */
+    /* These two cannot credit edges. The core stands for all the tasks after the sparse ones. */
     struct core core;
     uint64_t sparse_tasks;
     struct word_lists light_lists;

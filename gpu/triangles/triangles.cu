@@ -36,7 +36,10 @@ struct gpu_run {
     struct inherited old_dag, old_plan;
     struct changed_triangles changed;
 
-    uint32_t *per_edge; /* NULL for PER_GRAPH. */
+    struct credits credits;
+    /* For PER_VERTEX: what the plan's tasks and its core need, if it has them. */
+    uint64_t *per_list;
+    const uint4 *transposed;
     struct arrays arrays;
 };
 
@@ -54,7 +57,7 @@ static enum triangle_strategy strategy_of(const struct tuning *tuning,
     if (query->strategy != STRATEGY_AUTO)
         return query->strategy;
     if (orientation_of(query) == ORIENT_DEGREE)
-        return !dag || dag->heavy || (query->per == PER_GRAPH && words_may_pay(tuning, dag))
+        return !dag || dag->heavy || (query->per != PER_EDGE && words_may_pay(tuning, dag))
                    ? STRATEGY_BITMAP
                    : STRATEGY_ONE_PHASE;
     if (!dag)
@@ -81,6 +84,15 @@ static uint64_t inheriting_bytes(const struct tuning *tuning, const struct graph
            changed_triangles_bytes(2 * logged);
 }
 
+static uint64_t credits_bytes(const struct tuning *tuning, const struct graph *graph,
+                              enum triangle_detail per, enum triangle_strategy strategy)
+{
+    if (per == PER_EDGE)
+        return graph->edges * sizeof(uint32_t);
+    uint64_t for_plan = pack_chunk_bound(graph) * sizeof(uint64_t) + core_bytes(tuning, graph);
+    return graph->vertices * sizeof(uint64_t) + (strategy == STRATEGY_BITMAP ? for_plan : 0);
+}
+
 static uint64_t bytes(struct engine *engine, const struct job_args *args)
 {
     const struct triangle_query *query = (const struct triangle_query *)args->query;
@@ -98,7 +110,8 @@ static uint64_t bytes(struct engine *engine, const struct job_args *args)
     uint64_t running =
         strategy == STRATEGY_TWO_PHASE ? bins_bytes(graph->edges, query->is_distributed) : 0;
     if (query->per != PER_GRAPH)
-        running += graph->edges * sizeof(uint32_t) + rows_scratch_bytes(graph, query->per);
+        running += credits_bytes(tuning, graph, query->per, strategy) +
+                   rows_scratch_bytes(graph, query->per);
     if (query->per != PER_GRAPH && query->places.vertex_at)
         running += places_bytes(graph);
     if (running)
@@ -156,9 +169,9 @@ static void arrange_work(struct gpu_stream *stream, struct graph *graph, struct 
         if (!run->plan)
             return;
         run->batches[0] = run->plan->light_edges;
-        bool is_total = run->base.query.per == PER_GRAPH;
-        run->plan_tasks = is_total ? run->plan->sparse_tasks : run->plan->task_count;
-        run->core_tasks = is_total ? core_tasks(&run->plan->core) : 0;
+        bool uses_core = run->base.query.per != PER_EDGE;
+        run->plan_tasks = uses_core ? run->plan->sparse_tasks : run->plan->task_count;
+        run->core_tasks = uses_core ? core_tasks(&run->plan->core) : 0;
         run->base.units = run->plan_tasks + run->core_tasks;
     } else if (run->base.query.strategy == STRATEGY_TWO_PHASE) {
         bins_fill(stream, dag, run->base.query.is_distributed, &run->arrays, run->batches);
@@ -204,15 +217,17 @@ static struct slice_result run_slice(struct gpu_stream *stream, struct gpu_run *
     if (!reaches(run->base.units - run->changed.tasks))
         return changed_triangles_run(stream, run->changed, first, end);
     if (reaches(run->plan_tasks))
-        return bitmap_run(stream, run->dag, run->plan, first, end, run->per_edge);
+        return bitmap_run(stream, run->dag, run->plan, first, end, run->credits, run->per_list);
     if (reaches(run->core_tasks))
-        return core_run(stream, &run->plan->core, first, end);
+        return core_run(stream, &run->plan->core, first, end, run->transposed,
+                        run->credits.per_vertex);
     const struct edge_batch *batch = run->batches;
     while (!reaches(batch_tasks(batch)))
         batch++;
-    if (run->plan && run->plan->light_lists.words && !run->per_edge)
-        return words_run(stream, run->dag, &run->plan->light_lists, batch, first, end);
-    return batch_run(stream, run->dag, batch, first, end, run->per_edge);
+    if (run->plan && run->plan->light_lists.words && !run->credits.per_edge)
+        return words_run(stream, run->dag, &run->plan->light_lists, batch, first, end,
+                         run->credits.per_vertex);
+    return batch_run(stream, run->dag, batch, first, end, run->credits);
 }
 
 static bool count(struct stream *base, struct triangle_run *run, uint64_t *next, uint64_t end,
@@ -223,6 +238,28 @@ static bool count(struct stream *base, struct triangle_run *run, uint64_t *next,
     *next += result.tasks_done;
     run->triangles += result.found;
     return stream_end(stream);
+}
+
+static void open_credits(struct gpu_stream *stream, struct gpu_run *run)
+{
+    const struct dag *dag = run->dag;
+    if (run->base.query.per == PER_EDGE) {
+        run->credits.per_edge = arrays_add_zeroed<uint32_t>(stream, &run->arrays, dag->edges);
+        return;
+    }
+    run->credits.per_vertex = arrays_add_zeroed<uint64_t>(stream, &run->arrays, dag->vertices);
+    if (run->plan_tasks)
+        run->per_list = arrays_add_zeroed<uint64_t>(stream, &run->arrays, run->plan->chunk_count);
+    if (run->core_tasks)
+        run->transposed = core_transpose(stream, dag, &run->plan->core, &run->arrays);
+}
+
+/* The triangles that the units run so far have found at each vertex. */
+static uint64_t *vertex_totals(struct gpu_stream *stream, struct gpu_run *run)
+{
+    if (run->per_list)
+        bitmap_credit_sources(stream, run->dag, run->plan, run->per_list, run->credits.per_vertex);
+    return run->credits.per_vertex;
 }
 
 static void begin(struct gpu_stream *stream, struct gpu_run *run, const struct job_args *args)
@@ -250,7 +287,7 @@ static void begin(struct gpu_stream *stream, struct gpu_run *run, const struct j
     if (query->per != PER_GRAPH) {
         run->base.base.total_rows = query->per == PER_VERTEX ? run->dag->vertices : run->dag->edges;
         run->ids = places_get(stream, graph, query->places);
-        run->per_edge = arrays_add_zeroed<uint32_t>(stream, &run->arrays, run->dag->edges);
+        open_credits(stream, run);
     }
     if (query->is_distributed)
         run->base.base.fingerprint = fingerprint_of(stream, run);
@@ -259,16 +296,20 @@ static void begin(struct gpu_stream *stream, struct gpu_run *run, const struct j
 
 static void merge(struct gpu_stream *stream, struct gpu_run *run)
 {
-    if (run->per_edge)
-        exchange_add_up(stream, run->per_edge, run->dag->edges);
+    if (run->credits.per_edge)
+        exchange_add_up(stream, run->credits.per_edge, run->dag->edges);
+    if (run->credits.per_vertex)
+        exchange_add_up(stream, vertex_totals(stream, run), run->dag->vertices);
 }
 
 static void fill_rows(struct gpu_stream *stream, struct gpu_run *run, struct chunk *rows)
 {
     if (run->base.query.per == PER_VERTEX)
-        rows_of_vertices(stream, run->dag, run->ids, run->per_edge, run->base.triangles, rows);
+        rows_of_vertices(stream, &lists_of(run->graph), run->dag, run->ids,
+                         vertex_totals(stream, run), run->base.triangles, rows);
     else
-        rows_of_edges(stream, &lists_of(run->graph), run->dag, run->ids, run->per_edge, rows);
+        rows_of_edges(stream, &lists_of(run->graph), run->dag, run->ids, run->credits.per_edge,
+                      rows);
 }
 
 static void release(struct gpu_stream *stream, struct gpu_run *run)
@@ -280,7 +321,7 @@ static void release(struct gpu_stream *stream, struct gpu_run *run)
 
 const uint32_t *gpu_triangles_per_edge(const struct triangle_run *run)
 {
-    return ((const struct gpu_run *)run)->per_edge;
+    return ((const struct gpu_run *)run)->credits.per_edge;
 }
 
 extern "C" const struct job_impl gpu_triangles = {

@@ -9,5 +9,5 @@ extern "C" {
 
 extern "C" const struct job_impl gpu_triangles;
 
-/* The triangles at each edge of the dag, once every unit has run. NULL for PER_GRAPH. */
+/* The triangles at each edge of the dag, once every unit has run. Only for PER_EDGE. */
 const uint32_t *gpu_triangles_per_edge(const struct triangle_run *run);

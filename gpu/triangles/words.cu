@@ -2,6 +2,9 @@
 
 #include "gpu/sort/primitives.cuh"
 
+/* A task's triangles are tallied in shared memory at so many vertices, up to its last source. */
+enum { NEAR_VERTICES = 2048 };
+
 template <class Visit> static __device__ void for_each_word(struct span list, Visit visit)
 {
     uint32_t bits = 0;
@@ -59,8 +62,9 @@ struct word_lists words_build(struct gpu_stream *stream, const struct dag *dag,
 }
 
 /* The source's list need not be cut at the target: all of the target's comes before that. */
+template <bool WITH_TALLY>
 static __device__ uint32_t common_vertices(const struct word_lists &lists, uint32_t source,
-                                           uint32_t target)
+                                           uint32_t target, const struct tally &tally)
 {
     uint64_t source_start = lists.starts[source], target_start = lists.starts[target];
     uint32_t source_length = (uint32_t)(lists.starts[source + 1] - source_start);
@@ -69,18 +73,29 @@ static __device__ uint32_t common_vertices(const struct word_lists &lists, uint3
     uint32_t found = 0;
     for (uint32_t i = 0, j = 0; i < source_length && j < target_length;) {
         struct list_word from_a = a[i], from_b = b[j];
-        if (from_a.index == from_b.index)
+        if (from_a.index == from_b.index) {
             found += __popc(from_a.bits & from_b.bits);
+            if (WITH_TALLY)
+                tally_add_bits(tally, from_a.index * 32, from_a.bits & from_b.bits);
+        }
         i += from_a.index <= from_b.index;
         j += from_b.index <= from_a.index;
     }
     return found;
 }
 
+template <bool WITH_TALLY>
 static __global__ void __launch_bounds__(BLOCK_THREADS, MOST_RESIDENT_BLOCKS)
     merge_words(struct slice slice, struct dag dag, struct word_lists lists,
-                struct edge_batch batch)
+                struct edge_batch batch, uint64_t *per_vertex)
 {
+    struct tally tally = {};
+    if constexpr (WITH_TALLY) {
+        __shared__ uint32_t near[NEAR_VERTICES];
+        tally = {near, 0, NEAR_VERTICES, per_vertex};
+        tally_clear(tally);
+        __syncthreads();
+    }
     uint64_t total = 0;
     for (struct slice_cursor at = slice_begin(slice); slice_active(slice, at);
          slice_advance(slice, &at)) {
@@ -88,10 +103,23 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, MOST_RESIDENT_BLOCKS)
         uint32_t count = (uint32_t)smaller<uint64_t>(edges_per_task(batch), batch.count - first);
         const uint32_t *sources = dag.sources + batch.first + first;
         const uint32_t *targets = dag.targets + batch.first + first;
+        if (WITH_TALLY)
+            tally.first = (sources[count - 1] / 32 + 1) * 32 - NEAR_VERTICES;
         for (uint32_t i = threadIdx.x; i < count; i += BLOCK_THREADS) {
             uint32_t source = __ldcs(sources + i), target = __ldcs(targets + i);
-            if (target >= dag.heavy)
-                total += common_vertices(lists, source - dag.heavy, target - dag.heavy);
+            if (target < dag.heavy)
+                continue;
+            uint32_t found =
+                common_vertices<WITH_TALLY>(lists, source - dag.heavy, target - dag.heavy, tally);
+            total += found;
+            if (WITH_TALLY && found) {
+                tally_add(tally, source, found);
+                tally_add(tally, target, found);
+            }
+        }
+        if (WITH_TALLY) {
+            __syncthreads();
+            tally_flush(tally);
         }
     }
     slice_finish(slice, total);
@@ -99,7 +127,8 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, MOST_RESIDENT_BLOCKS)
 
 struct slice_result words_run(struct gpu_stream *stream, const struct dag *dag,
                               const struct word_lists *lists, const struct edge_batch *batch,
-                              uint64_t first, uint64_t end)
+                              uint64_t first, uint64_t end, uint64_t *per_vertex)
 {
-    return slice_run(stream, merge_words, BLOCK_THREADS, first, end, *dag, *lists, *batch);
+    return slice_run(stream, per_vertex ? merge_words<true> : merge_words<false>, BLOCK_THREADS,
+                     first, end, *dag, *lists, *batch, per_vertex);
 }

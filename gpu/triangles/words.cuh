@@ -23,7 +23,7 @@ bool words_may_pay(const struct tuning *tuning, const struct dag *dag);
 struct word_lists words_build(struct gpu_stream *stream, const struct dag *dag,
                               uint64_t light_edges, struct arrays *kept);
 
-/* Like batch_run(), for the total alone of a batch of the edges between light vertices. */
+/* Like batch_run(), for a batch of the edges between light vertices. `per_vertex` may be NULL. */
 struct slice_result words_run(struct gpu_stream *stream, const struct dag *dag,
                               const struct word_lists *lists, const struct edge_batch *batch,
-                              uint64_t first, uint64_t end);
+                              uint64_t first, uint64_t end, uint64_t *per_vertex);

@@ -158,6 +158,53 @@ START_TEST(windows_of_rows)
 }
 END_TEST
 
+/* Each vertex is joined to some of the first 300, so the later panels end before the diagonal. */
+static struct sample sample_round_hubs(void)
+{
+    struct sample sample = sample_new(800, "round 300 hubs");
+    uint64_t state = 7;
+    for (uint32_t i = 0; i < 28 * sample.vertices; i++)
+        sample_add(&sample, i % sample.vertices, random_below(&state, 300));
+    return sample;
+}
+
+/* Matrices of bits with several panels or blocks, the last of them partly filled. */
+START_TEST(vertices_of_a_dense_core)
+{
+    struct rig rig;
+    rig_open(&rig, _i);
+    struct sample samples[] = {sample_round_hubs(), sample_uniform(600, 9000, 7)};
+    for (size_t i = 0; i < sizeof samples / sizeof *samples; i++) {
+        struct oracle oracle = oracle_of(&samples[i]);
+        struct graph *graph = build_checked(&rig, &samples[i], &oracle);
+        struct triangle_query query = {STRATEGY_BITMAP, ORIENT_DEGREE, .per = PER_VERTEX};
+        check_query(&rig, graph, &oracle, query, WHOLE_TABLE);
+        rig.ops->graph_free(rig.engine, graph);
+        oracle_free(&oracle);
+        sample_free(&samples[i]);
+    }
+    rig_close(&rig);
+}
+END_TEST
+
+/* The first rows are chosen without a full sort, here from among many that tie with them. */
+START_TEST(top_rows_among_ties)
+{
+    struct rig rig;
+    rig_open(&rig, _i);
+    struct sample sample = shuffled(sample_wheel(300, 9), 9);
+    struct oracle oracle = oracle_of(&sample);
+    struct graph *graph = build_checked(&rig, &sample, &oracle);
+    for (enum triangle_detail per = PER_VERTEX; per <= PER_EDGE; per++)
+        check_query(&rig, graph, &oracle, (struct triangle_query){.per = per},
+                    (struct window){2, 5});
+    rig.ops->graph_free(rig.engine, graph);
+    oracle_free(&oracle);
+    sample_free(&sample);
+    rig_close(&rig);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, oracle_knows_closed_forms);
@@ -170,4 +217,6 @@ void add_tests(TCase *tests)
     add_for_each_variant(tests, every_query_on_untidy_input);
     add_for_each_variant(tests, random_graphs);
     add_for_each_variant(tests, windows_of_rows);
+    add_for_each_variant(tests, vertices_of_a_dense_core);
+    add_for_each_variant(tests, top_rows_among_ties);
 }
