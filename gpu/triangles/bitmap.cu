@@ -138,11 +138,11 @@ enum { MARKS_PER_TALLIED = 16, TALLYING_BLOCKS = 6 };
 
 static __global__ void __launch_bounds__(BLOCK_THREADS, TALLYING_BLOCKS)
     count_per_vertex(struct slice slice, struct dag dag, struct bitmap_plan plan,
-                     uint64_t *per_list, uint64_t *per_vertex)
+                     struct credits credits, uint64_t *per_list)
 {
     __shared__ uint32_t near[MARK_WORDS / MARKS_PER_TALLIED * 32];
     uint32_t words = plan.head_limit / 32 / MARKS_PER_TALLIED + 1;
-    struct tally tally = {near, vertex_of(0), words * 32, per_vertex};
+    struct tally tally = {near, vertex_of(0), words * 32, credits.per_vertex};
     tally_clear(tally);
     uint64_t total = run_tasks(slice, dag, plan, &tally, per_list);
     tally_flush(tally);
@@ -257,8 +257,8 @@ struct slice_result bitmap_run(struct gpu_stream *stream, const struct dag *dag,
                                struct credits credits, uint64_t *per_list)
 {
     if (credits.per_vertex)
-        return slice_run(stream, count_per_vertex, BLOCK_THREADS, first, end, *dag, *plan, per_list,
-                         credits.per_vertex);
+        return slice_run(stream, count_per_vertex, BLOCK_THREADS, first, end, *dag, *plan, credits,
+                         per_list);
     if (credits.per_edge)
         return slice_run(stream, count_per_edge, BLOCK_THREADS, first, end, *dag, *plan,
                          credits.per_edge);

@@ -63,15 +63,7 @@ static __global__ void place_squares(struct core core, struct square_place *plac
     places[square] = {panel, (uint32_t)(square - core.panel_starts[panel])};
 }
 
-static __device__ void set_bit(uint4 *bits, uint64_t square, uint32_t row, uint32_t column)
-{
-    atomicOr((uint32_t *)(bits + square * SQUARE_LOADS) +
-                 word_in_square(row % SQUARE_SIDE, column % SQUARE_SIDE / 32),
-             1U << column % 32);
-}
-
-static __global__ void fill_squares(struct dag dag, struct core core, uint64_t edges,
-                                    bool transposes, uint4 *bits)
+static __global__ void fill_squares(struct dag dag, struct core core, uint64_t edges, uint4 *bits)
 {
     uint64_t edge = thread_index();
     if (edge >= edges)
@@ -79,23 +71,10 @@ static __global__ void fill_squares(struct dag dag, struct core core, uint64_t e
     uint32_t source = dag.sources[edge], target = dag.targets[edge];
     if (!core_has(core, source, target))
         return;
-    uint32_t panel = source / SQUARE_SIDE, column = target / SQUARE_SIDE;
-    if (transposes)
-        set_bit(bits, transposed_start(core, column) + panel - column, target, source);
-    else
-        set_bit(bits, core.panel_starts[panel] + column, source, target);
-}
-
-static const uint4 *make_squares(struct gpu_stream *stream, const struct dag *dag,
-                                 const struct core *core, bool transposes, struct arrays *arrays)
-{
-    uint32_t panels = transposes ? core->whole : core->panels;
-    uint64_t squares = transposes ? transposed_start(*core, core->whole) : core->squares;
-    uint4 *bits = arrays_add_zeroed<uint4>(stream, arrays, squares * SQUARE_LOADS);
-    uint64_t edges =
-        stream_read(stream, dag->offsets + smaller(panels * SQUARE_SIDE, dag->vertices));
-    launch_each(stream, fill_squares, edges, *dag, *core, edges, transposes, bits);
-    return bits;
+    uint64_t square = core.panel_starts[source / SQUARE_SIDE] + target / SQUARE_SIDE;
+    atomicOr((uint32_t *)(bits + square * SQUARE_LOADS) +
+                 word_in_square(source % SQUARE_SIDE, target % SQUARE_SIDE / 32),
+             1U << target % 32);
 }
 
 uint64_t core_bytes(const struct tuning *tuning, const struct graph *graph)
@@ -123,22 +102,44 @@ struct core core_build(struct gpu_stream *stream, const struct dag *dag, struct 
     launch_each(stream, choose_widths, (uint64_t)core.panels * WARP_THREADS, *dag, core.panels,
                 (uint32_t)tuning->step_chunks, (uint32_t)tuning->square_edges, starts, whole);
     launch_each(stream, limit_widths, core.panels + 1, core.panels, whole, starts);
-    core.whole = smaller(stream_read(stream, whole), core.panels);
     arrays_free(stream, &scratch);
     exclusive_sum(stream, starts, core.panels + 1);
     core.squares = stream->failed ? 0 : stream_read(stream, starts + core.panels);
     if (!core.squares)
         return core;
 
-    core.bits = make_squares(stream, dag, &core, false, kept);
+    uint4 *bits = arrays_add_zeroed<uint4>(stream, kept, core.squares * SQUARE_LOADS);
     struct square_place *places = arrays_add<struct square_place>(stream, kept, core.squares);
+    uint64_t edges =
+        stream_read(stream, dag->offsets + smaller(core.panels * SQUARE_SIDE, dag->vertices));
     launch_each(stream, place_squares, core.squares, core, places);
+    launch_each(stream, fill_squares, edges, *dag, core, edges, bits);
+    core.bits = bits;
     core.places = places;
     return core;
 }
 
-const uint4 *core_transpose(struct gpu_stream *stream, const struct dag *dag,
-                            const struct core *core, struct arrays *arrays)
+/* A block for each square, and a thread for each row. A warp transposes 32 by 32 bits by swapping
+ * the off-diagonal quarters of ever smaller squares. */
+static __global__ void transpose_squares(const uint4 *bits, uint4 *transposed)
 {
-    return make_squares(stream, dag, core, true, arrays);
+    const uint32_t *from = (const uint32_t *)(bits + (uint64_t)blockIdx.x * SQUARE_LOADS);
+    uint32_t *to = (uint32_t *)(transposed + (uint64_t)blockIdx.x * SQUARE_LOADS);
+    for (uint32_t word = 0; word < SQUARE_SIDE / 32; word++) {
+        uint32_t mine = from[word_in_square(threadIdx.x, word)];
+        for (uint32_t side = 16, low = UINT16_MAX; side; side /= 2, low ^= low << side) {
+            uint32_t other = __shfl_xor_sync(WHOLE_WARP, mine, (int)side);
+            mine = warp_lane() & side ? (mine & ~low) | (other >> side & low)
+                                      : (mine & low) | (other << side & ~low);
+        }
+        to[word_in_square(word * 32 + warp_lane(), threadIdx.x / WARP_THREADS)] = mine;
+    }
+}
+
+const uint4 *core_transpose(struct gpu_stream *stream, const struct core *core,
+                            struct arrays *arrays)
+{
+    uint4 *transposed = arrays_add<uint4>(stream, arrays, core->squares * SQUARE_LOADS);
+    launch(stream, transpose_squares, core->squares, SQUARE_SIDE, core->bits, transposed);
+    return transposed;
 }

@@ -9,6 +9,7 @@
 #include "gpu/bit_product.cuh"
 #include "gpu/slice.cuh"
 #include "gpu/triangles/dag.cuh"
+#include "gpu/triangles/tally.cuh"
 
 enum {
     SQUARE_SIDE = 256,
@@ -40,7 +41,6 @@ struct core {
     const struct square_place *places; /* [squares] */
     uint64_t squares;
     uint32_t panels, heavy;
-    uint32_t whole; /* The first so many panels reach the diagonal, and none is wider than that. */
 };
 
 static inline __device__ bool core_has(const struct core &core, uint32_t source, uint32_t target)
@@ -50,25 +50,19 @@ static inline __device__ bool core_has(const struct core &core, uint32_t source,
            target / SQUARE_SIDE < core.panel_starts[panel + 1] - core.panel_starts[panel];
 }
 
-/* The whole panels can be transposed, for the columns to become rows. Column c then has its squares
- * together, from the diagonal down. This is the number of the first. */
-static inline __host__ __device__ uint64_t transposed_start(const struct core &core,
-                                                            uint32_t column)
-{
-    return (uint64_t)column * (2 * core.whole - column + 1) / 2;
-}
-
 /* Building it takes no scratch beyond that of a scan over the vertices. */
 uint64_t core_bytes(const struct tuning *tuning, const struct graph *graph);
 
 /* Adds the core's arrays to `kept`. It may have no squares. */
 struct core core_build(struct gpu_stream *stream, const struct dag *dag, struct arrays *kept);
-/* Adds an array of at most core_bytes() to `arrays`. */
-const uint4 *core_transpose(struct gpu_stream *stream, const struct dag *dag,
-                            const struct core *core, struct arrays *arrays);
+
+/* Each square transposed, in the same order. Adds at most core_bytes() to `arrays`. */
+const uint4 *core_transpose(struct gpu_stream *stream, const struct core *core,
+                            struct arrays *arrays);
 
 /* core_count.cu */
 uint64_t core_tasks(const struct core *core);
-/* Unless `per_vertex` is NULL, it takes the credits, and `transposed` is needed. */
-struct slice_result core_run(struct gpu_stream *stream, const struct core *core, uint64_t first,
-                             uint64_t end, const uint4 *transposed, uint64_t *per_vertex);
+/* `transposed` is needed only for credits. */
+struct slice_result core_run(struct gpu_stream *stream, const struct dag *dag,
+                             const struct core *core, uint64_t first, uint64_t end,
+                             const uint4 *transposed, struct credits credits);

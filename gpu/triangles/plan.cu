@@ -19,19 +19,16 @@ enum {
     MIN_MEAN_VISITS_PER_TASK = 8,
 };
 
-/* Visits sort by a key: tile * hubs + middle for a hub, and after all those, by middle. Those
- * that the dense core stands for come last, in the same order again. */
+/* Visits sort by a key: tile * hubs + middle for a hub, and after all those, by middle. */
 struct visit_keys {
     uint64_t tile_chunks;
     uint32_t hubs;
     uint32_t untiled; /* Added to a middle vertex that is no hub. */
-    uint32_t in_core; /* Added for the core. */
     uint32_t none;    /* For an edge that needs no visit: the last key. */
 };
 
 static __device__ uint32_t middle_of(struct visit_keys keys, uint32_t key)
 {
-    key %= keys.in_core;
     return key < keys.untiled + keys.hubs ? key % keys.hubs : key - keys.untiled;
 }
 
@@ -44,7 +41,8 @@ static __global__ void make_visits(struct dag dag, struct bitmap_plan plan,
         return;
     uint32_t source = dag.sources[edge], middle = dag.targets[edge];
     uint32_t position = (uint32_t)(edge - dag.offsets[source]);
-    if (position == 0 || middle >= dag.heavy || successors(dag, middle).length == 0) {
+    if (position == 0 || middle >= dag.heavy || successors(dag, middle).length == 0 ||
+        core_has(plan.core, source, middle)) {
         keys[edge] = scheme.none;
         visits[edge] = 0;
         return;
@@ -53,22 +51,21 @@ static __global__ void make_visits(struct dag dag, struct bitmap_plan plan,
     visit.first_chunk = (uint32_t)plan.chunk_starts[source];
     visit.tail = smaller(visit.tail, plan.tail_limit);
     uint32_t tile = (uint32_t)(visit.first_chunk / scheme.tile_chunks);
-    keys[edge] = middle + (middle < scheme.hubs ? tile * scheme.hubs : scheme.untiled) +
-                 (core_has(plan.core, source, middle) ? scheme.in_core : 0);
+    keys[edge] = middle + (middle < scheme.hubs ? tile * scheme.hubs : scheme.untiled);
     visits[edge] = visit_pack(visit);
 }
 
-template <class T>
-static __global__ void find_place(const T *sorted, uint64_t count, T key, uint64_t *place)
+static __global__ void find_place(const uint32_t *sorted, uint64_t count, uint32_t key,
+                                  uint64_t *place)
 {
     *place = count_below(sorted, count, key);
 }
 
 /* count_below(), from the host. */
-template <class T>
-static uint64_t place_of(struct gpu_stream *stream, const T *sorted, uint64_t count, T key)
+static uint64_t place_of(struct gpu_stream *stream, const uint32_t *sorted, uint64_t count,
+                         uint32_t key)
 {
-    launch(stream, find_place<T>, 1, 1, sorted, count, key, stream->mailbox);
+    launch(stream, find_place, 1, 1, sorted, count, key, stream->mailbox);
     return stream_wait(stream) ? *stream->mailbox : 0;
 }
 
@@ -85,13 +82,13 @@ struct sorted_visits {
     struct visit_keys scheme;
     const uint32_t *keys;
     const uint64_t *cost_before; /* [count + 1] */
-    uint64_t count, sparse;      /* The sparse ones are outside the core. */
+    uint64_t count;
 };
 
-static __global__ void flag_task_starts(struct sorted_visits sorted, uint64_t sparse_task_cost,
-                                        uint64_t core_task_cost, uint8_t *flags)
+static __global__ void flag_task_starts(struct sorted_visits sorted, uint64_t task_cost,
+                                        uint8_t *flags)
 {
-    uint64_t i = thread_index(), task_cost = i < sorted.sparse ? sparse_task_cost : core_task_cost;
+    uint64_t i = thread_index();
     if (i < sorted.count)
         flags[i] = i == 0 || sorted.keys[i] != sorted.keys[i - 1] ||
                    sorted.cost_before[i] / task_cost != sorted.cost_before[i - 1] / task_cost;
@@ -125,8 +122,7 @@ static __global__ void make_tasks(struct dag dag, struct bitmap_plan plan,
 static uint64_t task_bound(const struct tuning *tuning, uint64_t vertices, uint64_t visits)
 {
     uint64_t keys = vertices + MAX_TILES * smaller(vertices, tuning->head_limit);
-    uint64_t core_keys = MAX_TILES * smaller<uint64_t>(vertices, WIDEST_PANEL * SQUARE_SIDE);
-    return smaller(visits, keys + smaller(keys, core_keys) + visits / MIN_MEAN_VISITS_PER_TASK + 2);
+    return smaller(visits, keys + visits / MIN_MEAN_VISITS_PER_TASK + 2);
 }
 
 static uint64_t choose_task_cost(const struct gpu_stream *stream, uint64_t total_cost,
@@ -145,17 +141,13 @@ static void cut_tasks(struct gpu_stream *stream, const struct dag *dag, struct s
     if (stream->failed)
         return;
     uint64_t total_cost = stream_read(stream, sorted.cost_before + sorted.count);
-    uint64_t sparse_cost = stream_read(stream, sorted.cost_before + sorted.sparse);
     launch_each(stream, flag_task_starts, sorted.count, sorted,
-                choose_task_cost(stream, sparse_cost, sorted.sparse),
-                choose_task_cost(stream, total_cost - sparse_cost, sorted.count - sorted.sparse),
-                flags);
+                choose_task_cost(stream, total_cost, sorted.count), flags);
 
     struct arrays scratch = {};
     uint64_t *starts = arrays_add<uint64_t>(
         stream, &scratch, task_bound(stream->tuning, dag->vertices, sorted.count));
     plan->task_count = flagged_indices(stream, flags, sorted.count, starts);
-    plan->sparse_tasks = place_of(stream, starts, plan->task_count, sorted.sparse);
     struct bitmap_task *tasks = arrays_add<struct bitmap_task>(stream, kept, plan->task_count);
     launch_each(stream, make_tasks, plan->task_count, *dag, *plan, sorted, starts,
                 (uint32_t)stream->tuning->lane_chunks, tasks);
@@ -164,16 +156,13 @@ static void cut_tasks(struct gpu_stream *stream, const struct dag *dag, struct s
 }
 
 static struct visit_keys choose_keys(const struct tuning *tuning, const struct dag *dag,
-                                     const struct core *core, uint64_t chunks)
+                                     uint64_t chunks)
 {
     struct visit_keys scheme;
     scheme.tile_chunks = larger(tuning->tile_bytes / sizeof(uint4), chunks / MAX_TILES + 1);
     scheme.hubs = (uint32_t)smaller<uint64_t>(dag->heavy, tuning->head_limit);
     scheme.untiled = (uint32_t)(chunks / scheme.tile_chunks) * scheme.hubs;
-    scheme.in_core = scheme.untiled + dag->heavy;
-    scheme.none = scheme.in_core;
-    if (core->squares)
-        scheme.none += scheme.untiled + smaller<uint32_t>(dag->heavy, WIDEST_PANEL * SQUARE_SIDE);
+    scheme.none = scheme.untiled + dag->heavy;
     return scheme;
 }
 
@@ -204,8 +193,7 @@ static void plan_visits(struct gpu_stream *stream, const struct dag *dag, struct
     plan->chunks = packed.chunks;
     plan->chunk_starts = packed.starts;
     plan->chunk_count = packed.chunk_count;
-    struct sorted_visits sorted = {
-        choose_keys(stream->tuning, dag, &plan->core, packed.chunk_count)};
+    struct sorted_visits sorted = {choose_keys(stream->tuning, dag, packed.chunk_count)};
 
     double_array<uint64_t> visits = double_array_add<uint64_t>(stream, &scratch, dag->edges + 1);
     double_array<uint32_t> keys = double_array_add<uint32_t>(stream, &scratch, dag->edges);
@@ -215,7 +203,6 @@ static void plan_visits(struct gpu_stream *stream, const struct dag *dag, struct
     sort_pairs(stream, &keys, &visits, dag->edges, bits_for(sorted.scheme.none));
     sorted.keys = keys.current;
     sorted.count = place_of(stream, sorted.keys, dag->edges, sorted.scheme.none);
-    sorted.sparse = place_of(stream, sorted.keys, dag->edges, sorted.scheme.in_core);
     plan->visits = visits.current;
     arrays_move(kept, &scratch, visits.current);
     arrays_shrink(stream, kept, visits.current, sorted.count * sizeof(uint64_t));

@@ -31,10 +31,8 @@ struct bitmap_plan {
     /* Only edges into heavy vertices are visits. These are the others. */
     struct edge_batch light_edges;
 
-    /* These two cannot credit edges. The core stands for all the tasks after the sparse ones. */
-    struct core core;
-    uint64_t sparse_tasks;
-    struct word_lists light_lists;
+    struct core core;              /* Its edges make no visits. */
+    struct word_lists light_lists; /* They cannot credit edges. */
 };
 
 struct index_cost plan_cost(const struct tuning *tuning, const struct graph *graph);

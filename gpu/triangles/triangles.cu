@@ -37,9 +37,8 @@ struct gpu_run {
     struct changed_triangles changed;
 
     struct credits credits;
-    /* For PER_VERTEX: what the plan's tasks and its core need, if it has them. */
-    uint64_t *per_list;
-    const uint4 *transposed;
+    uint64_t *per_list;      /* For PER_VERTEX, if the plan has tasks. */
+    const uint4 *transposed; /* For either kind of credits, if it has a core. */
     struct arrays arrays;
 };
 
@@ -87,10 +86,12 @@ static uint64_t inheriting_bytes(const struct tuning *tuning, const struct graph
 static uint64_t credits_bytes(const struct tuning *tuning, const struct graph *graph,
                               enum triangle_detail per, enum triangle_strategy strategy)
 {
+    bool has_plan = strategy == STRATEGY_BITMAP;
+    uint64_t transposed = has_plan ? core_bytes(tuning, graph) : 0;
     if (per == PER_EDGE)
-        return graph->edges * sizeof(uint32_t);
-    uint64_t for_plan = pack_chunk_bound(graph) * sizeof(uint64_t) + core_bytes(tuning, graph);
-    return graph->vertices * sizeof(uint64_t) + (strategy == STRATEGY_BITMAP ? for_plan : 0);
+        return transposed + graph->edges * sizeof(uint32_t);
+    return transposed +
+           (graph->vertices + (has_plan ? pack_chunk_bound(graph) : 0)) * sizeof(uint64_t);
 }
 
 static uint64_t bytes(struct engine *engine, const struct job_args *args)
@@ -169,9 +170,8 @@ static void arrange_work(struct gpu_stream *stream, struct graph *graph, struct 
         if (!run->plan)
             return;
         run->batches[0] = run->plan->light_edges;
-        bool uses_core = run->base.query.per != PER_EDGE;
-        run->plan_tasks = uses_core ? run->plan->sparse_tasks : run->plan->task_count;
-        run->core_tasks = uses_core ? core_tasks(&run->plan->core) : 0;
+        run->plan_tasks = run->plan->task_count;
+        run->core_tasks = core_tasks(&run->plan->core);
         run->base.units = run->plan_tasks + run->core_tasks;
     } else if (run->base.query.strategy == STRATEGY_TWO_PHASE) {
         bins_fill(stream, dag, run->base.query.is_distributed, &run->arrays, run->batches);
@@ -219,8 +219,8 @@ static struct slice_result run_slice(struct gpu_stream *stream, struct gpu_run *
     if (reaches(run->plan_tasks))
         return bitmap_run(stream, run->dag, run->plan, first, end, run->credits, run->per_list);
     if (reaches(run->core_tasks))
-        return core_run(stream, &run->plan->core, first, end, run->transposed,
-                        run->credits.per_vertex);
+        return core_run(stream, run->dag, &run->plan->core, first, end, run->transposed,
+                        run->credits);
     const struct edge_batch *batch = run->batches;
     while (!reaches(batch_tasks(batch)))
         batch++;
@@ -243,6 +243,8 @@ static bool count(struct stream *base, struct triangle_run *run, uint64_t *next,
 static void open_credits(struct gpu_stream *stream, struct gpu_run *run)
 {
     const struct dag *dag = run->dag;
+    if (run->core_tasks)
+        run->transposed = core_transpose(stream, &run->plan->core, &run->arrays);
     if (run->base.query.per == PER_EDGE) {
         run->credits.per_edge = arrays_add_zeroed<uint32_t>(stream, &run->arrays, dag->edges);
         return;
@@ -250,8 +252,6 @@ static void open_credits(struct gpu_stream *stream, struct gpu_run *run)
     run->credits.per_vertex = arrays_add_zeroed<uint64_t>(stream, &run->arrays, dag->vertices);
     if (run->plan_tasks)
         run->per_list = arrays_add_zeroed<uint64_t>(stream, &run->arrays, run->plan->chunk_count);
-    if (run->core_tasks)
-        run->transposed = core_transpose(stream, dag, &run->plan->core, &run->arrays);
 }
 
 /* The triangles that the units run so far have found at each vertex. */

@@ -169,7 +169,7 @@ static struct sample sample_round_hubs(void)
 }
 
 /* Matrices of bits with several panels or blocks, the last of them partly filled. */
-START_TEST(vertices_of_a_dense_core)
+START_TEST(tables_of_a_dense_core)
 {
     struct rig rig;
     rig_open(&rig, _i);
@@ -178,7 +178,8 @@ START_TEST(vertices_of_a_dense_core)
         struct oracle oracle = oracle_of(&samples[i]);
         struct graph *graph = build_checked(&rig, &samples[i], &oracle);
         struct triangle_query query = {STRATEGY_BITMAP, ORIENT_DEGREE, .per = PER_VERTEX};
-        check_query(&rig, graph, &oracle, query, WHOLE_TABLE);
+        for (; query.per <= PER_EDGE; query.per++)
+            check_query(&rig, graph, &oracle, query, WHOLE_TABLE);
         rig.ops->graph_free(rig.engine, graph);
         oracle_free(&oracle);
         sample_free(&samples[i]);
@@ -217,6 +218,6 @@ void add_tests(TCase *tests)
     add_for_each_variant(tests, every_query_on_untidy_input);
     add_for_each_variant(tests, random_graphs);
     add_for_each_variant(tests, windows_of_rows);
-    add_for_each_variant(tests, vertices_of_a_dense_core);
+    add_for_each_variant(tests, tables_of_a_dense_core);
     add_for_each_variant(tests, top_rows_among_ties);
 }
