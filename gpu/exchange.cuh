@@ -6,7 +6,6 @@
 
 /* Only rank 0's items mean anything afterwards. */
 void exchange_add_up(struct gpu_stream *stream, uint32_t *items, uint64_t count);
-/* For items below 2^48. */
 void exchange_add_up(struct gpu_stream *stream, uint64_t *items, uint64_t count);
 /* Rank r gives the items [starts[r], starts[r + 1]), and gets all the rest. `starts` is on the
  * host, and begins with 0. */

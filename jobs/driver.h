@@ -32,6 +32,7 @@ struct job_context {
     bool plans_quickly; /* In microseconds, so plan() may run on the loop, with no stream. */
     bool skips_engine;
     uint64_t *spare_bytes; /* In the query: is told how much it may take only to go faster. */
+    uint64_t most_spare_bytes; /* 0 for the usual limit. */
     /* Has the method's columns, and holds `rows`. The engine's rows() fills those, and the run
      * tells how many there are; any other job sets table.rows, and its vectors or table.fill. */
     struct table table;

@@ -106,6 +106,8 @@ struct method {
     const struct result_table *tables;          /* May be NULL. */
     bool is_job;         /* Also takes timeout_ms, priority, progress, async, estimate. */
     bool has_table;      /* Also takes top and offset. */
+    /* If set, and the request lacks this parameter, its rows are a listing and not a table. */
+    const char *lists_unless;
     bool has_output;     /* Also takes output and output_format. */
     bool changes_graph;  /* Later requests on the connection that name it wait for this. */
     bool can_be_drawn;   /* Its result has a pattern and rows, for gqctl --dot. */

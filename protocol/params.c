@@ -395,6 +395,11 @@ static bool is_selected(const struct result_table *table, const json_t *params)
     return table->equals ? word && strcmp(word, table->equals) == 0 : value != NULL;
 }
 
+bool method_lists(const struct method *method, const json_t *params)
+{
+    return method->lists_unless && !param_value(params, method->lists_unless);
+}
+
 const struct result_table *method_table(const struct method *method, const json_t *params)
 {
     for (const struct result_table *table = method->tables; table && table->columns; table++)

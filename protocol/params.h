@@ -29,3 +29,5 @@ int param_parts(const json_t *params, const char *name);
 
 /* The table of the result, or NULL if this request has none. */
 const struct result_table *method_table(const struct method *method, const json_t *params);
+/* Whether any rows would be a listing, which has no total before its end. */
+bool method_lists(const struct method *method, const json_t *params);

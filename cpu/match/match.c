@@ -1,10 +1,14 @@
+#include "cpu/graph/fingerprint.h"
 #include "cpu/match/census/census.h"
+#include "cpu/match/decompose/decompose.h"
 #include "cpu/match/search/search.h"
 
 struct cpu_match {
     struct match_run base;
-    struct census *census; /* One of these two. */
+    struct census *census; /* At most one of these two, and neither beside a decomposition. */
     struct search *search;
+    struct decomposer decomposer;
+    struct vertex_tally tally;
     uint64_t slices;
     double done;          /* Never falls, and stays below 1 while the last work is still in hand. */
     struct arrays arrays; /* The run itself is the first of them. */
@@ -15,15 +19,28 @@ static uint64_t bytes(struct engine *engine, const struct job_args *args)
     const struct match_query *query = args->query;
     const struct cpu_tuning *tuning = &cpu_engine_of(engine)->tuning;
     const struct cpu_graph *graph = (const struct cpu_graph *)args->graph;
-    return array_bytes(1, sizeof(struct cpu_match)) +
-           (query->plan->formula ? census_bytes : search_bytes)(tuning, graph, query);
+    uint64_t statistics = query->counted_count ? array_bytes(2, sizeof(struct statistics)) : 0;
+    return array_bytes(1, sizeof(struct cpu_match)) + tally_bytes(tuning, args->graph, query) +
+           statistics +
+           larger((query->plan->formula ? census_bytes : search_bytes)(tuning, graph, query),
+                  decomposer_bytes(tuning, graph, query));
 }
 
 static void end_match(struct call *call, struct cpu_match *match)
 {
     if (match->census)
         census_end(call, match->census);
+    decomposer_free(call, &match->decomposer);
     arrays_free(call, &match->arrays);
+}
+
+static uint64_t fingerprint_of(const struct cpu_match *match, const struct graph *graph)
+{
+    if (match->base.decomposition)
+        return job_fingerprint("cpu decomposition", graph, &match->base.decomposition->fingerprint,
+                               1);
+    return match->census ? census_fingerprint(match->census, graph)
+                         : search_fingerprint(match->search, graph);
 }
 
 static struct run *open_match(struct stream *stream, const struct job_args *args, struct error *err)
@@ -36,20 +53,26 @@ static struct run *open_match(struct stream *stream, const struct job_args *args
     if (!match)
         return NULL;
     *match = (struct cpu_match){.arrays = arrays};
+    if (query->counted_count)
+        decomposer_begin(&call, &match->decomposer, graph, query);
+    match->base.decomposition = match->decomposer.evaluation.plan;
+    if (query->tally.columns) {
+        tally_begin(&call, &match->arrays, &match->tally, args->graph, query);
+        tally_opened(&match->base, args->graph);
+    }
     if (query->plan->formula)
         match->census = census_start(&call, &match->arrays, graph, query);
-    else
+    else if (!match->base.decomposition && !query->only_plans && !call.failed)
         match->search = search_start(&call, &match->arrays, graph, query);
     if (call.failed) {
         end_match(&call, match);
         return NULL;
     }
-    if (query->is_distributed) {
-        match->base.base.finished = true;
-        match->base.base.fingerprint = match->census
-                                           ? census_fingerprint(match->census, args->graph)
-                                           : search_fingerprint(match->search, args->graph);
-    }
+    match->base.base.finished = query->is_distributed || query->only_plans;
+    if (query->is_distributed && !query->only_plans)
+        match->base.base.fingerprint = fingerprint_of(match, args->graph);
+    else if (match->base.decomposition && !query->only_plans)
+        evaluation_take(&match->decomposer.evaluation, &(struct job_piece){0, 1});
     return &match->base.base;
 }
 
@@ -61,16 +84,29 @@ static double with_sign_of_life(double done, uint64_t slices)
     return done + (1 - done) * fraction * (double)slices / ((double)slices + slices_for_half);
 }
 
+static bool run_slice(struct call *call, struct cpu_match *match, struct chunk *rows)
+{
+    if (match->census)
+        return census_slice(call, match->census, &match->base);
+    if (match->base.decomposition)
+        return decomposer_slice(call, &match->decomposer, &match->tally, &match->base);
+    if (!match->tally.cells)
+        return search_slice(call, match->search, rows, &match->base);
+    if (!search_slice(call, match->search, &match->tally.listed, &match->base))
+        return false;
+    tally_add_listed(call, &match->tally);
+    return !call->failed;
+}
+
 static bool step(struct stream *stream, struct run *under_way, struct chunk *rows,
                  struct error *err)
 {
     struct match_run *run = (struct match_run *)under_way;
     struct call call = call_on(stream, err);
     struct cpu_match *match = (struct cpu_match *)run;
-    if (!(match->census ? census_slice(&call, match->census, run)
-                        : search_slice(&call, match->search, rows, run)))
+    if (!run_slice(&call, match, rows))
         return false;
-    double done = match->census ? run->base.progress : search_done(match->search);
+    double done = match->search ? search_done(match->search) : run->base.progress;
     const double nearly_all = 0.999;
     match->done = fmax(match->done, fmin(done, nearly_all));
     run->base.progress = run->base.finished ? 1 : with_sign_of_life(match->done, ++match->slices);
@@ -83,8 +119,11 @@ static bool take_piece(struct stream *stream, struct run *run, const struct job_
     struct cpu_match *match = (struct cpu_match *)run;
     if (!control_check(stream->control, err))
         return false;
-    run->finished =
-        !(match->census ? census_take(match->census, piece) : search_take(match->search, piece));
+    if (match->base.decomposition)
+        evaluation_take(&match->decomposer.evaluation, piece);
+    run->finished = match->census   ? !census_take(match->census, piece)
+                    : match->search ? !search_take(match->search, piece)
+                                    : evaluation_is_over(&match->decomposer.evaluation);
     run->progress = run->finished ? 1 : 0;
     match->done = 0;
     match->slices = 0;
@@ -99,8 +138,10 @@ static bool split(struct stream *stream, struct run *run, struct job_piece *piec
         return false;
     if (match->census)
         census_split(match->census, piece);
-    else
+    else if (match->search)
         search_split(match->search, piece);
+    else
+        evaluation_split(&match->decomposer.evaluation, piece);
     return true;
 }
 
@@ -110,5 +151,26 @@ static void close_match(struct stream *stream, struct run *run)
     end_match(&call, (struct cpu_match *)run);
 }
 
-const struct job_impl cpu_match = {bytes, NULL,        open_match, step,
-                                   NULL,  close_match, take_piece, split};
+static bool merge(struct stream *stream, struct run *run, struct error *err)
+{
+    struct call call = call_on(stream, err);
+    return tally_merge(&call, &((struct cpu_match *)run)->tally, stream->peers);
+}
+
+static bool settle(struct stream *stream, struct run *run, struct error *err)
+{
+    struct call call = call_on(stream, err);
+    struct cpu_match *match = (struct cpu_match *)run;
+    return tally_settle(&call, &match->tally, &match->base);
+}
+
+static bool fill_rows(struct stream *stream, struct run *run, struct chunk *rows, struct error *err)
+{
+    struct call call = call_on(stream, err);
+    return tally_fill_rows(&call, &((struct cpu_match *)run)->tally, rows);
+}
+
+const struct job_impl cpu_match = {bytes,       NULL,       open_match, step,  fill_rows,
+                                   close_match, take_piece, split,      merge, settle};
+
+extern const struct job_impl cpu_census __attribute__((alias("cpu_match")));

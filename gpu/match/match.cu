@@ -1,7 +1,8 @@
-/* Gets the indexes that a plan needs, and hands it to the census or to the search. */
+/* Gets the indexes that a plan needs, and hands it to the census, a decomposition or the search. */
 #include "gpu/graph/undirected.cuh"
 #include "gpu/job.cuh"
 #include "gpu/match/census/census.cuh"
+#include "gpu/match/decompose/decompose.cuh"
 #include "gpu/match/search/search.cuh"
 
 struct match_state {
@@ -9,6 +10,8 @@ struct match_state {
     bool is_census;
     struct census census;
     struct search search;
+    struct decomposer decomposer;
+    struct vertex_tally tally;
 };
 
 static const struct index_type labels_index = {"labels"};
@@ -28,6 +31,8 @@ static uint64_t bytes(struct engine *base, const struct job_args *args)
     struct index_cost total = {0, query->plan->formula
                                       ? census_bytes(engine, graph, query)
                                       : search_bytes(&engine->tuning, graph, query)};
+    total.kept = tally_bytes(graph, query);
+    total.scratch = larger(total.scratch, evaluation_bytes(graph, query));
     if (!uses_own_adjacency(&engine->tuning, graph, query)) {
         total = index_costs_joined(total, match_indexes_cost(&engine->tuning, graph, query));
         return total.kept + total.scratch;
@@ -67,6 +72,8 @@ static void take(struct gpu_stream *, struct match_state *match, const struct jo
 {
     if (match->is_census)
         census_take(&match->census, piece);
+    else if (match->base.decomposition)
+        evaluation_take(&match->decomposer.evaluation, piece);
     else
         search_take(&match->search, piece);
     match->base.base.finished = false;
@@ -76,6 +83,8 @@ static void take(struct gpu_stream *, struct match_state *match, const struct jo
 static void release(struct gpu_stream *stream, struct match_state *match)
 {
     census_free(stream, &match->census);
+    decomposer_free(stream, &match->decomposer);
+    arrays_free(stream, &match->tally.arrays);
     arrays_free(stream, &match->search.arrays);
 }
 
@@ -83,19 +92,32 @@ static void begin(struct gpu_stream *stream, struct match_state *match, const st
 {
     const struct match_query *query = (const struct match_query *)args->query;
     struct graph *graph = args->graph;
+    if (query->counted_count) {
+        struct match_indexes indexes = match_indexes_get(stream, graph, query);
+        decomposer_begin(stream, &match->decomposer, graph, query, indexes);
+        match->base.decomposition = match->decomposer.evaluation.plan;
+    }
+    if (query->tally.columns) {
+        tally_begin(stream, &match->tally, graph, query);
+        tally_opened(&match->base, graph);
+    }
     if ((match->is_census = query->plan->formula)) {
         struct match_indexes indexes = match_indexes_get(stream, graph, query);
         if (!stream->failed)
             census_begin(stream, &match->census, graph, query, indexes);
-    } else {
+    } else if (!match->base.decomposition && !query->only_plans) {
         struct search_graph searched = graph_to_search(stream, graph, query);
         if (!stream->failed)
             search_begin(stream, &match->search, graph, query, &searched);
+        match->search.tally = query->tally.columns ? &match->tally : NULL;
     }
-    if (!stream->failed && query->is_distributed) {
-        match->base.base.fingerprint = match->is_census
-                                           ? census_fingerprint(stream, &match->census)
-                                           : search_fingerprint(stream, &match->search);
+    if (query->only_plans) {
+        match->base.base.finished = true;
+    } else if (!stream->failed && query->is_distributed) {
+        match->base.base.fingerprint =
+            match->is_census            ? census_fingerprint(stream, &match->census)
+            : match->base.decomposition ? decomposer_fingerprint(stream, &match->decomposer)
+                                        : search_fingerprint(stream, &match->search);
         match->base.base.finished = true;
     } else if (!stream->failed) {
         struct job_piece whole = {0, 1};
@@ -118,6 +140,8 @@ static void step(struct gpu_stream *stream, struct match_state *match, struct ch
 {
     if (match->is_census)
         run_census(stream, &match->census, &match->base);
+    else if (match->base.decomposition)
+        decomposer_step(stream, &match->decomposer, &match->tally, &match->base);
     else
         search_step(stream, &match->search, &match->base, rows);
 }
@@ -127,8 +151,25 @@ static void split(struct gpu_stream *stream, struct match_state *match, struct j
     *piece = {};
     if (match->is_census)
         census_split(stream, &match->census, piece);
+    else if (match->base.decomposition)
+        evaluation_split(&match->decomposer.evaluation, piece);
     else
         search_split(stream, &match->search, piece);
+}
+
+static void merge(struct gpu_stream *stream, struct match_state *match)
+{
+    tally_merge(stream, &match->tally);
+}
+
+static void settle(struct gpu_stream *stream, struct match_state *match)
+{
+    tally_settle(stream, &match->tally, &match->base);
+}
+
+static void fill_rows(struct gpu_stream *stream, struct match_state *match, struct chunk *rows)
+{
+    tally_fill_rows(stream, &match->tally, rows);
 }
 
 extern "C" const struct job_impl gpu_match = {
@@ -136,8 +177,12 @@ extern "C" const struct job_impl gpu_match = {
     NULL,
     gpu_open<match_state, begin, release>,
     gpu_entry<step>::call,
-    NULL,
+    gpu_entry<fill_rows>::call,
     gpu_close<match_state, release>,
     gpu_entry<take>::call,
     gpu_entry<split>::call,
+    gpu_entry<merge>::call,
+    gpu_entry<settle>::call,
 };
+
+extern "C" const struct job_impl gpu_census __attribute__((alias("gpu_match")));

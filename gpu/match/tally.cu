@@ -1,5 +1,6 @@
 #include "gpu/match/tally.cuh"
 
+#include "gpu/exchange.cuh"
 #include "gpu/match/decompose/values.cuh"
 #include "gpu/sort/primitives.cuh"
 
@@ -13,7 +14,7 @@ uint64_t tally_bytes(const struct graph *graph, const struct match_query *query)
                                        places_bytes(graph) + ARRAYS_SLACK_BYTES;
 }
 
-void tally_begin(struct gpu_stream *stream, struct tally *tally, struct graph *graph,
+void tally_begin(struct gpu_stream *stream, struct vertex_tally *tally, struct graph *graph,
                  const struct match_query *query)
 {
     tally->query = query;
@@ -24,19 +25,15 @@ void tally_begin(struct gpu_stream *stream, struct tally *tally, struct graph *g
     tally->summary = arrays_add_zeroed<struct tally_summary>(stream, &tally->arrays, 1);
 }
 
-/* A value that does not fit is left as one that tally_settle() refuses, on whichever rank. */
 static __global__ void divide_values(const uint128_t *values, uint32_t vertices, uint64_t divisor,
                                      const uint32_t *vertex_at, uint64_t *column)
 {
     uint64_t number = thread_index();
-    if (number >= vertices)
-        return;
-    uint128_t value = values[number];
-    value = value >> 64 ? value / divisor : (uint64_t)value / divisor;
-    column[vertex_at[number]] = (uint64_t)smaller<uint128_t>(value, UINT64_MAX);
+    if (number < vertices)
+        column[vertex_at[number]] = tally_cell(values[number], divisor);
 }
 
-void tally_set_column(struct gpu_stream *stream, const struct tally *tally, uint32_t column,
+void tally_set_column(struct gpu_stream *stream, const struct vertex_tally *tally, uint32_t column,
                       const uint128_t *values, uint64_t divisor, const uint32_t *vertex_at)
 {
     launch_each(stream, divide_values, tally->vertices, values, tally->vertices, divisor, vertex_at,
@@ -57,26 +54,16 @@ static __global__ void add_rows(const __grid_constant__ struct tally_query query
     }
 }
 
-void tally_add_rows(struct gpu_stream *stream, const struct tally *tally, const uint32_t *columns,
+void tally_add_rows(struct gpu_stream *stream, const struct vertex_tally *tally, const uint32_t *columns,
                     uint64_t count)
 {
     launch_each(stream, add_rows, count, tally->query->tally, tally->query->plan->vertices, columns,
                 count, tally->vertices, tally->cells);
 }
 
-void tally_merge(struct gpu_stream *stream, const struct tally *tally)
+void tally_merge(struct gpu_stream *stream, const struct vertex_tally *tally)
 {
-    uint64_t count = (uint64_t)tally->query->tally.columns * tally->vertices;
-    uint64_t most = smaller(count, stream->tuning->exchange_bytes / sizeof(uint64_t));
-    uint64_t *window = host_zeroed<uint64_t>(stream, most + 1);
-    for (uint64_t first = 0; first < count && !stream->failed; first += most) {
-        uint64_t length = smaller(count - first, most);
-        stream_download(stream, window, tally->cells + first, length * sizeof *window);
-        if (!stream->failed && !tally_add_up(stream->base.peers, window, length, stream->err))
-            stream_fail(stream);
-        stream_upload(stream, tally->cells + first, window, length * sizeof *window);
-    }
-    free(window);
+    exchange_add_up(stream, tally->cells, (uint64_t)tally->query->tally.columns * tally->vertices);
 }
 
 static __global__ void summarise(const uint64_t *cells, uint32_t vertices, uint32_t columns,
@@ -95,7 +82,7 @@ static __global__ void summarise(const uint64_t *cells, uint32_t vertices, uint3
         atomicMax((unsigned long long *)&summary->most, (unsigned long long)most);
 }
 
-void tally_settle(struct gpu_stream *stream, struct tally *tally, struct match_run *run)
+void tally_settle(struct gpu_stream *stream, struct vertex_tally *tally, struct match_run *run)
 {
     const struct tally_query *query = &tally->query->tally;
     launch_each(stream, summarise, tally->vertices, tally->cells, tally->vertices, query->columns,
@@ -134,7 +121,7 @@ static __global__ void gather_column(const uint64_t *column, const uint32_t *ord
         gathered[thread_index()] = column[order[thread_index()]];
 }
 
-void tally_fill_rows(struct gpu_stream *stream, const struct tally *tally, struct chunk *rows)
+void tally_fill_rows(struct gpu_stream *stream, const struct vertex_tally *tally, struct chunk *rows)
 {
     const struct tally_query *query = &tally->query->tally;
     bool sorts = query->rows == ROWS_OF_MATCHES;

@@ -59,3 +59,6 @@ static void add(struct run *to, const struct run *from)
 
 const struct job_distribution match_distribution = {
     sizeof(struct match_copy), copy, ship, sizeof(struct match_run), add, .has_unknown_cost = true};
+
+extern const struct job_distribution census_distribution
+    __attribute__((alias("match_distribution")));

@@ -1,37 +1,58 @@
+#include "jobs/match/counted.h"
 #include "jobs/match/explain.h"
-#include "jobs/match/match.h"
+#include "jobs/match/progress.h"
 #include "jobs/match/question.h"
+#include "jobs/match/tally.h"
 #include "jobs/reply_values.h"
 #include "protocol/params.h"
+#include "query/decompose/decomposition.h"
+#include "runtime/counted.h"
 
-_Static_assert((int)MAX_COLUMNS >= (int)MAX_PATTERN_VERTICES, "a row has a column for each vertex");
+enum { LEADING_COLUMNS = TALLY_SUBGRAPHS_COLUMN + 1 };
 
-/* Fine enough to show a hopeless search moving, and exact in a double. */
-static const uint64_t PROGRESS_UNITS = 1000000000000000;
+_Static_assert(MAX_COLUMNS >= LEADING_COLUMNS + (int)MAX_PATTERN_VERTICES,
+               "a row has a column for each vertex");
+
+enum strategy { BY_ANY_MEANS, BY_SEARCH, BY_DECOMPOSITION };
+static const char *const strategies[] = {"auto", "search", "decomposition", NULL};
 
 struct matching {
-    bool lists, lists_embeddings, explains;
+    bool lists, lists_embeddings, tallies, explains, has_decomposed;
     struct question question;
     struct match_plan plan;
     json_t *described_pattern;
-    struct column columns[MAX_PATTERN_VERTICES];
+    struct column columns[MAX_COLUMNS];
+    struct counted_pattern *counted;
 
     struct match_query query;
     struct count subgraphs;
 };
 
+static bool check_paging(const struct job_context *context, bool tallies)
+{
+    const json_t *params = context->params;
+    if (tallies && param_value(params, "limit"))
+        return error_set(context->err, ERR_INVALID_PARAMS,
+                         "'limit' lists matches, and 'per' counts them; use 'top' for fewer rows");
+    return tallies || !(param_value(params, "top") || param_value(params, "offset")) ||
+           error_set(context->err, ERR_INVALID_PARAMS,
+                     "'top' and 'offset' apply to the rows of per=vertex; use 'limit' to list "
+                     "some matches");
+}
+
 static bool begin(struct job_context *context)
 {
     struct matching *matching = context->state;
-    matching->lists =
-        param_value(context->params, "limit") || param_value(context->params, "output");
+    matching->tallies = param_value(context->params, "per");
+    matching->lists = !matching->tallies && (param_value(context->params, "limit") ||
+                                             param_value(context->params, "output"));
     matching->lists_embeddings = matching->lists && param_flag(context->params, "all_embeddings");
     matching->explains = param_flag(context->params, "explain") && !context->only_estimate;
     context->args.query = &matching->query;
     context->spare_bytes = &matching->query.spare_bytes;
-    if (!question_begin(context))
+    if (!check_paging(context, matching->tallies) || !question_begin(context))
         return false;
-    context->plans_quickly = question_is_small(&matching->question, context);
+    context->plans_quickly = !matching->tallies && question_is_small(&matching->question, context);
     return true;
 }
 
@@ -50,11 +71,11 @@ static bool is_pinned(const struct match_search *search)
 
 static bool choose_plan(struct job_context *context, struct matching *matching)
 {
-    const char *strategy = param_string(context->params, "strategy");
+    enum strategy strategy = param_word(context->params, "strategy", strategies, BY_ANY_MEANS);
     struct plan_request request = {
         .pattern = &matching->question.pattern.shape,
-        .listing = matching->lists,
-        .search_only = strategy && strcmp(strategy, "search") == 0,
+        .listing = matching->lists || matching->tallies,
+        .search_only = strategy != BY_ANY_MEANS,
         .all_embeddings = matching->lists_embeddings,
         .vertices = context->graph.vertices,
         .edges = context->graph.edges,
@@ -71,8 +92,50 @@ static bool choose_plan(struct job_context *context, struct matching *matching)
     if (!plan_match(&matching->plan, &request, context->control, context->err))
         return false;
     args->listed_width = matching->lists ? (uint32_t)matching->plan.vertices : 0;
-    args->may_be_short = is_pinned(&matching->plan.search) || args->wanted_rows != UINT64_MAX;
+    args->may_be_short = is_pinned(&matching->plan.search) || args->wanted_rows != UINT64_MAX ||
+                         matching->explains;
+
+    struct match_query *query = &matching->query;
+    if (matching->tallies) {
+        counted_orbits(context, request.pattern, query);
+        if (!flat_places(&context->graph, &query->tally.places))
+            return false;
+    }
+    query->decomposing = strategy == BY_DECOMPOSITION ? IF_POSSIBLE : IF_QUICKER;
+    if (!matching->lists && strategy != BY_SEARCH &&
+        !counted_offer(context, request.pattern, query, &matching->counted))
+        return false;
+    query->only_plans = matching->explains;
+    query->tally.columns *= !matching->explains;
     return true;
+}
+
+static bool prepare_tally(struct job_context *context, struct matching *matching)
+{
+    const struct named_pattern *pattern = &matching->question.pattern;
+    memcpy(matching->columns, context->table.columns, LEADING_COLUMNS * sizeof(struct column));
+    for (int vertex = 0; vertex < pattern->shape.vertices; vertex++) {
+        const char *name = pattern->names[vertex];
+        for (int i = 0; i < LEADING_COLUMNS; i++)
+            if (strcmp(name, matching->columns[i].name) == 0)
+                return error_set(context->err, ERR_INVALID_PARAMS,
+                                 "the rows have a column %s of their own; give the pattern's "
+                                 "vertex another name",
+                                 quote_string(name).text);
+        matching->columns[LEADING_COLUMNS + vertex] = (struct column){name, NUMBER_UINT64};
+    }
+    context->table.columns = matching->columns;
+    context->table.column_count = LEADING_COLUMNS + (size_t)pattern->shape.vertices;
+    return true;
+}
+
+static bool explain(struct job_context *context, const struct decomposition *decomposition)
+{
+    const struct matching *matching = context->state;
+    context->explanation = decomposition ? explain_decomposition(&matching->plan, decomposition)
+                                         : explain_plan(&matching->plan, &matching->question.pattern,
+                                                        context->graph.annotations->ids);
+    return context->explanation || error_no_host_memory(context->err);
 }
 
 /* A reply with rows describes the pattern, for whoever draws them. A kept result does not, since
@@ -96,26 +159,22 @@ static bool plan(struct job_context *context, struct stream *stream)
     struct matching *matching = context->state;
     control_report(context->control, "planning", 0, 0);
     if (!question_resolve(&matching->question, context, stream) ||
-        (context->writes && !prepare_rows(context, matching)))
+        (context->writes && !(matching->tallies ? prepare_tally : prepare_rows)(context, matching)))
         return false;
-    context->skips_engine = question_matches_nothing(&matching->question) || matching->explains;
-    if (question_matches_nothing(&matching->question))
+    context->skips_engine = question_matches_nothing(&matching->question);
+    if (context->skips_engine)
         return true;
     if (!choose_plan(context, matching))
         return false;
-    if (!matching->explains)
-        return true;
-    context->explanation =
-        explain_plan(&matching->plan, &matching->question.pattern, context->graph.annotations->ids);
-    return context->explanation || error_no_host_memory(context->err);
+    context->skips_engine = matching->explains && !matching->query.counted_count;
+    return !context->skips_engine || explain(context, NULL);
 }
 
 static struct progress progress(const struct job_context *context, const void *run, double fraction)
 {
-    (void)run;
-    return (struct progress){((struct matching *)context->state)->plan.formula ? "counting"
-                                                                               : "searching",
-                             (uint64_t)(fraction * (double)PROGRESS_UNITS), PROGRESS_UNITS};
+    bool searches = !((const struct matching *)context->state)->plan.formula &&
+                    !((const struct match_run *)run)->decomposition;
+    return match_progress(searches ? "searching" : "counting", fraction);
 }
 
 static bool conclude(struct job_context *context, const void *own)
@@ -124,6 +183,13 @@ static bool conclude(struct job_context *context, const void *own)
     const struct match_run *run = own;
     const struct formula *formula = matching->plan.formula;
     matching->subgraphs = run->subgraphs;
+    matching->has_decomposed = run->decomposition;
+    if (matching->explains)
+        return explain(context, run->decomposition);
+    if (run->decomposition && !matching->tallies)
+        return decomposition_result(run->decomposition, run->totals, 0, &matching->subgraphs) ||
+               error_set(context->err, ERR_DEVICE_FAULT,
+                         "the engine's sums are those of no graph; use strategy=search");
     return !formula || formula_evaluate(formula, run->sums, &matching->subgraphs) ||
            error_set(
                context->err, ERR_DEVICE_FAULT,
@@ -135,7 +201,7 @@ static json_t *totals(const struct job_context *context, const struct matching *
 {
     if (matching->explains || context->is_cut_short)
         return json_object();
-    struct count subgraphs = context->writes ? count_of(context->listed_rows) : matching->subgraphs;
+    struct count subgraphs = matching->lists ? count_of(context->listed_rows) : matching->subgraphs;
     for (int level = 0; matching->lists_embeddings && level < matching->plan.vertices; level++)
         count_divide(&subgraphs, matching->plan.orbit_sizes[level]);
     struct count embeddings = plan_embeddings(&matching->plan, &subgraphs);
@@ -150,12 +216,13 @@ static json_t *describe(const struct job_context *context)
     const struct question *question = &matching->question;
     const char *strategy = question_matches_nothing(question) ? "none"
                            : matching->plan.formula           ? "formula"
-                                                              : "search";
-    bool has_output = context->writes && param_value(context->params, "output");
+                           : matching->has_decomposed ? "decomposition" : "search";
+    bool has_listed = context->writes && matching->lists;
+    bool has_output = has_listed && param_value(context->params, "output");
     json_t *result = totals(context, matching);
     json_t *rest = json_pack("{sb ss so* so* so* so*}", "induced", question->pattern.shape.induced,
                              "strategy", strategy, "complete",
-                             context->writes ? json_boolean(!context->is_cut_short) : NULL,
+                             has_listed ? json_boolean(!context->is_cut_short) : NULL,
                              "rows_written", has_output ? reply_count(context->listed_rows) : NULL,
                              "pattern", json_deep_copy(matching->described_pattern), "warnings",
                              json_deep_copy(question->warnings));
@@ -169,12 +236,14 @@ static void release(void *state)
 {
     struct matching *matching = state;
     json_decref(matching->described_pattern);
+    counted_free(matching->counted);
     question_free(&matching->question);
 }
 
 const struct job_driver match_driver = {
     .state_bytes = sizeof(struct matching),
     .inputs = {"pattern_graph"},
+    .how_to_get_rows = "leave out explain",
     .begin = begin,
     .read = read_pattern,
     .plan = plan,

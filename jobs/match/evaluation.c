@@ -51,7 +51,8 @@ bool evaluation_plan(struct evaluation *evaluation, const struct graph *graph,
         &evaluation->statistics,
         query->labels,
         prices,
-        query->decomposing == IF_QUICKER ? &query->plan->search : NULL,
+        query->decomposing == OR_FAIL ? NULL : &query->plan->search,
+        query->decomposing == IF_QUICKER,
         minus(bytes, LEAST_SPARE_BYTES),
         control};
     struct decomposition *plan = evaluation->plan = request.most_bytes ? decompose(&request) : NULL;

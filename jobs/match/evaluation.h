@@ -7,6 +7,7 @@
 
 #include "jobs/match/match.h"
 #include "jobs/match/portion.h"
+#include "query/decompose/decomposition.h"
 
 struct evaluation {
     struct statistics statistics;

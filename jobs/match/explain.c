@@ -1,7 +1,10 @@
 #include "jobs/match/explain.h"
 
 #include "jobs/reply_values.h"
+#include "query/decompose/decomposition.h"
 #include "query/mask.h"
+
+#include <math.h>
 
 struct wording {
     const struct match_search *search;
@@ -105,4 +108,44 @@ json_t *explain_plan(const struct match_plan *plan, const struct named_pattern *
     return json_pack("{so so so so}", "order", names_at(&wording, mask_below(plan->search.levels)),
                      "levels", describe_levels(&wording), "tail", describe_tail(&wording),
                      "symmetries", reply_wide_count(&symmetries));
+}
+
+/* Infinity leaves the member out. */
+static json_t *milliseconds(double nanoseconds)
+{
+    return json_real(round(nanoseconds / 1e3) / 1e3);
+}
+
+static json_t *describe_core(const struct decomposition *decomposition,
+                             const struct stage_of_plan *stage)
+{
+    static const char *const extents[] = {"graph", "vertex", "edge"};
+    const struct node *node = decomposition_node(decomposition, stage->node);
+    const struct segment *segments = decomposition->cores.segments + node->first;
+    int programs = 0, levels = 0;
+    for (uint32_t i = 0; i < node->count; i++) {
+        const struct core_program *program =
+            &decomposition_programs(decomposition)[segments[i].program];
+        programs += segments[i].first_root == 0;
+        levels = (int)larger(levels, program->steps[program->step_count - 1].level + 1);
+    }
+    return json_pack("{ss si si so*}", "at", extents[node->extent], "programs", programs,
+                     "searched_levels", levels, "estimated_ms", milliseconds(stage->cost));
+}
+
+json_t *explain_decomposition(const struct match_plan *plan,
+                              const struct decomposition *decomposition)
+{
+    struct count one = count_of(1), symmetries = plan_embeddings(plan, &one);
+    json_t *cores = json_array();
+    for (const struct stage_of_plan *stage = decomposition->stages + 1;
+         stage < decomposition->stages + decomposition->stage_count; stage++)
+        if (decomposition_node(decomposition, stage->node)->kind == NODE_CORE)
+            json_array_append_new(cores, describe_core(decomposition, stage));
+    return json_pack("{ss si si so so* so* so}", "method", "a signed sum of homomorphism counts",
+                     "terms", (int)decomposition->term_count, "nodes",
+                     (int)decomposition->stage_count - 1, "cores", cores, "estimated_ms",
+                     milliseconds(decomposition->cost), "search_estimated_ms",
+                     milliseconds(decomposition->search_cost), "symmetries",
+                     reply_wide_count(&symmetries));
 }

@@ -12,3 +12,5 @@ json_t *explain_plan(const struct match_plan *plan, const struct named_pattern *
 /* Its `vertices` by name, and its `edges` and `arcs` as pairs of positions among those, since names
  * can be long. NULL if memory is short. */
 json_t *explain_pattern(const struct named_pattern *pattern);
+json_t *explain_decomposition(const struct match_plan *plan,
+                              const struct decomposition *decomposition);

@@ -3,7 +3,8 @@
 
 #include "graph/id_places.h"
 #include "graph/model.h"
-#include "query/decompose/decomposition.h"
+#include "query/decompose/counted.h"
+#include "query/plan.h"
 
 /* Which rows a tally gives: those of the vertices in any match, most first, with the sum of the
  * tally's columns before them; or those of all vertices, in order. */
@@ -19,6 +20,9 @@ struct tally_query {
 
 /* Only the engine knows enough of the graph to choose between a decomposition and the plan. */
 enum decomposing { IF_QUICKER, IF_POSSIBLE, OR_FAIL };
+
+/* Its nodes grow with the graph, so it may take more spare memory than a search has use for. */
+#define MOST_SPARE_BYTES_TO_DECOMPOSE UINT64_MAX
 
 struct match_query {
     const struct match_plan *plan;

@@ -20,9 +20,11 @@ static const struct param params[] = {
      .help = "List matches, and stop after this many."},
     {"all_embeddings", PARAM_BOOLEAN,
      .help = "List every embedding, not one for each subgraph. Default false."},
-    {"strategy", PARAM_STRING, .choices = WORDS("auto", "search"),
-     .help = "With search, never count by a formula. Changes the time, never the answer. Default "
-             "auto."},
+    {"strategy", PARAM_STRING, .choices = WORDS("auto", "search", "decomposition"),
+     .help = "How to count, where that way is possible. Changes the time, never the answer. "
+             "Default auto."},
+    {"per", PARAM_STRING, .choices = WORDS("vertex"),
+     .help = "Give a row for each vertex that is in a match, most subgraphs first."},
     {"explain", PARAM_BOOLEAN, .help = "Reply with the plan, and do not run."},
     {0},
 };
@@ -36,9 +38,19 @@ static const struct members level[] = {
     {0},
 };
 
+static const struct members core[] = {
+    {"at", VALUE_STRING, "Where its counts are kept: graph, vertex or edge."},
+    {"programs searched_levels", VALUE_INTEGER},
+    {"estimated_ms", VALUE_REAL},
+    {0},
+};
+
 static const struct members plan[] = {
     {"symmetries", VALUE_COUNT},
     {"formula method", VALUE_STRING},
+    {"terms nodes", VALUE_INTEGER},
+    {"cores", VALUE_OBJECT, .parts = core, .is_array = true},
+    {"estimated_ms search_estimated_ms", VALUE_REAL},
     {"order", VALUE_STRING, .is_array = true},
     {"levels tail", VALUE_OBJECT, .parts = level, .is_array = true},
     {0},
@@ -47,7 +59,7 @@ static const struct members plan[] = {
 static const struct members result[] = {
     {"subgraphs embeddings", VALUE_COUNT, "Absent if the listing is not complete."},
     {"induced", VALUE_BOOLEAN},
-    {"strategy", VALUE_STRING, "One of formula, search and none."},
+    {"strategy", VALUE_STRING, "One of formula, decomposition, search and none."},
     {"complete", VALUE_BOOLEAN, "With limit or output: there are no more matches."},
     {"pattern", VALUE_OBJECT, "With rows. Its pairs are positions in its vertices.",
      MEMBERS({"vertices", VALUE_STRING, .is_array = true},
@@ -62,7 +74,16 @@ static const struct column columns[] = {
      .description = "For each vertex of the pattern, under its name, the id that it matched."},
 };
 
+static const struct column vertex_columns[] = {
+    {"vertex", NUMBER_UINT32, CODING_IDS, .description = "The vertex's id."},
+    {"subgraphs", NUMBER_UINT64, .description = "The subgraphs that it is in."},
+    {"VERTEX", NUMBER_UINT64,
+     .description = "For each vertex of the pattern, under its name, those in which it can stand "
+                    "there."},
+};
+
 static const struct result_table tables[] = {
+    {COLUMNS(vertex_columns), .when = "per", .unless = "explain", .repeats_column = true},
     {COLUMNS(columns), .when = "limit", .unless = "explain", .repeats_column = true},
     {COLUMNS(columns), .when = "output", .unless = "explain", .repeats_column = true},
     {0},
@@ -74,6 +95,8 @@ const struct method match_method = {
     .result = {result},
     .params = params,
     .is_job = true,
+    .has_table = true,
+    .lists_unless = "per",
     .has_output = true,
     .tables = tables,
     .can_be_drawn = true,
@@ -82,6 +105,8 @@ const struct method match_method = {
                 "gqctl match friends diamond\n"
                 "gqctl match friends 'a-b, b-c, c-d, d-a' limit=10\n"
                 "gqctl match friends @square.txt -o squares.csv\n"
+                "# Who is in most diamonds, and at which corners.\n"
+                "gqctl match friends diamond per=vertex top=5\n"
                 "# Friends of friends whom hazel does not know.\n"
                 "gqctl match friends me-friend-theirs pin=me=hazel induced=true limit=10\n"
                 "# The friends of oak and of pine, in one search.\n"

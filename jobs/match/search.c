@@ -22,7 +22,7 @@ struct search_needs search_needs_of(const struct match_query *query)
 bool search_uses_own_adjacency(const struct graph *graph, const struct match_query *query,
                                bool has_indexes)
 {
-    return graph->is_updated && step_is_pinned(search_set(&query->plan->search, 0)) &&
+    return graph->is_updated && !query->counted_count && step_is_pinned(search_set(&query->plan->search, 0)) &&
            (query->is_distributed || !has_indexes);
 }
 

@@ -1,10 +1,5 @@
 #include "jobs/match/tally.h"
 
-#include <stdlib.h>
-
-/* Peers add words of 32 bits without carries, so a cell travels as parts that leave room. */
-enum { PART_BITS = 16, PARTS = 4, WINDOW_CELLS = 1 << 18 };
-
 bool tally_overflows(struct error *err)
 {
     return error_set(err, ERR_TOO_LARGE,
@@ -30,21 +25,4 @@ void tally_settled(const struct match_query *query, struct match_run *run, uint6
         return;
     run->base.total_rows = rows;
     run->subgraphs = count_of(memberships / (uint32_t)query->plan->vertices);
-}
-
-bool tally_add_up(struct peers *peers, uint64_t *cells, uint64_t count, struct error *err)
-{
-    uint32_t *parts = malloc((smaller(count, WINDOW_CELLS) + 1) * PARTS * sizeof *parts);
-    bool ok = parts || error_no_host_memory(err);
-    for (uint64_t length; parts && ok && count; cells += length, count -= length) {
-        length = smaller(count, WINDOW_CELLS);
-        for (uint64_t i = 0; i < length * PARTS; i++)
-            parts[i] = (uint16_t)(cells[i / PARTS] >> i % PARTS * PART_BITS);
-        ok = peers->add_up(peers, parts, length * PARTS, err);
-        for (uint64_t i = 0; i < length * PARTS; i++)
-            cells[i / PARTS] = (i % PARTS ? cells[i / PARTS] : 0) +
-                               ((uint64_t)parts[i] << i % PARTS * PART_BITS);
-    }
-    free(parts);
-    return ok;
 }

@@ -13,7 +13,7 @@ struct compiler {
     const struct compiled_core *core;
     const struct term *term;
     const struct method_of_core *method;
-    struct program *program;
+    struct core_program *program;
     uint64_t forest;
     double bounds[MAX_STEPS]; /* Of each table's values. */
     bool has_failed;
@@ -60,7 +60,7 @@ static int table_level(const struct compiler *compiler, uint8_t table)
     return table == NO_TABLE ? 0 : compiler->program->steps[table].level;
 }
 
-static double value_bound(const struct compiler *compiler, const struct step *step)
+static double value_bound(const struct compiler *compiler, const struct core_step *step)
 {
     const struct nodes *nodes = compiler->nodes;
     double bound = weight_bound(nodes, 2 * step->weights) *
@@ -71,7 +71,7 @@ static double value_bound(const struct compiler *compiler, const struct step *st
     return bound;
 }
 
-static double inner_bound(const struct compiler *compiler, const struct step *step)
+static double inner_bound(const struct compiler *compiler, const struct core_step *step)
 {
     const struct nodes *nodes = compiler->nodes;
     return !step->inner.lists ? 1
@@ -81,9 +81,9 @@ static double inner_bound(const struct compiler *compiler, const struct step *st
 }
 
 /* Returns the step's number. A table of ones is kept as bits, so it cannot be a source. */
-static uint8_t emit(struct compiler *compiler, struct step step, enum action action)
+static uint8_t emit(struct compiler *compiler, struct core_step step, enum action action)
 {
-    struct program *program = compiler->program;
+    struct core_program *program = compiler->program;
     double inner = inner_bound(compiler, &step), bound = value_bound(compiler, &step) * inner;
     bool is_plain = !step.inner.lists && bound <= 1;
     step.action = action;
@@ -100,11 +100,11 @@ static uint8_t emit(struct compiler *compiler, struct step step, enum action act
     return program->step_count++;
 }
 
-static struct step from_list(const struct compiler *compiler, const struct pending *pending,
+static struct core_step from_list(const struct compiler *compiler, const struct pending *pending,
                              int level)
 {
     int fixed = compiler->method->fixed[level];
-    return (struct step){.outer = {compiler->core->lists[fixed][pending->vertex],
+    return (struct core_step){.outer = {compiler->core->lists[fixed][pending->vertex],
                                    compiler->term->edge_weights[fixed][pending->vertex],
                                    pending->after & mask_below(level + 1),
                                    pending->before & mask_below(level + 1)},
@@ -113,7 +113,7 @@ static struct step from_list(const struct compiler *compiler, const struct pendi
                          .level = level};
 }
 
-static void look_up(struct compiler *compiler, struct step *step, uint8_t table)
+static void look_up(struct compiler *compiler, struct core_step *step, uint8_t table)
 {
     compiler->has_failed |= step->lookup_count == MAX_LOOKUPS;
     if (table == NO_TABLE || compiler->has_failed)
@@ -128,7 +128,7 @@ static uint8_t table_of_joins(struct compiler *compiler, const struct pending *p
 {
     uint8_t table = NO_TABLE;
     while (levels) {
-        struct step step = from_list(compiler, pending, mask_take(&levels));
+        struct core_step step = from_list(compiler, pending, mask_take(&levels));
         look_up(compiler, &step, table);
         table = emit(compiler, step, FILL);
     }
@@ -136,7 +136,7 @@ static uint8_t table_of_joins(struct compiler *compiler, const struct pending *p
 }
 
 /* A step whose x is the vertex. Its source is the latest list, or a table that is no earlier. */
-static struct step outer_step(struct compiler *compiler, const struct pending *pending)
+static struct core_step outer_step(struct compiler *compiler, const struct pending *pending)
 {
     int level = last_level(pending->joined), source = -1;
     for (int i = 0; i < pending->table_count; i++)
@@ -144,7 +144,7 @@ static struct step outer_step(struct compiler *compiler, const struct pending *p
             level = table_level(compiler, pending->tables[source = i]);
     compiler->has_failed |= !pending->joined && source < 0;
 
-    struct step step = from_list(compiler, pending, level);
+    struct core_step step = from_list(compiler, pending, level);
     uint64_t joined = pending->joined;
     if (source < 0) {
         joined &= ~mask_of(level);
@@ -164,7 +164,7 @@ static struct step outer_step(struct compiler *compiler, const struct pending *p
 }
 
 /* Makes `to` the step's y, with its bounds from the levels up to `level`. */
-static void reach_on(const struct compiler *compiler, struct step *step, int from,
+static void reach_on(const struct compiler *compiler, struct core_step *step, int from,
                      const struct pending *to, int level)
 {
     const struct term *term = compiler->term;
@@ -178,7 +178,7 @@ static void reach_on(const struct compiler *compiler, struct step *step, int fro
 
 static void push(struct compiler *compiler, const struct pending *child, struct pending *parent)
 {
-    struct step step = outer_step(compiler, child);
+    struct core_step step = outer_step(compiler, child);
     uint64_t known = mask_below(step.level + 1);
     reach_on(compiler, &step, child->vertex, parent, step.level);
     step.inner_lookup = table_of_joins(compiler, parent, parent->joined & known);
@@ -186,10 +186,10 @@ static void push(struct compiler *compiler, const struct pending *child, struct 
     parent->tables[parent->table_count++] = emit(compiler, step, PUSH);
 }
 
-static struct step pull(struct compiler *compiler, const struct pending *child,
+static struct core_step pull(struct compiler *compiler, const struct pending *child,
                         const struct pending *parent)
 {
-    struct step step = outer_step(compiler, parent);
+    struct core_step step = outer_step(compiler, parent);
     reach_on(compiler, &step, parent->vertex, child, compiler->method->levels);
     if (!child->weight && !child->table_count && child->joined)
         step.inner_lookup = table_of_joins(compiler, child, child->joined);
@@ -224,7 +224,7 @@ static struct pending gather(struct compiler *compiler, int vertex, uint64_t chi
 }
 
 /* The step that sums up the tree at `root`. Its y is `inner`, unless that is NO_SUCH_VERTEX. */
-static struct step sum_of_tree(struct compiler *compiler, int root, int inner)
+static struct core_step sum_of_tree(struct compiler *compiler, int root, int inner)
 {
     const struct term *term = compiler->term;
     uint64_t children = term->joined[root] & compiler->forest;
@@ -263,13 +263,13 @@ static int place_ends(struct compiler *compiler)
 }
 
 /* Within a level the steps keep their order, but the one that fixes the next vertex comes last. */
-static void sort_by_level(struct program *program, int levels)
+static void sort_by_level(struct core_program *program, int levels)
 {
-    struct step steps[MAX_STEPS];
+    struct core_step steps[MAX_STEPS];
     uint8_t moved_to[MAX_STEPS] = {0}, count = 0;
     for (int turn = 0; turn < 2 * levels; turn++)
         for (int i = 0; i < program->step_count; i++) {
-            struct step step = program->steps[i];
+            struct core_step step = program->steps[i];
             if (2 * step.level + (step.action == FIX) != turn)
                 continue;
             step.source = step.outer.lists ? step.source : moved_to[step.source];
@@ -311,11 +311,11 @@ bool fixes_enough(const struct term *term, uint64_t fixed)
 }
 
 bool compile_core(const struct nodes *nodes, const struct compiled_core *core,
-                  const struct method_of_core *method, struct program *program)
+                  const struct method_of_core *method, struct core_program *program)
 {
     const struct term *term = core->term;
     int root = method->fixed[0];
-    *program = (struct program){.label = term->labels[root], .weights = term->weights[root] / 2};
+    *program = (struct core_program){.label = term->labels[root], .weights = term->weights[root] / 2};
     struct compiler compiler = {nodes, core, term, method, program, mask_below(term->vertices)};
     for (int level = 0; level < method->levels; level++)
         compiler.forest &= ~mask_of(method->fixed[level]);
@@ -323,7 +323,7 @@ bool compile_core(const struct nodes *nodes, const struct compiled_core *core,
 
     for (int level = 1; level < method->levels && !compiler.has_failed; level++) {
         struct pending next = pending_of(&compiler, method->fixed[level], level);
-        struct step step = outer_step(&compiler, &next);
+        struct core_step step = outer_step(&compiler, &next);
         step.level = level - 1;
         emit(&compiler, step, FIX);
     }
@@ -334,7 +334,7 @@ bool compile_core(const struct nodes *nodes, const struct compiled_core *core,
     }
     if (compiler.has_failed)
         return false;
-    struct step last = sum_of_tree(&compiler, method->last, inner);
+    struct core_step last = sum_of_tree(&compiler, method->last, inner);
     last.level = method->levels - 1;
     emit(&compiler, last, ADD_TO_END);
     if (!compiler.has_failed)

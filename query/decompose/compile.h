@@ -26,4 +26,4 @@ bool fixes_enough(const struct term *term, uint64_t fixed);
 /* False if that way is impossible, or if a table could overflow. The program's edge weights are
  * still weight_refs, and its ends may be AT_Y and then AT_X. */
 bool compile_core(const struct nodes *nodes, const struct compiled_core *core,
-                  const struct method_of_core *method, struct program *program);
+                  const struct method_of_core *method, struct core_program *program);

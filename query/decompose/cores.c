@@ -24,7 +24,7 @@ struct known_core {
 
 struct sought_part {
     struct term term;
-    struct program program;
+    struct core_program program;
     struct program_cost cost; /* Infinite if there is no program. */
     double effort;            /* Of the first, greedy attempt. */
 };
@@ -81,7 +81,7 @@ static void try_forest(struct seeker *seeker, uint64_t fixed)
                        : mask_size(forest) > 2                ? PASSINGS
                                                               : PULL_ALL;
         for (method->passing = 0; (int)method->passing < passings; method->passing++) {
-            struct program program;
+            struct core_program program;
             if (!compile_core(nodes, &seeker->core, method, &program) ||
                 !nodes_spend(nodes, EFFORT_PER_STEP * program.step_count))
                 continue;
@@ -249,15 +249,15 @@ static void choose_parts(struct cores *cores, uint32_t sought, uint64_t times, i
                      end - chosen->count - (best.count - 1 - i), chosen);
 }
 
-static bool is_reversed(const struct program *program)
+static bool is_reversed(const struct core_program *program)
 {
     return program->ends[0] == AT_Y;
 }
 
-static uint32_t add_program(struct cores *cores, struct program program, uint64_t times,
+static uint32_t add_program(struct cores *cores, struct core_program program, uint64_t times,
                             bool reverses)
 {
-    for (struct step *step = program.steps; step < program.steps + program.step_count; step++) {
+    for (struct core_step *step = program.steps; step < program.steps + program.step_count; step++) {
         step->outer.weights = weight_on_lists(cores->nodes, step->outer.weights, step->outer.lists);
         step->inner.weights = weight_on_lists(cores->nodes, step->inner.weights, step->inner.lists);
     }
@@ -276,7 +276,7 @@ static struct segment segment_of(const struct cores *cores, const struct sought_
                                  int band, double whole_cost)
 {
     const struct statistics *statistics = cores->nodes->statistics;
-    const struct program *program = &part->program;
+    const struct core_program *program = &part->program;
     int size = part->cost.team_size[band];
     double task_cost = whole_cost / (cores->prices->teams[size] * TASKS_PER_TEAM), degree = 0;
     double root_cost = part->cost.of_root[band];
@@ -410,7 +410,7 @@ struct cores cores_start(struct nodes *nodes, const struct prices *prices)
                           prices,
                           {sizeof(struct term), sizeof(struct known_core)},
                           {sizeof(struct term), sizeof(struct sought_part)},
-                          {sizeof(struct program), sizeof(struct program)}};
+                          {sizeof(struct core_program), sizeof(struct core_program)}};
 }
 
 void cores_free(struct cores *cores)

@@ -8,7 +8,7 @@ struct cores {
     const struct prices *prices;
     struct interned known;    /* Each core's term, and then its weight_ref. */
     struct interned parts;    /* Each term that a program has been sought for, and then that. */
-    struct interned programs; /* Of struct program. */
+    struct interned programs; /* Of struct core_program. */
     struct segment *segments;
     uint32_t segment_count;
     double cost; /* Of all so far. */

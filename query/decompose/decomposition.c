@@ -11,8 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Planning takes at most so many nanoseconds, and this share of what the rival would. */
-static const double MOST_EFFORT = 4e8, EFFORT_SHARE_OF_RIVAL = 0.25;
+/* Planning takes at most so many nanoseconds, and this share of what the search would. */
+static const double MOST_EFFORT = 4e8, EFFORT_SHARE_OF_SEARCH = 0.25;
 /* What an engine may take to round a node's arrays up, to keep track of one, and for a table. */
 enum { NODE_SLACK_BYTES = 1024, NODE_RECORD_BYTES = 96, TABLE_BYTES_PER_VERTEX = 12 };
 
@@ -111,7 +111,7 @@ static void add_output(struct decomposition *plan, const struct decomposition_re
             add_summand(plan, output, cut, term->coefficient);
         else if (cut)
             add_to_column(nodes, &sum, cut, term->coefficient);
-        nodes->has_given_up |= plan->cores.cost > plan->rival_cost;
+        nodes->has_given_up |= plan->cores.cost > plan->most_cost;
     }
     interned_free(&terms);
     plan->symmetries[output] = count_symmetries(counted, request->control);
@@ -135,10 +135,10 @@ void node_visit_inputs(const struct decomposition *decomposition, const struct n
     visit(context, node->lists);
     for (uint32_t i = 0; node->kind == NODE_CORE && i < node->count; i++) {
         uint32_t number = decomposition->cores.segments[node->first + i].program;
-        const struct program *program = &decomposition_programs(decomposition)[number];
+        const struct core_program *program = &decomposition_programs(decomposition)[number];
         visit(context, program->weights);
         for (int j = 0; j < program->step_count && number != previous; j++) {
-            const struct step *step = &program->steps[j];
+            const struct core_step *step = &program->steps[j];
             const uint16_t inputs[] = {step->weights, step->outer.weights, step->inner.weights,
                                        step->outer.lists, step->inner.lists};
             for (size_t k = 0; k < sizeof inputs / sizeof *inputs; k++)
@@ -211,7 +211,7 @@ static uint64_t lasting_bytes(struct decomposition *plan)
     const struct cores *cores = &plan->cores;
     for (uint32_t i = 0; i < cores->programs.count; i++)
         plan->most_steps = larger(plan->most_steps, decomposition_programs(plan)[i].step_count);
-    return cores->programs.count * sizeof(struct program) +
+    return cores->programs.count * sizeof(struct core_program) +
            cores->segment_count * sizeof(struct segment) +
            (uint64_t)plan->nodes.all.count * NODE_RECORD_BYTES + NODE_SLACK_BYTES +
            plan->most_steps * (NODE_SLACK_BYTES + TABLE_BYTES_PER_VERTEX *
@@ -261,21 +261,20 @@ static bool lay_out_stages(struct decomposition *plan, uint64_t most_bytes)
 
 struct decomposition *decompose(const struct decomposition_request *request)
 {
-    for (uint32_t i = 0; i < request->counted_count; i++)
-        if (request->counted[i].pattern.vertices > TERM_VERTICES)
-            return NULL;
     struct nodes nodes = {.statistics = request->statistics,
                           .labels = request->labels,
                           .control = request->control};
-    double rival_cost =
-        request->rival ? estimate_search(&nodes, request->prices, request->rival) : INFINITY;
+    double search_cost =
+        request->search ? estimate_search(&nodes, request->prices, request->search) : INFINITY;
+    double most_cost = request->must_beat_search ? search_cost : INFINITY;
     struct decomposition *plan =
-        rival_cost > 4 * request->prices->launch ? calloc(1, sizeof *plan) : NULL;
+        most_cost > 4 * request->prices->launch ? calloc(1, sizeof *plan) : NULL;
     if (!plan)
         return NULL;
     plan->nodes = nodes;
-    plan->nodes.most_effort = fmin(MOST_EFFORT, EFFORT_SHARE_OF_RIVAL * rival_cost);
-    plan->rival_cost = rival_cost;
+    plan->nodes.most_effort = fmin(MOST_EFFORT, EFFORT_SHARE_OF_SEARCH * most_cost);
+    plan->search_cost = search_cost;
+    plan->most_cost = most_cost;
     plan->prices = *request->prices;
     plan->cores = cores_start(&plan->nodes, &plan->prices);
     plan->summands =
@@ -291,7 +290,7 @@ struct decomposition *decompose(const struct decomposition_request *request)
     interned_free(&known);
     interned_free(&plan->cores.parts);
     if (nodes_spend(&plan->nodes, 0) && lay_out_stages(plan, request->most_bytes) &&
-        plan->cost < rival_cost)
+        plan->cost < most_cost)
         return plan;
     decomposition_free(plan);
     return NULL;

@@ -4,22 +4,14 @@
 
 #include "query/decompose/cores.h"
 
-enum { MAX_TOTALS = 512 };
-
-/* Its subgraphs are counted in the whole graph; or, with a root, at each vertex, as those in which
- * the root can stand there. */
-struct counted_pattern {
-    struct pattern pattern;
-    int root; /* Or NO_SUCH_VERTEX. */
-};
-
 struct decomposition_request {
     const struct counted_pattern *counted; /* All with a root, or none. The i-th is output i. */
     uint32_t counted_count;
     const struct statistics *statistics;
     const struct labels *labels;
     const struct prices *prices;
-    const struct match_search *rival; /* If not NULL, it must promise to be quicker than this. */
+    const struct match_search *search; /* The other way to count, or NULL. */
+    bool must_beat_search;
     uint64_t most_bytes;
     const struct control *control;
 };
@@ -45,7 +37,7 @@ struct decomposition {
     uint16_t *stage_of;   /* By node. */
     uint32_t stage_count, total_count, term_count, most_steps;
     uint64_t bytes;          /* The most that it holds at once, with one team at work. */
-    double cost, rival_cost; /* In nanoseconds. */
+    double cost, search_cost, most_cost; /* In nanoseconds. */
     uint64_t fingerprint;
 };
 
@@ -61,9 +53,9 @@ static inline const struct node *decomposition_node(const struct decomposition *
     return &node_at(&decomposition->nodes, number)->node;
 }
 
-static inline const struct program *decomposition_programs(const struct decomposition *plan)
+static inline const struct core_program *decomposition_programs(const struct decomposition *plan)
 {
-    return (const struct program *)plan->cores.programs.items;
+    return (const struct core_program *)plan->cores.programs.items;
 }
 
 /* Calls visit() with the number of each node that this one reads, perhaps more than once. */

@@ -112,7 +112,7 @@ struct walk {
     float steps, work;
 };
 
-static void walk_step(struct walk *walk, const struct step *step, int number)
+static void walk_step(struct walk *walk, const struct core_step *step, int number)
 {
     const struct statistics *statistics = walk->nodes->statistics;
     const struct prices *prices = walk->prices;
@@ -165,7 +165,7 @@ static void walk_step(struct walk *walk, const struct step *step, int number)
 }
 
 struct program_cost estimate_program(const struct nodes *nodes, const struct prices *prices,
-                                     const struct program *program)
+                                     const struct core_program *program)
 {
     const struct statistics *statistics = nodes->statistics;
     float share = label_share(nodes, program->label) * node_at(nodes, program->weights)->share;

@@ -23,7 +23,7 @@ struct program_cost {
 };
 
 struct program_cost estimate_program(const struct nodes *nodes, const struct prices *prices,
-                                     const struct program *program);
+                                     const struct core_program *program);
 
 double estimate_search(const struct nodes *nodes, const struct prices *prices,
                        const struct match_search *search);

@@ -6,9 +6,10 @@
 #pragma once
 
 #include "query/count.h"
+#include "query/decompose/counted.h"
 #include "runtime/portable.h"
 
-enum { TERM_VERTICES = 12, MAX_INPUTS_OF_NODE = 8, MAX_STEPS = 24, MAX_LOOKUPS = 4 };
+enum { MAX_INPUTS_OF_NODE = 8, MAX_STEPS = 24, MAX_LOOKUPS = 4 };
 
 /* How an edge of the graph points, seen from one end. Sets of these are masks. */
 enum { ONLY_OUT = 1 << 1, ONLY_IN = 1 << 2, BOTH_WAYS = 1 << 3, ANY_WAY = 7 << 1 };
@@ -73,7 +74,7 @@ struct reach {
 };
 
 /* A table has the number of the step that makes it. */
-struct step {
+struct core_step {
     struct reach outer, inner; /* The first has no lists if x comes from `source`, a table. */
     uint16_t weights;          /* Of x. */
     uint8_t source;            /* Or a level. */
@@ -85,8 +86,8 @@ struct step {
 /* Where a core's value is kept: at a level's vertex, or at one of the last step's. */
 enum { AT_X = TERM_VERTICES, AT_Y, NOWHERE };
 
-struct program {
-    struct step steps[MAX_STEPS]; /* By rising level. */
+struct core_program {
+    struct core_step steps[MAX_STEPS]; /* By rising level. */
     uint64_t times;               /* How often it counts. */
     uint32_t label;               /* Of level 0, the root. */
     uint16_t weights;             /* Likewise. */
@@ -124,7 +125,7 @@ PORTABLE_FUNCTION struct root_task root_task_at(const struct segment *segments, 
 }
 
 /* The step that a level begins with, after the one that fixes its vertex. */
-PORTABLE_FUNCTION uint32_t first_step_of(const struct program *program, uint32_t level)
+PORTABLE_FUNCTION uint32_t first_step_of(const struct core_program *program, uint32_t level)
 {
     uint32_t step = 0;
     while (program->steps[step].level < level)

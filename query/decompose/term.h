@@ -42,5 +42,5 @@ void term_colour(const struct term *term, uint64_t colours[TERM_VERTICES]);
 /* What `start` is connected to by paths inside `within`. */
 uint64_t term_reach(const struct term *term, int start, uint64_t within);
 
-enum { NO_SUCH_VERTEX = -1 };
+/* Or NO_SUCH_VERTEX. */
 int term_vertex_with(const struct term *term, enum role role);

@@ -48,7 +48,7 @@ struct job_graph compute_graph(struct job *job, struct version *version)
 /* A listing has no total before its end, so its rows cannot be paged through. */
 static bool is_listing(const struct job *job)
 {
-    return !job->method->has_table;
+    return method_lists(job->method, job->request->params);
 }
 
 static bool check_range(struct job *job, struct job_context *context)
@@ -182,7 +182,7 @@ static uint64_t bytes(struct job *job)
     const struct admission *admission = &job->pipeline->admission;
     uint64_t ceiling = smaller(admission_beside_graphs(admission), quota_memory_left(job->account));
     uint64_t room = job->only_estimate ? ceiling : smaller(admission_room(admission, job), ceiling);
-    uint64_t full = smaller(ceiling / CEILING_DIVISOR, MAX_SPARE_BYTES);
+    uint64_t full = smaller(ceiling / CEILING_DIVISOR, larger(context->most_spare_bytes, MAX_SPARE_BYTES));
     uint64_t needed = fit_within(job, smaller(full, room / ROOM_DIVISOR), room);
     return needed <= room || room == ceiling ? needed : fit_within(job, full, ceiling);
 }
@@ -193,13 +193,10 @@ static uint64_t host_bytes(struct job *job)
     return job->engine->jobs[id].out_of_core ? host_indexes_guess(job, id) : 0;
 }
 
-static bool open_run(struct job *job, struct compute *compute, struct stream *stream)
+static bool open_rows(struct job *job, struct compute *compute)
 {
     struct job_context *context = &compute->context;
-    if ((compute->driver->allocate && !compute->driver->allocate(context)) ||
-        !(compute->run = job_open(stream, &context->args, &job->err)))
-        return false;
-    if (!job->writes || !compute->run->total_rows)
+    if (!job->writes || !compute->run->total_rows || compute->run->has_unsettled_rows)
         return true;
     context->table.rows = compute->run->total_rows;
     if (!check_range(job, context))
@@ -208,6 +205,13 @@ static bool open_run(struct job *job, struct compute *compute, struct stream *st
     context->rows.count = context->range.count;
     return chunk_open(&context->rows, context->table.columns, context->table.column_count,
                       context->range.count, job->host_memory, &job->err);
+}
+
+static bool open_run(struct job *job, struct compute *compute, struct stream *stream)
+{
+    struct job_context *context = &compute->context;
+    return (!compute->driver->allocate || compute->driver->allocate(context)) &&
+           (compute->run = job_open(stream, &context->args, &job->err)) && open_rows(job, compute);
 }
 
 /* Opening, each slice and a table's rows take a step each, so that other jobs get their turns. */
@@ -227,6 +231,9 @@ static enum step run_some(struct job *job, struct compute *compute, struct strea
             : !open_run(job, compute, stream))
         return STEP_FAILED;
     run = compute->run;
+    if (run->finished && run->has_unsettled_rows &&
+        !(run->impl->settle(stream, run, &job->err) && open_rows(job, compute)))
+        return STEP_FAILED;
     if (run->finished)
         return !listing && rows->count ? STEP_MORE : STEP_DONE;
     struct progress progress =
@@ -255,6 +262,9 @@ static enum step step(struct job *job, struct stream *stream)
         compute->total = driver->live_total(run_results(compute->run));
     if (outcome == STEP_DONE && driver->conclude &&
         !driver->conclude(&compute->context, run_results(compute->run)))
+        outcome = STEP_FAILED;
+    if (outcome == STEP_DONE && compute->context.explanation &&
+        !send_explanation(job, compute->context.explanation))
         outcome = STEP_FAILED;
     if (outcome == STEP_DONE || outcome == STEP_FAILED)
         run_close(stream, compute->run);

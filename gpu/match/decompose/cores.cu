@@ -57,11 +57,11 @@ static __global__ void __launch_bounds__(RESIDENT_THREADS, 1)
 }
 
 /* What all of a program's tables can come to outside shared memory. */
-static uint64_t most_table_bytes(const struct program *program, const struct statistics *statistics)
+static uint64_t most_table_bytes(const struct core_program *program, const struct statistics *statistics)
 {
     uint64_t range = statistics->starts.at[BANDS], entries[MAX_STEPS], bytes = 0;
     for (int i = 0; i < program->step_count; i++) {
-        const struct step &step = program->steps[i];
+        const struct core_step &step = program->steps[i];
         uint64_t most = step.outer.lists ? statistics->most_degree : entries[step.source];
         if (step.action == PUSH)
             most = step.inner_lookup == NO_TABLE ? most * statistics->most_degree

@@ -13,7 +13,7 @@ struct core_teams {
 
 /* The plan's programs and segments, on the card. */
 struct core_programs {
-    const struct program *programs;
+    const struct core_program *programs;
     const struct segment *segments;
 };
 

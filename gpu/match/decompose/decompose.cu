@@ -76,7 +76,7 @@ static void lay_out(struct gpu_stream *stream, struct decomposer *decomposer)
     bench->records = host_zeroed<struct node_record>(stream, plan->nodes.all.count);
     bench->views = arrays_add<struct node_view>(stream, arrays, plan->nodes.all.count);
     bench->totals = arrays_add_zeroed<uint128_t>(stream, arrays, MAX_TOTALS);
-    struct program *programs = arrays_add<struct program>(stream, arrays, cores->programs.count);
+    struct core_program *programs = arrays_add<struct core_program>(stream, arrays, cores->programs.count);
     struct segment *segments = arrays_add<struct segment>(stream, arrays, cores->segment_count);
     const struct copy_range ranges[] = {
         {programs, decomposition_programs(plan), cores->programs.count * sizeof *programs},
@@ -126,7 +126,7 @@ static void free_node(void *context, uint16_t node)
 
 /* False while a core has more to do. */
 static bool work_on_stage(struct gpu_stream *stream, struct decomposer *decomposer,
-                          const struct tally *tally)
+                          const struct vertex_tally *tally)
 {
     const struct workbench *bench = &decomposer->bench;
     struct evaluation *evaluation = &decomposer->evaluation;
@@ -147,7 +147,7 @@ static bool work_on_stage(struct gpu_stream *stream, struct decomposer *decompos
 
 /* Flat nodes are only queued, so their time is reckoned from their cost. */
 void decomposer_step(struct gpu_stream *stream, struct decomposer *decomposer,
-                     const struct tally *tally, struct match_run *run)
+                     const struct vertex_tally *tally, struct match_run *run)
 {
     const double least_fraction_of_slice = 0.25;
     struct evaluation *evaluation = &decomposer->evaluation;

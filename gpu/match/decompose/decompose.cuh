@@ -19,5 +19,5 @@ void decomposer_begin(struct gpu_stream *stream, struct decomposer *decomposer, 
                       const struct match_query *query, const struct match_indexes &indexes);
 uint64_t decomposer_fingerprint(struct gpu_stream *stream, const struct decomposer *decomposer);
 void decomposer_step(struct gpu_stream *stream, struct decomposer *decomposer,
-                     const struct tally *tally, struct match_run *run);
+                     const struct vertex_tally *tally, struct match_run *run);
 void decomposer_free(struct gpu_stream *stream, struct decomposer *decomposer);

@@ -7,7 +7,7 @@
  * have their values, and after those their vertices plus 1. LISTED cannot be looked up. */
 enum table_layout { BITS, DIRECT, HASHED, LISTED };
 
-struct table {
+struct team_table {
     uint64_t address; /* An offset in the team's shared memory, if it is near. */
     uint32_t low, slots;
     uint32_t most; /* It has no more entries. */
@@ -38,25 +38,25 @@ static inline __host__ __device__ uint64_t fewest_hashed_slots(uint64_t entries)
     return entries + entries / 2 + 1;
 }
 
-static __forceinline__ __device__ char *table_memory(const struct table &table)
+static __forceinline__ __device__ char *table_memory(const struct team_table &table)
 {
     return table.is_near ? dynamic_shared<char>() + table.address : (char *)table.address;
 }
 
-static __forceinline__ __device__ uint32_t *table_keys(const struct table &table)
+static __forceinline__ __device__ uint32_t *table_keys(const struct team_table &table)
 {
     return (uint32_t *)table_memory(table) + (uint64_t)table.slots * table.width;
 }
 
 /* Not for BITS. */
-static __forceinline__ __device__ uint64_t slot_value(const struct table &table, uint32_t slot)
+static __forceinline__ __device__ uint64_t slot_value(const struct team_table &table, uint32_t slot)
 {
     return table.width == WIDE     ? ((const uint64_t *)table_memory(table))[slot]
            : table.width == NARROW ? ((const uint32_t *)table_memory(table))[slot]
                                    : 1;
 }
 
-static __forceinline__ __device__ uint32_t slot_vertex(const struct table &table, uint32_t slot)
+static __forceinline__ __device__ uint32_t slot_vertex(const struct team_table &table, uint32_t slot)
 {
     return table.layout == DIRECT ? table.low + slot : table_keys(table)[slot] - 1;
 }
@@ -67,7 +67,7 @@ static __forceinline__ __device__ uint32_t bit_at(const uint32_t *words, uint32_
 }
 
 /* 0 for NOT_FOUND, too. */
-static __forceinline__ __device__ uint64_t table_find(const struct table &table, uint32_t vertex)
+static __forceinline__ __device__ uint64_t table_find(const struct team_table &table, uint32_t vertex)
 {
     if (table.layout != HASHED) {
         uint32_t slot = smaller(vertex - table.low, table.slots);
@@ -84,7 +84,7 @@ static __forceinline__ __device__ uint64_t table_find(const struct table &table,
 }
 
 /* Not for LISTED. The vertex must be in the range. */
-static __forceinline__ __device__ void table_add(const struct table &table, uint32_t vertex,
+static __forceinline__ __device__ void table_add(const struct team_table &table, uint32_t vertex,
                                                  uint64_t value)
 {
     uint32_t slot = vertex - table.low, *words = (uint32_t *)table_memory(table);

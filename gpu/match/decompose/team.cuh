@@ -16,7 +16,7 @@ struct core_counters {
 
 struct core_launch {
     const struct node_view *views;
-    const struct program *programs;
+    const struct core_program *programs;
     const struct segment *segments;
     const uint32_t *labels;
     uint32_t segment_count, vertices;
@@ -42,7 +42,7 @@ struct team_level {
 
 struct alignas(TABLE_ALIGNMENT) team {
     struct team_level levels[TERM_VERTICES];
-    struct table tables[MAX_STEPS];
+    struct team_table tables[MAX_STEPS];
     uint32_t fixed[TERM_VERTICES], tops[PLACES];
     struct root_task task;
     uint32_t slab; /* One more than the number of the one that it holds, or 0. */
@@ -52,7 +52,7 @@ struct alignas(TABLE_ALIGNMENT) team {
 
     /* The step in hand. Its x are `items` entries of a list from `first_entry`, or a table's slots.
      * With inner lists they go in chunks, one to a warp. */
-    struct step step;
+    struct core_step step;
     struct bounds outer, inner;
     uint64_t first_entry;
     uint32_t items, chunks, next_chunk;

@@ -12,7 +12,7 @@ static __device__ void next_vertex(const struct core_launch &launch, struct team
 {
     for (; level; level--) {
         struct team_level *own = &team->levels[level];
-        const struct table &table = team->tables[own->first - 1];
+        const struct team_table &table = team->tables[own->first - 1];
         if (own->cursor == table.most)
             continue;
         team->fixed[level] = slot_vertex(table, own->cursor);
@@ -33,7 +33,7 @@ static __device__ void next_vertex(const struct core_launch &launch, struct team
 
 static __device__ void close_step(const struct core_launch &launch, struct team *team)
 {
-    const struct step &step = team->step;
+    const struct core_step &step = team->step;
     uint32_t level = step.level;
     bool goes_on = step.action == MULTIPLY ? team->sum != 0 : step.action < FIX && team->added;
     if (step.action <= FIX) {
@@ -62,7 +62,7 @@ static __device__ bool next_root(const struct core_launch &launch, struct team *
         *task = root_task_at(launch.segments, launch.segment_count,
                              launch.tasks.next + ticket * launch.tasks.stride);
     }
-    const struct program *program = &launch.programs[task->program];
+    const struct core_program *program = &launch.programs[task->program];
     uint32_t root = team->fixed[0] = task->root++;
     if (program->label != NO_LABEL && launch.labels[root] != program->label)
         return true;
@@ -78,7 +78,7 @@ static __device__ bool next_root(const struct core_launch &launch, struct team *
 /* Finds the step's x, and as much as is plain of its table's size. */
 static __device__ void open_step(const struct core_launch &launch, struct team *team)
 {
-    const struct step step = launch.programs[team->task.program].steps[team->step_number];
+    const struct core_step step = launch.programs[team->task.program].steps[team->step_number];
     team->step = step;
     struct bounds range = team->outer = bounds_of(&step.outer, team->fixed, launch.vertices);
     team->inner = bounds_of(&step.inner, team->fixed, launch.vertices);
@@ -139,7 +139,7 @@ static __device__ bool take_slab(const struct core_launch &launch, struct team *
  * the team must wait for one. */
 static __device__ void place_table(const struct core_launch &launch, struct team *team)
 {
-    struct table table = team->tables[team->step_number];
+    struct team_table table = team->tables[team->step_number];
     uint32_t layout = whole_range_layout(table.width);
     uint64_t near = launch.room[NEAR] - (uint64_t)team->tops[NEAR] * TABLE_ALIGNMENT;
     uint64_t slots = fewest_hashed_slots(table.most);

@@ -59,10 +59,10 @@ static __forceinline__ __device__ uint64_t through_lists(const uint32_t *ids, st
 static __device__ uint64_t visit_inner(const struct core_launch &launch, const struct team *team,
                                        const uint32_t *ids, struct entries list, uint64_t value)
 {
-    const struct step &step = team->step;
+    const struct core_step &step = team->step;
     bool looks_up = step.inner_lookup != NO_TABLE, pushes = step.action == PUSH;
-    const struct table sought = team->tables[looks_up ? step.inner_lookup : 0];
-    const struct table made = team->tables[team->step_number];
+    const struct team_table sought = team->tables[looks_up ? step.inner_lookup : 0];
+    const struct team_table made = team->tables[team->step_number];
     const uint64_t *weights =
         step.inner.weights ? (const uint64_t *)launch.views[step.inner.weights].values : NULL;
     uint64_t *credited =
@@ -115,14 +115,14 @@ static __forceinline__ __device__ uint64_t item_at(const struct core_launch &lau
                                                    const struct team *team, uint32_t item,
                                                    uint32_t *x)
 {
-    const struct step &step = team->step;
+    const struct core_step &step = team->step;
     if (step.outer.lists) {
         uint64_t entry = team->first_entry + item;
         *x = launch.views[step.outer.lists].ids[entry];
         return step.outer.weights ? ((const uint64_t *)launch.views[step.outer.weights].values)[entry]
                                   : 1;
     }
-    const struct table &source = team->tables[step.source];
+    const struct team_table &source = team->tables[step.source];
     *x = slot_vertex(source, item);
     return *x >= team->outer.low && *x < team->outer.high ? slot_value(source, item) : 0;
 }
@@ -131,7 +131,7 @@ static __forceinline__ __device__ uint128_t value_at(const struct core_launch &l
                                                      const struct team *team, uint32_t item,
                                                      uint32_t *x)
 {
-    const struct step &step = team->step;
+    const struct core_step &step = team->step;
     uint128_t value = item_at(launch, team, item, x);
     for (int i = 0; i < step.lookup_count && value; i++)
         value *= table_find(team->tables[step.lookups[i]], *x);
@@ -162,8 +162,8 @@ static __forceinline__ __device__ void deliver(const struct core_launch &launch,
                                                uint32_t x, uint128_t value,
                                                struct findings *findings)
 {
-    const struct step &step = team->step;
-    const struct table &made = team->tables[team->step_number];
+    const struct core_step &step = team->step;
+    const struct team_table &made = team->tables[team->step_number];
     if (step.action == FILL) {
         table_add(made, x, (uint64_t)value);
         findings->added++;
@@ -189,7 +189,7 @@ static __forceinline__ __device__ void work_on_chunk(const struct core_launch &l
                                                      struct team *team, uint32_t chunk,
                                                      struct findings *findings)
 {
-    const struct step &step = team->step;
+    const struct core_step &step = team->step;
     uint32_t place =
         warp_lane() % GROUP_LANES * (WARP_THREADS / GROUP_LANES) + warp_lane() / GROUP_LANES;
     uint32_t item = chunk + place * team->chunks, x = 0;
@@ -214,7 +214,7 @@ static __forceinline__ __device__ void work_on_chunk(const struct core_launch &l
 static __forceinline__ __device__ uint128_t work_on_step(const struct core_launch &launch,
                                                          struct team *team)
 {
-    const struct step &step = team->step;
+    const struct core_step &step = team->step;
     struct findings findings = {};
     if (!team->chunks)
         for (uint32_t item = threadIdx.x, x; item < team->items; item += blockDim.x)
@@ -256,7 +256,7 @@ static __forceinline__ __device__ void size_step(const struct core_launch &launc
     warp_add(&team->added, entries);
 }
 
-static __forceinline__ __device__ void clear_table(const struct table &table)
+static __forceinline__ __device__ void clear_table(const struct team_table &table)
 {
     uint4 *memory = (uint4 *)table_memory(table);
     uint64_t count = table_bytes(table.layout, table.width, table.slots) / sizeof *memory;

@@ -247,11 +247,15 @@ static void list_rows(struct gpu_stream *stream, struct search *search, struct c
     struct search_level *level = &search->levels[search->depth];
     struct frontier frontier = frontier_of(search);
     uint64_t row_bytes = search->plan->levels * sizeof(uint32_t);
-    uint64_t count = smaller(smaller(frontier.count - level->tried, rows->capacity - rows->count),
+    uint64_t room = rows ? rows->capacity - rows->count : UINT64_MAX;
+    uint64_t count = smaller(smaller(frontier.count - level->tried, room),
                              search->capacity * sizeof *search->trials / row_bytes);
     launch_each(stream, write_rows, count, frontier, (uint32_t)level->tried, (uint32_t)count,
                 search->graph.vertex_at, columns_of(search), (uint32_t *)search->trials);
-    append_vertex_columns(stream, rows, (const uint32_t *)search->trials, frontier.depth, count);
+    if (rows)
+        append_vertex_columns(stream, rows, (const uint32_t *)search->trials, frontier.depth, count);
+    else
+        tally_add_rows(stream, search->tally, (const uint32_t *)search->trials, count);
     note_listed(search, count);
 }
 
@@ -345,7 +349,7 @@ void search_step(struct gpu_stream *stream, struct search *search, struct match_
     for (int depth = -1;
          search->phase != BETWEEN_BRANCHES && search->depth > depth && !stream->failed;) {
         depth = search->depth;
-        if (depth == search->plan->visited && rows)
+        if (depth == search->plan->visited && (rows || search->tally))
             list_rows(stream, search, rows);
         else if (depth == search->plan->visited)
             count_tail(stream, search, run);

@@ -4,6 +4,7 @@
 
 #include "gpu/match/portion.cuh"
 #include "gpu/match/search/tail.cuh"
+#include "gpu/match/tally.cuh"
 
 /* A level's present chunk, and how far the candidates that it is drawn from have been tried. */
 struct search_level {
@@ -46,6 +47,7 @@ struct search {
     int depth; /* The level being filled; at `visited`, the last is being counted or listed. */
     struct search_level levels[MAX_PATTERN_VERTICES + 1];
     struct tail_work tail;
+    const struct vertex_tally *tally; /* If not NULL, a listing's rows go there. */
 };
 
 uint64_t search_bytes(const struct tuning *tuning, const struct graph *graph,
