@@ -19,6 +19,7 @@ struct cpu_tuning cpu_default_tuning(void)
         .window_ids = 65536,
         /* The promise is one and a half times a fresh load, and this leaves a margin. */
         .heap_percent = 45,
+        .list_price_percent = 100,
     };
 }
 
@@ -28,6 +29,7 @@ bool cpu_tuning_parse(struct cpu_tuning *tuning, const char *text, struct error 
     const struct tunable tunables[] = {
         {"slice_us", &slice_us, 0, UINT32_MAX},
         {"heap_percent", &tuning->heap_percent, 0, UINT32_MAX},
+        {"list_price_percent", &tuning->list_price_percent, 1, 1 << 30},
         {"failing_allocations", &tuning->failing_allocations, 0, UINT32_MAX},
         {0},
     };

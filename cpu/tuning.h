@@ -18,12 +18,14 @@ struct cpu_tuning {
     uint32_t window_ids; /* The most candidates that a search holds for one level at a time. */
     /* An update compacts a version that would take this much more than its flat size. */
     uint64_t heap_percent;
+    /* Above 100, the planner takes a graph's lists for longer, and so plans a small one as if large. */
+    uint64_t list_price_percent;
     /* For tests: about one allocation in so many fails as out of memory. 0 for none. */
     uint64_t failing_allocations;
 };
 
 struct cpu_tuning cpu_default_tuning(void);
 
-/* Takes `slice_us`, `heap_percent` and `failing_allocations` from "name=value,...", which may be
+/* Takes `slice_us`, `heap_percent`, `list_price_percent` and `failing_allocations` from "name=value,...", which may be
  * NULL. Other names are passed over, since the same text tunes the GPU engine. */
 bool cpu_tuning_parse(struct cpu_tuning *tuning, const char *text, struct error *err);

@@ -9,6 +9,7 @@ struct cpu_match {
     struct search *search;
     struct decomposer decomposer;
     struct vertex_tally tally;
+    bool only_plans;
     uint64_t slices;
     double done;          /* Never falls, and stays below 1 while the last work is still in hand. */
     struct arrays arrays; /* The run itself is the first of them. */
@@ -52,7 +53,7 @@ static struct run *open_match(struct stream *stream, const struct job_args *args
     struct cpu_match *match = arrays_add(&call, &arrays, 1, sizeof *match);
     if (!match)
         return NULL;
-    *match = (struct cpu_match){.arrays = arrays};
+    *match = (struct cpu_match){.only_plans = query->only_plans, .arrays = arrays};
     if (query->counted_count)
         decomposer_begin(&call, &match->decomposer, graph, query);
     match->base.decomposition = match->decomposer.evaluation.plan;
@@ -119,6 +120,8 @@ static bool take_piece(struct stream *stream, struct run *run, const struct job_
     struct cpu_match *match = (struct cpu_match *)run;
     if (!control_check(stream->control, err))
         return false;
+    if (match->only_plans)
+        return true;
     if (match->base.decomposition)
         evaluation_take(&match->decomposer.evaluation, piece);
     run->finished = match->census   ? !census_take(match->census, piece)

@@ -7,7 +7,7 @@
 
 struct match_state {
     struct match_run base;
-    bool is_census;
+    bool is_census, only_plans;
     struct census census;
     struct search search;
     struct decomposer decomposer;
@@ -70,6 +70,8 @@ static struct search_graph graph_to_search(struct gpu_stream *stream, struct gra
 
 static void take(struct gpu_stream *, struct match_state *match, const struct job_piece *piece)
 {
+    if (match->only_plans)
+        return;
     if (match->is_census)
         census_take(&match->census, piece);
     else if (match->base.decomposition)
@@ -111,7 +113,7 @@ static void begin(struct gpu_stream *stream, struct match_state *match, const st
             search_begin(stream, &match->search, graph, query, &searched);
         match->search.tally = query->tally.columns ? &match->tally : NULL;
     }
-    if (query->only_plans) {
+    if ((match->only_plans = query->only_plans)) {
         match->base.base.finished = true;
     } else if (!stream->failed && query->is_distributed) {
         match->base.base.fingerprint =

@@ -3,6 +3,7 @@
 #include "jobs/reply_values.h"
 #include "query/decompose/decomposition.h"
 #include "query/mask.h"
+#include "runtime/arithmetic.h"
 
 #include <math.h>
 

@@ -1,6 +1,7 @@
 /* A plan as JSON, in the pattern's own names. docs/protocol.md describes the members. */
 #pragma once
 
+#include "query/decompose/counted.h"
 #include "query/plan.h"
 
 #include <jansson.h>

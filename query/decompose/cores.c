@@ -366,7 +366,7 @@ static weight_ref plan_core(struct cores *cores, const struct term *term, bool i
         return 0;
 
     int first = term_vertex_with(term, FIRST), second = term_vertex_with(term, SECOND);
-    enum extent extent = (first != NO_SUCH_VERTEX) + (second != NO_SUCH_VERTEX);
+    enum node_extent extent = (first != NO_SUCH_VERTEX) + (second != NO_SUCH_VERTEX);
     struct planned_node core = {{NODE_CORE, extent}, .bound = bound_of(nodes, term), .share = 1};
     if (extent != OVER_EDGES)
         return add_node(cores, core, &chosen, false);

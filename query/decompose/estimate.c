@@ -103,6 +103,15 @@ static struct spread without_repeats(const struct statistics *statistics, struct
     return set;
 }
 
+struct prices prices_scaled(struct prices prices, uint64_t percent)
+{
+    float *scaled[] = {&prices.outer, &prices.list,        &prices.pull,        &prices.push,
+                       &prices.slot,  &prices.search_node, &prices.search_entry};
+    for (size_t i = 0; i < sizeof scaled / sizeof *scaled; i++)
+        *scaled[i] *= (float)percent / 100;
+    return prices;
+}
+
 struct walk {
     const struct nodes *nodes;
     const struct prices *prices;

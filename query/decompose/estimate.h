@@ -16,6 +16,9 @@ struct prices {
     float search_level, search_node, search_entry;
 };
 
+/* With all that grows with the lists' lengths at `percent` of its price. */
+struct prices prices_scaled(struct prices prices, uint64_t percent);
+
 struct program_cost {
     float total;
     float of_root[BANDS]; /* Of one that has the label. */

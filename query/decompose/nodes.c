@@ -117,7 +117,7 @@ static struct planned_node product_of(const struct nodes *nodes, weight_ref one,
 }
 
 weight_ref node_of_vertex(struct nodes *nodes, uint32_t label, weight_ref weight,
-                          enum extent extent)
+                          enum node_extent extent)
 {
     if (extent == OVER_VERTICES && label == NO_LABEL && weight)
         return weight;

@@ -60,7 +60,7 @@ weight_ref node_of_pins(struct nodes *nodes, uint32_t pin, struct pin_list list)
 weight_ref node_of_leaf(struct nodes *nodes, const struct term *term, int leaf, int neighbour);
 /* The weight, at the vertices with the label; summed if `extent` is OVER_GRAPH. */
 weight_ref node_of_vertex(struct nodes *nodes, uint32_t label, weight_ref weight,
-                          enum extent extent);
+                          enum node_extent extent);
 /* A vertex weight times another, or times a number. */
 weight_ref weights_multiplied(struct nodes *nodes, weight_ref one, weight_ref other);
 

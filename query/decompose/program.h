@@ -37,7 +37,7 @@ enum node_kind {
 
 /* A product over the graph is the sum of that over the vertices. An edge's value is 0 for a node
  * whose `lists` lack it. */
-enum extent { OVER_GRAPH, OVER_VERTICES, OVER_EDGES };
+enum node_extent { OVER_GRAPH, OVER_VERTICES, OVER_EDGES };
 
 struct node {
     uint8_t kind, extent, directions, input_count;

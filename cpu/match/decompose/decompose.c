@@ -123,8 +123,9 @@ void decomposer_begin(struct call *call, struct decomposer *decomposer, struct c
         evaluation->statistics = index->statistics;
         bench->labels = labels ? labels->of_vertex : NULL;
     }
+    struct prices prices = prices_scaled(PRICES, call->tuning->list_price_percent);
     call->failed |=
-        !evaluation_plan(evaluation, &graph->base, query, &PRICES, call->control, call->err);
+        !evaluation_plan(evaluation, &graph->base, query, &prices, call->control, call->err);
     bench->plan = evaluation->plan;
     bench->query = query;
     if (evaluation->plan && !query->only_plans)

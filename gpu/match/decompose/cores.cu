@@ -17,11 +17,11 @@ static __device__ void copy_words(void *to, const void *from, uint64_t bytes)
 static __global__ void __launch_bounds__(RESIDENT_THREADS, 1)
     run_teams(const __grid_constant__ struct core_launch launch)
 {
-    struct team *team = own_team();
+    struct core_team *team = own_team();
     uint64_t shared_bytes = sizeof *team + launch.room[NEAR];
     char *saved = launch.saved + blockIdx.x * shared_bytes;
     if (launch.resumes)
-        copy_words(team, saved, ((struct team *)saved)->phase ? shared_bytes : sizeof *team);
+        copy_words(team, saved, ((struct core_team *)saved)->phase ? shared_bytes : sizeof *team);
     __syncthreads();
     if (threadIdx.x == 0) {
         if (!launch.resumes) {
@@ -92,9 +92,9 @@ static void share_memory(struct gpu_stream *stream, uint64_t slab_bytes, uint64_
     struct core_launch *launch = &teams->launch;
     uint64_t third = minus(spare_bytes, RECORDS_BYTES) / 3;
     uint64_t near = smaller(teams->threads * tuning->near_table_bytes,
-                            smaller(stream->engine->shared_bytes, third) - sizeof(struct team));
+                            smaller(stream->engine->shared_bytes, third) - sizeof(struct core_team));
     launch->room[NEAR] = aligned_down(near);
-    uint64_t saved_bytes = sizeof(struct team) + launch->room[NEAR];
+    uint64_t saved_bytes = sizeof(struct core_team) + launch->room[NEAR];
     uint64_t resident = (uint64_t)stream->engine->multiprocessors * RESIDENT_THREADS / teams->threads;
     uint64_t count = teams->teams = (uint32_t)smaller(smaller(tasks, resident), third / saved_bytes);
 
@@ -163,7 +163,7 @@ bool core_slice(struct gpu_stream *stream, const struct workbench *bench,
     if (teams->teams >= stream->engine->multiprocessors)
         stream_give_way(stream);
     launch_shared(stream, run_teams, teams->teams, teams->threads,
-                  (uint32_t)(sizeof(struct team) + launch->room[NEAR]), *launch);
+                  (uint32_t)(sizeof(struct core_team) + launch->room[NEAR]), *launch);
     struct core_counters counters = stream_read(stream, launch->counters);
     tasks->next += smaller(counters.tickets, launch->task_count) * tasks->stride;
     launch->resumes = true;

@@ -94,7 +94,7 @@ void decomposer_begin(struct gpu_stream *stream, struct decomposer *decomposer, 
         evaluation->statistics =
             gpu_index_view(stream, graph, &statistics_index, 0,
                            [&](struct arrays *) { return statistics_build(stream, graph, indexes); });
-    struct prices prices = PRICES;
+    struct prices prices = prices_scaled(PRICES, stream->tuning->list_price_percent);
     for (float &least : prices.least_work)
         least *= (float)stream->tuning->team_work_percent / 100;
     if (!stream->failed &&

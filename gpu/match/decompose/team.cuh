@@ -40,7 +40,7 @@ struct team_level {
     uint32_t tops[PLACES];  /* Of the earlier levels' tables, in units of their alignment. */
 };
 
-struct alignas(TABLE_ALIGNMENT) team {
+struct alignas(TABLE_ALIGNMENT) core_team {
     struct team_level levels[TERM_VERTICES];
     struct team_table tables[MAX_STEPS];
     uint32_t fixed[TERM_VERTICES], tops[PLACES];
@@ -61,12 +61,12 @@ struct alignas(TABLE_ALIGNMENT) team {
     uint128_t sum;
 };
 
-static inline __device__ struct team *own_team()
+static inline __device__ struct core_team *own_team()
 {
-    return dynamic_shared<struct team>();
+    return dynamic_shared<struct core_team>();
 }
 
-static inline __device__ bool time_is_up(const struct core_launch &launch, const struct team *team)
+static inline __device__ bool time_is_up(const struct core_launch &launch, const struct core_team *team)
 {
     return (uint32_t)clock() - team->started >= launch.cycles;
 }

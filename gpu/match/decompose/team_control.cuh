@@ -7,7 +7,7 @@
 enum { CHEAP_BYTES_PER_THREAD = 64, CHUNKS_PER_WARP = 2 };
 
 /* Goes on to the next vertex of `level`, or of the nearest one above that has any left. */
-static __device__ void next_vertex(const struct core_launch &launch, struct team *team,
+static __device__ void next_vertex(const struct core_launch &launch, struct core_team *team,
                                    uint32_t level)
 {
     for (; level; level--) {
@@ -31,7 +31,7 @@ static __device__ void next_vertex(const struct core_launch &launch, struct team
     team->phase = BETWEEN_ROOTS;
 }
 
-static __device__ void close_step(const struct core_launch &launch, struct team *team)
+static __device__ void close_step(const struct core_launch &launch, struct core_team *team)
 {
     const struct core_step &step = team->step;
     uint32_t level = step.level;
@@ -52,7 +52,7 @@ static __device__ void close_step(const struct core_launch &launch, struct team 
 }
 
 /* False if no task is left. A root that cannot match leaves the phase as it is. */
-static __device__ bool next_root(const struct core_launch &launch, struct team *team)
+static __device__ bool next_root(const struct core_launch &launch, struct core_team *team)
 {
     struct root_task *task = &team->task;
     if (task->root == task->end_root) {
@@ -76,7 +76,7 @@ static __device__ bool next_root(const struct core_launch &launch, struct team *
 }
 
 /* Finds the step's x, and as much as is plain of its table's size. */
-static __device__ void open_step(const struct core_launch &launch, struct team *team)
+static __device__ void open_step(const struct core_launch &launch, struct core_team *team)
 {
     const struct core_step step = launch.programs[team->task.program].steps[team->step_number];
     team->step = step;
@@ -124,7 +124,7 @@ static __device__ void open_step(const struct core_launch &launch, struct team *
                                                                                       : PLACING;
 }
 
-static __device__ bool take_slab(const struct core_launch &launch, struct team *team)
+static __device__ bool take_slab(const struct core_launch &launch, struct core_team *team)
 {
     uint32_t slab = (blockIdx.x + team->attempts++) % launch.slab_count;
     if (atomicCAS(&launch.slab_locks[slab], 0U, 1U))
@@ -137,7 +137,7 @@ static __device__ bool take_slab(const struct core_launch &launch, struct team *
 /* A table over the whole range is the quicker to use, but the slower to clear and to run through.
  * Outside shared memory it is never the larger, which bounds a slab. The phase stays as it is if
  * the team must wait for one. */
-static __device__ void place_table(const struct core_launch &launch, struct team *team)
+static __device__ void place_table(const struct core_launch &launch, struct core_team *team)
 {
     struct team_table table = team->tables[team->step_number];
     uint32_t layout = whole_range_layout(table.width);
@@ -176,7 +176,7 @@ static __device__ void place_table(const struct core_launch &launch, struct team
 }
 
 /* Leaves the team with work, waiting for a slab, or stopped. It does something in every slice. */
-static __device__ void direct_team(const struct core_launch &launch, struct team *team)
+static __device__ void direct_team(const struct core_launch &launch, struct core_team *team)
 {
     bool is_late = team->has_worked && time_is_up(launch, team);
     if (team->has_worked && team->phase == SIZING) {

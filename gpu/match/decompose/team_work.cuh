@@ -56,7 +56,7 @@ static __forceinline__ __device__ uint64_t through_lists(const uint32_t *ids, st
 
 /* The y of each lane's x. Returns the sum of their values, or for a push how many it has added.
  * The commonest cases have loops of their own, which know where their tables are. */
-static __device__ uint64_t visit_inner(const struct core_launch &launch, const struct team *team,
+static __device__ uint64_t visit_inner(const struct core_launch &launch, const struct core_team *team,
                                        const uint32_t *ids, struct entries list, uint64_t value)
 {
     const struct core_step &step = team->step;
@@ -112,7 +112,7 @@ static __device__ uint64_t visit_inner(const struct core_launch &launch, const s
 
 /* The x at an item, and its entry or the weight of its edge; which is 0 if there is no x. */
 static __forceinline__ __device__ uint64_t item_at(const struct core_launch &launch,
-                                                   const struct team *team, uint32_t item,
+                                                   const struct core_team *team, uint32_t item,
                                                    uint32_t *x)
 {
     const struct core_step &step = team->step;
@@ -128,7 +128,7 @@ static __forceinline__ __device__ uint64_t item_at(const struct core_launch &lau
 }
 
 static __forceinline__ __device__ uint128_t value_at(const struct core_launch &launch,
-                                                     const struct team *team, uint32_t item,
+                                                     const struct core_team *team, uint32_t item,
                                                      uint32_t *x)
 {
     const struct core_step &step = team->step;
@@ -139,7 +139,7 @@ static __forceinline__ __device__ uint128_t value_at(const struct core_launch &l
 }
 
 /* `x` is needed only if it is one of the ends. */
-static __device__ void add_at_ends(const struct core_launch &launch, const struct team *team,
+static __device__ void add_at_ends(const struct core_launch &launch, const struct core_team *team,
                                    uint32_t x, uint128_t amount)
 {
     uint32_t first = team->ends[0] == AT_X ? x : team->fixed[team->ends[0]];
@@ -158,7 +158,7 @@ struct findings {
     uint32_t added;
 };
 
-static __forceinline__ __device__ void deliver(const struct core_launch &launch, struct team *team,
+static __forceinline__ __device__ void deliver(const struct core_launch &launch, struct core_team *team,
                                                uint32_t x, uint128_t value,
                                                struct findings *findings)
 {
@@ -186,7 +186,7 @@ static __forceinline__ __device__ void deliver(const struct core_launch &launch,
 /* A chunk takes every so-manieth item, and so has long lists and short ones alike. Its first items
  * go to different groups of lanes. */
 static __forceinline__ __device__ void work_on_chunk(const struct core_launch &launch,
-                                                     struct team *team, uint32_t chunk,
+                                                     struct core_team *team, uint32_t chunk,
                                                      struct findings *findings)
 {
     const struct core_step &step = team->step;
@@ -212,7 +212,7 @@ static __forceinline__ __device__ void work_on_chunk(const struct core_launch &l
 
 /* Returns this thread's part of a total over the graph. */
 static __forceinline__ __device__ uint128_t work_on_step(const struct core_launch &launch,
-                                                         struct team *team)
+                                                         struct core_team *team)
 {
     const struct core_step &step = team->step;
     struct findings findings = {};
@@ -246,7 +246,7 @@ static __forceinline__ __device__ uint128_t work_on_step(const struct core_launc
 }
 
 /* Bounds the entries of a push by the lengths of its lists. */
-static __forceinline__ __device__ void size_step(const struct core_launch &launch, struct team *team)
+static __forceinline__ __device__ void size_step(const struct core_launch &launch, struct core_team *team)
 {
     const struct node_view &lists = launch.views[team->step.inner.lists];
     uint64_t entries = 0;
