@@ -54,7 +54,7 @@ static uint64_t refine(const struct term *term, uint64_t *colours)
     for (uint64_t before = alike(colours, term->vertices); before;) {
         uint64_t next[TERM_VERTICES];
         for (int a = 0; a < term->vertices; a++) {
-            next[a] = mix_bits(colours[a]);
+            next[a] = mix_bits(~colours[a]); /* Unlike a neighbour's part, so colours only split. */
             for (uint64_t rest = term->joined[a] | term->earlier[a]; rest;) {
                 int b = mask_take(&rest);
                 next[a] += mix_bits(colours[b] + (term->edge_weights[a][b] << 8 |
