@@ -35,6 +35,8 @@ struct job_distribution {
 
     /* If not NULL: on rank 0, before a copy travels, makes the arrays that it will ship. */
     bool (*pack)(void *copy, struct control *control, struct error *err);
+    /* If not NULL: what add() gets as `part`, where that may not be the start of the run. */
+    const void *(*results)(const struct run *run, size_t *bytes);
 };
 
 struct job_on_ranks {

@@ -8,6 +8,7 @@
     JOB(triangles, ANYWHERE, ANYWHERE, SPLIT)                                                      \
     JOB(match, RESIDENT, RESIDENT, SPLIT)                                                          \
     JOB(census, RESIDENT, RESIDENT, SPLIT)                                                         \
+    JOB(cliques, RESIDENT, RESIDENT, SPLIT)                                                        \
     JOB(pagerank, ANYWHERE, ANYWHERE, IN_LOCKSTEP)                                                 \
     JOB(rank_list, RESIDENT, RESIDENT, ON_ONE_RANK)                                                \
     JOB(rank_tree, RESIDENT, RESIDENT, ON_ONE_RANK)                                                \

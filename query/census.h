@@ -55,6 +55,7 @@ enum {
 struct census_query {
     uint32_t sums; /* A mask. */
     uint32_t size;
+    bool every_size; /* SUM_CLIQUES, alone, gives a table of the cliques of up to `size`. */
 };
 
 static inline bool asks_for(struct census_query query, enum census_sum sum)

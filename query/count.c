@@ -1,18 +1,16 @@
 #include "query/count.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 /* The largest power of ten in a word. */
 #define GROUP_BASE UINT64_C(10000000000000000000)
 enum { GROUP_DIGITS = 19 };
 
-static int used_words(const struct count *count)
+static size_t used_words(const uint64_t *words, size_t length)
 {
-    int used = COUNT_WORDS;
-    while (used > 0 && !count->words[used - 1])
-        used--;
-    return used;
+    while (length > 0 && !words[length - 1])
+        length--;
+    return length;
 }
 
 struct count count_of(uint128_t value)
@@ -23,7 +21,7 @@ struct count count_of(uint128_t value)
 bool count_to_uint64(const struct count *count, uint64_t *value)
 {
     *value = count->words[0];
-    return used_words(count) <= 1;
+    return used_words(count->words, COUNT_WORDS) <= 1;
 }
 
 void count_add(struct count *count, const struct count *other)
@@ -78,27 +76,38 @@ void count_multiply(struct count *count, uint64_t factor)
     }
 }
 
-uint64_t count_divide(struct count *count, uint64_t divisor)
+static uint64_t divide_words(uint64_t *words, size_t length, uint64_t divisor)
 {
     uint64_t remainder = 0;
-    for (int i = used_words(count) - 1; i >= 0; i--) {
-        uint128_t part = (uint128_t)remainder << 64 | count->words[i];
-        count->words[i] = (uint64_t)(part / divisor);
-        remainder = (uint64_t)part - count->words[i] * divisor;
+    while (length-- > 0) {
+        uint128_t part = (uint128_t)remainder << 64 | words[length];
+        words[length] = (uint64_t)(part / divisor);
+        remainder = (uint64_t)part - words[length] * divisor;
     }
     return remainder;
 }
 
+uint64_t count_divide(struct count *count, uint64_t divisor)
+{
+    return divide_words(count->words, used_words(count->words, COUNT_WORDS), divisor);
+}
+
+char *count_spend_on_digits(uint64_t *words, size_t length, char *room)
+{
+    char *first = room + length * WORD_DIGITS;
+    *first = '\0';
+    do {
+        uint64_t group = divide_words(words, used_words(words, length), GROUP_BASE);
+        length = used_words(words, length);
+        for (int i = 0; i == 0 || group || (length && i < GROUP_DIGITS); i++, group /= 10)
+            *--first = (char)('0' + group % 10);
+    } while (length);
+    return first;
+}
+
 void count_format(const struct count *count, char text[COUNT_DIGITS + 1])
 {
-    uint64_t groups[COUNT_DIGITS / GROUP_DIGITS + 1];
-    int group_count = 0;
     struct count rest = *count;
-    do
-        groups[group_count++] = count_divide(&rest, GROUP_BASE);
-    while (used_words(&rest));
-
-    text += sprintf(text, "%" PRIu64, groups[--group_count]);
-    while (group_count)
-        text += sprintf(text, "%0*" PRIu64, GROUP_DIGITS, groups[--group_count]);
+    char room[COUNT_WORDS * WORD_DIGITS + 1];
+    snprintf(text, COUNT_DIGITS + 1, "%s", count_spend_on_digits(rest.words, COUNT_WORDS, room));
 }

@@ -8,7 +8,7 @@
 typedef unsigned __int128 uint128_t;
 
 /* Maps of 64 vertices into fewer than 2^31 number below 2^1984; 33 words print in 636 digits. */
-enum { COUNT_WORDS = 33, COUNT_DIGITS = 640 };
+enum { COUNT_WORDS = 33, COUNT_DIGITS = 640, WORD_DIGITS = 20 };
 
 /* Least significant word first. A zeroed value is 0. */
 struct count {
@@ -30,3 +30,6 @@ void count_multiply(struct count *count, uint64_t factor);
 uint64_t count_divide(struct count *count, uint64_t divisor);
 
 void count_format(const struct count *count, char text[COUNT_DIGITS + 1]);
+/* The same for a number of any length, which is left as 0. `room` has WORD_DIGITS for each word and
+ * one more, and the digits are returned at its end. */
+char *count_spend_on_digits(uint64_t *words, size_t length, char *room);

@@ -146,6 +146,20 @@ const struct formula *formula_find(const struct pattern *pattern, struct census_
     return NULL;
 }
 
+static const struct formula *clique_formula(void)
+{
+    const struct formula *formula = formulas;
+    while (strcmp(formula->name, "clique") != 0)
+        formula++;
+    return formula;
+}
+
+const struct formula *formula_for_every_clique(uint32_t max_size, struct census_query *census)
+{
+    *census = (struct census_query){1U << SUM_CLIQUES, max_size, .every_size = true};
+    return clique_formula();
+}
+
 const char *formula_name(const struct formula *formula)
 {
     return formula->name;

@@ -116,6 +116,15 @@ static struct span_of_bytes packed_rows(const struct followed_job *job)
     return (struct span_of_bytes){rows->memory, rows->count * row_bytes(&job->args)};
 }
 
+static void send_results(struct follower *follower, const struct followed_job *job)
+{
+    const struct job_distribution *how = jobs_on_ranks[job->args.job].how;
+    size_t bytes = how->run_bytes;
+    const void *results = how->results ? how->results(job->run, &bytes) : job->run;
+    message_send(follower->member, 0, (struct message_header){MESSAGE_RESULTS, job->number},
+                 results, bytes);
+}
+
 void jobs_take_turn(struct line_thread *line_thread, struct followed_job *job)
 {
     struct follower *follower = line_thread->follower;
@@ -128,8 +137,7 @@ void jobs_take_turn(struct line_thread *line_thread, struct followed_job *job)
     struct error err;
     bool ok = run_turn(job, line_thread, &assignment, &said.report, &err);
     if (ok && said.report.is_done)
-        message_send(follower->member, 0, (struct message_header){MESSAGE_RESULTS, job->number},
-                     job->run, jobs_on_ranks[job->args.job].how->run_bytes);
+        send_results(follower, job);
 
     /* Under the lock, because the answer may be a new piece. */
     pthread_mutex_lock(&follower->lock);

@@ -177,3 +177,4 @@ const struct job_impl cpu_match = {bytes,       NULL,       open_match, step,  f
                                    close_match, take_piece, split,      merge, settle};
 
 extern const struct job_impl cpu_census __attribute__((alias("cpu_match")));
+extern const struct job_impl cpu_cliques __attribute__((alias("cpu_match")));

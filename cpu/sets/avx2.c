@@ -217,6 +217,12 @@ AVX2 uint64_t avx2_edges_within(struct bit_matrix matrix, const uint64_t *member
     return matrix_edges_within(matrix, members, words);
 }
 
+AVX2 uint32_t avx2_degrees_within(struct bit_matrix matrix, const uint64_t *members, uint32_t words,
+                                  uint32_t *degrees)
+{
+    return matrix_degrees_within(matrix, members, words, degrees);
+}
+
 const struct set_kernels avx2_set_kernels = {
     .name = "AVX2",
     .search_ratio = AVX2_SEARCH_RATIO,
@@ -229,5 +235,6 @@ const struct set_kernels avx2_set_kernels = {
     .and_locate = avx2_and_locate,
     .and_store = avx2_and_store,
     .edges_within = avx2_edges_within,
+    .degrees_within = avx2_degrees_within,
 };
 #endif

@@ -97,5 +97,6 @@ const struct set_kernels avx512_set_kernels = {
     .and_locate = avx2_and_locate,
     .and_store = avx2_and_store,
     .edges_within = edges_within,
+    .degrees_within = avx2_degrees_within,
 };
 #endif

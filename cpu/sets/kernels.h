@@ -33,4 +33,6 @@ struct set_kernels {
     /* See cpu/sets/matrix.h. */
     uint32_t (*and_store)(const uint64_t *a, const uint64_t *b, uint32_t words, uint64_t *both);
     uint64_t (*edges_within)(struct bit_matrix matrix, const uint64_t *members, uint32_t words);
+    uint32_t (*degrees_within)(struct bit_matrix matrix, const uint64_t *members, uint32_t words,
+                               uint32_t *degrees);
 };

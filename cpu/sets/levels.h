@@ -20,4 +20,6 @@ uint32_t avx2_merge_keep(struct span a, struct span b, bool in_b, uint32_t *kept
 uint32_t avx2_and_locate(struct bitset a, const uint32_t *b, uint32_t blocks, uint32_t *in_a);
 uint32_t avx2_and_store(const uint64_t *a, const uint64_t *b, uint32_t words, uint64_t *both);
 uint64_t avx2_edges_within(struct bit_matrix matrix, const uint64_t *members, uint32_t words);
+uint32_t avx2_degrees_within(struct bit_matrix matrix, const uint64_t *members, uint32_t words,
+                             uint32_t *degrees);
 #endif

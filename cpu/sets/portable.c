@@ -104,4 +104,5 @@ const struct set_kernels portable_set_kernels = {
     .and_locate = and_locate,
     .and_store = matrix_and_store,
     .edges_within = matrix_edges_within,
+    .degrees_within = matrix_degrees_within,
 };

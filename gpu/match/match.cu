@@ -188,3 +188,4 @@ extern "C" const struct job_impl gpu_match = {
 };
 
 extern "C" const struct job_impl gpu_census __attribute__((alias("gpu_match")));
+extern "C" const struct job_impl gpu_cliques __attribute__((alias("gpu_match")));

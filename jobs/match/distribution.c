@@ -1,5 +1,6 @@
 #include "jobs/distribution.h"
 
+#include "jobs/cliques/leaves.h"
 #include "jobs/match/match.h"
 #include "query/formula.h"
 
@@ -45,11 +46,24 @@ static void ship(void *to, const struct graph *graph, struct shipper *shipper)
     copied->query.labels = copied->query.labels ? labels : NULL;
 }
 
+static const void *results(const struct run *run, size_t *bytes)
+{
+    const struct leaf_table *table = ((const struct match_run *)run)->leaves;
+    if (!table)
+        return run;
+    *bytes = leaves_bytes(table->rows, table->columns);
+    return table;
+}
+
 /* A rank's own sums may wrap round, but those of all do not. */
 static void add(struct run *to, const struct run *from)
 {
     struct match_run *total = (struct match_run *)to;
     const struct match_run *part = (const struct match_run *)from;
+    if (total->leaves) {
+        leaves_add(total->leaves, (const struct leaf_table *)from);
+        return;
+    }
     count_add(&total->subgraphs, &part->subgraphs);
     for (int sum = 0; sum < CENSUS_SUMS; sum++)
         count_add(&total->sums[sum], &part->sums[sum]);
@@ -58,7 +72,10 @@ static void add(struct run *to, const struct run *from)
 }
 
 const struct job_distribution match_distribution = {
-    sizeof(struct match_copy), copy, ship, sizeof(struct match_run), add, .has_unknown_cost = true};
+    sizeof(struct match_copy), copy, ship, sizeof(struct match_run), add, .has_unknown_cost = true,
+    .results = results};
 
 extern const struct job_distribution census_distribution
+    __attribute__((alias("match_distribution")));
+extern const struct job_distribution cliques_distribution
     __attribute__((alias("match_distribution")));

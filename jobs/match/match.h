@@ -60,4 +60,5 @@ struct match_run {
     /* If not NULL it has run in place of the plan, and these are its results. */
     const struct decomposition *decomposition;
     uint128_t totals[MAX_TOTALS];
+    struct leaf_table *leaves; /* In place of all those, for cliques of every size. Its own. */
 };

@@ -247,6 +247,10 @@ class Graph:
         params["pattern" if isinstance(pattern, str) else "pattern_graph"] = pattern
         return self._call("match", induced=induced, pin=pin, limit=limit, rows=rows, **params)
 
+    def cliques(self, *, max_size: int | None = None, **params: Any) -> Result:
+        """Gives `rows` of size and cliques, from 1 to the largest."""
+        return self._call("cliques", max_size=max_size, **params)
+
     def pagerank(
         self,
         *,

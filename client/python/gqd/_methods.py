@@ -4,9 +4,9 @@
 from typing import Any
 
 JOBS = {'graph.load', 'graph.generate', 'graph.update', 'graph.export', 'triangles', 'match',
-        'rank.pagerank', 'rank.list', 'rank.tree', 'sort'}
+        'cliques', 'rank.pagerank', 'rank.list', 'rank.tree', 'sort'}
 # Methods that take top and offset.
-PAGED = ['graph.export', 'triangles', 'rank.pagerank', 'rank.list', 'rank.tree', 'sort']
+PAGED = ['graph.export', 'triangles', 'cliques', 'rank.pagerank', 'rank.list', 'rank.tree', 'sort']
 # Parameters, by the data that they take.
 NUMBERS = ['successors', 'weights', 'keys']
 VERTEX_WEIGHTS = ['personalization', 'dangling', 'start']
@@ -17,6 +17,7 @@ TABLE_ASKED_BY: dict[str, Any] = {
     'graph.export': [None],
     'triangles': ['per'],
     'match': ['limit', 'output'],
+    'cliques': [None],
     'rank.pagerank': [None],
     'rank.list': [None],
     'rank.tree': [None],
@@ -29,6 +30,7 @@ ROWS: dict[str, Any] = {
     'triangles': [('per', 'vertex', ['vertex', 'triangles', 'clustering'], {'vertex': 'id',
         'triangles': 'uint64', 'clustering': 'float64'}), ('per', 'edge', ['source', 'target',
         'triangles'], {'source': 'id', 'target': 'id', 'triangles': 'uint32'})],
+    'cliques': [(None, None, ['size', 'cliques'], {'size': 'uint64', 'cliques': 'count'})],
     'rank.pagerank': [(None, None, ['vertex', 'score'], {'vertex': 'id', 'score': 'float64'})],
     'rank.list': [('graph', None, ['vertex', 'head', 'rank'], {'vertex': 'id', 'head': 'id', 'rank':
         'uint32'})],

@@ -11,6 +11,7 @@ struct census {
     struct census_staging staging;
     struct portion term_units;
     struct triangle_run *triangles; /* NULL unless a sum needs them. */
+    struct leaf_table *leaves;
     /* The next root of the cliques at the last split, and whether it still is a slice later. */
     uint64_t root_at_split;
     bool is_stuck;
@@ -19,7 +20,8 @@ struct census {
 /* SUM_EDGE_TRIANGLES comes from the count of the triangles, and not from the terms. */
 static struct census_query beyond_triangles(struct census_query query)
 {
-    return (struct census_query){query.sums & ~(1U << SUM_EDGE_TRIANGLES), query.size};
+    query.sums &= ~(1U << SUM_EDGE_TRIANGLES);
+    return query;
 }
 
 static struct triangle_query triangle_query_for(const struct match_query *match)
@@ -43,7 +45,7 @@ uint64_t census_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *g
         working += cycles_bytes(tuning, query, &dag, match->spare_bytes);
     if (asks_for(query, SUM_CLIQUES))
         working += hub_rows_bytes(tuning, graph, ORIENT_DEGREE) +
-                   cliques_bytes(tuning, &dag, match->spare_bytes);
+                   cliques_bytes(tuning, &dag, query, match->spare_bytes);
     struct index_cost indexes = query.sums & CYCLE_SUMS ? ordered_cost(tuning, graph, NULL)
                                                         : dag_cost(tuning, graph, ORIENT_DEGREE);
     return index_cost_peak(indexes, array_bytes(1, sizeof(struct census)) + working);
@@ -80,7 +82,7 @@ struct census *census_start(struct call *call, struct arrays *arrays, struct cpu
     if (ordered)
         cycles_start(call, arrays, &input, ordered, &census->cycles);
     if (asks_for(query, SUM_CLIQUES))
-        cliques_start(call, arrays, &input, &census->cliques);
+        census->leaves = cliques_start(call, arrays, &input, &census->cliques);
     census->staging =
         (struct census_staging){query, {TERM_SUMS, CYCLE_SUMS}, census->counting.units};
     if (!match->is_distributed)
@@ -100,6 +102,7 @@ bool census_slice(struct call *call, struct census *census, struct match_run *ru
 {
     double deadline_ms = now_ms() + call->tuning->slice_ms;
     struct census_stage current;
+    run->leaves = census->leaves;
     do {
         current = staging_current(&census->staging);
         struct stage *stage = stage_for(census, current.sum);

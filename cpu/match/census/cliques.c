@@ -1,9 +1,10 @@
 /* A clique is found once: its highest vertex is the root, in whose list in the dag all the others
  * lie, and they are picked from the highest down. The last two are not picked but counted, as the
- * edges among the candidates that remain (after Almasri et al., ICS 2022). */
+ * edges among the candidates that remain (after Almasri et al., ICS 2022). Where cliques are large
+ * or dense, a root is counted by pivoting instead (pivots.h). */
 #include "cpu/match/census/cliques.h"
 
-#include "cpu/sets/kernels.h"
+#include "cpu/match/census/pivots.h"
 #include "cpu/sets/search.h"
 
 #include <math.h>
@@ -11,6 +12,10 @@
 
 /* What a turn of a worker's loop costs, beside the steps that it reports. */
 enum { STEPS_PER_MOVE = 8 };
+
+/* Pivoting gains nothing on 4-cliques. For larger ones it pays in a matrix that is so many percent
+ * full, and from the size after these on, in any. */
+static const uint32_t PIVOT_PERCENTS[] = {[5] = 90, 80, 65};
 
 /* The members that are joined to all those picked so far, and have not been tried. */
 struct candidates {
@@ -23,6 +28,9 @@ struct candidates {
 /* Picks go from the highest down, so the counts on a stack tell which members were picked. A branch
  * is a stack's counts, and leaves only its last level anything to pick. */
 enum { BRANCH_ROOT, BRANCH_DEPTH, BRANCH_UNPICKED, BRANCH_COUNTS };
+/* With a depth of 0, it is a frame of the pivoting. */
+enum { BRANCH_HELD = BRANCH_DEPTH + 1, BRANCH_PIVOTS, BRANCH_CANDIDATES };
+enum { FRAME_WORDS = (BRANCH_WORDS - BRANCH_CANDIDATES) / 2 };
 
 struct clique_worker {
     alignas(CACHE_LINE) uint128_t found;
@@ -33,7 +41,9 @@ struct clique_worker {
     struct bitset marks; /* The members, while rows are missing. */
     struct matches matches;
     struct bit_matrix matrix;
-    uint32_t rows_filled;
+    uint32_t rows_filled, rows_mirrored;
+    uint64_t edges; /* In the rows so far. */
+    struct pivoter pivoter;
 
     uint32_t depth;
     struct candidates stack[MAX_PATTERN_VERTICES];
@@ -44,7 +54,10 @@ struct cliques {
     const struct dag *dag;
     const struct hub_rows *hubs;
     const struct set_kernels *kernels;
-    uint32_t size, burst_steps;
+    uint32_t size; /* The least that is wanted. */
+    uint32_t burst_steps;
+    bool may_pivot;
+    struct leaf_table *leaves; /* NULL unless every size is wanted. */
     struct stage *stage;
     struct clique_worker *workers;
 };
@@ -68,16 +81,25 @@ static struct layout layout_of(const struct csr *dag)
     return layout;
 }
 
-static uint64_t worker_bytes(struct layout layout)
+static bool may_pivot(struct census_query query)
 {
-    return array_bytes(1, sizeof(struct clique_worker)) +
-           array_bytes(layout.ids, sizeof(uint32_t)) + array_bytes(layout.bits, sizeof(uint64_t));
+    return query.every_size || query.size > 4;
 }
 
-uint64_t cliques_bytes(const struct cpu_tuning *tuning, const struct csr *dag, uint64_t spare_bytes)
+static uint64_t worker_bytes(const struct csr *dag, struct census_query query)
+{
+    struct layout layout = layout_of(dag);
+    return array_bytes(1, sizeof(struct clique_worker)) +
+           array_bytes(layout.ids, sizeof(uint32_t)) + array_bytes(layout.bits, sizeof(uint64_t)) +
+           (may_pivot(query) ? pivoter_bytes(clique_sizes_of(query), dag->longest) : 0);
+}
+
+uint64_t cliques_bytes(const struct cpu_tuning *tuning, const struct csr *dag,
+                       struct census_query query, uint64_t spare_bytes)
 {
     return array_bytes(1, sizeof(struct cliques)) +
-           cpu_workers_bytes(tuning, worker_bytes(layout_of(dag)), spare_bytes);
+           (query.every_size ? pivoter_bytes(clique_sizes_of(query), dag->longest) : 0) +
+           cpu_workers_bytes(tuning, worker_bytes(dag, query), spare_bytes);
 }
 
 /* Finds the members in `below`, the list of the one at `index`, and leaves their indices in
@@ -98,7 +120,7 @@ static uint32_t locate_neighbours(const struct cliques *cliques, const struct cl
                : cliques->kernels->probe_locate(worker->marks, below, at);
 }
 
-/* open_root(), fill_row() and pick_next() return the steps that they took. */
+/* open_root(), fill_row(), mirror_row() and pick_next() return the steps that they took. */
 
 static uint64_t open_root(const struct cliques *cliques, struct clique_worker *worker,
                           uint32_t root)
@@ -110,7 +132,8 @@ static uint64_t open_root(const struct cliques *cliques, struct clique_worker *w
     worker->root = root;
     worker->members = members;
     worker->matrix.stride = words;
-    worker->rows_filled = 0;
+    worker->rows_filled = worker->rows_mirrored = 0;
+    worker->edges = 0;
     prefetch_lists(&cliques->dag->csr, members);
     bitset_fill(worker->marks, members);
 
@@ -133,9 +156,24 @@ static uint64_t fill_row(const struct cliques *cliques, struct clique_worker *wo
         uint32_t column = worker->matches.in_a[i];
         row[column / ROW_WORD_BITS] |= UINT64_C(1) << column % ROW_WORD_BITS;
     }
+    worker->edges += count;
     if (worker->rows_filled == worker->members.length)
         bitset_empty(worker->marks, worker->members);
     return below.length + count;
+}
+
+/* Copies a row into its column. */
+static uint64_t mirror_row(struct clique_worker *worker)
+{
+    uint32_t index = worker->rows_mirrored++, own = index / ROW_WORD_BITS;
+    uint64_t *row = matrix_row(worker->matrix, index), steps = worker->matrix.stride;
+    for (uint32_t word = own + 1; word < worker->matrix.stride; word++)
+        row[word] = 0;
+    for (uint32_t word = 0; word <= own; word++)
+        for (uint64_t bits = row[word]; bits; bits &= bits - 1, steps++)
+            matrix_row(worker->matrix, word * ROW_WORD_BITS + __builtin_ctzll(bits))[own] |=
+                UINT64_C(1) << index % ROW_WORD_BITS;
+    return steps;
 }
 
 /* Returns the member's index. */
@@ -188,6 +226,25 @@ static void go_to_branch(const struct cliques *cliques, struct clique_worker *wo
     worker->branch[BRANCH_DEPTH] = 0;
 }
 
+static bool pivoting_pays(const struct cliques *cliques, const struct clique_worker *worker)
+{
+    return cliques->leaves || cliques->size >= sizeof PIVOT_PERCENTS / sizeof *PIVOT_PERCENTS ||
+           (cliques->may_pivot && 100 * worker->edges >= PIVOT_PERCENTS[cliques->size] *
+                                                             census_pairs(worker->members.length));
+}
+
+/* Once the rows are filled. */
+static void choose_way(const struct cliques *cliques, struct clique_worker *worker)
+{
+    if (worker->branch[BRANCH_DEPTH]) {
+        go_to_branch(cliques, worker);
+    } else if (worker->depth && pivoting_pays(cliques, worker)) {
+        worker->depth = 0;
+        pivoter_begin(&worker->pivoter, worker->matrix,
+                      (struct pivot_frame){1, .words = worker->stack->words, worker->stack->bits});
+    }
+}
+
 static bool count_cliques(void *context, uint32_t index)
 {
     const struct cliques *cliques = context;
@@ -196,8 +253,12 @@ static bool count_cliques(void *context, uint32_t index)
         uint32_t root;
         if (worker->rows_filled < worker->members.length) {
             steps += fill_row(cliques, worker);
-            if (worker->branch[BRANCH_DEPTH] && worker->rows_filled == worker->members.length)
-                go_to_branch(cliques, worker);
+            if (worker->rows_filled == worker->members.length)
+                choose_way(cliques, worker);
+        } else if (worker->pivoter.depth) {
+            steps += worker->rows_mirrored < worker->rows_filled
+                         ? mirror_row(worker)
+                         : pivoter_run(&worker->pivoter, cliques->burst_steps - steps);
         } else if (worker->depth) {
             steps += pick_next(cliques, worker);
         } else if (take_root(cliques->stage, cliques->dag, &worker->roots, &root)) {
@@ -215,13 +276,22 @@ static void add_found(void *context, struct count sums[CENSUS_SUMS])
     for (uint32_t i = 0; i < cliques->stage->workers.workers; i++) {
         count_add_wide(&sums[SUM_CLIQUES], cliques->workers[i].found);
         cliques->workers[i].found = 0;
+        struct leaf_table *table = cliques->workers[i].pivoter.leaves;
+        if (!table)
+            continue;
+        if (cliques->leaves)
+            leaves_add(cliques->leaves, table);
+        else
+            leaves_count(table, cliques->size, &sums[SUM_CLIQUES]);
+        memset(table->counts, 0, (size_t)table->rows * table->columns * sizeof *table->counts);
     }
 }
 
 /* The shallowest level with picks to spare, or the worker's depth. The last level keeps one. */
 static uint32_t spare_level(const struct clique_worker *worker)
 {
-    uint32_t level = worker->branch[BRANCH_DEPTH] ? worker->depth : 0;
+    /* Until the rows are filled, the root may yet be counted by pivoting. */
+    uint32_t level = worker->rows_filled < worker->members.length ? worker->depth : 0;
     for (; level < worker->depth; level++) {
         const struct candidates *at = &worker->stack[level];
         if (at->count > at->unpicked + (level + 1 == worker->depth))
@@ -237,6 +307,41 @@ static uint32_t middle_of(const struct candidates *candidates, uint32_t missing)
     double below = pow((double)candidates->unpicked / candidates->count, missing);
     double middle = candidates->count * pow((1 + below) / 2, 1.0 / missing);
     return larger(smaller((uint64_t)middle, candidates->count - 1), candidates->unpicked + 1);
+}
+
+static bool give_frame(const struct cliques *cliques, uint32_t branch[BRANCH_WORDS])
+{
+    struct clique_worker *giver = NULL;
+    struct pivot_frame *shared = NULL;
+    for (uint32_t i = 0; i < cliques->stage->workers.workers; i++) {
+        struct pivot_frame *frame = pivoter_spare_frame(&cliques->workers[i].pivoter, FRAME_WORDS);
+        if (frame && (!shared || frame->held < shared->held)) {
+            giver = &cliques->workers[i];
+            shared = frame;
+        }
+    }
+    if (!giver)
+        return false;
+    uint64_t candidates[FRAME_WORDS] = {0};
+    struct pivot_frame part = {.candidates = candidates};
+    pivoter_give(&giver->pivoter, shared, &part);
+    branch[BRANCH_ROOT] = giver->root;
+    branch[BRANCH_DEPTH] = 0;
+    branch[BRANCH_HELD] = part.held;
+    branch[BRANCH_PIVOTS] = part.pivots;
+    memcpy(branch + BRANCH_CANDIDATES, candidates, sizeof candidates);
+    return true;
+}
+
+static void take_frame(struct clique_worker *taker, const uint32_t branch[BRANCH_WORDS])
+{
+    uint64_t candidates[FRAME_WORDS];
+    memcpy(candidates, branch + BRANCH_CANDIDATES, sizeof candidates);
+    taker->depth = 0;
+    pivoter_begin(&taker->pivoter, taker->matrix,
+                  (struct pivot_frame){branch[BRANCH_HELD], branch[BRANCH_PIVOTS],
+                                       .words = smaller(taker->matrix.stride, FRAME_WORDS),
+                                       candidates});
 }
 
 bool cliques_give_branch(void *context, uint32_t branch[BRANCH_WORDS])
@@ -255,7 +360,7 @@ bool cliques_give_branch(void *context, uint32_t branch[BRANCH_WORDS])
         }
     }
     if (!giver)
-        return false;
+        return give_frame(cliques, branch);
     struct candidates *at = &giver->stack[shared];
     branch[BRANCH_ROOT] = giver->root;
     branch[BRANCH_DEPTH] = shared + 1;
@@ -266,11 +371,16 @@ bool cliques_give_branch(void *context, uint32_t branch[BRANCH_WORDS])
     return true;
 }
 
+static bool is_idle(const struct clique_worker *worker)
+{
+    return !worker->depth && !worker->pivoter.depth;
+}
+
 /* The first that is idle, or else the last. */
 static struct clique_worker *idlest_worker(const struct cliques *cliques)
 {
     uint32_t i = 0;
-    while (i + 1 < cliques->stage->workers.workers && cliques->workers[i].depth)
+    while (i + 1 < cliques->stage->workers.workers && !is_idle(&cliques->workers[i]))
         i++;
     return &cliques->workers[i];
 }
@@ -279,13 +389,16 @@ void cliques_take_branch(void *context, const uint32_t branch[BRANCH_WORDS])
 {
     struct clique_worker *taker = idlest_worker(context);
     open_root(context, taker, branch[BRANCH_ROOT]);
-    memcpy(taker->branch, branch, (BRANCH_COUNTS + branch[BRANCH_DEPTH]) * sizeof *branch);
+    if (branch[BRANCH_DEPTH] == 0)
+        take_frame(taker, branch);
+    else
+        memcpy(taker->branch, branch, (BRANCH_COUNTS + branch[BRANCH_DEPTH]) * sizeof *branch);
 }
 
 static void rebalance(void *context)
 {
     uint32_t branch[BRANCH_WORDS];
-    while (idlest_worker(context)->depth == 0 && cliques_give_branch(context, branch))
+    while (is_idle(idlest_worker(context)) && cliques_give_branch(context, branch))
         cliques_take_branch(context, branch);
 }
 
@@ -306,23 +419,37 @@ static void equip(struct call *call, struct arrays *arrays, struct layout layout
         worker->stack[depth].bits = bits + depth * layout.row;
 }
 
-void cliques_start(struct call *call, struct arrays *arrays, const struct census_input *input,
-                   struct stage *stage)
+struct leaf_table *cliques_start(struct call *call, struct arrays *arrays,
+                                   const struct census_input *input, struct stage *stage)
 {
-    struct layout layout = layout_of(&input->dag->csr);
-    uint32_t count = cpu_workers_affordable(call->tuning, worker_bytes(layout), input->spare_bytes);
+    const struct csr *dag = &input->dag->csr;
+    struct census_query query = input->query;
+    struct clique_sizes sizes = clique_sizes_of(query);
+    uint32_t count =
+        cpu_workers_affordable(call->tuning, worker_bytes(dag, query), input->spare_bytes);
     struct cliques *cliques = arrays_add(call, arrays, 1, sizeof *cliques);
     struct clique_worker *workers = arrays_add(call, arrays, count, sizeof *workers);
     if (call->failed)
-        return;
-    for (uint32_t i = 0; i < count; i++)
-        equip(call, arrays, layout, &workers[i]);
-    *cliques = (struct cliques){
-        input->dag, input->hubs, call->engine->sets, input->query.size, call->tuning->grain,
-        stage,      workers};
+        return NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        equip(call, arrays, layout_of(dag), &workers[i]);
+        if (may_pivot(query))
+            pivoter_equip(call, arrays, sizes, dag->longest, &workers[i].pivoter);
+    }
+    *cliques =
+        (struct cliques){input->dag,
+                         input->hubs,
+                         call->engine->sets,
+                         sizes.least,
+                         call->tuning->grain,
+                         may_pivot(query),
+                         query.every_size ? leaves_new(call, arrays, sizes, dag->longest) : NULL,
+                         stage,
+                         workers};
     *stage = (struct stage){.context = cliques,
                             .workers = {count_cliques, cliques, .workers = count},
                             .finish = add_found,
                             .rebalance = rebalance,
-                            .units = input->dag->csr.vertices};
+                            .units = dag->vertices};
+    return cliques->leaves;
 }

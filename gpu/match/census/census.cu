@@ -20,7 +20,7 @@ uint64_t census_bytes(struct gpu_engine *engine, struct graph *graph,
     if (census->sums >> SUM_PENTAGONS & 1)
         for_pass = larger(for_pass, pentagons_bytes(graph, query->spare_bytes));
     if (census->sums >> SUM_CLIQUES & 1)
-        for_pass = larger(for_pass, cliques_bytes(engine, graph, census->size, query->spare_bytes));
+        for_pass = larger(for_pass, cliques_bytes(engine, graph, *census, query->spare_bytes));
     if (census->sums & NEEDS_EDGE_TRIANGLES) {
         struct triangle_query total = {STRATEGY_AUTO, ORIENT_DEGREE, PER_GRAPH};
         struct job_args args = {.graph = graph, .query = &total};
@@ -38,6 +38,8 @@ void census_begin(struct gpu_stream *stream, struct census *census, struct graph
     struct pass *pass = &census->pass;
     *pass = {indexes.dag,         indexes.csr,        indexes.hubs,         NULL,
              query->plan->census, query->spare_bytes, query->is_distributed};
+    if (pass->query.every_size)
+        pass->leaves = leaves_new(stream, clique_sizes_of(pass->query), pass->dag.longest);
     if (pass->query.sums & NEEDS_EDGE_TRIANGLES) {
         struct triangle_query triangles = {
             STRATEGY_AUTO, ORIENT_DEGREE, needs_each_edge(pass->query.sums) ? PER_EDGE : PER_GRAPH};
@@ -59,8 +61,9 @@ uint64_t census_fingerprint(struct gpu_stream *stream, const struct census *cens
     const struct pass *pass = &census->pass;
     uint64_t print = fingerprint_add_all(
         fingerprint_start("gpu census"),
-        {pass->query.sums, pass->query.size, tuning->small_clique_list, tuning->warp_wedges,
-         tuning->task_wedges, census->triangles ? census->triangles->base.fingerprint : 0});
+        {pass->query.sums, pass->query.size, tuning->small_clique_list, tuning->pivot_size,
+         (uint64_t)(tuning->pivot_percent > 0), tuning->warp_wedges, tuning->task_wedges,
+         census->triangles ? census->triangles->base.fingerprint : 0});
     return fingerprint_add_numbering(stream, print, pass->dag.vertices, pass->dag.vertex_at,
                                      pass->dag.offsets);
 }
@@ -88,7 +91,7 @@ void census_split(struct gpu_stream *stream, struct census *census, struct job_p
             cliques_give_up(stream, cliques, given.of_sum[0]);
         piece_of_work(piece, &given);
     } else if (is_at_cliques) {
-        if (struct clique_subset subset = subset_split_off(stream, &cliques->walkers); subset.root)
+        if (struct clique_subset subset = cliques_split_off(stream, cliques); subset.root)
             piece_of_branch(piece, &subset, sizeof subset);
     }
 }
@@ -122,6 +125,7 @@ void census_step(struct gpu_stream *stream, struct census *census, struct match_
     struct census_stage stage = staging_current(&census->staging);
     pass->sum = stage.sum;
     pass->sums = run->sums;
+    run->leaves = pass->leaves;
     pass->portions = stage.portions;
     bool is_over = run_pass(stream, census);
     staging_advance(&census->staging, stage, is_over, pass->progress,
@@ -136,6 +140,7 @@ void census_step(struct gpu_stream *stream, struct census *census, struct match_
 void census_free(struct gpu_stream *stream, struct census *census)
 {
     arrays_free(stream, &census->pass.arrays);
+    free(census->pass.leaves);
     if (census->triangles)
         gpu_triangles.close(&stream->base, &census->triangles->base);
 }

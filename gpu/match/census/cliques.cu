@@ -25,19 +25,39 @@ static __global__ void list_bands(uint32_t vertices, const uint64_t *band_starts
             band_roots[band] = (uint32_t)root;
 }
 
-static uint64_t capacity_for(uint32_t longest, uint64_t all_tiles, uint64_t spare_bytes)
+struct ways {
+    bool walks, pivots; /* If both, estimates decide for each batch. */
+};
+
+static struct ways ways_for(const struct tuning *tuning, struct census_query query)
+{
+    if (query.every_size || query.size >= tuning->pivot_size)
+        return {false, true};
+    return {query.size > 4, query.size > 4 && tuning->pivot_percent};
+}
+
+static uint64_t tile_bytes(struct ways ways)
+{
+    return TILE_BYTES * (ways.pivots ? 1 + SQUARE_TILES : 1);
+}
+
+/* In tiles. */
+static uint64_t capacity_for(struct ways ways, uint32_t longest, uint64_t all_tiles,
+                             uint64_t spare_bytes)
 {
     return larger(tiles_before_band(divide_up(longest, 32)),
-                  smaller(all_tiles, spare_bytes / TILE_BYTES));
+                  smaller(all_tiles, spare_bytes / tile_bytes(ways)));
 }
 
 static void begin(struct gpu_stream *stream, struct pass *pass, struct cliques *cliques)
 {
     const struct dag &dag = pass->dag;
     struct matrices *matrices = &cliques->matrices;
-    uint32_t size = pass->query.size;
+    uint32_t size = pass->query.every_size ? 2 : pass->query.size; /* The least that is wanted. */
+    struct ways ways = ways_for(stream->tuning, pass->query);
     cliques->has_begun = true;
-    cliques->small_length = small_cliques_length(stream->tuning, size);
+    if (ways.walks || !ways.pivots)
+        cliques->small_length = small_cliques_length(stream->tuning, size);
     portion_end_at(&pass->portions[SMALL_TASKS],
                    size - 1 <= cliques->small_length ? small_cliques_tasks(&dag) : 0);
     uint32_t least_length = larger(cliques->small_length + 1, size - 1);
@@ -57,14 +77,21 @@ static void begin(struct gpu_stream *stream, struct pass *pass, struct cliques *
         return;
     uint64_t all_tiles = stream_read(stream, matrices->tile_starts + dag.vertices);
     cliques->all_bands = stream_read(stream, matrices->band_starts + dag.vertices);
-    cliques->capacity = capacity_for(dag.longest, all_tiles, pass->spare_bytes);
+    if (pass->subset.root)
+        ways = {pass->subset.size > 4, pass->subset.size == 0};
+    cliques->capacity = capacity_for(ways, dag.longest, all_tiles, pass->spare_bytes);
     matrices->band_roots = arrays_add<uint32_t>(stream, &pass->arrays, cliques->all_bands);
-    matrices->words = arrays_add<uint32_t>(stream, &pass->arrays, cliques->capacity * TILE_WORDS);
+    matrices->words =
+        (uint32_t *)arrays_add_bytes(stream, &pass->arrays, cliques->capacity * tile_bytes(ways));
+    if (ways.pivots && matrices->words)
+        matrices->squares = matrices->words + cliques->capacity * TILE_WORDS;
     launch_each(stream, list_bands, dag.vertices, dag.vertices, matrices->band_starts,
                 matrices->band_roots);
-    cliques->size = pass->subset.root ? pass->subset.size : size;
-    if (cliques->size > 4)
-        cliques->walkers = walkers_new(stream, pass, cliques->size, cliques->all_bands);
+    if (ways.walks)
+        cliques->walkers = walkers_new(stream, pass, pass->subset.root ? pass->subset.size : size,
+                                       cliques->all_bands);
+    if (ways.pivots)
+        cliques->pivoters = pivoters_new(stream, pass);
 }
 
 /* The cliques found, as a fraction of the most there can be. It keeps the progress moving while one
@@ -82,7 +109,9 @@ static double fraction_found(const struct pass *pass)
 /* Returns the fraction of the batch that is done, and 1 only at its end. */
 static double count_slice(struct gpu_stream *stream, struct cliques *cliques, struct count *sum)
 {
-    if (cliques->size > 4)
+    if (cliques->way == BY_PIVOTING)
+        return pivoters_slice(stream, &cliques->matrices, &cliques->pivoters);
+    if (cliques->way == BY_WALKING)
         return walkers_slice(stream, &cliques->matrices, &cliques->walkers, sum);
     count_add_wide(sum, four_cliques_slice(stream, &cliques->matrices, &cliques->counting));
     return fraction_done(cliques->counting);
@@ -91,9 +120,10 @@ static double count_slice(struct gpu_stream *stream, struct cliques *cliques, st
 static uint64_t bands_begun(const struct cliques *cliques)
 {
     const struct batch *batch = &cliques->matrices.batch;
-    if (cliques->size > 4)
-        return walkers_bands_begun(&cliques->walkers);
-    return smaller(cliques->counting.next * TASK_BANDS, batch->end_item - batch->first_item);
+    uint64_t begun = cliques->way == BY_PIVOTING  ? pivoters_bands_begun(&cliques->pivoters)
+                     : cliques->way == BY_WALKING ? walkers_bands_begun(&cliques->walkers)
+                                                  : cliques->counting.next * TASK_BANDS;
+    return smaller(begun, batch->end_item - batch->first_item);
 }
 
 static void begin_batch(struct gpu_stream *stream, const struct pass *pass, struct cliques *cliques)
@@ -103,8 +133,25 @@ static void begin_batch(struct gpu_stream *stream, const struct pass *pass, stru
                                  matrices->tile_starts, matrices->band_starts, cliques->capacity);
     cliques->building = cliques->counting = {0, band_tasks(matrices->batch)};
     cliques->is_in_batch = true;
-    if (cliques->size > 4)
+    cliques->way = BY_TAILS;
+}
+
+static void begin_counting(struct gpu_stream *stream, struct pass *pass, struct cliques *cliques)
+{
+    if (cliques->pivoters.blocks &&
+        (!cliques->walkers.blocks ||
+         pivoting_is_faster(stream, &pass->arrays, &cliques->matrices, &cliques->pivoters))) {
+        cliques->way = BY_PIVOTING;
+        cliques->has_pivoted = true;
+        pivoters_reset(stream, &cliques->pivoters, &pass->subset);
+        return;
+    }
+    if (pass->subset.root)
+        subset_mask(stream, &cliques->matrices, &pass->subset);
+    if (cliques->walkers.blocks) {
+        cliques->way = BY_WALKING;
         walkers_reset(stream, &cliques->walkers);
+    }
 }
 
 static void batch_slice(struct gpu_stream *stream, struct pass *pass, struct cliques *cliques)
@@ -112,14 +159,16 @@ static void batch_slice(struct gpu_stream *stream, struct pass *pass, struct cli
     const struct batch *batch = &cliques->matrices.batch;
     if (cliques->building.next < cliques->building.end) {
         matrices_slice(stream, &cliques->matrices, &pass->hubs, &cliques->building);
-        if (pass->subset.root && cliques->building.next == cliques->building.end)
-            subset_mask(stream, &cliques->matrices, &pass->subset);
+        if (cliques->building.next == cliques->building.end)
+            begin_counting(stream, pass, cliques);
         return;
     }
     double done = count_slice(stream, cliques, &pass->sums[SUM_CLIQUES]);
     cliques->is_in_batch = done < 1;
     double bands = (double)batch->first_item + done * (double)(batch->end_item - batch->first_item);
-    pass->progress = larger(bands / (double)cliques->all_bands, fraction_found(pass));
+    pass->progress = bands / (double)cliques->all_bands;
+    if (cliques->walkers.blocks)
+        pass->progress = larger(pass->progress, fraction_found(pass));
 }
 
 /* Every step runs a slice, since on a cluster even an empty step costs a message. */
@@ -140,7 +189,10 @@ bool cliques_step(struct gpu_stream *stream, struct pass *pass, struct cliques *
             begin_batch(stream, pass, cliques);
         batch_slice(stream, pass, cliques);
     }
-    return !portion_count(*small) && !has_bands_left();
+    bool is_over = !portion_count(*small) && !has_bands_left();
+    if (is_over && cliques->has_pivoted)
+        pivoters_collect(stream, pass, &cliques->pivoters);
+    return is_over;
 }
 
 void cliques_take_stock(struct gpu_stream *stream, struct pass *pass, const struct cliques *cliques)
@@ -169,17 +221,29 @@ void cliques_give_up(struct gpu_stream *stream, const struct cliques *cliques,
                 cliques->matrices.band_roots);
 }
 
-uint64_t cliques_bytes(const struct gpu_engine *engine, const struct graph *graph, uint32_t size,
-                       uint64_t spare_bytes)
+struct clique_subset cliques_split_off(struct gpu_stream *stream, const struct cliques *cliques)
+{
+    return cliques->way == BY_PIVOTING
+               ? pivoters_split_off(stream, &cliques->matrices, &cliques->pivoters)
+           : cliques->way == BY_WALKING ? subset_split_off(stream, &cliques->walkers)
+                                        : clique_subset{};
+}
+
+uint64_t cliques_bytes(const struct gpu_engine *engine, const struct graph *graph,
+                       struct census_query query, uint64_t spare_bytes)
 {
     /* A heavy root's members each have at least its degree, and a light one's list is short. */
     uint64_t by_degree =
         larger((uint64_t)sqrt(2 * (double)graph->edges) + 1, engine->tuning.heavy_degree);
     uint32_t longest = (uint32_t)smaller<uint64_t>(by_degree, graph->vertices);
     uint64_t rows = (uint64_t)graph->vertices + 1;
-    uint64_t bands = graph->edges / 32 + smaller(rows, graph->edges / 3);
+    uint64_t bands = graph->edges / 32 + smaller(rows, graph->edges / (query.every_size ? 1 : 3));
+    struct ways ways = ways_for(&engine->tuning, query);
     uint64_t tiles = bands * divide_up(longest, 32);
     return 2 * rows * sizeof(uint64_t) + primitive_scratch_bytes(rows) + bands * sizeof(uint32_t) +
-           capacity_for(longest, tiles, spare_bytes) * TILE_BYTES +
-           walkers_bytes(engine, size, longest, spare_bytes);
+           capacity_for(ways, longest, tiles, spare_bytes) * tile_bytes(ways) +
+           (ways.walks ? walkers_bytes(engine, query.size, longest, spare_bytes) : 0) +
+           (ways.pivots ? pivoters_bytes(engine, clique_sizes_of(query), longest, spare_bytes)
+                        : 0) +
+           (ways.walks && ways.pivots ? estimates_bytes(bands) : 0);
 }

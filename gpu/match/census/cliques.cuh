@@ -26,12 +26,33 @@ struct matrices {
     uint64_t *tile_starts, *band_starts; /* [vertices + 1]; small roots have none of either. */
     uint32_t *band_roots; /* 0, which has no list, where another rank has taken the root over. */
     uint32_t *words;      /* The batch's. */
+    uint32_t *squares;    /* The same with both triangles, for pivoting; or NULL. */
     struct batch batch;
 };
 
 static inline __device__ uint32_t *matrix_of(const struct matrices &matrices, uint32_t root)
 {
     return matrices.words + (matrices.tile_starts[root] - matrices.batch.base) * TILE_WORDS;
+}
+
+/* A matrix with both triangles. Each band has a tile for every word. */
+struct square {
+    uint32_t *tiles;
+    uint32_t words;
+};
+
+enum { SQUARE_TILES = 2 }; /* Its room, for each tile of the triangle. */
+
+static inline __device__ struct square square_of(const struct matrices &matrices, uint32_t root)
+{
+    return {matrices.squares + SQUARE_TILES * (matrix_of(matrices, root) - matrices.words),
+            (uint32_t)(matrices.band_starts[root + 1] - matrices.band_starts[root])};
+}
+
+/* As row_start(). */
+static inline __device__ uint32_t *square_row(struct square square, uint32_t row)
+{
+    return square.tiles + (uint64_t)(row / 32 * square.words) * TILE_WORDS + row % 32;
 }
 
 /* A task of the kernels that take a band for each warp. */
@@ -87,16 +108,36 @@ static inline __device__ uint32_t *saved_stack(const struct clique_walkers &walk
     return walkers.stacks + warp * (STACK_HEAD_WORDS + walkers.stack_words);
 }
 
+/* The warps that pivot. Between launches their work is in their stacks and in a list of tasks. */
+struct clique_pivoters {
+    struct clique_sizes sizes;
+    uint32_t narrow_candidates, slice_cycles, round_cycles;
+    uint32_t frame_stride; /* In heads of frames. */
+    uint32_t depth;        /* Of a stack, and also the rows of the table. */
+    uint32_t columns;
+    uint32_t blocks, task_capacity;
+    uint32_t task_count; /* 0 for as long as the batch's roots are being handed out. */
+    uint64_t tickets_taken, launches;
+    struct frame *stacks, *tasks, *next_tasks;
+    uint32_t *frames; /* [blocks * warps]: how many are on each stack. */
+    struct leaf_count *counts;
+    struct pivot_totals *totals;
+};
+
+enum clique_way { BY_TAILS, BY_WALKING, BY_PIVOTING };
+
 enum { SMALL_TASKS, ROOTS }; /* The pass's portions. */
 
 struct cliques {
     bool has_begun;
-    uint32_t size; /* Of the cliques in the matrices, with their roots. */
     uint32_t small_length;
     struct task_range building, counting; /* The second is for 4-cliques, which have no walkers. */
     struct matrices matrices;
     uint64_t capacity, all_bands;
-    struct clique_walkers walkers;
+    struct clique_walkers walkers; /* Either of these is zeroed if no batch can go its way. */
+    struct clique_pivoters pivoters;
+    enum clique_way way; /* The batch's, once it is built. */
+    bool has_pivoted;
     bool is_in_batch;
 };
 
@@ -107,8 +148,10 @@ void cliques_take_stock(struct gpu_stream *stream, struct pass *pass,
 /* After the split: strikes out the roots that have gone to given[STAGE_PORTIONS]. */
 void cliques_give_up(struct gpu_stream *stream, const struct cliques *cliques,
                      const struct portion *given);
-uint64_t cliques_bytes(const struct gpu_engine *engine, const struct graph *graph, uint32_t size,
-                       uint64_t spare_bytes);
+/* The last resort: some of the work under a root. Its root is 0 if there is none to spare. */
+struct clique_subset cliques_split_off(struct gpu_stream *stream, const struct cliques *cliques);
+uint64_t cliques_bytes(const struct gpu_engine *engine, const struct graph *graph,
+                       struct census_query query, uint64_t spare_bytes);
 
 /* small_cliques.cu: the roots whose lists have at most `length` members, which is at most 32. */
 uint32_t small_cliques_length(const struct tuning *tuning, uint32_t size);
@@ -133,6 +176,28 @@ void walkers_reset(struct gpu_stream *stream, struct clique_walkers *walkers);
  */
 double walkers_slice(struct gpu_stream *stream, const struct matrices *matrices,
                      struct clique_walkers *walkers, struct count *total);
+
+/* clique_pivots.cu: the same by pivoting. Collecting adds to the pass's table, or else its sum. */
+uint64_t pivoters_bytes(const struct gpu_engine *engine, struct clique_sizes sizes,
+                        uint32_t longest, uint64_t spare_bytes);
+struct clique_pivoters pivoters_new(struct gpu_stream *stream, struct pass *pass);
+uint64_t pivoters_bands_begun(const struct clique_pivoters *pivoters);
+void pivoters_reset(struct gpu_stream *stream, struct clique_pivoters *pivoters,
+                    const struct clique_subset *subset);
+double pivoters_slice(struct gpu_stream *stream, const struct matrices *matrices,
+                      struct clique_pivoters *pivoters);
+struct clique_subset pivoters_split_off(struct gpu_stream *stream, const struct matrices *matrices,
+                                        const struct clique_pivoters *pivoters);
+void pivoters_collect(struct gpu_stream *stream, const struct pass *pass,
+                      const struct clique_pivoters *pivoters);
+/* On the host, for free(). */
+struct leaf_table *leaves_new(struct gpu_stream *stream, struct clique_sizes sizes,
+                               uint32_t longest);
+
+/* clique_estimates.cu: for a batch that has been built, while the pivoters are idle. */
+uint64_t estimates_bytes(uint64_t bands);
+bool pivoting_is_faster(struct gpu_stream *stream, struct arrays *arrays,
+                        const struct matrices *matrices, const struct clique_pivoters *pivoters);
 
 /* clique_subsets.cu */
 /* Takes one frame's untried members from the warp that has the most work left. The root is 0 if

@@ -7,15 +7,17 @@
 #include "gpu/match/wide.cuh"
 
 extern "C" {
+#include "jobs/cliques/leaves.h"
 #include "jobs/match/staging.h"
 }
 
 /* Cliques that were split off from under one root: those of `size` vertices, counting the root,
- * among some members of its list. */
+ * among some members of its list. With a `size` of 0 it is a frame of the pivoting. */
 enum { SUBSET_WORDS = 64 };
 
 struct clique_subset {
     uint32_t root, size; /* A root of 0, which has no list, says that there is no subset. */
+    uint32_t held, pivots;
     uint32_t members[SUBSET_WORDS];
 };
 
@@ -27,6 +29,7 @@ struct pass {
     struct census_query query;
     uint64_t spare_bytes;
     bool is_distributed;
+    struct leaf_table *leaves; /* On the host; NULL unless cliques of every size are counted. */
 
     int sum;                  /* The one that this pass is for, or the first of several. */
     struct count *sums;       /* All of the census's. */

@@ -117,6 +117,14 @@ static inline unsigned __reduce_add_sync(unsigned mask, unsigned value)
     return sum;
 }
 
+static inline unsigned __reduce_max_sync(unsigned mask, unsigned value)
+{
+    const uint64_t *values = simt_exchange(mask, value);
+    for (int lane = 0; lane < 32; lane++)
+        value = values[lane] > value ? (unsigned)values[lane] : value;
+    return value;
+}
+
 /* The instruction mma.m16n8k128.and.popc; see gpu/bit_product.cuh. */
 static inline void simt_add_common_bits(uint32_t (&sums)[2][2], uint32_t first_left,
                                         uint32_t second_left, uint32_t right)
