@@ -6,7 +6,7 @@
 #pragma once
 
 #include "query/count.h"
-#include "runtime/portable.h"
+#include "query/roles.h"
 
 enum census_sum {
     /* Over edges: see census_edge_term(). */
@@ -56,6 +56,7 @@ struct census_query {
     uint32_t sums; /* A mask. */
     uint32_t size;
     bool every_size; /* SUM_CLIQUES, alone, gives a table of the cliques of up to `size`. */
+    struct clique_roles roles; /* For SUM_CLIQUES alone. */
 };
 
 static inline bool asks_for(struct census_query query, enum census_sum sum)

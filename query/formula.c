@@ -128,12 +128,35 @@ static struct census_query census_for(const struct formula *formula, int vertice
     return census;
 }
 
+static const struct formula *clique_formula(void)
+{
+    const struct formula *formula = formulas;
+    while (strcmp(formula->name, "clique") != 0)
+        formula++;
+    return formula;
+}
+
+/* For a pattern with labels, arcs or pins. */
+static const struct formula *find_with_roles(const struct pattern *pattern,
+                                             struct census_query *census)
+{
+    struct census_query cliques = {1U << SUM_CLIQUES, pattern->vertices};
+    for (int vertex = 0; vertex < pattern->vertices; vertex++)
+        if (pattern->pins[vertex] != NO_PIN ||
+            mask_size(pattern->joined[vertex]) + 1 < pattern->vertices)
+            return NULL;
+    if (pattern->vertices < 4 || !clique_roles_of(pattern, &cliques.roles))
+        return NULL;
+    *census = cliques;
+    return clique_formula();
+}
+
 const struct formula *formula_find(const struct pattern *pattern, struct census_query *census)
 {
     for (int vertex = 0; vertex < pattern->vertices; vertex++)
         if (pattern->arcs[vertex] || pattern->labels[vertex] != NO_LABEL ||
             pattern->pins[vertex] != NO_PIN || pattern->lists[vertex].count)
-            return NULL;
+            return find_with_roles(pattern, census);
     struct outline outline = outline_of(pattern->joined, pattern->vertices);
     for (size_t i = 0; i < sizeof formulas / sizeof *formulas; i++) {
         const struct formula *formula = &formulas[i];
@@ -144,14 +167,6 @@ const struct formula *formula_find(const struct pattern *pattern, struct census_
         }
     }
     return NULL;
-}
-
-static const struct formula *clique_formula(void)
-{
-    const struct formula *formula = formulas;
-    while (strcmp(formula->name, "clique") != 0)
-        formula++;
-    return formula;
 }
 
 const struct formula *formula_for_every_clique(uint32_t max_size, struct census_query *census)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import Client, Daemon, wait_until
+from match_oracle import Graph, Pattern
 from tables import parse_csv, parse_jsonl, parse_npy
 
 Edges = Sequence[tuple[int, int]]
@@ -66,6 +67,92 @@ def test_seeded_graphs_agree_with_a_recurrence(
         for size in 7, len(expected) - 2:
             found = client.call("match", graph="g", pattern=f"clique{size}")["subgraphs"]
             assert int(found) == [*expected, 0, 0][size]
+
+
+def embeddings_of_clique(graph: Graph, pattern: Pattern) -> int:
+    def mask(fits: Callable[[int], object]) -> int:
+        return sum(1 << x for x in graph.vertices if fits(x))
+
+    @functools.cache
+    def beside(u: str, y: int, v: str) -> int:
+        return mask(lambda x: pattern.allows(u, v, (y, x) in graph.arcs, (x, y) in graph.arcs))
+
+    def own(v: str) -> int:
+        label, ids = pattern.labels.get(v), pattern.pins.get(v, graph.vertices)
+        return mask(lambda x: label in (None, graph.labels[x]) and x in ids)
+
+    def count(names: str, candidates: list[int]) -> int:
+        if len(names) == 1 or not all(candidates):
+            return candidates[0].bit_count() if all(candidates) else 0
+        later = list(zip(names[1:], candidates[1:], strict=True))
+        return sum(
+            count(names[1:], [those & beside(names[0], y, v) for v, those in later])
+            for y in graph.vertices
+            if candidates[0] >> y & 1
+        )
+
+    return count(pattern.names, list(map(own, pattern.names)))
+
+
+def dressed_graph(draw: random.Random, vertices: int, density: float, directed: bool) -> Graph:
+    arcs = set()
+    for u, v in clique_edges(vertices):
+        if draw.random() < density:
+            arcs |= draw.choice([{(u, v)}, {(v, u)}, {(u, v), (v, u)}][2 * (not directed) :])
+    return Graph(list(range(vertices)), arcs, {v: "AABC"[v % 4] for v in range(vertices)}, directed)
+
+
+def dressed_clique(draw: random.Random, graph: Graph, size: int, turn: int) -> Pattern:
+    """By turns its vertices are all alike, fall in two groups, or are drawn one by one."""
+    names = "abcdefgh"[:size]
+    kinds = draw.choice([["-"], ["->"], ["-", "-", "<->", "<-"]]) if graph.directed else ["-"]
+    group = {v: draw.randrange([1, 2, size][turn % 3]) for v in names}
+    links = {pair: draw.choice(kinds) for pair in itertools.product(range(size), repeat=2)}
+    if turn % 3 == 0:
+        links[0, 0] = "<->" if graph.directed and turn % 2 else "-"
+    labels = [draw.choice(["A", "B", None]) if i else "A" for i in range(size)]
+    ids = draw.sample(graph.vertices, len(graph.vertices) * 3 // 4)
+    return Pattern(
+        names,
+        {(u, v): links[group[u], group[v]] for u, v in itertools.combinations(names, 2)},
+        {v: labels[group[v]] for v in names if labels[group[v]] and turn % 4 != 1},
+        {v: ids for v in names if turn % 4 == 1 and group[v] == group["a"]},
+        induced=draw.random() < 0.4,
+    )
+
+
+# Short lists in words and hubs in rows of bits; then neither; and then only some of each.
+ROLE_TUNINGS = [
+    "heavy_degree=4",
+    "small_clique_list=2,hub_row_bytes=0,frame_words=0,slice_us=200,pivot_size=5",
+    "small_clique_list=9,heavy_degree=4,hub_row_bytes=1",
+]
+
+
+@pytest.mark.parametrize("directed", [True, False])
+@pytest.mark.parametrize("seed", range(len(ROLE_TUNINGS)))
+def test_labels_arcs_and_lists_agree_with_brute_force(
+    start_daemon: Callable[..., Daemon], engine: str, seed: int, directed: bool
+) -> None:
+    draw = random.Random(seed)
+    client = start_daemon(engine, env={"GQD_TUNING": ROLE_TUNINGS[seed]}).connect()
+    counts = []
+    for vertices, density, sizes in (64, 0.45, (4, 5, 4, 5)), (11 + 5 * directed, 0.96, (6, 7, 6, 8)):
+        graph = dressed_graph(draw, vertices, density, directed)
+        graph.load(client)
+        for turn, size in enumerate(sizes, seed + vertices):
+            pattern = dressed_clique(draw, graph, size, turn)
+            result = client.call("match", **pattern.params())
+            counts.append(embeddings_of_clique(graph, pattern))
+            assert (result["embeddings"], result["strategy"]) == (counts[-1], "formula"), pattern
+    assert sum(map(bool, counts)) >= 3
+
+
+def test_a_role_that_few_vertices_can_take_is_searched_for(connection: Client) -> None:
+    connection.call("graph.load", graph="g", edges=[*clique_edges(6), *enumerate(range(1, 2000))])
+    for ids, strategy in ([0, 1], "search"), (list(range(100)), "formula"):
+        result = connection.call("match", graph="g", pattern="clique4", pin={"a": ids})
+        assert (result["subgraphs"], result["strategy"]) == (10 * min(len(ids), 6), strategy)
 
 
 def test_an_updated_graph(client: Client) -> None:

@@ -3,6 +3,7 @@
 #include "cpu/graph/fingerprint.h"
 #include "cpu/match/census/cliques.h"
 #include "cpu/match/census/cycles.h"
+#include "cpu/match/census/roles.h"
 #include "cpu/match/census/terms.h"
 #include "cpu/triangles/triangles.h"
 
@@ -46,6 +47,9 @@ uint64_t census_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *g
     if (asks_for(query, SUM_CLIQUES))
         working += hub_rows_bytes(tuning, graph, ORIENT_DEGREE) +
                    cliques_bytes(tuning, &dag, query, match->spare_bytes);
+    struct index_cost roles =
+        query.roles.count ? role_graph_cost(graph, &query.roles) : (struct index_cost){0};
+    working += roles.kept + roles.scratch;
     struct index_cost indexes = query.sums & CYCLE_SUMS ? ordered_cost(tuning, graph, NULL)
                                                         : dag_cost(tuning, graph, ORIENT_DEGREE);
     return index_cost_peak(indexes, array_bytes(1, sizeof(struct census)) + working);
@@ -65,6 +69,8 @@ struct census *census_start(struct call *call, struct arrays *arrays, struct cpu
                                  .dag = dag_get(call, graph, ORIENT_DEGREE)};
     if (input.dag && asks_for(query, SUM_CLIQUES))
         input.hubs = hub_rows_get(call, graph, ORIENT_DEGREE, input.dag);
+    if (query.roles.count)
+        input.roles = role_graph_get(call, arrays, graph, match);
     const struct ordered_csr *ordered = query.sums & CYCLE_SUMS ? ordered_get(call, graph) : NULL;
     struct census *census = arrays_add_zeroed(call, arrays, 1, sizeof *census);
     if (!census)

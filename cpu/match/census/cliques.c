@@ -5,6 +5,7 @@
 #include "cpu/match/census/cliques.h"
 
 #include "cpu/match/census/pivots.h"
+#include "cpu/match/census/roles.h"
 #include "cpu/sets/search.h"
 
 #include <math.h>
@@ -27,7 +28,7 @@ struct candidates {
 
 /* Picks go from the highest down, so the counts on a stack tell which members were picked. A branch
  * is a stack's counts, and leaves only its last level anything to pick. */
-enum { BRANCH_ROOT, BRANCH_DEPTH, BRANCH_UNPICKED, BRANCH_COUNTS };
+enum { BRANCH_ROOT, BRANCH_DEPTH, BRANCH_UNPICKED, BRANCH_ROLE, BRANCH_COUNTS };
 /* With a depth of 0, it is a frame of the pivoting. */
 enum { BRANCH_HELD = BRANCH_DEPTH + 1, BRANCH_PIVOTS, BRANCH_CANDIDATES };
 enum { FRAME_WORDS = (BRANCH_WORDS - BRANCH_CANDIDATES) / 2 };
@@ -35,9 +36,11 @@ enum { FRAME_WORDS = (BRANCH_WORDS - BRANCH_CANDIDATES) / 2 };
 struct clique_worker {
     alignas(CACHE_LINE) uint128_t found;
     struct root_batch roots;
-    uint32_t root;
+    uint32_t root, role;
+    uint32_t roles_left; /* That the root has yet to take. */
 
-    struct span members; /* The root's list. Bits and rows stand for indices into it. */
+    struct span members; /* The root's list. Without roles, rows stand for indices into it. */
+    struct role_rows rows;
     struct bitset marks; /* The members, while rows are missing. */
     struct matches matches;
     struct bit_matrix matrix;
@@ -53,6 +56,8 @@ struct clique_worker {
 struct cliques {
     const struct dag *dag;
     const struct hub_rows *hubs;
+    const struct role_graph *roles; /* Or NULL. */
+    bool has_parts;                 /* A clique has one row from each part of a matrix. */
     const struct set_kernels *kernels;
     uint32_t size; /* The least that is wanted. */
     uint32_t burst_steps;
@@ -66,31 +71,35 @@ struct cliques {
 struct layout {
     uint64_t marks, matches, ids; /* In 32-bit words; `ids` is two of each of the others. */
     uint64_t row, bits;           /* In 64-bit words; `bits` is the stack and then the matrix. */
+    uint64_t role_members;
 };
 
-static struct layout layout_of(const struct csr *dag)
+static struct layout layout_of(const struct csr *dag, const struct clique_roles *roles)
 {
+    uint64_t rows = dag->longest * larger(role_parts(roles), 1);
     struct layout layout = {
         .marks = (uint64_t)blocks_through(dag->vertices) * BLOCK_WORDS,
         .matches = round_up((uint64_t)dag->longest + MATCHES_SLACK, BLOCK_WORDS),
-        .row = divide_up(dag->longest, ROW_WORD_BITS),
+        .row = divide_up(rows, ROW_WORD_BITS),
+        .role_members = roles->count ? dag->longest : 0,
     };
     layout.ids = 2 * (layout.marks + layout.matches);
     layout.bits =
-        round_up(layout.row * (MAX_PATTERN_VERTICES + dag->longest), CACHE_LINE / sizeof(uint64_t));
+        round_up(layout.row * (MAX_PATTERN_VERTICES + rows), CACHE_LINE / sizeof(uint64_t));
     return layout;
 }
 
 static bool may_pivot(struct census_query query)
 {
-    return query.every_size || query.size > 4;
+    return query.every_size || (query.size > 4 && query.roles.count <= 1);
 }
 
 static uint64_t worker_bytes(const struct csr *dag, struct census_query query)
 {
-    struct layout layout = layout_of(dag);
+    struct layout layout = layout_of(dag, &query.roles);
     return array_bytes(1, sizeof(struct clique_worker)) +
            array_bytes(layout.ids, sizeof(uint32_t)) + array_bytes(layout.bits, sizeof(uint64_t)) +
+           array_bytes(layout.role_members, sizeof(uint32_t) + sizeof(struct member_rows)) +
            (may_pivot(query) ? pivoter_bytes(clique_sizes_of(query), dag->longest) : 0);
 }
 
@@ -112,7 +121,7 @@ static uint32_t locate_neighbours(const struct cliques *cliques, const struct cl
     uint32_t member = worker->members.ids[index];
     struct span before = {worker->members.ids, index};
     struct matches at = worker->matches;
-    if (member < cliques->hubs->count)
+    if (member < cliques->hubs->count && !(cliques->roles && cliques->roles->arcs))
         return cliques->kernels->and_locate(worker->marks, hub_row(cliques->hubs, member),
                                             blocks_through(before.ids[index - 1]), at.in_a);
     return search_beats_probing(before, below)
@@ -120,16 +129,35 @@ static uint32_t locate_neighbours(const struct cliques *cliques, const struct cl
                : cliques->kernels->probe_locate(worker->marks, below, at);
 }
 
+/* How many of the lowest candidates cannot be picked with so many others still to come. */
+static inline uint32_t too_low(const struct cliques *cliques, const struct clique_worker *worker,
+                               const struct candidates *candidates, uint32_t others)
+{
+    if (!cliques->has_parts)
+        return others;
+    uint32_t end = smaller(worker->rows.part_starts[others], candidates->words * ROW_WORD_BITS);
+    uint32_t count = 0;
+    for (uint32_t bit = 0; bit < end; bit += ROW_WORD_BITS)
+        count += __builtin_popcountll(candidates->bits[bit / ROW_WORD_BITS]
+                                      << minus(bit + ROW_WORD_BITS, end));
+    return larger(count, others);
+}
+
 /* open_root(), fill_row(), mirror_row() and pick_next() return the steps that they took. */
 
 static uint64_t open_root(const struct cliques *cliques, struct clique_worker *worker,
-                          uint32_t root)
+                          uint32_t root, uint32_t role)
 {
     struct span members = list_of(&cliques->dag->csr, root);
+    uint32_t steps = members.length;
+    if (cliques->roles && members.length >= cliques->size - 1)
+        members = role_rows_list(cliques->roles, root, role, &worker->rows);
     if (members.length < cliques->size - 1)
-        return 0;
-    uint32_t words = divide_up(members.length, ROW_WORD_BITS);
+        return steps;
+    uint32_t rows = cliques->roles ? worker->rows.part_starts[MAX_ROLES - 1] : members.length;
+    uint32_t words = divide_up(rows, ROW_WORD_BITS);
     worker->root = root;
+    worker->role = role;
     worker->members = members;
     worker->matrix.stride = words;
     worker->rows_filled = worker->rows_mirrored = 0;
@@ -138,11 +166,19 @@ static uint64_t open_root(const struct cliques *cliques, struct clique_worker *w
     bitset_fill(worker->marks, members);
 
     struct candidates *all = &worker->stack[0];
-    *all = (struct candidates){all->bits, words, members.length, cliques->size - 2};
+    *all = (struct candidates){all->bits, words, rows};
     memset(all->bits, 0xff, words * sizeof *all->bits);
-    all->bits[words - 1] >>= words * ROW_WORD_BITS - members.length;
+    all->bits[words - 1] >>= words * ROW_WORD_BITS - rows;
+    all->unpicked = too_low(cliques, worker, all, cliques->size - 2);
     worker->depth = 1;
-    return members.length;
+    return steps;
+}
+
+static void join_row(uint64_t *row, uint32_t index, const uint32_t *columns, uint32_t count)
+{
+    memset(row, 0, (index / ROW_WORD_BITS + 1) * sizeof *row);
+    for (uint32_t i = 0; i < count; i++)
+        row[columns[i] / ROW_WORD_BITS] |= UINT64_C(1) << columns[i] % ROW_WORD_BITS;
 }
 
 static uint64_t fill_row(const struct cliques *cliques, struct clique_worker *worker)
@@ -150,12 +186,11 @@ static uint64_t fill_row(const struct cliques *cliques, struct clique_worker *wo
     uint32_t index = worker->rows_filled++;
     struct span below = list_of(&cliques->dag->csr, worker->members.ids[index]);
     uint32_t count = locate_neighbours(cliques, worker, index, below);
-    uint64_t *row = matrix_row(worker->matrix, index);
-    memset(row, 0, (index / ROW_WORD_BITS + 1) * sizeof *row);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t column = worker->matches.in_a[i];
-        row[column / ROW_WORD_BITS] |= UINT64_C(1) << column % ROW_WORD_BITS;
-    }
+    if (cliques->roles)
+        role_rows_join(cliques->roles, &worker->rows, index, worker->matches, count,
+                       worker->matrix);
+    else
+        join_row(matrix_row(worker->matrix, index), index, worker->matches.in_a, count);
     worker->edges += count;
     if (worker->rows_filled == worker->members.length)
         bitset_empty(worker->marks, worker->members);
@@ -202,7 +237,7 @@ static inline uint64_t pick_next(const struct cliques *cliques, struct clique_wo
     if (rest->count < missing - 1)
         return rest->words;
     if (missing - 1 > 2) {
-        rest->unpicked = missing - 2;
+        rest->unpicked = too_low(cliques, worker, rest, missing - 2);
         worker->depth++;
         return rest->words;
     }
@@ -228,9 +263,11 @@ static void go_to_branch(const struct cliques *cliques, struct clique_worker *wo
 
 static bool pivoting_pays(const struct cliques *cliques, const struct clique_worker *worker)
 {
+    if (!cliques->may_pivot)
+        return false;
     return cliques->leaves || cliques->size >= sizeof PIVOT_PERCENTS / sizeof *PIVOT_PERCENTS ||
-           (cliques->may_pivot && 100 * worker->edges >= PIVOT_PERCENTS[cliques->size] *
-                                                             census_pairs(worker->members.length));
+           100 * worker->edges >=
+               PIVOT_PERCENTS[cliques->size] * census_pairs(worker->members.length);
 }
 
 /* Once the rows are filled. */
@@ -261,10 +298,16 @@ static bool count_cliques(void *context, uint32_t index)
                          : pivoter_run(&worker->pivoter, cliques->burst_steps - steps);
         } else if (worker->depth) {
             steps += pick_next(cliques, worker);
-        } else if (take_root(cliques->stage, cliques->dag, &worker->roots, &root)) {
-            steps += open_root(cliques, worker, root);
-        } else {
+        } else if (worker->roles_left) {
+            steps += open_root(cliques, worker, worker->root,
+                               cliques->roles->roles->of_root[--worker->roles_left]);
+        } else if (!take_root(cliques->stage, cliques->dag, &worker->roots, &root)) {
             return false;
+        } else if (cliques->roles) {
+            worker->root = root;
+            worker->roles_left = cliques->roles->roles->root_count;
+        } else {
+            steps += open_root(cliques, worker, root, 0);
         }
     }
     return true;
@@ -363,6 +406,7 @@ bool cliques_give_branch(void *context, uint32_t branch[BRANCH_WORDS])
         return give_frame(cliques, branch);
     struct candidates *at = &giver->stack[shared];
     branch[BRANCH_ROOT] = giver->root;
+    branch[BRANCH_ROLE] = giver->role;
     branch[BRANCH_DEPTH] = shared + 1;
     branch[BRANCH_UNPICKED] = at->unpicked;
     for (uint32_t level = 0; level < shared; level++)
@@ -373,7 +417,7 @@ bool cliques_give_branch(void *context, uint32_t branch[BRANCH_WORDS])
 
 static bool is_idle(const struct clique_worker *worker)
 {
-    return !worker->depth && !worker->pivoter.depth;
+    return !worker->depth && !worker->pivoter.depth && !worker->roles_left;
 }
 
 /* The first that is idle, or else the last. */
@@ -388,7 +432,7 @@ static struct clique_worker *idlest_worker(const struct cliques *cliques)
 void cliques_take_branch(void *context, const uint32_t branch[BRANCH_WORDS])
 {
     struct clique_worker *taker = idlest_worker(context);
-    open_root(context, taker, branch[BRANCH_ROOT]);
+    open_root(context, taker, branch[BRANCH_ROOT], branch[BRANCH_DEPTH] ? branch[BRANCH_ROLE] : 0);
     if (branch[BRANCH_DEPTH] == 0)
         take_frame(taker, branch);
     else
@@ -407,11 +451,14 @@ static void equip(struct call *call, struct arrays *arrays, struct layout layout
 {
     uint32_t *ids = arrays_add_zeroed(call, arrays, layout.ids, sizeof *ids);
     uint64_t *bits = arrays_add(call, arrays, layout.bits, sizeof *bits);
+    struct member_rows *members =
+        arrays_add(call, arrays, layout.role_members, sizeof(uint32_t) + sizeof *members);
     if (call->failed)
         return;
     uint32_t *matches = ids + 2 * layout.marks;
     *worker = (struct clique_worker){
         .marks = {ids, ids + layout.marks},
+        .rows = {(uint32_t *)(members + layout.role_members), members},
         .matches = {matches, matches + layout.matches},
         .matrix.words = bits + MAX_PATTERN_VERTICES * layout.row,
     };
@@ -432,13 +479,15 @@ struct leaf_table *cliques_start(struct call *call, struct arrays *arrays,
     if (call->failed)
         return NULL;
     for (uint32_t i = 0; i < count; i++) {
-        equip(call, arrays, layout_of(dag), &workers[i]);
+        equip(call, arrays, layout_of(dag, &query.roles), &workers[i]);
         if (may_pivot(query))
             pivoter_equip(call, arrays, sizes, dag->longest, &workers[i].pivoter);
     }
     *cliques =
         (struct cliques){input->dag,
                          input->hubs,
+                         input->roles,
+                         query.roles.count > 1,
                          call->engine->sets,
                          sizes.least,
                          call->tuning->grain,

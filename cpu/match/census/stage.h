@@ -44,6 +44,7 @@ struct census_input {
     const struct dag *dag;          /* By degree. */
     const struct hub_rows *hubs;    /* The dag's; NULL unless cliques are counted. */
     const uint32_t *edge_triangles; /* In the dag's order; NULL unless a sum needs them. */
+    const struct role_graph *roles; /* NULL unless the query has any. */
 };
 
 /* The roots that one worker has claimed. A zeroed value has none. */

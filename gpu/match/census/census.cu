@@ -21,6 +21,10 @@ uint64_t census_bytes(struct gpu_engine *engine, struct graph *graph,
         for_pass = larger(for_pass, pentagons_bytes(graph, query->spare_bytes));
     if (census->sums >> SUM_CLIQUES & 1)
         for_pass = larger(for_pass, cliques_bytes(engine, graph, *census, query->spare_bytes));
+    if (census->roles.count) {
+        struct index_cost cost = role_graph_cost(&engine->tuning, graph, query);
+        for_pass += cost.kept + cost.scratch;
+    }
     if (census->sums & NEEDS_EDGE_TRIANGLES) {
         struct triangle_query total = {STRATEGY_AUTO, ORIENT_DEGREE, PER_GRAPH};
         struct job_args args = {.graph = graph, .query = &total};
@@ -36,8 +40,10 @@ void census_begin(struct gpu_stream *stream, struct census *census, struct graph
                   const struct match_query *query, const struct match_indexes &indexes)
 {
     struct pass *pass = &census->pass;
-    *pass = {indexes.dag,         indexes.csr,        indexes.hubs,         NULL,
-             query->plan->census, query->spare_bytes, query->is_distributed};
+    *pass = {indexes.dag, indexes.csr,         indexes.hubs,       {},
+             NULL,        query->plan->census, query->spare_bytes, query->is_distributed};
+    if (pass->query.roles.count)
+        pass->roles = role_graph_get(stream, &census->arrays, graph, query, indexes);
     if (pass->query.every_size)
         pass->leaves = leaves_new(stream, clique_sizes_of(pass->query), pass->dag.longest);
     if (pass->query.sums & NEEDS_EDGE_TRIANGLES) {
@@ -140,6 +146,7 @@ void census_step(struct gpu_stream *stream, struct census *census, struct match_
 void census_free(struct gpu_stream *stream, struct census *census)
 {
     arrays_free(stream, &census->pass.arrays);
+    arrays_free(stream, &census->arrays);
     free(census->pass.leaves);
     if (census->triangles)
         gpu_triangles.close(&stream->base, &census->triangles->base);

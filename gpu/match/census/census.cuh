@@ -9,6 +9,7 @@ struct census {
     struct triangle_run *triangles;
     struct census_staging staging;
     struct pass pass;
+    struct arrays arrays; /* Those that outlast a pass. */
     union {
         struct cliques cliques;
         struct squares_view squares;

@@ -137,7 +137,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
         if (!root || random_below(&random, 1U << 30) >= chance * (1U << 30))
             continue;
         struct square square = square_of(matrices, root);
-        uint32_t members = successors(matrices.dag, root).length;
+        uint32_t members = rows_of(matrices, root);
         open_root(own_stack(pivoters), root, members);
         if (!IS_FOR_WALK) {
             steps += estimate_pivoting(pivoters, square, random) / chance / square.words;

@@ -27,32 +27,6 @@ static __forceinline__ __device__ uint32_t look_up_rows(struct hub_rows hubs, ui
     return mine;
 }
 
-/* Lane i gets bit i of every lane. */
-static __forceinline__ __device__ uint32_t transpose_tile(uint32_t bits)
-{
-#pragma unroll
-    for (uint32_t width = 16, low = 0xffff; width; width /= 2, low ^= low << width) {
-        uint32_t other = __shfl_xor_sync(WHOLE_WARP, bits, (int)width);
-        bits = warp_lane() & width ? (bits & ~low) | (other >> width & low)
-                                   : (bits & low) | (other << width & ~low);
-    }
-    return bits;
-}
-
-/* Copies a band that this warp has just made to the square, and mirrors it. */
-static __forceinline__ __device__ void mirror_band(const struct matrices &matrices,
-                                                   struct band band)
-{
-    struct square square = square_of(matrices, band.root);
-    uint32_t row = band.index * 32 + warp_lane();
-    const uint32_t *tiles = matrix_of(matrices, band.root) + row_start(row);
-    for (uint32_t word = 0; word <= band.index; word++) {
-        uint32_t bits = tiles[word * TILE_WORDS], mirrored = transpose_tile(bits);
-        square_row(square, word * 32 + warp_lane())[band.index * TILE_WORDS] = mirrored;
-        square_row(square, row)[word * TILE_WORDS] = word < band.index ? bits : bits | mirrored;
-    }
-}
-
 static __forceinline__ __device__ void build_band(const struct matrices &matrices,
                                                   struct hub_rows hubs, struct band band)
 {

@@ -247,7 +247,7 @@ static __forceinline__ __device__ bool take_work(const struct matrices &matrices
         if (task)
             copy_frame(at->stack, task, *task, at->square.words);
         else
-            open_root(at->stack, root, successors(matrices.dag, root).length);
+            open_root(at->stack, root, rows_of(matrices, root));
     }
     return true;
 }
@@ -337,9 +337,8 @@ uint64_t pivoters_bytes(const struct gpu_engine *engine, struct clique_sizes siz
            leaves_bytes(leaves_rows(sizes, longest), longest + 1);
 }
 
-struct clique_pivoters pivoters_new(struct gpu_stream *stream, struct pass *pass)
+struct clique_pivoters pivoters_new(struct gpu_stream *stream, struct pass *pass, uint32_t longest)
 {
-    uint32_t longest = pass->dag.longest;
     struct arrays *arrays = &pass->arrays;
     struct clique_sizes sizes = clique_sizes_of(pass->query);
     struct clique_pivoters pivoters = {sizes,

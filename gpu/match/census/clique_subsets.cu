@@ -86,7 +86,7 @@ static __global__ void mask_rows(const __grid_constant__ struct matrices matrice
                                  const __grid_constant__ struct clique_subset subset)
 {
     uint32_t row = (uint32_t)thread_index();
-    if (row >= successors(matrices.dag, subset.root).length)
+    if (row >= rows_of(matrices, subset.root))
         return;
     uint32_t *words = matrix_of(matrices, subset.root) + row_start(row);
     bool is_member = row / 32 < SUBSET_WORDS && subset.members[row / 32] >> row % 32 & 1;

@@ -46,27 +46,46 @@ static __forceinline__ __device__ uint32_t sum_where_joined(const struct common_
     return found;
 }
 
-/* Returns this lane's part of the count. `words` is the most that any quad's rows have. The whole
- * warp must call it. */
+/* Where a matrix has parts, the last two vertices come from the first two: the very last from below
+ * `end_word`, and the other from these bands. */
+struct tail_bounds {
+    uint32_t end_word, first_band, end_band;
+};
+
+/* `starts` is read only if there are parts. `words` is the most that any quad's rows have. */
+template <bool HAS_PARTS>
+static __forceinline__ __device__ struct tail_bounds tail_bounds_of(const uint32_t *starts,
+                                                                    uint32_t words)
+{
+    if (!HAS_PARTS)
+        return {words, 0, words};
+    return {smaller((starts[1] + 31) / 32, words), starts[1] / 32,
+            smaller((starts[2] + 31) / 32, words)};
+}
+
+/* Returns this lane's part of the count. The whole warp must call it. */
+template <bool HAS_PARTS>
 static __forceinline__ __device__ uint64_t count_tails(const uint32_t *matrix,
                                                        const uint32_t *members,
                                                        struct tail_row first,
-                                                       struct tail_row second, uint32_t words)
+                                                       struct tail_row second,
+                                                       struct tail_bounds bounds)
 {
     uint64_t found = 0;
-    for (uint32_t held = 0; held < words; held += HELD_WORDS) {
+    for (uint32_t held = 0; held < bounds.end_word; held += HELD_WORDS) {
         uint32_t left[HELD_STEPS][2] = {};
 #pragma unroll
         for (uint32_t step = 0; step < HELD_STEPS; step++) {
-            if (step && held + step * QUAD_LANES >= words)
+            if (step && held + step * QUAD_LANES >= bounds.end_word)
                 break;
             uint32_t word = held + step * QUAD_LANES + quad_lane();
             left[step][0] = joined_members(first, members, word);
             left[step][1] = joined_members(second, members, word);
         }
+        uint32_t band = HAS_PARTS ? larger(held, bounds.first_band) : held;
         const uint32_t *tiles =
-            matrix + (tiles_before_band(held) + held + quad_lane()) * TILE_WORDS + 4 * quad_index();
-        for (uint32_t band = held; band < words; band++, tiles += band * TILE_WORDS) {
+            matrix + (tiles_before_band(band) + held + quad_lane()) * TILE_WORDS + 4 * quad_index();
+        for (; band < bounds.end_band; band++, tiles += band * TILE_WORDS) {
             if (members && !members[band])
                 continue;
             uint32_t first_joined = joined_members(first, members, band);
@@ -75,7 +94,7 @@ static __forceinline__ __device__ uint64_t count_tails(const uint32_t *matrix,
 #pragma unroll
             for (uint32_t step = 0; step < HELD_STEPS; step++) {
                 uint32_t word = held + step * QUAD_LANES;
-                if (step && word > band)
+                if (step && (word > band || (HAS_PARTS && word >= bounds.end_word)))
                     break;
                 uint4 right = word + quad_lane() <= band
                                   ? __ldg((const uint4 *)(tiles + step * QUAD_LANES * TILE_WORDS))

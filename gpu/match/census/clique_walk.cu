@@ -27,6 +27,7 @@ struct walk {
     uint32_t frames; /* In use. */
     uint32_t started, cycles, effort;
     uint64_t found;
+    const uint32_t *starts; /* Of the matrix's parts, if it has any. */
 };
 
 /* The same for the whole warp. */
@@ -86,6 +87,7 @@ static __forceinline__ __device__ uint32_t list_last_members(const uint32_t *mem
 
 /* Each of these two works on the top frame until it must stop or go deeper, and returns the frame's
  * new limit, or NOT_FOUND if it is spent. */
+template <bool HAS_PARTS>
 static __forceinline__ __device__ uint32_t count_triangles(struct walk *walk, const uint32_t *frame,
                                                            bool *must_stop)
 {
@@ -93,24 +95,30 @@ static __forceinline__ __device__ uint32_t count_triangles(struct walk *walk, co
         uint32_t count = list_last_members(frame + 1, limit, walk->rows);
         if (count < 3) /* They have no triangle, and no member comes before them. */
             return NOT_FOUND;
+        if (HAS_PARTS && walk->rows[0] < walk->starts[2])
+            return NOT_FOUND;
         uint32_t first = quad_index(), second = first + QUADS, words = walk->rows[0] / 32 + 1;
-        walk->found += count_tails(
+        walk->found += count_tails<HAS_PARTS>(
             walk->matrix, frame + 1, tail_row_of(walk->matrix, walk->rows[first], first < count),
-            tail_row_of(walk->matrix, walk->rows[second], second < count), words);
+            tail_row_of(walk->matrix, walk->rows[second], second < count),
+            tail_bounds_of<HAS_PARTS>(walk->starts, words));
         limit = walk->rows[count - 1];
         *must_stop = time_is_up(walk, (words + 4) * (words + 4));
-        if (count < TAIL_ROWS)
+        if (count < TAIL_ROWS || (HAS_PARTS && limit <= walk->starts[2]))
             return NOT_FOUND;
         if (*must_stop)
             return limit;
     }
 }
 
+template <bool HAS_PARTS>
 static __forceinline__ __device__ uint32_t choose_in_turn(struct walk *walk, const uint32_t *frame,
                                                           bool *must_stop, bool *goes_deeper)
 {
     uint32_t row = frame[0];
     while (!*goes_deeper && !*must_stop && (row = last_member_below(frame + 1, row)) != NOT_FOUND) {
+        if (HAS_PARTS && row < walk->starts[walk->last_frame - walk->frames + 3])
+            return NOT_FOUND;
         *goes_deeper = choose(walk, frame + 1, row);
         *must_stop = time_is_up(walk, row / 32 + 4);
     }
@@ -118,14 +126,14 @@ static __forceinline__ __device__ uint32_t choose_in_turn(struct walk *walk, con
 }
 
 /* Walks until the stack is empty. False if the time runs out first. */
-static __forceinline__ __device__ bool walk_on(struct walk *walk)
+template <bool HAS_PARTS> static __forceinline__ __device__ bool walk_on(struct walk *walk)
 {
     while (walk->frames) {
         uint32_t *frame = walk->stack + (walk->frames - 1) * walk->frame_words;
         bool goes_deeper = false, must_stop = false;
         uint32_t limit = walk->frames > walk->last_frame
-                             ? count_triangles(walk, frame, &must_stop)
-                             : choose_in_turn(walk, frame, &must_stop, &goes_deeper);
+                             ? count_triangles<HAS_PARTS>(walk, frame, &must_stop)
+                             : choose_in_turn<HAS_PARTS>(walk, frame, &must_stop, &goes_deeper);
         if (limit == NOT_FOUND) {
             walk->frames--;
         } else {
@@ -141,13 +149,17 @@ static __forceinline__ __device__ bool walk_on(struct walk *walk)
 }
 
 /* False if the time ran out first. */
+template <bool HAS_PARTS>
 static __forceinline__ __device__ bool walk_band(struct walk *walk, struct band_cursor *cursor)
 {
-    while (walk_on(walk)) {
+    while (walk_on<HAS_PARTS>(walk)) {
         int left = warp_lane() == 0 ? atomicAdd(&cursor->rows_left, -1) : 0;
         if ((left = __shfl_sync(WHOLE_WARP, left, 0)) <= 0)
             return true;
-        walk->frames += choose(walk, NULL, cursor->first_row + left - 1);
+        uint32_t row = cursor->first_row + left - 1;
+        if (HAS_PARTS && row < walk->starts[walk->last_frame + 3])
+            return true;
+        walk->frames += choose(walk, NULL, row);
     }
     return false;
 }
@@ -181,13 +193,15 @@ static __device__ bool take_band(const struct matrices &matrices,
         bool is_strip = ticket < walkers.cut_bands * STRIPS;
         uint32_t first_row = (uint32_t)(band - matrices.band_starts[root]) * 32 +
                              (is_strip ? (uint32_t)ticket % STRIPS * STRIP_ROWS : 0);
-        int rows = (int)(successors(matrices.dag, root).length - first_row);
+        if (walkers.has_parts && first_row + 32 <= part_starts(matrices, root)[walkers.size - 2])
+            continue;
+        int rows = (int)(rows_of(matrices, root) - first_row);
         *cursor = {root, first_row, smaller(rows, is_strip ? (int)STRIP_ROWS : 32)};
         return true;
     }
 }
 
-template <bool STACK_IS_SHARED>
+template <bool STACK_IS_SHARED, bool HAS_PARTS>
 static __global__ void __launch_bounds__(BLOCK_THREADS, RESIDENT_BLOCKS)
     walk_matrices(const __grid_constant__ struct matrices matrices, struct clique_walkers walkers,
                   uint32_t cycles)
@@ -218,7 +232,9 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, RESIDENT_BLOCKS)
     do {
         if (cursor.root) /* Vertex 0 has no list, so this says that the block has a band. */
             walk.matrix = matrix_of(matrices, cursor.root);
-        if (cursor.root && !walk_band(&walk, &cursor) && warp_lane() == 0)
+        if (HAS_PARTS && cursor.root)
+            walk.starts = part_starts(matrices, cursor.root);
+        if (cursor.root && !walk_band<HAS_PARTS>(&walk, &cursor) && warp_lane() == 0)
             atomicAdd(&stopped_warps, 1U);
         __syncthreads();
         if (threadIdx.x == 0) {
@@ -261,21 +277,23 @@ uint64_t walkers_bytes(const struct gpu_engine *engine, uint32_t size, uint32_t 
         one, smaller(one * engine->multiprocessors * MOST_BLOCKS_PER_MULTIPROCESSOR, spare_bytes));
 }
 
-static auto kernel_for(const struct gpu_stream *stream, uint32_t stack_words)
+static auto kernel_for(const struct gpu_stream *stream, const struct clique_walkers *walkers)
 {
-    return stack_words <= stream->tuning->frame_words ? walk_matrices<true> : walk_matrices<false>;
+    bool is_shared = walkers->stack_words <= stream->tuning->frame_words;
+    if (walkers->has_parts)
+        return is_shared ? walk_matrices<true, true> : walk_matrices<false, true>;
+    return is_shared ? walk_matrices<true, false> : walk_matrices<false, false>;
 }
 
 struct clique_walkers walkers_new(struct gpu_stream *stream, struct pass *pass, uint32_t size,
-                                  uint64_t bands)
+                                  uint32_t longest, uint64_t bands)
 {
-    uint32_t longest = pass->dag.longest;
     uint64_t affordable = walkers_bytes(stream->engine, size, longest, pass->spare_bytes) /
                           block_bytes(size, longest);
-    struct clique_walkers walkers = {size, 0, (size - 4) * frame_words(longest),
-                                     frame_words(longest)};
+    struct clique_walkers walkers = {size, pass->query.roles.count > 1, 0,
+                                     (size - 4) * frame_words(longest), frame_words(longest)};
     walkers.blocks = resident_blocks(
-        stream, kernel_for(stream, walkers.stack_words), BLOCK_THREADS,
+        stream, kernel_for(stream, &walkers), BLOCK_THREADS,
         (uint32_t)smaller(affordable, pass->is_distributed ? bands * STRIPS : bands));
     walkers.cut_bands = pass->is_distributed ? walkers.blocks * stream->tuning->cut_bands : 0;
     walkers.cursors = arrays_add_zeroed<struct band_cursor>(stream, &pass->arrays, walkers.blocks);
@@ -302,8 +320,8 @@ double walkers_slice(struct gpu_stream *stream, const struct matrices *matrices,
                      struct clique_walkers *walkers, struct count *total)
 {
     stream_give_way(stream);
-    launch(stream, kernel_for(stream, walkers->stack_words), walkers->blocks, BLOCK_THREADS,
-           *matrices, *walkers, stream->engine->slice_cycles);
+    launch(stream, kernel_for(stream, walkers), walkers->blocks, BLOCK_THREADS, *matrices, *walkers,
+           stream->engine->slice_cycles);
     struct walk_totals totals = stream_read(stream, walkers->totals);
     stream_zero(stream, &walkers->totals->found, sizeof totals - sizeof totals.tickets);
     count_add_wide(total, totals.found);

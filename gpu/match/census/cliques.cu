@@ -3,15 +3,14 @@
 
 #include "gpu/sort/primitives.cuh"
 
-enum { TILE_BYTES = TILE_WORDS * sizeof(uint32_t) };
-
 static __global__ void size_matrices(struct dag dag, struct portion roots, uint32_t least_length,
                                      uint64_t *tiles, uint64_t *bands)
 {
     uint64_t root = thread_index();
     if (root > dag.vertices)
         return;
-    uint32_t length = root < dag.vertices ? successors(dag, (uint32_t)root).length : 0;
+    uint32_t length =
+        root < dag.vertices ? (uint32_t)(dag.offsets[root + 1] - dag.offsets[root]) : 0;
     bands[root] = length >= least_length && portion_has(roots, root) ? divide_up(length, 32) : 0;
     tiles[root] = tiles_before_band(bands[root]);
 }
@@ -27,18 +26,22 @@ static __global__ void list_bands(uint32_t vertices, const uint64_t *band_starts
 
 struct ways {
     bool walks, pivots; /* If both, estimates decide for each batch. */
+    bool has_roles;
 };
 
-static struct ways ways_for(const struct tuning *tuning, struct census_query query)
+/* Rows of one role are never joined, so with several roles there is nothing to pivot on. */
+static struct ways ways_for(const struct tuning *tuning, const struct census_query *query)
 {
-    if (query.every_size || query.size >= tuning->pivot_size)
-        return {false, true};
-    return {query.size > 4, query.size > 4 && tuning->pivot_percent};
+    bool may_pivot = query->size > 4 && query->roles.count <= 1, has_roles = query->roles.count;
+    if (query->every_size || (may_pivot && query->size >= tuning->pivot_size))
+        return {false, true, has_roles};
+    return {query->size > 4, may_pivot && tuning->pivot_percent, has_roles};
 }
 
-static uint64_t tile_bytes(struct ways ways)
+/* With what goes with it. There are no more bands than tiles. */
+static uint64_t tile_words(struct ways ways)
 {
-    return TILE_BYTES * (ways.pivots ? 1 + SQUARE_TILES : 1);
+    return TILE_WORDS * (ways.pivots ? 1 + SQUARE_TILES : 1) + ways.has_roles * ROLE_BAND_WORDS;
 }
 
 /* In tiles. */
@@ -46,27 +49,16 @@ static uint64_t capacity_for(struct ways ways, uint32_t longest, uint64_t all_ti
                              uint64_t spare_bytes)
 {
     return larger(tiles_before_band(divide_up(longest, 32)),
-                  smaller(all_tiles, spare_bytes / tile_bytes(ways)));
+                  smaller(all_tiles, spare_bytes / sizeof(uint32_t) / tile_words(ways)));
 }
 
-static void begin(struct gpu_stream *stream, struct pass *pass, struct cliques *cliques)
+/* Gives each root that has at least so many members its place among the bands and the tiles. */
+static void lay_out(struct gpu_stream *stream, struct pass *pass, struct cliques *cliques,
+                    struct ways ways, uint32_t least_length)
 {
-    const struct dag &dag = pass->dag;
     struct matrices *matrices = &cliques->matrices;
-    uint32_t size = pass->query.every_size ? 2 : pass->query.size; /* The least that is wanted. */
-    struct ways ways = ways_for(stream->tuning, pass->query);
-    cliques->has_begun = true;
-    if (ways.walks || !ways.pivots)
-        cliques->small_length = small_cliques_length(stream->tuning, size);
-    portion_end_at(&pass->portions[SMALL_TASKS],
-                   size - 1 <= cliques->small_length ? small_cliques_tasks(&dag) : 0);
-    uint32_t least_length = larger(cliques->small_length + 1, size - 1);
-    portion_end_at(&pass->portions[ROOTS], dag.longest < least_length ? 0 : dag.vertices);
-    if (!portion_count(pass->portions[ROOTS]))
-        return;
-
+    const struct dag &dag = matrices->dag;
     uint64_t rows = (uint64_t)dag.vertices + 1;
-    matrices->dag = dag;
     matrices->tile_starts = arrays_add<uint64_t>(stream, &pass->arrays, rows);
     matrices->band_starts = arrays_add<uint64_t>(stream, &pass->arrays, rows);
     launch_each(stream, size_matrices, rows, dag, pass->portions[ROOTS], least_length,
@@ -77,43 +69,71 @@ static void begin(struct gpu_stream *stream, struct pass *pass, struct cliques *
         return;
     uint64_t all_tiles = stream_read(stream, matrices->tile_starts + dag.vertices);
     cliques->all_bands = stream_read(stream, matrices->band_starts + dag.vertices);
-    if (pass->subset.root)
-        ways = {pass->subset.size > 4, pass->subset.size == 0};
-    cliques->capacity = capacity_for(ways, dag.longest, all_tiles, pass->spare_bytes);
+    uint64_t tiles = cliques->capacity =
+        capacity_for(ways, dag.longest, all_tiles, pass->spare_bytes);
     matrices->band_roots = arrays_add<uint32_t>(stream, &pass->arrays, cliques->all_bands);
-    matrices->words =
-        (uint32_t *)arrays_add_bytes(stream, &pass->arrays, cliques->capacity * tile_bytes(ways));
-    if (ways.pivots && matrices->words)
-        matrices->squares = matrices->words + cliques->capacity * TILE_WORDS;
+    matrices->words = arrays_add<uint32_t>(stream, &pass->arrays, tiles * tile_words(ways));
     launch_each(stream, list_bands, dag.vertices, dag.vertices, matrices->band_starts,
                 matrices->band_roots);
+    if (ways.pivots && matrices->words)
+        matrices->squares = matrices->words + tiles * TILE_WORDS;
+    if (ways.has_roles && matrices->words)
+        matrices->role_rows = matrices->words + tiles * (tile_words(ways) - ROLE_BAND_WORDS);
+}
+
+static void begin(struct gpu_stream *stream, struct pass *pass, struct cliques *cliques)
+{
+    uint32_t size = pass->query.every_size ? 2 : pass->query.size; /* The least that is wanted. */
+    struct ways ways = ways_for(stream->tuning, &pass->query);
+    cliques->has_begun = true;
+    if (ways.walks || !ways.pivots)
+        cliques->small_length = small_cliques_length(stream->tuning, &pass->query);
+    portion_end_at(&pass->portions[SMALL_TASKS],
+                   size - 1 <= cliques->small_length ? small_cliques_tasks(&pass->dag) : 0);
+    uint32_t least_length = larger(cliques->small_length + 1, size - 1);
+    struct dag &roots = cliques->matrices.dag = pass->dag;
+    if (ways.has_roles && roots.longest >= least_length && portion_count(pass->portions[ROOTS])) {
+        roots = role_roots(stream, &pass->arrays, &pass->roles, least_length);
+        least_length = size - 1;
+    }
+    portion_end_at(&pass->portions[ROOTS], roots.longest < least_length ? 0 : roots.vertices);
+    if (!portion_count(pass->portions[ROOTS]))
+        return;
+
+    if (pass->subset.root) {
+        size = pass->subset.size;
+        ways = {size > 4, size == 0, ways.has_roles};
+    }
+    lay_out(stream, pass, cliques, ways, least_length);
     if (ways.walks)
-        cliques->walkers = walkers_new(stream, pass, pass->subset.root ? pass->subset.size : size,
-                                       cliques->all_bands);
+        cliques->walkers = walkers_new(stream, pass, size, roots.longest, cliques->all_bands);
     if (ways.pivots)
-        cliques->pivoters = pivoters_new(stream, pass);
+        cliques->pivoters = pivoters_new(stream, pass, roots.longest);
 }
 
 /* The cliques found, as a fraction of the most there can be. It keeps the progress moving while one
  * band takes very long. */
-static double fraction_found(const struct pass *pass)
+static double fraction_found(const struct pass *pass, const struct dag *roots)
 {
-    double found = 0, most = pass->dag.vertices;
+    double found = 0, most = roots->vertices;
     for (int word = COUNT_WORDS; word-- > 0;)
         found = found * 0x1p64 + (double)pass->sums[SUM_CLIQUES].words[word];
     for (uint32_t chosen = 1; chosen < pass->query.size; chosen++)
-        most *= (double)(pass->dag.longest - chosen + 1) / chosen;
+        most *= (double)(roots->longest - chosen + 1) / chosen;
     return found / most;
 }
 
 /* Returns the fraction of the batch that is done, and 1 only at its end. */
-static double count_slice(struct gpu_stream *stream, struct cliques *cliques, struct count *sum)
+static double count_slice(struct gpu_stream *stream, const struct pass *pass,
+                          struct cliques *cliques)
 {
+    struct count *sum = &pass->sums[SUM_CLIQUES];
     if (cliques->way == BY_PIVOTING)
         return pivoters_slice(stream, &cliques->matrices, &cliques->pivoters);
     if (cliques->way == BY_WALKING)
         return walkers_slice(stream, &cliques->matrices, &cliques->walkers, sum);
-    count_add_wide(sum, four_cliques_slice(stream, &cliques->matrices, &cliques->counting));
+    count_add_wide(sum, four_cliques_slice(stream, &cliques->matrices, pass->query.roles.count > 1,
+                                           &cliques->counting));
     return fraction_done(cliques->counting);
 }
 
@@ -129,11 +149,13 @@ static uint64_t bands_begun(const struct cliques *cliques)
 static void begin_batch(struct gpu_stream *stream, const struct pass *pass, struct cliques *cliques)
 {
     struct matrices *matrices = &cliques->matrices;
-    matrices->batch = batch_from(stream, matrices->batch.end, pass->dag.vertices,
+    matrices->batch = batch_from(stream, matrices->batch.end, matrices->dag.vertices,
                                  matrices->tile_starts, matrices->band_starts, cliques->capacity);
     cliques->building = cliques->counting = {0, band_tasks(matrices->batch)};
     cliques->is_in_batch = true;
     cliques->way = BY_TAILS;
+    if (matrices->role_rows)
+        role_rows_list(stream, matrices, &pass->roles);
 }
 
 static void begin_counting(struct gpu_stream *stream, struct pass *pass, struct cliques *cliques)
@@ -158,17 +180,20 @@ static void batch_slice(struct gpu_stream *stream, struct pass *pass, struct cli
 {
     const struct batch *batch = &cliques->matrices.batch;
     if (cliques->building.next < cliques->building.end) {
-        matrices_slice(stream, &cliques->matrices, &pass->hubs, &cliques->building);
+        if (cliques->matrices.role_rows)
+            role_matrices_slice(stream, &cliques->matrices, &pass->roles, &cliques->building);
+        else
+            matrices_slice(stream, &cliques->matrices, &pass->hubs, &cliques->building);
         if (cliques->building.next == cliques->building.end)
             begin_counting(stream, pass, cliques);
         return;
     }
-    double done = count_slice(stream, cliques, &pass->sums[SUM_CLIQUES]);
+    double done = count_slice(stream, pass, cliques);
     cliques->is_in_batch = done < 1;
     double bands = (double)batch->first_item + done * (double)(batch->end_item - batch->first_item);
     pass->progress = bands / (double)cliques->all_bands;
     if (cliques->walkers.blocks)
-        pass->progress = larger(pass->progress, fraction_found(pass));
+        pass->progress = larger(pass->progress, fraction_found(pass, &cliques->matrices.dag));
 }
 
 /* Every step runs a slice, since on a cluster even an empty step costs a message. */
@@ -200,7 +225,7 @@ void cliques_take_stock(struct gpu_stream *stream, struct pass *pass, const stru
     const struct matrices *matrices = &cliques->matrices;
     struct vertex_run untouched = {};
     if (cliques->all_bands)
-        untouched = vertices_starting_in(stream, matrices->band_starts, pass->dag.vertices,
+        untouched = vertices_starting_in(stream, matrices->band_starts, matrices->dag.vertices,
                                          matrices->batch.first_item + bands_begun(cliques),
                                          cliques->all_bands);
     portion_skip_to(&pass->portions[ROOTS], untouched.first);
@@ -235,13 +260,17 @@ uint64_t cliques_bytes(const struct gpu_engine *engine, const struct graph *grap
     /* A heavy root's members each have at least its degree, and a light one's list is short. */
     uint64_t by_degree =
         larger((uint64_t)sqrt(2 * (double)graph->edges) + 1, engine->tuning.heavy_degree);
-    uint32_t longest = (uint32_t)smaller<uint64_t>(by_degree, graph->vertices);
-    uint64_t rows = (uint64_t)graph->vertices + 1;
-    uint64_t bands = graph->edges / 32 + smaller(rows, graph->edges / (query.every_size ? 1 : 3));
-    struct ways ways = ways_for(&engine->tuning, query);
+    struct ways ways = ways_for(&engine->tuning, &query);
+    uint32_t parts = larger(role_parts(&query.roles), 1U),
+             roles = larger(query.roles.root_count, 1U);
+    uint32_t longest = parts * (uint32_t)smaller<uint64_t>(by_degree, graph->vertices);
+    uint64_t rows = (uint64_t)graph->vertices * roles + 1;
+    uint64_t roots = smaller<uint64_t>(graph->vertices, graph->edges / (query.every_size ? 1 : 3));
+    uint64_t bands = roles * (graph->edges * parts / 32 + roots + 1);
     uint64_t tiles = bands * divide_up(longest, 32);
-    return 2 * rows * sizeof(uint64_t) + primitive_scratch_bytes(rows) + bands * sizeof(uint32_t) +
-           capacity_for(ways, longest, tiles, spare_bytes) * tile_bytes(ways) +
+    return (2 + ways.has_roles) * rows * sizeof(uint64_t) + primitive_scratch_bytes(rows) +
+           bands * sizeof(uint32_t) +
+           capacity_for(ways, longest, tiles, spare_bytes) * tile_words(ways) * sizeof(uint32_t) +
            (ways.walks ? walkers_bytes(engine, query.size, longest, spare_bytes) : 0) +
            (ways.pivots ? pivoters_bytes(engine, clique_sizes_of(query), longest, spare_bytes)
                         : 0) +

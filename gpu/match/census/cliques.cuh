@@ -22,13 +22,29 @@ static inline __device__ uint64_t row_start(uint32_t row)
 }
 
 struct matrices {
-    struct dag dag;
+    struct dag dag; /* With roles, it has nothing but the roots and their numbers of rows. */
     uint64_t *tile_starts, *band_starts; /* [vertices + 1]; small roots have none of either. */
     uint32_t *band_roots; /* 0, which has no list, where another rank has taken the root over. */
     uint32_t *words;      /* The batch's. */
     uint32_t *squares;    /* The same with both triangles, for pivoting; or NULL. */
+    uint32_t *role_rows;  /* [the batch's bands][ROLE_BAND_WORDS]; NULL without roles. */
     struct batch batch;
 };
+
+static inline __device__ uint32_t rows_of(const struct matrices &matrices, uint32_t root)
+{
+    return (uint32_t)(matrices.dag.offsets[root + 1] - matrices.dag.offsets[root]);
+}
+
+enum { ROLE_BAND_WORDS = MAX_ROLES + 32 };
+
+/* The first row of each of MAX_ROLES parts, of which the last is always empty. The rows' vertices
+ * follow. */
+static inline __device__ uint32_t *part_starts(const struct matrices &matrices, uint32_t root)
+{
+    return matrices.role_rows +
+           (matrices.band_starts[root] - matrices.batch.first_item) * ROLE_BAND_WORDS;
+}
 
 static inline __device__ uint32_t *matrix_of(const struct matrices &matrices, uint32_t root)
 {
@@ -78,6 +94,32 @@ static inline __device__ struct band warp_band(const struct matrices &matrices, 
     return {root, (uint32_t)(band - matrices.band_starts[root])};
 }
 
+/* Lane i gets bit i of every lane. */
+static __forceinline__ __device__ uint32_t transpose_tile(uint32_t bits)
+{
+#pragma unroll
+    for (uint32_t width = 16, low = 0xffff; width; width /= 2, low ^= low << width) {
+        uint32_t other = __shfl_xor_sync(WHOLE_WARP, bits, (int)width);
+        bits = warp_lane() & width ? (bits & ~low) | (other >> width & low)
+                                   : (bits & low) | (other << width & ~low);
+    }
+    return bits;
+}
+
+/* Copies a band that this warp has just made to the square, and mirrors it. */
+static __forceinline__ __device__ void mirror_band(const struct matrices &matrices,
+                                                   struct band band)
+{
+    struct square square = square_of(matrices, band.root);
+    uint32_t row = band.index * 32 + warp_lane();
+    const uint32_t *tiles = matrix_of(matrices, band.root) + row_start(row);
+    for (uint32_t word = 0; word <= band.index; word++) {
+        uint32_t bits = tiles[word * TILE_WORDS], mirrored = transpose_tile(bits);
+        square_row(square, word * 32 + warp_lane())[band.index * TILE_WORDS] = mirrored;
+        square_row(square, row)[word * TILE_WORDS] = word < band.index ? bits : bits | mirrored;
+    }
+}
+
 /* A saved stack starts with its number of frames, which is 0 if the warp has no row. A frame is a
  * limit and then a set. The set holds the members that are joined to every vertex chosen so far,
  * and those below the limit have yet to be tried. */
@@ -91,6 +133,7 @@ struct band_cursor {
 /* The warps that search the matrices. They save their stacks when a slice ends. */
 struct clique_walkers {
     uint32_t size;
+    bool has_parts; /* A clique has one row from each part of a matrix. */
     uint32_t blocks, stack_words, frame_words;
     /* A block draws a ticket for a whole band, but this many costly bands at the start of a batch
      * go in strips of one row for each warp, so that none outlasts the rest of a small batch. */
@@ -154,7 +197,7 @@ uint64_t cliques_bytes(const struct gpu_engine *engine, const struct graph *grap
                        struct census_query query, uint64_t spare_bytes);
 
 /* small_cliques.cu: the roots whose lists have at most `length` members, which is at most 32. */
-uint32_t small_cliques_length(const struct tuning *tuning, uint32_t size);
+uint32_t small_cliques_length(const struct tuning *tuning, const struct census_query *query);
 uint64_t small_cliques_tasks(const struct dag *dag);
 uint64_t small_cliques_slice(struct gpu_stream *stream, struct pass *pass, uint32_t length);
 
@@ -162,13 +205,22 @@ uint64_t small_cliques_slice(struct gpu_stream *stream, struct pass *pass, uint3
 void matrices_slice(struct gpu_stream *stream, const struct matrices *matrices,
                     const struct hub_rows *hubs, struct task_range *tasks);
 uint64_t four_cliques_slice(struct gpu_stream *stream, const struct matrices *matrices,
-                            struct task_range *tasks);
+                            bool has_parts, struct task_range *tasks);
+
+/* role_matrices.cu: the roots whose vertices have at least so many members, a batch's rows, and a
+ * slice of band_tasks(). */
+struct dag role_roots(struct gpu_stream *stream, struct arrays *arrays,
+                      const struct role_graph *graph, uint32_t least_length);
+void role_rows_list(struct gpu_stream *stream, const struct matrices *matrices,
+                    const struct role_graph *graph);
+void role_matrices_slice(struct gpu_stream *stream, const struct matrices *matrices,
+                         const struct role_graph *graph, struct task_range *tasks);
 
 /* clique_walk.cu: larger cliques. */
 uint64_t walkers_bytes(const struct gpu_engine *engine, uint32_t size, uint32_t longest,
                        uint64_t spare_bytes);
 struct clique_walkers walkers_new(struct gpu_stream *stream, struct pass *pass, uint32_t size,
-                                  uint64_t bands);
+                                  uint32_t longest, uint64_t bands);
 uint64_t walkers_bands_begun(const struct clique_walkers *walkers);
 void walkers_reset(struct gpu_stream *stream, struct clique_walkers *walkers);
 /* One slice of the batch. Returns the fraction of it that has been handed out, and 1 only at its
@@ -180,7 +232,7 @@ double walkers_slice(struct gpu_stream *stream, const struct matrices *matrices,
 /* clique_pivots.cu: the same by pivoting. Collecting adds to the pass's table, or else its sum. */
 uint64_t pivoters_bytes(const struct gpu_engine *engine, struct clique_sizes sizes,
                         uint32_t longest, uint64_t spare_bytes);
-struct clique_pivoters pivoters_new(struct gpu_stream *stream, struct pass *pass);
+struct clique_pivoters pivoters_new(struct gpu_stream *stream, struct pass *pass, uint32_t longest);
 uint64_t pivoters_bands_begun(const struct clique_pivoters *pivoters);
 void pivoters_reset(struct gpu_stream *stream, struct clique_pivoters *pivoters,
                     const struct clique_subset *subset);

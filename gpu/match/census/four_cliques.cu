@@ -4,6 +4,7 @@
 
 enum { BAND_WARPS = 32 / TAIL_ROWS };
 
+template <bool HAS_PARTS>
 static __global__ void __launch_bounds__(BLOCK_THREADS, 4)
     count_bands(struct slice slice, const __grid_constant__ struct matrices matrices)
 {
@@ -14,12 +15,14 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 4)
             struct band band = warp_band(matrices, slice_task(slice, at), turn);
             for (uint32_t half = 0; band.root && half < BAND_WARPS; half++) {
                 const uint32_t *matrix = matrix_of(matrices, band.root);
-                uint32_t length = successors(matrices.dag, band.root).length;
+                uint32_t length = rows_of(matrices, band.root);
                 uint32_t first = band.index * 32 + half * TAIL_ROWS, row = first + quad_index();
-                if (first < length)
-                    found += count_tails(matrix, NULL, tail_row_of(matrix, row, row < length),
-                                         tail_row_of(matrix, row + QUADS, row + QUADS < length),
-                                         band.index + 1);
+                const uint32_t *starts = HAS_PARTS ? part_starts(matrices, band.root) : NULL;
+                if (first < length && (!HAS_PARTS || first + TAIL_ROWS > starts[2]))
+                    found += count_tails<HAS_PARTS>(
+                        matrix, NULL, tail_row_of(matrix, row, row < length),
+                        tail_row_of(matrix, row + QUADS, row + QUADS < length),
+                        tail_bounds_of<HAS_PARTS>(starts, band.index + 1));
             }
         }
     }
@@ -27,7 +30,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 4)
 }
 
 uint64_t four_cliques_slice(struct gpu_stream *stream, const struct matrices *matrices,
-                            struct task_range *tasks)
+                            bool has_parts, struct task_range *tasks)
 {
-    return slice_next(stream, count_bands, tasks, *matrices);
+    return slice_next(stream, has_parts ? count_bands<true> : count_bands<false>, tasks, *matrices);
 }

@@ -2,7 +2,7 @@
  * function is called with a zeroed state at first, and again until it returns true. */
 #pragma once
 
-#include "gpu/match/indexes.cuh"
+#include "gpu/match/census/clique_roles.cuh"
 #include "gpu/match/portion.cuh"
 #include "gpu/match/wide.cuh"
 
@@ -23,8 +23,9 @@ struct clique_subset {
 
 struct pass {
     struct dag dag;
-    struct ordered_csr csr; /* Zeroed unless a sum needs it. */
-    struct hub_rows hubs;   /* Spanning the hubs only, and zeroed unless cliques are counted. */
+    struct ordered_csr csr;  /* Zeroed unless a sum needs it. */
+    struct hub_rows hubs;    /* Spanning the hubs only, and zeroed unless cliques are counted. */
+    struct role_graph roles; /* Zeroed unless the query has roles. */
     const uint32_t *edge_triangles; /* By the dag's edges; NULL unless a sum needs them. */
     struct census_query query;
     uint64_t spare_bytes;
