@@ -111,6 +111,14 @@ static bool is_table(const json_t *value)
     return json_is_object(json_array_get(value, 0));
 }
 
+/* A count beyond 2^63 - 1 is a string. */
+static bool is_number(const json_t *value)
+{
+    size_t length = json_string_length(value);
+    return json_is_number(value) || (length >= sizeof "9223372036854775808" - 1 &&
+                                     strspn(json_string_value(value), "0123456789") == length);
+}
+
 /* A column for every key of the first `row_count` rows, in order of appearance. */
 static struct layout *plan_columns(const json_t *rows, size_t row_count, bool all_numeric,
                                    size_t *count)
@@ -135,7 +143,7 @@ static struct layout *plan_columns(const json_t *rows, size_t row_count, bool al
             }
             size_t width = cell_write(NULL, key, value);
             columns[at].width = MAX(columns[at].width, width);
-            columns[at].is_numeric &= all_numeric || json_is_number(value) || json_is_null(value);
+            columns[at].is_numeric &= all_numeric || is_number(value) || json_is_null(value);
         }
     }
     return columns;

@@ -30,6 +30,7 @@ READS = [
     ("rank.pagerank", {}),
     ("rank.list", {}),
     ("rank.tree", {}),
+    ("cliques", {}),
 ]
 CHANGES = [
     ("graph.drop", {}),

@@ -137,7 +137,10 @@ def test_labels_arcs_and_lists_agree_with_brute_force(
     draw = random.Random(seed)
     client = start_daemon(engine, env={"GQD_TUNING": ROLE_TUNINGS[seed]}).connect()
     counts = []
-    for vertices, density, sizes in (64, 0.45, (4, 5, 4, 5)), (11 + 5 * directed, 0.96, (6, 7, 6, 8)):
+    for vertices, density, sizes in (
+        (64, 0.45, (4, 5, 4, 5)),
+        (11 + 5 * directed, 0.96, (6, 7, 6, 8)),
+    ):
         graph = dressed_graph(draw, vertices, density, directed)
         graph.load(client)
         for turn, size in enumerate(sizes, seed + vertices):

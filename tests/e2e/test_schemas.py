@@ -60,6 +60,7 @@ def test_every_method_keeps_to_its_schema(checked, tmp_path):
         ("rank.list", {"graph": "path"}),
         ("rank.list", {"successors": [1, -1], "weights": [0.5, 1], "offset": 1}),
         ("rank.tree", {"graph": "path"}),
+        ("cliques", {"graph": "path"}),
         ("sort", {"keys": [2, "nan", 0.5], "offset": 1}),
         ("sort", {"keys": [2, 1], "order": False}),
     ]

@@ -7,6 +7,7 @@ import math
 import pickle
 import re
 from pathlib import Path
+from typing import Any
 
 import gqd
 import networkx as nx
@@ -30,6 +31,22 @@ def test_triangles_and_pagerank_agree_with_networkx(client):
         result = graph.pagerank(personalization=form, **exact)
         assert result.to_pandas().set_index("vertex").score.to_dict() == pytest.approx(expected)
     assert graph.pagerank(personalization=jumps, start=result.rows, **exact).iterations == 1
+
+
+@pytest.mark.parametrize("size", [5, 70])
+@pytest.mark.parametrize(
+    "way", [{}, {"top": 99}, {"output_format": "npy"}, {"output_format": "arrow"}]
+)
+def test_counts_of_cliques_are_exact(client: gqd.Client, size: int, way: dict[str, Any]) -> None:
+    graph = client.load("g", nx.complete_graph(size))
+    counts = [math.comb(size, k) for k in range(1, size + 1)]
+    assert graph.cliques(**way).to_pandas().cliques.tolist() == counts
+    in_arrow = counts if size == 5 else list(map(str, counts))
+    result = graph.cliques(**way)
+    assert result.to_arrow()["cliques"].to_pylist() == in_arrow
+    assert result.rows.tolist() == list(enumerate(counts, 1))
+    assert result.rows["cliques"].dtype == (np.int64 if size == 5 else object)
+    assert result.to_arrow()["cliques"].to_pylist() == in_arrow
 
 
 @pytest.mark.parametrize("names", [[0, 1, 2, 3], ["a", "b", "c", "d"]])

@@ -14,10 +14,6 @@
 /* What a turn of a worker's loop costs, beside the steps that it reports. */
 enum { STEPS_PER_MOVE = 8 };
 
-/* Pivoting gains nothing on 4-cliques. For larger ones it pays in a matrix that is so many percent
- * full, and from the size after these on, in any. */
-static const uint32_t PIVOT_PERCENTS[] = {[5] = 90, 80, 65};
-
 /* The members that are joined to all those picked so far, and have not been tried. */
 struct candidates {
     uint64_t *bits;
@@ -261,13 +257,11 @@ static void go_to_branch(const struct cliques *cliques, struct clique_worker *wo
     worker->branch[BRANCH_DEPTH] = 0;
 }
 
+/* It gains nothing on 4-cliques, and on 5-cliques only in a matrix that is at least half full. */
 static bool pivoting_pays(const struct cliques *cliques, const struct clique_worker *worker)
 {
-    if (!cliques->may_pivot)
-        return false;
-    return cliques->leaves || cliques->size >= sizeof PIVOT_PERCENTS / sizeof *PIVOT_PERCENTS ||
-           100 * worker->edges >=
-               PIVOT_PERCENTS[cliques->size] * census_pairs(worker->members.length);
+    return cliques->may_pivot &&
+           (cliques->size != 5 || 2 * worker->edges >= census_pairs(worker->members.length));
 }
 
 /* Once the rows are filled. */

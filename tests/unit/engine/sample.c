@@ -43,6 +43,15 @@ struct sample sample_clique(uint32_t vertices)
     return sample;
 }
 
+struct sample sample_cocktail_party(uint32_t pairs)
+{
+    struct sample sample = sample_new(2 * pairs, "cocktail party of %u pairs", pairs);
+    for (uint32_t u = 0; u < 2 * pairs; u++)
+        for (uint32_t v = (u | 1) + 1; v < 2 * pairs; v++)
+            sample_add(&sample, u, v);
+    return sample;
+}
+
 struct sample sample_bipartite(uint32_t left, uint32_t right)
 {
     struct sample sample = sample_new(left + right, "bipartite %u by %u", left, right);

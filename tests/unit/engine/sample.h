@@ -17,6 +17,8 @@ void sample_add(struct sample *sample, uint32_t source, uint32_t target);
 void sample_free(struct sample *sample);
 
 struct sample sample_clique(uint32_t vertices);
+/* A clique less a perfect matching: its many maximal cliques defeat pivoting. */
+struct sample sample_cocktail_party(uint32_t pairs);
 struct sample sample_bipartite(uint32_t left, uint32_t right);
 /* These have spokes + 1 vertices, and `hub` is the number of the centre. */
 struct sample sample_star(uint32_t spokes, uint32_t hub);

@@ -18,7 +18,7 @@ static uint64_t bytes_at_rest(const struct subject *subject)
 
 static struct subject open_hopeless(struct rig *rig)
 {
-    return subject_open(rig, sample_clique(test_engine_is_slow() ? 70 : 200));
+    return subject_open(rig, sample_cocktail_party(test_engine_is_slow() ? 35 : 100));
 }
 
 static void abandon(const struct subject *subject, struct job job, uint64_t spare_bytes, bool stop)
@@ -63,7 +63,7 @@ START_TEST(hopeless_jobs_come_in_slices_and_leave_nothing)
     }
     struct pattern triangle = shape_clique(3);
     struct count triangles = {0};
-    count_add_choices(&triangles, 1, subject.graph->vertices, 3);
+    count_add_choices(&triangles, 8, subject.graph->vertices / 2, 3);
     check_count(&subject, &triangle, BY_ANY_MEANS, 0, triangles);
     subject_close(&subject);
     rig_close(&rig);
@@ -171,12 +171,21 @@ START_TEST(matching_stays_within_its_bound)
     ballast_open(&rig, &ballast);
     struct pattern labelled = shape_cycle(4);
     labelled.labels[0] = 0;
+    struct pattern with_roles = shape_clique(5);
+    with_roles.labels[0] = 0;
     const struct job jobs[] = {
-        {shape_clique(3), BY_ANY_MEANS}, {shape_clique(5), BY_ANY_MEANS},
-        {shape_star(7), BY_ANY_MEANS},   {shape_book(6), BY_ANY_MEANS},
-        {shape_house(), BY_ANY_MEANS},   {shape_cycle(5), BY_ANY_MEANS},
-        {shape_path(5), BY_ANY_MEANS},   {shape_house(), BY_SEARCH},
-        {labelled, BY_SEARCH},           {shape_path(4), BY_LISTING},
+        {shape_clique(3), BY_ANY_MEANS},
+        {shape_clique(5), BY_ANY_MEANS},
+        {shape_star(7), BY_ANY_MEANS},
+        {shape_book(6), BY_ANY_MEANS},
+        {shape_house(), BY_ANY_MEANS},
+        {shape_cycle(5), BY_ANY_MEANS},
+        {shape_path(5), BY_ANY_MEANS},
+        {shape_house(), BY_SEARCH},
+        {labelled, BY_SEARCH},
+        {shape_path(4), BY_LISTING},
+        {shape_clique(10), BY_ANY_MEANS},
+        {with_roles, BY_ANY_MEANS},
     };
     for (int directed = 0; directed < 2; directed++) {
         struct subject subject = subject_open(&rig, untidy(sample_skewed(90, 400, 3), directed, 3));
@@ -185,6 +194,9 @@ START_TEST(matching_stays_within_its_bound)
             if (takes_turn(_i, i + directed))
                 check_bounds(&subject, &ballast, jobs[i],
                              (i + directed) % 2 ? SOME_SPARE_BYTES : 0);
+        shape_add_arc(&with_roles, 1, 2);
+        if (directed && takes_turn(_i, 0))
+            check_bounds(&subject, &ballast, (struct job){with_roles, BY_ANY_MEANS}, 0);
         subject_close(&subject);
     }
     ballast_close(&rig, &ballast);

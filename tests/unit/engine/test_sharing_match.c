@@ -357,6 +357,26 @@ START_TEST(deep_work_is_split_without_loss)
 }
 END_TEST
 
+START_TEST(cliques_with_roles_are_split_without_loss)
+{
+    struct rig rig;
+    rig_open(&rig, _i);
+    struct party party = party_open(&rig, _i, 3);
+    struct copies copies = copies_open(&party, untidy(sample_uniform(20, 700, 5), true, 5), 2, _i);
+    for (int size = 4; size <= 6; size++) {
+        struct pattern clique = shape_clique(size);
+        clique.labels[0] = 0;
+        shape_add_arc(&clique, 1, 2);
+        uint64_t expected = expected_subgraphs(&copies.subjects[0], &clique);
+        ck_assert_uint_gt(expected, 0);
+        check_shared_count(&copies, &clique, BY_ANY_MEANS, count_of(expected));
+    }
+    copies_close(&copies);
+    party_close(&party);
+    rig_close(&rig);
+}
+END_TEST
+
 /* Runs a few slices and splits after each. Returns how many pieces that gave. */
 static int count_splits(const struct rig *rig, struct match_run *run, int wanted)
 {
@@ -379,7 +399,7 @@ START_TEST(the_work_under_one_root_can_be_split)
     enum { VERTICES = 100, PARTS = 128, SPLITS = 12 };
     struct rig rig;
     rig_open(&rig, _i);
-    struct subject subject = subject_open(&rig, sample_clique(VERTICES));
+    struct subject subject = subject_open(&rig, sample_cocktail_party(VERTICES / 2));
     const struct pattern patterns[] = {shape_clique(24), shape_pinned(shape_cycle(14), 0, 7)};
     for (int i = 0; i < 2; i++) {
         struct match_plan plan = plan_of(&subject, &patterns[i], BY_ANY_MEANS);
@@ -479,6 +499,7 @@ void add_tests(TCase *tests)
     add_for_each_variant(tests, every_small_shape_by_formula_and_by_search);
     add_for_each_variant(tests, each_sum_is_counted_once);
     add_for_each_variant(tests, deep_work_is_split_without_loss);
+    add_for_each_variant(tests, cliques_with_roles_are_split_without_loss);
     add_for_each_variant(tests, the_work_under_one_root_can_be_split);
     add_for_each_variant(tests, other_pieces_have_another_fingerprint);
     add_for_each_variant(tests, a_rank_keeps_its_bound_and_fails_cleanly);

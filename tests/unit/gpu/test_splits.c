@@ -7,6 +7,8 @@
 
 enum { MOST_PIECES = 128, MOST_SPLITS = 60, RANKS = 2 };
 
+#define WALKING "pivot_size=65,pivot_percent=0"
+
 struct job {
     uint32_t vertices, missing_edges;
     const char *pattern;
@@ -126,16 +128,24 @@ static void check_job(struct job job, const char *tuning)
 START_TEST(the_cliques_under_one_root_are_split_without_loss)
 {
     check_job((struct job){36, 2, "clique33", false, 36, 0},
-              _i ? "slice_us=1,frame_words=0" : "slice_us=1");
+              _i ? "slice_us=1," WALKING ",frame_words=0" : "slice_us=1," WALKING);
+}
+END_TEST
+
+START_TEST(pivoting_under_one_root_is_split_without_loss)
+{
+    check_job((struct job){40, 7, "clique30", false, 40, 0},
+              _i ? "slice_us=1,narrow_candidates=0" : "slice_us=1");
 }
 END_TEST
 
 START_TEST(roots_are_given_up_in_the_middle_of_a_batch)
 {
-    /* 4-cliques have a kernel of their own, and larger ones are walked. */
-    check_job((struct job){40, 9, _i ? "clique5" : "clique4", false, 1, 0},
-              _i == 2 ? "slice_us=1,small_clique_list=2,cut_bands=0"
-                      : "slice_us=1,small_clique_list=2");
+    /* 4-cliques have a kernel of their own, and larger ones are walked or pivoted. */
+    static const char *const tunings[] = {
+        "slice_us=1,small_clique_list=2", "slice_us=1,small_clique_list=2," WALKING,
+        "slice_us=1,small_clique_list=2,cut_bands=0," WALKING, "slice_us=1,pivot_size=5"};
+    check_job((struct job){40, 9, _i ? "clique5" : "clique4", false, 1, 0}, tunings[_i]);
 }
 END_TEST
 
@@ -157,7 +167,8 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_cliques_under_one_root_are_split_without_loss, 0, 2);
-    tcase_add_loop_test(tests, roots_are_given_up_in_the_middle_of_a_batch, 0, 3);
+    tcase_add_loop_test(tests, roots_are_given_up_in_the_middle_of_a_batch, 0, 4);
+    tcase_add_loop_test(tests, pivoting_under_one_root_is_split_without_loss, 0, 2);
     tcase_add_loop_test(tests, a_search_is_split_at_any_level, 0, 2);
     tcase_add_loop_test(tests, a_search_is_split_among_small_chunks, 0, 2);
 }

@@ -22,6 +22,8 @@ static const char *const tunings[] = {
     /* No hub rows, every list streamed, matrices for all roots, and wedges in windows and parts. */
     "hub_row_bytes=0,short_list=0,span_steps=2,small_clique_list=2,frame_words=0,warp_wedges=6,"
     "wedge_counters=16,task_wedges=200,small_level=0,"
+    /* Cliques are walked, unless they are large. */
+    "pivot_percent=0,"
     /* Deep recursion in lists, with a log, and pieces for all but the shortest lists. */
     "jumping_nodes=2,logged_nodes=0,long_arcs=6,piece_arcs=4,near_offer_bytes=64,"
     /* Ranks exchange a table or their scores in several windows. */
@@ -40,6 +42,8 @@ static const char *const tunings[] = {
     "core_min_edges=0,step_chunks=1,square_edges=1,words_min_edges=0,"
     /* Short and long lists side by side, and stacks that are saved from shared memory. */
     "slice_us=500,short_list=6,small_clique_list=7,warp_wedges=40,wedge_counters=64,"
+    /* Most cliques are counted by pivoting, with few candidates in registers. */
+    "pivot_size=7,pivot_least_steps=0,pivot_percent=1000,narrow_candidates=5,pivot_round_cycles=0,"
     /* One block grows some levels of a search, and hands over at others. */
     "small_level=12,"
     /* Our sort builds the graphs, with several rounds for a few thousand keys. */
