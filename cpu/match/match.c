@@ -27,11 +27,11 @@ static uint64_t bytes(struct engine *engine, const struct job_args *args)
                   decomposer_bytes(tuning, graph, query));
 }
 
-static void end_match(struct call *call, struct cpu_match *match)
+static void end_match(struct stream *stream, struct call *call, struct cpu_match *match)
 {
     if (match->census)
         census_end(call, match->census);
-    decomposer_free(call, &match->decomposer);
+    decomposer_free(stream, call, &match->decomposer);
     arrays_free(call, &match->arrays);
 }
 
@@ -66,7 +66,7 @@ static struct run *open_match(struct stream *stream, const struct job_args *args
     else if (!match->base.decomposition && !query->only_plans && !call.failed)
         match->search = search_start(&call, &match->arrays, graph, query);
     if (call.failed) {
-        end_match(&call, match);
+        end_match(stream, &call, match);
         return NULL;
     }
     match->base.base.finished = query->is_distributed || query->only_plans;
@@ -85,12 +85,12 @@ static double with_sign_of_life(double done, uint64_t slices)
     return done + (1 - done) * fraction * (double)slices / ((double)slices + slices_for_half);
 }
 
-static bool run_slice(struct call *call, struct cpu_match *match, struct chunk *rows)
+static bool run_slice(struct stream *stream, struct call *call, struct cpu_match *match, struct chunk *rows)
 {
     if (match->census)
         return census_slice(call, match->census, &match->base);
     if (match->base.decomposition)
-        return decomposer_slice(call, &match->decomposer, &match->tally, &match->base);
+        return decomposer_slice(stream, call, &match->decomposer, &match->tally, &match->base);
     if (!match->tally.cells)
         return search_slice(call, match->search, rows, &match->base);
     if (!search_slice(call, match->search, &match->tally.listed, &match->base))
@@ -105,7 +105,7 @@ static bool step(struct stream *stream, struct run *under_way, struct chunk *row
     struct match_run *run = (struct match_run *)under_way;
     struct call call = call_on(stream, err);
     struct cpu_match *match = (struct cpu_match *)run;
-    if (!run_slice(&call, match, rows))
+    if (!run_slice(stream, &call, match, rows))
         return false;
     double done = match->search ? search_done(match->search) : run->base.progress;
     const double nearly_all = 0.999;
@@ -151,7 +151,7 @@ static bool split(struct stream *stream, struct run *run, struct job_piece *piec
 static void close_match(struct stream *stream, struct run *run)
 {
     struct call call = call_on(stream, NULL);
-    end_match(&call, (struct cpu_match *)run);
+    end_match(stream, &call, (struct cpu_match *)run);
 }
 
 static bool merge(struct stream *stream, struct run *run, struct error *err)

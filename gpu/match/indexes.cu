@@ -65,7 +65,7 @@ static struct ordered_csr ordered_csr_build(struct gpu_stream *stream, const str
 {
     uint64_t rows = (uint64_t)dag->vertices + 1, entries = 2 * dag->edges;
     uint64_t *offsets = arrays_add<uint64_t>(stream, kept, rows);
-    uint32_t *neighbours = arrays_add<uint32_t>(stream, kept, entries);
+    uint32_t *neighbours = arrays_add<uint32_t>(stream, kept, entries + SECTOR_IDS);
     uint32_t *number_of = arrays_add<uint32_t>(stream, kept, dag->vertices);
     uint8_t *directions = graph->directed ? arrays_add<uint8_t>(stream, kept, entries) : NULL;
     struct ordered_csr csr = {offsets,   neighbours,     directions,

@@ -13,6 +13,9 @@ enum { ARC_OUT = 1, ARC_IN = 2 };
 /* A merge steps through both lists; a search pays a logarithm for each item of the shorter. */
 enum { MERGE_STEPS_PER_SEARCH = 8 };
 
+/* Kernels read ids in aligned sectors, so an array of them has a sector to spare at its end. */
+enum { SECTOR_IDS = 8 };
+
 /* Every vertex's neighbours in either direction, sorted. */
 struct ordered_csr {
     const uint64_t *offsets;    /* [vertices + 1] */

@@ -40,17 +40,18 @@ bool evaluation_has_room(const struct graph *graph, const struct match_query *qu
     return evaluation_bytes(graph, query) > LEAST_SPARE_BYTES;
 }
 
-bool evaluation_plan(struct evaluation *evaluation, const struct graph *graph,
-                     const struct match_query *query, const struct prices *prices,
-                     struct control *control, struct error *err)
+bool evaluation_plan(struct evaluation *evaluation, const struct prices *prices,
+                     const struct kernels *kernels, struct control *control, struct error *err)
 {
-    uint64_t bytes = evaluation_bytes(graph, query);
+    const struct match_query *query = evaluation->query;
+    uint64_t bytes = evaluation_bytes(evaluation->graph, query);
     struct decomposition_request request = {
         query->counted,
         query->counted_count,
         &evaluation->statistics,
         query->labels,
         prices,
+        kernels,
         query->decomposing == OR_FAIL ? NULL : &query->plan->search,
         query->decomposing == IF_QUICKER,
         minus(bytes, LEAST_SPARE_BYTES),

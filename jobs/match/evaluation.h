@@ -10,6 +10,8 @@
 #include "query/decompose/decomposition.h"
 
 struct evaluation {
+    struct graph *graph;
+    const struct match_query *query;
     struct statistics statistics;
     struct decomposition *plan; /* NULL if the job follows its match_plan. */
     uint64_t spare_bytes;       /* What the engine may take beyond plan->bytes. */
@@ -30,11 +32,10 @@ uint64_t evaluation_bytes(const struct graph *graph, const struct match_query *q
 /* Whether that is enough to try. If not, evaluation_plan() needs no statistics. */
 bool evaluation_has_room(const struct graph *graph, const struct match_query *query);
 
-/* `evaluation` starts zeroed but for its statistics, and must then stay where it is. Whatever
+/* `evaluation` starts zeroed but for its first three members, and must then stay where it is. Whatever
  * happens, evaluation_free() must follow. It has no work until it takes a piece. */
-bool evaluation_plan(struct evaluation *evaluation, const struct graph *graph,
-                     const struct match_query *query, const struct prices *prices,
-                     struct control *control, struct error *err);
+bool evaluation_plan(struct evaluation *evaluation, const struct prices *prices,
+                     const struct kernels *kernels, struct control *control, struct error *err);
 void evaluation_free(struct evaluation *evaluation);
 
 static inline bool evaluation_is_over(const struct evaluation *evaluation)

@@ -279,6 +279,11 @@ static void sort_by_level(struct core_program *program, int levels)
                 step.inner_lookup = moved_to[step.inner_lookup];
             steps[moved_to[i] = count++] = step;
         }
+    for (int i = count, tables = 0; i-- > 0;) {
+        steps[i].tables_left = tables += steps[i].action < FIX;
+        if (!steps[i].outer.lists)
+            steps[steps[i].source].is_source = true;
+    }
     memcpy(program->steps, steps, count * sizeof *steps);
 }
 

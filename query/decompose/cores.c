@@ -9,13 +9,18 @@
 #include "query/decompose/compile.h"
 #include "query/decompose/expansion.h"
 #include "query/mask.h"
+#include "runtime/arithmetic.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_PARTS = 64, MAX_PROGRAMS = 1 << 13, MOST_MERGED = 6, TASKS_PER_TEAM = 16 };
 
-static const double EFFORT_PER_STEP = 700, EFFORT_SHARE = 0.1;
+/* In the clique kernels, a further vertex costs about a pass over a row for so many of its bits. */
+enum { ROWS_AT_ONCE = 64 };
+
+static const double EFFORT_PER_STEP = 400, KERNEL_EFFORT = 10000, EFFORT_SHARE = 0.1;
 
 struct known_core {
     struct term term;
@@ -85,7 +90,8 @@ static void try_forest(struct seeker *seeker, uint64_t fixed)
             if (!compile_core(nodes, &seeker->core, method, &program) ||
                 !nodes_spend(nodes, EFFORT_PER_STEP * program.step_count))
                 continue;
-            struct program_cost cost = estimate_program(nodes, seeker->cores->prices, &program);
+            struct program_cost cost =
+                estimate_program(nodes, seeker->cores->prices, &program, seeker->best->cost.total);
             if (cost.total < seeker->best->cost.total) {
                 seeker->best->cost = cost;
                 seeker->best->program = program;
@@ -234,7 +240,9 @@ static void choose_parts(struct cores *cores, uint32_t sought, uint64_t times, i
     struct parts best = {.count = -1, .cost = part_at(cores, sought)->cost.total};
     uint64_t sets[TERM_VERTICES];
     int choices = 2 * sets_to_split_by(&term, sets);
-    for (int i = 0; i < choices && effort < 4 * EFFORT_SHARE * best.cost; i++) {
+    double before = cores->nodes->effort;
+    for (int i = 0;
+         i < choices && cores->nodes->effort - before + effort < 2 * EFFORT_SHARE * best.cost; i++) {
         struct parts parts = split(cores, &term, sets[i / 2], i % 2 == 0, best.cost);
         if (parts.cost < best.cost && parts.count <= room)
             best = parts;
@@ -276,12 +284,9 @@ static struct segment segment_of(const struct cores *cores, const struct sought_
                                  int band, double whole_cost)
 {
     const struct statistics *statistics = cores->nodes->statistics;
-    const struct core_program *program = &part->program;
     int size = part->cost.team_size[band];
-    double task_cost = whole_cost / (cores->prices->teams[size] * TASKS_PER_TEAM), degree = 0;
+    double task_cost = whole_cost / (cores->prices->teams[size] * TASKS_PER_TEAM);
     double root_cost = part->cost.of_root[band];
-    for (int other = 0; other < BANDS; other++)
-        degree += statistics->neighbours[band][other];
     struct segment segment = {.first_root = statistics->starts.at[band],
                               .end_root = statistics->starts.at[band + 1],
                               .task_roots = 1,
@@ -290,9 +295,9 @@ static struct segment segment_of(const struct cores *cores, const struct sought_
     uint32_t roots = segment.end_root - segment.first_root;
     if (root_cost < task_cost)
         segment.task_roots = (uint32_t)fmin(task_cost / root_cost, 32);
-    else if (program->steps[program->step_count - 1].level)
+    else
         segment.parts = (uint32_t)fmax(
-            fmin(fmin(root_cost / task_cost, degree / 4), (double)UINT32_MAX / (roots + 1)), 1);
+            fmin(fmin(root_cost / task_cost, part->cost.most_parts[band]), (double)UINT32_MAX / (roots + 1)), 1);
     segment.end_task = (uint64_t)(roots + segment.task_roots - 1) / segment.task_roots * segment.parts;
     return segment;
 }
@@ -383,8 +388,82 @@ static weight_ref plan_core(struct cores *cores, const struct term *term, bool i
     return node_add(nodes, &core);
 }
 
-weight_ref core_find(const struct cores *cores, const struct term *term)
+/* False if it is no clique, or has weights, or has directions that no pattern can ask for. */
+static bool as_clique(const struct nodes *nodes, const struct term *term, struct pattern *clique)
 {
+    memset(clique, 0, sizeof *clique);
+    clique->vertices = term->vertices;
+    for (int a = 0; a < term->vertices; a++) {
+        clique->joined[a] = term->joined[a];
+        clique->labels[a] = term->labels[a];
+        clique->pins[a] = NO_PIN;
+        if (term->weights[a] || mask_size(term->joined[a]) != term->vertices - 1)
+            return false;
+        for (int b = 0; b < term->vertices; b++) {
+            uint8_t directions = term->directions[a][b];
+            if (term->edge_weights[a][b] ||
+                (directions && nodes->statistics->two_way_edges && !(directions & BOTH_WAYS)))
+                return false;
+            clique->arcs[a] |= directions && !(directions & ONLY_IN) ? mask_of(b) : 0;
+        }
+    }
+    return true;
+}
+
+static weight_ref add_kernel(struct cores *cores, const struct term *term, struct planned_node node)
+{
+    const struct statistics *statistics = cores->nodes->statistics;
+    double ways = 0; /* To choose the rest among a vertex's earlier neighbours. */
+    for (int band = 0; band < BANDS; band++) {
+        double earlier = 0;
+        for (int other = 0; other < BANDS; other++)
+            earlier += statistics->neighbours_on_side[0][band][other];
+        ways += statistics->sizes[band] * earlier * earlier *
+                pow(1 + earlier / ROWS_AT_ONCE, term->vertices - 3);
+    }
+    node.bound = bound_of(cores->nodes, term);
+    node.share = 1;
+    node.cost = 3 * cores->prices->launch + (float)ways * cores->prices->kernel_pair *
+                                                (node.node.kind == NODE_TRIANGLES ? 4.0F : 1);
+    uint32_t known = cores->nodes->all.count;
+    weight_ref weight = node_add(cores->nodes, &node);
+    cores->cost += cores->nodes->all.count > known ? node.cost : 0;
+    return weight;
+}
+
+weight_ref core_by_kernel(struct cores *cores, const struct term *term)
+{
+    const struct kernels *kernels = cores->kernels;
+    struct pattern clique;
+    if (!kernels || !as_clique(cores->nodes, term, &clique))
+        return 0;
+    if (term_vertex_with(term, FIRST) != NO_SUCH_VERTEX) {
+        bool is_bare = term->vertices == 3 && term_vertex_with(term, SECOND) != NO_SUCH_VERTEX;
+        for (int a = 0; a < term->vertices; a++)
+            is_bare &= !clique.arcs[a] && clique.labels[a] == NO_LABEL;
+        if (!is_bare || !kernels->triangle_bytes ||
+            cores->clique_bytes + kernels->triangle_bytes > kernels->most_bytes)
+            return 0;
+        cores->triangle_bytes = kernels->triangle_bytes;
+        struct node node = {NODE_TRIANGLES, OVER_EDGES, .is_symmetric = true,
+                            .lists = node_of_lists(cores->nodes, term, 0, 1)};
+        return add_kernel(cores, term, (struct planned_node){node});
+    }
+    nodes_spend(cores->nodes, KERNEL_EFFORT);
+    uint64_t bytes = kernels->clique_bytes(kernels->context, &clique);
+    if (!bytes || cores->triangle_bytes + cores->clique_bytes + bytes > kernels->most_bytes)
+        return 0;
+    uint32_t number = interned_add(&cores->cliques, &clique);
+    cores->nodes->has_given_up |= number == NOT_INTERNED;
+    cores->clique_bytes = larger(cores->clique_bytes, bytes);
+    return add_kernel(cores, term, (struct planned_node){{NODE_CLIQUES, OVER_GRAPH, .first = number}});
+}
+
+weight_ref core_find(struct cores *cores, const struct term *term)
+{
+    weight_ref weight = term_vertex_with(term, SECOND) == NO_SUCH_VERTEX ? 0 : core_by_kernel(cores, term);
+    if (weight)
+        return weight;
     uint32_t number = interned_find(&cores->known, term);
     return number == NOT_INTERNED
                ? 0
@@ -404,10 +483,12 @@ weight_ref core_add(struct cores *cores, const struct term *term, bool is_symmet
     return weight;
 }
 
-struct cores cores_start(struct nodes *nodes, const struct prices *prices)
+struct cores cores_start(struct nodes *nodes, const struct prices *prices, const struct kernels *kernels)
 {
     return (struct cores){nodes,
                           prices,
+                          kernels,
+                          {sizeof(struct pattern), sizeof(struct pattern)},
                           {sizeof(struct term), sizeof(struct known_core)},
                           {sizeof(struct term), sizeof(struct sought_part)},
                           {sizeof(struct core_program), sizeof(struct core_program)}};
@@ -415,6 +496,7 @@ struct cores cores_start(struct nodes *nodes, const struct prices *prices)
 
 void cores_free(struct cores *cores)
 {
+    interned_free(&cores->cliques);
     interned_free(&cores->known);
     interned_free(&cores->parts);
     interned_free(&cores->programs);

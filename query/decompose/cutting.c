@@ -55,6 +55,8 @@ static struct term piece_of(const struct term *term, const struct cut *cut, bool
     return term_canonical(&piece);
 }
 
+static bool cut_off_known(struct cores *cores, struct term *term);
+
 /* With `only_known`, 0 unless it takes no new core. */
 static weight_ref weight_of(struct cores *cores, const struct term *term, const struct cut *cut,
                             bool only_known)
@@ -63,6 +65,9 @@ static weight_ref weight_of(struct cores *cores, const struct term *term, const 
     if (!is_at_edge && !mask_has_several(cut->inside))
         return node_of_leaf(cores->nodes, term, mask_first(cut->inside), cut->ends[0]);
     struct term pieces[2] = {piece_of(term, cut, false)};
+    if (!is_at_edge && !only_known && !core_find(cores, &pieces[0]) &&
+        cut_off_known(cores, &pieces[0]))
+        return cut_term(cores, pieces[0]);
     int order = -1;
     if (is_at_edge) {
         pieces[1] = piece_of(term, cut, true);
@@ -84,12 +89,12 @@ static void cut_off(struct nodes *nodes, struct term *term, const struct cut *cu
     *term = term_part(term, mask_below(term->vertices) & ~cut->inside);
 }
 
-/* The last core may be known already at one of its vertices or edges, as a diamond's second
+/* A core may be known already at one of its vertices or edges, as a diamond's second
  * triangle is. It then needs no program of its own. */
 static bool cut_off_known(struct cores *cores, struct term *term)
 {
     int root = term_vertex_with(term, FIRST);
-    for (int first = 0; first < term->vertices && cores->known.count; first++)
+    for (int first = 0; first < term->vertices; first++)
         for (int second = NO_SUCH_VERTEX; second < first; second++) {
             struct cut cut = {.ends = {first, second}};
             cut.inside = mask_below(term->vertices) & ~ends_of(&cut);
@@ -115,14 +120,16 @@ weight_ref cut_term(struct cores *cores, struct term term)
             for (int second = NO_SUCH_VERTEX; second < first; second++)
                 if (second == NO_SUCH_VERTEX || mask_has(term.joined[first], second))
                     try_ends(nodes, &term, first, second, &cut);
-        bool is_last = !cut.inside || mask_size(cut.inside) + 1 == term.vertices;
-        if (is_last && term.vertices > 2 && cut_off_known(cores, &term))
+        if (cut.inside) {
+            cut_off(nodes, &term, &cut, weight_of(cores, &term, &cut, false));
             continue;
-        if (!cut.inside) {
-            term = term_canonical(&term);
-            return core_add(cores, &term, false);
         }
-        cut_off(nodes, &term, &cut, weight_of(cores, &term, &cut, false));
+        term = term_canonical(&term);
+        weight_ref total = core_find(cores, &term);
+        if (total || (total = core_by_kernel(cores, &term)))
+            return total;
+        if (!cut_off_known(cores, &term))
+            return core_add(cores, &term, false);
     }
     return node_of_vertex(nodes, term.labels[0], term.weights[0],
                           term.roles[0] & FIRST ? OVER_VERTICES : OVER_GRAPH);

@@ -199,10 +199,9 @@ static float cost_of(const struct decomposition *plan, const struct planned_node
     float items = (float)statistics->vertices * (float)(node->input_count + 1);
     if (node->kind == NODE_NEIGHBOURS && (node->inputs[0] || node->inputs[1]))
         items += entries;
-    else if (node->extent == OVER_EDGES) /* A product searches, and lists take several passes. */
-        items = entries * (node->kind == NODE_CORE ? 1 : 3);
-    return planned->cost + prices->node * (node->kind == NODE_LISTS ? 4.0F : 1) +
-           items * prices->flat_entry;
+    else if (node->extent == OVER_EDGES && node->kind != NODE_LISTS)
+        items = entries * (node->kind == NODE_CORE ? 0.5F : 3); /* The others search. */
+    return planned->cost + prices->node + items * prices->flat_entry;
 }
 
 /* The plan itself, and one team's tables at their largest. */
@@ -211,7 +210,7 @@ static uint64_t lasting_bytes(struct decomposition *plan)
     const struct cores *cores = &plan->cores;
     for (uint32_t i = 0; i < cores->programs.count; i++)
         plan->most_steps = larger(plan->most_steps, decomposition_programs(plan)[i].step_count);
-    return cores->programs.count * sizeof(struct core_program) +
+    return cores->triangle_bytes + cores->clique_bytes + cores->programs.count * sizeof(struct core_program) +
            cores->segment_count * sizeof(struct segment) +
            (uint64_t)plan->nodes.all.count * NODE_RECORD_BYTES + NODE_SLACK_BYTES +
            plan->most_steps * (NODE_SLACK_BYTES + TABLE_BYTES_PER_VERTEX *
@@ -248,7 +247,7 @@ static bool lay_out_stages(struct decomposition *plan, uint64_t most_bytes)
         plan->cost += stage->cost = cost_of(plan, planned);
         plan->fingerprint = fingerprint_add(plan->fingerprint, (uint64_t)stage->node << 32 |
                                                                    planned->node.count);
-        freed[stage->last_use] += own;
+        freed[stage->last_use] += planned->node.kind == NODE_LISTS ? 0 : own; /* May be an index. */
         plan->bytes = larger(plan->bytes, bytes += own);
         fits = bytes <= most_bytes && plan->total_count <= MAX_TOTALS;
         bytes -= freed[i];
@@ -276,7 +275,7 @@ struct decomposition *decompose(const struct decomposition_request *request)
     plan->search_cost = search_cost;
     plan->most_cost = most_cost;
     plan->prices = *request->prices;
-    plan->cores = cores_start(&plan->nodes, &plan->prices);
+    plan->cores = cores_start(&plan->nodes, &plan->prices, request->kernels);
     plan->summands =
         (struct interned){offsetof(struct summand, coefficient), sizeof(struct summand)};
     plan->symmetries = calloc(request->counted_count, sizeof *plan->symmetries);

@@ -10,6 +10,7 @@ struct decomposition_request {
     const struct statistics *statistics;
     const struct labels *labels;
     const struct prices *prices;
+    const struct kernels *kernels;     /* May be NULL. */
     const struct match_search *search; /* The other way to count, or NULL. */
     bool must_beat_search;
     uint64_t most_bytes;

@@ -1,5 +1,6 @@
 #include "query/decompose/estimate.h"
 
+#include "query/decompose/layout.h"
 #include "query/mask.h"
 
 #include <math.h>
@@ -10,6 +11,8 @@
 struct spread {
     float in[BANDS];
 };
+
+static const float TINY = 1e-9F; /* Spares a division its test. */
 
 /* These compile to one instruction, where the library's must look for NaN. */
 static float least(float a, float b)
@@ -24,10 +27,8 @@ static float most(float a, float b)
 
 static float size_of(const struct spread *set)
 {
-    float size = 0;
-    EACH_BAND(band)
-        size += set->in[band];
-    return size;
+    const float *in = set->in;
+    return ((in[0] + in[4]) + (in[2] + in[6])) + ((in[1] + in[5]) + (in[3] + in[7]));
 }
 
 static void scale(struct spread *set, float factor)
@@ -36,47 +37,55 @@ static void scale(struct spread *set, float factor)
         set->in[band] *= factor;
 }
 
-static struct spread one_of(struct spread set)
-{
-    scale(&set, 1 / (size_of(&set) + 1e-20F));
-    return set;
-}
-
 /* With repeats. `order` is as a step's inner_order. */
 static struct spread neighbours_of(const struct statistics *statistics, const struct spread *set,
                                    int order)
 {
+    const float(*neighbours)[BANDS] =
+        order ? statistics->neighbours_on_side[order > 0] : statistics->neighbours;
     struct spread found = {0};
-    EACH_BAND(from) {
-        if (!set->in[from])
-            continue;
-        EACH_BAND(to) {
-            float share = !order ? 1 : to == from ? 0.5F : (float)((to > from) == (order > 0));
-            found.in[to] += set->in[from] * statistics->neighbours[from][to] * share;
-        }
-    }
+    EACH_BAND(from)
+        EACH_BAND(to)
+            found.in[to] += set->in[from] * neighbours[from][to];
     return found;
 }
 
-/* Of several bounds on one side, the tightest implies the rest more often than not. */
-static void bound(struct spread *set, const struct spread *fixed, uint64_t after, uint64_t before)
+struct fixed_vertex {
+    struct spread neighbours;
+    struct spread later; /* The share of each band that comes after it. */
+};
+
+static struct fixed_vertex one_of(const struct statistics *statistics, struct spread set)
 {
-    struct spread shares[2];
-    for (int side = 0; side < 2; side++) {
+    scale(&set, 1 / (size_of(&set) + TINY));
+    struct fixed_vertex fixed = {neighbours_of(statistics, &set, 0)};
+    float earlier = 0;
+    EACH_BAND(band) {
+        fixed.later.in[band] = least(earlier + set.in[band] / 2, 1);
+        earlier += set.in[band];
+    }
+    return fixed;
+}
+
+/* Of several bounds on one side, the tightest implies the rest more often than not. */
+static void bound(struct spread *set, const struct fixed_vertex *fixed, uint64_t after,
+                  uint64_t before)
+{
+    if (!(after | before))
+        return;
+    struct spread above = {{1, 1, 1, 1, 1, 1, 1, 1}}, below = above;
+    while (after) {
+        const struct spread *later = &fixed[mask_take(&after)].later;
         EACH_BAND(band)
-            shares[side].in[band] = 1;
-        for (uint64_t levels = side ? before : after; levels;) {
-            const struct spread *vertex = &fixed[mask_take(&levels)];
-            float earlier = 0;
-            EACH_BAND(band) {
-                float above = earlier + vertex->in[band] / 2;
-                shares[side].in[band] = least(shares[side].in[band], side ? 1 - above : above);
-                earlier += vertex->in[band];
-            }
-        }
+            above.in[band] = least(above.in[band], later->in[band]);
+    }
+    while (before) {
+        const struct spread *later = &fixed[mask_take(&before)].later;
+        EACH_BAND(band)
+            below.in[band] = least(below.in[band], 1 - later->in[band]);
     }
     EACH_BAND(band)
-        set->in[band] *= most(shares[0].in[band] * shares[1].in[band], 0);
+        set->in[band] *= above.in[band] * below.in[band];
 }
 
 /* `set` consists of lists of `length`, near the other set. They share what chance gives them, and
@@ -84,12 +93,10 @@ static void bound(struct spread *set, const struct spread *fixed, uint64_t after
 static void intersect(const struct statistics *statistics, struct spread *set, float length,
                       const struct spread *other, float share, int earlier)
 {
-    float overlap = least(1, size_of(other) / share / (length + 1e-20F)) * share;
-    EACH_BAND(band) {
-        float closure = statistics->closure[band];
-        closure = earlier ? sqrtf(closure) * (0.8F - 0.2F * closure) + 0.3F * closure : closure;
-        set->in[band] *= least(1, other->in[band] / statistics->sizes[band] + closure * overlap);
-    }
+    float overlap = least(share, size_of(other) / (length + TINY));
+    const float *closure = earlier ? statistics->deep_closure : statistics->closure;
+    EACH_BAND(band)
+        set->in[band] *= least(1, other->in[band] / statistics->sizes[band] + closure[band] * overlap);
 }
 
 /* The different vertices among those that `lists` lists reach. */
@@ -105,106 +112,199 @@ static struct spread without_repeats(const struct statistics *statistics, struct
 
 struct prices prices_scaled(struct prices prices, uint64_t percent)
 {
-    float *scaled[] = {&prices.outer, &prices.list,        &prices.pull,        &prices.push,
-                       &prices.slot,  &prices.search_node, &prices.search_entry};
+    float factor = (float)percent / 100;
+    float *scaled[] = {&prices.outer,       &prices.list,         &prices.inner, &prices.slot,
+                       &prices.search_node, &prices.search_entry, &prices.rare_case};
     for (size_t i = 0; i < sizeof scaled / sizeof *scaled; i++)
-        *scaled[i] *= (float)percent / 100;
+        *scaled[i] *= factor;
     return prices;
 }
 
-struct walk {
-    const struct nodes *nodes;
-    const struct prices *prices;
-    struct spread fixed[TERM_VERTICES], tables[MAX_STEPS];
-    float shares[MAX_STEPS]; /* Of each table, what labels and directions have left. */
-    float times;             /* That the level in hand runs, for one root. */
-    float steps, work;
+/* What a step does each time that it runs. */
+struct step_work {
+    float times;                /* For one root. */
+    float items, lists, ys;     /* Its x before and after the lookups, and their y. */
+    float found;                /* Of those y, the ones that its lookup has. */
+    float entries, most, range; /* Of its table; and what the engine knows to bound those. */
+    struct spread table;
+    float share; /* Of the table, what labels and directions have left. */
 };
 
-static void walk_step(struct walk *walk, const struct core_step *step, int number)
+struct walk {
+    const struct nodes *nodes;
+    const struct core_program *program;
+    struct fixed_vertex fixed[TERM_VERTICES];
+    struct step_work steps[MAX_STEPS];
+};
+
+static float range_of(const struct walk *walk, const struct reach *reach)
+{
+    struct spread all;
+    EACH_BAND(band)
+        all.in[band] = walk->nodes->statistics->sizes[band];
+    bound(&all, walk->fixed, reach->after, reach->before);
+    return size_of(&all);
+}
+
+static void walk_inner(const struct walk *walk, const struct core_step *step, struct step_work *work)
 {
     const struct statistics *statistics = walk->nodes->statistics;
-    const struct prices *prices = walk->prices;
-    struct spread set;
-    float share, work;
-    if (step->outer.lists) {
-        set = neighbours_of(statistics, &walk->fixed[step->source], 0);
-        share = node_at(walk->nodes, step->outer.lists)->share;
-        bound(&set, walk->fixed, step->outer.after, step->outer.before);
-        scale(&set, share);
-        work = size_of(&set) * prices->outer;
-    } else {
-        set = walk->tables[step->source];
-        share = walk->shares[step->source];
-        work = size_of(&set) * (prices->outer + prices->slot);
+    struct spread ends = neighbours_of(statistics, &work->table, step->inner_order);
+    float share = node_at(walk->nodes, step->inner.lists)->share + TINY;
+    scale(&ends, share);
+    float most_ends = size_of(&ends);
+    bound(&ends, walk->fixed, step->inner.after, step->inner.before);
+    work->ys = size_of(&ends);
+    if (step->inner_lookup != NO_TABLE) {
+        const struct step_work *sought = &walk->steps[step->inner_lookup];
+        intersect(statistics, &ends, work->ys / (work->lists + TINY) / share, &sought->table,
+                  least(1, sought->share / share), 0);
+        most_ends = sought->entries;
     }
-    for (int i = 0; i < step->lookup_count; i++)
-        if (step->outer.lists || step->lookups[i] != step->source)
-            intersect(statistics, &set, size_of(&set) / share, &walk->tables[step->lookups[i]],
-                      least(1, walk->shares[step->lookups[i]] / share), 0);
-    scale(&set, node_at(walk->nodes, step->weights)->share);
+    work->found = size_of(&ends);
+    if (step->action != PUSH)
+        return;
+    work->table = without_repeats(statistics, ends, work->lists);
+    work->share = share;
+    work->most = most_ends;
+}
 
-    float lists = size_of(&set);
-    if (step->inner.lists) {
-        struct spread ends = neighbours_of(statistics, &set, step->inner_order);
-        float inner_share = node_at(walk->nodes, step->inner.lists)->share;
-        bound(&ends, walk->fixed, step->inner.after, step->inner.before);
-        scale(&ends, inner_share);
-        work += lists * prices->list + size_of(&ends) * prices->pull;
-        if (step->inner_lookup != NO_TABLE)
-            intersect(statistics, &ends, size_of(&ends) / (lists + 1e-20F) / inner_share,
-                      &walk->tables[step->inner_lookup], 1, 0);
-        if (step->action == PUSH) {
-            work += size_of(&ends) * prices->push;
-            set = without_repeats(statistics, ends, lists);
-            share = inner_share;
+/* Returns how often the next step runs, for each time that this one does. */
+static float walk_step(struct walk *walk, const struct core_step *step, struct step_work *work)
+{
+    const struct statistics *statistics = walk->nodes->statistics;
+    struct spread *set = &work->table;
+    if (step->outer.lists) {
+        *set = walk->fixed[step->source].neighbours;
+        work->share = node_at(walk->nodes, step->outer.lists)->share + TINY;
+        bound(set, walk->fixed, step->outer.after, step->outer.before);
+        scale(set, work->share);
+    } else {
+        *set = walk->steps[step->source].table;
+        work->share = walk->steps[step->source].share;
+    }
+    work->most = work->items = size_of(set);
+    for (int i = 0; i < step->lookup_count; i++) {
+        const struct step_work *other = &walk->steps[step->lookups[i]];
+        work->most = least(work->most, other->entries);
+        if (step->outer.lists || step->lookups[i] != step->source)
+            intersect(statistics, set, size_of(set) / work->share, &other->table,
+                      least(1, other->share / work->share), 0);
+    }
+    scale(set, node_at(walk->nodes, step->weights)->share);
+    work->lists = step->inner.lists ? size_of(set) : 0;
+    work->ys = work->found = 0;
+    if (step->inner.lists)
+        walk_inner(walk, step, work);
+    work->entries = size_of(set);
+    if (step->action < FIX)
+        work->range = range_of(walk, step->action == PUSH ? &step->inner : &step->outer);
+    if (step->action == FIX)
+        walk->fixed[step->level + 1] = one_of(statistics, *set);
+    return step->action == FIX  ? work->entries
+           : step->action < FIX ? work->entries / (work->entries + 0.1F) /* None ends the level. */
+                                : 1;
+}
+
+/* Of one root, on teams of this size. `*own_level` gets what its level 0 takes. */
+static float price_walk(const struct walk *walk, const struct prices *prices, int size,
+                        float *own_level)
+{
+    const struct core_program *program = walk->program;
+    uint32_t near = (uint32_t)prices->near_bytes[size];
+    enum access access[MAX_STEPS];
+    float slots[MAX_STEPS], total = 0;
+    for (int i = 0; i < program->step_count; i++) {
+        const struct core_step *step = &program->steps[i];
+        const struct step_work *work = &walk->steps[i];
+        float cost = prices->step[size] + work->items * prices->outer +
+                     work->lists * prices->list + work->ys * prices->inner;
+        access[i] = NEAR_DIRECT;
+        slots[i] = work->entries;
+        if (step->action < FIX && prices->near_bytes[size]) {
+            uint32_t range = (uint32_t)work->range + 1;
+            if (step->action == PUSH && step->inner_lookup == NO_TABLE &&
+                !whole_range_is_cheap(step, range, near))
+                cost += prices->step[size] / 2 + work->lists * prices->list / 2;
+            struct table_shape shape =
+                choose_shape(step, range, (uint32_t)least(work->most, work->range), near);
+            bool is_far = shape.bytes > near;
+            access[i] = (is_far ? FAR_DIRECT : NEAR_DIRECT) + (shape.layout == HASHED);
+            near -= is_far ? 0 : (uint32_t)shape.bytes;
+            slots[i] = (float)shape.slots;
+            cost += (float)shape.bytes * prices->clear[is_far];
         }
+        if (step->action < FIX)
+            cost += (step->action == PUSH ? work->found : work->entries) * prices->add[access[i]];
+        if (!step->outer.lists)
+            cost += slots[step->source] * prices->slot * (step->inner.lists ? 4.0F : 1);
+        for (int j = 0; j < step->lookup_count; j++)
+            cost += work->items * prices->find[access[step->lookups[j]]];
+        bool is_wide = step->action == PUSH && step->width == WIDE;
+        if (step->inner_lookup != NO_TABLE) {
+            cost += work->ys * prices->find[access[step->inner_lookup]];
+            is_wide |= program->steps[step->inner_lookup].width == WIDE;
+        }
+        bool is_last = step->action == ADD_TO_END;
+        bool credits = is_last && (program->ends[0] == AT_Y || program->ends[1] == AT_Y);
+        if (is_wide || credits || step->inner.weights)
+            cost += (is_wide ? work->ys : work->found) * prices->rare_case * (credits ? 2.0F : 1);
+        if (is_last && !credits && (program->ends[0] == AT_X || program->ends[1] == AT_X))
+            cost += work->entries * prices->list * (program->ends[1] == NOWHERE ? 0.5F : 1);
+        total += work->times * cost;
+        *own_level = step->level ? *own_level : total;
     }
-    work += step->action <= FIX ? size_of(&set) * prices->slot : 0;
-    walk->tables[number] = set;
-    walk->shares[number] = most(share, 1e-9F);
-    walk->work += walk->times * work;
-    walk->steps += walk->times;
-    if (step->action == FIX) {
-        walk->fixed[step->level + 1] = one_of(set);
-        walk->times *= size_of(&set);
-    } else if (step->action < FIX) {
-        walk->times *= size_of(&set) / (size_of(&set) + 0.1F); /* An empty table ends the level. */
-    }
+    return total;
 }
 
 struct program_cost estimate_program(const struct nodes *nodes, const struct prices *prices,
-                                     const struct core_program *program)
+                                     const struct core_program *program, float limit)
 {
+    /* The middle bands have most of the work, so a poor program shows soonest there. */
+    static const int bands[BANDS] = {4, 3, 5, 2, 6, 1, 7, 0};
     const struct statistics *statistics = nodes->statistics;
     float share = label_share(nodes, program->label) * node_at(nodes, program->weights)->share;
     struct program_cost cost = {0};
     float longest = 0;
     struct walk walk;
     walk.nodes = nodes;
-    walk.prices = prices;
-    EACH_BAND(band) {
-        walk.fixed[0] = (struct spread){0};
-        walk.fixed[0].in[band] = walk.times = 1;
-        walk.steps = walk.work = 0;
-        for (int i = 0; i < program->step_count; i++)
-            walk_step(&walk, &program->steps[i], i);
-        int size = LARGE_TEAM;
-        while (size < SMALL_TEAM && walk.work < walk.steps * prices->least_work[size])
-            size++;
-        cost.team_size[band] = size;
-        cost.of_root[band] = walk.work + walk.steps * prices->step[size];
-        cost.total += statistics->sizes[band] * (share * cost.of_root[band] + prices->outer);
-        if (program->steps[program->step_count - 1].level == 0) /* Its roots have no parts. */
-            longest = most(longest, cost.of_root[band] * prices->teams[size] / 4);
+    walk.program = program;
+    for (int turn = 0; turn < BANDS && cost.total + longest < limit; turn++) {
+        int band = bands[turn];
+        struct spread root = {0};
+        root.in[band] = 1;
+        walk.fixed[0] = one_of(statistics, root);
+        float times = 1, roots = statistics->sizes[band] * share, best = INFINITY, best_wait = 0;
+        for (int i = 0; i < program->step_count; i++) {
+            walk.steps[i].times = times;
+            times *= walk_step(&walk, &program->steps[i], &walk.steps[i]);
+        }
+        float branches = walk.steps[program->step_count - 1].times;
+        for (int size = 0; size < TEAM_SIZES; size++) {
+            if (!prices->step[size])
+                continue;
+            float own_level = 0, of_root = price_walk(&walk, prices, size, &own_level);
+            float parts = most(least(of_root / own_level / 4, branches / 2), 1);
+            /* All wait for the last task, which has only one team's part of the engine. */
+            float wait = of_root / parts * prices->teams[size] * least(roots, 1);
+            if (roots * of_root + wait / 4 >= best)
+                continue;
+            best = roots * of_root + wait / 4;
+            best_wait = wait;
+            cost.team_size[band] = size;
+            cost.of_root[band] = of_root;
+            cost.most_parts[band] = parts;
+        }
+        cost.total += roots * cost.of_root[band] + statistics->sizes[band] * prices->list;
+        longest = most(longest, best_wait / 4);
     }
-    cost.total = most(cost.total, longest);
+    cost.total += longest;
     return cost;
 }
 
 /* The candidates of a step of a search. `*work` gets the entries that are read or looked up. */
 static struct spread candidates_of(const struct nodes *nodes, const struct match_step *step,
-                                   const struct spread *fixed, float *work)
+                                   const struct fixed_vertex *fixed, float *work)
 {
     const struct statistics *statistics = nodes->statistics;
     struct spread lists[MAX_PATTERN_VERTICES], set;
@@ -213,7 +313,7 @@ static struct spread candidates_of(const struct nodes *nodes, const struct match
     int shortest = -1, earlier = 0;
     for (uint64_t rest = step->joined; rest;) {
         int level = mask_take(&rest);
-        lists[level] = neighbours_of(statistics, &fixed[level], 0);
+        lists[level] = fixed[level].neighbours;
         bound(&lists[level], fixed, 0, step->below);
         if (shortest < 0 || size_of(&lists[level]) < size_of(&set))
             set = lists[shortest = level];
@@ -241,7 +341,7 @@ double estimate_search(const struct nodes *nodes, const struct prices *prices,
 {
     double total = (double)prices->search_level * (search->visited + 1);
     EACH_BAND(band) {
-        struct spread fixed[MAX_PATTERN_VERTICES];
+        struct fixed_vertex fixed[MAX_PATTERN_VERTICES];
         double matches[MAX_PATTERN_VERTICES + 1] = {1};
         for (int number = 0; number < search_set_count(search); number++) {
             const struct match_step *step = search_set(search, number);
@@ -256,7 +356,7 @@ double estimate_search(const struct nodes *nodes, const struct prices *prices,
             if (number == 0)
                 EACH_BAND(other)
                     set.in[other] *= (float)(other == band);
-            fixed[number] = one_of(set);
+            fixed[number] = one_of(nodes->statistics, set);
             matches[number + 1] = matches[number] * size_of(&set);
             total += matches[number] * work * prices->search_entry +
                      matches[number + 1] * prices->search_node;

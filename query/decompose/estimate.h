@@ -5,15 +5,27 @@
 #include "query/decompose/nodes.h"
 #include "query/plan.h"
 
+/* Where a table's entries are found. */
+enum access { NEAR_DIRECT, NEAR_HASHED, FAR_DIRECT, FAR_HASHED, ACCESSES };
+
 /* What an engine takes for each of these when it is busy. They must be the same on all ranks. */
 struct prices {
-    float node;        /* Starting any node. */
-    float flat_entry;  /* A vertex or an entry of a list, in a node that is no core. */
-    float launch;      /* Starting the teams of one size. */
-    float step[TEAM_SIZES], teams[TEAM_SIZES]; /* And how many work at once. */
-    float least_work[TEAM_SIZES];              /* For each step, from which on a size is used. */
-    float outer, list, pull, push, slot;       /* An x; finding its list; a y; a table's slot. */
-    float search_level, search_node, search_entry;
+    float node;             /* Starting any node. */
+    float flat_entry;       /* A vertex or an entry of a list, in a node that is no core. */
+    float launch;           /* Starting the teams of one size. */
+    float step[TEAM_SIZES]; /* 0 for a size that is not to be used. */
+    float teams[TEAM_SIZES];
+    float near_bytes[TEAM_SIZES]; /* 0 if tables are not those of layout.h, but all NEAR_DIRECT. */
+
+    /* These grow with the lengths of the lists. */
+    float outer, list, inner; /* An x; finding its list; a y. */
+    float find[ACCESSES], add[ACCESSES];
+    float clear[2], slot; /* A byte, near and far; and running through a table. */
+    float rare_case;      /* A y that has a weight or a wide value, or is credited. */
+    float search_node, search_entry;
+
+    float search_level;
+    float kernel_pair; /* Two of a vertex's earlier neighbours, in the kernels for cliques. */
 };
 
 /* With all that grows with the lists' lengths at `percent` of its price. */
@@ -22,11 +34,13 @@ struct prices prices_scaled(struct prices prices, uint64_t percent);
 struct program_cost {
     float total;
     float of_root[BANDS]; /* Of one that has the label. */
+    float most_parts[BANDS]; /* Each does the root's own level again. */
     uint8_t team_size[BANDS];
 };
 
+/* It stops once the total has passed `limit`. */
 struct program_cost estimate_program(const struct nodes *nodes, const struct prices *prices,
-                                     const struct core_program *program);
+                                     const struct core_program *program, float limit);
 
 double estimate_search(const struct nodes *nodes, const struct prices *prices,
                        const struct match_search *search);

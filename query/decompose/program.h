@@ -31,6 +31,8 @@ enum node_kind {
                         its other end. */
     NODE_PRODUCT,    /* Of its inputs, at the vertices with `label` or the edges of `lists`. */
     NODE_SUM,        /* Of its inputs, times their coefficients if they are over vertices. */
+    NODE_TRIANGLES,  /* At each edge, whatever their directions. */
+    NODE_CLIQUES,    /* The embeddings of the plan's clique number `first`. */
     NODE_CORE,       /* The sum of what its programs find. */
     NODE_COLUMN,     /* inputs[0] divided by coefficients[0] becomes column `first` of the tally. */
 };
@@ -80,7 +82,9 @@ struct core_step {
     uint8_t source;            /* Or a level. */
     uint8_t lookups[MAX_LOOKUPS], lookup_count, inner_lookup;
     int8_t inner_order; /* Negative if y must be below x, positive if above. */
-    uint8_t level, action, width, unused;
+    uint8_t level, action, width;
+    uint8_t tables_left; /* That this and the later steps make. */
+    uint8_t is_source, unused;
 };
 
 /* Where a core's value is kept: at a level's vertex, or at one of the last step's. */

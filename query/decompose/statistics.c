@@ -26,10 +26,13 @@ static void find_neighbours(struct statistics *statistics, const struct vertex_s
     }
     /* The earlier of two bands has the longer lists, and so the better sample. */
     for (int from = 0; from < BANDS; from++)
-        for (int to = 0; to < BANDS; to++)
-            statistics->neighbours[from][to] =
-                (float)((from < to ? between[from][to] : between[to][from]) /
-                        statistics->sizes[from]);
+        for (int to = 0; to < BANDS; to++) {
+            float count = statistics->neighbours[from][to] =
+                (float)((from < to ? between[from][to] : between[to][from]) / statistics->sizes[from]);
+            float later = from == to ? count / 2 : to > from ? count : 0;
+            statistics->neighbours_on_side[0][from][to] = count - later;
+            statistics->neighbours_on_side[1][from][to] = later;
+        }
 }
 
 static void find_closure(struct statistics *statistics, const struct vertex_sample *samples)
@@ -43,8 +46,10 @@ static void find_closure(struct statistics *statistics, const struct vertex_samp
             surplus[other] += (float)sample->is_closed -
                               statistics->neighbours[end][other] / statistics->sizes[other];
     }
-    for (int band = 0; band < BANDS; band++)
-        statistics->closure[band] = fmaxf(surplus[band], 0) / (wedges[band] + doubt);
+    for (int band = 0; band < BANDS; band++) {
+        float closure = statistics->closure[band] = fmaxf(surplus[band], 0) / (wedges[band] + doubt);
+        statistics->deep_closure[band] = (closure + sqrtf(closure)) / 2;
+    }
 }
 
 void statistics_complete(struct statistics *statistics, const struct vertex_sample *samples)

@@ -9,16 +9,18 @@
 static const struct prices PRICES = {.node = 2000,
                                      .flat_entry = 0.6F,
                                      .launch = 5000,
-                                     .step = {10, 10, 10},
-                                     .teams = {32, 32, 32},
+                                     .step = {10},
+                                     .teams = {8},
                                      .outer = 1,
                                      .list = 8,
-                                     .pull = 0.25F,
-                                     .push = 0.4F,
+                                     .inner = 0.1F,
+                                     .find = {0.15F},
+                                     .add = {0.6F},
                                      .slot = 0.4F,
-                                     .search_level = 2000,
                                      .search_node = 8,
-                                     .search_entry = 0.1F};
+                                     .search_entry = 0.1F,
+                                     .search_level = 2000,
+                                     .kernel_pair = 0.05F};
 
 struct statistics_index {
     struct cpu_index index;
@@ -109,6 +111,7 @@ void decomposer_begin(struct call *call, struct decomposer *decomposer, struct c
 {
     struct evaluation *evaluation = &decomposer->evaluation;
     struct workbench *bench = &decomposer->bench;
+    *evaluation = (struct evaluation){&graph->base, query};
     if (evaluation_has_room(&graph->base, query)) {
         bench->ordered = ordered_get(call, graph);
         const struct ordered_labels *labels =
@@ -124,8 +127,9 @@ void decomposer_begin(struct call *call, struct decomposer *decomposer, struct c
         bench->labels = labels ? labels->of_vertex : NULL;
     }
     struct prices prices = prices_scaled(PRICES, call->tuning->list_price_percent);
-    call->failed |=
-        !evaluation_plan(evaluation, &graph->base, query, &prices, call->control, call->err);
+    struct kernel_user user = {&call->engine->base, evaluation};
+    struct kernels kernels = kernels_for(&user, 0);
+    call->failed |= !evaluation_plan(evaluation, &prices, &kernels, call->control, call->err);
     bench->plan = evaluation->plan;
     bench->query = query;
     if (evaluation->plan && !query->only_plans)
@@ -144,13 +148,19 @@ static void free_node(void *context, uint16_t node)
 }
 
 /* False while a core has more to do. */
-static bool work_on_stage(struct call *call, struct decomposer *decomposer,
+static bool work_on_stage(struct stream *stream, struct call *call, struct decomposer *decomposer,
                           const struct vertex_tally *tally, double deadline_ms)
 {
     const struct workbench *bench = &decomposer->bench;
     struct portion *tasks = &decomposer->evaluation.tasks;
     uint16_t number = evaluation_stage(&decomposer->evaluation)->node;
     const struct node *node = decomposition_node(bench->plan, number);
+    if (node->kind == NODE_CLIQUES) {
+        uint128_t *total = &bench->totals[evaluation_stage(&decomposer->evaluation)->total];
+        call->failed =
+            !clique_count_step(stream, &decomposer->cliques, &decomposer->evaluation, total, call->err);
+        return !decomposer->cliques.run;
+    }
     if (!decomposer->is_in_core) {
         node_make(call, bench, number);
         decomposer->workers.bursts_alone = 0;
@@ -167,7 +177,7 @@ static bool work_on_stage(struct call *call, struct decomposer *decomposer,
     return !decomposer->is_in_core;
 }
 
-bool decomposer_slice(struct call *call, struct decomposer *decomposer,
+bool decomposer_slice(struct stream *stream, struct call *call, struct decomposer *decomposer,
                       const struct vertex_tally *tally, struct match_run *run)
 {
     struct evaluation *evaluation = &decomposer->evaluation;
@@ -176,7 +186,7 @@ bool decomposer_slice(struct call *call, struct decomposer *decomposer,
     for (bool is_first = true; !evaluation_is_over(evaluation) && call_continues(call) &&
                                (is_first || now_ms() < deadline_ms);
          is_first = false)
-        if (work_on_stage(call, decomposer, tally, deadline_ms))
+        if (work_on_stage(stream, call, decomposer, tally, deadline_ms))
             evaluation_advance(evaluation, free_node, &freeing);
     run->base.progress = evaluation_progress(evaluation);
     run->base.finished = evaluation_is_over(evaluation);
@@ -187,8 +197,9 @@ bool decomposer_slice(struct call *call, struct decomposer *decomposer,
     return call_continues(call);
 }
 
-void decomposer_free(struct call *call, struct decomposer *decomposer)
+void decomposer_free(struct stream *stream, struct call *call, struct decomposer *decomposer)
 {
+    clique_count_close(stream, &decomposer->cliques);
     struct node_record *records = decomposer->bench.records;
     for (uint32_t node = 0; records && node < decomposer->bench.plan->nodes.all.count; node++)
         arrays_free(call, &records[node].arrays);

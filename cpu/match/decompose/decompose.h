@@ -4,6 +4,7 @@
 #include "cpu/match/decompose/counter.h"
 #include "cpu/match/tally.h"
 #include "cpu/runtime/workers.h"
+#include "jobs/match/kernels.h"
 
 struct decomposer {
     struct evaluation evaluation;
@@ -11,6 +12,7 @@ struct decomposer {
     struct core_counter *counters;
     struct workers workers;
     uint32_t burst_steps;
+    struct clique_count cliques;
     bool is_in_core;
     uint64_t tickets; /* Of the core's tasks, in this round. Workers share it. */
     struct arrays arrays;
@@ -24,6 +26,6 @@ uint64_t decomposer_bytes(const struct cpu_tuning *tuning, const struct cpu_grap
  * decomposer_free() must follow. */
 void decomposer_begin(struct call *call, struct decomposer *decomposer, struct cpu_graph *graph,
                       const struct match_query *query);
-bool decomposer_slice(struct call *call, struct decomposer *decomposer,
+bool decomposer_slice(struct stream *stream, struct call *call, struct decomposer *decomposer,
                       const struct vertex_tally *tally, struct match_run *run);
-void decomposer_free(struct call *call, struct decomposer *decomposer);
+void decomposer_free(struct stream *stream, struct call *call, struct decomposer *decomposer);

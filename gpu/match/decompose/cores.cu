@@ -4,77 +4,91 @@
 #include "gpu/match/decompose/team_work.cuh"
 
 /* The kernel is held to the registers that let a multiprocessor have this many threads. */
-enum { RESIDENT_THREADS = 1024, MOST_SLAB_BYTES = 512 << 20, RECORDS_BYTES = 32 << 10 };
+enum { RESIDENT_THREADS = 1024, MOST_SLAB_BYTES = 512 << 20, RECORDS_BYTES = 32 << 10, RESERVED_SHARED_BYTES = 1 << 10 };
 
 static const uint32_t TEAM_THREADS[TEAM_SIZES] = {RESIDENT_THREADS, BLOCK_THREADS, WARP_THREADS};
 
-static __device__ void copy_words(void *to, const void *from, uint64_t bytes)
+static __device__ void copy_words(void *to, const void *from, uint32_t bytes)
 {
+#pragma unroll 1
     for (uint32_t i = threadIdx.x; i < bytes / sizeof(uint4); i += blockDim.x)
         ((uint4 *)to)[i] = ((const uint4 *)from)[i];
+}
+
+static __forceinline__ __device__ void start_team(const struct core_launch &launch, const char *saved,
+                                                  uint32_t shared_bytes)
+{
+    struct core_team *team = own_team();
+    if (launch.resumes)
+        copy_words(team, saved, ((const struct core_team *)saved)->phase ? shared_bytes : launch.state_bytes);
+    __syncthreads();
+    if (threadIdx.x != 0)
+        return;
+#pragma unroll 1
+    for (uint32_t i = 0; i < launch.most_steps; i++) {
+        struct team_table *table = &step_at(i)->table;
+        if (!launch.resumes)
+            table->near = 0;
+        else if (table->near)
+            table->memory = dynamic_shared<char>() + table->near;
+    }
+    if (!launch.resumes) {
+        team->task = {};
+        team->program = NOT_FOUND;
+        team->slab = team->attempts = team->segment = 0;
+        team->phase = BETWEEN_ROOTS;
+    }
+    team->has_worked = false;
+    team->started = (uint32_t)clock();
 }
 
 static __global__ void __launch_bounds__(RESIDENT_THREADS, 1)
     run_teams(const __grid_constant__ struct core_launch launch)
 {
     struct core_team *team = own_team();
-    uint64_t shared_bytes = sizeof *team + launch.room[NEAR];
-    char *saved = launch.saved + blockIdx.x * shared_bytes;
-    if (launch.resumes)
-        copy_words(team, saved, ((struct core_team *)saved)->phase ? shared_bytes : sizeof *team);
-    __syncthreads();
-    if (threadIdx.x == 0) {
-        if (!launch.resumes) {
-            team->task = {};
-            team->slab = team->attempts = 0;
-            team->phase = BETWEEN_ROOTS;
-        }
-        team->has_worked = false;
-        team->started = (uint32_t)clock();
-    }
-
+    uint32_t shared_bytes = launch.state_bytes + (uint32_t)launch.room[NEAR];
+    start_team(launch, launch.saved + (uint64_t)blockIdx.x * shared_bytes, shared_bytes);
     uint128_t total = 0;
     for (;;) {
         if (threadIdx.x == 0)
-            direct_team(launch, team);
+            direct_team(launch);
         __syncthreads();
         if (team->stops)
             break;
-        if (team->phase == CLEARING) {
-            clear_table(team->tables[team->step_number]);
+        uint32_t phase = team->phase;
+        if (phase == CLEARING) {
+            clear_table(step_at(team->step_number)->table);
             __syncthreads();
         }
-        if (team->phase == SIZING)
-            size_step(launch, team);
-        else if (team->phase != PLACING)
-            total += work_on_step(launch, team);
+        if (phase >= CLEARING)
+            total += work_on_step(launch);
+        else if (phase == SIZING)
+            size_step();
+        else if (phase == BINDING)
+            bind_program(launch);
         __syncthreads();
     }
     warp_add_wide((uint128_t *)launch.result.values, total);
-    copy_words(saved, team, team->phase ? shared_bytes : sizeof *team);
+    copy_words(launch.saved + (uint64_t)blockIdx.x * shared_bytes, team,
+               team->phase ? shared_bytes : launch.state_bytes);
     if (threadIdx.x == 0 && (team->phase || team->task.root < team->task.end_root))
         atomicAdd(&launch.counters->busy_teams, 1U);
 }
 
 /* What all of a program's tables can come to outside shared memory. */
-static uint64_t most_table_bytes(const struct core_program *program, const struct statistics *statistics)
+static uint64_t most_table_bytes(const struct core_program *program,
+                                 const struct statistics *statistics)
 {
-    uint64_t range = statistics->starts.at[BANDS], entries[MAX_STEPS], bytes = 0;
+    uint32_t range = statistics->starts.at[BANDS];
+    uint64_t entries[MAX_STEPS], bytes = 0;
     for (int i = 0; i < program->step_count; i++) {
         const struct core_step &step = program->steps[i];
         uint64_t most = step.outer.lists ? statistics->most_degree : entries[step.source];
         if (step.action == PUSH)
             most = step.inner_lookup == NO_TABLE ? most * statistics->most_degree
                                                  : entries[step.inner_lookup];
-        entries[i] = most = smaller(most, range);
-        uint64_t whole = table_bytes(whole_range_layout(step.width), step.width, range);
-        /* A push into a small range is not sized, and takes all of it. */
-        uint64_t unsized = step.action == PUSH ? RESIDENT_THREADS * CHEAP_BYTES_PER_THREAD : 0;
-        if (step.action == FIX)
-            bytes += table_bytes(LISTED, step.width, most);
-        else if (step.action < FIX)
-            bytes += smaller(
-                whole, larger(unsized, table_bytes(HASHED, step.width, fewest_hashed_slots(most))));
+        entries[i] = smaller<uint64_t>(most, range);
+        bytes += step.action <= FIX ? choose_shape(&step, range, (uint32_t)entries[i], 0).bytes : 0;
     }
     return bytes;
 }
@@ -91,10 +105,13 @@ static void share_memory(struct gpu_stream *stream, uint64_t slab_bytes, uint64_
     const struct tuning *tuning = stream->tuning;
     struct core_launch *launch = &teams->launch;
     uint64_t third = minus(spare_bytes, RECORDS_BYTES) / 3;
-    uint64_t near = smaller(teams->threads * tuning->near_table_bytes,
-                            smaller(stream->engine->shared_bytes, third) - sizeof(struct core_team));
-    launch->room[NEAR] = aligned_down(near);
-    uint64_t saved_bytes = sizeof(struct core_team) + launch->room[NEAR];
+    /* The system takes some of a multiprocessor's shared memory for each block. */
+    uint64_t share = (stream->engine->shared_bytes + RESERVED_SHARED_BYTES) * teams->threads /
+                         RESIDENT_THREADS - RESERVED_SHARED_BYTES;
+    launch->state_bytes = sizeof(struct core_team) + launch->most_steps * sizeof(struct bound_step);
+    launch->room[NEAR] = aligned_down(smaller(teams->threads * tuning->near_table_bytes,
+                                              minus(smaller(share, third), launch->state_bytes)));
+    uint64_t saved_bytes = launch->state_bytes + launch->room[NEAR];
     uint64_t resident = (uint64_t)stream->engine->multiprocessors * RESIDENT_THREADS / teams->threads;
     uint64_t count = teams->teams = (uint32_t)smaller(smaller(tasks, resident), third / saved_bytes);
 
@@ -126,11 +143,12 @@ static void form_teams(struct gpu_stream *stream, const struct workbench *bench,
     while (first->end_task <= tasks.next)
         first++;
     uint64_t slab_bytes = 0;
-    uint32_t count = 0;
-    for (; first + count < end && first[count].team_size == first->team_size; count++)
-        slab_bytes = larger(slab_bytes, most_table_bytes(
-                                            &decomposition_programs(plan)[first[count].program],
-                                            statistics));
+    uint32_t count = 0, most_steps = 0;
+    for (; first + count < end && first[count].team_size == first->team_size; count++) {
+        const struct core_program *program = &decomposition_programs(plan)[first[count].program];
+        slab_bytes = larger(slab_bytes, most_table_bytes(program, statistics));
+        most_steps = larger<uint32_t>(most_steps, program->step_count);
+    }
     teams->threads = TEAM_THREADS[first->team_size];
     teams->end_task = first[count - 1].end_task;
     teams->launch = {bench->views,
@@ -141,6 +159,7 @@ static void form_teams(struct gpu_stream *stream, const struct workbench *bench,
                      statistics->starts.at[BANDS],
                      bench->records[node->lists].view};
     teams->launch.result.values = bench->records[number].view.values;
+    teams->launch.most_steps = most_steps;
     teams->launch.cycles = stream->engine->slice_cycles;
     portion_end_at(&tasks, teams->end_task);
     share_memory(stream, slab_bytes, spare_bytes, portion_count(tasks), teams);
@@ -163,7 +182,7 @@ bool core_slice(struct gpu_stream *stream, const struct workbench *bench,
     if (teams->teams >= stream->engine->multiprocessors)
         stream_give_way(stream);
     launch_shared(stream, run_teams, teams->teams, teams->threads,
-                  (uint32_t)(sizeof(struct core_team) + launch->room[NEAR]), *launch);
+                  launch->state_bytes + (uint32_t)launch->room[NEAR], *launch);
     struct core_counters counters = stream_read(stream, launch->counters);
     tasks->next += smaller(counters.tickets, launch->task_count) * tasks->stride;
     launch->resumes = true;

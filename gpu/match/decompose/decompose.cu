@@ -2,24 +2,31 @@
 
 #include "gpu/fingerprint.cuh"
 #include "gpu/match/decompose/flat.cuh"
+#include "gpu/triangles/triangles.cuh"
 
 /* Measured on the H100. */
 static const struct prices PRICES = {
-    /* node */ 6000,
+    /* node */ 8000,
     /* flat_entry */ 0.008F,
-    /* launch */ 40000,
-    /* step */ {30, 6, 0.7F},
+    /* launch */ 50000,
+    /* step */ {25, 5, 1},
     /* teams */ {132, 528, 4224},
-    /* least_work */ {150, 8, 0},
-    /* outer */ 0.01F,
-    /* list */ 0.05F,
-    /* pull */ 0.004F,
-    /* push */ 0.008F,
+    /* near_bytes */ {208 << 10, 52 << 10, 5 << 10},
+    /* outer */ 0.02F,
+    /* list */ 0.08F,
+    /* inner */ 0.0015F,
+    /* find */ {0.0005F, 0.012F, 0.008F, 0.03F},
+    /* add */ {0.002F, 0.02F, 0.025F, 0.06F},
+    /* clear */ {0.00005F, 0.0004F},
     /* slot */ 0.005F,
-    /* search_level */ 40000,
+    /* rare_case */ 0.015F,
     /* search_node */ 0.1F,
     /* search_entry */ 0.004F,
+    /* search_level */ 40000,
+    /* kernel_pair */ 0.0005F,
 };
+
+static const struct triangle_query EDGE_TRIANGLES = {STRATEGY_AUTO, ORIENT_DEGREE, PER_EDGE};
 
 static const struct index_type statistics_index = {"statistics"};
 
@@ -74,7 +81,7 @@ static void lay_out(struct gpu_stream *stream, struct decomposer *decomposer)
     struct workbench *bench = &decomposer->bench;
     struct arrays *arrays = &decomposer->arrays;
     bench->records = host_zeroed<struct node_record>(stream, plan->nodes.all.count);
-    bench->views = arrays_add<struct node_view>(stream, arrays, plan->nodes.all.count);
+    bench->views = arrays_add_zeroed<struct node_view>(stream, arrays, plan->nodes.all.count);
     bench->totals = arrays_add_zeroed<uint128_t>(stream, arrays, MAX_TOTALS);
     struct core_program *programs = arrays_add<struct core_program>(stream, arrays, cores->programs.count);
     struct segment *segments = arrays_add<struct segment>(stream, arrays, cores->segment_count);
@@ -90,17 +97,22 @@ void decomposer_begin(struct gpu_stream *stream, struct decomposer *decomposer, 
                       const struct match_query *query, const struct match_indexes &indexes)
 {
     struct evaluation *evaluation = &decomposer->evaluation;
+    *evaluation = {graph, query};
     if (evaluation_has_room(graph, query))
         evaluation->statistics =
             gpu_index_view(stream, graph, &statistics_index, 0,
                            [&](struct arrays *) { return statistics_build(stream, graph, indexes); });
     struct prices prices = prices_scaled(PRICES, stream->tuning->list_price_percent);
-    for (float &least : prices.least_work)
-        least *= (float)stream->tuning->team_work_percent / 100;
+    for (int size = 0; size < TEAM_SIZES; size++)
+        prices.step[size] *= (float)(stream->tuning->team_sizes >> size & 1);
+    struct kernel_user user = {&stream->engine->base, evaluation};
+    struct job_args triangles = {0, graph, (void *)&EDGE_TRIANGLES};
+    struct kernels kernels = kernels_for(&user, gpu_triangles.bytes(user.engine, &triangles));
     if (!stream->failed &&
-        !evaluation_plan(evaluation, graph, query, &prices, stream->base.control, stream->err))
+        !evaluation_plan(evaluation, &prices, stream->tuning->borrows_kernels ? &kernels : NULL,
+                         stream->base.control, stream->err))
         stream_fail(stream);
-    decomposer->bench = {evaluation->plan, query, indexes};
+    decomposer->bench = {evaluation->plan, query, graph, indexes};
     if (evaluation->plan && !query->only_plans)
         lay_out(stream, decomposer);
 }
@@ -124,14 +136,58 @@ static void free_node(void *context, uint16_t node)
     arrays_free(freeing->stream, &freeing->records[node].arrays);
 }
 
-/* False while a core has more to do. */
+/* Closing another job's run begins the stream's call afresh, which must not hide a failure. */
+static void close_borrowed(struct gpu_stream *stream, struct decomposer *decomposer)
+{
+    bool has_failed = stream->failed;
+    struct error *err = stream->err;
+    clique_count_close(&stream->base, &decomposer->cliques);
+    if (decomposer->triangles)
+        gpu_triangles.close(&stream->base, decomposer->triangles);
+    decomposer->triangles = NULL;
+    stream->failed = has_failed;
+    stream->err = err;
+}
+
+static bool count_triangles(struct gpu_stream *stream, struct decomposer *decomposer, uint16_t number)
+{
+    struct job_args args = {0, decomposer->evaluation.graph, (void *)&EDGE_TRIANGLES};
+    struct run *&run = decomposer->triangles;
+    if ((!run && !(run = gpu_triangles.open(&stream->base, &args, stream->err))) ||
+        (!run->finished && !gpu_triangles.step(&stream->base, run, NULL, stream->err)))
+        stream_fail(stream);
+    if (stream->failed || !run->finished)
+        return false;
+    node_make_triangles(stream, &decomposer->bench, number,
+                        gpu_triangles_per_edge((struct triangle_run *)run));
+    close_borrowed(stream, decomposer);
+    return true;
+}
+
+static bool count_cliques(struct gpu_stream *stream, struct decomposer *decomposer,
+                          struct match_run *run)
+{
+    struct error *err = stream->err;
+    uint128_t *total = &run->totals[evaluation_stage(&decomposer->evaluation)->total];
+    bool ok =
+        clique_count_step(&stream->base, &decomposer->cliques, &decomposer->evaluation, total, err);
+    stream->err = err;
+    stream->failed = !ok;
+    return !decomposer->cliques.run;
+}
+
+/* False while the stage has more to do. */
 static bool work_on_stage(struct gpu_stream *stream, struct decomposer *decomposer,
-                          const struct vertex_tally *tally)
+                          const struct vertex_tally *tally, struct match_run *run)
 {
     const struct workbench *bench = &decomposer->bench;
     struct evaluation *evaluation = &decomposer->evaluation;
     uint16_t number = evaluation_stage(evaluation)->node;
     const struct node *node = decomposition_node(bench->plan, number);
+    if (node->kind == NODE_TRIANGLES)
+        return count_triangles(stream, decomposer, number);
+    if (node->kind == NODE_CLIQUES)
+        return count_cliques(stream, decomposer, run);
     if (!decomposer->is_in_core)
         node_make(stream, bench, number);
     if (node->kind == NODE_COLUMN)
@@ -157,9 +213,9 @@ void decomposer_step(struct gpu_stream *stream, struct decomposer *decomposer,
                                (is_first || now_ms() < until);
          is_first = false) {
         const struct stage_of_plan *stage = evaluation_stage(evaluation);
-        if (decomposition_node(evaluation->plan, stage->node)->kind != NODE_CORE)
+        if (decomposition_node(evaluation->plan, stage->node)->kind < NODE_TRIANGLES)
             until -= stage->cost / 1e6 / 2;
-        if (work_on_stage(stream, decomposer, tally))
+        if (work_on_stage(stream, decomposer, tally, run))
             evaluation_advance(evaluation, free_node, &freeing);
     }
     run->base.progress = evaluation_progress(evaluation);
@@ -176,6 +232,7 @@ void decomposer_step(struct gpu_stream *stream, struct decomposer *decomposer,
 
 void decomposer_free(struct gpu_stream *stream, struct decomposer *decomposer)
 {
+    close_borrowed(stream, decomposer);
     struct node_record *records = decomposer->bench.records;
     for (uint32_t node = 0; records && node < decomposer->bench.plan->nodes.all.count; node++)
         arrays_free(stream, &records[node].arrays);

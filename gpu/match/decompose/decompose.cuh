@@ -4,11 +4,17 @@
 #include "gpu/match/decompose/cores.cuh"
 #include "gpu/match/tally.cuh"
 
+extern "C" {
+#include "jobs/match/kernels.h"
+}
+
 struct decomposer {
     struct evaluation evaluation;
     struct workbench bench;
     struct core_programs programs;
     struct core_teams teams;
+    struct clique_count cliques;
+    struct run *triangles;
     bool is_in_core;
     struct arrays arrays;
 };

@@ -59,33 +59,56 @@ static __global__ void bound_lists(struct dag dag, struct ordered_csr csr, const
             rank_of(marks, ranks, csr.offsets[vertex] + successors(dag, (uint32_t)vertex).length);
 }
 
-static void make_lists(struct gpu_stream *stream, const struct match_indexes &indexes,
-                       const struct node *node, struct node_record *record)
+struct split_lists {
+    struct node_view view;
+    uint64_t entries;
+};
+
+static struct split_lists build_lists(struct gpu_stream *stream, const struct match_indexes &indexes,
+                                      const struct node *node, struct arrays *kept)
 {
     const struct ordered_csr &csr = indexes.csr;
     uint64_t entries = 2 * indexes.dag.edges, rows = (uint64_t)csr.vertices + 1;
-    uint64_t *middles = arrays_add<uint64_t>(stream, &record->arrays, rows), *offsets = NULL;
+    uint64_t *middles = arrays_add<uint64_t>(stream, kept, rows), *offsets = NULL;
     uint64_t *ranks = NULL, words = entries / WARP_THREADS + 1;
     uint32_t *marks = NULL;
     struct arrays scratch = {};
-    record->view = {csr.offsets, middles, csr.neighbours};
-    record->entries = entries;
+    struct split_lists lists = {{csr.offsets, middles, csr.neighbours}, entries};
     if (node->directions != ANY_WAY || node->label != NO_LABEL) {
         uint64_t threads = divide_up(words, WARP_WORDS) * WARP_THREADS;
         marks = arrays_add<uint32_t>(stream, &scratch, words);
         ranks = arrays_add<uint64_t>(stream, &scratch, words + 1);
-        offsets = arrays_add<uint64_t>(stream, &record->arrays, rows);
+        offsets = arrays_add<uint64_t>(stream, kept, rows);
         launch_each(stream, mark_entries, threads, csr, entries, indexes.labels.of_vertex,
                     node->label, node->directions, marks, ranks);
         stream_zero(stream, ranks ? ranks + words : NULL, sizeof *ranks);
         exclusive_sum(stream, ranks, words + 1);
-        record->entries = stream->failed ? 0 : stream_read(stream, ranks + words);
-        uint32_t *ids = arrays_add<uint32_t>(stream, &record->arrays, record->entries);
+        lists.entries = stream->failed ? 0 : stream_read(stream, ranks + words);
+        uint32_t *ids = arrays_add<uint32_t>(stream, kept, lists.entries + SECTOR_IDS);
         launch_each(stream, keep_marked, threads, csr.neighbours, entries, marks, ranks, ids);
-        record->view = {offsets, middles, ids};
+        lists.view = {offsets, middles, ids};
     }
     launch_each(stream, bound_lists, rows, indexes.dag, csr, marks, ranks, offsets, middles);
     arrays_free(stream, &scratch);
+    return lists;
+}
+
+static const struct index_type lists_index = {"lists by label and direction"};
+
+/* Those of a common label stay with the graph. There can be only so many of them. */
+static void make_lists(struct gpu_stream *stream, const struct workbench *bench,
+                       const struct node *node, struct node_record *record)
+{
+    const float least_share_to_keep = 1.0F / 32;
+    auto build = [&](struct arrays *kept) { return build_lists(stream, bench->indexes, node, kept); };
+    bool is_kept = label_share(&bench->plan->nodes, node->label) >= least_share_to_keep &&
+                   node->label + 1 < INT32_MAX / (ANY_WAY + 1);
+    int parameter = is_kept ? (int)(node->label + 1) * (ANY_WAY + 1) + node->directions : 0;
+    struct split_lists lists = is_kept
+                                   ? gpu_index_view(stream, bench->graph, &lists_index, parameter, build)
+                                   : build(&record->arrays);
+    record->view = lists.view;
+    record->entries = lists.entries;
 }
 
 static __global__ void mark_pins(const uint32_t *pins, uint32_t count, const uint32_t *number_of,
@@ -250,9 +273,30 @@ void node_make(struct gpu_stream *stream, const struct workbench *bench, uint16_
     const struct node *node = decomposition_node(bench->plan, number);
     const struct stage_of_plan *stage = &bench->plan->stages[bench->plan->stage_of[number]];
     if (node->kind == NODE_LISTS)
-        make_lists(stream, bench->indexes, node, &bench->records[number]);
+        make_lists(stream, bench, node, &bench->records[number]);
     else if (node->kind != NODE_COLUMN)
         make_values(stream, bench, node, number);
     if (stage->is_read_by_core)
         launch(stream, publish, 1, 1, bench->records[number].view, bench->views + number);
+}
+
+static __global__ void spread_triangles(struct dag dag, struct node_view lists,
+                                        const uint32_t *triangles, uint64_t *values)
+{
+    uint64_t edge = thread_index();
+    if (edge >= dag.edges || !triangles[edge])
+        return;
+    uint32_t source = dag.sources[edge];
+    values[lists.offsets[source] + edge - dag.offsets[source]] = triangles[edge];
+    values[entry_of(lists, dag.targets[edge], source)] = triangles[edge];
+}
+
+void node_make_triangles(struct gpu_stream *stream, const struct workbench *bench, uint16_t number,
+                         const uint32_t *triangles)
+{
+    const struct dag &dag = bench->indexes.dag;
+    node_make(stream, bench, number);
+    launch_each(stream, spread_triangles, dag.edges, dag,
+                bench->records[decomposition_node(bench->plan, number)->lists].view, triangles,
+                (uint64_t *)bench->records[number].view.values);
 }

@@ -1,148 +1,33 @@
 /* A step's work, by all threads of a team. */
 #pragma once
 
-#include "gpu/match/decompose/team.cuh"
-
-/* Loads that a lane has under way together. */
-enum { LANE_LOADS = 4 };
-
-/* Each lane brings a list, or none. Groups of LANES run through their own lanes' lists in turn, and
- * a lane gets the sum of visit(entry, y, value) over its own. Past a list's end, y is NOT_FOUND. */
-template <uint32_t LANES, class Visit>
-static __forceinline__ __device__ uint64_t through_lists_by(const uint32_t *ids, struct entries list,
-                                                            bool is_mine, uint64_t value,
-                                                            Visit visit)
-{
-    uint32_t lane = warp_lane() % LANES, pending = __ballot_sync(WHOLE_WARP, is_mine);
-    uint64_t own = 0;
-    if (!pending)
-        return own;
-    pending &= (WHOLE_WARP >> (WARP_THREADS - LANES)) << (warp_lane() - lane);
-    do {
-        int owner = __ffs((int)pending) - 1;
-        uint64_t first = LANES == 1 ? list.first : __shfl_sync(WHOLE_WARP, list.first, owner & 31);
-        uint32_t length = LANES == 1 ? list.length : __shfl_sync(WHOLE_WARP, list.length, owner & 31);
-        uint64_t brought = LANES == 1 ? value : __shfl_sync(WHOLE_WARP, value, owner & 31);
-        const uint32_t *from = ids + first + lane;
-        decltype(visit(0, 0, 0)) sum = 0;
-        for (int left = pending ? (int)(length - lane) : 0; left > 0;
-             left -= LANE_LOADS * LANES, from += LANE_LOADS * LANES) {
-            uint32_t y[LANE_LOADS];
-#pragma unroll
-            for (int i = 0; i < LANE_LOADS; i++)
-                y[i] = left > i * (int)LANES ? __ldg(from + i * LANES) : NOT_FOUND;
-#pragma unroll
-            for (int i = 0; i < LANE_LOADS; i++)
-                sum += visit((uint64_t)(from - ids) + i * LANES, y[i], brought);
-        }
-        sum = lanes_sum(sum, LANES);
-        own = owner == (int)warp_lane() ? sum : own;
-        pending &= pending - 1;
-    } while (LANES > 1 && (LANES == WARP_THREADS ? pending : __ballot_sync(WHOLE_WARP, pending)));
-    return own;
-}
-
-enum { GROUP_LANES = 8, LONGEST_FOR_LANE = 8, LONGEST_FOR_GROUP = 160 };
-
-template <class Visit>
-static __forceinline__ __device__ uint64_t through_lists(const uint32_t *ids, struct entries list,
-                                                         uint64_t value, Visit visit)
-{
-    bool is_long = list.length > LONGEST_FOR_GROUP, is_short = list.length <= LONGEST_FOR_LANE;
-    uint64_t sum = through_lists_by<WARP_THREADS>(ids, list, is_long, value, visit);
-    sum += through_lists_by<GROUP_LANES>(ids, list, !is_long && !is_short, value, visit);
-    return sum + through_lists_by<1>(ids, list, is_short && list.length, value, visit);
-}
-
-/* The y of each lane's x. Returns the sum of their values, or for a push how many it has added.
- * The commonest cases have loops of their own, which know where their tables are. */
-static __device__ uint64_t visit_inner(const struct core_launch &launch, const struct core_team *team,
-                                       const uint32_t *ids, struct entries list, uint64_t value)
-{
-    const struct core_step &step = team->step;
-    bool looks_up = step.inner_lookup != NO_TABLE, pushes = step.action == PUSH;
-    const struct team_table sought = team->tables[looks_up ? step.inner_lookup : 0];
-    const struct team_table made = team->tables[team->step_number];
-    const uint64_t *weights =
-        step.inner.weights ? (const uint64_t *)launch.views[step.inner.weights].values : NULL;
-    uint64_t *credited =
-        step.action == ADD_TO_END && team->ends[1] == AT_Y ? (uint64_t *)launch.result.values : NULL;
-    bool is_near = looks_up && sought.is_near, is_plain = !weights && !credited;
-    const uint32_t *near = dynamic_shared<uint32_t>() + (is_near ? sought.address / 4 : 0);
-    auto near_slot = [&](uint32_t y) { return smaller(y - sought.low, sought.slots); };
-    auto finish = [&](uint64_t entry, uint32_t y, uint64_t brought, uint64_t found) -> uint64_t {
-        if (found && weights)
-            found *= weights[entry];
-        if (found && pushes)
-            table_add(made, y, brought * found);
-        else if (found && credited)
-            atomic_add(&credited[entry], brought * found);
-        return pushes ? found != 0 : found;
-    };
-
-    if (is_plain && !pushes && is_near && sought.layout == BITS)
-        return through_lists(ids, list, 0, [&](uint64_t, uint32_t y, uint64_t) {
-            return bit_at(near, near_slot(y));
-        });
-    if (is_plain && !pushes && is_near && sought.layout == DIRECT && sought.width == NARROW)
-        return through_lists(ids, list, 0, [&](uint64_t, uint32_t y, uint64_t) -> uint64_t {
-            return near[near_slot(y)];
-        });
-    if (is_plain && !pushes)
-        return through_lists(ids, list, 0, [&](uint64_t, uint32_t y, uint64_t) {
-            return table_find(sought, y);
-        });
-    if (is_plain && !looks_up && made.is_near && made.layout == DIRECT && made.width == NARROW) {
-        uint32_t *counters = dynamic_shared<uint32_t>() + made.address / 4;
-        through_lists(ids, list, (uint32_t)value, [&](uint64_t, uint32_t y, uint64_t brought) {
-            if (y != NOT_FOUND)
-                atomicAdd(&counters[y - made.low], (uint32_t)brought);
-            return 0U;
-        });
-        return list.length;
-    }
-    if (is_near && sought.layout == BITS)
-        return through_lists(ids, list, value, [&](uint64_t entry, uint32_t y, uint64_t brought) {
-            return finish(entry, y, brought, bit_at(near, near_slot(y)));
-        });
-    return through_lists(ids, list, value, [&](uint64_t entry, uint32_t y, uint64_t brought) {
-        return finish(entry, y, brought, looks_up ? table_find(sought, y) : y != NOT_FOUND);
-    });
-}
+#include "gpu/match/decompose/inner_lists.cuh"
 
 /* The x at an item, and its entry or the weight of its edge; which is 0 if there is no x. */
-static __forceinline__ __device__ uint64_t item_at(const struct core_launch &launch,
-                                                   const struct core_team *team, uint32_t item,
+static __forceinline__ __device__ uint64_t item_at(const struct bound_step *own, uint32_t item,
                                                    uint32_t *x)
 {
-    const struct core_step &step = team->step;
-    if (step.outer.lists) {
+    const struct core_team *team = own_team();
+    uint64_t value;
+    if (own->step.outer.lists) {
         uint64_t entry = team->first_entry + item;
-        *x = launch.views[step.outer.lists].ids[entry];
-        return step.outer.weights ? ((const uint64_t *)launch.views[step.outer.weights].values)[entry]
-                                  : 1;
+        *x = __ldg(own->outer.ids + entry);
+        value = own->outer.values ? __ldg((const uint64_t *)own->outer.values + entry) : 1;
+    } else {
+        const struct team_table &source = step_at(own->step.source)->table;
+        *x = slot_vertex(source, item);
+        value = slot_value(source, item);
     }
-    const struct team_table &source = team->tables[step.source];
-    *x = slot_vertex(source, item);
-    return *x >= team->outer.low && *x < team->outer.high ? slot_value(source, item) : 0;
-}
-
-static __forceinline__ __device__ uint128_t value_at(const struct core_launch &launch,
-                                                     const struct core_team *team, uint32_t item,
-                                                     uint32_t *x)
-{
-    const struct core_step &step = team->step;
-    uint128_t value = item_at(launch, team, item, x);
-    for (int i = 0; i < step.lookup_count && value; i++)
-        value *= table_find(team->tables[step.lookups[i]], *x);
-    return value && step.weights ? value * vertex_weight(launch.views, step.weights, *x) : value;
+    return is_within(*x, team->outer) ? value : 0;
 }
 
 /* `x` is needed only if it is one of the ends. */
-static __device__ void add_at_ends(const struct core_launch &launch, const struct core_team *team,
-                                   uint32_t x, uint128_t amount)
+static __device__ __noinline__ void add_at_ends(const struct core_launch &launch, uint32_t x,
+                                                uint128_t amount)
 {
+    const struct core_team *team = own_team();
     uint32_t first = team->ends[0] == AT_X ? x : team->fixed[team->ends[0]];
+    amount *= team->factor;
     if (team->ends[1] == NOWHERE) {
         atomic_add_wide((uint128_t *)launch.result.values + first, amount);
         return;
@@ -152,114 +37,141 @@ static __device__ void add_at_ends(const struct core_launch &launch, const struc
                (uint64_t)amount);
 }
 
-/* What one thread has found in a step. */
-struct findings {
-    uint128_t sum;
-    uint32_t added;
-};
-
-static __forceinline__ __device__ void deliver(const struct core_launch &launch, struct core_team *team,
-                                               uint32_t x, uint128_t value,
-                                               struct findings *findings)
+/* False if it has not gone to the step's table. */
+static __forceinline__ __device__ bool store(const struct bound_step *own, uint32_t x, uint64_t value)
 {
-    const struct core_step &step = team->step;
-    const struct team_table &made = team->tables[team->step_number];
-    if (step.action == FILL) {
-        table_add(made, x, (uint64_t)value);
-        findings->added++;
-    } else if (step.action == FIX) {
-        if (step.level == 0 && x % team->task.parts != team->task.part)
-            return;
-        uint32_t slot = atomicAdd((uint32_t *)&team->added, 1U);
-        table_keys(made)[slot] = x + 1;
-        if (made.width == WIDE)
-            ((uint64_t *)table_memory(made))[slot] = (uint64_t)value;
-        else
-            ((uint32_t *)table_memory(made))[slot] = (uint32_t)value;
-    } else if (step.action == ADD_TO_END && (team->ends[0] == AT_X || team->ends[1] == AT_X)) {
-        add_at_ends(launch, team, x, value * team->levels[step.level].factor);
-    } else {
-        findings->sum += value;
+    struct core_team *team = own_team();
+    const struct team_table &made = own->table;
+    if (own->step.action == FILL) {
+        table_add(made, x, value);
+        return true;
     }
+    if (own->step.level == 0 && team->task.parts > 1 && x % team->task.parts != team->task.part)
+        return false;
+    uint32_t slot = atomicAdd(&team->added, 1U);
+    table_keys(made)[slot] = x + 1;
+    if (made.width == WIDE)
+        ((uint64_t *)made.memory)[slot] = value;
+    else
+        ((uint32_t *)made.memory)[slot] = (uint32_t)value;
+    return false;
 }
 
-/* A chunk takes every so-manieth item, and so has long lists and short ones alike. Its first items
- * go to different groups of lanes. */
-static __forceinline__ __device__ void work_on_chunk(const struct core_launch &launch,
-                                                     struct core_team *team, uint32_t chunk,
-                                                     struct findings *findings)
+/* This lane's next item, or NOT_FOUND if its warp has no more. A chunk takes every so-manieth item,
+ * and so has long lists and short ones alike. */
+static __forceinline__ __device__ uint32_t next_item(const struct core_launch &launch, uint32_t turn)
 {
-    const struct core_step &step = team->step;
-    uint32_t place =
-        warp_lane() % GROUP_LANES * (WARP_THREADS / GROUP_LANES) + warp_lane() / GROUP_LANES;
-    uint32_t item = chunk + place * team->chunks, x = 0;
-    uint128_t value = item < team->items ? value_at(launch, team, item, &x) : 0;
-    const struct node_view &lists = launch.views[step.inner.lists];
-    struct entries list = {};
-    if (value)
-        list = within(list_side(lists, x, step.inner_order), lists.ids, step.inner, team->inner);
-    if (!__ballot_sync(WHOLE_WARP, list.length))
-        return;
-    bool credits = step.action == ADD_TO_END && team->ends[1] == AT_Y;
-    uint64_t inner = visit_inner(
-        launch, team, lists.ids, list,
-        (uint64_t)value * (credits ? (uint64_t)team->levels[step.level].factor : 1));
-    if (step.action == PUSH)
-        findings->added = (uint32_t)smaller<uint64_t>(findings->added + inner, UINT32_MAX);
-    else if (inner && !credits)
-        deliver(launch, team, x, value * inner, findings);
+    struct core_team *team = own_team();
+    uint32_t chunks = team->chunks, chunk = chunks;
+    if (!chunks) {
+        uint32_t item = turn * blockDim.x + threadIdx.x;
+        return item - warp_lane() < team->items ? item : NOT_FOUND;
+    }
+    if (warp_lane() == 0 && (turn == 0 || !time_is_up(launch)))
+        chunk = atomicAdd(&team->next_chunk, 1U);
+    chunk = __shfl_sync(WHOLE_WARP, chunk, 0);
+    return chunk < chunks ? chunk + warp_lane() * chunks : NOT_FOUND;
 }
 
 /* Returns this thread's part of a total over the graph. */
-static __forceinline__ __device__ uint128_t work_on_step(const struct core_launch &launch,
-                                                         struct core_team *team)
+static __forceinline__ __device__ uint128_t work_on_step(const struct core_launch &launch)
 {
-    const struct core_step &step = team->step;
-    struct findings findings = {};
-    if (!team->chunks)
-        for (uint32_t item = threadIdx.x, x; item < team->items; item += blockDim.x)
-            if (uint128_t value = value_at(launch, team, item, &x))
-                deliver(launch, team, x, value, &findings);
-    for (bool is_first = true; team->chunks; is_first = false) {
-        uint32_t chunk = team->chunks;
-        if (warp_lane() == 0 && (is_first || !time_is_up(launch, team)))
-            chunk = atomicAdd(&team->next_chunk, 1U);
-        chunk = __shfl_sync(WHOLE_WARP, chunk, 0);
-        if (chunk >= team->chunks)
-            break;
-        work_on_chunk(launch, team, chunk, &findings);
+    struct core_team *team = own_team();
+    const struct bound_step *own = step_at(team->step_number);
+    const struct core_step &step = own->step;
+    bool is_last = step.action == ADD_TO_END, credits = is_last && team->ends[1] == AT_Y;
+    bool is_summed =
+        step.action == MULTIPLY || (is_last && team->ends[0] != AT_X && team->ends[1] != AT_X);
+    uint128_t sum = 0;
+    uint32_t added = 0;
+#pragma unroll 1
+    for (uint32_t turn = 0, item, x = 0; (item = next_item(launch, turn)) != NOT_FOUND; turn++) {
+        uint128_t value = item < team->items ? item_at(own, item, &x) : 0;
+#pragma unroll 1
+        for (int i = 0; i < step.lookup_count && value; i++)
+            value *= table_find(step_at(step.lookups[i])->table, x);
+        if (value && own->weights)
+            value *= own->weights[x];
+        if (step.inner.lists) {
+            struct entries list = {};
+            if (value)
+                list = roughly_within(list_side(own->inner, x, step.inner_order), own->inner.ids,
+                                      team->inner, launch.vertices);
+            bool pools = is_summed && !__ballot_sync(WHOLE_WARP, value >> 64 != 0);
+            uint128_t pooled = 0;
+            uint64_t inner = through_lists(launch, own, list,
+                                           (uint64_t)value * (credits ? (uint64_t)team->factor : 1),
+                                           credits, pools ? &pooled : NULL);
+            sum += pooled;
+            added |= step.action == PUSH && inner;
+            value = pools || credits || step.action == PUSH ? 0 : value * inner;
+        }
+        if (is_summed)
+            sum += value;
+        else if (value && is_last)
+            add_at_ends(launch, x, value);
+        else if (value)
+            added += store(own, x, (uint64_t)value);
     }
 
-    uint128_t factor = team->levels[step.level].factor;
     if (step.action < FIX) {
-        warp_add(&team->added, findings.added);
-    } else if (step.action == MULTIPLY) {
-        warp_add_wide(&team->sum, findings.sum);
-    } else if (step.action == ADD_TO_END && team->ends[0] == NOWHERE) {
-        return findings.sum * factor;
-    } else if (step.action == ADD_TO_END) {
-        uint128_t sum = warp_sum_wide(findings.sum);
-        if (sum && warp_lane() == 0)
-            add_at_ends(launch, team, 0, sum * factor);
+        added = __reduce_add_sync(WHOLE_WARP, added);
+        if (warp_lane() == 0)
+            atomicAdd(&team->added, added);
+    } else if (is_last && team->ends[0] == NOWHERE) {
+        return sum * team->factor;
+    } else if (is_summed && (sum = warp_sum_wide(sum)) && warp_lane() == 0) {
+        if (is_last)
+            add_at_ends(launch, 0, sum);
+        else
+            atomic_add_wide(&team->sum, sum);
     }
     return 0;
 }
 
 /* Bounds the entries of a push by the lengths of its lists. */
-static __forceinline__ __device__ void size_step(const struct core_launch &launch, struct core_team *team)
+static __forceinline__ __device__ void size_step()
 {
-    const struct node_view &lists = launch.views[team->step.inner.lists];
+    struct core_team *team = own_team();
+    const struct bound_step *own = step_at(team->step_number);
     uint64_t entries = 0;
+#pragma unroll 1
     for (uint32_t item = threadIdx.x, x; item < team->items; item += blockDim.x)
-        if (item_at(launch, team, item, &x))
-            entries += list_side(lists, x, team->step.inner_order).length;
-    warp_add(&team->added, entries);
+        if (item_at(own, item, &x))
+            entries += list_side(own->inner, x, own->step.inner_order).length;
+    warp_add((uint64_t *)&team->sum, entries);
 }
 
 static __forceinline__ __device__ void clear_table(const struct team_table &table)
 {
-    uint4 *memory = (uint4 *)table_memory(table);
-    uint64_t count = table_bytes(table.layout, table.width, table.slots) / sizeof *memory;
-    for (uint64_t i = threadIdx.x; i < count; i += blockDim.x)
-        memory[i] = make_uint4(0, 0, 0, 0);
+    uint64_t bytes = shape_of_table(table.layout, table.width, table.slots).bytes;
+    uint4 *end = (uint4 *)(table.memory + bytes);
+#pragma unroll 2
+    for (uint4 *word = (uint4 *)table.memory + threadIdx.x; word < end; word += blockDim.x)
+        *word = make_uint4(0, 0, 0, 0);
+}
+
+/* Brings the task's program into shared memory, a step for each thread. */
+static __forceinline__ __device__ void bind_program(const struct core_launch &launch)
+{
+    struct core_team *team = own_team();
+    const struct core_program *program = &launch.programs[team->task.program];
+    auto values_of = [&](uint16_t node) { return node ? launch.views[node].values : NULL; };
+    if (threadIdx.x == 0) {
+        team->label = program->label;
+        team->root_weights = (const uint128_t *)values_of(program->weights);
+        team->times = program->times;
+        team->ends[0] = program->ends[0];
+        team->ends[1] = program->ends[1];
+    }
+    if (threadIdx.x >= program->step_count)
+        return;
+    struct bound_step *own = step_at(threadIdx.x);
+    const struct core_step &step = own->step = program->steps[threadIdx.x];
+    own->outer = launch.views[step.outer.lists];
+    own->outer.values = values_of(step.outer.weights);
+    own->inner = launch.views[step.inner.lists];
+    own->inner.values = values_of(step.inner.weights);
+    own->weights = (const uint128_t *)values_of(step.weights);
+    own->table.width = step.width;
 }

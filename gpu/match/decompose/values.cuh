@@ -7,6 +7,15 @@ extern "C" {
 #include "jobs/match/evaluation.h"
 }
 
+/* Lets the compiler use the instructions that are only for device memory. */
+template <class T> static __forceinline__ __device__ T *in_device_memory(T *pointer)
+{
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isGlobal(pointer));
+#endif
+    return pointer;
+}
+
 /* Node 0 has none of these. */
 struct node_view {
     const uint64_t *offsets; /* Of lists: [vertices + 1] */
@@ -14,12 +23,6 @@ struct node_view {
     const uint32_t *ids;
     void *values;
 };
-
-static inline __device__ uint128_t vertex_weight(const struct node_view *views, uint32_t node,
-                                                 uint32_t vertex)
-{
-    return node ? ((const uint128_t *)views[node].values)[vertex] : 1;
-}
 
 #define NO_ENTRY UINT64_MAX
 
@@ -48,6 +51,7 @@ static inline __device__ uint128_t warp_sum_wide(uint128_t amount)
     if (!__ballot_sync(WHOLE_WARP, amount >> 58 != 0))
         return lanes_sum((uint64_t)amount, WARP_THREADS);
     uint128_t sum = 0;
+#pragma unroll 1
     for (int shift = 0; shift < 128; shift += 32)
         sum += (uint128_t)lanes_sum<uint64_t>((uint32_t)(amount >> shift), WARP_THREADS) << shift;
     return sum;
@@ -70,6 +74,7 @@ struct node_record {
 struct workbench {
     const struct decomposition *plan;
     const struct match_query *query;
+    struct graph *graph;
     struct match_indexes indexes;
     struct node_record *records; /* On the host, by node. */
     struct node_view *views;     /* Their views, on the card. */

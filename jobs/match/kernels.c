@@ -1,0 +1,87 @@
+#include "jobs/match/kernels.h"
+
+#include "jobs/table.h"
+
+/* More would not make them faster. */
+enum { MOST_SPARE_BYTES = 1 << 30 };
+
+static const struct job_impl *impl_of(const struct engine *engine)
+{
+    return engine->jobs[JOB_match].resident;
+}
+
+static bool prepare(struct clique_count *count, const struct graph *graph,
+                    const struct match_query *query, const struct pattern *clique,
+                    const struct control *control, struct error *err)
+{
+    struct plan_request request = {.pattern = clique,
+                                   .vertices = graph->vertices,
+                                   .edges = graph->edges,
+                                   .directed = graph->directed,
+                                   .labels = query->labels};
+    count->query = (struct match_query){&count->plan, query->labels, .wanted_rows = UINT64_MAX};
+    return plan_match(&count->plan, &request, control, err);
+}
+
+static uint64_t clique_bytes(void *context, const struct pattern *clique)
+{
+    const struct kernel_user *user = context;
+    struct graph *graph = user->evaluation->graph;
+    struct clique_count count;
+    struct error ignored;
+    if (!prepare(&count, graph, user->evaluation->query, clique, &(struct control){0}, &ignored) ||
+        !count.plan.formula)
+        return 0;
+    return impl_of(user->engine)->bytes(user->engine, &(struct job_args){JOB_match, graph, &count.query});
+}
+
+struct kernels kernels_for(struct kernel_user *user, uint64_t triangle_bytes)
+{
+    const struct evaluation *evaluation = user->evaluation;
+    return (struct kernels){triangle_bytes, clique_bytes, user,
+                            evaluation_bytes(evaluation->graph, evaluation->query) / 2};
+}
+
+static bool open_count(struct stream *stream, struct clique_count *count,
+                       const struct evaluation *evaluation, struct error *err)
+{
+    const struct decomposition *plan = evaluation->plan;
+    const struct node *node = decomposition_node(plan, evaluation_stage(evaluation)->node);
+    const struct job_impl *impl = impl_of(stream->engine);
+    struct job_args args = {JOB_match, evaluation->graph, &count->query};
+    if (!prepare(count, evaluation->graph, evaluation->query,
+                 interned_at(&plan->cores.cliques, node->first), stream->control, err))
+        return false;
+    uint64_t room = impl->bytes(stream->engine, &args) + evaluation->spare_bytes;
+    uint64_t *spare = &count->query.spare_bytes;
+    for (*spare = smaller(evaluation->spare_bytes, MOST_SPARE_BYTES);
+         *spare && impl->bytes(stream->engine, &args) > room;)
+        *spare /= 2;
+    count->run = impl->open(stream, &args, err);
+    return count->run;
+}
+
+bool clique_count_step(struct stream *stream, struct clique_count *count,
+                       const struct evaluation *evaluation, uint128_t *embeddings,
+                       struct error *err)
+{
+    if (!count->run && !open_count(stream, count, evaluation, err))
+        return false;
+    if (!count->run->finished && !impl_of(stream->engine)->step(stream, count->run, NULL, err))
+        return false;
+    if (!count->run->finished)
+        return true;
+    struct count subgraphs;
+    bool ok = formula_evaluate(count->plan.formula, ((struct match_run *)count->run)->sums, &subgraphs);
+    clique_count_close(stream, count);
+    struct count maps = plan_embeddings(&count->plan, &subgraphs);
+    *embeddings += (uint128_t)maps.words[1] << 64 | maps.words[0];
+    return ok || error_set(err, ERR_DEVICE_FAULT, "the engine's sums are those of no graph");
+}
+
+void clique_count_close(struct stream *stream, struct clique_count *count)
+{
+    if (count->run)
+        impl_of(stream->engine)->close(stream, count->run);
+    count->run = NULL;
+}
