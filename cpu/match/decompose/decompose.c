@@ -156,7 +156,8 @@ static bool work_on_stage(struct stream *stream, struct call *call, struct decom
     uint16_t number = evaluation_stage(&decomposer->evaluation)->node;
     const struct node *node = decomposition_node(bench->plan, number);
     if (node->kind == NODE_CLIQUES) {
-        uint128_t *total = &bench->totals[evaluation_stage(&decomposer->evaluation)->total];
+        uint128_t *total = bench->records[number].values =
+            &bench->totals[evaluation_stage(&decomposer->evaluation)->total];
         call->failed =
             !clique_count_step(stream, &decomposer->cliques, &decomposer->evaluation, total, call->err);
         return !decomposer->cliques.run;

@@ -164,21 +164,30 @@ static bool count_triangles(struct gpu_stream *stream, struct decomposer *decomp
     return true;
 }
 
-static bool count_cliques(struct gpu_stream *stream, struct decomposer *decomposer,
-                          struct match_run *run)
+static __global__ void store_total(uint128_t total, uint128_t *to)
+{
+    *to = total;
+}
+
+static bool count_cliques(struct gpu_stream *stream, struct decomposer *decomposer, uint16_t number)
 {
     struct error *err = stream->err;
-    uint128_t *total = &run->totals[evaluation_stage(&decomposer->evaluation)->total];
+    uint128_t total = 0;
     bool ok =
-        clique_count_step(&stream->base, &decomposer->cliques, &decomposer->evaluation, total, err);
+        clique_count_step(&stream->base, &decomposer->cliques, &decomposer->evaluation, &total, err);
     stream->err = err;
     stream->failed = !ok;
-    return !decomposer->cliques.run;
+    if (!ok || decomposer->cliques.run)
+        return false;
+    node_make(stream, &decomposer->bench, number);
+    launch(stream, store_total, 1, 1, total,
+           (uint128_t *)decomposer->bench.records[number].view.values);
+    return true;
 }
 
 /* False while the stage has more to do. */
 static bool work_on_stage(struct gpu_stream *stream, struct decomposer *decomposer,
-                          const struct vertex_tally *tally, struct match_run *run)
+                          const struct vertex_tally *tally)
 {
     const struct workbench *bench = &decomposer->bench;
     struct evaluation *evaluation = &decomposer->evaluation;
@@ -187,7 +196,7 @@ static bool work_on_stage(struct gpu_stream *stream, struct decomposer *decompos
     if (node->kind == NODE_TRIANGLES)
         return count_triangles(stream, decomposer, number);
     if (node->kind == NODE_CLIQUES)
-        return count_cliques(stream, decomposer, run);
+        return count_cliques(stream, decomposer, number);
     if (!decomposer->is_in_core)
         node_make(stream, bench, number);
     if (node->kind == NODE_COLUMN)
@@ -215,7 +224,7 @@ void decomposer_step(struct gpu_stream *stream, struct decomposer *decomposer,
         const struct stage_of_plan *stage = evaluation_stage(evaluation);
         if (decomposition_node(evaluation->plan, stage->node)->kind < NODE_TRIANGLES)
             until -= stage->cost / 1e6 / 2;
-        if (work_on_stage(stream, decomposer, tally, run))
+        if (work_on_stage(stream, decomposer, tally))
             evaluation_advance(evaluation, free_node, &freeing);
     }
     run->base.progress = evaluation_progress(evaluation);
