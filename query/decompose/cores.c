@@ -16,6 +16,8 @@
 #include <string.h>
 
 enum { MAX_PARTS = 64, MAX_PROGRAMS = 1 << 13, MOST_MERGED = 6, TASKS_PER_TEAM = 16 };
+/* A warp's chunk has up to 32 lists, and fewer only if they still have so many entries. */
+enum { MOST_CHUNK_SHIFT = 5, CHUNK_ENTRIES = 768 };
 
 /* In the clique kernels, a further vertex costs about a pass over a row for so many of its bits. */
 enum { ROWS_AT_ONCE = 64 };
@@ -292,6 +294,9 @@ static struct segment segment_of(const struct cores *cores, const struct sought_
                               .task_roots = 1,
                               .parts = 1,
                               .team_size = size};
+    while (part->cost.inner_length[band] * (float)(2 << segment.chunk_shift) < CHUNK_ENTRIES &&
+           segment.chunk_shift < MOST_CHUNK_SHIFT)
+        segment.chunk_shift++;
     uint32_t roots = segment.end_root - segment.first_root;
     if (root_cost < task_cost)
         segment.task_roots = (uint32_t)fmin(task_cost / root_cost, 32);

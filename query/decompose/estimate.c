@@ -275,10 +275,15 @@ struct program_cost estimate_program(const struct nodes *nodes, const struct pri
         root.in[band] = 1;
         walk.fixed[0] = one_of(statistics, root);
         float times = 1, roots = statistics->sizes[band] * share, best = INFINITY, best_wait = 0;
+        float lists = TINY, ys = 0;
         for (int i = 0; i < program->step_count; i++) {
-            walk.steps[i].times = times;
-            times *= walk_step(&walk, &program->steps[i], &walk.steps[i]);
+            struct step_work *work = &walk.steps[i];
+            work->times = times;
+            times *= walk_step(&walk, &program->steps[i], work);
+            lists += work->times * work->lists;
+            ys += work->times * work->ys;
         }
+        cost.inner_length[band] = ys / lists;
         float branches = walk.steps[program->step_count - 1].times;
         for (int size = 0; size < TEAM_SIZES; size++) {
             if (!prices->step[size])

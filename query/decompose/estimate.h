@@ -35,6 +35,7 @@ struct program_cost {
     float total;
     float of_root[BANDS]; /* Of one that has the label. */
     float most_parts[BANDS]; /* Each does the root's own level again. */
+    float inner_length[BANDS]; /* On average. */
     uint8_t team_size[BANDS];
 };
 

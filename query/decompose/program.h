@@ -107,7 +107,9 @@ enum team_size { LARGE_TEAM, MEDIUM_TEAM, SMALL_TEAM, TEAM_SIZES };
 struct segment {
     uint64_t first_task, end_task; /* Counted through all of the core's. */
     uint32_t first_root, end_root, task_roots, parts;
-    uint32_t program, team_size;
+    uint32_t program;
+    uint16_t team_size;
+    uint16_t chunk_shift; /* The logarithm of how many inner lists are worth a warp's while. */
 };
 
 struct root_task {

@@ -51,7 +51,7 @@ static __forceinline__ __device__ uint32_t slot_at(const struct sector &sector, 
 }
 
 /* The commonest cases have unrolled loops, which know what their tables are like. */
-enum inner_loop { COUNT_BITS, SUM_DIRECT, PUSH_DIRECT, ONE_BY_ONE };
+enum inner_loop { COUNT_BITS, COUNT_KEYS, SUM_DIRECT, PUSH_DIRECT, ONE_BY_ONE };
 
 static __forceinline__ __device__ enum inner_loop inner_loop_of(const struct bound_step *own,
                                                                 const struct team_table *sought,
@@ -60,8 +60,8 @@ static __forceinline__ __device__ enum inner_loop inner_loop_of(const struct bou
     const struct team_table *direct = own->step.action == PUSH ? &own->table : sought;
     if (own->inner.values || credits)
         return ONE_BY_ONE;
-    if (direct->layout == BITS)
-        return COUNT_BITS;
+    if (direct->width == ONLY_ONES)
+        return direct->layout == BITS ? COUNT_BITS : COUNT_KEYS;
     if (direct->layout != DIRECT || direct->width != NARROW)
         return ONE_BY_ONE;
     return direct == sought ? SUM_DIRECT : !sought || sought->layout == BITS ? PUSH_DIRECT : ONE_BY_ONE;
@@ -89,6 +89,18 @@ static __forceinline__ __device__ uint64_t visit_sector(const struct core_launch
             look_up((const uint32_t *)sought->memory);
         sector.wanted = hits;
         sought = NULL;
+    }
+    if (sought && sought->layout == HASHED) { /* Most are settled by their first slot. */
+        const uint32_t *keys = table_keys(*sought), slots = sought->slots;
+        uint32_t taken = 0, hits = 0;
+        for_each_wanted(sector, [&](int i, uint32_t slot) {
+            uint32_t held = keys[hash_slot(slot + low, slots)];
+            taken |= held ? 1U << i : 0;
+            hits |= held == slot + low + 1 ? 1U << i : 0;
+        });
+        hits = loop == COUNT_KEYS ? hits : 0;
+        sum = __popc(hits);
+        sector.wanted = taken & ~hits;
     }
     if (loop == COUNT_BITS)
         return __popc(sector.wanted);

@@ -58,7 +58,7 @@ struct alignas(TABLE_ALIGNMENT) core_team {
     struct root_task task;
     uint32_t slab; /* One more than the number of the one that it holds, or 0. */
     uint32_t started, attempts, segment;
-    uint8_t phase, step_number;
+    uint8_t phase, step_number, chunk_shift;
     bool stops, has_worked;
 
     uint32_t program, label; /* That which is bound, and what it asks of a root. */

@@ -68,6 +68,7 @@ static __forceinline__ __device__ bool next_root(const struct core_launch &launc
         while (launch.segments[team->segment].end_task <= number)
             team->segment++;
         *task = root_task_at(&launch.segments[team->segment], 1, number);
+        team->chunk_shift = (uint8_t)launch.segments[team->segment].chunk_shift;
     }
     if (task->program != team->program) {
         team->phase = BINDING;
@@ -138,7 +139,8 @@ static __forceinline__ __device__ bool open_step(const struct core_launch &launc
     team->items = items;
     uint32_t chunks = (items + WARP_THREADS - 1) / WARP_THREADS;
     if (blockDim.x > WARP_THREADS)
-        chunks = larger(chunks, smaller(items, blockDim.x / WARP_THREADS * CHUNKS_PER_WARP));
+        chunks = larger(chunks, smaller(items >> team->chunk_shift,
+                                        blockDim.x / WARP_THREADS * CHUNKS_PER_WARP));
     team->chunks = step.inner.lists ? chunks : 0;
     team->next_chunk = team->added = 0;
     team->sum = 0;

@@ -83,9 +83,9 @@ static __forceinline__ __device__ uint128_t work_on_step(const struct core_launc
     bool is_summed =
         step.action == MULTIPLY || (is_last && team->ends[0] != AT_X && team->ends[1] != AT_X);
     uint128_t sum = 0;
-    uint32_t added = 0;
+    uint32_t added = 0, turn = 0;
 #pragma unroll 1
-    for (uint32_t turn = 0, item, x = 0; (item = next_item(launch, turn)) != NOT_FOUND; turn++) {
+    for (uint32_t item, x = 0; (item = next_item(launch, turn)) != NOT_FOUND; turn++) {
         uint128_t value = item < team->items ? item_at(own, item, &x) : 0;
 #pragma unroll 1
         for (int i = 0; i < step.lookup_count && value; i++)
@@ -114,6 +114,8 @@ static __forceinline__ __device__ uint128_t work_on_step(const struct core_launc
             added += store(own, x, (uint64_t)value);
     }
 
+    if (!turn)
+        return 0;
     if (step.action < FIX) {
         added = __reduce_add_sync(WHOLE_WARP, added);
         if (warp_lane() == 0)
