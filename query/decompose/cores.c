@@ -22,7 +22,7 @@ enum { MOST_CHUNK_SHIFT = 5, CHUNK_ENTRIES = 768 };
 /* In the clique kernels, a further vertex costs about a pass over a row for so many of its bits. */
 enum { ROWS_AT_ONCE = 64 };
 
-static const double EFFORT_PER_STEP = 400, KERNEL_EFFORT = 10000, EFFORT_SHARE = 0.1;
+static const double EFFORT_PER_STEP = 80, KERNEL_EFFORT = 10000, EFFORT_SHARE = 0.1;
 
 struct known_core {
     struct term term;
@@ -89,11 +89,11 @@ static void try_forest(struct seeker *seeker, uint64_t fixed)
                                                               : PULL_ALL;
         for (method->passing = 0; (int)method->passing < passings; method->passing++) {
             struct core_program program;
-            if (!compile_core(nodes, &seeker->core, method, &program) ||
-                !nodes_spend(nodes, EFFORT_PER_STEP * program.step_count))
+            if (!compile_core(nodes, &seeker->core, method, &program))
                 continue;
             struct program_cost cost =
-                estimate_program(nodes, seeker->cores->prices, &program, seeker->best->cost.total);
+                estimate_program(nodes, seeker->cores->prices, &program, &seeker->best->cost);
+            nodes_spend(nodes, EFFORT_PER_STEP * program.step_count * (cost.bands + 1));
             if (cost.total < seeker->best->cost.total) {
                 seeker->best->cost = cost;
                 seeker->best->program = program;

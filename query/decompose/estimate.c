@@ -257,51 +257,72 @@ static float price_walk(const struct walk *walk, const struct prices *prices, in
     return total;
 }
 
-struct program_cost estimate_program(const struct nodes *nodes, const struct prices *prices,
-                                     const struct core_program *program, float limit)
+/* Sets the band's part of `cost`, and returns how long all may wait for its last task. */
+static float estimate_band(struct walk *walk, const struct prices *prices, int band,
+                           struct program_cost *cost)
 {
-    /* The middle bands have most of the work, so a poor program shows soonest there. */
-    static const int bands[BANDS] = {4, 3, 5, 2, 6, 1, 7, 0};
-    const struct statistics *statistics = nodes->statistics;
-    float share = label_share(nodes, program->label) * node_at(nodes, program->weights)->share;
+    const struct core_program *program = walk->program;
+    const struct statistics *statistics = walk->nodes->statistics;
+    EACH_BAND(other) {
+        walk->fixed[0].neighbours.in[other] = statistics->neighbours[band][other];
+        walk->fixed[0].later.in[other] = other == band ? 0.5F : (float)(other > band);
+    }
+    float times = 1, lists = TINY, ys = 0;
+    for (int i = 0; i < program->step_count; i++) {
+        struct step_work *work = &walk->steps[i];
+        work->times = times;
+        times *= walk_step(walk, &program->steps[i], work);
+        lists += work->times * work->lists;
+        ys += work->times * work->ys;
+    }
+    cost->inner_length[band] = ys / lists;
+
+    float roots = statistics->sizes[band] * label_share(walk->nodes, program->label) *
+                  node_at(walk->nodes, program->weights)->share;
+    float branches = walk->steps[program->step_count - 1].times, best = INFINITY, best_wait = 0;
+    for (int size = SMALL_TEAM; size >= 0; size--) {
+        if (!prices->step[size])
+            continue;
+        float own_level = 0, of_root = price_walk(walk, prices, size, &own_level);
+        float parts = most(least(of_root / own_level / 4, branches / 2), 1);
+        /* A task has only one team's part of the engine, but others run beside most of it. */
+        float wait = of_root / parts * prices->teams[size] * least(roots, 1) / 4;
+        if (roots * of_root + wait >= best)
+            break;
+        best = roots * of_root + wait;
+        best_wait = wait;
+        cost->team_size[band] = size;
+        cost->of_root[band] = of_root;
+        cost->most_parts[band] = parts;
+    }
+    cost->of_band[band] =
+        isfinite(best) ? roots * cost->of_root[band] + statistics->sizes[band] * prices->list : best;
+    return best_wait;
+}
+
+struct program_cost estimate_program(const struct nodes *nodes, const struct prices *prices,
+                                     const struct core_program *program,
+                                     const struct program_cost *rival)
+{
+    const float telling_share = 0.2F, margin = 1.2F;
     struct program_cost cost = {0};
-    float longest = 0;
+    float longest = 0, rivals = 0;
     struct walk walk;
     walk.nodes = nodes;
     walk.program = program;
-    for (int turn = 0; turn < BANDS && cost.total + longest < limit; turn++) {
-        int band = bands[turn];
-        struct spread root = {0};
-        root.in[band] = 1;
-        walk.fixed[0] = one_of(statistics, root);
-        float times = 1, roots = statistics->sizes[band] * share, best = INFINITY, best_wait = 0;
-        float lists = TINY, ys = 0;
-        for (int i = 0; i < program->step_count; i++) {
-            struct step_work *work = &walk.steps[i];
-            work->times = times;
-            times *= walk_step(&walk, &program->steps[i], work);
-            lists += work->times * work->lists;
-            ys += work->times * work->ys;
-        }
-        cost.inner_length[band] = ys / lists;
-        float branches = walk.steps[program->step_count - 1].times;
-        for (int size = 0; size < TEAM_SIZES; size++) {
-            if (!prices->step[size])
-                continue;
-            float own_level = 0, of_root = price_walk(&walk, prices, size, &own_level);
-            float parts = most(least(of_root / own_level / 4, branches / 2), 1);
-            /* All wait for the last task, which has only one team's part of the engine. */
-            float wait = of_root / parts * prices->teams[size] * least(roots, 1);
-            if (roots * of_root + wait / 4 >= best)
-                continue;
-            best = roots * of_root + wait / 4;
-            best_wait = wait;
-            cost.team_size[band] = size;
-            cost.of_root[band] = of_root;
-            cost.most_parts[band] = parts;
-        }
-        cost.total += roots * cost.of_root[band] + statistics->sizes[band] * prices->list;
-        longest = most(longest, best_wait / 4);
+    for (uint64_t rest = mask_below(BANDS); rest;) {
+        int band = mask_first(rest);
+        EACH_BAND(other)
+            band = mask_has(rest, other) && rival->of_band[other] > rival->of_band[band] ? other : band;
+        rest &= ~mask_of(band);
+        longest = most(longest, estimate_band(&walk, prices, band, &cost));
+        cost.total += cost.of_band[band];
+        rivals += rival->of_band[band];
+        cost.bands++;
+        if (cost.total + longest >= rival->total ||
+            (rivals > telling_share * rival->total && cost.total > margin * rivals))
+            longest = INFINITY;
+        rest = isfinite(longest) ? rest : 0;
     }
     cost.total += longest;
     return cost;

@@ -33,15 +33,18 @@ struct prices prices_scaled(struct prices prices, uint64_t percent);
 
 struct program_cost {
     float total;
+    int bands; /* That were looked at. */
+    float of_band[BANDS];
     float of_root[BANDS]; /* Of one that has the label. */
     float most_parts[BANDS]; /* Each does the root's own level again. */
     float inner_length[BANDS]; /* On average. */
     uint8_t team_size[BANDS];
 };
 
-/* It stops once the total has passed `limit`. */
+/* It begins with the bands that cost `rival` most. The total is infinite once those show that the
+ * program is no better. */
 struct program_cost estimate_program(const struct nodes *nodes, const struct prices *prices,
-                                     const struct core_program *program, float limit);
+                                     const struct core_program *program, const struct program_cost *rival);
 
 double estimate_search(const struct nodes *nodes, const struct prices *prices,
                        const struct match_search *search);
