@@ -22,7 +22,7 @@ enum { MOST_CHUNK_SHIFT = 5, CHUNK_ENTRIES = 768 };
 /* In the clique kernels, a further vertex costs about a pass over a row for so many of its bits. */
 enum { ROWS_AT_ONCE = 64 };
 
-static const double EFFORT_PER_STEP = 80, KERNEL_EFFORT = 10000, EFFORT_SHARE = 0.1;
+static const double EFFORT_PER_STEP = 80, KERNEL_EFFORT = 10000, EFFORT_SHARE = 0.2;
 
 struct known_core {
     struct term term;
@@ -46,6 +46,12 @@ struct parts {
 static struct sought_part *part_at(const struct cores *cores, uint32_t number)
 {
     return interned_at(&cores->parts, number);
+}
+
+/* Half of all effort is kept for the terms that have no program yet. */
+static bool is_worth_seeking(const struct nodes *nodes, double effort, double cost)
+{
+    return effort < EFFORT_SHARE * cost && nodes->effort < nodes->most_effort / 2;
 }
 
 struct seeker {
@@ -154,7 +160,7 @@ static uint32_t seek_program(struct cores *cores, const struct term *term)
     seeker.best->effort = nodes->effort - before;
     for (seeker.width = 2; seeker.width <= 3; seeker.width++)
         if (term->vertices > 3 &&
-            4 * (nodes->effort - before) < EFFORT_SHARE * seeker.best->cost.total)
+            is_worth_seeking(nodes, 8 * (nodes->effort - before), seeker.best->cost.total))
             try_fixing(&seeker, 0, 0);
     return number;
 }
@@ -244,7 +250,7 @@ static void choose_parts(struct cores *cores, uint32_t sought, uint64_t times, i
     int choices = 2 * sets_to_split_by(&term, sets);
     double before = cores->nodes->effort;
     for (int i = 0;
-         i < choices && cores->nodes->effort - before + effort < 2 * EFFORT_SHARE * best.cost; i++) {
+         i < choices && is_worth_seeking(cores->nodes, cores->nodes->effort - before + effort, best.cost); i++) {
         struct parts parts = split(cores, &term, sets[i / 2], i % 2 == 0, best.cost);
         if (parts.cost < best.cost && parts.count <= room)
             best = parts;

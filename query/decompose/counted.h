@@ -3,7 +3,7 @@
 
 #include "query/pattern.h"
 
-enum { TERM_VERTICES = 12, NO_SUCH_VERTEX = -1, MAX_TOTALS = 512 };
+enum { TERM_VERTICES = 12, NO_SUCH_VERTEX = -1, MAX_TOTALS = 1024 };
 
 /* Its subgraphs are counted in the whole graph; or, with a root, at each vertex, as those in which
  * the root can stand there. */

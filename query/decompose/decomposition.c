@@ -12,7 +12,7 @@
 #include <string.h>
 
 /* Planning takes at most so many nanoseconds, and this share of what the search would. */
-static const double MOST_EFFORT = 4e8, EFFORT_SHARE_OF_SEARCH = 0.25;
+static const double MOST_EFFORT = 8e8, EFFORT_SHARE_OF_SEARCH = 0.25;
 /* What an engine may take to round a node's arrays up, to keep track of one, and for a table. */
 enum { NODE_SLACK_BYTES = 1024, NODE_RECORD_BYTES = 96, TABLE_BYTES_PER_VERTEX = 12 };
 
