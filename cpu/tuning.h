@@ -16,9 +16,13 @@ struct cpu_tuning {
     /* A hub's row of bits may take this many times the bytes of its list. */
     uint32_t hub_row_factor;
     uint32_t window_ids; /* The most candidates that a search holds for one level at a time. */
+    /* A search that has taken this long, and as long again for each 2^16 edges that a thread has,
+     * filters its candidates and starts again. With 0, every search filters first. */
+    uint64_t patience_us;
     /* An update compacts a version that would take this much more than its flat size. */
     uint64_t heap_percent;
-    /* Above 100, the planner takes a graph's lists for longer, and so plans a small one as if large. */
+    /* Above 100, the planner takes a graph's lists for longer, and so plans a small one as if
+     * large. */
     uint64_t list_price_percent;
     /* For tests: about one allocation in so many fails as out of memory. 0 for none. */
     uint64_t failing_allocations;
@@ -26,6 +30,7 @@ struct cpu_tuning {
 
 struct cpu_tuning cpu_default_tuning(void);
 
-/* Takes `slice_us`, `heap_percent`, `list_price_percent` and `failing_allocations` from "name=value,...", which may be
- * NULL. Other names are passed over, since the same text tunes the GPU engine. */
+/* Takes `slice_us`, `patience_us`, `heap_percent`, `list_price_percent` and `failing_allocations`
+ * from "name=value,...", which may be NULL. Other names are passed over, since the same text tunes
+ * the GPU engine. */
 bool cpu_tuning_parse(struct cpu_tuning *tuning, const char *text, struct error *err);

@@ -7,7 +7,6 @@
 
 #include "query/cost.h"
 #include "query/mask.h"
-#include "query/symmetry.h"
 
 /* Every choice is tried for so many unpinned vertices, and two at each level for a few more. */
 enum { EXHAUSTIVE_VERTICES = 6, TWO_WAY_VERTICES = 8, GREEDY_STARTS = 6 };
@@ -238,6 +237,23 @@ static void extend(struct chooser *chooser, int level, const struct colouring *c
     }
 }
 
+static void choose_lowest(struct match_order *order, const struct symmetry *symmetry)
+{
+    for (int level = 0; level < order->visited && order->breaking == FOR_FIRST_ROWS; level++) {
+        int vertex = order->vertex_at[level];
+        if (!mask_within(order->orbits[vertex], symmetry->twins[vertex]))
+            order->lowest |= mask_of(vertex);
+    }
+}
+
+static enum symmetry_breaking breaking_for(const struct plan_request *request)
+{
+    if (request->all_embeddings)
+        return NOT_BROKEN;
+    return request->wants_few_rows && request->pattern->vertices > TWO_WAY_VERTICES ? FOR_FIRST_ROWS
+                                                                                    : FOR_ALL_ROWS;
+}
+
 void match_order_choose(struct match_order *order, const struct plan_request *request,
                         const struct control *control)
 {
@@ -251,8 +267,27 @@ void match_order_choose(struct match_order *order, const struct plan_request *re
     for (int vertex = 0; vertex < pattern->vertices; vertex++)
         if (pattern->pins[vertex] != NO_PIN)
             chooser.pinned |= mask_of(vertex);
+    *order = (struct match_order){.breaking = breaking_for(request)};
     struct colouring all;
     symmetry_start(&chooser.symmetry, pattern, control, &all);
     extend(&chooser, 0, &all, 0);
-    order->all_embeddings = request->all_embeddings;
+    choose_lowest(order, &chooser.symmetry);
+}
+
+void match_order_break_symmetries(struct match_order *order, const struct symmetry *symmetry,
+                                  const struct colouring *all)
+{
+    struct colouring colouring = *all, next;
+    int level = 0;
+    for (; level < order->visited; level++, colouring = next) {
+        int vertex = order->vertex_at[level];
+        order->orbits[vertex] = symmetry_orbit(symmetry, &colouring, vertex);
+        symmetry_fix(symmetry, &colouring, vertex, &next);
+    }
+    choose_lowest(order, symmetry);
+    for (int group = 0; group < order->group_count; group++)
+        for (uint64_t rest = order->groups[group]; rest;) {
+            order->orbits[mask_first(rest)] = symmetry->twins[mask_first(rest)] & rest;
+            order->vertex_at[level++] = mask_take(&rest);
+        }
 }

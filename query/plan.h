@@ -16,6 +16,8 @@ struct match_step {
      * likes. That breaks the pattern's symmetries: each subgraph is reached exactly once. A listing
      * of all embeddings has none. */
     uint64_t below;
+    /* Likewise, but a higher number. Only a listing has any, and they are among `distinct`. */
+    uint64_t above;
     /* It must differ from these. The conditions above already set it apart from the rest. */
     uint64_t distinct;
     uint32_t label, pin;
@@ -27,6 +29,10 @@ struct match_step {
      * can stand here in a whole match; or -1. The masks above are complete even so. */
     int reuse;
     struct pin_list list;
+    uint32_t role_lists; /* One more than the kind that it draws on (query/role_lists.h), or 0. */
+    /* In a second plan (query/replan.h) it must have all of these roles (query/filter.h), which are
+     * vertices of the pattern. They imply its label, its pins and its degree. Otherwise 0. */
+    uint64_t roles;
 };
 
 static inline bool step_is_pinned(const struct match_step *step)
@@ -45,23 +51,62 @@ struct match_tail {
     int set_count;
 };
 
+/* A listing that stops before so many may be planned for its first rows. */
+enum { MANY_ROWS = 1 << 16 };
+
+enum { MAX_GROUP_SETS = 4, MAX_GROUPS = 2 * MAX_PATTERN_VERTICES };
+
+/* A second plan also counts further vertices that are joined only to visited ones. Those whose
+ * candidates can overlap form a group. Groups are independent of each other and of the tail, so a
+ * partial match counts for the product of the ways to fill them. A group has at most two classes of
+ * interchangeable vertices, or else at most MAX_GROUP_SETS vertices. */
+struct match_group {
+    uint8_t first, sets; /* The steps that give its classes' candidates. */
+    uint8_t chosen[MAX_GROUP_SETS];
+    uint8_t depth; /* So many levels settle it; at least 1. */
+    /* It is one set of a deeper group, and counts for 1 unless that has too few candidates. Their
+     * `distinct` is cut to this depth. */
+    bool only_checks;
+};
+
+/* Engines try the hubs first, and number them lowest. */
+enum symmetry_breaking {
+    /* All by `below`, which cuts the hubs' lists short, and makes the whole search quickest. */
+    FOR_ALL_ROWS,
+    /* By `above`, except among twins. A large pattern's first branches would otherwise be held to
+     * too few vertices, and could take for ever to find that out. */
+    FOR_FIRST_ROWS,
+    NOT_BROKEN,
+};
+
 struct match_search {
     int levels;                                    /* The pattern's vertices. */
     int visited;                                   /* The levels before the tail; may be 0. */
     int vertex_at[MAX_PATTERN_VERTICES];           /* The pattern's vertex at each level. */
-    struct match_step steps[MAX_PATTERN_VERTICES]; /* [visited] */
+    struct match_step steps[MAX_PATTERN_VERTICES]; /* [visited + grouped_sets] */
     struct match_tail tail;
+
+    int grouped_sets, group_count;
+    struct match_group groups[MAX_GROUPS]; /* By rising depth. */
+
+    struct pattern pattern; /* To plan again from. */
+    enum symmetry_breaking breaking;
 };
 
-/* A search has a set of candidates for each visited level, and then those of the tail. */
+/* A search has a set of candidates for each visited level, then the tail's, and then the groups'.
+ */
 static inline int search_set_count(const struct match_search *search)
 {
-    return search->visited + search->tail.set_count;
+    return search->visited + search->tail.set_count + search->grouped_sets;
 }
 
 static inline const struct match_step *search_set(const struct match_search *search, int set)
 {
-    return set < search->visited ? &search->steps[set] : &search->tail.sets[set - search->visited];
+    if (set < search->visited)
+        return &search->steps[set];
+    return set < search->visited + search->tail.set_count
+               ? &search->tail.sets[set - search->visited]
+               : &search->steps[set - search->tail.set_count];
 }
 
 struct formula;
@@ -82,6 +127,7 @@ struct plan_request {
     bool listing;
     bool search_only;
     bool all_embeddings; /* Of a listing: it breaks no symmetry. */
+    bool wants_few_rows;
 
     uint32_t vertices;
     uint64_t edges;

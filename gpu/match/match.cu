@@ -87,7 +87,7 @@ static void release(struct gpu_stream *stream, struct match_state *match)
     census_free(stream, &match->census);
     decomposer_free(stream, &match->decomposer);
     arrays_free(stream, &match->tally.arrays);
-    arrays_free(stream, &match->search.arrays);
+    search_free(stream, &match->search);
 }
 
 static void begin(struct gpu_stream *stream, struct match_state *match, const struct job_args *args)

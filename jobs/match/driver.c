@@ -77,6 +77,7 @@ static bool choose_plan(struct job_context *context, struct matching *matching)
         .listing = matching->lists || matching->tallies,
         .search_only = strategy != BY_ANY_MEANS,
         .all_embeddings = matching->lists_embeddings,
+        .wants_few_rows = matching->lists && context->args.wanted_rows < MANY_ROWS,
         .vertices = context->graph.vertices,
         .edges = context->graph.edges,
         .directed = context->graph.directed,

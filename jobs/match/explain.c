@@ -37,7 +37,7 @@ static json_t *describe_step(const struct wording *wording, const char *key, jso
                              int level, const struct match_step *step)
 {
     return json_pack(
-        "{so ss* so* so* so* so* so* so* so* so* so* so* so* ss*}", key, subject, "label",
+        "{so ss* so* so* so* so* so* so* so* so* so* so* so* so* ss*}", key, subject, "label",
         wording->pattern->labels[wording->search->vertex_at[level]], "pin",
         pinned_id(wording, step->pin), "pin_list",
         step->list.count ? json_integer(step->list.count) : NULL, "min_degree",
@@ -45,8 +45,9 @@ static json_t *describe_step(const struct wording *wording, const char *key, jso
         names_at(wording, step->joined), "apart", names_at(wording, step->apart), "arc_from",
         names_at(wording, step->arc_from), "arc_to", names_at(wording, step->arc_to), "no_arc_from",
         names_at(wording, step->no_arc_from), "no_arc_to", names_at(wording, step->no_arc_to),
-        "below", names_at(wording, step->below), "distinct", names_at(wording, step->distinct),
-        "reuse", step->reuse < 0 ? NULL : name_at(wording, step->reuse));
+        "below", names_at(wording, step->below), "above", names_at(wording, step->above),
+        "distinct", names_at(wording, step->distinct & ~step->above), "reuse",
+        step->reuse < 0 ? NULL : name_at(wording, step->reuse));
 }
 
 static json_t *describe_levels(const struct wording *wording)

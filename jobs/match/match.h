@@ -50,8 +50,8 @@ struct match_query {
 /* A job under way. Engines embed it as the first member of their own struct. Its first pieces
  * interleave, so they are of about equal size unless a hub decides.
  *
- * A listing has one row for each subgraph or embedding, in no fixed order, and a column for each of the
- * pattern's vertices, in the pattern's order. */
+ * A listing has one row for each subgraph or embedding, in no fixed order, and a column for each of
+ * the pattern's vertices, in the pattern's order. */
 struct match_run {
     struct run base;
     /* Once finished: the sums that the plan's census asked for, or what a count's search found. */

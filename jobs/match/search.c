@@ -22,7 +22,8 @@ struct search_needs search_needs_of(const struct match_query *query)
 bool search_uses_own_adjacency(const struct graph *graph, const struct match_query *query,
                                bool has_indexes)
 {
-    return graph->is_updated && !query->counted_count && step_is_pinned(search_set(&query->plan->search, 0)) &&
+    return graph->is_updated && !query->counted_count &&
+           step_is_pinned(search_set(&query->plan->search, 0)) &&
            (query->is_distributed || !has_indexes);
 }
 
@@ -39,10 +40,10 @@ uint64_t fingerprint_add_search(uint64_t fingerprint, const struct match_search 
 {
     for (int set = 0; set < search_set_count(search); set++) {
         const struct match_step *step = search_set(search, set);
-        const uint64_t words[] = {step->joined, step->apart,       step->arc_from,
-                                  step->arc_to, step->no_arc_from, step->no_arc_to,
-                                  step->below,  step->distinct,    step->label,
-                                  step->pin,    step->list.first,  step->list.count};
+        const uint64_t words[] = {
+            step->joined,     step->apart,      step->arc_from, step->arc_to, step->no_arc_from,
+            step->no_arc_to,  step->below,      step->distinct, step->label,  step->pin,
+            step->list.first, step->list.count, step->roles,    step->above};
         for (size_t i = 0; i < sizeof words / sizeof *words; i++)
             fingerprint = fingerprint_add(fingerprint, words[i]);
     }

@@ -47,6 +47,34 @@ def test_labelled_queries(client):
         assert len({tuple(row.values()) for row in listed["rows"]}) == counted["subgraphs"]
 
 
+# Counts from 10^9 to 10^15, which only a second plan reaches. The emulator takes the first two.
+YEAST_QUERIES = [
+    *("sparse_24_1", "sparse_16_33", "sparse_24_65", "sparse_24_73", "sparse_24_149"),
+    *("sparse_24_153", "sparse_24_169", "sparse_32_45", "sparse_32_161", "sparse_32_177"),
+]
+
+
+def test_large_labelled_queries(client, engine):
+    queries = {row["query"]: row for row in rows_of("yeast-queries.tsv")}
+    if not queries:
+        pytest.skip("yeast-queries.tsv is not among the real graphs")
+    load_published(client, "yeast.graph")
+    for name in {"simt": YEAST_QUERIES[:2], "cpu": YEAST_QUERIES, "gpu": queries}[engine]:
+        result = client.call(
+            "match", graph="g", pattern=queries[name]["pattern"], strategy="search"
+        )
+        assert result["embeddings"] == int(queries[name]["embeddings"]), name
+
+
+def test_a_first_clique_of_thirty(client, engine):
+    if engine == "simt":
+        pytest.skip("too large for the emulator")
+    load_published(client, "facebook_combined.txt.gz")
+    [row] = client.call("match", graph="g", pattern="clique30", limit=1)["rows"]
+    among = dict.fromkeys("ab", list(row.values()))
+    assert client.call("match", graph="g", pattern="a-b", pin=among)["subgraphs"] == 30 * 29 // 2
+
+
 @pytest.mark.parametrize(
     "query", [pytest.param(row, id=row["query"]) for row in rows_of("lad-matches.tsv")]
 )

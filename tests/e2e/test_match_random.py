@@ -67,7 +67,7 @@ def with_lists(random, graph, pattern):
 
 @pytest.mark.parametrize("directed", [False, True])
 @pytest.mark.parametrize("updated", [False, True])
-@pytest.mark.parametrize("tuning", ["", "small_level=0,short_list=0"])
+@pytest.mark.parametrize("tuning", ["", "small_level=0,short_list=0", "patience_us=0"])
 def test_random_lists_of_pins(start_daemon, engine, tuning, updated, directed):
     """After an update, a pinned search keeps the graph's own numbering."""
     random = Random(f"lists {tuning} {updated} {directed}")
@@ -83,6 +83,48 @@ def test_random_lists_of_pins(start_daemon, engine, tuning, updated, directed):
         pattern = random_pattern(random, graph, random.choice([1, 2, 3, 3, 4, 4, 5]))
         embedded += check(client, graph, with_lists(random, graph, pattern), ["auto"])
     assert embedded > 0
+
+
+def test_a_slow_search_starts_again(start_daemon, engine):
+    """Its first slice is too short to finish, and what that found must not count twice."""
+    random = Random("again")
+    tuning = "patience_us=1,slice_us=1,level_nodes=1"
+    client = start_daemon(engine, env={"GQD_TUNING": tuning}).connect()
+    graph = random_graph(random, 18, directed=False)
+    graph.load(client)
+    links = dict.fromkeys([tuple(pair) for pair in ("ab", "bc", "cd", "ae", "bf", "cg")], "-")
+    pattern = Pattern("abcdefg", links, dict(zip("abcdefg", "AAABABB", strict=True)), {}, False)
+    result = client.call("match", **pattern.params(), strategy="search")
+    assert result["embeddings"] == len(embeddings(graph, pattern)) > 0
+
+
+def test_a_star_that_needs_every_leaf(client):
+    """Leaves are taken in falling order, and nearly all such orders run out."""
+    client.call("graph.load", graph="g", edges=[[0, leaf] for leaf in range(1, 64)], replace=True)
+    result = client.call("match", graph="g", pattern="star64", limit=2)
+    assert result["complete"] and [sorted(row.values()) for row in result["rows"]] == [[*range(64)]]
+
+
+@pytest.mark.parametrize("name", ["path9", "cycle9", "wheel9", "a-b-c-d-e-a, a-f, a-g, c-h, c-i"])
+def test_a_listing_planned_for_its_first_rows_has_them_all(client, name):
+    """It breaks symmetries the other way round. A listing without a limit does not."""
+    ring = [[v, (v + step) % 9] for v in range(9) for step in (1, 2)[: 1 + (v < 3)]]
+    edges = ring + [[9, v] for v in range(9)]
+    client.call("graph.load", graph="g", edges=edges, replace=True)
+    ask = {"graph": "g", "pattern": name}
+    levels = client.call("match", **ask, limit=60_000, explain=True)["plan"]["levels"]
+    assert any("above" in level for level in levels)
+
+    def subgraphs(limit):
+        result = client.call("match", **ask, limit=limit)
+        names, pairs = result["pattern"]["vertices"], result["pattern"]["edges"]
+        assert result["complete"]
+        return sorted(
+            sorted(sorted((row[names[u]], row[names[v]])) for u, v in pairs)
+            for row in result["rows"]
+        )
+
+    assert subgraphs(60_000) == subgraphs(10**6) != []
 
 
 def test_thousands_of_pins_give_what_each_would(client):

@@ -24,9 +24,9 @@ static uint64_t buffer_length(uint32_t capacity)
     return round_up((uint64_t)capacity + MATCHES_SLACK, CACHE_LINE / sizeof(uint32_t));
 }
 
-uint64_t finder_space(const struct match_search *search, uint32_t capacity)
+uint64_t finder_space(int sets, uint32_t capacity)
 {
-    return (search_set_count(search) + 1) * buffer_length(capacity);
+    return (sets + 1) * buffer_length(capacity);
 }
 
 void finder_init(struct finder *finder, const struct program *program,
@@ -51,6 +51,23 @@ static inline struct span list_at(struct finder *finder, int direction, uint64_t
                           finder->vertex_at[__builtin_ctzll(levels)]);
 }
 
+/* Whether the set has role lists that can stand for those of `direction`. */
+static inline bool has_role_lists(const struct finder *finder, const struct set_recipe *recipe,
+                                  int direction)
+{
+    return recipe->role_lists &&
+           direction == finder->program->view.role_directions[recipe->role_lists - 1];
+}
+
+static inline struct span role_list_at(struct finder *finder, const struct set_recipe *recipe,
+                                       uint64_t levels)
+{
+    const struct search_view *view = &finder->program->view;
+    finder->steps += STEPS_PER_LIST;
+    return list_of(&view->role_lists, (recipe->role_lists - 1) * view->vertices +
+                                          finder->vertex_at[__builtin_ctzll(levels)]);
+}
+
 static inline struct span only_list(struct finder *finder, const struct set_recipe *recipe)
 {
     for (int direction = 0; direction < DIRECTIONS; direction++)
@@ -69,7 +86,7 @@ static inline void add_operand(struct operands *operands, struct span list)
     }
 }
 
-/* Each of the next five replaces the kept ids, by way of the spare buffer. */
+/* Each of the next six replaces the kept ids, by way of the spare buffer. */
 
 static inline void take_spare_buffer(struct finder *finder, struct kept_window *kept,
                                      uint32_t count)
@@ -97,6 +114,18 @@ static void keep_by_label(struct finder *finder, struct kept_window *kept, uint3
     for (uint32_t i = 0; i < ids.length; i++) {
         to[count] = ids.ids[i];
         count += labels[ids.ids[i]] == label;
+    }
+    take_spare_buffer(finder, kept, count);
+}
+
+static void keep_by_roles(struct finder *finder, struct kept_window *kept, uint64_t wanted)
+{
+    const uint64_t *roles = finder->program->view.roles;
+    struct span ids = kept->window.ids;
+    uint32_t *to = finder->spare_buffer, count = 0;
+    for (uint32_t i = 0; i < ids.length; i++) {
+        to[count] = ids.ids[i];
+        count += (roles[ids.ids[i]] & wanted) == wanted;
     }
     take_spare_buffer(finder, kept, count);
 }
@@ -153,9 +182,14 @@ static void compute(struct finder *finder, const struct set_recipe *recipe,
         add_operand(&operands, base->window.ids);
     if (recipe->pinned.length)
         add_operand(&operands, recipe->pinned);
+    bool checks_roles = conditions->filtered;
     for (int direction = 0; direction < DIRECTIONS; direction++)
-        for (uint64_t levels = conditions->inside[direction]; levels; levels &= levels - 1)
-            add_operand(&operands, list_at(finder, direction, levels));
+        for (uint64_t levels = conditions->inside[direction]; levels; levels &= levels - 1) {
+            bool has_roles = has_role_lists(finder, recipe, direction);
+            add_operand(&operands, has_roles ? role_list_at(finder, recipe, levels)
+                                             : list_at(finder, direction, levels));
+            checks_roles &= !has_roles;
+        }
     /* A label's list is only worth starting from: looking a label up is cheaper than merging. */
     bool label_leads =
         conditions->labelled && recipe->knows_members &&
@@ -168,7 +202,9 @@ static void compute(struct finder *finder, const struct set_recipe *recipe,
     else
         keep_all_numbers(finder, kept);
     finder->steps += kept->window.ids.length;
-    if (conditions->labelled && !label_leads)
+    if (checks_roles)
+        keep_by_roles(finder, kept, recipe->roles);
+    else if (conditions->labelled && !label_leads && !recipe->roles)
         keep_by_label(finder, kept, recipe->label);
     for (int i = 1; i < operands.count; i++)
         keep_by_list(finder, kept, operands.lists[i], true);

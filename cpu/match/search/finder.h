@@ -37,7 +37,7 @@ struct finder {
 };
 
 /* The ids of `space` that a finder needs, in whole cache lines. */
-uint64_t finder_space(const struct match_search *search, uint32_t capacity);
+uint64_t finder_space(int sets, uint32_t capacity);
 void finder_init(struct finder *finder, const struct program *program,
                  const struct set_kernels *kernels, uint32_t capacity, uint32_t *space);
 

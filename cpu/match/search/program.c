@@ -14,12 +14,13 @@ static struct conditions conditions_beyond(const struct match_step *step,
                     [LEAVING] = step->no_arc_from & ~met->no_arc_from,
                     [ARRIVING] = step->no_arc_to & ~met->no_arc_to},
         .labelled = step->label != NO_LABEL && step->label != met->label,
+        .filtered = step->roles & ~met->roles,
     };
 }
 
 static int condition_count(struct conditions conditions)
 {
-    int count = conditions.labelled;
+    int count = conditions.labelled + conditions.filtered;
     for (int direction = 0; direction < DIRECTIONS; direction++)
         count += __builtin_popcountll(conditions.inside[direction]) +
                  __builtin_popcountll(conditions.outside[direction]);
@@ -36,7 +37,7 @@ static enum set_kind kind_of(const struct search_view *view, const struct match_
                              struct conditions all)
 {
     int conditions = condition_count(all) + step_is_pinned(step);
-    bool has_no_list = step->apart || (step->arc_to && view->lacks_arriving) ||
+    bool has_no_list = step->apart || step->roles || (step->arc_to && view->lacks_arriving) ||
                        (all.labelled && !knows_members(view));
     return conditions == 0                   ? SET_EVERYTHING
            : conditions == 1 && !has_no_list ? SET_LIST
@@ -103,7 +104,10 @@ void program_write(struct program *program, const struct match_search *search,
             .base = NO_BASE,
             .beyond_base = all,
             .below = step->below,
+            .above = step->above,
             .distinct = step->distinct,
+            .roles = step->roles,
+            .role_lists = step->role_lists,
             .degree_limit = degree_limit_of(view, step->min_degree),
             .label = step->label,
             .pin = step->pin == NO_PIN ? NO_PIN : search_view_number(view, step->pin),
@@ -115,5 +119,10 @@ void program_write(struct program *program, const struct match_search *search,
         else if (step->list.count)
             program->sets[set].pinned = (struct span){listed + step->list.first, step->list.count};
         choose_base(program, set);
+    }
+    for (int depth = 0, group = 0; depth <= search->visited; depth++) {
+        while (group < search->group_count && search->groups[group].depth < depth)
+            group++;
+        program->first_group[depth] = (uint8_t)group;
     }
 }

@@ -8,7 +8,7 @@ enum { TAIL_SETS = 3, MOST_SETS = MAX_PATTERN_VERTICES + TAIL_SETS, NO_BASE = -1
 /* Bit i of a mask stands for a list of the vertex at level i. */
 struct conditions {
     uint64_t inside[DIRECTIONS], outside[DIRECTIONS];
-    bool labelled;
+    bool labelled, filtered;
 };
 
 enum set_kind {
@@ -27,7 +27,8 @@ struct set_recipe {
     struct conditions beyond_base;
     bool is_base;
 
-    uint64_t below, distinct;
+    uint64_t below, above, distinct, roles;
+    uint32_t role_lists;   /* As in the step. */
     uint32_t degree_limit; /* Vertices from this number on have too few neighbours. */
     uint32_t label, pin;   /* The pin is in the search view's numbering. */
     struct span pinned;    /* That pin, or the pin list; empty if there is neither. */
@@ -39,6 +40,7 @@ struct program {
     const struct match_search *search;
     struct search_view view;
     struct set_recipe sets[MOST_SETS];
+    uint8_t first_group[MAX_PATTERN_VERTICES + 1]; /* Of those with at least each depth. */
 };
 
 /* `listed` is as in the query, but in the view's numbering. The program must not move. */

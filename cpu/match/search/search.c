@@ -4,6 +4,8 @@
 #include "cpu/match/search/search.h"
 
 #include "cpu/graph/fingerprint.h"
+#include "cpu/match/search/filter.h"
+#include "cpu/match/search/role_lists.h"
 #include "cpu/match/search/walker.h"
 #include "cpu/runtime/workers.h"
 #include "cpu/sort/list.h"
@@ -19,14 +21,43 @@ struct search {
     uint32_t burst_steps;
     double whole;       /* The part of the search that it was last given. */
     struct chunk *rows; /* Of the present slice. */
+
+    const struct match_query *query;
+    struct arrays *arrays;
+    const uint32_t *listed;
+    uint32_t *space; /* The finders'. */
+    uint64_t space_each;
+    uint32_t capacity;
+    double patience_ms;    /* Left before it filters and starts again; infinite if it will not. */
+    double first_progress; /* When it did. */
+    uint64_t role_list_bytes; /* At most. */
+    struct match_search second_plan;
 };
+
+/* The roles and the role lists are three arrays. */
+static struct filter_policy policy_of(const struct cpu_tuning *tuning,
+                                      const struct cpu_graph *graph,
+                                      const struct match_query *query)
+{
+    return filter_policy_of(&graph->base, query, 3 * array_bytes(1, sizeof(uint64_t)),
+                            tuning->patience_us);
+}
+
+/* A second plan has at most a set for each vertex, and one that a tail's classes share. */
+static int most_sets(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
+                     const struct match_query *query)
+{
+    const struct match_search *plan = &query->plan->search;
+    return policy_of(tuning, graph, query).time == FILTER_NEVER ? search_set_count(plan)
+                                                                : plan->levels + 1;
+}
 
 static uint32_t window_capacity(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
                                 const struct match_query *query)
 {
-    uint64_t buffers = (uint64_t)tuning->threads * (search_set_count(&query->plan->search) + 1);
-    uint64_t affordable =
-        larger(query->spare_bytes / sizeof(uint32_t) / buffers, FEWEST_WINDOW_IDS);
+    uint64_t buffers = (uint64_t)tuning->threads * (most_sets(tuning, graph, query) + 1);
+    uint64_t spare = policy_of(tuning, graph, query).spare_bytes;
+    uint64_t affordable = larger(spare / sizeof(uint32_t) / buffers, FEWEST_WINDOW_IDS);
     return smaller(affordable, smaller(tuning->window_ids, graph->base.vertices));
 }
 
@@ -34,8 +65,10 @@ uint64_t search_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *g
                       const struct match_query *query)
 {
     struct index_cost indexes = search_view_cost(tuning, graph, query);
-    uint64_t space = finder_space(&query->plan->search, window_capacity(tuning, graph, query));
-    return index_cost_peak(indexes, array_bytes(1, sizeof(struct search)) +
+    uint64_t space =
+        finder_space(most_sets(tuning, graph, query), window_capacity(tuning, graph, query));
+    uint64_t filter = policy_of(tuning, graph, query).bytes;
+    return index_cost_peak(indexes, array_bytes(1, sizeof(struct search)) + filter +
                                         array_bytes(query->listed_count, 2 * sizeof(uint32_t)) +
                                         array_bytes(tuning->threads, sizeof(struct walker)) +
                                         array_bytes(tuning->threads * space, sizeof(uint32_t)));
@@ -65,14 +98,53 @@ static void renumber_lists(const struct match_query *query, const struct search_
     }
 }
 
+/* Forgets whatever the walkers have done. */
+static void follow_plan(const struct call *call, struct search *search,
+                        const struct match_search *plan, struct search_view view)
+{
+    program_write(&search->program, plan, &view, search->listed);
+    for (uint32_t i = 0; i < search->workers.workers; i++) {
+        search->walkers[i] = (struct walker){0};
+        finder_init(&search->walkers[i].finder, &search->program, call->engine->sets,
+                    search->capacity, search->space + i * search->space_each);
+    }
+    if (!search->query->is_distributed)
+        walker_start(&search->walkers[0]);
+}
+
+static void plan_again(struct call *call, struct search *search)
+{
+    const struct match_search *first = search->program.search;
+    struct search_view view = search->program.view;
+    struct role_report report;
+    search->patience_ms = INFINITY;
+    /* A version's own adjacency has only the directions that the first plan reads. */
+    if (!view.adjacency[EITHER_WAY].vertices)
+        return;
+    view.roles =
+        filter_candidates(call, search->arrays, &view, &first->pattern, search->listed, &report);
+    struct replan_request request = {first, &report, view.vertices, search->query->labels,
+                                     .must_replan = !call->tuning->patience_us};
+    if (!view.roles || !replan_search(&search->second_plan, &request, call->control))
+        return;
+    struct role_list_kinds kinds;
+    role_lists_choose(&kinds, &search->second_plan, &report, view.vertices, search->role_list_bytes,
+                      request.must_replan);
+    if (!role_lists_build(call, search->arrays, &view, &kinds))
+        return;
+    search->first_progress = search->query->is_distributed ? 0 : search_done(search);
+    follow_plan(call, search, &search->second_plan, view);
+}
+
 struct search *search_start(struct call *call, struct arrays *arrays, struct cpu_graph *graph,
                             const struct match_query *query)
 {
+    const struct cpu_tuning *tuning = call->tuning;
     struct search_view view;
     search_view_get(call, graph, query, &view);
-    uint32_t workers = call->tuning->threads;
-    uint32_t capacity = window_capacity(call->tuning, graph, query);
-    uint64_t space_each = finder_space(&query->plan->search, capacity);
+    uint32_t workers = tuning->threads;
+    uint32_t capacity = window_capacity(tuning, graph, query);
+    uint64_t space_each = finder_space(most_sets(tuning, graph, query), capacity);
     struct search *search = arrays_add(call, arrays, 1, sizeof *search);
     struct walker *walkers = arrays_add(call, arrays, workers, sizeof *walkers);
     uint32_t *space = arrays_add(call, arrays, workers * space_each, sizeof *space);
@@ -82,18 +154,26 @@ struct search *search_start(struct call *call, struct arrays *arrays, struct cpu
 
     *search = (struct search){.walkers = walkers,
                               .workers = {walk, search, workers, .regroups = true},
-                              .burst_steps = call->tuning->grain,
-                              .whole = 1};
+                              .burst_steps = tuning->grain,
+                              .whole = 1,
+                              .query = query,
+                              .arrays = arrays,
+                              .listed = listed,
+                              .space = space,
+                              .space_each = space_each,
+                              .capacity = capacity,
+                              .patience_ms = INFINITY};
     renumber_lists(query, &view, listed);
-    program_write(&search->program, &query->plan->search, &view, listed);
-    for (uint32_t i = 0; i < workers; i++) {
-        walkers[i] = (struct walker){0};
-        finder_init(&walkers[i].finder, &search->program, call->engine->sets, capacity,
-                    space + i * space_each);
-    }
-    if (!query->is_distributed)
-        walker_start(&walkers[0]);
-    return search;
+    follow_plan(call, search, &query->plan->search, view);
+    const double edges_for_as_long_again = 1 << 16;
+    struct filter_policy policy = policy_of(tuning, graph, query);
+    search->role_list_bytes = policy.list_bytes;
+    if (policy.time == FILTER_FIRST)
+        plan_again(call, search);
+    if (policy.time == FILTER_IF_SLOW)
+        search->patience_ms = (double)tuning->patience_us / 1000 *
+                              (1 + (double)graph->base.edges / workers / edges_for_as_long_again);
+    return call_continues(call) ? search : NULL;
 }
 
 uint64_t search_fingerprint(const struct search *search, const struct graph *graph)
@@ -142,7 +222,10 @@ static bool is_finished(const struct search *search)
 bool search_slice(struct call *call, struct search *search, struct chunk *rows,
                   struct match_run *run)
 {
-    double deadline_ms = now_ms() + call->tuning->slice_ms;
+    if (search->patience_ms <= 0)
+        plan_again(call, search);
+    double started_ms = now_ms(), deadline_ms = started_ms + call->tuning->slice_ms;
+    uint64_t rows_before = rows ? rows->count : 0;
     search->rows = rows;
     do {
         if (!cpu_workers_is_alone(&search->workers))
@@ -150,6 +233,9 @@ bool search_slice(struct call *call, struct search *search, struct chunk *rows,
         cpu_workers_round(call, &search->workers, deadline_ms);
         run->base.finished = is_finished(search);
     } while (!call->failed && !run->base.finished && !is_full(rows) && now_ms() < deadline_ms);
+    search->patience_ms = rows && rows->count > rows_before
+                              ? INFINITY
+                              : search->patience_ms - (now_ms() - started_ms);
     if (is_full(rows)) {
         rows->count = rows->capacity;
         search->workers.bursts_alone = 0; /* The next buffer may fill before a team could wake. */
@@ -176,7 +262,8 @@ static double remaining_of(const struct search *search)
 
 double search_done(const struct search *search)
 {
-    return search->whole > 0 ? fmax(0, 1 - remaining_of(search) / search->whole) : 0;
+    double left = search->whole > 0 ? fmin(remaining_of(search) / search->whole, 1) : 1;
+    return 1 - (1 - search->first_progress) * left;
 }
 
 bool search_take(struct search *search, const struct job_piece *piece)

@@ -14,6 +14,9 @@ struct search_view {
 
     const uint32_t *labels;    /* Of each vertex; NULL if none has any that matters. */
     const struct csr *members; /* A list for each label; NULL in the own numbering. */
+    const uint64_t *roles;     /* Of each vertex, under a second plan. */
+    struct csr role_lists;
+    uint8_t role_directions[MAX_PATTERN_VERTICES]; /* Of the lists that each kind is taken from. */
 };
 
 /* Never blocks. */

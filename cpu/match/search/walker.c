@@ -10,8 +10,15 @@ enum {
     ROW_BATCH = 64,
 };
 
-/* A piece is one frame, and the path to it. A limit of 0 stands for that of the first level. */
-enum { DETAIL_LEVEL, DETAIL_NEXT, DETAIL_LIMIT, DETAIL_PATH };
+/* A piece is one frame, the path to it and its weight. A limit of 0 stands for that of the first
+ * level. */
+enum {
+    DETAIL_LEVEL,
+    DETAIL_NEXT,
+    DETAIL_LIMIT,
+    DETAIL_WEIGHT,
+    DETAIL_PATH = DETAIL_WEIGHT + sizeof(uint128_t) / sizeof(uint32_t)
+};
 
 bool walker_is_idle(const struct walker *walker)
 {
@@ -39,16 +46,48 @@ static inline void open_frame(struct walker *walker, int level)
         frame->pending.length = 0;
 }
 
-/* Every level so far has its vertex. */
-static inline void descend(struct walker *walker)
+static inline void add_ways(struct walker *walker, uint128_t ways)
+{
+    if (walker->finder.program->search->group_count)
+        ways = capped_product(ways, walker->weights[walker->depth]);
+    walker->found = capped_sum(walker->found, ways);
+}
+
+/* Every level so far has its vertex, and `next` is the first group that has not been measured. */
+static inline void go_on(struct walker *walker, const struct match_group *next)
 {
     const struct match_search *search = walker->finder.program->search;
-    if (walker->depth < search->visited)
+    if (next < search->groups + search->group_count && next->depth == walker->depth) {
+        walker->tail = (struct tail_measure){.under_way = true, .group = next};
+        walker->group = (struct group_measure){0};
+    } else if (walker->depth < search->visited) {
         open_frame(walker, walker->depth++);
-    else if (search->tail.set_count)
+    } else if (search->tail.set_count) {
         walker->tail = (struct tail_measure){.under_way = true};
-    else
-        walker->found++;
+    } else {
+        add_ways(walker, 1);
+    }
+}
+
+static inline void descend(struct walker *walker)
+{
+    const struct program *program = walker->finder.program;
+    int depth = walker->depth;
+    walker->weights[depth] = depth ? walker->weights[depth - 1] : 1;
+    go_on(walker, program->search->groups + program->first_group[depth]);
+}
+
+static void measure_group(struct walker *walker)
+{
+    const struct match_group *group = walker->tail.group;
+    if (!group_measure_window(&walker->finder, group, &walker->group))
+        return;
+    uint128_t *weight = &walker->weights[walker->depth];
+    *weight = capped_product(*weight, group_ways(group, walker->group.sizes));
+    walker->finder.steps += (uint64_t)STEPS_PER_MOVE << group->sets;
+    walker->tail.under_way = false;
+    if (*weight)
+        go_on(walker, group + 1);
 }
 
 void walker_start(struct walker *walker)
@@ -57,12 +96,14 @@ void walker_start(struct walker *walker)
     descend(walker);
 }
 
-static inline bool is_taken(const struct finder *finder, int level, uint32_t vertex)
+static inline bool is_barred(const struct finder *finder, int level, uint32_t vertex)
 {
-    bool taken = false;
+    bool barred = false;
     for (uint64_t levels = finder->program->sets[level].distinct; levels; levels &= levels - 1)
-        taken |= finder->vertex_at[__builtin_ctzll(levels)] == vertex;
-    return taken;
+        barred |= finder->vertex_at[__builtin_ctzll(levels)] == vertex;
+    for (uint64_t levels = finder->program->sets[level].above; levels; levels &= levels - 1)
+        barred |= finder->vertex_at[__builtin_ctzll(levels)] > vertex;
+    return barred;
 }
 
 /* Counts the set's candidates from `*next` on, for one window, and advances `*next`. */
@@ -101,7 +142,7 @@ static inline void measure_tail(struct walker *walker)
     } else if (++tail->set == search->tail.set_count) {
         uint128_t ways = chosen[1] ? tail_ways(chosen, sizes[0], sizes[1], sizes[2])
                                    : capped_choices(sizes[0], chosen[0]);
-        walker->found = capped_sum(walker->found, ways);
+        add_ways(walker, ways);
         finder->steps += chosen[0] * (chosen[1] ? chosen[0] + chosen[1] : 1) * STEPS_PER_MOVE;
         tail->under_way = false;
     }
@@ -118,7 +159,7 @@ static bool write_rows(struct walker *walker, struct chunk *rows)
     uint32_t positions[ROW_BATCH], count = 0, examined = 0;
     for (; examined < pending->length && count < ROW_BATCH; examined++)
         if (frame_owns(&walker->frames[last], pending->ids[examined]) &&
-            !is_taken(finder, last, pending->ids[examined]))
+            !is_barred(finder, last, pending->ids[examined]))
             positions[count++] = examined;
 
     uint64_t first = __atomic_fetch_add(&rows->count, count, __ATOMIC_RELAXED);
@@ -139,7 +180,10 @@ bool walker_advance(struct walker *walker, uint64_t steps, struct chunk *rows)
     struct finder *finder = &walker->finder;
     for (finder->steps = 0; finder->steps < steps; finder->steps += STEPS_PER_MOVE) {
         if (walker->tail.under_way) {
-            measure_tail(walker);
+            if (walker->tail.group)
+                measure_group(walker);
+            else
+                measure_tail(walker);
             continue;
         }
         if (walker->depth == 0)
@@ -159,7 +203,7 @@ bool walker_advance(struct walker *walker, uint64_t steps, struct chunk *rows)
         } else {
             uint32_t vertex = frame->pending.ids[0];
             frame->pending = span_skip(frame->pending, 1);
-            if (!is_taken(finder, level, vertex)) {
+            if (!is_barred(finder, level, vertex)) {
                 finder_assign(finder, level, vertex);
                 descend(walker);
             }
@@ -186,7 +230,8 @@ int walker_spare_level(const struct walker *walker)
 }
 
 /* Starts an idle walker on `frame` at the level `shared`, under the vertices of `path`. */
-static void resume(struct walker *taker, const uint32_t *path, int shared, struct frame frame)
+static void resume(struct walker *taker, const uint32_t *path, int shared, struct frame frame,
+                   uint128_t weight)
 {
     struct finder *finder = &taker->finder;
     for (int level = 0; level <= shared; level++) {
@@ -199,6 +244,7 @@ static void resume(struct walker *taker, const uint32_t *path, int shared, struc
         taker->frames[level] = (struct frame){0};
     }
     taker->frames[shared] = frame;
+    taker->weights[shared] = weight;
     taker->depth = shared + 1;
     fetch_candidates(taker, shared);
 }
@@ -207,7 +253,8 @@ void walker_give(struct walker *giver, struct walker *taker)
 {
     int level = walker_spare_level(giver);
     struct frame *frame = &giver->frames[level];
-    resume(taker, giver->finder.vertex_at, level, frame_cut(frame, frame->pending.length / 2));
+    resume(taker, giver->finder.vertex_at, level, frame_cut(frame, frame->pending.length / 2),
+           giver->weights[level]);
 }
 
 void walker_split(struct walker *giver, struct job_piece *piece)
@@ -231,6 +278,7 @@ void walker_split(struct walker *giver, struct job_piece *piece)
         given.part, larger(given.parts, 1),
         .detail = {
             [DETAIL_LEVEL] = level, [DETAIL_NEXT] = given.next, [DETAIL_LIMIT] = given.limit}};
+    memcpy(piece->detail + DETAIL_WEIGHT, &giver->weights[level], sizeof *giver->weights);
     memcpy(piece->detail + DETAIL_PATH, finder->vertex_at, level * sizeof *finder->vertex_at);
 }
 
@@ -247,8 +295,11 @@ void walker_take(struct walker *taker, const struct job_piece *piece)
                                                         : finder_limit(&taker->finder, 0),
                           .part = piece->part,
                           .parts = piece->parts > 1 ? piece->parts : 0};
+    uint128_t weight = 1;
+    if (detail[DETAIL_LEVEL])
+        memcpy(&weight, detail + DETAIL_WEIGHT, sizeof weight);
     if (frame.next < frame.limit)
-        resume(taker, detail + DETAIL_PATH, (int)detail[DETAIL_LEVEL], frame);
+        resume(taker, detail + DETAIL_PATH, (int)detail[DETAIL_LEVEL], frame, weight);
 }
 
 /* The part of the graph that the vertices in [begin, end) and their lists make up. Without the

@@ -2,15 +2,17 @@
  * hand a part of any level to another walker. */
 #pragma once
 
-#include "cpu/match/search/finder.h"
 #include "cpu/match/search/frame.h"
+#include "cpu/match/search/groups.h"
 #include "jobs/match/match.h"
 
 #include <stdalign.h>
 
-/* Measuring the tail of the present partial match. Its sets come in windows too. */
+/* Measuring the tail of the present partial match, or a group that it settles. Their sets come in
+ * windows too. */
 struct tail_measure {
     bool under_way;
+    const struct match_group *group; /* NULL for the tail. */
     int set;
     uint32_t next;
     uint32_t sizes[TAIL_SETS];
@@ -21,6 +23,9 @@ struct walker {
     int depth;                           /* Frames in use. */
     struct frame frames[MAX_PATTERN_VERTICES];
     struct tail_measure tail;
+    struct group_measure group;
+    /* If the plan has groups: the product of the ways to fill those up to each depth. */
+    uint128_t weights[MAX_PATTERN_VERTICES + 1];
     uint64_t split_at; /* The finder's clock when a piece was last split off. */
     struct finder finder;
 };

@@ -14,6 +14,12 @@ struct condition {
     bool first_run_cut, last_run_cut; /* Some of those siblings may be in another chunk. */
 };
 
+static inline struct condition without_reuse(struct match_step step)
+{
+    step.reuse = -1;
+    return {step};
+}
+
 /* Which list a source is. A smaller value is the level whose vertex's neighbours it is. */
 enum {
     FROM_ALL = MAX_PATTERN_VERTICES,
@@ -70,6 +76,16 @@ static inline __device__ struct span pin_list_of(const struct search_graph &grap
     return {graph.listed + step.list.first, step.list.count};
 }
 
+/* Those of the vertex's neighbours that the step draws on. */
+static inline __device__ struct span list_for(const struct search_graph &graph,
+                                              const struct match_step &step, uint32_t vertex)
+{
+    if (!step.role_lists)
+        return neighbours_of(graph.adjacency, vertex);
+    return neighbours_of(graph.role_lists,
+                         (step.role_lists - 1) * graph.adjacency.vertices + vertex);
+}
+
 /* How many nodes beyond `index`, in `direction`, have the same parent; at most `room`. */
 static inline __device__ uint32_t run_extent(const uint64_t *nodes, uint32_t index, int direction,
                                              uint32_t room)
@@ -113,7 +129,7 @@ choose_source(const struct search_graph &graph, const struct frontier &frontier,
     const struct match_step &step = condition.step;
     uint32_t bound = graph.adjacency.vertices;
     for (uint64_t levels = step.below; levels;)
-        bound = smaller(bound, path[take_level(&levels)]);
+        bound = smaller(bound, path[mask_take(&levels)]);
     if (step.pin != NO_PIN)
         return {FROM_PIN, map_vertex(graph.number_of, step.pin) < bound};
 
@@ -122,8 +138,8 @@ choose_source(const struct search_graph &graph, const struct frontier &frontier,
     if (step.reuse >= 0 && find_siblings(frontier, condition, match, bound, &best))
         levels &= ~condition.reused_joined;
     while (levels) {
-        int level = take_level(&levels);
-        struct span list = neighbours_of(graph.adjacency, path[level]);
+        int level = mask_take(&levels);
+        struct span list = list_for(graph, step, path[level]);
         uint32_t length = step.below ? span_below(list, bound).length : list.length;
         if (length < best.length || best.origin == FROM_ALL)
             best = {(uint32_t)level, length};
@@ -145,7 +161,7 @@ static inline __device__ struct source source_of(const struct search_graph &grap
                                                  const uint32_t *path)
 {
     if (origin < FROM_ALL)
-        return {neighbours_of(graph.adjacency, path[origin]).ids, 1};
+        return {list_for(graph, step, path[origin]).ids, 1};
     if (origin == FROM_ALL)
         return {NULL, 1};
     if (origin == FROM_LABEL)
@@ -181,7 +197,7 @@ static inline __device__ bool probe_has(const struct probe &probe, uint32_t vert
  * there is. */
 struct filter {
     struct probe first;
-    bool has_first, has_rest, checks_label, checks_list;
+    bool has_first, has_rest, checks_roles, checks_label, checks_list;
     uint64_t other_joined;
 };
 
@@ -200,10 +216,11 @@ static inline __device__ struct filter filter_of(const struct search_graph &grap
                                                           : 0;
     struct filter filter = {};
     filter.other_joined = step.joined & ~met & ~levels_with_arcs(step);
-    filter.checks_label = step.label != NO_LABEL && origin != FROM_LABEL;
-    filter.checks_list = step.list.count && origin != FROM_LIST;
+    filter.checks_roles = step.roles && !(step.role_lists && origin < FROM_ALL);
+    filter.checks_label = step.label != NO_LABEL && origin != FROM_LABEL && !step.roles;
+    filter.checks_list = step.list.count && origin != FROM_LIST && !step.roles;
     if ((filter.has_first = filter.other_joined))
-        filter.first = probe_of(graph, path[take_level(&filter.other_joined)]);
+        filter.first = probe_of(graph, path[mask_take(&filter.other_joined)]);
     filter.has_rest = filter.other_joined || filter.checks_label || filter.checks_list ||
                       step.apart || levels_with_arcs(step) || step.min_degree;
     return filter;
@@ -230,7 +247,7 @@ static inline __device__ bool has_right_arcs(const struct search_graph &graph,
     return found && (found & (wanted | barred)) == wanted;
 }
 
-/* Everything but the first neighbour and `distinct`. */
+/* Everything but the roles, the first neighbour and `distinct`. */
 static inline __device__ bool passes_rest(const struct search_graph &graph,
                                           const struct match_step &step,
                                           const struct filter &filter, const uint32_t *path,
@@ -241,16 +258,32 @@ static inline __device__ bool passes_rest(const struct search_graph &graph,
         (step.min_degree && neighbours_of(graph.adjacency, vertex).length < step.min_degree))
         return false;
     for (uint64_t levels = filter.other_joined | step.apart; levels;) {
-        int level = take_level(&levels);
+        int level = mask_take(&levels);
         if (probe_has(probe_of(graph, path[level]), vertex) == (step.apart >> level & 1))
             return false;
     }
     for (uint64_t levels = levels_with_arcs(step); levels;) {
-        int level = take_level(&levels);
+        int level = mask_take(&levels);
         if (!has_right_arcs(graph, step, level, path[level], vertex))
             return false;
     }
     return true;
+}
+
+static inline __device__ bool has_roles(const struct search_graph &graph,
+                                        const struct match_step &step, uint32_t vertex)
+{
+    return mask_within(step.roles, graph.roles[vertex]);
+}
+
+/* Everything but the roles and `distinct`. */
+static inline __device__ bool passes_with_roles(const struct search_graph &graph,
+                                                const struct match_step &step,
+                                                const struct filter &filter, const uint32_t *path,
+                                                uint32_t vertex)
+{
+    return (!filter.has_first || probe_has(filter.first, vertex)) &&
+           (!filter.has_rest || passes_rest(graph, step, filter, path, vertex));
 }
 
 /* Everything but `distinct`. */
@@ -258,17 +291,26 @@ static inline __device__ bool passes(const struct search_graph &graph,
                                      const struct match_step &step, const struct filter &filter,
                                      const uint32_t *path, uint32_t vertex)
 {
-    return (!filter.has_first || probe_has(filter.first, vertex)) &&
-           (!filter.has_rest || passes_rest(graph, step, filter, path, vertex));
+    return (!filter.checks_roles || has_roles(graph, step, vertex)) &&
+           passes_with_roles(graph, step, filter, path, vertex);
 }
 
-static inline __device__ bool is_distinct(const struct match_step &step, const uint32_t *path,
-                                          uint32_t vertex)
+static inline __device__ bool is_distinct(uint64_t levels, const uint32_t *path, uint32_t vertex)
 {
-    for (uint64_t levels = step.distinct; levels;)
-        if (path[take_level(&levels)] == vertex)
+    while (levels)
+        if (path[mask_take(&levels)] == vertex)
             return false;
     return true;
+}
+
+/* What a visit asks beyond passes(). */
+static inline __device__ bool may_follow(const struct match_step &step, const uint32_t *path,
+                                         uint32_t vertex)
+{
+    for (uint64_t levels = step.above; levels;)
+        if (path[mask_take(&levels)] > vertex)
+            return false;
+    return is_distinct(step.distinct, path, vertex);
 }
 
 /* The sources of a whole frontier, laid end to end; see gpu/stretches.cuh. */

@@ -8,13 +8,15 @@ enum { TRIALS_PER_LANE = 8 };
 static __global__ void survey(const __grid_constant__ struct search_graph graph,
                               struct frontier frontier,
                               const __grid_constant__ struct condition condition,
-                              struct sources sources)
+                              const uint128_t *weights, struct sources sources)
 {
     uint64_t match = thread_index();
-    if (match == frontier.count)
-        sources.starts[match] = 0;
-    if (match >= frontier.count)
+    if (match > frontier.count)
         return;
+    if (match == frontier.count || (weights && !weights[match])) {
+        sources.starts[match] = 0;
+        return;
+    }
     uint32_t path[MAX_PATTERN_VERTICES];
     path_read(frontier, (uint32_t)match, path);
     struct source_choice choice = choose_source(graph, frontier, condition, (uint32_t)match, path);
@@ -24,9 +26,9 @@ static __global__ void survey(const __grid_constant__ struct search_graph graph,
 
 uint64_t expand_survey(struct gpu_stream *stream, const struct search_graph *graph,
                        struct frontier frontier, const struct condition *condition,
-                       struct sources sources)
+                       const uint128_t *weights, struct sources sources)
 {
-    launch_each(stream, survey, frontier.count + 1, *graph, frontier, *condition, sources);
+    launch_each(stream, survey, frontier.count + 1, *graph, frontier, *condition, weights, sources);
     exclusive_sum(stream, sources.starts, frontier.count + 1);
     return stream_read(stream, sources.starts + frontier.count);
 }
@@ -49,8 +51,7 @@ static __global__ void try_candidates(const __grid_constant__ struct search_grap
         uint64_t place = sources.starts[match] - first;
         for (uint32_t i = from + lane; i < to; i += lanes) {
             uint32_t vertex = source_at(source, i);
-            bool fits =
-                passes(graph, step, filter, path, vertex) && is_distinct(step, path, vertex);
+            bool fits = passes(graph, step, filter, path, vertex) && may_follow(step, path, vertex);
             trials[place + i] = fits ? node_of(match, vertex) : ABSENT;
         }
     };

@@ -103,6 +103,7 @@ static void leave_branch(struct search *search)
     } else {
         memset(search->levels, 0, sizeof search->levels);
         search->depth = 0;
+        search->weighing = {};
         search->phase = BETWEEN_BRANCHES;
     }
 }
@@ -111,6 +112,8 @@ static void leave_branch(struct search *search)
  * since its nodes lie before the next path and yet are not done. */
 static bool take_stock(struct gpu_stream *stream, struct search *search)
 {
+    if (search->depth < search->branch_level) /* It is still weighing the branch's path. */
+        return true;
     int deepest = smaller(search->depth, search->plan->visited - 1);
     while (deepest >= 0 && search->levels[deepest].tried == search->levels[deepest].candidates)
         deepest--;

@@ -1,114 +1,11 @@
 #include "gpu/match/search/search.cuh"
 
 #include "gpu/copies.cuh"
-#include "gpu/graph/keys.cuh"
 #include "gpu/match/search/expand.cuh"
 #include "gpu/match/search/small.cuh"
-#include "gpu/sort/primitives.cuh"
 
+#include <math.h>
 #include <string.h>
-
-enum {
-    LEAST_CAPACITY = 256,
-    /* Enough to keep the card busy while it looks for the few rows of a `limit`. */
-    CAPACITY_FOR_FEW_ROWS = 1 << 18,
-    SOURCE_BYTES = sizeof(uint64_t) + sizeof(uint32_t),
-};
-
-/* For each unit of capacity. */
-static uint64_t node_bytes(const struct match_search *plan)
-{
-    return plan->visited * (sizeof(uint64_t) + SOURCE_BYTES) + sizeof(uint64_t) +
-           plan->tail.set_count * (SOURCE_BYTES + sizeof(uint32_t));
-}
-
-static uint32_t capacity_for(const struct tuning *tuning, const struct graph *graph,
-                             const struct match_query *query)
-{
-    const struct match_search *plan = &query->plan->search;
-    uint64_t capacity = smaller(tuning->level_nodes / larger(plan->visited, 2),
-                                query->spare_bytes / node_bytes(plan));
-    if (plan->tail.set_count == 0)
-        capacity = smaller(capacity, larger<uint64_t>(query->wanted_rows, CAPACITY_FOR_FEW_ROWS));
-    uint64_t possible = 1;
-    for (int level = 0; level < plan->visited && possible < capacity; level++)
-        possible *= plan->steps[level].pin != NO_PIN ? 1
-                    : plan->steps[level].list.count  ? plan->steps[level].list.count
-                                                     : graph->vertices;
-    return (uint32_t)larger<uint64_t>(smaller(capacity, possible), LEAST_CAPACITY);
-}
-
-static uint64_t lists_bytes(uint64_t listed)
-{
-    uint64_t each = sizeof(uint32_t) + 2 * sizeof(uint64_t);
-    return listed ? listed * each + primitive_scratch_bytes(listed) + ARRAYS_SLACK_BYTES : 0;
-}
-
-uint64_t search_bytes(const struct tuning *tuning, const struct graph *graph,
-                      const struct match_query *query)
-{
-    uint64_t room = (uint64_t)capacity_for(tuning, graph, query) + 1;
-    return room * node_bytes(&query->plan->search) + primitive_scratch_bytes(MAX_TAIL_SETS * room) +
-           ARRAYS_SLACK_BYTES + lists_bytes(query->listed_count);
-}
-
-static __global__ void make_list_keys(const uint32_t *listed, struct pin_list list,
-                                      const uint32_t *number_of, int bits, uint64_t *keys)
-{
-    uint64_t i = list.first + thread_index();
-    if (thread_index() < list.count)
-        keys[i] = arc_key(list.first, number_of[listed[i]], bits);
-}
-
-/* Each list stays in its place, and rises in the search's numbering. */
-static const uint32_t *upload_lists(struct gpu_stream *stream, struct search *search,
-                                    const struct match_query *query)
-{
-    uint32_t count = query->listed_count;
-    uint32_t *listed = arrays_add<uint32_t>(stream, &search->arrays, count);
-    stream_upload(stream, listed, query->listed, count * sizeof *listed);
-    if (!search->graph.number_of)
-        return listed;
-    int bits = vertex_bits(search->graph.adjacency.vertices);
-    struct arrays scratch = {};
-    double_array<uint64_t> keys = double_array_add<uint64_t>(stream, &scratch, count);
-    struct pin_list list = {};
-    while (list.first + list.count < count) {
-        list.first += list.count;
-        list.count = search_list_length(search->plan, list.first);
-        launch_each(stream, make_list_keys, list.count, listed, list, search->graph.number_of, bits,
-                    keys.current);
-    }
-    sort_keys(stream, &keys, count, bits + bits_for(list.first));
-    unpack_keys(stream, keys.current, count, bits, NULL, listed);
-    arrays_free(stream, &scratch);
-    return listed;
-}
-
-void search_begin(struct gpu_stream *stream, struct search *search, const struct graph *graph,
-                  const struct match_query *query, const struct search_graph *indexes)
-{
-    const struct match_search *plan = search->plan = &query->plan->search;
-    uint64_t capacity = search->capacity = capacity_for(stream->tuning, graph, query);
-    struct arrays *arrays = &search->arrays;
-    search->graph = *indexes;
-    if (query->listed_count)
-        search->graph.listed = upload_lists(stream, search, query);
-    search->samples = query->plan->listing && query->wanted_rows <= stream->tuning->small_level;
-    search->nodes = arrays_add<uint64_t>(stream, arrays, plan->visited * capacity);
-    search->starts = arrays_add<uint64_t>(stream, arrays, plan->visited * (capacity + 1));
-    search->origins = arrays_add<uint32_t>(stream, arrays, plan->visited * capacity);
-    search->trials = arrays_add<uint64_t>(stream, arrays, capacity);
-
-    struct tail_work *tail = &search->tail;
-    tail->set_count = (uint32_t)plan->tail.set_count;
-    tail->chosen[0] = plan->tail.chosen[0];
-    tail->chosen[1] = plan->tail.chosen[1];
-    tail->sources.starts = arrays_add<uint64_t>(stream, arrays, tail->set_count * capacity + 1);
-    tail->sources.origins = arrays_add<uint32_t>(stream, arrays, tail->set_count * capacity);
-    tail->sizes = arrays_add<uint32_t>(stream, arrays, tail->set_count * capacity);
-    tail->totals = arrays_add<struct tail_totals>(stream, arrays, 1);
-}
 
 static struct frontier frontier_of(const struct search *search)
 {
@@ -139,12 +36,6 @@ static const struct portion *only_at(const struct search *search, int level)
                                                                        : NULL;
 }
 
-static struct condition without_reuse(struct match_step step)
-{
-    step.reuse = -1;
-    return {step};
-}
-
 static struct condition condition_of(const struct search *search, struct match_step step)
 {
     if (step.reuse < 0 || is_narrowed(search, step.reuse))
@@ -158,6 +49,7 @@ static struct condition condition_of(const struct search *search, struct match_s
 static void go_up(struct search *search)
 {
     search->is_split_waiting = false;
+    search->weighing = {};
     do {
         search->levels[search->depth] = {};
         if (search->depth == 0) {
@@ -173,6 +65,59 @@ static void go_up(struct search *search)
     level->chunk_first = level->tried;
 }
 
+static uint128_t *weights_at(const struct search *search, int depth)
+{
+    return search->weights +
+           (uint64_t)mask_size(search->weighed_depths & mask_below(depth)) * search->capacity;
+}
+
+/* Those of the deepest frontier up to `depth` that has any. */
+static struct weights weights_up_to(const struct search *search, int depth)
+{
+    int weighed = (int)bit_width(search->weighed_depths & mask_below(depth + 1)) - 1;
+    return {weighed > 0 ? weights_at(search, weighed) : NULL, weighed};
+}
+
+static bool is_weighing(const struct search *search)
+{
+    return search->weighing.next < search->weighing.end;
+}
+
+static void go_down(struct search *search)
+{
+    if (mask_has(search->weighed_depths, ++search->depth))
+        search->weighing = weighing_tasks(frontier_of(search), search->group_lanes);
+}
+
+static void survey_level(struct gpu_stream *stream, struct search *search)
+{
+    int depth = search->depth;
+    struct condition condition = condition_of(search, step_at(search, depth));
+    bool has_weights = mask_has(search->weighed_depths, depth) && !is_weighing(search);
+    search->levels[depth].candidates =
+        expand_survey(stream, &search->graph, frontier_of(search), &condition,
+                      has_weights ? weights_at(search, depth) : NULL, sources_at(search, depth));
+    search->levels[depth].is_surveyed = true;
+}
+
+/* A step may end here, and a split then needs the level's candidates. So it is surveyed even if
+ * that must be done again with the weights. */
+static void weigh_frontier(struct gpu_stream *stream, struct search *search)
+{
+    const struct match_search *plan = search->plan;
+    int depth = search->depth, first = 0, end = plan->group_count;
+    while (plan->groups[first].depth < depth)
+        first++;
+    while (plan->groups[end - 1].depth > depth)
+        end--;
+    struct weighing weighing = {
+        search->groups,     first, end, weights_up_to(search, depth - 1), weights_at(search, depth),
+        search->group_lanes};
+    weigh_slice(stream, &search->graph, frontier_of(search), &weighing, &search->weighing);
+    if (depth < plan->visited && !(is_weighing(search) && search->levels[depth].is_surveyed))
+        survey_level(stream, search);
+}
+
 static void grow_level(struct gpu_stream *stream, struct search *search)
 {
     uint64_t depth = (uint64_t)search->depth, capacity = search->capacity;
@@ -182,8 +127,7 @@ static void grow_level(struct gpu_stream *stream, struct search *search)
     struct sources sources = sources_at(search, search->depth);
     const struct portion *only = only_at(search, search->depth);
     if (!level->is_surveyed)
-        level->candidates = expand_survey(stream, &search->graph, frontier, &condition, sources);
-    level->is_surveyed = true;
+        survey_level(stream, search);
 
     uint64_t end = smaller(level->tried + capacity - level->count, level->candidates);
     level->count += (uint32_t)expand_chunk(
@@ -194,7 +138,7 @@ static void grow_level(struct gpu_stream *stream, struct search *search)
      * still. */
     bool is_last = end == level->candidates;
     if (is_last || search->is_split_waiting ? level->count > 0 : level->count >= capacity / 2)
-        search->depth++;
+        go_down(search);
     else if (is_last)
         go_up(search);
 }
@@ -208,6 +152,7 @@ static void count_tail(struct gpu_stream *stream, struct search *search, struct 
     } else {
         for (uint32_t set = 0; set < tail->set_count; set++)
             tail->sets[set] = condition_of(search, search->plan->tail.sets[set]);
+        tail->weights = weights_up_to(search, search->depth);
         tail_survey(stream, &search->graph, frontier_of(search), tail, &run->subgraphs);
     }
     *level = {0, true, tail->tasks.next, tail->tasks.next, tail->tasks.end};
@@ -236,6 +181,7 @@ static __global__ void write_rows(struct frontier frontier, uint32_t first, uint
 static void note_listed(struct search *search, uint64_t count)
 {
     struct search_level *level = &search->levels[search->depth];
+    search->patience_ms = INFINITY;
     level->chunk_first = level->tried += count;
     level->candidates = frontier_of(search).count;
     if (level->tried == level->candidates)
@@ -253,15 +199,19 @@ static void list_rows(struct gpu_stream *stream, struct search *search, struct c
     launch_each(stream, write_rows, count, frontier, (uint32_t)level->tried, (uint32_t)count,
                 search->graph.vertex_at, columns_of(search), (uint32_t *)search->trials);
     if (rows)
-        append_vertex_columns(stream, rows, (const uint32_t *)search->trials, frontier.depth, count);
+        append_vertex_columns(stream, rows, (const uint32_t *)search->trials, frontier.depth,
+                              count);
     else
         tally_add_rows(stream, search->tally, (const uint32_t *)search->trials, count);
     note_listed(search, count);
 }
 
+/* A small descent weighs nothing. */
 static uint32_t most_small_nodes(const struct gpu_stream *stream, const struct search *search)
 {
-    return (uint32_t)smaller<uint64_t>(stream->tuning->small_level, search->capacity);
+    return search->weighed_depths
+               ? 0
+               : (uint32_t)smaller<uint64_t>(stream->tuning->small_level, search->capacity);
 }
 
 static struct small_descent small_descent_of(const struct gpu_stream *stream,
@@ -321,13 +271,16 @@ static void grow_small_levels(struct gpu_stream *stream, struct search *search, 
 /* Takes every candidate of a level to be as much work as any other. */
 static double progress_of(const struct search *search)
 {
-    double done = 0, fraction = 1;
+    double done = search->first_progress, fraction = 1 - done;
     for (const struct search_level *level = search->levels;
-         level <= search->levels + search->depth && level->candidates; level++) {
+         level <= search->levels + search->depth - is_weighing(search) && level->candidates;
+         level++) {
         done += fraction * (double)level->chunk_first / (double)level->candidates;
         fraction *= (double)(level->tried - level->chunk_first) / (double)level->candidates;
     }
-    return done;
+    /* Weighing is all that is left to do at the last level, and next to nothing above it. */
+    double share = search->depth == search->plan->visited ? 1 : 1e-6;
+    return is_weighing(search) ? done + fraction * share * fraction_done(search->weighing) : done;
 }
 
 /* The deepest above `level`, or -1. */
@@ -341,6 +294,9 @@ static int branch_above(const struct search *search, int level)
 void search_step(struct gpu_stream *stream, struct search *search, struct match_run *run,
                  struct chunk *rows)
 {
+    if (search->patience_ms <= 0)
+        search_reconsider(stream, search, run);
+    double started_ms = now_ms(), slice_ms = (double)stream->tuning->slice_us / 1000;
     int levels = search->plan->visited + 1;
     if (search->phase == BETWEEN_BRANCHES &&
         (search->branch_level = branch_above(search, levels)) >= 0)
@@ -349,6 +305,11 @@ void search_step(struct gpu_stream *stream, struct search *search, struct match_
     for (int depth = -1;
          search->phase != BETWEEN_BRANCHES && search->depth > depth && !stream->failed;) {
         depth = search->depth;
+        if (is_weighing(search)) {
+            weigh_frontier(stream, search);
+            if (is_weighing(search) || now_ms() - started_ms > slice_ms)
+                break;
+        }
         if (depth == search->plan->visited && (rows || search->tally))
             list_rows(stream, search, rows);
         else if (depth == search->plan->visited)
@@ -359,6 +320,7 @@ void search_step(struct gpu_stream *stream, struct search *search, struct match_
         else
             grow_small_levels(stream, search, rows);
     }
+    search->patience_ms -= now_ms() - started_ms;
     run->base.finished = search->phase == BETWEEN_BRANCHES && branch_above(search, levels) < 0;
     if (run->base.finished)
         run->base.progress = 1;

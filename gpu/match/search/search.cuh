@@ -3,6 +3,8 @@
 #pragma once
 
 #include "gpu/match/portion.cuh"
+#include "gpu/match/search/filter.cuh"
+#include "gpu/match/search/groups.cuh"
 #include "gpu/match/search/tail.cuh"
 #include "gpu/match/tally.cuh"
 
@@ -30,9 +32,10 @@ enum search_phase {
 };
 
 struct search {
-    const struct match_search *plan;
+    const struct match_query *query;
+    const struct match_search *plan; /* The query's, or `second_plan`. */
     struct search_graph graph;
-    struct arrays arrays;
+    struct arrays graph_arrays, arrays;
     uint32_t capacity;
     uint64_t *nodes, *starts; /* [visited][capacity], and one more for each level of the latter. */
     uint32_t *origins;
@@ -48,14 +51,18 @@ struct search {
     struct search_level levels[MAX_PATTERN_VERTICES + 1];
     struct tail_work tail;
     const struct vertex_tally *tally; /* If not NULL, a listing's rows go there. */
+
+    double patience_ms;    /* Left before it filters and starts again; infinite if it will not. */
+    double first_progress; /* When it did. */
+    uint64_t role_list_bytes; /* At most. */
+    struct match_search second_plan;
+    const struct group_table *groups;
+    uint64_t weighed_depths; /* Those at which the plan has groups. */
+    uint128_t *weights;      /* [those depths][capacity] */
+    uint32_t group_lanes;
+    struct task_range weighing; /* Of the frontier at `depth`. */
 };
 
-uint64_t search_bytes(const struct tuning *tuning, const struct graph *graph,
-                      const struct match_query *query);
-/* `search` starts zeroed. Whatever happens, the caller frees search->arrays. It has no work until
- * it takes a piece. */
-void search_begin(struct gpu_stream *stream, struct search *search, const struct graph *graph,
-                  const struct match_query *query, const struct search_graph *indexes);
 void search_step(struct gpu_stream *stream, struct search *search, struct match_run *run,
                  struct chunk *rows);
 
@@ -68,6 +75,18 @@ static inline struct sources sources_at(const struct search *search, int depth)
 {
     return sources_of(frontier_at(search, depth), search->starts, search->origins);
 }
+
+/* setup.cu */
+uint64_t search_bytes(const struct tuning *tuning, const struct graph *graph,
+                      const struct match_query *query);
+/* `search` starts zeroed. Whatever happens, the caller must free it. It has no work until
+ * it takes a piece. */
+void search_begin(struct gpu_stream *stream, struct search *search, const struct graph *graph,
+                  const struct match_query *query, const struct search_graph *indexes);
+/* Filters the candidates, and starts the whole search again if a second plan is worth that. */
+void search_reconsider(struct gpu_stream *stream, struct search *search, struct match_run *run);
+/* Accepts a zeroed value. */
+void search_free(struct gpu_stream *stream, struct search *search);
 
 /* pieces.cu */
 uint64_t search_fingerprint(struct gpu_stream *stream, const struct search *search);

@@ -43,7 +43,7 @@ static __device__ uint64_t try_candidate(const struct search_graph &graph,
     uint32_t vertex = source_at(source_of(graph, frontier, step, origin, path),
                                 candidate - (uint32_t)sources.starts[match]);
     bool fits = passes(graph, step, filter_of(graph, condition, origin, path), path, vertex) &&
-                is_distinct(step, path, vertex);
+                may_follow(step, path, vertex);
     return fits ? node_of(match, vertex) : ABSENT;
 }
 

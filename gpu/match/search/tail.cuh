@@ -17,6 +17,7 @@ struct tail_work {
     struct condition sets[MAX_TAIL_SETS];
     uint32_t set_count;
     uint32_t chosen[2];
+    struct weights weights;
     /* Item match * set_count + set of these three is for that set of that match. */
     struct sources sources; /* Of length 0 where the size is settled. */
     uint32_t *sizes;

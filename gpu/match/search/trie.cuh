@@ -7,6 +7,10 @@
 #include "gpu/graph/places.cuh"
 #include "gpu/match/indexes.cuh"
 
+extern "C" {
+#include "query/mask.h"
+}
+
 /* Either the indexes in degree order, or a version's own adjacency and labels with all the rest
  * left zero. The search is right in any numbering; degree order only makes it faster. */
 struct search_graph {
@@ -19,8 +23,19 @@ struct search_graph {
     const uint8_t *directions;
     struct adjacency arcs;
 
-    const uint32_t *listed; /* As in the query, but in this numbering. Only for one search. */
+    /* These are only for one search. */
+    const uint32_t *listed; /* As in the query, but in this numbering. */
+    const uint64_t *roles;  /* Of each vertex, under a second plan. */
+    struct csr role_lists;
 };
+
+/* Those beside a list of the adjacency, or NULL. */
+static inline __device__ const uint8_t *directions_of(const struct search_graph &graph,
+                                                      struct span list)
+{
+    return graph.directions ? graph.directions + (list.ids - graph.adjacency.base.neighbours)
+                            : NULL;
+}
 
 /* The partial matches with `depth` vertices: the nodes of level depth - 1, or the one empty match.
  */
@@ -65,6 +80,18 @@ static inline __device__ uint32_t ancestor_at(const struct frontier &frontier, u
     return index;
 }
 
+/* What each partial match of one frontier counts for; see groups.cuh. So do those under it. */
+struct weights {
+    const uint128_t *of_match; /* NULL if each counts once. */
+    int depth;
+};
+
+static inline __device__ uint128_t weight_of(const struct frontier &frontier,
+                                             const struct weights &weights, uint32_t match)
+{
+    return weights.of_match ? weights.of_match[ancestor_at(frontier, match, weights.depth - 1)] : 1;
+}
+
 struct columns {
     uint8_t of_level[MAX_PATTERN_VERTICES];
 };
@@ -77,12 +104,4 @@ static inline __device__ void write_row(const struct frontier &frontier, uint32_
     path_read(frontier, index, path);
     for (int level = 0; level < frontier.depth; level++)
         row[columns.of_level[level] * stride] = map_vertex(vertex_at, path[level]);
-}
-
-/* Removes the lowest level from a mask, and returns it. */
-static inline __device__ int take_level(uint64_t *levels)
-{
-    int level = __ffsll((long long)*levels) - 1;
-    *levels &= *levels - 1;
-    return level;
 }

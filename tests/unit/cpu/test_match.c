@@ -130,7 +130,8 @@ START_TEST(a_search_from_one_root_can_be_shared_at_any_step)
     struct walker walkers[2] = {0};
     uint32_t capacity = capacities[_i % 3], *spaces[2];
     for (int i = 0; i < 2; i++) {
-        spaces[i] = calloc(finder_space(&plan.search, capacity), sizeof *spaces[i]);
+        spaces[i] =
+            calloc(finder_space(search_set_count(&plan.search), capacity), sizeof *spaces[i]);
         finder_init(&walkers[i].finder, &program, fixture.call.engine->sets, capacity, spaces[i]);
     }
     ck_assert_int_gt(walk_in_turns(walkers), 0);

@@ -10,3 +10,8 @@ enum { MOST_RANDOM_VERTICES = 7 };
 /* Copies part of the graph and forgets some of it, so that there is at least one match. */
 struct pattern random_pattern(const struct subject *subject, int vertices, int features,
                               uint64_t *state);
+
+/* Likewise, but connected, with few more edges than a tree, and of any size that the graph has room
+ * for. With LABELS, nearly every vertex has one. */
+struct pattern random_sparse_pattern(const struct subject *subject, int vertices, int features,
+                                     uint64_t *state);

@@ -38,6 +38,31 @@ START_TEST(every_mix_of_labels_arcs_pins_and_induced)
 }
 END_TEST
 
+/* Under a second plan, these have groups at many depths. */
+START_TEST(sparse_patterns_of_up_to_ten_vertices)
+{
+    struct rig rig;
+    rig_open(&rig, _i);
+    for (int features = LABELS; features < FEATURE_SETS; features += 2) {
+        uint64_t seed = _i * FEATURE_SETS + features, state = seed * UINT64_C(0x9e3779b97f4a7c15);
+        struct subject subject =
+            subject_open(&rig, untidy(sample_skewed(18, 80, seed), features & ARCS, seed));
+        subject_label(&subject, 3 + features % 3, seed);
+        for (int left = test_engine_is_slow() || features & INDUCED ? 2 : 12; left; left--) {
+            struct pattern pattern =
+                random_sparse_pattern(&subject, 6 + (int)random_below(&state, 5), features, &state);
+            uint64_t subgraphs = expected_subgraphs(&subject, &pattern);
+            ck_assert_uint_gt(subgraphs, 0);
+            check_count(&subject, &pattern, BY_SEARCH, ample_bytes(), count_of(subgraphs));
+            if (subgraphs <= MOST_SUBGRAPHS)
+                check_listing(&subject, &pattern, ample_bytes(), subgraphs / 3 + 1, subgraphs);
+        }
+        subject_close(&subject);
+    }
+    rig_close(&rig);
+}
+END_TEST
+
 static struct pattern side_by_side(struct pattern left, struct pattern right)
 {
     for (int v = 0; v < right.vertices; v++)
@@ -77,5 +102,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     add_for_each_variant(tests, every_mix_of_labels_arcs_pins_and_induced);
+    add_for_each_variant(tests, sparse_patterns_of_up_to_ten_vertices);
     add_for_each_variant(tests, disconnected_patterns);
 }

@@ -237,6 +237,25 @@ START_TEST(searches_with_labels_arcs_pins_and_induced)
 }
 END_TEST
 
+/* On ranks these filter first, and a piece carries the weight of its path. */
+START_TEST(large_labelled_searches_follow_a_second_plan)
+{
+    struct rig rig;
+    rig_open(&rig, _i);
+    struct party party = party_open(&rig, _i, 3);
+    struct copies copies = copies_open(&party, sample_uniform(28, 150, _i), 6, _i);
+    for (int left = test_engine_is_slow() ? 2 : 8; left; left--) {
+        struct pattern pattern =
+            random_sparse_pattern(&copies.subjects[0], 9, LABELS, &copies.state);
+        check_shared_count(&copies, &pattern, BY_SEARCH,
+                           count_of(expected_subgraphs(&copies.subjects[0], &pattern)));
+    }
+    copies_close(&copies);
+    party_close(&party);
+    rig_close(&rig);
+}
+END_TEST
+
 /* After an update, a pinned search goes by the indexes that it finds. Only rank 0 has any. */
 START_TEST(cached_indexes_do_not_change_what_a_piece_means)
 {
@@ -400,7 +419,7 @@ START_TEST(the_work_under_one_root_can_be_split)
     struct rig rig;
     rig_open(&rig, _i);
     struct subject subject = subject_open(&rig, sample_cocktail_party(VERTICES / 2));
-    const struct pattern patterns[] = {shape_clique(24), shape_pinned(shape_cycle(14), 0, 7)};
+    const struct pattern patterns[] = {shape_clique(24), shape_pinned(shape_path(14), 0, 7)};
     for (int i = 0; i < 2; i++) {
         struct match_plan plan = plan_of(&subject, &patterns[i], BY_ANY_MEANS);
         struct match_query query = shared_query(&subject, &plan, 0);
@@ -495,6 +514,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     add_for_each_variant(tests, searches_with_labels_arcs_pins_and_induced);
+    add_for_each_variant(tests, large_labelled_searches_follow_a_second_plan);
     add_for_each_variant(tests, cached_indexes_do_not_change_what_a_piece_means);
     add_for_each_variant(tests, every_small_shape_by_formula_and_by_search);
     add_for_each_variant(tests, each_sum_is_counted_once);

@@ -17,6 +17,7 @@ struct job {
     /* Further copies. Each comes with a bipartite graph of the same degree, where all trials fail.
      */
     uint32_t more_copies;
+    uint32_t in_each_clique; /* Copies of a pattern that is no clique, in one of its size. */
 };
 
 static struct graph *build_graph(struct stream *stream, const struct job *job)
@@ -114,6 +115,7 @@ static void check_job(struct job job, const char *tuning)
     }
     ck_assert_int_ge(run_pieces(stream, runs, job.parts), MOST_SPLITS / 10);
     struct count found = {0}, expected = expected_cliques(&job, (uint32_t)plan.vertices);
+    count_multiply(&expected, larger(job.in_each_clique, 1));
     for (int rank = 0; rank < RANKS; rank++) {
         count_add(&found, plan.formula ? &runs[rank]->sums[SUM_CLIQUES] : &runs[rank]->subgraphs);
         match_free(stream, runs[rank]);
@@ -164,6 +166,15 @@ START_TEST(a_search_is_split_among_small_chunks)
 }
 END_TEST
 
+/* Steps end with a frontier half weighed. The pattern has no symmetry, so a clique has 7! copies.
+ */
+START_TEST(a_search_is_split_while_it_weighs)
+{
+    check_job((struct job){12, 0, "a-b-c-a, a-d, b-e-f, c-g-a", true, 1, 0, 5040},
+              "slice_us=1,patience_us=0,group_lane_items=2");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_cliques_under_one_root_are_split_without_loss, 0, 2);
@@ -171,4 +182,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, pivoting_under_one_root_is_split_without_loss, 0, 2);
     tcase_add_loop_test(tests, a_search_is_split_at_any_level, 0, 2);
     tcase_add_loop_test(tests, a_search_is_split_among_small_chunks, 0, 2);
+    tcase_add_test(tests, a_search_is_split_while_it_weighs);
 }

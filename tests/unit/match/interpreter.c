@@ -14,6 +14,7 @@
 struct walk {
     const struct match_search *search;
     const struct world *world;
+    const uint64_t *roles;
     row_reader *read_row;
     void *context;
     int chosen[MAX_PATTERN_VERTICES];
@@ -36,8 +37,10 @@ static bool satisfies(const struct walk *walk, const struct match_step *step, in
     bool satisfied = mask_within(step->joined, joined) && !(step->apart & joined) &&
                      mask_within(step->arc_from, arc_from) && !(step->no_arc_from & arc_from) &&
                      mask_within(step->arc_to, arc_to) && !(step->no_arc_to & arc_to) &&
-                     mask_within(step->below, below) && !(step->distinct & equal) &&
+                     mask_within(step->below, below) && !(step->above & below) &&
+                     !(step->distinct & equal) &&
                      (step->label == NO_LABEL || step->label == world->labels[vertex]) &&
+                     (!step->roles || mask_within(step->roles, walk->roles[vertex])) &&
                      (step->pin == NO_PIN || step->pin == (uint32_t)vertex);
     REQUIRE(!satisfied || !equal);
     return satisfied;
@@ -56,6 +59,8 @@ static uint64_t finish(const struct walk *walk)
 {
     const struct match_search *search = walk->search;
     const struct match_tail *tail = &search->tail;
+    if (!tail->set_count && !walk->read_row)
+        return 1;
     if (!tail->set_count) {
         int map[MAX_PATTERN_VERTICES];
         for (int level = 0; level < search->levels; level++)
@@ -73,10 +78,39 @@ static uint64_t finish(const struct walk *walk)
                                mask_size(sets[2]));
 }
 
+/* Takes a group's sets as they are after all the levels, which its depth promises is the same. */
+static uint64_t fill_groups(const struct walk *walk)
+{
+    const struct match_search *search = walk->search;
+    uint64_t ways = 1, taken = 0;
+    for (const struct match_group *group = search->groups;
+         group < search->groups + search->group_count; group++) {
+        uint32_t sizes[GROUP_SIZES] = {0};
+        uint64_t sets[MAX_GROUP_SETS], members = 0;
+        for (int set = 0; set < group->sets; set++) {
+            const struct match_step *step = &search->steps[group->first + set];
+            uint64_t named = step->joined | step->below | (group->only_checks ? 0 : step->distinct);
+            REQUIRE(mask_within(named, mask_below(group->depth)));
+            members |= sets[set] = candidates(walk, step, search->visited);
+        }
+        for (uint64_t rest = members; rest;) {
+            uint32_t holders = 0;
+            for (int set = 0, vertex = mask_take(&rest); set < group->sets; set++)
+                holders |= (uint32_t)mask_has(sets[set], vertex) << set;
+            group_sizes_add(sizes, 0, holders, 1);
+        }
+        REQUIRE(group == search->groups || group[-1].depth <= group->depth);
+        REQUIRE(group->only_checks || !(members & taken));
+        taken |= group->only_checks ? 0 : members;
+        ways *= (uint64_t)group_ways(group, sizes);
+    }
+    return ways;
+}
+
 static uint64_t visit(struct walk *walk, int level)
 {
     if (level == walk->search->visited)
-        return finish(walk);
+        return fill_groups(walk) * finish(walk);
     const struct match_step *step = &walk->search->steps[level];
     uint64_t all = candidates(walk, step, level), subgraphs = 0;
     walk->pruned[level] = 0;
@@ -101,4 +135,10 @@ uint64_t interpret(const struct match_search *search, const struct world *world,
 {
     struct walk walk = {.search = search, .world = world, .read_row = read_row, .context = context};
     return visit(&walk, 0);
+}
+
+uint64_t interpret_with_roles(const struct match_search *search, const struct world *world,
+                              const uint64_t *roles)
+{
+    return visit(&(struct walk){search, world, roles}, 0);
 }

@@ -136,6 +136,7 @@ static uint64_t check_pattern(uint64_t *random, const struct world *world,
 
     request.listing = true;
     request.search_only = false;
+    request.wants_few_rows = random_below(random, 2);
     plan = must_plan(&request);
     ck_assert_ptr_null(plan.formula);
     check_form(&plan.search, &request);

@@ -4,7 +4,8 @@
 #include "cpu/tuning.h"
 #include "tests/unit/suite.h"
 
-/* Variant 0 is the engine as shipped. These send small graphs down the other paths. */
+/* Variant 0 is the engine as shipped. These send small graphs down the other paths. They have no
+ * patience, so a search with memory to spare follows a second plan. */
 static const struct cpu_tuning tunings[] = {
     /* Parallel loops everywhere, units that cut lists in two, and rows of bits for most. Updates
      * stay on the heap. */

@@ -24,6 +24,8 @@ static const char *const tunings[] = {
     "wedge_counters=16,task_wedges=200,small_level=0,"
     /* Cliques are walked, unless they are large. */
     "pivot_percent=0,"
+    /* A search with memory to spare follows a second plan, and lanes share a group's lists. */
+    "patience_us=0,group_lane_items=2,"
     /* Deep recursion in lists, with a log, and pieces for all but the shortest lists. */
     "jumping_nodes=2,logged_nodes=0,long_arcs=6,piece_arcs=4,near_offer_bytes=64,"
     /* Ranks exchange a table or their scores in several windows. */
@@ -46,6 +48,8 @@ static const char *const tunings[] = {
     "pivot_size=7,pivot_least_steps=0,pivot_percent=1000,narrow_candidates=5,pivot_round_cycles=0,"
     /* One block grows some levels of a search, and hands over at others. */
     "small_level=12,"
+    /* One that takes a second slice may start again. */
+    "patience_us=1,"
     /* Our sort builds the graphs, with several rounds for a few thousand keys. */
     "own_sort_keys=0,leaf_keys=512,sort_fanout=5,long_arcs=30,piece_arcs=40,"
     "staged_arcs=300,piece_tasks=0,"
