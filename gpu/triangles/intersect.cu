@@ -3,7 +3,7 @@
 /* The top levels of a group's search tree are this many items for each lane. */
 enum { SAMPLES_PER_LANE = 4 };
 /* The first vertices, which in degree order are the hubs, are tallied in shared memory. */
-enum { NEAR_VERTICES = 256 };
+enum { NEAR_VERTICES = 2048 };
 
 static __device__ uint64_t batch_edge(const struct edge_batch &batch, uint64_t i)
 {
