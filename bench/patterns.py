@@ -275,12 +275,16 @@ def measure_row(
         return ["", "", "", f"over {timeout_ms:,} MISSED", goals, "", "", "", ""]
     first, last = results[0], results[-1]
     row.work.check(inputs, graph, first)
+    try:
+        beside = time_peers(inputs, row, last, programs)
+    except (Exception, SystemExit) as error:
+        beside = report.failure(error)
     return [
         *(row.work.check(inputs, graph, last), last.get("strategy", "")),
         *(report.figure(times.first["whole_ms"]), measured, goals),
         report.figure(times.first.get("prepare_ms", 0)),
         *(report.figure(times.median(part)) for part in ("plan_ms", "run_ms")),
-        time_peers(inputs, row, last, programs),
+        beside,
     ]
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import itertools
 import re
 import statistics
 import subprocess
@@ -24,8 +25,8 @@ WETRIC_SETTINGS = [(5, 8192), (11, 65536)]
 WETRIC_TRIANGLES_COLUMN, WETRIC_KERNEL_COLUMN = 5, 8
 
 PIVOTSCALE_RUNS = 3
-# KCGPU pivots from each vertex or from each edge, with so many threads to a group.
-KCGPU_SETTINGS = [("node", "p1b"), ("edge", "p1b")]
+# How KCGPU orients the edges, and whether it pivots from each vertex or from each edge.
+KCGPU_SETTINGS = list(itertools.product(("degen", "degree"), ("node", "edge")))
 PEER_TIMEOUT_S = 20
 
 Edges = Callable[[], Any]  # Gives an array of pairs, if a peer is there to need it.
@@ -123,15 +124,17 @@ def time_pivotscale(program: Path, edges: Any, known: dict[int, int], *flags: ob
 
 
 def time_kcgpu(program: Path, edges: Any, size: int, known: int) -> float:
-    """With the best of its settings."""
+    """With the best of the settings that give the right count, which not all do on every graph."""
     times = []
     with as_text(edges, ".tsv") as path:
-        for unit, method in KCGPU_SETTINGS:
-            flags = ["-m", "kc", "-o", "degen", "-k", size, "-p", unit, "-q", method]
+        for order, unit in KCGPU_SETTINGS:
+            flags = ["-m", "kc", "-o", order, "-k", size, "-p", unit, "-q", "p1b"]
             output = output_of(program, "-g", path, "-d", 0, "-w", 0, "-s", 0, *flags)
             counts = re.findall(r"Counter = ([\d,]+)", output) or ["0"]
-            expect("KCGPU's cliques", int(counts[-1].replace(",", "")), known)
-            times.append(1e3 * float(re.findall(r"count time (\S+) s", output)[0]))
+            if int(counts[-1].replace(",", "")) == known:
+                times.append(1e3 * float(re.findall(r"count time (\S+) s", output)[0]))
+    if not times:
+        raise SystemExit(f"no setting of KCGPU counts {known:,} cliques")
     return min(times)
 
 
