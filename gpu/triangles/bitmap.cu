@@ -31,13 +31,12 @@ static __forceinline__ __device__ uint32_t hits_in_dense(const struct marks *mar
 static __forceinline__ __device__ uint32_t hits_in_head(const struct marks *marks, uint4 chunk,
                                                         const struct tally *tally)
 {
-    uint32_t hits = head_hits(marks, chunk), pairs[] = {chunk.x, chunk.y, chunk.z, chunk.w};
-    if (tally && hits) {
-#pragma unroll
-        for (uint32_t i = 0; i < HEAD_PER_CHUNK; i++)
-            if (hits >> (32 - HEAD_PER_CHUNK + i) & 1)
-                tally_add(*tally, vertex_of(i % 2 ? pairs[i / 2] >> 16 : pairs[i / 2] & UINT16_MAX),
-                          1);
+    uint32_t hits = head_hits(marks, chunk);
+    for (uint32_t rest = tally ? hits : 0; rest;) {
+        uint32_t item = take_highest_bit(&rest) % HEAD_PER_CHUNK;
+        uint64_t four =
+            item & 4 ? (uint64_t)chunk.w << 32 | chunk.z : (uint64_t)chunk.y << 32 | chunk.x;
+        tally_add(*tally, vertex_of((uint16_t)(four >> item % 4 * 16)), 1);
     }
     return __popc(hits);
 }
@@ -52,7 +51,7 @@ static __forceinline__ __device__ uint32_t hits_in_tail(const struct marks *mark
         uint32_t is_hit = tail_has(marks, tail, vertex);
         found += is_hit;
         if (tally && is_hit)
-            atomic_add(&tally->per_vertex[vertex], 1);
+            post_add(&tally->per_vertex[vertex], 1);
     }
     return found;
 }
@@ -98,7 +97,7 @@ stream_visits(const struct dag &dag, const struct bitmap_plan &plan, const struc
         if (tally) {
             found = lanes_sum(found, lanes);
             if (found && (threadIdx.x & (lanes - 1)) == 0)
-                atomic_add(&per_list[visit.first_chunk], found);
+                post_add(&per_list[visit.first_chunk], found);
         }
     }
     return total;
@@ -231,23 +230,23 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
                     if (position == NOT_FOUND)
                         continue;
                     found++;
-                    atomicAdd(&per_edge[side], 1U);
+                    post_add(&per_edge[side], 1U);
                     if (position < NEAR_COUNTERS)
                         atomicAdd(&sides.counters[position], 1U);
                     else
-                        atomicAdd(&per_edge[task.list_start + position], 1U);
+                        post_add(&per_edge[task.list_start + position], 1U);
                 }
                 total += found;
                 found = __reduce_add_sync(WHOLE_WARP, found);
                 if (found && warp_lane() == 0)
-                    atomicAdd(&per_edge[edge], found);
+                    post_add(&per_edge[edge], found);
             }
         }
         __syncthreads();
         for (uint32_t i = threadIdx.x; i < smaller<uint32_t>(task.list_length, NEAR_COUNTERS);
              i += blockDim.x)
             if (sides.counters[i])
-                atomicAdd(&per_edge[task.list_start + i], sides.counters[i]);
+                post_add(&per_edge[task.list_start + i], sides.counters[i]);
     }
     slice_finish(slice, total);
 }

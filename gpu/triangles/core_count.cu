@@ -171,7 +171,7 @@ static __forceinline__ __device__ void credit_us(const struct patch_sums &found,
     for (int i = 0; i < 2 * U_STRIPS; i++) {
         uint32_t sum = lanes_sum(found.of_u[i / 2][i % 2], QUAD_LANES);
         if (sum && quad_lane() == 0)
-            atomic_add(&counters[i * QUADS + quad_index()], sum);
+            post_add(&counters[i * QUADS + quad_index()], sum);
     }
 }
 
@@ -186,7 +186,7 @@ static __forceinline__ __device__ void credit_vs(const struct patch_sums &found,
         mine = quad_index() == (uint32_t)j ? sum : mine;
     }
     if (mine)
-        atomic_add(&counters[quad_index() / 2 * QUADS + 2 * quad_lane() + quad_index() % 2], mine);
+        post_add(&counters[quad_index() / 2 * QUADS + 2 * quad_lane() + quad_index() % 2], mine);
 }
 
 /* Each lane searches the lists of two u's for the number of their first edge in the patch. */
@@ -215,8 +215,8 @@ static __forceinline__ __device__ void credit_edges(const struct patch &patch,
         for (int j = 0; j < 4 * V_STRIPS; j++) {
             uint32_t bit = 1U << (j / 2 * QUADS + 2 * quad_lane() + j % 2);
             if (joined & bit)
-                atomicAdd(&counters[__popc(joined & (bit - 1))],
-                          patch.sums[i / 2][j / 2].of[i % 2][j % 2]);
+                post_add(&counters[__popc(joined & (bit - 1))],
+                         patch.sums[i / 2][j / 2].of[i % 2][j % 2]);
         }
     }
 }

@@ -41,8 +41,8 @@ template <enum triangle_detail PER> struct creditor {
         if (PER == PER_VERTEX)
             tally_add(tally, *in_shorter, 1);
         if (PER == PER_EDGE) {
-            atomicAdd(&per_edge[in_shorter - dag.targets], 1U);
-            atomicAdd(&per_edge[in_longer - dag.targets], 1U);
+            post_add(&per_edge[in_shorter - dag.targets], 1U);
+            post_add(&per_edge[in_longer - dag.targets], 1U);
         }
     }
 
@@ -53,7 +53,7 @@ template <enum triangle_detail PER> struct creditor {
             tally_add(tally, dag.targets[edge], found);
         }
         if (PER == PER_EDGE && found)
-            atomicAdd(&per_edge[edge], found);
+            post_add(&per_edge[edge], found);
     }
 };
 

@@ -12,6 +12,34 @@ struct credits {
     uint64_t *per_vertex;
 };
 
+/* An atomic addition in device memory that sends nothing back. In a kernel with a fence, such as
+ * that of a slice, atomicAdd() fetches the old value even if it is not used. */
+static __forceinline__ __device__ void post_add(uint64_t *counter, uint64_t amount)
+{
+#ifdef __CUDACC__
+    asm volatile("red.global.add.u64 [%0], %1;" ::"l"(counter), "l"(amount));
+#else
+    atomic_add(counter, amount);
+#endif
+}
+
+static __forceinline__ __device__ void post_add(uint32_t *counter, uint32_t amount)
+{
+#ifdef __CUDACC__
+    asm volatile("red.global.add.u32 [%0], %1;" ::"l"(counter), "r"(amount));
+#else
+    atomicAdd(counter, amount);
+#endif
+}
+
+/* Clears the highest bit that is set, and returns its number. */
+static __forceinline__ __device__ uint32_t take_highest_bit(uint32_t *bits)
+{
+    uint32_t bit = 31 - __clz((int)*bits);
+    *bits ^= 1U << bit;
+    return bit;
+}
+
 /* Vertex numbers wrap round, so the range may start before 0. A block cannot find 2^32 triangles at
  * one vertex in a slice. */
 struct tally {
@@ -32,24 +60,19 @@ static inline __device__ void tally_add(const struct tally &tally, uint32_t vert
     if (vertex - tally.first < tally.count)
         atomicAdd(&tally.near[vertex - tally.first], amount);
     else
-        atomic_add(&tally.per_vertex[vertex], amount);
+        post_add(&tally.per_vertex[vertex], amount);
 }
 
 /* Adds 1 to vertex `first` + i for each bit i. The 32 must be all within the range, or all not. */
 static inline __device__ void tally_add_bits(const struct tally &tally, uint32_t first,
                                              uint32_t bits)
 {
-    auto take = [&] {
-        uint32_t bit = 31 - __clz((int)bits);
-        bits ^= 1U << bit;
-        return bit;
-    };
     if (first - tally.first < tally.count) {
         for (uint32_t *counters = tally.near + (first - tally.first); bits;)
-            atomicAdd(&counters[take()], 1U);
+            atomicAdd(&counters[take_highest_bit(&bits)], 1U);
     } else {
         while (bits)
-            atomic_add(&tally.per_vertex[first + take()], 1);
+            post_add(&tally.per_vertex[first + take_highest_bit(&bits)], 1);
     }
 }
 
@@ -59,7 +82,7 @@ static inline __device__ void tally_flush(const struct tally &tally)
 {
     for (uint32_t i = threadIdx.x; i < tally.count; i += blockDim.x) {
         if (uint32_t amount = tally.near[i]) {
-            atomic_add(&tally.per_vertex[tally.first + i], amount);
+            post_add(&tally.per_vertex[tally.first + i], amount);
             tally.near[i] = 0;
         }
     }

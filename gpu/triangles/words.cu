@@ -3,7 +3,7 @@
 #include "gpu/sort/primitives.cuh"
 
 /* A task's triangles are tallied in shared memory at so many vertices, up to its last source. */
-enum { NEAR_VERTICES = 2048 };
+enum { NEAR_VERTICES = 1024 };
 
 template <class Visit> static __device__ void for_each_word(struct span list, Visit visit)
 {
