@@ -45,7 +45,7 @@ def test_every_row_gets_the_right_answer():
 
 
 def test_patterns_agree_with_the_search():
-    wanted = ["d*", "k18-gem", "k16-wheel5", "*-top-triangles"]
+    wanted = ["d*", "k*", "r24-*"]
     ended, found = bench("--rows", *wanted)
     assert ended.returncode == 0, ended.stdout + ended.stderr
     assert list(found) == rows.chosen(patterns.ROWS, wanted)
