@@ -20,7 +20,7 @@ static void add_words(uint64_t *sum, uint32_t words, const uint64_t *term, uint3
 }
 
 void leaves_expand(const struct leaf_table *table, uint32_t column, uint32_t sizes, uint32_t words,
-                  uint64_t *counts)
+                   uint64_t *counts)
 {
     for (size_t size = sizes - 1; size > 0; size--) {
         uint64_t *count = counts + size * words;
@@ -40,7 +40,7 @@ struct leaves_extent leaves_extent_of(const struct leaf_table *table)
         for (uint32_t pivots = 0; pivots < table->columns; pivots++, leaves++)
             if (leaves->low || leaves->high)
                 extent = (struct leaves_extent){held, larger(extent.pivots, pivots),
-                                               larger(extent.vertices, held + pivots)};
+                                                larger(extent.vertices, held + pivots)};
     return extent;
 }
 

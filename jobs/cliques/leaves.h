@@ -62,7 +62,7 @@ void leaves_count(const struct leaf_table *table, uint32_t size, struct count *c
  * column from the last to 0, on `counts` that start zeroed. Those are `sizes` numbers of `words`
  * each, least significant first. */
 void leaves_expand(const struct leaf_table *table, uint32_t column, uint32_t sizes, uint32_t words,
-                  uint64_t *counts);
+                   uint64_t *counts);
 
 /* The most vertices that a leaf holds, has as pivots, and has in all. */
 struct leaves_extent {

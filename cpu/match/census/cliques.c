@@ -257,11 +257,11 @@ static void go_to_branch(const struct cliques *cliques, struct clique_worker *wo
     worker->branch[BRANCH_DEPTH] = 0;
 }
 
-/* It gains nothing on 4-cliques, and on 5-cliques only in a matrix that is at least half full. */
+/* It gains nothing on 4-cliques, and on 5-cliques only in a matrix that is four fifths full. */
 static bool pivoting_pays(const struct cliques *cliques, const struct clique_worker *worker)
 {
     return cliques->may_pivot &&
-           (cliques->size != 5 || 2 * worker->edges >= census_pairs(worker->members.length));
+           (cliques->size != 5 || 5 * worker->edges >= 4 * census_pairs(worker->members.length));
 }
 
 /* Once the rows are filled. */
@@ -292,7 +292,7 @@ static bool count_cliques(void *context, uint32_t index)
                          : pivoter_run(&worker->pivoter, cliques->burst_steps - steps);
         } else if (worker->depth) {
             steps += pick_next(cliques, worker);
-        } else if (worker->roles_left) {
+        } else if (cliques->roles && worker->roles_left) {
             steps += open_root(cliques, worker, worker->root,
                                cliques->roles->roles->of_root[--worker->roles_left]);
         } else if (!take_root(cliques->stage, cliques->dag, &worker->roots, &root)) {
@@ -461,7 +461,7 @@ static void equip(struct call *call, struct arrays *arrays, struct layout layout
 }
 
 struct leaf_table *cliques_start(struct call *call, struct arrays *arrays,
-                                   const struct census_input *input, struct stage *stage)
+                                 const struct census_input *input, struct stage *stage)
 {
     const struct csr *dag = &input->dag->csr;
     struct census_query query = input->query;

@@ -9,7 +9,7 @@ uint64_t cliques_bytes(const struct cpu_tuning *tuning, const struct csr *dag,
 /* Returns the table that it will add to, if every size is wanted. Otherwise the size is at most
  * MAX_PATTERN_VERTICES. Does nothing once the call has failed. */
 struct leaf_table *cliques_start(struct call *call, struct arrays *arrays,
-                                   const struct census_input *input, struct stage *stage);
+                                 const struct census_input *input, struct stage *stage);
 
 /* These take the stage's context, while no worker runs. Giving is false if there is nothing to
  * spare under any root just now, and taking needs an idle worker. */

@@ -18,7 +18,7 @@ uint64_t pivoter_bytes(struct clique_sizes sizes, uint32_t longest)
 }
 
 struct leaf_table *leaves_new(struct call *call, struct arrays *arrays, struct clique_sizes sizes,
-                               uint32_t longest)
+                              uint32_t longest)
 {
     uint32_t rows = leaves_rows(sizes, longest);
     struct leaf_table *table = arrays_add_zeroed(call, arrays, 1, leaves_bytes(rows, longest + 1));
@@ -30,7 +30,8 @@ struct leaf_table *leaves_new(struct call *call, struct arrays *arrays, struct c
 void pivoter_equip(struct call *call, struct arrays *arrays, struct clique_sizes sizes,
                    uint32_t longest, struct pivoter *pivoter)
 {
-    *pivoter = (struct pivoter){call->engine->sets, sizes, leaves_new(call, arrays, sizes, longest)};
+    *pivoter =
+        (struct pivoter){call->engine->sets, sizes, leaves_new(call, arrays, sizes, longest)};
     pivoter->degrees = arrays_add(call, arrays, longest, sizeof *pivoter->degrees);
     uint64_t *words = arrays_add(call, arrays, stack_words(sizes, longest), sizeof *words);
     for (uint32_t depth = 0; words && depth + 1 < pivoter->leaves->rows; depth++)

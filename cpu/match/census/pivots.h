@@ -34,7 +34,7 @@ uint64_t pivoter_bytes(struct clique_sizes sizes, uint32_t longest);
 void pivoter_equip(struct call *call, struct arrays *arrays, struct clique_sizes sizes,
                    uint32_t longest, struct pivoter *pivoter);
 struct leaf_table *leaves_new(struct call *call, struct arrays *arrays, struct clique_sizes sizes,
-                               uint32_t longest);
+                              uint32_t longest);
 
 /* Gives an idle pivoter a copy of an unexamined frame. */
 void pivoter_begin(struct pivoter *pivoter, struct bit_matrix matrix, struct pivot_frame frame);

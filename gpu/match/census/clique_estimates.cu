@@ -13,7 +13,7 @@ extern "C" {
 /* Costs are in steps, of about one instruction of a warp. */
 enum { CHOICE_STEPS = 40, TAIL_STEPS = 60, TAIL_BAND_STEPS = 25 };
 enum { NARROW_STEPS = 60, GATHER_STEPS = 300, SURVEY_STEPS = 150, SURVEY_WORD_STEPS = 5 };
-enum { PIVOT_PATHS = 2048, MOST_SURVEYS = 12 }; /* The latter between two held vertices. */
+enum { PIVOT_PATHS = 2048, MOST_SURVEYS = 8 }; /* The latter between two held vertices. */
 
 struct clique_estimates {
     double walk, pivot;
@@ -87,11 +87,17 @@ static __device__ uint32_t follow_pivots(struct square square, struct clique_siz
         /* Where the chain is cut short, the rest of it is taken to be like its last link. */
         uint32_t branches =
             surveys < MOST_SURVEYS || !apart ? apart : larger(apart, survey.others / 2);
+        auto apart_in = [&](uint32_t word) { return apart_from(square, frame, survey.best, word); };
         bool is_chosen = random_below(random, parts += branches) < branches;
-        for (uint32_t chosen = random_below(random, apart); apart-- > 0;) {
-            uint32_t member = drop_apart(square, frame, survey.best);
-            if (is_chosen && apart == chosen)
-                hold(square, frame, head, member, part);
+        uint32_t member = is_chosen ? member_at(random_below(random, apart), apart_in) : 0;
+        if (is_chosen)
+            hold(square, frame, head, member, part);
+        for (uint32_t word = warp_lane(); word < square.words; word += WARP_THREADS) {
+            uint32_t dropped = apart_in(word);
+            candidates_of(frame)[word] ^= dropped;
+            if (is_chosen && word >= member / 32) /* The later ones are dropped before it. */
+                candidates_of(part)[word] &=
+                    ~(dropped & ~0U << (word > member / 32 ? 0 : member % 32));
         }
         __syncwarp(WHOLE_WARP);
         if (surveys == MOST_SURVEYS)

@@ -471,7 +471,7 @@ struct clique_subset pivoters_split_off(struct gpu_stream *stream, const struct 
 }
 
 struct leaf_table *leaves_new(struct gpu_stream *stream, struct clique_sizes sizes,
-                               uint32_t longest)
+                              uint32_t longest)
 {
     uint32_t rows = leaves_rows(sizes, longest);
     auto *table = (struct leaf_table *)host_zeroed<char>(stream, leaves_bytes(rows, longest + 1));

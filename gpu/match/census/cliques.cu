@@ -29,12 +29,17 @@ struct ways {
     bool has_roles;
 };
 
+/* In smaller matrices the tensor cores count 5-cliques about as fast as pivoting ever does. */
+enum { FEWEST_ROWS_TO_PIVOT_FIVE = 128 };
+
 /* Rows of one role are never joined, so with several roles there is nothing to pivot on. */
-static struct ways ways_for(const struct tuning *tuning, const struct census_query *query)
+static struct ways ways_for(const struct tuning *tuning, const struct census_query *query,
+                            uint32_t longest)
 {
     bool may_pivot = query->size > 4 && query->roles.count <= 1, has_roles = query->roles.count;
     if (query->every_size || (may_pivot && query->size >= tuning->pivot_size))
         return {false, true, has_roles};
+    may_pivot &= query->size > 5 || longest >= FEWEST_ROWS_TO_PIVOT_FIVE;
     return {query->size > 4, may_pivot && tuning->pivot_percent, has_roles};
 }
 
@@ -84,7 +89,7 @@ static void lay_out(struct gpu_stream *stream, struct pass *pass, struct cliques
 static void begin(struct gpu_stream *stream, struct pass *pass, struct cliques *cliques)
 {
     uint32_t size = pass->query.every_size ? 2 : pass->query.size; /* The least that is wanted. */
-    struct ways ways = ways_for(stream->tuning, &pass->query);
+    struct ways ways = ways_for(stream->tuning, &pass->query, pass->dag.longest);
     cliques->has_begun = true;
     if (ways.walks || !ways.pivots)
         cliques->small_length = small_cliques_length(stream->tuning, &pass->query);
@@ -260,10 +265,10 @@ uint64_t cliques_bytes(const struct gpu_engine *engine, const struct graph *grap
     /* A heavy root's members each have at least its degree, and a light one's list is short. */
     uint64_t by_degree =
         larger((uint64_t)sqrt(2 * (double)graph->edges) + 1, engine->tuning.heavy_degree);
-    struct ways ways = ways_for(&engine->tuning, &query);
     uint32_t parts = larger(role_parts(&query.roles), 1U),
              roles = larger(query.roles.root_count, 1U);
     uint32_t longest = parts * (uint32_t)smaller<uint64_t>(by_degree, graph->vertices);
+    struct ways ways = ways_for(&engine->tuning, &query, longest);
     uint64_t rows = (uint64_t)graph->vertices * roles + 1;
     uint64_t roots = smaller<uint64_t>(graph->vertices, graph->edges / (query.every_size ? 1 : 3));
     uint64_t bands = roles * (graph->edges * parts / 32 + roots + 1);

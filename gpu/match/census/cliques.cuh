@@ -244,7 +244,7 @@ void pivoters_collect(struct gpu_stream *stream, const struct pass *pass,
                       const struct clique_pivoters *pivoters);
 /* On the host, for free(). */
 struct leaf_table *leaves_new(struct gpu_stream *stream, struct clique_sizes sizes,
-                               uint32_t longest);
+                              uint32_t longest);
 
 /* clique_estimates.cu: for a batch that has been built, while the pivoters are idle. */
 uint64_t estimates_bytes(uint64_t bands);

@@ -8,7 +8,7 @@ enum {
     /* A task also makes the rows of the edges just before its own, which may share their root. */
     TASK_ROWS = 4 * BLOCK_THREADS,
     TASK_EDGES = TASK_ROWS - WORD_BITS,
-    MOST_STEPS_PER_THREAD = 1 << 13,
+    MOST_STEPS_PER_THREAD = 1 << 9,
     /* With roles the bound takes every order of them to fit every clique, which is rare. */
     MOST_ROLE_STEPS_PER_THREAD = 1 << 16,
     MOST_SMALL_ROLES = 6,
