@@ -56,6 +56,26 @@ static inline __device__ uint32_t count_candidates(struct frame *frame, uint32_t
     return __reduce_add_sync(WHOLE_WARP, count);
 }
 
+/* The loads of a few words are under way together. A frame's room is a multiple of those. */
+static inline __device__ uint32_t degree_within(struct square square, uint32_t member,
+                                                const uint32_t *set)
+{
+    const uint32_t *row = square_row(square, member);
+    uint32_t degree = 0;
+#pragma unroll 2
+    for (uint32_t word = 0; word < square.words; word += 4, row += 4 * TILE_WORDS) {
+        uint4 four = *(const uint4 *)(set + word);
+        uint32_t bits[] = {four.x, four.y, four.z, four.w}, joined[4];
+#pragma unroll
+        for (uint32_t i = 0; i < 4; i++)
+            joined[i] = word + i < square.words && bits[i] ? __ldg(row + i * TILE_WORDS) : 0;
+#pragma unroll
+        for (uint32_t i = 0; i < 4; i++)
+            degree += __popc(joined[i] & bits[i]);
+    }
+    return degree;
+}
+
 /* What is left once the candidates that are joined to all others are pivots. */
 struct survey {
     uint32_t universal, others;
@@ -73,12 +93,8 @@ static inline __device__ struct survey survey_frame(struct square square, struct
     uint32_t universal = 0, most = 0, best = 0;
     uint64_t ends = 0;
     for (uint32_t band = 0; band < square.words; band++) {
-        uint32_t members = set[band], degree = 0;
-        const uint32_t *row = square_row(square, band * 32 + warp_lane());
-#pragma unroll 4
-        for (uint32_t word = 0; word < (members ? square.words : 0); word++)
-            if (uint32_t bits = set[word])
-                degree += __popc(__ldg(row + word * TILE_WORDS) & bits);
+        uint32_t members = set[band];
+        uint32_t degree = members ? degree_within(square, band * 32 + warp_lane(), set) : 0;
         bool is_member = members >> warp_lane() & 1, is_other = is_member && degree + 1 < count;
         universal += is_member && !is_other;
         degree = is_other ? degree : 0;

@@ -23,7 +23,7 @@ static const char *const tunings[] = {
     "hub_row_bytes=0,short_list=0,span_steps=2,small_clique_list=2,frame_words=0,warp_wedges=6,"
     "wedge_counters=16,task_wedges=200,small_level=0,"
     /* Cliques are walked, unless they are large. */
-    "pivot_percent=0,"
+    "pivot_size=10,pivot_percent=0,"
     /* A search with memory to spare follows a second plan, and lanes share a group's lists. */
     "patience_us=0,group_lane_items=2,"
     /* Deep recursion in lists, with a log, and pieces for all but the shortest lists. */
@@ -45,7 +45,7 @@ static const char *const tunings[] = {
     /* Short and long lists side by side, and stacks that are saved from shared memory. */
     "slice_us=500,short_list=6,small_clique_list=7,warp_wedges=40,wedge_counters=64,"
     /* Most cliques are counted by pivoting, with few candidates in registers. */
-    "pivot_size=7,pivot_least_steps=0,pivot_percent=1000,narrow_candidates=5,pivot_round_cycles=0,"
+    "pivot_size=8,pivot_least_steps=0,pivot_percent=1000,narrow_candidates=5,pivot_round_cycles=0,"
     /* One block grows some levels of a search, and hands over at others. */
     "small_level=12,"
     /* One that takes a second slice may start again. */
