@@ -1,6 +1,7 @@
 #include "jobs/match/evaluation.h"
 
 #include <assert.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,8 +53,7 @@ bool evaluation_plan(struct evaluation *evaluation, const struct prices *prices,
         query->labels,
         prices,
         kernels,
-        query->decomposing == OR_FAIL ? NULL : &query->plan->search,
-        query->decomposing == IF_QUICKER,
+        query->decomposing == IF_QUICKER ? evaluation->search_cost : INFINITY,
         minus(bytes, LEAST_SPARE_BYTES),
         control};
     struct decomposition *plan = evaluation->plan = request.most_bytes ? decompose(&request) : NULL;
@@ -64,6 +64,7 @@ bool evaluation_plan(struct evaluation *evaluation, const struct prices *prices,
                error_set(err, ERR_TOO_LARGE,
                          "the counts need more memory than is free, or numbers past 2^127; ask "
                          "for a smaller size");
+    plan->search_cost = evaluation->search_cost;
     evaluation->spare_bytes = bytes - plan->bytes;
     evaluation->stage = plan->stage_count;
     evaluation->is_needed = calloc(plan->stage_count, sizeof *evaluation->is_needed);

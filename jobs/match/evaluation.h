@@ -13,6 +13,7 @@ struct evaluation {
     struct graph *graph;
     const struct match_query *query;
     struct statistics statistics;
+    double search_cost; /* In nanoseconds, if evaluation_weighs_search(). */
     struct decomposition *plan; /* NULL if the job follows its match_plan. */
     uint64_t spare_bytes;       /* What the engine may take beyond plan->bytes. */
 
@@ -32,7 +33,12 @@ uint64_t evaluation_bytes(const struct graph *graph, const struct match_query *q
 /* Whether that is enough to try. If not, evaluation_plan() needs no statistics. */
 bool evaluation_has_room(const struct graph *graph, const struct match_query *query);
 
-/* `evaluation` starts zeroed but for its first three members, and must then stay where it is. Whatever
+static inline bool evaluation_weighs_search(const struct match_query *query)
+{
+    return query->decomposing == IF_QUICKER || query->only_plans;
+}
+
+/* `evaluation` starts zeroed but for its first four members, and must then stay where it is. Whatever
  * happens, evaluation_free() must follow. It has no work until it takes a piece. */
 bool evaluation_plan(struct evaluation *evaluation, const struct prices *prices,
                      const struct kernels *kernels, struct control *control, struct error *err);

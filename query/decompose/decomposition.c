@@ -263,16 +263,13 @@ struct decomposition *decompose(const struct decomposition_request *request)
     struct nodes nodes = {.statistics = request->statistics,
                           .labels = request->labels,
                           .control = request->control};
-    double search_cost =
-        request->search ? estimate_search(&nodes, request->prices, request->search) : INFINITY;
-    double most_cost = request->must_beat_search ? search_cost : INFINITY;
+    double most_cost = request->most_cost;
     struct decomposition *plan =
         most_cost > 4 * request->prices->launch ? calloc(1, sizeof *plan) : NULL;
     if (!plan)
         return NULL;
     plan->nodes = nodes;
     plan->nodes.most_effort = fmin(MOST_EFFORT, EFFORT_SHARE_OF_SEARCH * most_cost);
-    plan->search_cost = search_cost;
     plan->most_cost = most_cost;
     plan->prices = *request->prices;
     plan->cores = cores_start(&plan->nodes, &plan->prices, request->kernels);

@@ -11,8 +11,7 @@ struct decomposition_request {
     const struct labels *labels;
     const struct prices *prices;
     const struct kernels *kernels;     /* May be NULL. */
-    const struct match_search *search; /* The other way to count, or NULL. */
-    bool must_beat_search;
+    double most_cost;                  /* In nanoseconds; may be infinite. */
     uint64_t most_bytes;
     const struct control *control;
 };
@@ -38,7 +37,7 @@ struct decomposition {
     uint16_t *stage_of;   /* By node. */
     uint32_t stage_count, total_count, term_count, most_steps;
     uint64_t bytes;          /* The most that it holds at once, with one team at work. */
-    double cost, search_cost, most_cost; /* In nanoseconds. */
+    double cost, most_cost, search_cost; /* In nanoseconds. The last is the caller's to note. */
     uint64_t fingerprint;
 };
 

@@ -89,14 +89,13 @@ static void bound(struct spread *set, const struct fixed_vertex *fixed, uint64_t
 }
 
 /* `set` consists of lists of `length`, near the other set. They share what chance gives them, and
- * a part of the smaller. That part grows with each `earlier` set that they have been found in. */
+ * a part of the smaller. */
 static void intersect(const struct statistics *statistics, struct spread *set, float length,
-                      const struct spread *other, float share, int earlier)
+                      const struct spread *other, float share)
 {
     float overlap = least(share, size_of(other) / (length + TINY));
-    const float *closure = earlier ? statistics->deep_closure : statistics->closure;
     EACH_BAND(band)
-        set->in[band] *= least(1, other->in[band] / statistics->sizes[band] + closure[band] * overlap);
+        set->in[band] *= least(1, other->in[band] / statistics->sizes[band] + statistics->closure[band] * overlap);
 }
 
 /* The different vertices among those that `lists` lists reach. */
@@ -114,7 +113,7 @@ struct prices prices_scaled(struct prices prices, uint64_t percent)
 {
     float factor = (float)percent / 100;
     float *scaled[] = {&prices.outer,       &prices.list,         &prices.inner, &prices.slot,
-                       &prices.search_node, &prices.search_entry, &prices.rare_case};
+                       &prices.search_node, &prices.search_test, &prices.tail_test, &prices.rare_case};
     for (size_t i = 0; i < sizeof scaled / sizeof *scaled; i++)
         *scaled[i] *= factor;
     return prices;
@@ -158,7 +157,7 @@ static void walk_inner(const struct walk *walk, const struct core_step *step, st
     if (step->inner_lookup != NO_TABLE) {
         const struct step_work *sought = &walk->steps[step->inner_lookup];
         intersect(statistics, &ends, work->ys / (work->lists + TINY) / share, &sought->table,
-                  least(1, sought->share / share), 0);
+                  least(1, sought->share / share));
         most_ends = sought->entries;
     }
     work->found = size_of(&ends);
@@ -189,7 +188,7 @@ static float walk_step(struct walk *walk, const struct core_step *step, struct s
         work->most = least(work->most, other->entries);
         if (step->outer.lists || step->lookups[i] != step->source)
             intersect(statistics, set, size_of(set) / work->share, &other->table,
-                      least(1, other->share / work->share), 0);
+                      least(1, other->share / work->share));
     }
     scale(set, node_at(walk->nodes, step->weights)->share);
     work->lists = step->inner.lists ? size_of(set) : 0;
@@ -328,65 +327,21 @@ struct program_cost estimate_program(const struct nodes *nodes, const struct pri
     return cost;
 }
 
-/* The candidates of a step of a search. `*work` gets the entries that are read or looked up. */
-static struct spread candidates_of(const struct nodes *nodes, const struct match_step *step,
-                                   const struct fixed_vertex *fixed, float *work)
+struct probed_search probed_search_of(const struct match_search *search)
 {
-    const struct statistics *statistics = nodes->statistics;
-    struct spread lists[MAX_PATTERN_VERTICES], set;
-    EACH_BAND(band)
-        set.in[band] = statistics->sizes[band];
-    int shortest = -1, earlier = 0;
-    for (uint64_t rest = step->joined; rest;) {
-        int level = mask_take(&rest);
-        lists[level] = fixed[level].neighbours;
-        bound(&lists[level], fixed, 0, step->below);
-        if (shortest < 0 || size_of(&lists[level]) < size_of(&set))
-            set = lists[shortest = level];
-    }
-    if (shortest < 0)
-        bound(&set, fixed, 0, step->below);
-    float length = size_of(&set), two_way = (float)statistics->two_way_edges /
-                                            (float)(statistics->edges + 1);
-    float listed = step->pin != NO_PIN ? 1 : (float)step->list.count;
-    float share = label_share(nodes, step->label) *
-                  powf((1 + two_way) / 2, (float)mask_size(step->arc_from | step->arc_to));
-    int tests = mask_size(step->joined | step->apart) - 1 + (share < 1);
-    *work = (listed ? least(listed, length) : length) * (float)(tests > 0 ? tests : 0);
-    for (uint64_t rest = step->joined & ~mask_of(shortest); rest;)
-        intersect(statistics, &set, length, &lists[mask_take(&rest)], 1, earlier++);
-    for (uint64_t rest = step->apart; rest; mask_take(&rest))
-        EACH_BAND(band)
-            set.in[band] *= 1 - statistics->closure[band] / 2;
-    scale(&set, share * (listed ? listed / (float)statistics->vertices : 1));
-    return set;
+    struct probed_search probed = {.visited = search->visited, .set_count = search_set_count(search)};
+    for (int set = 0; set < probed.set_count; set++)
+        probed.sets[set] = *search_set(search, set);
+    return probed;
 }
 
-double estimate_search(const struct nodes *nodes, const struct prices *prices,
-                       const struct match_search *search)
+double estimate_search(const struct prices *prices, const struct probed_search *search,
+                       const struct probe_result *results, uint32_t count)
 {
-    double total = (double)prices->search_level * (search->visited + 1);
-    EACH_BAND(band) {
-        struct fixed_vertex fixed[MAX_PATTERN_VERTICES];
-        double matches[MAX_PATTERN_VERTICES + 1] = {1};
-        for (int number = 0; number < search_set_count(search); number++) {
-            const struct match_step *step = search_set(search, number);
-            float work;
-            struct spread set = candidates_of(nodes, step, fixed, &work);
-            if (number >= search->visited) { /* Its size is kept until what it needs changes. */
-                uint64_t needed = step->joined | step->apart | step->below;
-                total += matches[needed ? 64 - __builtin_clzll(needed) : 0] * work *
-                         prices->search_entry;
-                continue;
-            }
-            if (number == 0)
-                EACH_BAND(other)
-                    set.in[other] *= (float)(other == band);
-            fixed[number] = one_of(nodes->statistics, set);
-            matches[number + 1] = matches[number] * size_of(&set);
-            total += matches[number] * work * prices->search_entry +
-                     matches[number + 1] * prices->search_node;
-        }
-    }
-    return total;
+    double total = 0;
+    for (const struct probe_result *result = results; result < results + count; result++)
+        total += (double)result->nodes * prices->search_node +
+                 (double)result->tests * prices->search_test +
+                 (double)result->tail_tests * prices->tail_test;
+    return (double)prices->search_level * (search->visited + 1) + (count ? total / count : 0);
 }

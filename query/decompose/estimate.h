@@ -1,9 +1,9 @@
-/* Guesses at the time that an engine will take, in nanoseconds. They follow a program or a search
+/* Guesses at the time that an engine will take, in nanoseconds. A program is followed
  * through a model of the graph, in which a set of vertices is a number for each band. */
 #pragma once
 
 #include "query/decompose/nodes.h"
-#include "query/plan.h"
+#include "query/decompose/probe.h"
 
 /* Where a table's entries are found. */
 enum access { NEAR_DIRECT, NEAR_HASHED, FAR_DIRECT, FAR_HASHED, ACCESSES };
@@ -22,7 +22,7 @@ struct prices {
     float find[ACCESSES], add[ACCESSES];
     float clear[2], slot; /* A byte, near and far; and running through a table. */
     float rare_case;      /* A y that has a weight or a wide value, or is credited. */
-    float search_node, search_entry;
+    float search_node, search_test, tail_test;
 
     float search_level;
     float kernel_pair; /* Two of a vertex's earlier neighbours, in the kernels for cliques. */
@@ -46,5 +46,8 @@ struct program_cost {
 struct program_cost estimate_program(const struct nodes *nodes, const struct prices *prices,
                                      const struct core_program *program, const struct program_cost *rival);
 
-double estimate_search(const struct nodes *nodes, const struct prices *prices,
-                       const struct match_search *search);
+/* Of a pattern of up to TERM_VERTICES. */
+struct probed_search probed_search_of(const struct match_search *search);
+/* `count` is a multiple of BANDS. */
+double estimate_search(const struct prices *prices, const struct probed_search *search,
+                       const struct probe_result *results, uint32_t count);

@@ -1,6 +1,7 @@
 #include "cpu/match/decompose/decompose.h"
 
 #include "cpu/match/decompose/flat.h"
+#include "cpu/match/decompose/survey.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,39 +19,10 @@ static const struct prices PRICES = {.node = 2000,
                                      .add = {0.6F},
                                      .slot = 0.4F,
                                      .search_node = 8,
-                                     .search_entry = 0.1F,
+                                     .search_test = 0.3F,
+.tail_test = 0.1F,
                                      .search_level = 2000,
                                      .kernel_pair = 0.05F};
-
-struct statistics_index {
-    struct cpu_index index;
-    struct statistics statistics;
-};
-
-struct sampled {
-    const struct graph *graph;
-    const struct csr *csr;
-};
-
-static bool fill_statistics(struct call *call, struct cpu_index *index, const void *source)
-{
-    const struct graph *graph = ((const struct sampled *)source)->graph;
-    const struct csr *csr = ((const struct sampled *)source)->csr;
-    uint64_t edges = csr->arcs / 2;
-    uint32_t with_edges = edges ? owner_of_entry(csr->offsets, csr->vertices, csr->arcs - 1) + 1 : 0;
-    struct statistics *statistics = &((struct statistics_index *)index)->statistics;
-    *statistics =
-        (struct statistics){csr->vertices, csr->longest, edges,
-                            graph->directed ? graph->edges - edges : edges, band_starts_of(with_edges)};
-    struct vertex_sample samples[SAMPLES];
-    for (uint32_t i = 0; i < SAMPLES; i++)
-        samples[i] = sample_at(csr->offsets, csr->targets, &statistics->starts, i);
-    statistics_complete(statistics, samples);
-    return !call->failed;
-}
-
-static const struct cpu_index_type statistics_index = {
-    {.name = "statistics"}, sizeof(struct statistics_index), fill_statistics};
 
 uint64_t decomposer_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
                           const struct match_query *query)
@@ -118,15 +90,16 @@ void decomposer_begin(struct call *call, struct decomposer *decomposer, struct c
             query->labels ? ordered_labels_get(call, graph, query->labels) : NULL;
         if (call->failed)
             return;
-        const struct statistics_index *index =
-            cpu_index_get(call, &graph->base, &statistics_index, 0,
-                          &(struct sampled){&graph->base, &bench->ordered->csr[EITHER_WAY]});
-        if (!index)
+        const struct statistics *statistics =
+            statistics_get(call, &graph->base, &bench->ordered->csr[EITHER_WAY]);
+        if (!statistics)
             return;
-        evaluation->statistics = index->statistics;
+        evaluation->statistics = *statistics;
         bench->labels = labels ? labels->of_vertex : NULL;
     }
     struct prices prices = prices_scaled(PRICES, call->tuning->list_price_percent);
+    if (bench->ordered && evaluation_weighs_search(query))
+        evaluation->search_cost = search_cost(evaluation, bench, &prices);
     struct kernel_user user = {&call->engine->base, evaluation};
     struct kernels kernels = kernels_for(&user, 0);
     call->failed |= !evaluation_plan(evaluation, &prices, &kernels, call->control, call->err);

@@ -2,6 +2,7 @@
 
 #include "gpu/fingerprint.cuh"
 #include "gpu/match/decompose/flat.cuh"
+#include "gpu/match/decompose/survey.cuh"
 #include "gpu/triangles/triangles.cuh"
 
 /* Measured on the H100. */
@@ -21,58 +22,13 @@ static const struct prices PRICES = {
     /* slot */ 0.005F,
     /* rare_case */ 0.015F,
     /* search_node */ 0.1F,
-    /* search_entry */ 0.004F,
+    /* search_test */ 0.004F,
+    /* tail_test */ 0.004F,
     /* search_level */ 40000,
     /* kernel_pair */ 0.0005F,
 };
 
 static const struct triangle_query EDGE_TRIANGLES = {STRATEGY_AUTO, ORIENT_DEGREE, PER_EDGE};
-
-static const struct index_type statistics_index = {"statistics"};
-
-struct extremes {
-    uint32_t most_degree, vertices_with_edges;
-};
-
-static __global__ void find_extremes(struct ordered_csr csr, struct extremes *extremes)
-{
-    uint64_t vertex = thread_index();
-    uint32_t degree = vertex < csr.vertices ? degree_of(csr, (uint32_t)vertex) : 0;
-    uint32_t most = warp_max(degree), end = warp_max(degree ? (uint32_t)vertex + 1 : 0);
-    if (warp_lane() == 0 && most) {
-        atomicMax(&extremes->most_degree, most);
-        atomicMax(&extremes->vertices_with_edges, end);
-    }
-}
-
-static __global__ void draw_samples(struct ordered_csr csr,
-                                    const __grid_constant__ struct band_starts starts,
-                                    struct vertex_sample *samples)
-{
-    samples[thread_index()] =
-        sample_at(csr.offsets, csr.neighbours, &starts, (uint32_t)thread_index());
-}
-
-static struct statistics statistics_build(struct gpu_stream *stream, const struct graph *graph,
-                                          const struct match_indexes &indexes)
-{
-    static_assert(SAMPLES % BLOCK_THREADS == 0);
-    struct arrays scratch = {};
-    struct extremes *found = arrays_add_zeroed<struct extremes>(stream, &scratch, 1);
-    struct vertex_sample *drawn = arrays_add<struct vertex_sample>(stream, &scratch, SAMPLES);
-    launch_each(stream, find_extremes, graph->vertices, indexes.csr, found);
-    struct extremes extremes = stream_read(stream, found);
-    uint64_t edges = indexes.dag.edges;
-    struct statistics statistics = {graph->vertices, extremes.most_degree, edges,
-                                    graph->directed ? graph->edges - edges : edges,
-                                    band_starts_of(extremes.vertices_with_edges)};
-    struct vertex_sample samples[SAMPLES] = {};
-    launch_each(stream, draw_samples, SAMPLES, indexes.csr, statistics.starts, drawn);
-    index_download(stream, samples, drawn, sizeof samples);
-    arrays_free(stream, &scratch);
-    statistics_complete(&statistics, samples);
-    return statistics;
-}
 
 static void lay_out(struct gpu_stream *stream, struct decomposer *decomposer)
 {
@@ -98,13 +54,13 @@ void decomposer_begin(struct gpu_stream *stream, struct decomposer *decomposer, 
 {
     struct evaluation *evaluation = &decomposer->evaluation;
     *evaluation = {graph, query};
-    if (evaluation_has_room(graph, query))
-        evaluation->statistics =
-            gpu_index_view(stream, graph, &statistics_index, 0,
-                           [&](struct arrays *) { return statistics_build(stream, graph, indexes); });
     struct prices prices = prices_scaled(PRICES, stream->tuning->list_price_percent);
     for (int size = 0; size < TEAM_SIZES; size++)
         prices.step[size] *= (float)(stream->tuning->team_sizes >> size & 1);
+    if (evaluation_has_room(graph, query))
+        evaluation->statistics = statistics_get(stream, graph, indexes);
+    if (evaluation_has_room(graph, query) && evaluation_weighs_search(query))
+        evaluation->search_cost = search_cost(stream, evaluation, indexes, &prices);
     struct kernel_user user = {&stream->engine->base, evaluation};
     struct job_args triangles = {0, graph, (void *)&EDGE_TRIANGLES};
     struct kernels kernels = kernels_for(&user, gpu_triangles.bytes(user.engine, &triangles));

@@ -139,16 +139,6 @@ static __forceinline__ __device__ uint64_t visit_sector(const struct core_launch
     return sum;
 }
 
-template <class T> static __forceinline__ __device__ T sum_through_lane(T value)
-{
-#pragma unroll
-    for (uint32_t distance = 1; distance < WARP_THREADS; distance *= 2) {
-        T earlier = __shfl_up_sync(WHOLE_WARP, value, (int)distance);
-        value += warp_lane() >= distance ? earlier : 0;
-    }
-    return value;
-}
-
 /* With `pooled`, which then gets each sector's sum times its x's value, the result means nothing.
  * Otherwise it is the sum over this lane's own list; or for a push, whether it has added any. */
 static __forceinline__ __device__ uint64_t through_lists(const struct core_launch &launch,
