@@ -38,6 +38,26 @@ static inline __device__ uint64_t atomic_add(uint64_t *counter, uint64_t amount)
     return atomicAdd((unsigned long long *)counter, (unsigned long long)amount);
 }
 
+/* An atomic addition in device memory that sends nothing back. In a kernel with a fence, such as
+ * that of a slice, atomicAdd() fetches the old value even if it is not used. */
+static __forceinline__ __device__ void post_add(uint64_t *counter, uint64_t amount)
+{
+#ifdef __CUDACC__
+    asm volatile("red.global.add.u64 [%0], %1;" ::"l"(counter), "l"(amount));
+#else
+    atomic_add(counter, amount);
+#endif
+}
+
+static __forceinline__ __device__ void post_add(uint32_t *counter, uint32_t amount)
+{
+#ifdef __CUDACC__
+    asm volatile("red.global.add.u32 [%0], %1;" ::"l"(counter), "r"(amount));
+#else
+    atomicAdd(counter, amount);
+#endif
+}
+
 /* Combines the values of each aligned group of `lanes`, always in the same order, and gives all of
  * them the result. All 32 threads of the warp must call it. */
 template <class T, class Combine>

@@ -12,26 +12,6 @@ struct credits {
     uint64_t *per_vertex;
 };
 
-/* An atomic addition in device memory that sends nothing back. In a kernel with a fence, such as
- * that of a slice, atomicAdd() fetches the old value even if it is not used. */
-static __forceinline__ __device__ void post_add(uint64_t *counter, uint64_t amount)
-{
-#ifdef __CUDACC__
-    asm volatile("red.global.add.u64 [%0], %1;" ::"l"(counter), "l"(amount));
-#else
-    atomic_add(counter, amount);
-#endif
-}
-
-static __forceinline__ __device__ void post_add(uint32_t *counter, uint32_t amount)
-{
-#ifdef __CUDACC__
-    asm volatile("red.global.add.u32 [%0], %1;" ::"l"(counter), "r"(amount));
-#else
-    atomicAdd(counter, amount);
-#endif
-}
-
 /* Clears the highest bit that is set, and returns its number. */
 static __forceinline__ __device__ uint32_t take_highest_bit(uint32_t *bits)
 {

@@ -15,6 +15,7 @@ enum {
     BYTES_FOR_ANY_GRAPH = 4 << 20,
     /* Below this, an engine's own records and its scans would leave nothing for the nodes. */
     LEAST_SPARE_BYTES = 96 << 10,
+    FEWEST_VERTICES_ON_TRIAL = 6,
     MOST_SHARES = 1 << 16,
 };
 
@@ -39,6 +40,19 @@ uint64_t evaluation_bytes(const struct graph *graph, const struct match_query *q
 bool evaluation_has_room(const struct graph *graph, const struct match_query *query)
 {
     return evaluation_bytes(graph, query) > LEAST_SPARE_BYTES;
+}
+
+/* A slow search of a large pattern is planned again, and may then take a small part of what was
+ * guessed. So it gets a trial, where that could matter. Ranks could not agree on when it has ended. */
+static double trial_ms(const struct evaluation *evaluation)
+{
+    const double least_cost = 5e6, most_error = 300, share = 0.75;
+    const struct match_query *query = evaluation->query;
+    double cost = evaluation->plan->cost + evaluation->plan->nodes.effort;
+    bool is_open = query->decomposing == IF_QUICKER && !query->is_distributed &&
+                   !query->tally.columns && query->plan->vertices >= FEWEST_VERTICES_ON_TRIAL &&
+                   cost >= least_cost && evaluation->search_cost < most_error * cost;
+    return is_open ? share * cost / 1e6 : 0;
 }
 
 bool evaluation_plan(struct evaluation *evaluation, const struct prices *prices,
@@ -66,6 +80,7 @@ bool evaluation_plan(struct evaluation *evaluation, const struct prices *prices,
                          "for a smaller size");
     plan->search_cost = evaluation->search_cost;
     evaluation->spare_bytes = bytes - plan->bytes;
+    evaluation->trial_ms = trial_ms(evaluation);
     evaluation->stage = plan->stage_count;
     evaluation->is_needed = calloc(plan->stage_count, sizeof *evaluation->is_needed);
     return evaluation->is_needed || error_no_host_memory(err);

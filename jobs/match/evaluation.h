@@ -16,6 +16,7 @@ struct evaluation {
     double search_cost; /* In nanoseconds, if evaluation_weighs_search(). */
     struct decomposition *plan; /* NULL if the job follows its match_plan. */
     uint64_t spare_bytes;       /* What the engine may take beyond plan->bytes. */
+    double trial_ms;            /* For so long the search is yet to be tried first. */
 
     uint32_t stage; /* In hand; plan->stage_count when there is none. */
     /* Of that stage, if it is a core, those not yet begun. The engine advances it. */

@@ -113,7 +113,7 @@ struct prices prices_scaled(struct prices prices, uint64_t percent)
 {
     float factor = (float)percent / 100;
     float *scaled[] = {&prices.outer,       &prices.list,         &prices.inner, &prices.slot,
-                       &prices.search_node, &prices.search_test, &prices.tail_test, &prices.rare_case};
+                       &prices.search_node, &prices.search_test, &prices.tail_test, &prices.fewest_tail_test, &prices.rare_case};
     for (size_t i = 0; i < sizeof scaled / sizeof *scaled; i++)
         *scaled[i] *= factor;
     return prices;
@@ -342,6 +342,7 @@ double estimate_search(const struct prices *prices, const struct probed_search *
     for (const struct probe_result *result = results; result < results + count; result++)
         total += (double)result->nodes * prices->search_node +
                  (double)result->tests * prices->search_test +
-                 (double)result->tail_tests * prices->tail_test;
+                 (double)result->tail_tests * prices->tail_test +
+ (double)result->fewest_tail_tests * prices->fewest_tail_test;
     return (double)prices->search_level * (search->visited + 1) + (count ? total / count : 0);
 }

@@ -22,7 +22,7 @@ struct prices {
     float find[ACCESSES], add[ACCESSES];
     float clear[2], slot; /* A byte, near and far; and running through a table. */
     float rare_case;      /* A y that has a weight or a wide value, or is credited. */
-    float search_node, search_test, tail_test;
+    float search_node, search_test, tail_test, fewest_tail_test;
 
     float search_level;
     float kernel_pair; /* Two of a vertex's earlier neighbours, in the kernels for cliques. */

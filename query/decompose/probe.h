@@ -27,10 +27,12 @@ struct probed_search {
 /* Of the whole search, if all roots of the band were like this descent's. */
 struct probe_result {
     float nodes;               /* Partial matches. */
-    float tests, tail_tests;   /* Of candidates, at the visited levels and after them. */
+    float tests;               /* Of candidates, at the visited levels. */
+    /* Likewise for the tail: if it is sized for each match, and if only when what it needs changes. */
+    float tail_tests, fewest_tail_tests;
 };
 
-struct probe {
+struct descent {
     uint32_t path[TERM_VERTICES];
     float matches[TERM_VERTICES + 1]; /* Partial ones, by their length. */
     uint64_t random;
@@ -71,7 +73,7 @@ PORTABLE_FUNCTION uint32_t arcs_between(const struct probed_graph *graph, uint32
 /* Adds the set's work to the result. Descent `number` has its root in one band. */
 PORTABLE_FUNCTION struct probe_source probe_open(const struct probed_graph *graph,
                                                  const struct probed_search *search,
-                                                 struct probe *probe, int set, uint32_t number)
+                                                 struct descent *probe, int set, uint32_t number)
 {
     const struct match_step *step = &search->sets[set];
     uint32_t bound = graph->vertices;
@@ -103,10 +105,12 @@ PORTABLE_FUNCTION struct probe_source probe_open(const struct probed_graph *grap
     float length = (float)source.length;
     if (step->reuse >= 0 && probe->matches[step->reuse + 1] < length * probe->matches[step->reuse])
         length = probe->matches[step->reuse + 1] / probe->matches[step->reuse];
-    if (set < search->visited)
+    if (set < search->visited) {
         probe->result.tests += probe->matches[set] * length * (float)(tests > 1 ? tests : 1);
-    else if (tests > 0)
-        probe->result.tail_tests += probe->matches[settled] * length * (float)tests;
+    } else if (tests > 0) {
+        probe->result.tail_tests += probe->matches[placed] * length * (float)tests;
+        probe->result.fewest_tail_tests += probe->matches[settled] * length * (float)tests;
+    }
     return source;
 }
 
@@ -116,7 +120,7 @@ PORTABLE_FUNCTION uint32_t probe_tries(struct probe_source source)
 }
 
 /* One from each stretch of the source. */
-PORTABLE_FUNCTION uint32_t probe_candidate(const struct probe *probe, struct probe_source source,
+PORTABLE_FUNCTION uint32_t probe_candidate(const struct descent *probe, struct probe_source source,
                                            uint32_t turn)
 {
     uint64_t place = ((uint64_t)turn * source.length + probe->random % source.length) / probe_tries(source);
@@ -125,7 +129,7 @@ PORTABLE_FUNCTION uint32_t probe_candidate(const struct probe *probe, struct pro
 
 /* How much it deserves to be followed; 0 if it does not pass. */
 PORTABLE_FUNCTION uint32_t probe_merit(const struct probed_graph *graph, const struct match_step *step,
-                                       const struct probe *probe, struct probe_source source,
+                                       const struct descent *probe, struct probe_source source,
                                        int level, uint32_t vertex)
 {
     uint32_t degree = probe_degree(graph, vertex);
@@ -147,14 +151,14 @@ PORTABLE_FUNCTION uint32_t probe_merit(const struct probed_graph *graph, const s
 }
 
 /* Where the candidate to follow lies among the `total` of the merits. */
-PORTABLE_FUNCTION uint32_t probe_pick(const struct probe *probe, uint32_t total)
+PORTABLE_FUNCTION uint32_t probe_pick(const struct descent *probe, uint32_t total)
 {
     return (uint32_t)(probe->random >> 32) % total;
 }
 
 /* `passed` of the tries have passed, and `vertex` is followed. */
 PORTABLE_FUNCTION void probe_follow(const struct probed_graph *graph, const struct match_step *step,
-                                    struct probe *probe, struct probe_source source, int level,
+                                    struct descent *probe, struct probe_source source, int level,
                                     uint32_t passed, uint32_t vertex, float share_of_merit)
 {
     float listed = step->list.count ? (float)step->list.count / (float)graph->vertices : 1;
@@ -165,8 +169,8 @@ PORTABLE_FUNCTION void probe_follow(const struct probed_graph *graph, const stru
     probe->random = mix_bits(probe->random);
 }
 
-PORTABLE_FUNCTION struct probe probe_start(uint32_t number)
+PORTABLE_FUNCTION struct descent probe_start(uint32_t number)
 {
-    struct probe probe = {{0}, {1}, mix_bits(number + 1), {0, 0, 0}};
+    struct descent probe = {{0}, {1}, mix_bits(number + 1), {0, 0, 0, 0}};
     return probe;
 }

@@ -20,7 +20,7 @@ static const struct prices PRICES = {.node = 2000,
                                      .slot = 0.4F,
                                      .search_node = 8,
                                      .search_test = 0.3F,
-.tail_test = 0.1F,
+.fewest_tail_test = 0.1F,
                                      .search_level = 2000,
                                      .kernel_pair = 0.05F};
 
@@ -57,7 +57,7 @@ static bool run_burst(void *context, uint32_t worker)
 /* The plan has allowed for one worker's tables. */
 static void lay_out(struct call *call, struct decomposer *decomposer, uint32_t vertices)
 {
-    const struct evaluation *evaluation = &decomposer->evaluation;
+    struct evaluation *evaluation = &decomposer->evaluation;
     const struct decomposition *plan = evaluation->plan;
     struct arrays *arrays = &decomposer->arrays;
     uint64_t slots = (uint64_t)plan->most_steps * vertices;
@@ -65,6 +65,7 @@ static void lay_out(struct call *call, struct decomposer *decomposer, uint32_t v
         slots * (sizeof(uint64_t) + sizeof(uint32_t)) + sizeof(struct core_counter);
     uint32_t workers =
         cpu_workers_affordable(call->tuning, worker_bytes, evaluation->spare_bytes / 2);
+    evaluation->spare_bytes -= (workers - 1) * worker_bytes;
     decomposer->workers = (struct workers){run_burst, decomposer, workers};
     decomposer->burst_steps = call->tuning->grain;
     decomposer->bench.records =
@@ -132,8 +133,8 @@ static bool work_on_stage(struct stream *stream, struct call *call, struct decom
         uint128_t *total = bench->records[number].values =
             &bench->totals[evaluation_stage(&decomposer->evaluation)->total];
         call->failed =
-            !clique_count_step(stream, &decomposer->cliques, &decomposer->evaluation, total, call->err);
-        return !decomposer->cliques.run;
+            !clique_count_step(stream, &decomposer->inner, &decomposer->evaluation, total, call->err);
+        return !decomposer->inner.run;
     }
     if (!decomposer->is_in_core) {
         node_make(call, bench, number);
@@ -156,6 +157,8 @@ bool decomposer_slice(struct stream *stream, struct call *call, struct decompose
 {
     struct evaluation *evaluation = &decomposer->evaluation;
     struct freeing freeing = {call, decomposer->bench.records};
+    if (evaluation->trial_ms)
+        return trial_step(stream, &decomposer->inner, evaluation, run, call->err);
     double deadline_ms = now_ms() + call->tuning->slice_ms;
     for (bool is_first = true; !evaluation_is_over(evaluation) && call_continues(call) &&
                                (is_first || now_ms() < deadline_ms);
@@ -173,7 +176,7 @@ bool decomposer_slice(struct stream *stream, struct call *call, struct decompose
 
 void decomposer_free(struct stream *stream, struct call *call, struct decomposer *decomposer)
 {
-    clique_count_close(stream, &decomposer->cliques);
+    inner_count_close(stream, &decomposer->inner);
     struct node_record *records = decomposer->bench.records;
     for (uint32_t node = 0; records && node < decomposer->bench.plan->nodes.all.count; node++)
         arrays_free(call, &records[node].arrays);

@@ -4,7 +4,7 @@
 #include "cpu/match/decompose/counter.h"
 #include "cpu/match/tally.h"
 #include "cpu/runtime/workers.h"
-#include "jobs/match/kernels.h"
+#include "jobs/match/inner.h"
 
 struct decomposer {
     struct evaluation evaluation;
@@ -12,7 +12,7 @@ struct decomposer {
     struct core_counter *counters;
     struct workers workers;
     uint32_t burst_steps;
-    struct clique_count cliques;
+    struct inner_count inner;
     bool is_in_core;
     uint64_t tickets; /* Of the core's tasks, in this round. Workers share it. */
     struct arrays arrays;

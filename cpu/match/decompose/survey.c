@@ -43,7 +43,7 @@ const struct statistics *statistics_get(struct call *call, struct graph *graph, 
 static struct probe_result descend(const struct probed_graph *graph,
                                    const struct probed_search *search, uint32_t number)
 {
-    struct probe probe = probe_start(number);
+    struct descent probe = probe_start(number);
     for (int set = 0; set < search->set_count; set++) {
         struct probe_source source = probe_open(graph, search, &probe, set, number);
         if (set >= search->visited)

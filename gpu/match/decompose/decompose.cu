@@ -24,6 +24,7 @@ static const struct prices PRICES = {
     /* search_node */ 0.1F,
     /* search_test */ 0.004F,
     /* tail_test */ 0.004F,
+    /* fewest_tail_test */ 0,
     /* search_level */ 40000,
     /* kernel_pair */ 0.0005F,
 };
@@ -97,7 +98,7 @@ static void close_borrowed(struct gpu_stream *stream, struct decomposer *decompo
 {
     bool has_failed = stream->failed;
     struct error *err = stream->err;
-    clique_count_close(&stream->base, &decomposer->cliques);
+    inner_count_close(&stream->base, &decomposer->inner);
     if (decomposer->triangles)
         gpu_triangles.close(&stream->base, decomposer->triangles);
     decomposer->triangles = NULL;
@@ -130,10 +131,10 @@ static bool count_cliques(struct gpu_stream *stream, struct decomposer *decompos
     struct error *err = stream->err;
     uint128_t total = 0;
     bool ok =
-        clique_count_step(&stream->base, &decomposer->cliques, &decomposer->evaluation, &total, err);
+        clique_count_step(&stream->base, &decomposer->inner, &decomposer->evaluation, &total, err);
     stream->err = err;
     stream->failed = !ok;
-    if (!ok || decomposer->cliques.run)
+    if (!ok || decomposer->inner.run)
         return false;
     node_make(stream, &decomposer->bench, number);
     launch(stream, store_total, 1, 1, total,
@@ -173,6 +174,13 @@ void decomposer_step(struct gpu_stream *stream, struct decomposer *decomposer,
     const double least_fraction_of_slice = 0.25;
     struct evaluation *evaluation = &decomposer->evaluation;
     struct freeing freeing = {stream, decomposer->bench.records};
+    if (evaluation->trial_ms) {
+        struct error *err = stream->err;
+        bool ok = trial_step(&stream->base, &decomposer->inner, evaluation, run, err);
+        stream->err = err;
+        stream->failed = !ok;
+        return;
+    }
     double until = now_ms() + least_fraction_of_slice * (double)stream->tuning->slice_us / 1000;
     for (bool is_first = true; !evaluation_is_over(evaluation) && !stream->failed &&
                                (is_first || now_ms() < until);

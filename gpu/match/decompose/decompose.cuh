@@ -5,7 +5,7 @@
 #include "gpu/match/tally.cuh"
 
 extern "C" {
-#include "jobs/match/kernels.h"
+#include "jobs/match/inner.h"
 }
 
 struct decomposer {
@@ -13,7 +13,7 @@ struct decomposer {
     struct workbench bench;
     struct core_programs programs;
     struct core_teams teams;
-    struct clique_count cliques;
+    struct inner_count inner;
     struct run *triangles;
     bool is_in_core;
     struct arrays arrays;

@@ -110,14 +110,12 @@ static __forceinline__ __device__ uint64_t visit_sector(const struct core_launch
         return sum;
     }
     if (loop == PUSH_DIRECT) {
-        auto push = [&](uint32_t *values) {
-            for_each_wanted(sector,
-                            [&](int, uint32_t slot) { atomicAdd(&values[slot], (uint32_t)brought); });
-        };
+        uint32_t *near = dynamic_shared<uint32_t>() + own->table.near / sizeof(uint32_t);
+        uint32_t *far = (uint32_t *)own->table.memory, amount = (uint32_t)brought;
         if (own->table.near)
-            push(dynamic_shared<uint32_t>() + own->table.near / sizeof(uint32_t));
+            for_each_wanted(sector, [&](int, uint32_t slot) { atomicAdd(&near[slot], amount); });
         else
-            push(in_device_memory((uint32_t *)own->table.memory));
+            for_each_wanted(sector, [&](int, uint32_t slot) { post_add(&far[slot], amount); });
         return sector.wanted != 0;
     }
     const uint64_t *weights = (const uint64_t *)own->inner.values;
@@ -133,7 +131,7 @@ static __forceinline__ __device__ uint64_t visit_sector(const struct core_launch
         if (own->step.action == PUSH)
             table_add(own->table, y, brought * found);
         else if (credits)
-            atomic_add((uint64_t *)launch.result.values + entry + i, brought * found);
+            post_add((uint64_t *)launch.result.values + entry + i, brought * found);
         sum = own->step.action == PUSH ? 1 : sum + found;
     }
     return sum;

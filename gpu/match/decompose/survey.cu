@@ -60,7 +60,7 @@ static __global__ void descend(const __grid_constant__ struct probed_graph graph
 {
     static_assert((int)PROBE_TRIES == WARP_THREADS);
     uint32_t number = (uint32_t)thread_index() / WARP_THREADS;
-    struct probe probe = probe_start(number);
+    struct descent probe = probe_start(number);
     for (int set = 0; set < search.set_count; set++) {
         struct probe_source source = probe_open(&graph, &search, &probe, set, number);
         if (set >= search.visited)

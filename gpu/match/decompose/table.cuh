@@ -79,8 +79,12 @@ static __forceinline__ __device__ void table_add(const struct team_table &table,
              (held = atomicCAS(&keys[slot], 0U, vertex + 1)) && held != vertex + 1;)
             slot = slot + 1 < table.slots ? slot + 1 : 0;
     }
-    if (table.width == NARROW) {
-        atomicAdd(&words[slot], (uint32_t)value);
+    if (table.width == NARROW && table.near) {
+        atomicAdd(dynamic_shared<uint32_t>() + table.near / sizeof *words + slot, (uint32_t)value);
+    } else if (table.width == NARROW) {
+        post_add(&words[slot], (uint32_t)value);
+    } else if (table.width == WIDE && !table.near) {
+        post_add((uint64_t *)words + slot, value);
     } else if (table.width == WIDE) { /* Shared memory has no such instruction of 64 bits. */
         uint32_t low = (uint32_t)value, *halves = words + 2 * (uint64_t)slot;
         uint32_t high = (uint32_t)(value >> 32) + (atomicAdd(halves, low) + low < low);

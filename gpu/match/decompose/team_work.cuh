@@ -33,7 +33,7 @@ static __device__ __noinline__ void add_at_ends(const struct core_launch &launch
         return;
     }
     uint32_t second = team->ends[1] == AT_X ? x : team->fixed[team->ends[1]];
-    atomic_add((uint64_t *)launch.result.values + entry_of(launch.result, first, second),
+    post_add((uint64_t *)launch.result.values + entry_of(launch.result, first, second),
                (uint64_t)amount);
 }
 

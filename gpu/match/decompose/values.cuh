@@ -7,15 +7,6 @@ extern "C" {
 #include "jobs/match/evaluation.h"
 }
 
-/* Lets the compiler use the instructions that are only for device memory. */
-template <class T> static __forceinline__ __device__ T *in_device_memory(T *pointer)
-{
-#ifdef __CUDA_ARCH__
-    __builtin_assume(__isGlobal(pointer));
-#endif
-    return pointer;
-}
-
 /* Node 0 has none of these. */
 struct node_view {
     const uint64_t *offsets; /* Of lists: [vertices + 1] */
