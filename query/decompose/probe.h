@@ -10,6 +10,9 @@
 
 enum { PROBE_TRIES = 32, MOST_PROBES = 1024, PROBED_SETS = TERM_VERTICES + 3 };
 
+/* Where directions lie beside the lists, an arc takes a search even at a hub that has a row of bits. */
+enum { TESTS_FOR_AN_ARC = 4 };
+
 /* In the numbering by degree. A directed graph has either `directions` or its leaving arcs. */
 struct probed_graph {
     const uint64_t *offsets, *leaving_offsets;
@@ -102,6 +105,8 @@ PORTABLE_FUNCTION struct probe_source probe_open(const struct probed_graph *grap
         probe->matches[0] = BANDS;
     }
     tests += step->label != NO_LABEL || step->arc_from || step->arc_to;
+    if (graph->directions && (step->arc_from || step->arc_to))
+        tests *= TESTS_FOR_AN_ARC;
     float length = (float)source.length;
     if (step->reuse >= 0 && probe->matches[step->reuse + 1] < length * probe->matches[step->reuse])
         length = probe->matches[step->reuse + 1] / probe->matches[step->reuse];

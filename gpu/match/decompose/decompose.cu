@@ -21,11 +21,11 @@ static const struct prices PRICES = {
     /* clear */ {0.00005F, 0.0004F},
     /* slot */ 0.005F,
     /* rare_case */ 0.015F,
-    /* search_node */ 0.1F,
-    /* search_test */ 0.004F,
-    /* tail_test */ 0.004F,
+    /* search_node */ 0.12F,
+    /* search_test */ 0.02F,
+    /* tail_test */ 0.005F,
     /* fewest_tail_test */ 0,
-    /* search_level */ 40000,
+    /* search_level */ 100000,
     /* kernel_pair */ 0.0005F,
 };
 
