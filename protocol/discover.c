@@ -200,16 +200,20 @@ static json_t *row_schema(const struct result_table *table)
 {
     json_t *schema = json_pack("{ss ss* ss*}", "type", "object", "x-when", table->when, "x-equals",
                                table->equals);
-    if (table->repeats_column)
-        return add(schema, "additionalProperties", cell_schema(table->columns));
+    size_t named = table->column_count - table->repeats_column;
     json_t *cells = json_object(), *required = json_array();
-    for (size_t i = 0; i < table->column_count; i++) {
+    for (size_t i = 0; i < named; i++) {
         const struct column *column = &table->columns[i];
         cells = add(cells, column->name, cell_schema(column));
         if (i + table->may_lack_last_column < table->column_count)
             required = append(required, json_string(column->name));
     }
-    return close_object(add(schema, "required", required), cells);
+    schema = close_object(add(schema, "required", required), cells);
+    if (!table->repeats_column)
+        return schema;
+    const struct column *repeated = &table->columns[named];
+    return add(with_text(schema, "x-repeated", repeated->name), "additionalProperties",
+               cell_schema(repeated));
 }
 
 static json_t *add_tables(json_t *properties, const struct result_table *table)

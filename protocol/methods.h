@@ -87,7 +87,7 @@ struct result_table {
     size_t column_count;
     const char *when, *equals; /* This parameter is given, and has this word or "false" as value. */
     const char *unless;        /* This flag is not set. */
-    bool repeats_column;       /* The request decides how many there are of it, and their names. */
+    bool repeats_column;       /* The request decides how often the last comes, and the names. */
     bool may_lack_last_column;
     /* If set, a reply has no `rows`, but each column as an array under the name given here. */
     const char *const *arrays;

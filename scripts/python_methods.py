@@ -68,8 +68,9 @@ def row_columns(method: Json) -> list[tuple[str | None, str | None, list[str], J
     return [
         (row.get("x-when"), row.get("x-equals"), row["required"], types)
         for row in rows(method)
-        if "required" in row
-        for types in [{name: column_type(cell) for name, cell in row["properties"].items()}]
+        if row["required"]
+        for cells in [row["properties"] | {"*": row["additionalProperties"]}]
+        for types in [{name: column_type(cell) for name, cell in cells.items() if cell}]
     ]
 
 
@@ -112,7 +113,7 @@ def render(document: Json) -> Iterator[str]:
     yield words("COUNTS", wide, "Members that are decimal strings beyond 2^63 - 1.")
     for name, describe, comment in [
         ("TABLE_ASKED_BY", asked_by, "The parameters that ask for a table; None if none need."),
-        ("ROWS", row_columns, "Where a parameter has a value: the sure columns, and all types."),
+        ("ROWS", row_columns, "Given a parameter: the sure columns, and all types, * for others."),
         ("ARRAYS", array_types, "Each column's member, and its type unless the request decides."),
     ]:
         yield mapping(name, {method["name"]: describe(method) for method in methods}, comment)

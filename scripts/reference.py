@@ -97,8 +97,8 @@ def result_tables(members: Json) -> Iterator[str]:
 
 
 def columns_of(row: Json) -> Json:
-    columns: Json = row.get("properties") or {"VERTEX": row["additionalProperties"]}
-    return columns
+    repeated = {row["x-repeated"]: row["additionalProperties"]} if "x-repeated" in row else {}
+    return {**row["properties"], **repeated}
 
 
 def groups_of(method: Json) -> list[str]:

@@ -12,7 +12,7 @@ enum {
 
 enum status dot_prepare(struct request *request, const struct options *options)
 {
-    static const char *const obstacles[] = {"async", "estimate", "explain", "output"};
+    static const char *const obstacles[] = {"async", "estimate", "explain", "output", "per"};
     if (options->json)
         return fail(STATUS_USAGE, "give either --dot or --json, not both");
     for (size_t i = 0; i < sizeof obstacles / sizeof *obstacles; i++) {

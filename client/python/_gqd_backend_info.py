@@ -6,6 +6,7 @@ _NOTES = {
     "clustering": _CLUSTERING,
     "pagerank": "Declines self-loops, negative weights, and an alpha outside [0, 1).",
     "transitivity": "Declines directed graphs.",
+    "triadic_census": "Declines a nodelist.",
     "triangles": "",
 }
 

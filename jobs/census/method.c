@@ -45,7 +45,7 @@ static const struct result_table tables[] = {
 
 const struct method census_method = {
     .name = "census",
-    .summary = "Count every small shape at once, in the graph or at each vertex.",
+    .summary = "Count every small shape, in all or at each vertex.",
     .result = {result},
     .params = params,
     .is_job = true,

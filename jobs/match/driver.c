@@ -111,6 +111,16 @@ static bool choose_plan(struct job_context *context, struct matching *matching)
     return true;
 }
 
+/* A reply with rows describes the pattern, for whoever draws them. A kept result does not, since
+ * only its rows are counted against the user. */
+static bool describe_pattern(struct job_context *context, struct matching *matching)
+{
+    if (param_value(context->params, "output") || param_flag(context->params, "async"))
+        return true;
+    matching->described_pattern = explain_pattern(&matching->question.pattern);
+    return matching->described_pattern || error_no_host_memory(context->err);
+}
+
 static bool prepare_tally(struct job_context *context, struct matching *matching)
 {
     const struct named_pattern *pattern = &matching->question.pattern;
@@ -127,7 +137,7 @@ static bool prepare_tally(struct job_context *context, struct matching *matching
     }
     context->table.columns = matching->columns;
     context->table.column_count = LEADING_COLUMNS + (size_t)pattern->shape.vertices;
-    return true;
+    return describe_pattern(context, matching);
 }
 
 static bool explain(struct job_context *context, const struct decomposition *decomposition)
@@ -139,8 +149,6 @@ static bool explain(struct job_context *context, const struct decomposition *dec
     return context->explanation || error_no_host_memory(context->err);
 }
 
-/* A reply with rows describes the pattern, for whoever draws them. A kept result does not, since
- * only its rows are counted against the user. */
 static bool prepare_rows(struct job_context *context, struct matching *matching)
 {
     const struct named_pattern *pattern = &matching->question.pattern;
@@ -149,10 +157,7 @@ static bool prepare_rows(struct job_context *context, struct matching *matching)
             (struct column){pattern->names[vertex], NUMBER_UINT32, CODING_IDS};
     context->table.columns = matching->columns;
     context->table.column_count = (size_t)pattern->shape.vertices;
-    if (param_value(context->params, "output") || param_flag(context->params, "async"))
-        return true;
-    matching->described_pattern = explain_pattern(pattern);
-    return matching->described_pattern || error_no_host_memory(context->err);
+    return describe_pattern(context, matching);
 }
 
 static bool plan(struct job_context *context, struct stream *stream)

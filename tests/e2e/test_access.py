@@ -30,6 +30,7 @@ READS = [
     ("rank.pagerank", {}),
     ("rank.list", {}),
     ("rank.tree", {}),
+    ("census", {}),
     ("cliques", {}),
 ]
 CHANGES = [

@@ -91,6 +91,7 @@ def test_other_jobs_are_refused_with_the_memory_that_they_need(connect, engine):
         ("triangles", {"per": "edge"}),
         ("rank.list", {}),
         ("rank.tree", {}),
+        ("census", {}),
         ("cliques", {}),
         ("graph.update", {"insert": [[1, 2]], "triangles": True}),
     ]

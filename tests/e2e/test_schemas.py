@@ -56,6 +56,10 @@ def test_every_method_keeps_to_its_schema(checked, tmp_path):
         ("triangles", {"graph": "path", "per": "edge"}),
         ("match", {"graph": "path", "pattern": "x->y-z", "limit": 3}),
         ("match", {"graph": "path", "pattern": "x:Absent-y", "limit": 3}),
+        ("match", {"graph": "path", "pattern": "x->y-z", "per": "vertex"}),
+        ("census", {"graph": "made", "size": 4}),
+        ("census", {"graph": "path", "per": "vertex"}),
+        ("census", {"graph": "path", "directed": True}),
         ("rank.pagerank", {"graph": "path"}),
         ("rank.list", {"graph": "path"}),
         ("rank.list", {"successors": [1, -1], "weights": [0.5, 1], "offset": 1}),
@@ -67,6 +71,7 @@ def test_every_method_keeps_to_its_schema(checked, tmp_path):
     others = [
         ("triangles", {"graph": "made"}),
         ("match", {"graph": "made", "pattern": "diamond", "explain": True}),
+        ("match", {"graph": "made", "pattern": "gem", "strategy": "decomposition", "explain": True}),
         (
             "match",
             {

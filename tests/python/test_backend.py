@@ -70,6 +70,15 @@ def test_triangles_and_clustering(seed):
     check(nx.clustering, nx.MultiDiGraph(graph))
 
 
+@pytest.mark.parametrize("seed", range(16))
+def test_triadic_census(seed):
+    generator = random.Random(seed)
+    graph = random_graph(generator, nx.DiGraph if seed % 3 else nx.MultiDiGraph, loops=True)
+    graph.add_edges_from([(v, u) for u, v in graph.edges() if generator.random() < 0.4])
+    check(nx.triadic_census, graph)
+    check(nx.triadic_census, graph.to_undirected())
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_pagerank(seed):
     generator = random.Random(seed)
@@ -124,6 +133,7 @@ def test_equal_weights_are_answered():
         (nx.clustering, nx.karate_club_graph(), {"weight": "weight"}),
         (nx.average_clustering, nx.complete_graph(3, nx.DiGraph), {}),
         (nx.transitivity, nx.complete_graph(3, nx.DiGraph), {}),
+        (nx.triadic_census, nx.complete_graph(3, nx.DiGraph), {"nodelist": [0]}),
         (nx.pagerank, nx.Graph([(0, 0), (0, 1)]), {}),
         (nx.pagerank, nx.Graph([(0, 1, {"weight": -1})]), {}),
         (nx.pagerank, nx.Graph([(0, 1, {"weight": "2"})]), {}),

@@ -109,6 +109,11 @@ def transitivity(G: Converted) -> float:
     return corners and 2 * corners / wedges
 
 
+def triadic_census(G: Converted, nodelist: Any = None) -> dict[str, int]:
+    _decline_if(nodelist is not None, "a nodelist")
+    return dict(G.run("census", None, directed=True).rows.tolist())
+
+
 def _vector(G: Converted, values: Any) -> Column | None:
     return None if values is None else np.array([values.get(node, 0) for node in G.nodes], float)
 

@@ -237,15 +237,34 @@ class Graph:
         pin: Mapping[Any, Id | Collection[Id]] | None = None,
         limit: int | None = None,
         rows: bool = False,
+        per: Literal["vertex"] | None = None,
         **params: Any,
     ) -> Result:
         """Counts `subgraphs` and `embeddings`. `limit` lists some as `rows`, and `rows` all.
+
+        With `per`, the `rows` have the counts at each vertex, most first.
 
         A string is a pattern's name or text. A pattern may also be a loaded graph, or data as for
         `Client.load`, with a file's path as a `pathlib.Path`.
         """
         params["pattern" if isinstance(pattern, str) else "pattern_graph"] = pattern
-        return self._call("match", induced=induced, pin=pin, limit=limit, rows=rows, **params)
+        return self._call(
+            "match", induced=induced, pin=pin, limit=limit, rows=rows, per=per, **params
+        )
+
+    def census(
+        self,
+        size: Literal[3, 4, 5] | None = None,
+        *,
+        induced: bool | None = None,
+        per: Literal["vertex"] | None = None,
+        directed: bool | None = None,
+        **params: Any,
+    ) -> Result:
+        """Gives `rows` of graphlets, with `per` of each vertex's orbits, or of directed triads."""
+        return self._call(
+            "census", size=size, induced=induced, per=per, directed=directed, **params
+        )
 
     def cliques(self, *, max_size: int | None = None, **params: Any) -> Result:
         """Gives `rows` of size and cliques, from 1 to the largest."""

@@ -4,9 +4,10 @@
 from typing import Any
 
 JOBS = {'graph.load', 'graph.generate', 'graph.update', 'graph.export', 'triangles', 'match',
-        'cliques', 'rank.pagerank', 'rank.list', 'rank.tree', 'sort'}
+        'census', 'cliques', 'rank.pagerank', 'rank.list', 'rank.tree', 'sort'}
 # Methods that take top and offset.
-PAGED = ['graph.export', 'triangles', 'cliques', 'rank.pagerank', 'rank.list', 'rank.tree', 'sort']
+PAGED = ['graph.export', 'triangles', 'match', 'census', 'cliques', 'rank.pagerank', 'rank.list',
+        'rank.tree', 'sort']
 # Parameters, by the data that they take.
 NUMBERS = ['successors', 'weights', 'keys']
 VERTEX_WEIGHTS = ['personalization', 'dangling', 'start']
@@ -16,20 +17,27 @@ COUNTS = ['triangles', 'subgraphs', 'embeddings', 'symmetries']
 TABLE_ASKED_BY: dict[str, Any] = {
     'graph.export': [None],
     'triangles': ['per'],
-    'match': ['limit', 'output'],
+    'match': ['per', 'limit', 'output'],
+    'census': [None],
     'cliques': [None],
     'rank.pagerank': [None],
     'rank.list': [None],
     'rank.tree': [None],
     'sort': [None],
 }
-# Where a parameter has a value: the sure columns, and all types.
+# Given a parameter: the sure columns, and all types, * for others.
 ROWS: dict[str, Any] = {
     'graph.export': [('per', 'vertex', ['vertex', 'label'], {'vertex': 'id', 'label': 'label'}),
         (None, None, ['source', 'target'], {'source': 'id', 'target': 'id', 'weight': 'float64'})],
     'triangles': [('per', 'vertex', ['vertex', 'triangles', 'clustering'], {'vertex': 'id',
         'triangles': 'uint64', 'clustering': 'float64'}), ('per', 'edge', ['source', 'target',
         'triangles'], {'source': 'id', 'target': 'id', 'triangles': 'uint32'})],
+    'match': [('per', None, ['vertex', 'subgraphs'], {'vertex': 'id', 'subgraphs': 'uint64', '*':
+        'uint64'})],
+    'census': [('per', 'vertex', ['vertex'], {'vertex': 'id', '*': 'uint64'}), (None, None,
+        ['graphlet', 'pattern', 'subgraphs'], {'graphlet': 'text', 'pattern': 'text', 'subgraphs':
+        'count'}), ('directed', None, ['triad', 'subgraphs'], {'triad': 'text', 'subgraphs':
+        'count'})],
     'cliques': [(None, None, ['size', 'cliques'], {'size': 'uint64', 'cliques': 'count'})],
     'rank.pagerank': [(None, None, ['vertex', 'score'], {'vertex': 'id', 'score': 'float64'})],
     'rank.list': [('graph', None, ['vertex', 'head', 'rank'], {'vertex': 'id', 'head': 'id', 'rank':

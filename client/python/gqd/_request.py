@@ -183,7 +183,7 @@ class Request:
             raise InvalidParams("output_format needs output, unless it is auto, npy or arrow")
         if not (wants_rows or None in asked_by or not params.keys().isdisjoint(asked_by)):
             return False
-        if self._method in PAGED:
+        if self._method in PAGED and ("limit" not in asked_by or "per" in params):
             top, offset = params.get("top", sys.maxsize), params.get("offset", 0)
             if not (_is_count(top) and _is_count(offset)) or top <= _FEW_ROWS and not given:
                 return False  # The daemon explains a mistake.

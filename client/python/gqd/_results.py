@@ -160,6 +160,8 @@ def make_result(
     _restore_counts(reply)
     if "plan" in reply:
         _restore_counts(reply["plan"])
+    if "complete" in reply:  # A listing's columns hold ids, even if named as another table's.
+        method = ""
     arrow = None
     if not parts:
         _tables.convert_json(method, reply, params)

@@ -20,13 +20,14 @@ INTEGERS = (ID, ID_OR_NULL, COUNT)  # Unless they come as text.
 
 _NPY_MAGIC = b"\x93NUMPY"
 _CHUNK_BYTES = 1 << 20
+_ORBITS_BY_SIZE = {3: 4, 4: 15, 5: 73}
 
 
 def column_types(method: str, names: Sequence[str]) -> dict[str, str]:
     """Columns that the method does not declare, as those of a pattern, hold ids."""
     for _, _, required, types in ROWS.get(method, ()):
         if list(names[: len(required)]) == required:
-            return {name: types.get(name, ID) for name in names}
+            return {name: types.get(name, types.get("*", ID)) for name in names}
     return dict.fromkeys(names, ID)
 
 
@@ -44,10 +45,14 @@ def members_of_arrays(method: str, names: Sequence[str]) -> dict[str, str]:
 
 
 def _declared_columns(method: str, reply: Json, params: Json) -> list[str]:
-    for parameter, word, names, _ in ROWS.get(method, ()):
+    further = reply.get("pattern", {}).get("vertices", [])
+    if method == "census" and "per" in params:
+        further = [f"o{orbit}" for orbit in range(_ORBITS_BY_SIZE[reply["size"]])]
+    asked_first = sorted(ROWS.get(method, ()), key=lambda table: not params.get(table[0]))
+    for parameter, word, names, _ in asked_first:
         if word is None or params.get(parameter) == word:
-            return list(names)
-    return list(reply.get("pattern", {}).get("vertices", ()))
+            return [*names, *further]
+    return list(further)
 
 
 def with_exact_counts(rows: Column, types: Mapping[str, str]) -> Column:
