@@ -1,7 +1,9 @@
 """Random graphs and patterns, and their matches by the definition."""
 
+import collections
 import dataclasses
 import itertools
+import math
 
 
 @dataclasses.dataclass
@@ -79,7 +81,8 @@ class Pattern:
         return found
 
 
-def embeddings(graph, pattern):
+def embeddings(graph, pattern, most=math.inf):
+    """None if there are more than `most` of the pattern, or of its first vertices."""
     rows = [()]
     for v in pattern.names:
         candidates = [
@@ -104,7 +107,25 @@ def embeddings(graph, pattern):
                 *(fitting[pair] for pair in zip(pattern.names, row, strict=False))
             )
         ]
+        if len(rows) > most:
+            return None
     return set(rows)
+
+
+def tally(pattern, found, symmetries):
+    """The rows of per=vertex. A subgraph is a set of embeddings that symmetries exchange."""
+    rows, left = collections.defaultdict(collections.Counter), set(found)
+    while left:
+        first = left.pop()
+        alike = {tuple(first[i] for i in moved) for moved in symmetries}
+        left -= alike
+        places = {place for row in alike for place in zip(row, pattern.names, strict=True)}
+        for x, column in [*places, *((x, "subgraphs") for x in first)]:
+            rows[x][column] += 1
+    return [
+        {"vertex": x} | {column: rows[x][column] for column in ("subgraphs", *pattern.names)}
+        for x in sorted(rows, key=lambda x: (-rows[x]["subgraphs"], x))
+    ]
 
 
 def random_graph(random, size, directed):
@@ -133,4 +154,46 @@ def random_pattern(random, graph, size):
         {v: random.choice("AAB") for v in names if random.random() < labelled},
         {v: random.choice(graph.vertices) for v in names if random.random() < pinned},
         induced=random.random() < 0.3,
+    )
+
+
+def skewed_graph(random, size, directed):
+    """It has hubs and leaves, and its ids are in no order of degree."""
+    ids = random.sample(range(-5, 3 * size), size)
+    ends = [ids[int(size * random.random() ** 1.7)] for _ in range(2 * (7 * size // 2))]
+    arcs = {(u, v) for u, v in zip(ends[::2], ends[1::2], strict=True) if u != v}
+    arcs |= set() if directed else {(v, u) for u, v in arcs}
+    return Graph(ids, arcs, {v: random.choice("AAB") for v in ids}, directed)
+
+
+def planted_pattern(random, graph, size):
+    """It is cut from the graph, so it has a match."""
+
+    def kinds(x, y):
+        return {
+            (True, True): ["-", "<->", *["->", "<-"] * (not induced)],
+            (True, False): ["-", "->"],
+            (False, True): ["-", "<-"],
+        }.get(((x, y) in graph.arcs, (y, x) in graph.arcs))
+
+    induced, chosen = random.random() < 0.25, []
+    while len(chosen) < size:
+        others = [x for x in graph.vertices if x not in chosen]
+        near = [x for x in others for y in chosen if kinds(x, y)]
+        chosen.append(random.choice(near if near and random.random() < 0.9 else others))
+    at = dict(zip(random.sample("abcdefgh", size), chosen, strict=True))
+    kept, turned, labelled, pinned = (
+        random.choice(odds) for odds in ([0.6, 0.8, 1], [0, 1], [0, 0.5], [0, 0, 0.25])
+    )
+    some = random.sample(graph.vertices, len(graph.vertices) // 2)
+    return Pattern(
+        "".join(at),
+        {
+            (u, v): random.choice(kinds(at[u], at[v])) if turned and graph.directed else "-"
+            for u, v in itertools.combinations(at, 2)
+            if kinds(at[u], at[v]) and (induced or random.random() < kept)
+        },
+        {v: graph.labels[x] for v, x in at.items() if random.random() < labelled and x in graph.labels},
+        {v: random.choice([x, [x, *some]]) for v, x in at.items() if random.random() < pinned},
+        induced,
     )

@@ -54,6 +54,16 @@ def test_a_long_table_is_cut_unless_top_asks_for_more(on_terminal, connection):
         assert shown.endswith(f"({rows} of 45 rows)\n")
 
 
+def test_counts_at_each_vertex_are_a_table_and_not_a_listing(on_terminal, gqctl, connection):
+    connection.call("graph.load", graph="g", edges=clique(25))
+    for words, row in (["match", "g", "edge"], "24 +24 +24"), (["census", "g"], "24 +0 +0 +276"):
+        _, shown = on_terminal(*words, "per=vertex").finish()
+        assert len(re.findall(rf"^ +\d+ +{row}$", shown, re.MULTILINE)) == 20
+        assert shown.endswith("(20 of 25 rows)\n")
+        assert len(gqctl(*words, "per=vertex", "-o", "-").stdout.splitlines()) == 26
+    assert re.search(r"(?m)^G2 +a-b-c-a +2,?300$", on_terminal("census", "g").finish()[1])
+
+
 def test_names_cannot_control_the_terminal(on_terminal, connection):
     connection.call("graph.load", graph="g", edges=[["\033[2J", "\x9b\u202e"]])
     for flags in [[], ["--json"], ["-v"]]:

@@ -185,6 +185,7 @@ def test_the_manual_pages_have_every_flag(prefix: Path) -> None:
         (["gqctl", "rank.pagerank", "damp"], ["damping="]),
         (["gqctl", "triangles", "g", "per", "="], ["edge", "vertex"]),
         (["gqctl", "triangles", "g", "per", "=", "v"], ["vertex"]),
+        (["gqctl", "census", "g", "per", "="], ["vertex"]),
         (["gqd", "--dra"], ["--drain-ms"]),
     ],
 )

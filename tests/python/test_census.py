@@ -46,7 +46,8 @@ def test_orbits_equal_orcas(client: gqd.Client, file: str, size: Any) -> None:
     peer.add_edges_from(edges)
     frame = graph.census(size, per="vertex").to_pandas().set_index("vertex")
     assert frame.index.tolist() == ids.tolist()
-    assert frame.to_numpy().tolist() == orbit_count.node_orbit_counts(peer, size).tolist()
+    expected = orbit_count.node_orbit_counts(peer, size)  # This build of ORCA wraps at 32 bits.
+    assert frame.to_numpy().astype(np.int32).tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize("file", ["wiki-Vote.txt.gz", "CollegeMsg.txt.gz", "flights-airport.csv"])

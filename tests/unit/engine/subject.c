@@ -71,7 +71,7 @@ struct match_plan plan_of(const struct subject *subject, const struct pattern *p
     struct plan_request request = {
         .pattern = pattern,
         .listing = way == BY_LISTING,
-        .search_only = way == BY_SEARCH,
+        .search_only = way == BY_SEARCH || way == BY_DECOMPOSITION,
         .vertices = subject->graph->vertices,
         .edges = subject->graph->edges,
         .directed = subject->graph->directed,

@@ -25,7 +25,7 @@ bool takes_turn(int variant, int index);
 /* A `spare_bytes` with which small graphs need no chunks. */
 uint64_t ample_bytes(void);
 
-enum way { BY_ANY_MEANS, BY_SEARCH, BY_LISTING };
+enum way { BY_ANY_MEANS, BY_SEARCH, BY_LISTING, BY_DECOMPOSITION };
 
 struct match_plan plan_of(const struct subject *subject, const struct pattern *pattern,
                           enum way way);

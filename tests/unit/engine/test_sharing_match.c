@@ -1,4 +1,5 @@
 /* Matches whose pieces are dealt to several engines and split among them, in a seeded order. */
+#include "query/decompose/decomposition.h"
 #include "tests/unit/engine/census_oracle.h"
 #include "tests/unit/engine/match_oracle.h"
 #include "tests/unit/engine/party.h"
@@ -16,7 +17,7 @@ enum { MOST_WAITING = 16, ALL_SUMS = (1 << CENSUS_SUMS) - 1 };
 struct copies {
     uint32_t ranks;
     struct subject subjects[MOST_RANKS];
-    uint64_t state;
+    uint64_t state, splits;
 };
 
 struct shared_match {
@@ -26,6 +27,7 @@ struct shared_match {
     struct job_piece waiting[MOST_WAITING];
     uint32_t waiting_count, splits_left;
     struct match_run total;
+    const struct counted_pattern *counted; /* If it is to be decomposed. */
 
     /* For a listing. */
     const struct pattern *pattern;
@@ -80,6 +82,15 @@ static void collect_rows(struct shared_match *match)
     }
 }
 
+/* The plan depends on the spare memory, so the server gives all ranks the same. */
+static void ask_to_decompose(struct match_query *query, const struct counted_pattern *counted)
+{
+    query->counted = counted;
+    query->counted_count = 1;
+    query->decomposing = IF_POSSIBLE;
+    query->spare_bytes = 1 << 20;
+}
+
 /* An idle rank takes any waiting piece. A busy one splits, or runs a slice. */
 static bool try_move(struct shared_match *match, uint32_t rank, struct error *err)
 {
@@ -101,6 +112,7 @@ static bool try_move(struct shared_match *match, uint32_t rank, struct error *er
             return false;
         match->waiting_count += piece->parts != 0;
         match->splits_left -= piece->parts != 0;
+        match->copies->splits += piece->parts != 0;
         return true;
     }
     if (!try_slice(rig->stream, run, match->pattern ? &match->rows : NULL, err))
@@ -117,6 +129,16 @@ static bool has_work(const struct shared_match *match)
     return match->waiting_count > 0;
 }
 
+static void add_decomposed(struct shared_match *match)
+{
+    const struct decomposition *decomposition = match->runs[0]->decomposition;
+    for (uint32_t rank = 0; rank < match->copies->ranks; rank++)
+        for (int i = 0; i < MAX_TOTALS; i++)
+            match->total.totals[i] += match->runs[rank]->totals[i];
+    ck_assert_msg(decomposition, "%s was searched for", shape_text(&match->counted->pattern).text);
+    ck_assert(decomposition_result(decomposition, match->total.totals, 0, &match->total.subgraphs));
+}
+
 static bool try_shared(struct shared_match *match, struct error *err)
 {
     struct copies *copies = match->copies;
@@ -125,6 +147,8 @@ static bool try_shared(struct shared_match *match, struct error *err)
     for (uint32_t rank = 0; ok && rank < copies->ranks; rank++) {
         const struct subject *subject = &copies->subjects[rank];
         queries[rank] = shared_query(subject, match->plan, rank);
+        if (match->counted)
+            ask_to_decompose(&queries[rank], match->counted);
         struct match_run *run = match->runs[rank] =
             match_prepare(subject->rig->stream, subject->graph, &queries[rank], err);
         ok = run != NULL;
@@ -139,6 +163,8 @@ static bool try_shared(struct shared_match *match, struct error *err)
     while (ok && has_work(match))
         ok = try_move(match, random_below(&copies->state, copies->ranks), err);
 
+    if (ok && match->counted)
+        add_decomposed(match);
     for (uint32_t rank = 0; rank < copies->ranks && match->runs[rank]; rank++) {
         const struct rig *rig = copies->subjects[rank].rig;
         count_add(&match->total.subgraphs, &match->runs[rank]->subgraphs);
@@ -153,14 +179,15 @@ static bool try_shared_count(struct copies *copies, const struct pattern *patter
                              struct count expected, struct error *err)
 {
     struct match_plan plan = plan_of(&copies->subjects[0], pattern, way);
-    struct shared_match match = {copies, .plan = &plan};
+    struct counted_pattern counted = {*pattern, NO_SUCH_VERTEX};
+    struct shared_match match = {copies, &plan, .counted = way == BY_DECOMPOSITION ? &counted : NULL};
     if (!try_shared(&match, err))
         return false;
     struct count got = match.total.subgraphs;
     if ((plan.formula && !formula_evaluate(plan.formula, match.total.sums, &got)) ||
         memcmp(&got, &expected, sizeof got) != 0)
         ck_abort_msg("%s in %s, by %s: %s, not %s", shape_text(pattern).text,
-                     copies->subjects[0].name, plan.formula ? "formula" : "search",
+                     copies->subjects[0].name, plan.formula ? "formula" : match.counted ? "decomposition" : "search",
                      count_text(got).text, count_text(expected).text);
     return true;
 }
@@ -398,6 +425,49 @@ START_TEST(cliques_with_roles_are_split_without_loss)
 }
 END_TEST
 
+START_TEST(decompositions_are_split_without_loss)
+{
+    struct rig rig;
+    rig_open(&rig, _i);
+    struct party party = party_open(&rig, _i, 3);
+    uint32_t vertices = test_engine_is_slow() ? 14 : 22;
+    struct sample sample = untidy(sample_skewed(vertices, 8 * vertices, 3), true, 3);
+    struct copies copies = copies_open(&party, sample, 2, _i);
+    for (int features = 0; features < FEATURE_SETS; features++) {
+        if (!takes_turn(_i, features))
+            continue;
+        struct pattern pattern =
+            random_pattern(&copies.subjects[0], 4 + features % 2, features, &copies.state);
+        check_shared_count(&copies, &pattern, BY_DECOMPOSITION,
+                           count_of(expected_subgraphs(&copies.subjects[0], &pattern)));
+    }
+    ck_assert_uint_gt(copies.splits, 0);
+    copies_close(&copies);
+    party_close(&party);
+    rig_close(&rig);
+}
+END_TEST
+
+/* A clique with a pin is its own only term, so every split divides the tasks of a core. */
+START_TEST(a_core_is_split_without_loss)
+{
+    struct rig rig;
+    rig_open(&rig, _i);
+    struct party party = party_open(&rig, _i, 3);
+    uint32_t vertices = test_engine_is_slow() ? 12 : 24;
+    struct copies copies = copies_open(&party, sample_clique(vertices), 0, _i);
+    struct pattern clique = shape_pinned(shape_clique(5), 0, 3);
+    struct count cliques = {0};
+    count_add_choices(&cliques, 1, vertices - 1, 4);
+    for (int round = 0; round < 8 && copies.splits < 3; round++)
+        check_shared_count(&copies, &clique, BY_DECOMPOSITION, cliques);
+    ck_assert_uint_gt(copies.splits, 0);
+    copies_close(&copies);
+    party_close(&party);
+    rig_close(&rig);
+}
+END_TEST
+
 /* Runs a few slices and splits after each. Returns how many pieces that gave. */
 static int count_splits(const struct rig *rig, struct match_run *run, int wanted)
 {
@@ -481,6 +551,9 @@ static uint64_t request_bytes(struct rig *rig, struct graph *graph, const void *
     struct subject subject = {.rig = rig, .graph = graph};
     struct match_plan plan = plan_of(&subject, &request->pattern, request->way);
     struct match_query query = shared_query(&subject, &plan, 0);
+    struct counted_pattern counted = {request->pattern, NO_SUCH_VERTEX};
+    if (request->way == BY_DECOMPOSITION)
+        ask_to_decompose(&query, &counted);
     return match_bytes(rig->engine, graph, &query);
 }
 
@@ -499,7 +572,8 @@ START_TEST(a_rank_keeps_its_bound_and_fails_cleanly)
     struct dense dense = dense_of(&sample);
     struct request requests[] = {{shape_house(), .way = BY_ANY_MEANS},
                                  {shape_clique(5), .way = BY_ANY_MEANS},
-                                 {shape_cycle(4), .way = BY_SEARCH}};
+                                 {shape_cycle(4), .way = BY_SEARCH},
+                                 {shape_house(), .way = BY_DECOMPOSITION}};
     for (int i = 0; i < (int)(sizeof requests / sizeof *requests); i++) {
         requests[i].subgraphs = brute_subgraphs(&requests[i].pattern, &dense, NULL);
         struct trial trial = {sample.name,         &sample,     &requests[i],
@@ -522,6 +596,8 @@ void add_tests(TCase *tests)
     add_for_each_variant(tests, each_sum_is_counted_once);
     add_for_each_variant(tests, deep_work_is_split_without_loss);
     add_for_each_variant(tests, cliques_with_roles_are_split_without_loss);
+    add_for_each_variant(tests, decompositions_are_split_without_loss);
+    add_for_each_variant(tests, a_core_is_split_without_loss);
     add_for_each_variant(tests, the_work_under_one_root_can_be_split);
     add_for_each_variant(tests, other_pieces_have_another_fingerprint);
     add_for_each_variant(tests, a_rank_keeps_its_bound_and_fails_cleanly);

@@ -16,7 +16,8 @@ static const struct cpu_tuning tunings[] = {
      .unit_edges = 37,
      .hub_row_factor = 64,
      .window_ids = 100,
-     .heap_percent = 1000000},
+     .heap_percent = 1000000,
+     .list_price_percent = 100},
     /* Slices of one unit, rows of bits for few, and candidates a handful at a time. Small graphs
      * go on the heap for a few updates, and then fold. */
     {.threads = 1,
@@ -25,7 +26,8 @@ static const struct cpu_tuning tunings[] = {
      .unit_edges = 100,
      .hub_row_factor = 1,
      .window_ids = 3,
-     .heap_percent = 300},
+     .heap_percent = 300,
+     .list_price_percent = 300000},
 };
 
 bool test_engine_is_slow(void)

@@ -26,6 +26,8 @@ static const char *const tunings[] = {
     "pivot_size=10,pivot_percent=0,"
     /* A search with memory to spare follows a second plan, and lanes share a group's lists. */
     "patience_us=0,group_lane_items=2,"
+    /* Decompositions are planned as for a large graph, and their tables leave shared memory. */
+    "list_price_percent=300000,near_table_bytes=2,borrows_kernels=0,"
     /* Deep recursion in lists, with a log, and pieces for all but the shortest lists. */
     "jumping_nodes=2,logged_nodes=0,long_arcs=6,piece_arcs=4,near_offer_bytes=64,"
     /* Ranks exchange a table or their scores in several windows. */
