@@ -33,6 +33,7 @@ struct job_context {
     bool skips_engine;
     uint64_t *spare_bytes; /* In the query: is told how much it may take only to go faster. */
     uint64_t most_spare_bytes; /* 0 for the usual limit. */
+    bool needs_spare_bytes;    /* With few it may fail, so it would rather wait for other jobs. */
     /* Has the method's columns, and holds `rows`. The engine's rows() fills those, and the run
      * tells how many there are; any other job sets table.rows, and its vectors or table.fill. */
     struct table table;

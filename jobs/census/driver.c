@@ -60,6 +60,7 @@ static bool begin(struct job_context *context)
     context->args.query = &taking->query;
     context->spare_bytes = &taking->query.spare_bytes;
     context->most_spare_bytes = MOST_SPARE_BYTES_TO_DECOMPOSE;
+    context->needs_spare_bytes = true;
     if (taking->is_per_vertex)
         name_orbits(context, taking);
     return !taking->is_of_triads || check_triads(context, taking);

@@ -32,8 +32,9 @@ uint64_t evaluation_bytes(const struct graph *graph, const struct match_query *q
     uint64_t factor = query->decomposing == OR_FAIL ? CENSUS_FACTOR : 1;
     uint64_t nodes = graph->edges * BYTES_PER_EDGE + (uint64_t)graph->vertices * BYTES_PER_VERTEX;
     uint64_t tables = smaller(graph->edges * TABLE_BYTES_PER_EDGE, MOST_TABLE_BYTES);
+    uint64_t least = query->decomposing == OR_FAIL ? 2 * LEAST_SPARE_BYTES : 0;
     return query->counted_count ? smaller(factor * nodes + tables + BYTES_FOR_ANY_GRAPH,
-                                          2 * factor * query->spare_bytes)
+                                          larger(2 * factor * query->spare_bytes, least))
                                 : 0;
 }
 
@@ -68,7 +69,7 @@ bool evaluation_plan(struct evaluation *evaluation, const struct prices *prices,
         prices,
         kernels,
         query->decomposing == IF_QUICKER ? evaluation->search_cost : INFINITY,
-        minus(bytes, LEAST_SPARE_BYTES),
+        query->decomposing == OR_FAIL ? UINT64_MAX : minus(bytes, LEAST_SPARE_BYTES),
         control};
     struct decomposition *plan = evaluation->plan = request.most_bytes ? decompose(&request) : NULL;
     if (!control_check(control, err))
@@ -76,8 +77,10 @@ bool evaluation_plan(struct evaluation *evaluation, const struct prices *prices,
     if (!plan)
         return query->decomposing != OR_FAIL ||
                error_set(err, ERR_TOO_LARGE,
-                         "the counts need more memory than is free, or numbers past 2^127; ask "
-                         "for a smaller size");
+                         "the graph's degrees are too high for the sums of this census; ask for a "
+                         "smaller size");
+    if (plan->bytes + LEAST_SPARE_BYTES > bytes)
+        return error_over_budget(err, "the census", plan->bytes + LEAST_SPARE_BYTES, bytes);
     plan->search_cost = evaluation->search_cost;
     evaluation->spare_bytes = bytes - plan->bytes;
     evaluation->trial_ms = trial_ms(evaluation);
