@@ -1,16 +1,21 @@
 /* A pattern's text, and the plan for it. The switches describe the job:
  *
  *     i  induced     l  a listing     s  no formula     nN  vertices to pin, as a mask
- *     vN  the graph's vertices     eN  its edges */
+ *     vN  the graph's vertices     eN  its edges
+ *     d  a decomposition too, if the pattern is small     o  for the first vertex's orbit */
 #include "query/pattern.h"
+#include "query/decompose/counted.h"
 #include "query/mask.h"
 #include "query/plan.h"
+#include "tests/fuzz/decomposition_checks.h"
 #include "tests/fuzz/pattern_checks.h"
 #include "tests/fuzz/script.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { MOST_DECOMPOSED_VERTICES = 7 };
 
 static void write_word(FILE *out, const char *word)
 {
@@ -162,6 +167,8 @@ static void check_plans(const struct script *script, const struct named_pattern 
         request.directed |= pattern.arcs[vertex] != 0;
     }
     struct count symmetries = plan_and_check(&request);
+    if (script->has['d'] && pattern.vertices <= MOST_DECOMPOSED_VERTICES)
+        check_decomposition(&pattern, script->has['o'] ? 0 : NO_SUCH_VERTEX);
     pattern = numbered_backwards(&pattern);
     request.listing = !request.listing;
     struct count again = plan_and_check(&request);
