@@ -15,9 +15,12 @@ enum {
     BYTES_FOR_ANY_GRAPH = 4 << 20,
     /* Below this, an engine's own records and its scans would leave nothing for the nodes. */
     LEAST_SPARE_BYTES = 96 << 10,
-    FEWEST_VERTICES_ON_TRIAL = 6,
+    FEWEST_VERTICES_TO_MISJUDGE = 6,
     MOST_SHARES = 1 << 16,
 };
+
+/* A decomposition mostly takes about this many times its guess, with its planning. */
+static const double USUAL_ERROR = 1.5;
 
 struct piece_detail {
     uint64_t stage; /* 0 for a first piece. */
@@ -43,17 +46,30 @@ bool evaluation_has_room(const struct graph *graph, const struct match_query *qu
     return evaluation_bytes(graph, query) > LEAST_SPARE_BYTES;
 }
 
-/* A slow search of a large pattern is planned again, and may then take a small part of what was
- * guessed. So it gets a trial, where that could matter. Ranks could not agree on when it has ended. */
-static double trial_ms(const struct evaluation *evaluation)
+/* A slow search of a large pattern is planned again, and may then take a small part of its guess. */
+static double most_error_of_search(const struct match_query *query)
 {
-    const double least_cost = 5e6, most_error = 300, share = 0.75;
+    return query->plan->vertices >= FEWEST_VERTICES_TO_MISJUDGE ? 200 : 4;
+}
+
+/* Ranks could not agree on which has ended first. */
+static bool may_race(const struct match_query *query)
+{
+    return query->decomposing == IF_QUICKER && !query->is_distributed && !query->tally.columns;
+}
+
+bool evaluation_tries_search(const struct evaluation *evaluation)
+{
+    const double least_ms = 3, nearly_done = 0.8;
     const struct match_query *query = evaluation->query;
-    double cost = evaluation->plan->cost + evaluation->plan->nodes.effort;
-    bool is_open = query->decomposing == IF_QUICKER && !query->is_distributed &&
-                   !query->tally.columns && query->plan->vertices >= FEWEST_VERTICES_ON_TRIAL &&
-                   cost >= least_cost && evaluation->search_cost < most_error * cost;
-    return is_open ? share * cost / 1e6 : 0;
+    double guess_ms = (USUAL_ERROR * evaluation->plan->cost + evaluation->plan->nodes.effort) / 1e6;
+    double expected_ms = fmax(guess_ms, evaluation->own_ms);
+    if (!evaluation->race_bytes || expected_ms < least_ms ||
+        evaluation->search_cost / 1e6 > most_error_of_search(query) * expected_ms)
+        return false;
+    double head_start_ms = query->plan->vertices >= FEWEST_VERTICES_TO_MISJUDGE ? guess_ms / 2 : 0;
+    return evaluation->search_ms < head_start_ms + 2 * fmax(evaluation->own_ms - guess_ms, 0) &&
+           evaluation_progress(evaluation) < nearly_done;
 }
 
 bool evaluation_plan(struct evaluation *evaluation, const struct prices *prices,
@@ -68,7 +84,7 @@ bool evaluation_plan(struct evaluation *evaluation, const struct prices *prices,
         query->labels,
         prices,
         kernels,
-        query->decomposing == IF_QUICKER ? evaluation->search_cost : INFINITY,
+        query->decomposing == IF_QUICKER ? evaluation->search_cost / USUAL_ERROR : INFINITY,
         query->decomposing == OR_FAIL ? UINT64_MAX : minus(bytes, LEAST_SPARE_BYTES),
         control};
     struct decomposition *plan = evaluation->plan = request.most_bytes ? decompose(&request) : NULL;
@@ -82,8 +98,8 @@ bool evaluation_plan(struct evaluation *evaluation, const struct prices *prices,
     if (plan->bytes + LEAST_SPARE_BYTES > bytes)
         return error_over_budget(err, "the census", plan->bytes + LEAST_SPARE_BYTES, bytes);
     plan->search_cost = evaluation->search_cost;
-    evaluation->spare_bytes = bytes - plan->bytes;
-    evaluation->trial_ms = trial_ms(evaluation);
+    evaluation->race_bytes = may_race(query) ? (bytes - plan->bytes - LEAST_SPARE_BYTES) / 3 : 0;
+    evaluation->spare_bytes = bytes - plan->bytes - evaluation->race_bytes;
     evaluation->stage = plan->stage_count;
     evaluation->is_needed = calloc(plan->stage_count, sizeof *evaluation->is_needed);
     return evaluation->is_needed || error_no_host_memory(err);

@@ -16,7 +16,9 @@ struct evaluation {
     double search_cost; /* In nanoseconds, if evaluation_weighs_search(). */
     struct decomposition *plan; /* NULL if the job follows its match_plan. */
     uint64_t spare_bytes;       /* What the engine may take beyond plan->bytes. */
-    double trial_ms;            /* For so long the search is yet to be tried first. */
+    /* For a search that may race it; 0 once none can. And the time that each has had. */
+    uint64_t race_bytes;
+    double own_ms, search_ms;
 
     uint32_t stage; /* In hand; plan->stage_count when there is none. */
     /* Of that stage, if it is a core, those not yet begun. The engine advances it. */
@@ -44,6 +46,10 @@ static inline bool evaluation_weighs_search(const struct match_query *query)
 bool evaluation_plan(struct evaluation *evaluation, const struct prices *prices,
                      const struct kernels *kernels, struct control *control, struct error *err);
 void evaluation_free(struct evaluation *evaluation);
+
+/* Whether the next slice should go to the search. Either guess may be far out, so the search gets a
+ * head start where its own often is, and runs beside a decomposition that has overrun. */
+bool evaluation_tries_search(const struct evaluation *evaluation);
 
 static inline bool evaluation_is_over(const struct evaluation *evaluation)
 {

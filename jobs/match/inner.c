@@ -91,7 +91,7 @@ bool clique_count_step(struct stream *stream, struct inner_count *count,
     return ok || error_set(err, ERR_DEVICE_FAULT, "the engine's sums are those of no graph");
 }
 
-bool trial_step(struct stream *stream, struct inner_count *count, struct evaluation *evaluation,
+bool race_step(struct stream *stream, struct inner_count *count, struct evaluation *evaluation,
                 struct match_run *run, struct error *err)
 {
     double started = now_ms();
@@ -100,20 +100,20 @@ bool trial_step(struct stream *stream, struct inner_count *count, struct evaluat
     if (!count->run) {
         count->query = *evaluation->query;
         count->query.counted_count = 0;
-        ok = least_bytes(stream->engine, evaluation->graph, count) <= evaluation->spare_bytes &&
-             open_count(stream, count, evaluation->graph, evaluation->spare_bytes, &failure);
+        ok = least_bytes(stream->engine, evaluation->graph, count) <= evaluation->race_bytes &&
+             open_count(stream, count, evaluation->graph, evaluation->race_bytes, &failure);
     }
     ok = ok && (count->run->finished || impl_of(stream->engine)->step(stream, count->run, NULL, &failure));
-    evaluation->trial_ms -= now_ms() - started;
+    evaluation->search_ms += now_ms() - started;
     if (ok && count->run->finished) {
         run->subgraphs = ((const struct match_run *)count->run)->subgraphs;
         run->decomposition = NULL;
         run->base.finished = true;
         run->base.progress = 1;
     }
-    if (!ok || run->base.finished || evaluation->trial_ms <= 0) {
+    if (!ok || run->base.finished) {
         inner_count_close(stream, count);
-        evaluation->trial_ms = 0;
+        evaluation->race_bytes = 0;
     }
     return control_check(stream->control, err);
 }

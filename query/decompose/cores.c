@@ -17,7 +17,7 @@
 
 enum { MAX_PARTS = 64, MAX_PROGRAMS = 1 << 13, MOST_MERGED = 6, TASKS_PER_TEAM = 16 };
 /* A warp's chunk has up to 32 lists, and fewer only if they still have so many entries. */
-enum { MOST_CHUNK_SHIFT = 5, CHUNK_ENTRIES = 768 };
+enum { MOST_CHUNK_SHIFT = 5, CHUNK_ENTRIES = 192 };
 
 /* In the clique kernels, a further vertex costs about a pass over a row for so many of its bits. */
 enum { ROWS_AT_ONCE = 64 };

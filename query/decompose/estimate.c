@@ -88,25 +88,43 @@ static void bound(struct spread *set, const struct fixed_vertex *fixed, uint64_t
         set->in[band] *= above.in[band] * below.in[band];
 }
 
-/* `set` consists of lists of `length`, near the other set. They share what chance gives them, and
- * a part of the smaller. */
-static void intersect(const struct statistics *statistics, struct spread *set, float length,
-                      const struct spread *other, float share)
+/* Some of the neighbours of nearby vertices, with one label. */
+struct model_set {
+    struct spread members;
+    float label_share, direction_share; /* What those have left of a list. */
+    int lists;                          /* How many it is the intersection of. */
+};
+
+/* `set` consists of lists of `length`. They share with the other set what chance gives them, and a
+ * part of the smaller. That part is greater among vertices that have been found together before. */
+static void intersect(const struct statistics *statistics, struct model_set *set, float length,
+                      const struct model_set *other)
 {
-    float overlap = least(share, size_of(other) / (length + TINY));
+    float overlap = least(other->direction_share,
+                          size_of(&other->members) * set->direction_share / (length + TINY));
+    set->lists += other->lists;
+    const float *closure = set->lists > 2 ? statistics->deep_closure : statistics->closure;
     EACH_BAND(band)
-        set->in[band] *= least(1, other->in[band] / statistics->sizes[band] + statistics->closure[band] * overlap);
+        set->members.in[band] *=
+            least(1, other->members.in[band] / (statistics->sizes[band] * other->label_share) +
+                         closure[band] * overlap);
+}
+
+static struct model_set set_of_lists(const struct nodes *nodes, uint16_t lists, struct spread all)
+{
+    const struct planned_node *planned = node_at(nodes, lists);
+    float of_label = label_share(nodes, planned->node.label);
+    scale(&all, planned->share);
+    return (struct model_set){all, of_label, planned->share / of_label, 1};
 }
 
 /* The different vertices among those that `lists` lists reach. */
-static struct spread without_repeats(const struct statistics *statistics, struct spread set,
-                                     float lists)
+static void drop_repeats(const struct statistics *statistics, struct model_set *set, float lists)
 {
     EACH_BAND(band) {
-        float apart = set.in[band] / (1 + statistics->closure[band] * least(lists, 16) / 3);
-        set.in[band] = apart / (1 + apart / statistics->sizes[band]);
+        float apart = set->members.in[band] / (1 + statistics->closure[band] * least(lists, 16) / 3);
+        set->members.in[band] = apart / (1 + apart / (statistics->sizes[band] * set->label_share));
     }
-    return set;
 }
 
 struct prices prices_scaled(struct prices prices, uint64_t percent)
@@ -125,8 +143,7 @@ struct step_work {
     float items, lists, ys;     /* Its x before and after the lookups, and their y. */
     float found;                /* Of those y, the ones that its lookup has. */
     float entries, most, range; /* Of its table; and what the engine knows to bound those. */
-    struct spread table;
-    float share; /* Of the table, what labels and directions have left. */
+    struct model_set table;
 };
 
 struct walk {
@@ -148,61 +165,57 @@ static float range_of(const struct walk *walk, const struct reach *reach)
 static void walk_inner(const struct walk *walk, const struct core_step *step, struct step_work *work)
 {
     const struct statistics *statistics = walk->nodes->statistics;
-    struct spread ends = neighbours_of(statistics, &work->table, step->inner_order);
-    float share = node_at(walk->nodes, step->inner.lists)->share + TINY;
-    scale(&ends, share);
-    float most_ends = size_of(&ends);
-    bound(&ends, walk->fixed, step->inner.after, step->inner.before);
-    work->ys = size_of(&ends);
+    struct model_set ends = set_of_lists(walk->nodes, step->inner.lists,
+                                         neighbours_of(statistics, &work->table.members, step->inner_order));
+    float most_ends = size_of(&ends.members);
+    bound(&ends.members, walk->fixed, step->inner.after, step->inner.before);
+    work->ys = size_of(&ends.members);
     if (step->inner_lookup != NO_TABLE) {
         const struct step_work *sought = &walk->steps[step->inner_lookup];
-        intersect(statistics, &ends, work->ys / (work->lists + TINY) / share, &sought->table,
-                  least(1, sought->share / share));
+        intersect(statistics, &ends, work->ys / (work->lists + TINY), &sought->table);
         most_ends = sought->entries;
     }
-    work->found = size_of(&ends);
+    work->found = size_of(&ends.members);
     if (step->action != PUSH)
         return;
-    work->table = without_repeats(statistics, ends, work->lists);
-    work->share = share;
+    drop_repeats(statistics, &ends, work->lists);
+    work->table = ends;
     work->most = most_ends;
 }
 
 /* Returns how often the next step runs, for each time that this one does. */
 static float walk_step(struct walk *walk, const struct core_step *step, struct step_work *work)
 {
+    /* Where one level has many vertices so has the next, which the product of their means misses. */
+    const float clumping = 1.4F;
     const struct statistics *statistics = walk->nodes->statistics;
-    struct spread *set = &work->table;
+    struct spread *members = &work->table.members;
     if (step->outer.lists) {
-        *set = walk->fixed[step->source].neighbours;
-        work->share = node_at(walk->nodes, step->outer.lists)->share + TINY;
-        bound(set, walk->fixed, step->outer.after, step->outer.before);
-        scale(set, work->share);
+        work->table = set_of_lists(walk->nodes, step->outer.lists, walk->fixed[step->source].neighbours);
+        bound(members, walk->fixed, step->outer.after, step->outer.before);
     } else {
-        *set = walk->steps[step->source].table;
-        work->share = walk->steps[step->source].share;
+        work->table = walk->steps[step->source].table;
     }
-    work->most = work->items = size_of(set);
+    work->most = work->items = size_of(members);
     for (int i = 0; i < step->lookup_count; i++) {
         const struct step_work *other = &walk->steps[step->lookups[i]];
         work->most = least(work->most, other->entries);
         if (step->outer.lists || step->lookups[i] != step->source)
-            intersect(statistics, set, size_of(set) / work->share, &other->table,
-                      least(1, other->share / work->share));
+            intersect(statistics, &work->table, size_of(members), &other->table);
     }
-    scale(set, node_at(walk->nodes, step->weights)->share);
-    work->lists = step->inner.lists ? size_of(set) : 0;
+    scale(members, node_at(walk->nodes, step->weights)->share);
+    work->lists = step->inner.lists ? size_of(members) : 0;
     work->ys = work->found = 0;
     if (step->inner.lists)
         walk_inner(walk, step, work);
-    work->entries = size_of(set);
+    work->entries = size_of(members);
     if (step->action < FIX)
         work->range = range_of(walk, step->action == PUSH ? &step->inner : &step->outer);
-    if (step->action == FIX)
-        walk->fixed[step->level + 1] = one_of(statistics, *set);
-    return step->action == FIX  ? work->entries
-           : step->action < FIX ? work->entries / (work->entries + 0.1F) /* None ends the level. */
-                                : 1;
+    if (step->action == FIX) {
+        walk->fixed[step->level + 1] = one_of(statistics, *members);
+        return work->entries * (step->level ? clumping : 1);
+    }
+    return step->action < FIX ? work->entries / (work->entries + 0.1F) : 1; /* None ends the level. */
 }
 
 /* Of one root, on teams of this size. `*own_level` gets what its level 0 takes. */

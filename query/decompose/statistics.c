@@ -46,8 +46,10 @@ static void find_closure(struct statistics *statistics, const struct vertex_samp
             surplus[other] += (float)sample->is_closed -
                               statistics->neighbours[end][other] / statistics->sizes[other];
     }
-    for (int band = 0; band < BANDS; band++)
-        statistics->closure[band] = fmaxf(surplus[band], 0) / (wedges[band] + doubt);
+    for (int band = 0; band < BANDS; band++) {
+        float closure = statistics->closure[band] = fmaxf(surplus[band], 0) / (wedges[band] + doubt);
+        statistics->deep_closure[band] = (closure + sqrtf(closure)) / 2;
+    }
 }
 
 void statistics_complete(struct statistics *statistics, const struct vertex_sample *samples)

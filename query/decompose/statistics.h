@@ -23,6 +23,7 @@ struct statistics {
     float neighbours_on_side[2][BANDS][BANDS]; /* Of those, the earlier and the later. */
     /* How much likelier than chance a neighbour in this band is to be another's too. */
     float closure[BANDS];
+    float deep_closure[BANDS]; /* A guess at that, for one that is already a neighbour of two. */
 };
 
 /* A vertex that is drawn by its degree from one stretch of a band, and a wedge beside it. */

@@ -157,14 +157,15 @@ bool decomposer_slice(struct stream *stream, struct call *call, struct decompose
 {
     struct evaluation *evaluation = &decomposer->evaluation;
     struct freeing freeing = {call, decomposer->bench.records};
-    if (evaluation->trial_ms)
-        return trial_step(stream, &decomposer->inner, evaluation, run, call->err);
-    double deadline_ms = now_ms() + call->tuning->slice_ms;
+    if (evaluation_tries_search(evaluation))
+        return race_step(stream, &decomposer->rival, evaluation, run, call->err);
+    double started = now_ms(), deadline_ms = started + call->tuning->slice_ms;
     for (bool is_first = true; !evaluation_is_over(evaluation) && call_continues(call) &&
                                (is_first || now_ms() < deadline_ms);
          is_first = false)
         if (work_on_stage(stream, call, decomposer, tally, deadline_ms))
             evaluation_advance(evaluation, free_node, &freeing);
+    evaluation->own_ms += now_ms() - started;
     run->base.progress = evaluation_progress(evaluation);
     run->base.finished = evaluation_is_over(evaluation);
     for (uint32_t i = 0; i < evaluation->plan->total_count && run->base.finished; i++) {
@@ -177,6 +178,7 @@ bool decomposer_slice(struct stream *stream, struct call *call, struct decompose
 void decomposer_free(struct stream *stream, struct call *call, struct decomposer *decomposer)
 {
     inner_count_close(stream, &decomposer->inner);
+    inner_count_close(stream, &decomposer->rival);
     struct node_record *records = decomposer->bench.records;
     for (uint32_t node = 0; records && node < decomposer->bench.plan->nodes.all.count; node++)
         arrays_free(call, &records[node].arrays);

@@ -12,7 +12,7 @@ struct decomposer {
     struct core_counter *counters;
     struct workers workers;
     uint32_t burst_steps;
-    struct inner_count inner;
+    struct inner_count inner, rival;
     bool is_in_core;
     uint64_t tickets; /* Of the core's tasks, in this round. Workers share it. */
     struct arrays arrays;

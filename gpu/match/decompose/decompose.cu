@@ -10,7 +10,7 @@ static const struct prices PRICES = {
     /* node */ 8000,
     /* flat_entry */ 0.008F,
     /* launch */ 50000,
-    /* step */ {25, 5, 1},
+    /* step */ {25, 6, 1.8F},
     /* teams */ {132, 528, 4224},
     /* near_bytes */ {208 << 10, 52 << 10, 5 << 10},
     /* outer */ 0.02F,
@@ -25,7 +25,7 @@ static const struct prices PRICES = {
     /* search_test */ 0.02F,
     /* tail_test */ 0.005F,
     /* fewest_tail_test */ 0,
-    /* search_level */ 100000,
+    /* search_level */ 80000,
     /* kernel_pair */ 0.0005F,
 };
 
@@ -94,11 +94,14 @@ static void free_node(void *context, uint16_t node)
 }
 
 /* Closing another job's run begins the stream's call afresh, which must not hide a failure. */
-static void close_borrowed(struct gpu_stream *stream, struct decomposer *decomposer)
+static void close_borrowed(struct gpu_stream *stream, struct decomposer *decomposer, bool has_ended)
 {
     bool has_failed = stream->failed;
     struct error *err = stream->err;
-    inner_count_close(&stream->base, &decomposer->inner);
+    if (has_ended) {
+        inner_count_close(&stream->base, &decomposer->inner);
+        inner_count_close(&stream->base, &decomposer->rival);
+    }
     if (decomposer->triangles)
         gpu_triangles.close(&stream->base, decomposer->triangles);
     decomposer->triangles = NULL;
@@ -117,7 +120,7 @@ static bool count_triangles(struct gpu_stream *stream, struct decomposer *decomp
         return false;
     node_make_triangles(stream, &decomposer->bench, number,
                         gpu_triangles_per_edge((struct triangle_run *)run));
-    close_borrowed(stream, decomposer);
+    close_borrowed(stream, decomposer, false);
     return true;
 }
 
@@ -174,14 +177,15 @@ void decomposer_step(struct gpu_stream *stream, struct decomposer *decomposer,
     const double least_fraction_of_slice = 0.25;
     struct evaluation *evaluation = &decomposer->evaluation;
     struct freeing freeing = {stream, decomposer->bench.records};
-    if (evaluation->trial_ms) {
+    if (evaluation_tries_search(evaluation)) {
         struct error *err = stream->err;
-        bool ok = trial_step(&stream->base, &decomposer->inner, evaluation, run, err);
+        bool ok = race_step(&stream->base, &decomposer->rival, evaluation, run, err);
         stream->err = err;
         stream->failed = !ok;
         return;
     }
-    double until = now_ms() + least_fraction_of_slice * (double)stream->tuning->slice_us / 1000;
+    double started = now_ms();
+    double until = started + least_fraction_of_slice * (double)stream->tuning->slice_us / 1000;
     for (bool is_first = true; !evaluation_is_over(evaluation) && !stream->failed &&
                                (is_first || now_ms() < until);
          is_first = false) {
@@ -191,6 +195,7 @@ void decomposer_step(struct gpu_stream *stream, struct decomposer *decomposer,
         if (work_on_stage(stream, decomposer, tally))
             evaluation_advance(evaluation, free_node, &freeing);
     }
+    evaluation->own_ms += now_ms() - started;
     run->base.progress = evaluation_progress(evaluation);
     if (!(run->base.finished = evaluation_is_over(evaluation)))
         return;
@@ -205,7 +210,7 @@ void decomposer_step(struct gpu_stream *stream, struct decomposer *decomposer,
 
 void decomposer_free(struct gpu_stream *stream, struct decomposer *decomposer)
 {
-    close_borrowed(stream, decomposer);
+    close_borrowed(stream, decomposer, true);
     struct node_record *records = decomposer->bench.records;
     for (uint32_t node = 0; records && node < decomposer->bench.plan->nodes.all.count; node++)
         arrays_free(stream, &records[node].arrays);

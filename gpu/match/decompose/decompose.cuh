@@ -13,7 +13,7 @@ struct decomposer {
     struct workbench bench;
     struct core_programs programs;
     struct core_teams teams;
-    struct inner_count inner;
+    struct inner_count inner, rival;
     struct run *triangles;
     bool is_in_core;
     struct arrays arrays;
