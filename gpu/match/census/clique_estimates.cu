@@ -13,7 +13,9 @@ extern "C" {
 /* Costs are in steps, of about one instruction of a warp. */
 enum { CHOICE_STEPS = 40, TAIL_STEPS = 60, TAIL_BAND_STEPS = 25 };
 enum { NARROW_STEPS = 60, GATHER_STEPS = 300, SURVEY_STEPS = 150, SURVEY_WORD_STEPS = 5 };
-enum { PIVOT_PATHS = 2048, MOST_SURVEYS = 8 }; /* The latter between two held vertices. */
+enum { PIVOT_PATHS = 1024 };
+/* A path follows a chain of pivots for two surveys, and in a matrix of few words for some more. */
+enum { FEWEST_SURVEYS = 2, SURVEYED_WORDS = 20 };
 
 struct clique_estimates {
     double walk, pivot;
@@ -69,7 +71,7 @@ static __device__ uint32_t follow_pivots(struct square square, struct clique_siz
                                          struct frame *spare, uint64_t *random, float *steps)
 {
     struct frame head = *frame;
-    uint32_t parts = 0;
+    uint32_t parts = 0, most_surveys = FEWEST_SURVEYS + SURVEYED_WORDS / square.words;
     for (uint32_t surveys = 1;; surveys++) {
         uint32_t count = count_candidates(frame, square.words);
         uint32_t needed = candidates_needed(sizes, head.held, head.pivots);
@@ -86,7 +88,7 @@ static __device__ uint32_t follow_pivots(struct square square, struct clique_siz
         uint32_t apart = count_apart(square, frame, survey.best);
         /* Where the chain is cut short, the rest of it is taken to be like its last link. */
         uint32_t branches =
-            surveys < MOST_SURVEYS || !apart ? apart : larger(apart, survey.others / 2);
+            surveys < most_surveys || !apart ? apart : larger(apart, survey.others / 2);
         auto apart_in = [&](uint32_t word) { return apart_from(square, frame, survey.best, word); };
         bool is_chosen = random_below(random, parts += branches) < branches;
         uint32_t member = is_chosen ? member_at(random_below(random, apart), apart_in) : 0;
@@ -100,7 +102,7 @@ static __device__ uint32_t follow_pivots(struct square square, struct clique_siz
                     ~(dropped & ~0U << (word > member / 32 ? 0 : member % 32));
         }
         __syncwarp(WHOLE_WARP);
-        if (surveys == MOST_SURVEYS)
+        if (surveys == most_surveys)
             return parts;
     }
 }
