@@ -16,6 +16,7 @@
 #include <string.h>
 
 enum { MAX_PARTS = 64, MAX_PROGRAMS = 1 << 13, MOST_MERGED = 6, TASKS_PER_TEAM = 16 };
+enum { MOST_TASK_ROOTS = 32, GROUP_TASK_ROOTS = 64 };
 /* A warp's chunk has up to 32 lists, and fewer only if they still have so many entries. */
 enum { MOST_CHUNK_SHIFT = 5, CHUNK_ENTRIES = 192 };
 
@@ -304,8 +305,10 @@ static struct segment segment_of(const struct cores *cores, const struct sought_
            segment.chunk_shift < MOST_CHUNK_SHIFT)
         segment.chunk_shift++;
     uint32_t roots = segment.end_root - segment.first_root;
-    if (root_cost < task_cost)
-        segment.task_roots = (uint32_t)fmin(task_cost / root_cost, 32);
+    if (size == GROUP_OF_LANES)
+        segment.task_roots = GROUP_TASK_ROOTS;
+    else if (root_cost < task_cost)
+        segment.task_roots = (uint32_t)fmin(task_cost / root_cost, MOST_TASK_ROOTS);
     else
         segment.parts = (uint32_t)fmax(
             fmin(fmin(root_cost / task_cost, part->cost.most_parts[band]), (double)UINT32_MAX / (roots + 1)), 1);

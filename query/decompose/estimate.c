@@ -130,7 +130,7 @@ static void drop_repeats(const struct statistics *statistics, struct model_set *
 struct prices prices_scaled(struct prices prices, uint64_t percent)
 {
     float factor = (float)percent / 100;
-    float *scaled[] = {&prices.outer,       &prices.list,         &prices.inner, &prices.slot,
+    float *scaled[] = {&prices.outer,       &prices.list,         &prices.inner, &prices.slot, &prices.merge,
                        &prices.search_node, &prices.search_test, &prices.tail_test, &prices.fewest_tail_test, &prices.rare_case};
     for (size_t i = 0; i < sizeof scaled / sizeof *scaled; i++)
         *scaled[i] *= factor;
@@ -269,6 +269,29 @@ static float price_walk(const struct walk *walk, const struct prices *prices, in
     return total;
 }
 
+/* Of one root, on a group of lanes. Its lists are merged, or the longer is searched. */
+static float price_in_group(const struct walk *walk, const struct prices *prices)
+{
+    const float steps_in_search = 12;
+    float total = 0;
+    for (int i = 0; i < walk->program->step_count; i++) {
+        const struct core_step *step = &walk->program->steps[i];
+        const struct step_work *work = &walk->steps[i];
+        bool is_kept_at_x = step->action == ADD_TO_END &&
+                            (walk->program->ends[0] == AT_X || walk->program->ends[1] == AT_X);
+        if (step->action != FILL)
+            total += prices->step[GROUP_OF_LANES];
+        if (step->action != FILL && (step->weights || step->outer.weights || is_kept_at_x))
+            total += work->items * (is_kept_at_x ? prices->list : prices->outer);
+        if (!step->inner.lists)
+            continue;
+        float own = work->ys / (work->lists + TINY), sought = walk->steps[step->inner_lookup].most;
+        total += work->lists * (prices->list + prices->merge * least(own + sought,
+                                                                     least(own, sought) * steps_in_search));
+    }
+    return total;
+}
+
 /* Sets the band's part of `cost`, and returns how long all may wait for its last task. */
 static float estimate_band(struct walk *walk, const struct prices *prices, int band,
                            struct program_cost *cost)
@@ -292,15 +315,19 @@ static float estimate_band(struct walk *walk, const struct prices *prices, int b
     float roots = statistics->sizes[band] * label_share(walk->nodes, program->label) *
                   node_at(walk->nodes, program->weights)->share;
     float branches = walk->steps[program->step_count - 1].times, best = INFINITY, best_wait = 0;
-    for (int size = SMALL_TEAM; size >= 0; size--) {
+    for (int size = runs_in_groups(program) ? GROUP_OF_LANES : SMALL_TEAM; size >= 0; size--) {
         if (!prices->step[size])
             continue;
-        float own_level = 0, of_root = price_walk(walk, prices, size, &own_level);
+        float own_level = INFINITY;
+        float of_root = size == GROUP_OF_LANES ? price_in_group(walk, prices)
+                                               : price_walk(walk, prices, size, &own_level);
         float parts = most(least(of_root / own_level / 4, branches / 2), 1);
         /* A task has only one team's part of the engine, but others run beside most of it. */
         float wait = of_root / parts * prices->teams[size] * least(roots, 1) / 4;
-        if (roots * of_root + wait >= best)
+        if (roots * of_root + wait >= best && cost->team_size[band] != GROUP_OF_LANES)
             break;
+        if (roots * of_root + wait >= best)
+            continue;
         best = roots * of_root + wait;
         best_wait = wait;
         cost->team_size[band] = size;

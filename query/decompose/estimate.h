@@ -22,6 +22,7 @@ struct prices {
     float find[ACCESSES], add[ACCESSES];
     float clear[2], slot; /* A byte, near and far; and running through a table. */
     float rare_case;      /* A y that has a weight or a wide value, or is credited. */
+    float merge;              /* A step of one, in a group of lanes. */
     float search_node, search_test, tail_test, fewest_tail_test;
 
     float search_level;

@@ -99,8 +99,18 @@ struct core_program {
     uint8_t ends[2]; /* AT_Y is only ever second, and after AT_X. */
 };
 
-/* The threads that work on one task of a GPU. */
-enum team_size { LARGE_TEAM, MEDIUM_TEAM, SMALL_TEAM, TEAM_SIZES };
+/* The threads that work on one root in a GPU: a block of one of three sizes, or a group of lanes. */
+enum team_size { LARGE_TEAM, MEDIUM_TEAM, SMALL_TEAM, GROUP_OF_LANES, TEAM_SIZES };
+
+/* A group keeps no tables. It can run a program whose tables are only the root's own lists. */
+static inline bool runs_in_groups(const struct core_program *program)
+{
+    for (const struct core_step *step = program->steps; step < program->steps + program->step_count; step++)
+        if (step->action == PUSH || step->action == FIX || !step->outer.lists || step->lookup_count ||
+            (step->action == FILL && step->inner.lists))
+            return false;
+    return true;
+}
 
 /* Tasks that run one program. Each has some roots, or a part of one's work: the vertices of level 1
  * that leave a certain remainder by `parts`. A core's segments go by team size. */

@@ -1,12 +1,13 @@
 #include "gpu/match/decompose/cores.cuh"
 
+#include "gpu/match/decompose/groups.cuh"
 #include "gpu/match/decompose/team_control.cuh"
 #include "gpu/match/decompose/team_work.cuh"
 
 /* The kernel is held to the registers that let a multiprocessor have this many threads. */
 enum { RESIDENT_THREADS = 1024, MOST_SLAB_BYTES = 512 << 20, RECORDS_BYTES = 32 << 10, RESERVED_SHARED_BYTES = 1 << 10 };
 
-static const uint32_t TEAM_THREADS[TEAM_SIZES] = {RESIDENT_THREADS, BLOCK_THREADS, WARP_THREADS};
+static const uint32_t TEAM_THREADS[TEAM_SIZES] = {RESIDENT_THREADS, BLOCK_THREADS, WARP_THREADS, 0};
 
 static __device__ void copy_words(void *to, const void *from, uint32_t bytes)
 {
@@ -162,7 +163,8 @@ static void form_teams(struct gpu_stream *stream, const struct workbench *bench,
     teams->launch.most_steps = most_steps;
     teams->launch.cycles = stream->engine->slice_cycles;
     portion_end_at(&tasks, teams->end_task);
-    share_memory(stream, slab_bytes, spare_bytes, portion_count(tasks), teams);
+    if (teams->threads)
+        share_memory(stream, slab_bytes, spare_bytes, portion_count(tasks), teams);
 }
 
 bool core_slice(struct gpu_stream *stream, const struct workbench *bench,
@@ -178,6 +180,11 @@ bool core_slice(struct gpu_stream *stream, const struct workbench *bench,
         stream_zero(stream, launch->counters, sizeof *launch->counters);
     launch->tasks = *tasks;
     portion_end_at(&launch->tasks, teams->end_task);
+    if (!teams->threads) {
+        groups_slice(stream, *launch, &launch->tasks);
+        tasks->next = launch->tasks.next;
+        return !portion_count(*tasks);
+    }
     launch->task_count = (uint32_t)smaller<uint64_t>(portion_count(launch->tasks), INT32_MAX);
     if (teams->teams >= stream->engine->multiprocessors)
         stream_give_way(stream);

@@ -21,20 +21,11 @@ static __forceinline__ __device__ uint64_t item_at(const struct bound_step *own,
     return is_within(*x, team->outer) ? value : 0;
 }
 
-/* `x` is needed only if it is one of the ends. */
 static __device__ __noinline__ void add_at_ends(const struct core_launch &launch, uint32_t x,
                                                 uint128_t amount)
 {
     const struct core_team *team = own_team();
-    uint32_t first = team->ends[0] == AT_X ? x : team->fixed[team->ends[0]];
-    amount *= team->factor;
-    if (team->ends[1] == NOWHERE) {
-        atomic_add_wide((uint128_t *)launch.result.values + first, amount);
-        return;
-    }
-    uint32_t second = team->ends[1] == AT_X ? x : team->fixed[team->ends[1]];
-    post_add((uint64_t *)launch.result.values + entry_of(launch.result, first, second),
-               (uint64_t)amount);
+    add_to_result(launch.result, team->ends, team->fixed, x, amount * team->factor);
 }
 
 /* False if it has not gone to the step's table. */
@@ -122,7 +113,7 @@ static __forceinline__ __device__ uint128_t work_on_step(const struct core_launc
             atomicAdd(&team->added, added);
     } else if (is_last && team->ends[0] == NOWHERE) {
         return sum * team->factor;
-    } else if (is_summed && (sum = warp_sum_wide(sum)) && warp_lane() == 0) {
+    } else if (is_summed && (sum = lanes_sum_wide(sum, WARP_THREADS)) && warp_lane() == 0) {
         if (is_last)
             add_at_ends(launch, 0, sum);
         else

@@ -47,23 +47,35 @@ static inline __device__ void atomic_add_wide(uint128_t *sum, uint128_t amount)
         atomic_add(words + 1, high);
 }
 
-/* All 32 threads of the warp must call it. */
-static inline __device__ uint128_t warp_sum_wide(uint128_t amount)
+/* As lanes_sum(). */
+static inline __device__ uint128_t lanes_sum_wide(uint128_t amount, uint32_t lanes)
 {
     if (!__ballot_sync(WHOLE_WARP, amount >> 58 != 0))
-        return lanes_sum((uint64_t)amount, WARP_THREADS);
+        return lanes_sum((uint64_t)amount, lanes);
     uint128_t sum = 0;
 #pragma unroll 1
     for (int shift = 0; shift < 128; shift += 32)
-        sum += (uint128_t)lanes_sum<uint64_t>((uint32_t)(amount >> shift), WARP_THREADS) << shift;
+        sum += (uint128_t)lanes_sum<uint64_t>((uint32_t)(amount >> shift), lanes) << shift;
     return sum;
 }
 
 static inline __device__ void warp_add_wide(uint128_t *sum, uint128_t amount)
 {
-    amount = warp_sum_wide(amount);
+    amount = lanes_sum_wide(amount, WARP_THREADS);
     if (warp_lane() == 0)
         atomic_add_wide(sum, amount);
+}
+
+/* Adds to a core's value at a program's ends. `x` is needed only if it is one of them. */
+static inline __device__ void add_to_result(const struct node_view &result, const uint8_t *ends,
+                                            const uint32_t *fixed, uint32_t x, uint128_t amount)
+{
+    uint32_t first = ends[0] == AT_X ? x : fixed[ends[0]];
+    if (ends[1] == NOWHERE)
+        atomic_add_wide((uint128_t *)result.values + first, amount);
+    else
+        post_add((uint64_t *)result.values + entry_of(result, first, ends[1] == AT_X ? x : fixed[ends[1]]),
+                 (uint64_t)amount);
 }
 
 struct node_record {
