@@ -7,6 +7,8 @@
 #include <string.h>
 
 #define NARROW_BOUND 0x1p32
+/* Of a table whose squares are summed as it is made, so that one list's part of them has 64 bits. */
+#define SQUARED_BOUND 0x1p30
 
 struct compiler {
     const struct nodes *nodes;
@@ -25,6 +27,7 @@ struct pending {
     uint16_t joined, after, before;
     weight_ref weight;
     uint8_t tables[TERM_VERTICES], table_count;
+    uint16_t tested; /* Joins without weights that a push has used. The next may use them again. */
 };
 
 static int last_level(uint64_t levels)
@@ -181,7 +184,12 @@ static void push(struct compiler *compiler, const struct pending *child, struct 
     struct core_step step = outer_step(compiler, child);
     uint64_t known = mask_below(step.level + 1);
     reach_on(compiler, &step, child->vertex, parent, step.level);
-    step.inner_lookup = table_of_joins(compiler, parent, parent->joined & known);
+    step.inner_lookup = table_of_joins(compiler, parent, (parent->joined | parent->tested) & known);
+    for (uint64_t used = parent->joined & known; used;) {
+        int level = mask_take(&used);
+        if (!compiler->term->edge_weights[compiler->method->fixed[level]][parent->vertex])
+            parent->tested |= mask_of(level);
+    }
     parent->joined &= ~known;
     parent->tables[parent->table_count++] = emit(compiler, step, PUSH);
 }
@@ -260,6 +268,20 @@ static int place_ends(struct compiler *compiler)
     compiler->has_failed |=
         inner != NO_SUCH_VERTEX && (!has_x || (roles[inner] | roles[method->last]) & IS_MERGED);
     return inner;
+}
+
+/* Whether all that the last step does is to square the entries that the one before it has pushed. */
+static bool only_squares(const struct compiler *compiler, const struct core_step *last)
+{
+    const struct core_program *program = compiler->program;
+    if (compiler->has_failed || last->outer.lists || last->source != program->step_count - 1)
+        return false;
+    const struct core_step *made = &program->steps[last->source];
+    return made->action == PUSH && made->level == last->level && last->lookup_count == 1 &&
+           last->lookups[0] == last->source && !last->inner.lists && !last->weights &&
+           last->outer.after == made->inner.after && last->outer.before == made->inner.before &&
+           program->ends[0] != AT_X && program->ends[1] != AT_X &&
+           compiler->bounds[last->source] < SQUARED_BOUND;
 }
 
 /* Within a level the steps keep their order, but the one that fixes the next vertex comes last. */
@@ -341,7 +363,10 @@ bool compile_core(const struct nodes *nodes, const struct compiled_core *core,
         return false;
     struct core_step last = sum_of_tree(&compiler, method->last, inner);
     last.level = method->levels - 1;
-    emit(&compiler, last, ADD_TO_END);
+    if (only_squares(&compiler, &last))
+        program->steps[last.source].squares = true;
+    else
+        emit(&compiler, last, ADD_TO_END);
     if (!compiler.has_failed)
         sort_by_level(program, method->levels);
     return !compiler.has_failed;

@@ -23,7 +23,7 @@ enum { MOST_CHUNK_SHIFT = 5, CHUNK_ENTRIES = 192 };
 /* In the clique kernels, a further vertex costs about a pass over a row for so many of its bits. */
 enum { ROWS_AT_ONCE = 64 };
 
-static const double EFFORT_PER_STEP = 80, KERNEL_EFFORT = 10000, EFFORT_SHARE = 0.2;
+static const double EFFORT_PER_STEP = 80, KERNEL_EFFORT = 10000, EFFORT_SHARE = 0.1;
 
 struct known_core {
     struct term term;

@@ -84,8 +84,16 @@ struct core_step {
     int8_t inner_order; /* Negative if y must be below x, positive if above. */
     uint8_t level, action, width;
     uint8_t tables_left; /* That this and the later steps make. */
-    uint8_t is_source, unused;
+    uint8_t is_source;
+    /* It is a push that ends the program, which finds the sum of the squares of its table's entries.
+     * Each addition raises that by an amount that follows from the entry before it. */
+    uint8_t squares;
 };
+
+PORTABLE_FUNCTION bool is_last_step(const struct core_step *step)
+{
+    return step->action == ADD_TO_END || step->squares;
+}
 
 /* Where a core's value is kept: at a level's vertex, or at one of the last step's. */
 enum { AT_X = TERM_VERTICES, AT_Y, NOWHERE };

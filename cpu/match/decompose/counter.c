@@ -38,7 +38,8 @@ static const uint64_t *weights_beside(const struct workbench *bench, const struc
     return weights ? weights + (list.ids - bench->records[reach->lists].lists.targets) : NULL;
 }
 
-/* Returns the sum of the values of x's y, or 0 if they have gone elsewhere. */
+/* Returns the sum of the values of x's y, or 0 if they have gone elsewhere. If the step squares, it is
+ * what they have added to the squares, over `value`. */
 static uint64_t visit_inner(struct burst *burst, const struct core_step *step, struct bounds bounds,
                             uint32_t x, uint64_t value)
 {
@@ -58,10 +59,13 @@ static uint64_t visit_inner(struct burst *burst, const struct core_step *step, s
     uint64_t sum = 0;
     if (step->action == PUSH) {
         struct dense_table table = counter->tables[counter->step];
-        for (uint32_t i = 0; i < list.length; i++)
-            table_add(&table, list.ids[i],
-                      value * (weights ? weights[i] : 1) * (sought ? sought[list.ids[i]] : 1));
+        for (uint32_t i = 0; i < list.length; i++) {
+            uint64_t found = (weights ? weights[i] : 1) * (sought ? sought[list.ids[i]] : 1);
+            sum += found * (2 * table.values[list.ids[i]] + value * found);
+            table_add(&table, list.ids[i], value * found);
+        }
         counter->tables[counter->step].count = table.count;
+        sum = step->squares ? sum : 0;
     } else if (credits) {
         uint64_t *result = (uint64_t *)burst->result + (list.ids - lists->targets);
         value *= (uint64_t)counter->factors[step->level];
@@ -101,7 +105,7 @@ static void deliver(struct burst *burst, const struct core_step *step, uint32_t 
     const uint8_t *ends = counter->program->ends;
     if (step->action == FIX && step->level == 0 && x % counter->task.parts != counter->task.part)
         return;
-    if (step->action <= FIX)
+    if (step->action <= FIX && !step->squares)
         table_add(&counter->tables[counter->step], x, (uint64_t)value);
     else if (step->action == ADD_TO_END && (ends[0] == AT_X || ends[1] == AT_X))
         add_at_ends(burst, x, value * counter->factors[step->level]);
@@ -168,10 +172,10 @@ static void close_step(struct burst *burst, const struct core_step *step)
     struct core_counter *counter = burst->counter;
     uint32_t level = step->level;
     bool goes_on = step->action == MULTIPLY ? counter->sum != 0
-                                            : step->action < FIX && counter->tables[counter->step].count;
+                                            : step->action < FIX && !step->squares && counter->tables[counter->step].count;
     if (step->action == MULTIPLY)
         counter->factors[level] *= counter->sum;
-    else if (step->action == ADD_TO_END && counter->sum)
+    else if (is_last_step(step) && counter->sum)
         add_at_ends(burst, 0, counter->sum * counter->factors[level]);
     else if (step->action == FIX)
         counter->cursors[++level] = 0;

@@ -67,8 +67,8 @@ static __forceinline__ __device__ enum inner_loop inner_loop_of(const struct bou
     return direct == sought ? SUM_DIRECT : !sought || sought->layout == BITS ? PUSH_DIRECT : ONE_BY_ONE;
 }
 
-/* Returns the sum of the values of the sector's y, or for a push whether it has added any. `brought` is
- * the value of their x. */
+/* Returns the sum of the values of the sector's y, whose x has `brought`. For a push it is whether
+ * it has added any, or what that has added to the squares, over `brought`. */
 static __forceinline__ __device__ uint64_t visit_sector(const struct core_launch &launch,
                                                         const struct bound_step *own,
                                                         const struct team_table *sought,
@@ -113,10 +113,12 @@ static __forceinline__ __device__ uint64_t visit_sector(const struct core_launch
         uint32_t *near = dynamic_shared<uint32_t>() + own->table.near / sizeof(uint32_t);
         uint32_t *far = (uint32_t *)own->table.memory, amount = (uint32_t)brought;
         if (own->table.near)
-            for_each_wanted(sector, [&](int, uint32_t slot) { atomicAdd(&near[slot], amount); });
+            for_each_wanted(sector, [&](int, uint32_t slot) { sum += atomicAdd(&near[slot], amount); });
+        else if (own->step.squares)
+            for_each_wanted(sector, [&](int, uint32_t slot) { sum += atomicAdd(&far[slot], amount); });
         else
             for_each_wanted(sector, [&](int, uint32_t slot) { post_add(&far[slot], amount); });
-        return sector.wanted != 0;
+        return own->step.squares ? 2 * sum + (uint64_t)amount * __popc(sector.wanted) : sector.wanted != 0;
     }
     const uint64_t *weights = (const uint64_t *)own->inner.values;
 #pragma unroll 1
@@ -128,11 +130,13 @@ static __forceinline__ __device__ uint64_t visit_sector(const struct core_launch
             found *= __ldg(weights + entry + i);
         if (!found)
             continue;
-        if (own->step.action == PUSH)
-            table_add(own->table, y, brought * found);
-        else if (credits)
+        if (own->step.action == PUSH) {
+            uint64_t before = table_add(own->table, y, brought * found, own->step.squares);
+            found = own->step.squares ? found * (2 * before + brought * found) : 1;
+        } else if (credits) {
             post_add((uint64_t *)launch.result.values + entry + i, brought * found);
-        sum = own->step.action == PUSH ? 1 : sum + found;
+        }
+        sum += found;
     }
     return sum;
 }

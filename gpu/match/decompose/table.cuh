@@ -63,14 +63,14 @@ static __forceinline__ __device__ uint64_t table_find(const struct team_table &t
     return slot_value(table, slot);
 }
 
-/* Likewise, and not for LISTED. */
-static __forceinline__ __device__ void table_add(const struct team_table &table, uint32_t vertex,
-                                                 uint64_t value)
+/* Likewise, and not for LISTED. If it is NARROW and `fetches`, returns the entry as it was. */
+static __forceinline__ __device__ uint32_t table_add(const struct team_table &table, uint32_t vertex,
+                                                     uint64_t value, bool fetches)
 {
     uint32_t slot = vertex - table.range.low, *words = (uint32_t *)table.memory;
     if (table.layout == BITS) {
         atomicOr(&words[slot / 32], 1U << slot % 32);
-        return;
+        return 0;
     }
     if (table.layout == HASHED) {
         uint32_t *keys = table_keys(table), held;
@@ -79,9 +79,9 @@ static __forceinline__ __device__ void table_add(const struct team_table &table,
              (held = atomicCAS(&keys[slot], 0U, vertex + 1)) && held != vertex + 1;)
             slot = slot + 1 < table.slots ? slot + 1 : 0;
     }
-    if (table.width == NARROW && table.near) {
-        atomicAdd(dynamic_shared<uint32_t>() + table.near / sizeof *words + slot, (uint32_t)value);
-    } else if (table.width == NARROW) {
+    if (table.width == NARROW && (table.near || fetches))
+        return atomicAdd(&words[slot], (uint32_t)value);
+    if (table.width == NARROW) {
         post_add(&words[slot], (uint32_t)value);
     } else if (table.width == WIDE && !table.near) {
         post_add((uint64_t *)words + slot, value);
@@ -91,4 +91,5 @@ static __forceinline__ __device__ void table_add(const struct team_table &table,
         if (high)
             atomicAdd(halves + 1, high);
     }
+    return 0;
 }

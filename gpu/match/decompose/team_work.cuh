@@ -34,7 +34,7 @@ static __forceinline__ __device__ bool store(const struct bound_step *own, uint3
     struct core_team *team = own_team();
     const struct team_table &made = own->table;
     if (own->step.action == FILL) {
-        table_add(made, x, value);
+        table_add(made, x, value, false);
         return true;
     }
     if (own->step.level == 0 && team->task.parts > 1 && x % team->task.parts != team->task.part)
@@ -70,7 +70,7 @@ static __forceinline__ __device__ uint128_t work_on_step(const struct core_launc
     struct core_team *team = own_team();
     const struct bound_step *own = step_at(team->step_number);
     const struct core_step &step = own->step;
-    bool is_last = step.action == ADD_TO_END, credits = is_last && team->ends[1] == AT_Y;
+    bool is_last = is_last_step(&step), credits = is_last && team->ends[1] == AT_Y;
     bool is_summed =
         step.action == MULTIPLY || (is_last && team->ends[0] != AT_X && team->ends[1] != AT_X);
     uint128_t sum = 0;
@@ -107,7 +107,7 @@ static __forceinline__ __device__ uint128_t work_on_step(const struct core_launc
 
     if (!turn)
         return 0;
-    if (step.action < FIX) {
+    if (step.action < FIX && !is_last) {
         added = __reduce_add_sync(WHOLE_WARP, added);
         if (warp_lane() == 0)
             atomicAdd(&team->added, added);
