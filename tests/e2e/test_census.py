@@ -166,7 +166,7 @@ def test_rows_are_paged_and_written(connection: Client, params: dict[str, Any]) 
 
 
 def test_a_total_may_pass_63_bits_but_not_an_orbit(start_daemon: Start) -> None:
-    client, leaves = start_daemon("plain-cpu").connect(), 125_000
+    client, leaves = start_daemon("plain-cpu", ranks=0).connect(), 125_000
     client.load("g", "".join(f"0 {leaf + 1}\n" for leaf in range(leaves)))
     rows = client.call("census", graph="g", size=5)["rows"]
     found = {row["graphlet"]: row["subgraphs"] for row in rows if row["subgraphs"]}
@@ -175,21 +175,19 @@ def test_a_total_may_pass_63_bits_but_not_an_orbit(start_daemon: Start) -> None:
     assert refusal.kind == "too_large" and "2^63" in refusal.message
 
 
-@pytest.mark.parametrize(
-    ("params", "words"),
-    [
+def test_mistakes_are_named(connection: Client) -> None:
+    connection.call("graph.load", graph="g", edges=clique(4))
+    mistakes: list[tuple[dict[str, Any], str]] = [
         ({"size": 2}, "'size'"),
         ({"size": 6}, "'size'"),
         ({"per": "edge"}, "'per'"),
         ({"directed": True, "size": 4}, "leave out 'size'"),
         ({"directed": True, "per": "vertex"}, "leave out 'per'"),
         ({"directed": True}, "is undirected"),
-    ],
-)
-def test_mistakes_are_named(connection: Client, params: dict[str, Any], words: str) -> None:
-    connection.call("graph.load", graph="g", edges=clique(4))
-    refusal = connection.refusal("census", graph="g", **params)
-    assert refusal.kind == "invalid_params" and words in refusal.message
+    ]
+    for params, words in mistakes:
+        refusal = connection.refusal("census", graph="g", **params)
+        assert refusal.kind == "invalid_params" and words in refusal.message
 
 
 def test_memory_is_within_the_estimate_or_it_is_refused(start_daemon: Start, engine: str) -> None:
@@ -208,15 +206,16 @@ def test_memory_is_within_the_estimate_or_it_is_refused(start_daemon: Start, eng
 
 
 def test_it_waits_for_the_memory_that_other_jobs_hold(start_daemon: Start) -> None:
-    client = start_daemon("cpu", "--memory", "16M").connect()
+    client = start_daemon("cpu", "--memory", "16M", ranks=0).connect()
     client.call("graph.load", graph="dense", edges=clique(60))
     client.load("g", "".join(f"{v} {v + 1}\n{v} {v + 2}\n" for v in range(8000)))
     alone = client.call("census", graph="g", size=5)["rows"]
-    endless = {"graph": "dense", "pattern": "cycle13", "per": "vertex"}
-    jobs = [send_async(client, "match", **endless) for _ in range(12)]
-    wait_until(lambda: client.call("job.status", job=jobs[-1])["progress"]["done"])
+    jobs = []
+    while stat(client, "memory", "used") < 9_000_000:
+        jobs.append(send_async(client, "match", graph="dense", pattern="cycle13", per="vertex"))
+        wait_until(lambda: client.call("job.status", job=jobs[-1])["progress"]["done"])
     census = send_async(client, "census", graph="g", size=5)
-    wait_until(lambda: client.call("job.status", job=census)["state"] != "running")
+    assert client.refusal("job.wait", job=census, timeout_ms=200).kind == "timeout"
     for job in jobs:
         client.call("job.cancel", job=job)
     assert client.call("job.wait", job=census)["result"]["rows"] == alone

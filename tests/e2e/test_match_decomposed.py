@@ -149,21 +149,19 @@ def test_what_matches_nothing_has_columns_but_no_rows(connection: Client) -> Non
         assert written.split() == [b"vertex,subgraphs,a,b"]
 
 
-@pytest.mark.parametrize(
-    ("params", "words"),
-    [
+def test_mistakes_are_named(connection: Client) -> None:
+    load_paws(connection)
+    mistakes: list[tuple[Json, str]] = [
         ({"per": "vertex", "limit": 3}, "use 'top'"),
         ({"top": 3}, "per=vertex"),
         ({"offset": 3, "limit": 3}, "per=vertex"),
         ({"per": "edge"}, "vertex"),
         ({"per": "vertex", "pattern": "a-subgraphs"}, "'subgraphs' of their own"),
-        ({"per": "vertex", "pattern": "vertex-b"}, "'vertex' of their own"),
-    ],
-)
-def test_mistakes_are_named(connection: Client, params: Json, words: str) -> None:
-    load_paws(connection)
-    refusal = connection.refusal("match", **{"graph": "g", "pattern": "paw"} | params)
-    assert refusal.kind == "invalid_params" and words in refusal.message
+        ({"per": "vertex", "pattern": "'vertex'-b"}, "'vertex' of their own"),
+    ]
+    for params, words in mistakes:
+        refusal = connection.refusal("match", **{"graph": "g", "pattern": "paw"} | params)
+        assert refusal.kind == "invalid_params" and words in refusal.message
 
 
 def test_counts_past_64_bits(client: Client) -> None:
@@ -224,8 +222,8 @@ def load_dense(client: Client, engine: str) -> None:
 
 def test_explain_shows_the_choice_and_does_not_count(client: Client, engine: str) -> None:
     load_dense(client, engine)
-    for more in {}, {"per": "vertex"}:
-        result = client.call("match", **ENDLESS, **more, explain=True)
+    for more in ENDLESS, {"graph": "g", "pattern": "cycle4", "per": "vertex"}:
+        result = client.call("match", **more, explain=True)
         assert result["strategy"] == "decomposition" and not result.keys() & {"subgraphs", "rows"}
         assert result["plan"]["terms"] > 1 and result["plan"]["cores"]
     ask = {"graph": "g", "pattern": "path6", "explain": True}
