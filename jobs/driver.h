@@ -31,7 +31,7 @@ struct job_context {
     bool resolves;
     bool plans_quickly; /* In microseconds, so plan() may run on the loop, with no stream. */
     bool skips_engine;
-    uint64_t *spare_bytes; /* In the query: is told how much it may take only to go faster. */
+    uint64_t *spare_bytes;     /* In the query: is told how much it may take only to go faster. */
     uint64_t most_spare_bytes; /* 0 for the usual limit. */
     bool needs_spare_bytes;    /* With few it may fail, so it would rather wait for other jobs. */
     /* Has the method's columns, and holds `rows`. The engine's rows() fills those, and the run

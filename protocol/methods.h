@@ -104,8 +104,8 @@ struct method {
     const struct param *params; /* Its own; may be NULL. Use method_param_at() to see them all. */
     const struct members *result[RESULT_LISTS]; /* Its own members. Unused lists are NULL. */
     const struct result_table *tables;          /* May be NULL. */
-    bool is_job;         /* Also takes timeout_ms, priority, progress, async, estimate. */
-    bool has_table;      /* Also takes top and offset. */
+    bool is_job;    /* Also takes timeout_ms, priority, progress, async, estimate. */
+    bool has_table; /* Also takes top and offset. */
     /* If set, and the request lacks this parameter, its rows are a listing and not a table. */
     const char *lists_unless;
     bool has_output;     /* Also takes output and output_format. */

@@ -29,10 +29,10 @@ struct job_args {
 struct run {
     const struct job_impl *impl;
     bool finished;
-    double progress;      /* From 0 to 1, and a guess. If split, of the last piece taken. */
-    uint64_t total_rows;  /* Of its table, if rows() gives that. */
+    double progress;         /* From 0 to 1, and a guess. If split, of the last piece taken. */
+    uint64_t total_rows;     /* Of its table, if rows() gives that. */
     bool has_unsettled_rows; /* Until settle(), total_rows is only a bound. */
-    uint64_t fingerprint; /* If distributed. Runs can work together only if they agree on it. */
+    uint64_t fingerprint;    /* If distributed. Runs can work together only if they agree on it. */
 
     /* For layers that stand between the caller and the engine. */
     struct run *inner; /* If this one only stands for another, which has the results. */

@@ -98,9 +98,8 @@ static enum status plan_outputs(struct call *call)
     enum status status = output_open(&call->result, NULL);
     /* An async job's rows are kept for whoever asks later. */
     if (status == STATUS_DONE && has_table && request->method->has_table &&
-        !method_lists(request->method, request->params) &&
-        is_for_people(call, stdout) && call->row_limit == SCREEN_ROWS &&
-        !param_flag(request->params, "async"))
+        !method_lists(request->method, request->params) && is_for_people(call, stdout) &&
+        call->row_limit == SCREEN_ROWS && !param_flag(request->params, "async"))
         return request_set(request, "top", json_integer(SCREEN_ROWS));
     return status;
 }

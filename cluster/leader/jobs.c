@@ -170,7 +170,8 @@ static void close_job(struct stream *stream, struct run *run)
     free(job);
 }
 
-static const struct job_impl led_impl = {.step = step, .rows = fill_rows, .close = close_job, .settle = settle};
+static const struct job_impl led_impl = {
+    .step = step, .rows = fill_rows, .close = close_job, .settle = settle};
 
 /* Where the ranks do not agree, rank 0 runs the query as it was asked. Returns its run. */
 static struct run *start(struct led_job *job, struct stream *stream, const struct job_args *args,

@@ -85,7 +85,8 @@ static double with_sign_of_life(double done, uint64_t slices)
     return done + (1 - done) * fraction * (double)slices / ((double)slices + slices_for_half);
 }
 
-static bool run_slice(struct stream *stream, struct call *call, struct cpu_match *match, struct chunk *rows)
+static bool run_slice(struct stream *stream, struct call *call, struct cpu_match *match,
+                      struct chunk *rows)
 {
     if (match->census)
         return census_slice(call, match->census, &match->base);

@@ -120,7 +120,8 @@ struct filling {
     const struct chunk *rows;
 };
 
-/* The sort rises, so a key is a shortfall from the most. It is stable, so ties keep their places. */
+/* The sort rises, so a key is a shortfall from the most. It is stable, so ties keep their places.
+ */
 static void key_by_shortfall(void *context, struct team_range places)
 {
     const struct filling *filling = context;

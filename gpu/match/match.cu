@@ -116,10 +116,10 @@ static void begin(struct gpu_stream *stream, struct match_state *match, const st
     if ((match->only_plans = query->only_plans)) {
         match->base.base.finished = true;
     } else if (!stream->failed && query->is_distributed) {
-        match->base.base.fingerprint =
-            match->is_census            ? census_fingerprint(stream, &match->census)
-            : match->base.decomposition ? decomposer_fingerprint(stream, &match->decomposer)
-                                        : search_fingerprint(stream, &match->search);
+        match->base.base.fingerprint = match->is_census ? census_fingerprint(stream, &match->census)
+                                       : match->base.decomposition
+                                           ? decomposer_fingerprint(stream, &match->decomposer)
+                                           : search_fingerprint(stream, &match->search);
         match->base.base.finished = true;
     } else if (!stream->failed) {
         struct job_piece whole = {0, 1};

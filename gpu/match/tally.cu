@@ -54,8 +54,8 @@ static __global__ void add_rows(const __grid_constant__ struct tally_query query
     }
 }
 
-void tally_add_rows(struct gpu_stream *stream, const struct vertex_tally *tally, const uint32_t *columns,
-                    uint64_t count)
+void tally_add_rows(struct gpu_stream *stream, const struct vertex_tally *tally,
+                    const uint32_t *columns, uint64_t count)
 {
     launch_each(stream, add_rows, count, tally->query->tally, tally->query->plan->vertices, columns,
                 count, tally->vertices, tally->cells);
@@ -94,7 +94,8 @@ void tally_settle(struct gpu_stream *stream, struct vertex_tally *tally, struct 
         stream_fail(stream);
 }
 
-/* The sort rises, so a key is a shortfall from the most. It is stable, so ties keep their places. */
+/* The sort rises, so a key is a shortfall from the most. It is stable, so ties keep their places.
+ */
 static __global__ void make_keys(const uint64_t *cells, uint32_t vertices, uint32_t columns,
                                  struct id_places ids, uint64_t most, uint64_t *keys,
                                  uint32_t *order)
@@ -121,7 +122,8 @@ static __global__ void gather_column(const uint64_t *column, const uint32_t *ord
         gathered[thread_index()] = column[order[thread_index()]];
 }
 
-void tally_fill_rows(struct gpu_stream *stream, const struct vertex_tally *tally, struct chunk *rows)
+void tally_fill_rows(struct gpu_stream *stream, const struct vertex_tally *tally,
+                     struct chunk *rows)
 {
     const struct tally_query *query = &tally->query->tally;
     bool sorts = query->rows == ROWS_OF_MATCHES;

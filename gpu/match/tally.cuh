@@ -33,9 +33,10 @@ void tally_begin(struct gpu_stream *stream, struct vertex_tally *tally, struct g
 void tally_set_column(struct gpu_stream *stream, const struct vertex_tally *tally, uint32_t column,
                       const uint128_t *values, uint64_t divisor, const uint32_t *vertex_at);
 /* Adds a listing's rows, which come as one column after another, each of `count`. */
-void tally_add_rows(struct gpu_stream *stream, const struct vertex_tally *tally, const uint32_t *columns,
-                    uint64_t count);
+void tally_add_rows(struct gpu_stream *stream, const struct vertex_tally *tally,
+                    const uint32_t *columns, uint64_t count);
 
 void tally_merge(struct gpu_stream *stream, const struct vertex_tally *tally);
 void tally_settle(struct gpu_stream *stream, struct vertex_tally *tally, struct match_run *run);
-void tally_fill_rows(struct gpu_stream *stream, const struct vertex_tally *tally, struct chunk *rows);
+void tally_fill_rows(struct gpu_stream *stream, const struct vertex_tally *tally,
+                     struct chunk *rows);

@@ -106,11 +106,12 @@ static bool plan(struct job_context *context, struct stream *stream)
     (void)stream;
     struct taking *taking = context->state;
     struct match_query *query = &taking->query;
-    query->counted_count = taking->is_of_triads    ? TRIADS
-                           : taking->is_per_vertex ? query->tally.columns
+    query->counted_count = taking->is_of_triads ? TRIADS
+                           : taking->is_per_vertex
+                               ? query->tally.columns
                                : (uint32_t)(graphlets_up_to(taking->size) - taking->first_graphlet);
-    query->counted = taking->counted =
-        counted_alloc(context->budget, query->counted_count * sizeof *taking->counted, context->err);
+    query->counted = taking->counted = counted_alloc(
+        context->budget, query->counted_count * sizeof *taking->counted, context->err);
     query->plan = &taking->plan;
     query->decomposing = OR_FAIL;
     query->wanted_rows = UINT64_MAX;
@@ -149,7 +150,8 @@ static bool conclude(struct job_context *context, const void *own)
         snprintf(name, sizeof name, "G%u", (uint32_t)taking->first_graphlet + row);
         small_table_add_text(context, taking->is_of_triads ? triads[row].name : name);
         if (!taking->is_of_triads)
-            small_table_add_text(context, graphlets[(uint32_t)taking->first_graphlet + row].pattern);
+            small_table_add_text(context,
+                                 graphlets[(uint32_t)taking->first_graphlet + row].pattern);
         small_table_add_count(context, &subgraphs);
     }
     return true;

@@ -36,8 +36,9 @@ static void ship(void *to, const struct graph *graph, struct shipper *shipper)
     labels->sizes = shipper->ship(shipper, labels->sizes, labels->count * sizeof(uint32_t));
     copied->query.listed =
         shipper->ship(shipper, copied->query.listed, copied->query.listed_count * sizeof(uint32_t));
-    copied->query.counted = shipper->ship(shipper, copied->query.counted,
-                                          copied->query.counted_count * sizeof *copied->query.counted);
+    copied->query.counted =
+        shipper->ship(shipper, copied->query.counted,
+                      copied->query.counted_count * sizeof *copied->query.counted);
     if (shipper->partition.rank == 0) /* Its run may be under way, on the originals. */
         return;
     copied->query.tally.places = (struct id_places){0};

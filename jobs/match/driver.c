@@ -93,8 +93,8 @@ static bool choose_plan(struct job_context *context, struct matching *matching)
     if (!plan_match(&matching->plan, &request, context->control, context->err))
         return false;
     args->listed_width = matching->lists ? (uint32_t)matching->plan.vertices : 0;
-    args->may_be_short = is_pinned(&matching->plan.search) || args->wanted_rows != UINT64_MAX ||
-                         matching->explains;
+    args->may_be_short =
+        is_pinned(&matching->plan.search) || args->wanted_rows != UINT64_MAX || matching->explains;
 
     struct match_query *query = &matching->query;
     if (matching->tallies) {
@@ -143,9 +143,10 @@ static bool prepare_tally(struct job_context *context, struct matching *matching
 static bool explain(struct job_context *context, const struct decomposition *decomposition)
 {
     const struct matching *matching = context->state;
-    context->explanation = decomposition ? explain_decomposition(&matching->plan, decomposition)
-                                         : explain_plan(&matching->plan, &matching->question.pattern,
-                                                        context->graph.annotations->ids);
+    context->explanation = decomposition
+                               ? explain_decomposition(&matching->plan, decomposition)
+                               : explain_plan(&matching->plan, &matching->question.pattern,
+                                              context->graph.annotations->ids);
     return context->explanation || error_no_host_memory(context->err);
 }
 
@@ -222,16 +223,17 @@ static json_t *describe(const struct job_context *context)
     const struct question *question = &matching->question;
     const char *strategy = question_matches_nothing(question) ? "none"
                            : matching->plan.formula           ? "formula"
-                           : matching->has_decomposed ? "decomposition" : "search";
+                           : matching->has_decomposed         ? "decomposition"
+                                                              : "search";
     bool has_listed = context->writes && matching->lists;
     bool has_output = has_listed && param_value(context->params, "output");
     json_t *result = totals(context, matching);
-    json_t *rest = json_pack("{sb ss so* so* so* so*}", "induced", question->pattern.shape.induced,
-                             "strategy", strategy, "complete",
-                             has_listed ? json_boolean(!context->is_cut_short) : NULL,
-                             "rows_written", has_output ? reply_count(context->listed_rows) : NULL,
-                             "pattern", json_deep_copy(matching->described_pattern), "warnings",
-                             json_deep_copy(question->warnings));
+    json_t *rest =
+        json_pack("{sb ss so* so* so* so*}", "induced", question->pattern.shape.induced, "strategy",
+                  strategy, "complete", has_listed ? json_boolean(!context->is_cut_short) : NULL,
+                  "rows_written", has_output ? reply_count(context->listed_rows) : NULL, "pattern",
+                  json_deep_copy(matching->described_pattern), "warnings",
+                  json_deep_copy(question->warnings));
     if (json_object_update_new(result, rest) == 0)
         return result;
     json_decref(result);

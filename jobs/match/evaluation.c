@@ -46,7 +46,8 @@ bool evaluation_has_room(const struct graph *graph, const struct match_query *qu
     return evaluation_bytes(graph, query) > LEAST_SPARE_BYTES;
 }
 
-/* A slow search of a large pattern is planned again, and may then take a small part of its guess. */
+/* A slow search of a large pattern is planned again, and may then take a small part of its guess.
+ */
 static double most_error_of_search(const struct match_query *query)
 {
     return query->plan->vertices >= FEWEST_VERTICES_TO_MISJUDGE ? 200 : 4;
@@ -170,8 +171,8 @@ static void release_if_done(void *context, uint16_t node)
         releasing->release(releasing->context, node);
 }
 
-void evaluation_advance(struct evaluation *evaluation, void (*release)(void *context, uint16_t node),
-                        void *context)
+void evaluation_advance(struct evaluation *evaluation,
+                        void (*release)(void *context, uint16_t node), void *context)
 {
     const struct decomposition *plan = evaluation->plan;
     do {

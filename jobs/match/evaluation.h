@@ -13,7 +13,7 @@ struct evaluation {
     struct graph *graph;
     const struct match_query *query;
     struct statistics statistics;
-    double search_cost; /* In nanoseconds, if evaluation_weighs_search(). */
+    double search_cost;         /* In nanoseconds, if evaluation_weighs_search(). */
     struct decomposition *plan; /* NULL if the job follows its match_plan. */
     uint64_t spare_bytes;       /* What the engine may take beyond plan->bytes. */
     /* For a search that may race it; 0 once none can. And the time that each has had. */
@@ -27,7 +27,7 @@ struct evaluation {
     /* The piece has no goal before this stage, and these tasks of it. */
     uint32_t first;
     struct portion first_tasks;
-    bool *is_needed;      /* By stage. */
+    bool *is_needed; /* By stage. */
 };
 
 /* Bounds what a decomposition takes of the engine's memory, beyond the indexes and any tally. */
@@ -41,8 +41,8 @@ static inline bool evaluation_weighs_search(const struct match_query *query)
     return query->decomposing == IF_QUICKER || query->only_plans;
 }
 
-/* `evaluation` starts zeroed but for its first four members, and must then stay where it is. Whatever
- * happens, evaluation_free() must follow. It has no work until it takes a piece. */
+/* `evaluation` starts zeroed but for its first four members, and must then stay where it is.
+ * Whatever happens, evaluation_free() must follow. It has no work until it takes a piece. */
 bool evaluation_plan(struct evaluation *evaluation, const struct prices *prices,
                      const struct kernels *kernels, struct control *control, struct error *err);
 void evaluation_free(struct evaluation *evaluation);
@@ -63,8 +63,8 @@ static inline const struct stage_of_plan *evaluation_stage(const struct evaluati
 
 /* Goes on from a stage that is done. release() gets each node that no later one reads, perhaps
  * twice, or without its having been made. */
-void evaluation_advance(struct evaluation *evaluation, void (*release)(void *context, uint16_t node),
-                        void *context);
+void evaluation_advance(struct evaluation *evaluation,
+                        void (*release)(void *context, uint16_t node), void *context);
 double evaluation_progress(const struct evaluation *evaluation);
 
 void evaluation_take(struct evaluation *evaluation, const struct job_piece *piece);

@@ -144,10 +144,9 @@ json_t *explain_decomposition(const struct match_plan *plan,
          stage < decomposition->stages + decomposition->stage_count; stage++)
         if (decomposition_node(decomposition, stage->node)->kind == NODE_CORE)
             json_array_append_new(cores, describe_core(decomposition, stage));
-    return json_pack("{ss si si so so* so* so}", "method", "a signed sum of homomorphism counts",
-                     "terms", (int)decomposition->term_count, "nodes",
-                     (int)decomposition->stage_count - 1, "cores", cores, "estimated_ms",
-                     milliseconds(decomposition->cost), "search_estimated_ms",
-                     milliseconds(decomposition->search_cost), "symmetries",
-                     reply_wide_count(&symmetries));
+    return json_pack(
+        "{ss si si so so* so* so}", "method", "a signed sum of homomorphism counts", "terms",
+        (int)decomposition->term_count, "nodes", (int)decomposition->stage_count - 1, "cores",
+        cores, "estimated_ms", milliseconds(decomposition->cost), "search_estimated_ms",
+        milliseconds(decomposition->search_cost), "symmetries", reply_wide_count(&symmetries));
 }

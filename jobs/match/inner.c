@@ -55,7 +55,8 @@ static bool open_count(struct stream *stream, struct inner_count *count, struct 
     const struct job_impl *impl = impl_of(stream->engine);
     struct job_args args = {JOB_match, graph, &count->query};
     uint64_t *spare = &count->query.spare_bytes;
-    for (*spare = smaller(room, MOST_SPARE_BYTES); *spare && impl->bytes(stream->engine, &args) > room;)
+    for (*spare = smaller(room, MOST_SPARE_BYTES);
+         *spare && impl->bytes(stream->engine, &args) > room;)
         *spare /= 2;
     count->run = impl->open(stream, &args, err);
     return count->run;
@@ -84,7 +85,8 @@ bool clique_count_step(struct stream *stream, struct inner_count *count,
     if (!count->run->finished)
         return true;
     struct count subgraphs;
-    bool ok = formula_evaluate(count->plan.formula, ((struct match_run *)count->run)->sums, &subgraphs);
+    bool ok =
+        formula_evaluate(count->plan.formula, ((struct match_run *)count->run)->sums, &subgraphs);
     inner_count_close(stream, count);
     struct count maps = plan_embeddings(&count->plan, &subgraphs);
     *embeddings += (uint128_t)maps.words[1] << 64 | maps.words[0];
@@ -92,7 +94,7 @@ bool clique_count_step(struct stream *stream, struct inner_count *count,
 }
 
 bool race_step(struct stream *stream, struct inner_count *count, struct evaluation *evaluation,
-                struct match_run *run, struct error *err)
+               struct match_run *run, struct error *err)
 {
     double started = now_ms();
     struct error failure; /* A count too large for the search is none of the job's concern. */
@@ -103,7 +105,8 @@ bool race_step(struct stream *stream, struct inner_count *count, struct evaluati
         ok = least_bytes(stream->engine, evaluation->graph, count) <= evaluation->race_bytes &&
              open_count(stream, count, evaluation->graph, evaluation->race_bytes, &failure);
     }
-    ok = ok && (count->run->finished || impl_of(stream->engine)->step(stream, count->run, NULL, &failure));
+    ok = ok && (count->run->finished ||
+                impl_of(stream->engine)->step(stream, count->run, NULL, &failure));
     evaluation->search_ms += now_ms() - started;
     if (ok && count->run->finished) {
         run->subgraphs = ((const struct match_run *)count->run)->subgraphs;

@@ -33,8 +33,8 @@ static const struct members level[] = {
     {"vertex label reuse", VALUE_STRING},
     {"pin", VALUE_ID},
     {"pin_list min_degree", VALUE_INTEGER},
-    {"counted joined apart arc_from arc_to no_arc_from no_arc_to below above distinct", VALUE_STRING,
-     .is_array = true},
+    {"counted joined apart arc_from arc_to no_arc_from no_arc_to below above distinct",
+     VALUE_STRING, .is_array = true},
     {0},
 };
 

@@ -44,7 +44,8 @@ static inline void tally_opened(struct match_run *run, const struct graph *graph
     run->base.has_unsettled_rows = true;
 }
 
-/* Sets the run's rows and subgraphs, from how many of the greatest numbers are not 0, and their sum.
+/* Sets the run's rows and subgraphs, from how many of the greatest numbers are not 0, and their
+ * sum.
  */
 void tally_settled(const struct match_query *query, struct match_run *run, uint64_t rows,
                    uint128_t memberships);

@@ -7,7 +7,8 @@
 #include <string.h>
 
 #define NARROW_BOUND 0x1p32
-/* Of a table whose squares are summed as it is made, so that one list's part of them has 64 bits. */
+/* Of a table whose squares are summed as it is made, so that one list's part of them has 64 bits.
+ */
 #define SQUARED_BOUND 0x1p30
 
 struct compiler {
@@ -77,10 +78,10 @@ static double value_bound(const struct compiler *compiler, const struct core_ste
 static double inner_bound(const struct compiler *compiler, const struct core_step *step)
 {
     const struct nodes *nodes = compiler->nodes;
-    return !step->inner.lists ? 1
-                              : nodes->statistics->most_degree *
-                                    weight_bound(nodes, step->inner.weights) *
-                                    table_bound(compiler, step->inner_lookup);
+    return !step->inner.lists
+               ? 1
+               : nodes->statistics->most_degree * weight_bound(nodes, step->inner.weights) *
+                     table_bound(compiler, step->inner_lookup);
 }
 
 /* Returns the step's number. A table of ones is kept as bits, so it cannot be a source. */
@@ -104,16 +105,16 @@ static uint8_t emit(struct compiler *compiler, struct core_step step, enum actio
 }
 
 static struct core_step from_list(const struct compiler *compiler, const struct pending *pending,
-                             int level)
+                                  int level)
 {
     int fixed = compiler->method->fixed[level];
     return (struct core_step){.outer = {compiler->core->lists[fixed][pending->vertex],
-                                   compiler->term->edge_weights[fixed][pending->vertex],
-                                   pending->after & mask_below(level + 1),
-                                   pending->before & mask_below(level + 1)},
-                         .source = level,
-                         .inner_lookup = NO_TABLE,
-                         .level = level};
+                                        compiler->term->edge_weights[fixed][pending->vertex],
+                                        pending->after & mask_below(level + 1),
+                                        pending->before & mask_below(level + 1)},
+                              .source = level,
+                              .inner_lookup = NO_TABLE,
+                              .level = level};
 }
 
 static void look_up(struct compiler *compiler, struct core_step *step, uint8_t table)
@@ -195,7 +196,7 @@ static void push(struct compiler *compiler, const struct pending *child, struct 
 }
 
 static struct core_step pull(struct compiler *compiler, const struct pending *child,
-                        const struct pending *parent)
+                             const struct pending *parent)
 {
     struct core_step step = outer_step(compiler, parent);
     reach_on(compiler, &step, parent->vertex, child, compiler->method->levels);
@@ -223,8 +224,13 @@ static struct pending gather(struct compiler *compiler, int vertex, uint64_t chi
         struct pending child = gather(
             compiler, next, compiler->term->joined[next] & compiler->forest & ~mask_of(vertex));
         if (compiler->method->passing == PULL_ALL && has_candidates(&pending))
-            pending = (struct pending){vertex, 0, pending.after, pending.before, .table_count = 1,
-                                       .tables = {emit(compiler, pull(compiler, &child, &pending), FILL)}};
+            pending = (struct pending){
+                vertex,
+                0,
+                pending.after,
+                pending.before,
+                .table_count = 1,
+                .tables = {emit(compiler, pull(compiler, &child, &pending), FILL)}};
         else
             push(compiler, &child, &pending);
     }
@@ -270,7 +276,8 @@ static int place_ends(struct compiler *compiler)
     return inner;
 }
 
-/* Whether all that the last step does is to square the entries that the one before it has pushed. */
+/* Whether all that the last step does is to square the entries that the one before it has pushed.
+ */
 static bool only_squares(const struct compiler *compiler, const struct core_step *last)
 {
     const struct core_program *program = compiler->program;
@@ -342,7 +349,8 @@ bool compile_core(const struct nodes *nodes, const struct compiled_core *core,
 {
     const struct term *term = core->term;
     int root = method->fixed[0];
-    *program = (struct core_program){.label = term->labels[root], .weights = term->weights[root] / 2};
+    *program =
+        (struct core_program){.label = term->labels[root], .weights = term->weights[root] / 2};
     struct compiler compiler = {nodes, core, term, method, program, mask_below(term->vertices)};
     for (int level = 0; level < method->levels; level++)
         compiler.forest &= ~mask_of(method->fixed[level]);

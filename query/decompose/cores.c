@@ -72,9 +72,10 @@ static bool has_earlier_twin(const struct term *term, int vertex, uint64_t among
                     term->roles[other] == term->roles[vertex] &&
                     term->earlier[other] == term->earlier[vertex];
         for (int third = 0; third < term->vertices && same; third++)
-            same = third == vertex || third == other ||
-                   (term->directions[third][other] == term->directions[third][vertex] &&
-                    mask_has(term->earlier[third], other) == mask_has(term->earlier[third], vertex));
+            same =
+                third == vertex || third == other ||
+                (term->directions[third][other] == term->directions[third][vertex] &&
+                 mask_has(term->earlier[third], other) == mask_has(term->earlier[third], vertex));
         if (same)
             return true;
     }
@@ -251,7 +252,9 @@ static void choose_parts(struct cores *cores, uint32_t sought, uint64_t times, i
     int choices = 2 * sets_to_split_by(&term, sets);
     double before = cores->nodes->effort;
     for (int i = 0;
-         i < choices && is_worth_seeking(cores->nodes, cores->nodes->effort - before + effort, best.cost); i++) {
+         i < choices &&
+         is_worth_seeking(cores->nodes, cores->nodes->effort - before + effort, best.cost);
+         i++) {
         struct parts parts = split(cores, &term, sets[i / 2], i % 2 == 0, best.cost);
         if (parts.cost < best.cost && parts.count <= room)
             best = parts;
@@ -274,7 +277,8 @@ static bool is_reversed(const struct core_program *program)
 static uint32_t add_program(struct cores *cores, struct core_program program, uint64_t times,
                             bool reverses)
 {
-    for (struct core_step *step = program.steps; step < program.steps + program.step_count; step++) {
+    for (struct core_step *step = program.steps; step < program.steps + program.step_count;
+         step++) {
         step->outer.weights = weight_on_lists(cores->nodes, step->outer.weights, step->outer.lists);
         step->inner.weights = weight_on_lists(cores->nodes, step->inner.weights, step->inner.lists);
     }
@@ -310,9 +314,12 @@ static struct segment segment_of(const struct cores *cores, const struct sought_
     else if (root_cost < task_cost)
         segment.task_roots = (uint32_t)fmin(task_cost / root_cost, MOST_TASK_ROOTS);
     else
-        segment.parts = (uint32_t)fmax(
-            fmin(fmin(root_cost / task_cost, part->cost.most_parts[band]), (double)UINT32_MAX / (roots + 1)), 1);
-    segment.end_task = (uint64_t)(roots + segment.task_roots - 1) / segment.task_roots * segment.parts;
+        segment.parts =
+            (uint32_t)fmax(fmin(fmin(root_cost / task_cost, part->cost.most_parts[band]),
+                                (double)UINT32_MAX / (roots + 1)),
+                           1);
+    segment.end_task =
+        (uint64_t)(roots + segment.task_roots - 1) / segment.task_roots * segment.parts;
     return segment;
 }
 
@@ -332,8 +339,8 @@ static weight_ref add_node(struct cores *cores, struct planned_node core,
     }
     if (!count)
         return 0;
-    struct segment *segments = realloc(
-        cores->segments, (cores->segment_count + (size_t)count * BANDS) * sizeof *segments);
+    struct segment *segments =
+        realloc(cores->segments, (cores->segment_count + (size_t)count * BANDS) * sizeof *segments);
     cores->nodes->has_given_up |= !segments;
     if (!segments)
         return 0;
@@ -361,7 +368,8 @@ static weight_ref add_node(struct cores *cores, struct planned_node core,
 
 static double bound_of(const struct nodes *nodes, const struct term *term)
 {
-    double bound = term_vertex_with(term, FIRST) == NO_SUCH_VERTEX ? nodes->statistics->vertices : 1;
+    double bound =
+        term_vertex_with(term, FIRST) == NO_SUCH_VERTEX ? nodes->statistics->vertices : 1;
     for (int a = 0; a < term->vertices; a++) {
         bound *= weight_bound(nodes, term->weights[a]) *
                  (a && !(a == 1 && term_vertex_with(term, SECOND) != NO_SUCH_VERTEX)
@@ -470,12 +478,14 @@ weight_ref core_by_kernel(struct cores *cores, const struct term *term)
     uint32_t number = interned_add(&cores->cliques, &clique);
     cores->nodes->has_given_up |= number == NOT_INTERNED;
     cores->clique_bytes = larger(cores->clique_bytes, bytes);
-    return add_kernel(cores, term, (struct planned_node){{NODE_CLIQUES, OVER_GRAPH, .first = number}});
+    return add_kernel(cores, term,
+                      (struct planned_node){{NODE_CLIQUES, OVER_GRAPH, .first = number}});
 }
 
 weight_ref core_find(struct cores *cores, const struct term *term)
 {
-    weight_ref weight = term_vertex_with(term, SECOND) == NO_SUCH_VERTEX ? 0 : core_by_kernel(cores, term);
+    weight_ref weight =
+        term_vertex_with(term, SECOND) == NO_SUCH_VERTEX ? 0 : core_by_kernel(cores, term);
     if (weight)
         return weight;
     uint32_t number = interned_find(&cores->known, term);
@@ -497,7 +507,8 @@ weight_ref core_add(struct cores *cores, const struct term *term, bool is_symmet
     return weight;
 }
 
-struct cores cores_start(struct nodes *nodes, const struct prices *prices, const struct kernels *kernels)
+struct cores cores_start(struct nodes *nodes, const struct prices *prices,
+                         const struct kernels *kernels)
 {
     return (struct cores){nodes,
                           prices,

@@ -17,16 +17,17 @@ struct cores {
     const struct prices *prices;
     const struct kernels *kernels; /* May be NULL. */
     struct interned cliques;       /* The pattern of each NODE_CLIQUES. */
-    struct interned known;    /* Each core's term, and then its weight_ref. */
+    struct interned known;         /* Each core's term, and then its weight_ref. */
     struct interned parts;    /* Each term that a program has been sought for, and then that. */
     struct interned programs; /* Of struct core_program. */
     struct segment *segments;
     uint32_t segment_count;
     uint64_t triangle_bytes, clique_bytes; /* Of the kernels in use. */
-    double cost; /* Of all so far. */
+    double cost;                           /* Of all so far. */
 };
 
-struct cores cores_start(struct nodes *nodes, const struct prices *prices, const struct kernels *kernels);
+struct cores cores_start(struct nodes *nodes, const struct prices *prices,
+                         const struct kernels *kernels);
 void cores_free(struct cores *cores);
 
 /* The value of a canonical term of three vertices or more, which must have no weights at its FIRST

@@ -6,7 +6,8 @@
 
 static const double CUT_EFFORT_PER_VERTEX = 300;
 
-/* `inside` meets the rest of the term only at the ends. The second of those may be NO_SUCH_VERTEX. */
+/* `inside` meets the rest of the term only at the ends. The second of those may be NO_SUCH_VERTEX.
+ */
 struct cut {
     uint64_t inside;
     int ends[2];
@@ -30,8 +31,9 @@ static void try_ends(const struct nodes *nodes, const struct term *term, int fir
         cut.inside = term_reach(term, mask_first(rest), within);
         bool is_all = cut.inside == within && term->vertices > 2 && root != first;
         if (is_all || (root != NO_SUCH_VERTEX && mask_has(cut.inside, root)) ||
-            (second != NO_SUCH_VERTEX && (cut.inside == within || !(term->joined[first] & cut.inside) ||
-                                     !(term->joined[second] & cut.inside))))
+            (second != NO_SUCH_VERTEX &&
+             (cut.inside == within || !(term->joined[first] & cut.inside) ||
+              !(term->joined[second] & cut.inside))))
             continue;
         cut.size = mask_size(cut.inside | ends_of(&cut)) -
                    0.5 / (1 + weight_bound(nodes, term->weights[mask_first(cut.inside)])) +

@@ -106,7 +106,8 @@ static void add_output(struct decomposition *plan, const struct decomposition_re
     struct planned_node sum = {{NODE_SUM, OVER_VERTICES}};
     for (uint32_t i = 0; i < terms.count && !nodes->has_given_up; i++) {
         const struct signed_term *term = interned_at(&terms, i);
-        const struct cut_term *cut = term->coefficient ? factors_of(plan, known, &term->term) : NULL;
+        const struct cut_term *cut =
+            term->coefficient ? factors_of(plan, known, &term->term) : NULL;
         if (cut && counted->root == NO_SUCH_VERTEX)
             add_summand(plan, output, cut, term->coefficient);
         else if (cut)
@@ -117,7 +118,10 @@ static void add_output(struct decomposition *plan, const struct decomposition_re
     plan->symmetries[output] = count_symmetries(counted, request->control);
     if (counted->root == NO_SUCH_VERTEX || !sum.node.input_count)
         return;
-    struct node column = {NODE_COLUMN, OVER_VERTICES, .input_count = 1, .first = output,
+    struct node column = {NODE_COLUMN,
+                          OVER_VERTICES,
+                          .input_count = 1,
+                          .first = output,
                           .inputs = {node_add(nodes, &sum)},
                           .coefficients = {(int64_t)plan->symmetries[output]}};
     node_add(nodes, &(struct planned_node){column});
@@ -176,7 +180,8 @@ static void note_use(void *context, uint16_t input)
     const struct use *use = context;
     struct stage_of_plan *stages = use->plan->stages, *used = &stages[use->plan->stage_of[input]];
     used->last_use = use->stage;
-    used->is_read_by_core |= decomposition_node(use->plan, stages[use->stage].node)->kind == NODE_CORE;
+    used->is_read_by_core |=
+        decomposition_node(use->plan, stages[use->stage].node)->kind == NODE_CORE;
 }
 
 static uint64_t bytes_of(const struct statistics *statistics, const struct node *node)
@@ -210,11 +215,12 @@ static uint64_t lasting_bytes(struct decomposition *plan)
     const struct cores *cores = &plan->cores;
     for (uint32_t i = 0; i < cores->programs.count; i++)
         plan->most_steps = larger(plan->most_steps, decomposition_programs(plan)[i].step_count);
-    return cores->triangle_bytes + cores->clique_bytes + cores->programs.count * sizeof(struct core_program) +
+    return cores->triangle_bytes + cores->clique_bytes +
+           cores->programs.count * sizeof(struct core_program) +
            cores->segment_count * sizeof(struct segment) +
            (uint64_t)plan->nodes.all.count * NODE_RECORD_BYTES + NODE_SLACK_BYTES +
-           plan->most_steps * (NODE_SLACK_BYTES + TABLE_BYTES_PER_VERTEX *
-                                                      (uint64_t)plan->nodes.statistics->vertices);
+           plan->most_steps * (NODE_SLACK_BYTES +
+                               TABLE_BYTES_PER_VERTEX * (uint64_t)plan->nodes.statistics->vertices);
 }
 
 /* False if they do not fit. */
@@ -245,8 +251,8 @@ static bool lay_out_stages(struct decomposition *plan, uint64_t most_bytes)
         stage->goal = goals;
         goals += stage->is_goal;
         plan->cost += stage->cost = cost_of(plan, planned);
-        plan->fingerprint = fingerprint_add(plan->fingerprint, (uint64_t)stage->node << 32 |
-                                                                   planned->node.count);
+        plan->fingerprint =
+            fingerprint_add(plan->fingerprint, (uint64_t)stage->node << 32 | planned->node.count);
         freed[stage->last_use] += planned->node.kind == NODE_LISTS ? 0 : own; /* May be an index. */
         plan->bytes = larger(plan->bytes, bytes += own);
         fits = bytes <= most_bytes && plan->total_count <= MAX_TOTALS;
@@ -260,9 +266,8 @@ static bool lay_out_stages(struct decomposition *plan, uint64_t most_bytes)
 
 struct decomposition *decompose(const struct decomposition_request *request)
 {
-    struct nodes nodes = {.statistics = request->statistics,
-                          .labels = request->labels,
-                          .control = request->control};
+    struct nodes nodes = {
+        .statistics = request->statistics, .labels = request->labels, .control = request->control};
     double most_cost = request->most_cost;
     struct decomposition *plan =
         most_cost > 4 * request->prices->launch ? calloc(1, sizeof *plan) : NULL;
@@ -327,9 +332,9 @@ bool decomposition_result(const struct decomposition *decomposition,
             continue;
         struct count product = count_of((uint128_t)llabs(summand->coefficient));
         for (uint32_t j = 0; j < summand->factor_count; j++)
-            multiply_wide(&product,
-                          totals[decomposition->stages[decomposition->stage_of[summand->factors[j]]]
-                                     .total]);
+            multiply_wide(
+                &product,
+                totals[decomposition->stages[decomposition->stage_of[summand->factors[j]]].total]);
         count_add(summand->coefficient < 0 ? &taken : subgraphs, &product);
     }
     return count_subtract(subgraphs, &taken) &&

@@ -10,8 +10,8 @@ struct decomposition_request {
     const struct statistics *statistics;
     const struct labels *labels;
     const struct prices *prices;
-    const struct kernels *kernels;     /* May be NULL. */
-    double most_cost;                  /* In nanoseconds; may be infinite. */
+    const struct kernels *kernels; /* May be NULL. */
+    double most_cost;              /* In nanoseconds; may be infinite. */
     uint64_t most_bytes;
     const struct control *control;
 };
@@ -22,7 +22,7 @@ struct stage_of_plan {
     uint16_t last_use; /* The last stage that reads it. */
     uint16_t total;    /* For a node over the graph, its place among the totals. */
     uint16_t goal;     /* The goals before it. */
-    bool is_goal; /* It is needed for its own sake, as a column or a total. */
+    bool is_goal;      /* It is needed for its own sake, as a column or a total. */
     bool is_read_by_core;
     float cost;
 };
@@ -32,11 +32,11 @@ struct decomposition {
     struct prices prices;
     struct cores cores;
     struct interned summands;
-    uint64_t *symmetries; /* For each output. */
+    uint64_t *symmetries;         /* For each output. */
     struct stage_of_plan *stages; /* Each comes after those that it reads. */
-    uint16_t *stage_of;   /* By node. */
+    uint16_t *stage_of;           /* By node. */
     uint32_t stage_count, total_count, term_count, most_steps;
-    uint64_t bytes;          /* The most that it holds at once, with one team at work. */
+    uint64_t bytes; /* The most that it holds at once, with one team at work. */
     double cost, most_cost, search_cost; /* In nanoseconds. The last is the caller's to note. */
     uint64_t fingerprint;
 };

@@ -34,7 +34,7 @@ static float size_of(const struct spread *set)
 static void scale(struct spread *set, float factor)
 {
     EACH_BAND(band)
-        set->in[band] *= factor;
+    set->in[band] *= factor;
 }
 
 /* With repeats. `order` is as a step's inner_order. */
@@ -45,8 +45,8 @@ static struct spread neighbours_of(const struct statistics *statistics, const st
         order ? statistics->neighbours_on_side[order > 0] : statistics->neighbours;
     struct spread found = {0};
     EACH_BAND(from)
-        EACH_BAND(to)
-            found.in[to] += set->in[from] * neighbours[from][to];
+    EACH_BAND(to)
+    found.in[to] += set->in[from] * neighbours[from][to];
     return found;
 }
 
@@ -60,7 +60,8 @@ static struct fixed_vertex one_of(const struct statistics *statistics, struct sp
     scale(&set, 1 / (size_of(&set) + TINY));
     struct fixed_vertex fixed = {neighbours_of(statistics, &set, 0)};
     float earlier = 0;
-    EACH_BAND(band) {
+    EACH_BAND(band)
+    {
         fixed.later.in[band] = least(earlier + set.in[band] / 2, 1);
         earlier += set.in[band];
     }
@@ -77,15 +78,15 @@ static void bound(struct spread *set, const struct fixed_vertex *fixed, uint64_t
     while (after) {
         const struct spread *later = &fixed[mask_take(&after)].later;
         EACH_BAND(band)
-            above.in[band] = least(above.in[band], later->in[band]);
+        above.in[band] = least(above.in[band], later->in[band]);
     }
     while (before) {
         const struct spread *later = &fixed[mask_take(&before)].later;
         EACH_BAND(band)
-            below.in[band] = least(below.in[band], 1 - later->in[band]);
+        below.in[band] = least(below.in[band], 1 - later->in[band]);
     }
     EACH_BAND(band)
-        set->in[band] *= above.in[band] * below.in[band];
+    set->in[band] *= above.in[band] * below.in[band];
 }
 
 /* Some of the neighbours of nearby vertices, with one label. */
@@ -105,9 +106,9 @@ static void intersect(const struct statistics *statistics, struct model_set *set
     set->lists += other->lists;
     const float *closure = set->lists > 2 ? statistics->deep_closure : statistics->closure;
     EACH_BAND(band)
-        set->members.in[band] *=
-            least(1, other->members.in[band] / (statistics->sizes[band] * other->label_share) +
-                         closure[band] * overlap);
+    set->members.in[band] *=
+        least(1, other->members.in[band] / (statistics->sizes[band] * other->label_share) +
+                     closure[band] * overlap);
 }
 
 static struct model_set set_of_lists(const struct nodes *nodes, uint16_t lists, struct spread all)
@@ -121,8 +122,10 @@ static struct model_set set_of_lists(const struct nodes *nodes, uint16_t lists, 
 /* The different vertices among those that `lists` lists reach. */
 static void drop_repeats(const struct statistics *statistics, struct model_set *set, float lists)
 {
-    EACH_BAND(band) {
-        float apart = set->members.in[band] / (1 + statistics->closure[band] * least(lists, 16) / 3);
+    EACH_BAND(band)
+    {
+        float apart =
+            set->members.in[band] / (1 + statistics->closure[band] * least(lists, 16) / 3);
         set->members.in[band] = apart / (1 + apart / (statistics->sizes[band] * set->label_share));
     }
 }
@@ -130,8 +133,10 @@ static void drop_repeats(const struct statistics *statistics, struct model_set *
 struct prices prices_scaled(struct prices prices, uint64_t percent)
 {
     float factor = (float)percent / 100;
-    float *scaled[] = {&prices.outer,       &prices.list,         &prices.inner, &prices.slot, &prices.merge,
-                       &prices.search_node, &prices.search_test, &prices.tail_test, &prices.fewest_tail_test, &prices.rare_case};
+    float *scaled[] = {&prices.outer,       &prices.list,      &prices.inner,
+                       &prices.slot,        &prices.merge,     &prices.search_node,
+                       &prices.search_test, &prices.tail_test, &prices.fewest_tail_test,
+                       &prices.rare_case};
     for (size_t i = 0; i < sizeof scaled / sizeof *scaled; i++)
         *scaled[i] *= factor;
     return prices;
@@ -157,16 +162,18 @@ static float range_of(const struct walk *walk, const struct reach *reach)
 {
     struct spread all;
     EACH_BAND(band)
-        all.in[band] = walk->nodes->statistics->sizes[band];
+    all.in[band] = walk->nodes->statistics->sizes[band];
     bound(&all, walk->fixed, reach->after, reach->before);
     return size_of(&all);
 }
 
-static void walk_inner(const struct walk *walk, const struct core_step *step, struct step_work *work)
+static void walk_inner(const struct walk *walk, const struct core_step *step,
+                       struct step_work *work)
 {
     const struct statistics *statistics = walk->nodes->statistics;
-    struct model_set ends = set_of_lists(walk->nodes, step->inner.lists,
-                                         neighbours_of(statistics, &work->table.members, step->inner_order));
+    struct model_set ends =
+        set_of_lists(walk->nodes, step->inner.lists,
+                     neighbours_of(statistics, &work->table.members, step->inner_order));
     float most_ends = size_of(&ends.members);
     bound(&ends.members, walk->fixed, step->inner.after, step->inner.before);
     work->ys = size_of(&ends.members);
@@ -186,12 +193,14 @@ static void walk_inner(const struct walk *walk, const struct core_step *step, st
 /* Returns how often the next step runs, for each time that this one does. */
 static float walk_step(struct walk *walk, const struct core_step *step, struct step_work *work)
 {
-    /* Where one level has many vertices so has the next, which the product of their means misses. */
+    /* Where one level has many vertices so has the next, which the product of their means misses.
+     */
     const float clumping = 1.4F;
     const struct statistics *statistics = walk->nodes->statistics;
     struct spread *members = &work->table.members;
     if (step->outer.lists) {
-        work->table = set_of_lists(walk->nodes, step->outer.lists, walk->fixed[step->source].neighbours);
+        work->table =
+            set_of_lists(walk->nodes, step->outer.lists, walk->fixed[step->source].neighbours);
         bound(members, walk->fixed, step->outer.after, step->outer.before);
     } else {
         work->table = walk->steps[step->source].table;
@@ -215,7 +224,8 @@ static float walk_step(struct walk *walk, const struct core_step *step, struct s
         walk->fixed[step->level + 1] = one_of(statistics, *members);
         return work->entries * (step->level ? clumping : 1);
     }
-    return step->action < FIX ? work->entries / (work->entries + 0.1F) : 1; /* None ends the level. */
+    return step->action < FIX ? work->entries / (work->entries + 0.1F)
+                              : 1; /* None ends the level. */
 }
 
 /* Of one root, on teams of this size. `*own_level` gets what its level 0 takes. */
@@ -229,8 +239,8 @@ static float price_walk(const struct walk *walk, const struct prices *prices, in
     for (int i = 0; i < program->step_count; i++) {
         const struct core_step *step = &program->steps[i];
         const struct step_work *work = &walk->steps[i];
-        float cost = prices->step[size] + work->items * prices->outer +
-                     work->lists * prices->list + work->ys * prices->inner;
+        float cost = prices->step[size] + work->items * prices->outer + work->lists * prices->list +
+                     work->ys * prices->inner;
         access[i] = NEAR_DIRECT;
         slots[i] = work->entries;
         if (step->action < FIX && prices->near_bytes[size]) {
@@ -286,8 +296,9 @@ static float price_in_group(const struct walk *walk, const struct prices *prices
         if (!step->inner.lists)
             continue;
         float own = work->ys / (work->lists + TINY), sought = walk->steps[step->inner_lookup].most;
-        total += work->lists * (prices->list + prices->merge * least(own + sought,
-                                                                     least(own, sought) * steps_in_search));
+        total += work->lists *
+                 (prices->list +
+                  prices->merge * least(own + sought, least(own, sought) * steps_in_search));
     }
     return total;
 }
@@ -298,7 +309,8 @@ static float estimate_band(struct walk *walk, const struct prices *prices, int b
 {
     const struct core_program *program = walk->program;
     const struct statistics *statistics = walk->nodes->statistics;
-    EACH_BAND(other) {
+    EACH_BAND(other)
+    {
         walk->fixed[0].neighbours.in[other] = statistics->neighbours[band][other];
         walk->fixed[0].later.in[other] = other == band ? 0.5F : (float)(other > band);
     }
@@ -334,8 +346,9 @@ static float estimate_band(struct walk *walk, const struct prices *prices, int b
         cost->of_root[band] = of_root;
         cost->most_parts[band] = parts;
     }
-    cost->of_band[band] =
-        isfinite(best) ? roots * cost->of_root[band] + statistics->sizes[band] * prices->list : best;
+    cost->of_band[band] = isfinite(best)
+                              ? roots * cost->of_root[band] + statistics->sizes[band] * prices->list
+                              : best;
     return best_wait;
 }
 
@@ -352,7 +365,7 @@ struct program_cost estimate_program(const struct nodes *nodes, const struct pri
     for (uint64_t rest = mask_below(BANDS); rest;) {
         int band = mask_first(rest);
         EACH_BAND(other)
-            band = mask_has(rest, other) && rival->of_band[other] > rival->of_band[band] ? other : band;
+        band = mask_has(rest, other) && rival->of_band[other] > rival->of_band[band] ? other : band;
         rest &= ~mask_of(band);
         longest = most(longest, estimate_band(&walk, prices, band, &cost));
         cost.total += cost.of_band[band];
@@ -369,7 +382,8 @@ struct program_cost estimate_program(const struct nodes *nodes, const struct pri
 
 struct probed_search probed_search_of(const struct match_search *search)
 {
-    struct probed_search probed = {.visited = search->visited, .set_count = search_set_count(search)};
+    struct probed_search probed = {.visited = search->visited,
+                                   .set_count = search_set_count(search)};
     for (int set = 0; set < probed.set_count; set++)
         probed.sets[set] = *search_set(search, set);
     return probed;
@@ -383,6 +397,6 @@ double estimate_search(const struct prices *prices, const struct probed_search *
         total += (double)result->nodes * prices->search_node +
                  (double)result->tests * prices->search_test +
                  (double)result->tail_tests * prices->tail_test +
- (double)result->fewest_tail_tests * prices->fewest_tail_test;
+                 (double)result->fewest_tail_tests * prices->fewest_tail_test;
     return (double)prices->search_level * (search->visited + 1) + (count ? total / count : 0);
 }

@@ -22,7 +22,7 @@ struct prices {
     float find[ACCESSES], add[ACCESSES];
     float clear[2], slot; /* A byte, near and far; and running through a table. */
     float rare_case;      /* A y that has a weight or a wide value, or is credited. */
-    float merge;              /* A step of one, in a group of lanes. */
+    float merge;          /* A step of one, in a group of lanes. */
     float search_node, search_test, tail_test, fewest_tail_test;
 
     float search_level;
@@ -36,8 +36,8 @@ struct program_cost {
     float total;
     int bands; /* That were looked at. */
     float of_band[BANDS];
-    float of_root[BANDS]; /* Of one that has the label. */
-    float most_parts[BANDS]; /* Each does the root's own level again. */
+    float of_root[BANDS];      /* Of one that has the label. */
+    float most_parts[BANDS];   /* Each does the root's own level again. */
     float inner_length[BANDS]; /* On average. */
     uint8_t team_size[BANDS];
 };
@@ -45,7 +45,8 @@ struct program_cost {
 /* It begins with the bands that cost `rival` most. The total is infinite once those show that the
  * program is no better. */
 struct program_cost estimate_program(const struct nodes *nodes, const struct prices *prices,
-                                     const struct core_program *program, const struct program_cost *rival);
+                                     const struct core_program *program,
+                                     const struct program_cost *rival);
 
 /* Of a pattern of up to TERM_VERTICES. */
 struct probed_search probed_search_of(const struct match_search *search);

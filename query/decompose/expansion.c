@@ -65,7 +65,8 @@ void expand_pattern(struct nodes *nodes, const struct pattern *pattern, int root
         plain.weights[a] = node_of_pins(nodes, pattern->pins[a], pattern->lists[a]);
         plain.roles[a] = a == root ? FIRST : 0;
         for (int b = 0; b < a; b++) {
-            uint8_t directions = directions_in_graph(nodes->statistics, directions_of(pattern, a, b));
+            uint8_t directions =
+                directions_in_graph(nodes->statistics, directions_of(pattern, a, b));
             if (!directions)
                 return;
             if (mask_has(pattern->joined[a], b)) {

@@ -16,7 +16,8 @@ struct table_shape {
 
 PORTABLE_FUNCTION struct table_shape shape_of_table(uint32_t layout, uint32_t width, uint32_t slots)
 {
-    uint64_t bytes = layout == BITS ? slots / 8 + 1 : (uint64_t)slots * 4 * (width + (layout != DIRECT));
+    uint64_t bytes =
+        layout == BITS ? slots / 8 + 1 : (uint64_t)slots * 4 * (width + (layout != DIRECT));
     struct table_shape shape = {layout, slots,
                                 (bytes + TABLE_ALIGNMENT - 1) & ~(uint64_t)(TABLE_ALIGNMENT - 1)};
     return shape;
@@ -35,8 +36,8 @@ PORTABLE_FUNCTION bool whole_range_is_cheap(const struct core_step *step, uint32
     return !step->is_source && whole_range_shape(step, range).bytes * step->tables_left <= near;
 }
 
-/* For up to `most` entries. The whole range is the quicker to use, but the slower to clear and to run
- * through. A table that does not fit in `near` has the smaller of its shapes. */
+/* For up to `most` entries. The whole range is the quicker to use, but the slower to clear and to
+ * run through. A table that does not fit in `near` has the smaller of its shapes. */
 PORTABLE_FUNCTION struct table_shape choose_shape(const struct core_step *step, uint32_t range,
                                                   uint32_t most, uint32_t near)
 {

@@ -107,8 +107,9 @@ static void multiply_by(const struct nodes *nodes, struct planned_node *product,
 static struct planned_node product_of(const struct nodes *nodes, weight_ref one, weight_ref other,
                                       uint16_t lists, uint16_t lists_back)
 {
-    struct planned_node product = {{NODE_PRODUCT, lists ? OVER_EDGES : OVER_VERTICES, .lists = lists,
-                                    .is_symmetric = lists && lists == lists_back, .label = NO_LABEL},
+    struct planned_node product = {{NODE_PRODUCT, lists ? OVER_EDGES : OVER_VERTICES,
+                                    .lists = lists, .is_symmetric = lists && lists == lists_back,
+                                    .label = NO_LABEL},
                                    .bound = 1,
                                    .share = 1};
     multiply_by(nodes, &product, one);

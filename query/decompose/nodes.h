@@ -10,9 +10,9 @@
 
 struct planned_node {
     struct node node;
-    double bound;      /* No value is greater. */
-    float share;       /* Of the graph's vertices or edges, those that it lets through. */
-    float cost;        /* In nanoseconds; only a core's is known while it is built. */
+    double bound; /* No value is greater. */
+    float share;  /* Of the graph's vertices or edges, those that it lets through. */
+    float cost;   /* In nanoseconds; only a core's is known while it is built. */
 };
 
 /* What no value may reach. */

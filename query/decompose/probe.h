@@ -1,7 +1,7 @@
 /* Guesses at a search's work by random descents through it (Knuth, 1975). No statistics could tell
  * how soon labels, directions and absent edges cut it short. At each level a descent tries a few
- * candidates, and follows one that passes, the more likely the longer its list. Host and device code
- * share this, and the same descents give the same result on every rank. */
+ * candidates, and follows one that passes, the more likely the longer its list. Host and device
+ * code share this, and the same descents give the same result on every rank. */
 #pragma once
 
 #include "query/decompose/counted.h"
@@ -10,7 +10,8 @@
 
 enum { PROBE_TRIES = 32, MOST_PROBES = 1024, PROBED_SETS = TERM_VERTICES + 3 };
 
-/* Where directions lie beside the lists, an arc takes a search even at a hub that has a row of bits. */
+/* Where directions lie beside the lists, an arc takes a search even at a hub that has a row of
+ * bits. */
 enum { TESTS_FOR_AN_ARC = 4 };
 
 /* In the numbering by degree. A directed graph has either `directions` or its leaving arcs. */
@@ -29,9 +30,10 @@ struct probed_search {
 
 /* Of the whole search, if all roots of the band were like this descent's. */
 struct probe_result {
-    float nodes;               /* Partial matches. */
-    float tests;               /* Of candidates, at the visited levels. */
-    /* Likewise for the tail: if it is sized for each match, and if only when what it needs changes. */
+    float nodes; /* Partial matches. */
+    float tests; /* Of candidates, at the visited levels. */
+    /* Likewise for the tail: if it is sized for each match, and if only when what it needs changes.
+     */
     float tail_tests, fewest_tail_tests;
 };
 
@@ -62,7 +64,8 @@ PORTABLE_FUNCTION bool list_has(const uint64_t *offsets, const uint32_t *ids, ui
 }
 
 /* 0 if they are not joined; otherwise 1 for an arc from `from`, plus 2 for one to it. */
-PORTABLE_FUNCTION uint32_t arcs_between(const struct probed_graph *graph, uint32_t from, uint32_t to)
+PORTABLE_FUNCTION uint32_t arcs_between(const struct probed_graph *graph, uint32_t from,
+                                        uint32_t to)
 {
     uint64_t entry;
     if (graph->leaving)
@@ -91,8 +94,9 @@ PORTABLE_FUNCTION struct probe_source probe_open(const struct probed_graph *grap
     for (int level = 0; level < placed; level++) {
         uint32_t vertex = probe->path[level];
         uint32_t length = !(step->joined >> level & 1) ? UINT32_MAX
-                          : step->below ? neighbours_below(graph->offsets, graph->neighbours, vertex, bound)
-                                        : probe_degree(graph, vertex);
+                          : step->below
+                              ? neighbours_below(graph->offsets, graph->neighbours, vertex, bound)
+                              : probe_degree(graph, vertex);
         struct probe_source list = {graph->neighbours + graph->offsets[vertex], 0, length, level};
         source = length <= source.length ? list : source;
     }
@@ -128,21 +132,25 @@ PORTABLE_FUNCTION uint32_t probe_tries(struct probe_source source)
 PORTABLE_FUNCTION uint32_t probe_candidate(const struct descent *probe, struct probe_source source,
                                            uint32_t turn)
 {
-    uint64_t place = ((uint64_t)turn * source.length + probe->random % source.length) / probe_tries(source);
+    uint64_t place =
+        ((uint64_t)turn * source.length + probe->random % source.length) / probe_tries(source);
     return source.ids ? source.ids[place] : source.first + (uint32_t)place;
 }
 
 /* How much it deserves to be followed; 0 if it does not pass. */
-PORTABLE_FUNCTION uint32_t probe_merit(const struct probed_graph *graph, const struct match_step *step,
-                                       const struct descent *probe, struct probe_source source,
-                                       int level, uint32_t vertex)
+PORTABLE_FUNCTION uint32_t probe_merit(const struct probed_graph *graph,
+                                       const struct match_step *step, const struct descent *probe,
+                                       struct probe_source source, int level, uint32_t vertex)
 {
     uint32_t degree = probe_degree(graph, vertex);
-    if (degree < step->min_degree || (step->label != NO_LABEL && graph->labels[vertex] != step->label))
+    if (degree < step->min_degree ||
+        (step->label != NO_LABEL && graph->labels[vertex] != step->label))
         return 0;
     for (int earlier = 0; earlier < level; earlier++) {
-        uint32_t needed = (uint32_t)(step->arc_to >> earlier & 1) | (uint32_t)(step->arc_from >> earlier & 1) << 1;
-        uint32_t barred = (uint32_t)(step->no_arc_to >> earlier & 1) | (uint32_t)(step->no_arc_from >> earlier & 1) << 1;
+        uint32_t needed = (uint32_t)(step->arc_to >> earlier & 1) |
+                          (uint32_t)(step->arc_from >> earlier & 1) << 1;
+        uint32_t barred = (uint32_t)(step->no_arc_to >> earlier & 1) |
+                          (uint32_t)(step->no_arc_from >> earlier & 1) << 1;
         bool is_joined = step->joined >> earlier & 1;
         if (vertex == probe->path[earlier])
             return 0;

@@ -85,8 +85,8 @@ struct core_step {
     uint8_t level, action, width;
     uint8_t tables_left; /* That this and the later steps make. */
     uint8_t is_source;
-    /* It is a push that ends the program, which finds the sum of the squares of its table's entries.
-     * Each addition raises that by an amount that follows from the entry before it. */
+    /* It is a push that ends the program, which finds the sum of the squares of its table's
+     * entries. Each addition raises that by an amount that follows from the entry before it. */
     uint8_t squares;
 };
 
@@ -100,22 +100,24 @@ enum { AT_X = TERM_VERTICES, AT_Y, NOWHERE };
 
 struct core_program {
     struct core_step steps[MAX_STEPS]; /* By rising level. */
-    uint64_t times;               /* How often it counts. */
-    uint32_t label;               /* Of level 0, the root. */
-    uint16_t weights;             /* Likewise. */
+    uint64_t times;                    /* How often it counts. */
+    uint32_t label;                    /* Of level 0, the root. */
+    uint16_t weights;                  /* Likewise. */
     uint8_t step_count;
     uint8_t ends[2]; /* AT_Y is only ever second, and after AT_X. */
 };
 
-/* The threads that work on one root in a GPU: a block of one of three sizes, or a group of lanes. */
+/* The threads that work on one root in a GPU: a block of one of three sizes, or a group of lanes.
+ */
 enum team_size { LARGE_TEAM, MEDIUM_TEAM, SMALL_TEAM, GROUP_OF_LANES, TEAM_SIZES };
 
 /* A group keeps no tables. It can run a program whose tables are only the root's own lists. */
 static inline bool runs_in_groups(const struct core_program *program)
 {
-    for (const struct core_step *step = program->steps; step < program->steps + program->step_count; step++)
-        if (step->action == PUSH || step->action == FIX || !step->outer.lists || step->lookup_count ||
-            (step->action == FILL && step->inner.lists))
+    for (const struct core_step *step = program->steps; step < program->steps + program->step_count;
+         step++)
+        if (step->action == PUSH || step->action == FIX || !step->outer.lists ||
+            step->lookup_count || (step->action == FILL && step->inner.lists))
             return false;
     return true;
 }

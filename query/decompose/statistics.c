@@ -28,7 +28,8 @@ static void find_neighbours(struct statistics *statistics, const struct vertex_s
     for (int from = 0; from < BANDS; from++)
         for (int to = 0; to < BANDS; to++) {
             float count = statistics->neighbours[from][to] =
-                (float)((from < to ? between[from][to] : between[to][from]) / statistics->sizes[from]);
+                (float)((from < to ? between[from][to] : between[to][from]) /
+                        statistics->sizes[from]);
             float later = from == to ? count / 2 : to > from ? count : 0;
             statistics->neighbours_on_side[0][from][to] = count - later;
             statistics->neighbours_on_side[1][from][to] = later;
@@ -47,7 +48,8 @@ static void find_closure(struct statistics *statistics, const struct vertex_samp
                               statistics->neighbours[end][other] / statistics->sizes[other];
     }
     for (int band = 0; band < BANDS; band++) {
-        float closure = statistics->closure[band] = fmaxf(surplus[band], 0) / (wedges[band] + doubt);
+        float closure = statistics->closure[band] =
+            fmaxf(surplus[band], 0) / (wedges[band] + doubt);
         statistics->deep_closure[band] = (closure + sqrtf(closure)) / 2;
     }
 }

@@ -183,7 +183,8 @@ static uint64_t bytes(struct job *job)
     uint64_t ceiling = smaller(admission_beside_graphs(admission), quota_memory_left(job->account));
     uint64_t room = job->only_estimate ? ceiling : smaller(admission_room(admission, job), ceiling);
     room = larger(room, context->needs_spare_bytes ? ceiling / 2 : 0);
-    uint64_t full = smaller(ceiling / CEILING_DIVISOR, larger(context->most_spare_bytes, MAX_SPARE_BYTES));
+    uint64_t full =
+        smaller(ceiling / CEILING_DIVISOR, larger(context->most_spare_bytes, MAX_SPARE_BYTES));
     uint64_t needed = fit_within(job, smaller(full, room / ROOM_DIVISOR), room);
     return needed <= room || room == ceiling ? needed : fit_within(job, full, ceiling);
 }

@@ -193,7 +193,11 @@ def planted_pattern(random, graph, size):
             for u, v in itertools.combinations(at, 2)
             if kinds(at[u], at[v]) and (induced or random.random() < kept)
         },
-        {v: graph.labels[x] for v, x in at.items() if random.random() < labelled and x in graph.labels},
+        {
+            v: graph.labels[x]
+            for v, x in at.items()
+            if random.random() < labelled and x in graph.labels
+        },
         {v: random.choice([x, [x, *some]]) for v, x in at.items() if random.random() < pinned},
         induced,
     )

@@ -84,9 +84,13 @@ def check(client: Client, graph: Graph, sizes: list[int], induced: bool) -> list
     counts, orbits = brute_force(graph, induced)
     for size in sizes:
         ask = {"graph": "g", "size": size, "induced": induced}
-        found = [(row["graphlet"], row["subgraphs"]) for row in client.call("census", **ask)["rows"]]
+        found = [
+            (row["graphlet"], row["subgraphs"]) for row in client.call("census", **ask)["rows"]
+        ]
         assert found == [(f"G{number}", counts[number]) for number in NUMBERS[size]]
-        assert [list(row.items()) for row in client.call("census", **ask, per="vertex")["rows"]] == [
+        assert [
+            list(row.items()) for row in client.call("census", **ask, per="vertex")["rows"]
+        ] == [
             [("vertex", v), *((f"o{i}", row[i]) for i in range(ORBITS[size]))]
             for v, row in orbits.items()
         ]
@@ -96,7 +100,9 @@ def check(client: Client, graph: Graph, sizes: list[int], induced: bool) -> list
 def varied_graph(directed: bool) -> Graph:
     """Every graphlet is induced in it."""
     arcs = {(u, v) for u, v in [*Random(0).sample(clique(13), 34), *clique(5)]}
-    return Graph(list(range(13)), arcs if directed else arcs | {(v, u) for u, v in arcs}, {}, directed)
+    return Graph(
+        list(range(13)), arcs if directed else arcs | {(v, u) for u, v in arcs}, {}, directed
+    )
 
 
 @pytest.mark.parametrize("turn", TURNS)
@@ -117,7 +123,11 @@ def test_each_pattern_is_its_graphlet(connection: Client) -> None:
 
 
 def triads_of(graph: Graph, induced: bool) -> list[dict[str, object]]:
-    names = {pairs: name for name, arcs in (t.split(":") for t in TRIADS) for _, pairs in drawings(arcs, 3)}
+    names = {
+        pairs: name
+        for name, arcs in (t.split(":") for t in TRIADS)
+        for _, pairs in drawings(arcs, 3)
+    }
     counts = dict.fromkeys(names.values(), 0)
     present = (arcs_among(graph, chosen) for chosen in itertools.combinations(graph.vertices, 3))
     for arcs, times in collections.Counter(present).items():

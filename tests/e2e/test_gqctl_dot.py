@@ -77,7 +77,14 @@ def test_o_takes_the_drawing_and_what_lists_nothing_is_refused(gqctl, connection
     connection.call("graph.load", graph="g", edges=clique(6))
     assert gqctl("match", "g", "edge", "--dot", "-o", "m.dot").stdout == ""
     assert "more matches" in (tmp_path / "m.dot").read_text()
-    for word in ["--json", "async=true", "explain=true", "estimate=true", "output=rows.csv", "per=vertex"]:
+    for word in [
+        "--json",
+        "async=true",
+        "explain=true",
+        "estimate=true",
+        "output=rows.csv",
+        "per=vertex",
+    ]:
         done = gqctl("match", "g", "edge", "--dot", word)
         assert (done.returncode, done.stdout) == (2, "") and "--dot" in done.stderr
 

@@ -71,7 +71,10 @@ def test_every_method_keeps_to_its_schema(checked, tmp_path):
     others = [
         ("triangles", {"graph": "made"}),
         ("match", {"graph": "made", "pattern": "diamond", "explain": True}),
-        ("match", {"graph": "made", "pattern": "gem", "strategy": "decomposition", "explain": True}),
+        (
+            "match",
+            {"graph": "made", "pattern": "gem", "strategy": "decomposition", "explain": True},
+        ),
         (
             "match",
             {

@@ -43,9 +43,16 @@ static void require_alive(void *context, uint16_t input)
 
 void check_decomposition(const struct pattern *pattern, int root)
 {
-    static const struct prices prices = {.node = 100, .flat_entry = 1, .step = {10}, .teams = {8},
-                                         .outer = 1,  .list = 8,       .inner = 1,   .find = {1},
-                                         .add = {2},  .slot = 1};
+    static const struct prices prices = {.node = 100,
+                                         .flat_entry = 1,
+                                         .step = {10},
+                                         .teams = {8},
+                                         .outer = 1,
+                                         .list = 8,
+                                         .inner = 1,
+                                         .find = {1},
+                                         .add = {2},
+                                         .slot = 1};
     static const uint32_t sizes[] = {1, VERTICES / 4, VERTICES / 2};
     static struct statistics statistics;
     if (!statistics.vertices)

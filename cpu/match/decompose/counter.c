@@ -38,8 +38,8 @@ static const uint64_t *weights_beside(const struct workbench *bench, const struc
     return weights ? weights + (list.ids - bench->records[reach->lists].lists.targets) : NULL;
 }
 
-/* Returns the sum of the values of x's y, or 0 if they have gone elsewhere. If the step squares, it is
- * what they have added to the squares, over `value`. */
+/* Returns the sum of the values of x's y, or 0 if they have gone elsewhere. If the step squares, it
+ * is what they have added to the squares, over `value`. */
 static uint64_t visit_inner(struct burst *burst, const struct core_step *step, struct bounds bounds,
                             uint32_t x, uint64_t value)
 {
@@ -71,7 +71,8 @@ static uint64_t visit_inner(struct burst *burst, const struct core_step *step, s
         value *= (uint64_t)counter->factors[step->level];
         for (uint32_t i = 0; i < list.length && sought; i++)
             if (sought[list.ids[i]])
-                __atomic_fetch_add(&result[i], value * sought[list.ids[i]] * (weights ? weights[i] : 1),
+                __atomic_fetch_add(&result[i],
+                                   value * sought[list.ids[i]] * (weights ? weights[i] : 1),
                                    __ATOMIC_RELAXED);
     } else {
         for (uint32_t i = 0; i < list.length && sought; i++)
@@ -121,10 +122,10 @@ static bool run_step(struct burst *burst, const struct core_step *step)
     struct bounds outer = bounds_of(&step->outer, counter->fixed, UINT32_MAX);
     struct bounds inner = bounds_of(&step->inner, counter->fixed, UINT32_MAX);
     const struct dense_table *source = step->outer.lists ? NULL : &counter->tables[step->source];
-    struct span list =
-        source ? (struct span){source->members, source->count}
-               : within(list_of(&bench->records[step->outer.lists].lists, counter->fixed[step->source]),
-                        outer);
+    struct span list = source ? (struct span){source->members, source->count}
+                              : within(list_of(&bench->records[step->outer.lists].lists,
+                                               counter->fixed[step->source]),
+                                       outer);
     const uint64_t *weights = weights_beside(bench, &step->outer, list);
     if (counter->item == 0) {
         table_clear(&counter->tables[counter->step]);
@@ -132,7 +133,7 @@ static bool run_step(struct burst *burst, const struct core_step *step)
     }
     for (uint32_t item = counter->item; item < list.length; item++) {
         uint32_t x = list.ids[item];
-        uint128_t value = !source                             ? (weights ? weights[item] : 1)
+        uint128_t value = !source                            ? (weights ? weights[item] : 1)
                           : x >= outer.low && x < outer.high ? source->values[x]
                                                              : 0;
         for (int i = 0; i < step->lookup_count; i++)
@@ -172,7 +173,8 @@ static void close_step(struct burst *burst, const struct core_step *step)
     struct core_counter *counter = burst->counter;
     uint32_t level = step->level;
     bool goes_on = step->action == MULTIPLY ? counter->sum != 0
-                                            : step->action < FIX && !step->squares && counter->tables[counter->step].count;
+                                            : step->action < FIX && !step->squares &&
+                                                  counter->tables[counter->step].count;
     if (step->action == MULTIPLY)
         counter->factors[level] *= counter->sum;
     else if (is_last_step(step) && counter->sum)
@@ -186,7 +188,8 @@ static void close_step(struct burst *burst, const struct core_step *step)
 
 static void next_root(struct core_counter *counter, const struct workbench *bench)
 {
-    const struct core_program *program = &decomposition_programs(bench->plan)[counter->task.program];
+    const struct core_program *program =
+        &decomposition_programs(bench->plan)[counter->task.program];
     uint32_t root = counter->fixed[0] = counter->task.root++;
     if (program->label != NO_LABEL && bench->labels[root] != program->label)
         return;

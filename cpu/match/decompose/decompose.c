@@ -20,7 +20,7 @@ static const struct prices PRICES = {.node = 2000,
                                      .slot = 0.4F,
                                      .search_node = 8,
                                      .search_test = 0.3F,
-.fewest_tail_test = 0.1F,
+                                     .fewest_tail_test = 0.1F,
                                      .search_level = 2000,
                                      .kernel_pair = 0.05F};
 
@@ -70,7 +70,8 @@ static void lay_out(struct call *call, struct decomposer *decomposer, uint32_t v
     decomposer->burst_steps = call->tuning->grain;
     decomposer->bench.records =
         arrays_add_zeroed(call, arrays, plan->nodes.all.count, sizeof(struct node_record));
-    decomposer->bench.totals = arrays_add_zeroed(call, arrays, plan->total_count, sizeof(uint128_t));
+    decomposer->bench.totals =
+        arrays_add_zeroed(call, arrays, plan->total_count, sizeof(uint128_t));
     decomposer->counters = arrays_add_zeroed(call, arrays, workers, sizeof(struct core_counter));
     uint64_t *values = arrays_add_zeroed(call, arrays, workers * slots, sizeof *values);
     uint32_t *members = arrays_add(call, arrays, workers * slots, sizeof *members);
@@ -132,8 +133,8 @@ static bool work_on_stage(struct stream *stream, struct call *call, struct decom
     if (node->kind == NODE_CLIQUES) {
         uint128_t *total = bench->records[number].values =
             &bench->totals[evaluation_stage(&decomposer->evaluation)->total];
-        call->failed =
-            !clique_count_step(stream, &decomposer->inner, &decomposer->evaluation, total, call->err);
+        call->failed = !clique_count_step(stream, &decomposer->inner, &decomposer->evaluation,
+                                          total, call->err);
         return !decomposer->inner.run;
     }
     if (!decomposer->is_in_core) {

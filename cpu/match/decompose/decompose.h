@@ -22,8 +22,8 @@ struct decomposer {
 uint64_t decomposer_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *graph,
                           const struct match_query *query);
 
-/* `decomposer` starts zeroed, and has a plan afterwards if that is the better way. Whatever happens,
- * decomposer_free() must follow. */
+/* `decomposer` starts zeroed, and has a plan afterwards if that is the better way. Whatever
+ * happens, decomposer_free() must follow. */
 void decomposer_begin(struct call *call, struct decomposer *decomposer, struct cpu_graph *graph,
                       const struct match_query *query);
 bool decomposer_slice(struct stream *stream, struct call *call, struct decomposer *decomposer,

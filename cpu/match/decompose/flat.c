@@ -29,7 +29,9 @@ static void filter_lists(void *context, struct team_range vertices)
         uint64_t kept = 0;
         for (const uint32_t *id = list.ids; id < list.ids + list.length; id++) {
             bool leaves = comes_to(&out, *id), arrives = comes_to(&in, *id);
-            if (!(node->directions & (leaves == arrives ? BOTH_WAYS : leaves ? ONLY_OUT : ONLY_IN)) ||
+            if (!(node->directions & (leaves == arrives ? BOTH_WAYS
+                                      : leaves          ? ONLY_OUT
+                                                        : ONLY_IN)) ||
                 (node->label != NO_LABEL && making->bench->labels[*id] != node->label))
                 continue;
             if (lists->targets)
@@ -67,7 +69,8 @@ static void sum_neighbours(void *context, struct team_range vertices)
         uint64_t first = lists->offsets[vertex], end = lists->offsets[vertex + 1];
         uint128_t sum = at_edges || at_ends ? 0 : end - first;
         for (uint64_t entry = first; entry < end && (at_edges || at_ends); entry++)
-            sum += (at_ends ? at_ends[lists->targets[entry]] : 1) * (at_edges ? at_edges[entry] : 1);
+            sum +=
+                (at_ends ? at_ends[lists->targets[entry]] : 1) * (at_edges ? at_edges[entry] : 1);
         ((uint128_t *)making->record->values)[vertex] = sum;
     }
 }

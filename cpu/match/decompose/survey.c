@@ -18,11 +18,12 @@ static bool fill_statistics(struct call *call, struct cpu_index *index, const vo
     const struct graph *graph = ((const struct sampled *)source)->graph;
     const struct csr *csr = ((const struct sampled *)source)->csr;
     uint64_t edges = csr->arcs / 2;
-    uint32_t with_edges = edges ? owner_of_entry(csr->offsets, csr->vertices, csr->arcs - 1) + 1 : 0;
+    uint32_t with_edges =
+        edges ? owner_of_entry(csr->offsets, csr->vertices, csr->arcs - 1) + 1 : 0;
     struct statistics *statistics = &((struct statistics_index *)index)->statistics;
-    *statistics =
-        (struct statistics){csr->vertices, csr->longest, edges,
-                            graph->directed ? graph->edges - edges : edges, band_starts_of(with_edges)};
+    *statistics = (struct statistics){csr->vertices, csr->longest, edges,
+                                      graph->directed ? graph->edges - edges : edges,
+                                      band_starts_of(with_edges)};
     struct vertex_sample samples[SAMPLES];
     for (uint32_t i = 0; i < SAMPLES; i++)
         samples[i] = sample_at(csr->offsets, csr->targets, &statistics->starts, i);
@@ -33,7 +34,8 @@ static bool fill_statistics(struct call *call, struct cpu_index *index, const vo
 static const struct cpu_index_type statistics_index = {
     {.name = "statistics"}, sizeof(struct statistics_index), fill_statistics};
 
-const struct statistics *statistics_get(struct call *call, struct graph *graph, const struct csr *csr)
+const struct statistics *statistics_get(struct call *call, struct graph *graph,
+                                        const struct csr *csr)
 {
     const struct statistics_index *index =
         cpu_index_get(call, graph, &statistics_index, 0, &(struct sampled){graph, csr});
@@ -57,7 +59,8 @@ static struct probe_result descend(const struct probed_graph *graph,
         }
         if (!passed)
             break;
-        for (uint32_t rest = probe_pick(&probe, total); picked + 1 < passed && rest >= merits[picked];)
+        for (uint32_t rest = probe_pick(&probe, total);
+             picked + 1 < passed && rest >= merits[picked];)
             rest -= merits[picked++];
         probe_follow(graph, &search->sets[set], &probe, source, set, passed, vertices[picked],
                      (float)merits[picked] / (float)total);
@@ -73,7 +76,8 @@ double search_cost(const struct evaluation *evaluation, const struct workbench *
     struct probed_graph graph = {.offsets = csr[EITHER_WAY].offsets,
                                  .leaving_offsets = csr[LEAVING].offsets,
                                  .neighbours = csr[EITHER_WAY].targets,
-                                 .leaving = evaluation->graph->directed ? csr[LEAVING].targets : NULL,
+                                 .leaving =
+                                     evaluation->graph->directed ? csr[LEAVING].targets : NULL,
                                  .labels = bench->labels,
                                  .number_of = bench->ordered->numbers,
                                  .vertices = csr->vertices,

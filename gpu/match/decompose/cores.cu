@@ -5,7 +5,12 @@
 #include "gpu/match/decompose/team_work.cuh"
 
 /* The kernel is held to the registers that let a multiprocessor have this many threads. */
-enum { RESIDENT_THREADS = 1024, MOST_SLAB_BYTES = 512 << 20, RECORDS_BYTES = 32 << 10, RESERVED_SHARED_BYTES = 1 << 10 };
+enum {
+    RESIDENT_THREADS = 1024,
+    MOST_SLAB_BYTES = 512 << 20,
+    RECORDS_BYTES = 32 << 10,
+    RESERVED_SHARED_BYTES = 1 << 10
+};
 
 static const uint32_t TEAM_THREADS[TEAM_SIZES] = {RESIDENT_THREADS, BLOCK_THREADS, WARP_THREADS, 0};
 
@@ -16,12 +21,13 @@ static __device__ void copy_words(void *to, const void *from, uint32_t bytes)
         ((uint4 *)to)[i] = ((const uint4 *)from)[i];
 }
 
-static __forceinline__ __device__ void start_team(const struct core_launch &launch, const char *saved,
-                                                  uint32_t shared_bytes)
+static __forceinline__ __device__ void start_team(const struct core_launch &launch,
+                                                  const char *saved, uint32_t shared_bytes)
 {
     struct core_team *team = own_team();
     if (launch.resumes)
-        copy_words(team, saved, ((const struct core_team *)saved)->phase ? shared_bytes : launch.state_bytes);
+        copy_words(team, saved,
+                   ((const struct core_team *)saved)->phase ? shared_bytes : launch.state_bytes);
     __syncthreads();
     if (threadIdx.x != 0)
         return;
@@ -107,14 +113,17 @@ static void share_memory(struct gpu_stream *stream, uint64_t slab_bytes, uint64_
     struct core_launch *launch = &teams->launch;
     uint64_t third = minus(spare_bytes, RECORDS_BYTES) / 3;
     /* The system takes some of a multiprocessor's shared memory for each block. */
-    uint64_t share = (stream->engine->shared_bytes + RESERVED_SHARED_BYTES) * teams->threads /
-                         RESIDENT_THREADS - RESERVED_SHARED_BYTES;
+    uint64_t share =
+        (stream->engine->shared_bytes + RESERVED_SHARED_BYTES) * teams->threads / RESIDENT_THREADS -
+        RESERVED_SHARED_BYTES;
     launch->state_bytes = sizeof(struct core_team) + launch->most_steps * sizeof(struct bound_step);
     launch->room[NEAR] = aligned_down(smaller(teams->threads * tuning->near_table_bytes,
                                               minus(smaller(share, third), launch->state_bytes)));
     uint64_t saved_bytes = launch->state_bytes + launch->room[NEAR];
-    uint64_t resident = (uint64_t)stream->engine->multiprocessors * RESIDENT_THREADS / teams->threads;
-    uint64_t count = teams->teams = (uint32_t)smaller(smaller(tasks, resident), third / saved_bytes);
+    uint64_t resident =
+        (uint64_t)stream->engine->multiprocessors * RESIDENT_THREADS / teams->threads;
+    uint64_t count = teams->teams =
+        (uint32_t)smaller(smaller(tasks, resident), third / saved_bytes);
 
     uint64_t own = smaller(teams->threads * tuning->own_table_bytes, third / count);
     launch->room[OWN] = aligned_down(smaller(own, slab_bytes));

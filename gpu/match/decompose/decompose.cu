@@ -41,7 +41,8 @@ static void lay_out(struct gpu_stream *stream, struct decomposer *decomposer)
     bench->records = host_zeroed<struct node_record>(stream, plan->nodes.all.count);
     bench->views = arrays_add_zeroed<struct node_view>(stream, arrays, plan->nodes.all.count);
     bench->totals = arrays_add_zeroed<uint128_t>(stream, arrays, MAX_TOTALS);
-    struct core_program *programs = arrays_add<struct core_program>(stream, arrays, cores->programs.count);
+    struct core_program *programs =
+        arrays_add<struct core_program>(stream, arrays, cores->programs.count);
     struct segment *segments = arrays_add<struct segment>(stream, arrays, cores->segment_count);
     const struct copy_range ranges[] = {
         {programs, decomposition_programs(plan), cores->programs.count * sizeof *programs},
@@ -110,7 +111,8 @@ static void close_borrowed(struct gpu_stream *stream, struct decomposer *decompo
     stream->err = err;
 }
 
-static bool count_triangles(struct gpu_stream *stream, struct decomposer *decomposer, uint16_t number)
+static bool count_triangles(struct gpu_stream *stream, struct decomposer *decomposer,
+                            uint16_t number)
 {
     struct job_args args = {0, decomposer->evaluation.graph, (void *)&EDGE_TRIANGLES};
     struct run *&run = decomposer->triangles;
@@ -187,8 +189,8 @@ void decomposer_step(struct gpu_stream *stream, struct decomposer *decomposer,
     }
     double started = now_ms();
     double until = started + least_fraction_of_slice * (double)stream->tuning->slice_us / 1000;
-    for (bool is_first = true; !evaluation_is_over(evaluation) && !stream->failed &&
-                               (is_first || now_ms() < until);
+    for (bool is_first = true;
+         !evaluation_is_over(evaluation) && !stream->failed && (is_first || now_ms() < until);
          is_first = false) {
         const struct stage_of_plan *stage = evaluation_stage(evaluation);
         if (decomposition_node(evaluation->plan, stage->node)->kind < NODE_TRIANGLES)

@@ -19,8 +19,8 @@ struct decomposer {
     struct arrays arrays;
 };
 
-/* `decomposer` starts zeroed, and has a plan afterwards if that is the better way. Whatever happens,
- * decomposer_free() must follow. */
+/* `decomposer` starts zeroed, and has a plan afterwards if that is the better way. Whatever
+ * happens, decomposer_free() must follow. */
 void decomposer_begin(struct gpu_stream *stream, struct decomposer *decomposer, struct graph *graph,
                       const struct match_query *query, const struct match_indexes &indexes);
 uint64_t decomposer_fingerprint(struct gpu_stream *stream, const struct decomposer *decomposer);

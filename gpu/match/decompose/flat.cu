@@ -7,9 +7,9 @@ enum { THREAD_ENTRIES = 16, WARP_WORDS = 4 };
 
 /* A bit for each entry of the ordered CSR that stays, and the bits in each word of those. A last
  * word stands beyond the entries, so that their end has a rank too. */
-static __global__ void mark_entries(struct ordered_csr csr, uint64_t entries, const uint32_t *labels,
-                                    uint32_t label, uint32_t directions, uint32_t *marks,
-                                    uint64_t *ranks)
+static __global__ void mark_entries(struct ordered_csr csr, uint64_t entries,
+                                    const uint32_t *labels, uint32_t label, uint32_t directions,
+                                    uint32_t *marks, uint64_t *ranks)
 {
     uint64_t first = thread_index() / WARP_THREADS * WARP_WORDS;
     bool stays[WARP_WORDS];
@@ -64,8 +64,9 @@ struct split_lists {
     uint64_t entries;
 };
 
-static struct split_lists build_lists(struct gpu_stream *stream, const struct match_indexes &indexes,
-                                      const struct node *node, struct arrays *kept)
+static struct split_lists build_lists(struct gpu_stream *stream,
+                                      const struct match_indexes &indexes, const struct node *node,
+                                      struct arrays *kept)
 {
     const struct ordered_csr &csr = indexes.csr;
     uint64_t entries = 2 * indexes.dag.edges, rows = (uint64_t)csr.vertices + 1;
@@ -100,13 +101,15 @@ static void make_lists(struct gpu_stream *stream, const struct workbench *bench,
                        const struct node *node, struct node_record *record)
 {
     const float least_share_to_keep = 1.0F / 32;
-    auto build = [&](struct arrays *kept) { return build_lists(stream, bench->indexes, node, kept); };
+    auto build = [&](struct arrays *kept) {
+        return build_lists(stream, bench->indexes, node, kept);
+    };
     bool is_kept = label_share(&bench->plan->nodes, node->label) >= least_share_to_keep &&
                    node->label + 1 < INT32_MAX / (ANY_WAY + 1);
     int parameter = is_kept ? (int)(node->label + 1) * (ANY_WAY + 1) + node->directions : 0;
-    struct split_lists lists = is_kept
-                                   ? gpu_index_view(stream, bench->graph, &lists_index, parameter, build)
-                                   : build(&record->arrays);
+    struct split_lists lists =
+        is_kept ? gpu_index_view(stream, bench->graph, &lists_index, parameter, build)
+                : build(&record->arrays);
     record->view = lists.view;
     record->entries = lists.entries;
 }

@@ -15,7 +15,8 @@ span_of(const struct core_launch &launch, struct reach reach, uint32_t vertex, i
     const struct node_view &lists = launch.views[reach.lists];
     struct entries list = list_side(lists, vertex, side);
     return {{lists.ids + list.first, list.length},
-            reach.weights ? (const uint64_t *)launch.views[reach.weights].values + list.first : NULL};
+            reach.weights ? (const uint64_t *)launch.views[reach.weights].values + list.first
+                          : NULL};
 }
 
 /* The root is the only fixed vertex, so a bound leaves one side of its list. */
@@ -33,7 +34,8 @@ static __forceinline__ __device__ const uint128_t *weights_of(const struct core_
 
 /* Calls visit() with the places that each common vertex has in the two. */
 template <class Visit>
-static __forceinline__ __device__ void for_each_common(struct span one, struct span other, Visit visit)
+static __forceinline__ __device__ void for_each_common(struct span one, struct span other,
+                                                       Visit visit)
 {
     bool is_swapped = other.length < one.length;
     struct span few = is_swapped ? other : one, many = is_swapped ? one : other;
@@ -76,7 +78,8 @@ static __forceinline__ __device__ uint128_t run_step(const struct core_launch &l
         if (step.inner.lists && value) {
             struct weighted_span ys = span_of(launch, step.inner, x, step.inner_order);
             uint64_t *credited =
-                credits ? (uint64_t *)launch.result.values + (ys.span.ids - launch.result.ids) : NULL;
+                credits ? (uint64_t *)launch.result.values + (ys.span.ids - launch.result.ids)
+                        : NULL;
             uint64_t inner = 0, brought = (uint64_t)value * (uint64_t)factor;
             for_each_common(sought.span, ys.span, [&](uint32_t in_sought, uint32_t in_ys) {
                 uint64_t found = (sought.weights ? sought.weights[in_sought] : 1) *
@@ -98,7 +101,8 @@ static __forceinline__ __device__ uint128_t run_step(const struct core_launch &l
 }
 
 static __global__ void __launch_bounds__(BLOCK_THREADS, 4)
-    run_groups(struct slice slice, struct portion tasks, const __grid_constant__ struct core_launch launch)
+    run_groups(struct slice slice, struct portion tasks,
+               const __grid_constant__ struct core_launch launch)
 {
     uint128_t total = 0;
     for (struct slice_cursor at = slice_begin(slice); slice_active(slice, at);
@@ -110,7 +114,8 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 4)
         for (uint32_t first = task.root; first < task.end_root; first += BLOCK_GROUPS) {
             uint32_t root = first + threadIdx.x / GROUP_LANES;
             uint128_t factor = 0;
-            if (root < task.end_root && (program->label == NO_LABEL || launch.labels[root] == program->label))
+            if (root < task.end_root &&
+                (program->label == NO_LABEL || launch.labels[root] == program->label))
                 factor = (root_weights ? root_weights[root] : 1) * program->times;
 #pragma unroll 1
             for (int i = 0; i < program->step_count; i++) {
@@ -131,7 +136,8 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 4)
     slice_finish(slice, 0);
 }
 
-void groups_slice(struct gpu_stream *stream, const struct core_launch &launch, struct portion *tasks)
+void groups_slice(struct gpu_stream *stream, const struct core_launch &launch,
+                  struct portion *tasks)
 {
     portion_slice(stream, run_groups, tasks, launch);
 }

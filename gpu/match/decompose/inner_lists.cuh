@@ -53,9 +53,8 @@ static __forceinline__ __device__ uint32_t slot_at(const struct sector &sector, 
 /* The commonest cases have unrolled loops, which know what their tables are like. */
 enum inner_loop { COUNT_BITS, COUNT_KEYS, SUM_DIRECT, PUSH_DIRECT, ONE_BY_ONE };
 
-static __forceinline__ __device__ enum inner_loop inner_loop_of(const struct bound_step *own,
-                                                                const struct team_table *sought,
-                                                                bool credits)
+static __forceinline__ __device__ enum inner_loop
+inner_loop_of(const struct bound_step *own, const struct team_table *sought, bool credits)
 {
     const struct team_table *direct = own->step.action == PUSH ? &own->table : sought;
     if (own->inner.values || credits)
@@ -64,24 +63,24 @@ static __forceinline__ __device__ enum inner_loop inner_loop_of(const struct bou
         return direct->layout == BITS ? COUNT_BITS : COUNT_KEYS;
     if (direct->layout != DIRECT || direct->width != NARROW)
         return ONE_BY_ONE;
-    return direct == sought ? SUM_DIRECT : !sought || sought->layout == BITS ? PUSH_DIRECT : ONE_BY_ONE;
+    return direct == sought                    ? SUM_DIRECT
+           : !sought || sought->layout == BITS ? PUSH_DIRECT
+                                               : ONE_BY_ONE;
 }
 
 /* Returns the sum of the values of the sector's y, whose x has `brought`. For a push it is whether
  * it has added any, or what that has added to the squares, over `brought`. */
-static __forceinline__ __device__ uint64_t visit_sector(const struct core_launch &launch,
-                                                        const struct bound_step *own,
-                                                        const struct team_table *sought,
-                                                        enum inner_loop loop, bool credits,
-                                                        struct sector sector, uint64_t entry,
-                                                        uint64_t brought)
+static __forceinline__ __device__ uint64_t visit_sector(
+    const struct core_launch &launch, const struct bound_step *own, const struct team_table *sought,
+    enum inner_loop loop, bool credits, struct sector sector, uint64_t entry, uint64_t brought)
 {
     uint32_t low = own_team()->inner.low, shift = sought ? low - sought->range.low : 0;
     uint64_t sum = 0;
     if (sought && sought->layout == BITS) {
         uint32_t hits = 0;
         auto look_up = [&](const uint32_t *words) {
-            for_each_wanted(sector, [&](int i, uint32_t slot) { hits |= bit_at(words, slot + shift) << i; });
+            for_each_wanted(
+                sector, [&](int i, uint32_t slot) { hits |= bit_at(words, slot + shift) << i; });
         };
         if (sought->near)
             look_up(dynamic_shared<uint32_t>() + sought->near / sizeof(uint32_t));
@@ -113,12 +112,15 @@ static __forceinline__ __device__ uint64_t visit_sector(const struct core_launch
         uint32_t *near = dynamic_shared<uint32_t>() + own->table.near / sizeof(uint32_t);
         uint32_t *far = (uint32_t *)own->table.memory, amount = (uint32_t)brought;
         if (own->table.near)
-            for_each_wanted(sector, [&](int, uint32_t slot) { sum += atomicAdd(&near[slot], amount); });
+            for_each_wanted(sector,
+                            [&](int, uint32_t slot) { sum += atomicAdd(&near[slot], amount); });
         else if (own->step.squares)
-            for_each_wanted(sector, [&](int, uint32_t slot) { sum += atomicAdd(&far[slot], amount); });
+            for_each_wanted(sector,
+                            [&](int, uint32_t slot) { sum += atomicAdd(&far[slot], amount); });
         else
             for_each_wanted(sector, [&](int, uint32_t slot) { post_add(&far[slot], amount); });
-        return own->step.squares ? 2 * sum + (uint64_t)amount * __popc(sector.wanted) : sector.wanted != 0;
+        return own->step.squares ? 2 * sum + (uint64_t)amount * __popc(sector.wanted)
+                                 : sector.wanted != 0;
     }
     const uint64_t *weights = (const uint64_t *)own->inner.values;
 #pragma unroll 1

@@ -49,8 +49,9 @@ static struct statistics statistics_build(struct gpu_stream *stream, const struc
 struct statistics statistics_get(struct gpu_stream *stream, struct graph *graph,
                                  const struct match_indexes &indexes)
 {
-    return gpu_index_view(stream, graph, &statistics_index, 0,
-                          [&](struct arrays *) { return statistics_build(stream, graph, indexes); });
+    return gpu_index_view(stream, graph, &statistics_index, 0, [&](struct arrays *) {
+        return statistics_build(stream, graph, indexes);
+    });
 }
 
 /* A warp for each descent, and a lane for each try. */
@@ -90,9 +91,14 @@ double search_cost(struct gpu_stream *stream, const struct evaluation *evaluatio
     static_assert(MOST_PROBES * sizeof(struct probe_result) <= MAILBOX_BYTES);
     const struct ordered_csr &csr = indexes.csr;
     struct probed_search search = probed_search_of(&evaluation->query->plan->search);
-    struct probed_graph graph = {csr.offsets,   NULL,           csr.neighbours,
-                                 NULL,          indexes.labels.of_vertex,
-                                 csr.number_of, csr.directions, csr.vertices,
+    struct probed_graph graph = {csr.offsets,
+                                 NULL,
+                                 csr.neighbours,
+                                 NULL,
+                                 indexes.labels.of_vertex,
+                                 csr.number_of,
+                                 csr.directions,
+                                 csr.vertices,
                                  evaluation->statistics.starts};
     uint32_t count = (uint32_t)smaller<uint64_t>(round_up(csr.vertices, BANDS), MOST_PROBES);
     struct probe_result *results = (struct probe_result *)stream->mailbox;

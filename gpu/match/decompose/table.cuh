@@ -29,7 +29,8 @@ static __forceinline__ __device__ uint64_t slot_value(const struct team_table &t
                                    : 1;
 }
 
-static __forceinline__ __device__ uint32_t slot_vertex(const struct team_table &table, uint32_t slot)
+static __forceinline__ __device__ uint32_t slot_vertex(const struct team_table &table,
+                                                       uint32_t slot)
 {
     return table.layout == DIRECT ? table.range.low + slot : table_keys(table)[slot] - 1;
 }
@@ -64,8 +65,8 @@ static __forceinline__ __device__ uint64_t table_find(const struct team_table &t
 }
 
 /* Likewise, and not for LISTED. If it is NARROW and `fetches`, returns the entry as it was. */
-static __forceinline__ __device__ uint32_t table_add(const struct team_table &table, uint32_t vertex,
-                                                     uint64_t value, bool fetches)
+static __forceinline__ __device__ uint32_t table_add(const struct team_table &table,
+                                                     uint32_t vertex, uint64_t value, bool fetches)
 {
     uint32_t slot = vertex - table.range.low, *words = (uint32_t *)table.memory;
     if (table.layout == BITS) {

@@ -53,8 +53,8 @@ static __forceinline__ __device__ int close_step()
     return (action == MULTIPLY ? team->sum != 0 : action < FIX && team->added) ? -1 : level;
 }
 
-/* False if no task is left. A root that cannot match leaves the phase as it is. Tickets rise, so the
- * last task's segment is where the search for the next one's begins. */
+/* False if no task is left. A root that cannot match leaves the phase as it is. Tickets rise, so
+ * the last task's segment is where the search for the next one's begins. */
 static __forceinline__ __device__ bool next_root(const struct core_launch &launch)
 {
     struct core_team *team = own_team();
@@ -95,8 +95,8 @@ static __forceinline__ __device__ uint32_t near_bytes_left(const struct core_lau
     return (uint32_t)launch.room[NEAR] - own_team()->tops[NEAR] * TABLE_ALIGNMENT;
 }
 
-/* Finds the step's x, and as much as is plain of its table's size. False if there are none. Its bounds
- * lie within the ranges of the tables that it looks up. */
+/* Finds the step's x, and as much as is plain of its table's size. False if there are none. Its
+ * bounds lie within the ranges of the tables that it looks up. */
 static __forceinline__ __device__ bool open_step(const struct core_launch &launch)
 {
     struct core_team *team = own_team();
@@ -171,9 +171,10 @@ static __forceinline__ __device__ void place_table(const struct core_launch &lau
     uint32_t near = near_bytes_left(launch);
     struct table_shape shape =
         choose_shape(&own->step, table->range.high - table->range.low, table->most, near);
-    int place = shape.bytes <= near                                                          ? NEAR
-                : (uint64_t)team->tops[OWN] * TABLE_ALIGNMENT + shape.bytes <= launch.room[OWN] ? OWN
-                                                                                             : SLAB;
+    int place = shape.bytes <= near ? NEAR
+                : (uint64_t)team->tops[OWN] * TABLE_ALIGNMENT + shape.bytes <= launch.room[OWN]
+                    ? OWN
+                    : SLAB;
     if (place == SLAB && !team->slab && !take_slab(launch))
         return;
     uint64_t top = (uint64_t)team->tops[place] * TABLE_ALIGNMENT;

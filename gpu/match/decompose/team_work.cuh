@@ -29,7 +29,8 @@ static __device__ __noinline__ void add_at_ends(const struct core_launch &launch
 }
 
 /* False if it has not gone to the step's table. */
-static __forceinline__ __device__ bool store(const struct bound_step *own, uint32_t x, uint64_t value)
+static __forceinline__ __device__ bool store(const struct bound_step *own, uint32_t x,
+                                             uint64_t value)
 {
     struct core_team *team = own_team();
     const struct team_table &made = own->table;
@@ -50,7 +51,8 @@ static __forceinline__ __device__ bool store(const struct bound_step *own, uint3
 
 /* This lane's next item, or NOT_FOUND if its warp has no more. A chunk takes every so-manieth item,
  * and so has long lists and short ones alike. */
-static __forceinline__ __device__ uint32_t next_item(const struct core_launch &launch, uint32_t turn)
+static __forceinline__ __device__ uint32_t next_item(const struct core_launch &launch,
+                                                     uint32_t turn)
 {
     struct core_team *team = own_team();
     uint32_t chunks = team->chunks, chunk = chunks;

@@ -74,7 +74,8 @@ static inline __device__ void add_to_result(const struct node_view &result, cons
     if (ends[1] == NOWHERE)
         atomic_add_wide((uint128_t *)result.values + first, amount);
     else
-        post_add((uint64_t *)result.values + entry_of(result, first, ends[1] == AT_X ? x : fixed[ends[1]]),
+        post_add((uint64_t *)result.values +
+                     entry_of(result, first, ends[1] == AT_X ? x : fixed[ends[1]]),
                  (uint64_t)amount);
 }
 

@@ -180,14 +180,18 @@ static bool try_shared_count(struct copies *copies, const struct pattern *patter
 {
     struct match_plan plan = plan_of(&copies->subjects[0], pattern, way);
     struct counted_pattern counted = {*pattern, NO_SUCH_VERTEX};
-    struct shared_match match = {copies, &plan, .counted = way == BY_DECOMPOSITION ? &counted : NULL};
+    struct shared_match match = {copies, &plan,
+                                 .counted = way == BY_DECOMPOSITION ? &counted : NULL};
     if (!try_shared(&match, err))
         return false;
     struct count got = match.total.subgraphs;
     if ((plan.formula && !formula_evaluate(plan.formula, match.total.sums, &got)) ||
         memcmp(&got, &expected, sizeof got) != 0)
         ck_abort_msg("%s in %s, by %s: %s, not %s", shape_text(pattern).text,
-                     copies->subjects[0].name, plan.formula ? "formula" : match.counted ? "decomposition" : "search",
+                     copies->subjects[0].name,
+                     plan.formula    ? "formula"
+                     : match.counted ? "decomposition"
+                                     : "search",
                      count_text(got).text, count_text(expected).text);
     return true;
 }
