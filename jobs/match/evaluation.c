@@ -134,7 +134,7 @@ static bool is_in_share(const struct decomposition *plan, uint32_t stage, struct
 {
     return is_divisible(plan, stage) ? share.next < tasks_of(plan, stage)
                                      : plan->stages[stage].is_goal &&
-                                           plan->stages[stage].goal % share.stride == share.next;
+                                           plan->stages[stage].goal % larger(share.stride, 1) == share.next;
 }
 
 static void mark_needed(void *context, uint16_t node)

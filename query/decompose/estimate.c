@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define EACH_BAND(band) for (int band = 0; band < BANDS; band++)
+#define EACH_BAND(band) for (int(band) = 0; (band) < BANDS; (band)++)
 
 /* The members that a set has in each band; or, for one vertex, how likely it is to be there. */
 struct spread {

@@ -125,7 +125,7 @@ static void share_memory(struct gpu_stream *stream, uint64_t slab_bytes, uint64_
     uint64_t count = teams->teams =
         (uint32_t)smaller(smaller(tasks, resident), third / saved_bytes);
 
-    uint64_t own = smaller(teams->threads * tuning->own_table_bytes, third / count);
+    uint64_t own = smaller(teams->threads * tuning->own_table_bytes, third / larger<uint64_t>(count, 1));
     launch->room[OWN] = aligned_down(smaller(own, slab_bytes));
     launch->room[SLAB] = slab_bytes;
     if (launch->room[OWN] < slab_bytes)

@@ -119,7 +119,7 @@ static bool count_triangles(struct gpu_stream *stream, struct decomposer *decomp
     if ((!run && !(run = gpu_triangles.open(&stream->base, &args, stream->err))) ||
         (!run->finished && !gpu_triangles.step(&stream->base, run, NULL, stream->err)))
         stream_fail(stream);
-    if (stream->failed || !run->finished)
+    if (stream->failed || !run || !run->finished)
         return false;
     node_make_triangles(stream, &decomposer->bench, number,
                         gpu_triangles_per_edge((struct triangle_run *)run));
@@ -202,7 +202,7 @@ void decomposer_step(struct gpu_stream *stream, struct decomposer *decomposer,
     run->base.progress = evaluation_progress(evaluation);
     if (!(run->base.finished = evaluation_is_over(evaluation)))
         return;
-    uint128_t totals[MAX_TOTALS];
+    uint128_t totals[MAX_TOTALS] = {};
     uint64_t bytes = evaluation->plan->total_count * sizeof *totals;
     if (bytes)
         stream_read_bytes(stream, totals, decomposer->bench.totals, bytes);

@@ -57,7 +57,7 @@ static __forceinline__ __device__ enum inner_loop
 inner_loop_of(const struct bound_step *own, const struct team_table *sought, bool credits)
 {
     const struct team_table *direct = own->step.action == PUSH ? &own->table : sought;
-    if (own->inner.values || credits)
+    if (!direct || own->inner.values || credits)
         return ONE_BY_ONE;
     if (direct->width == ONLY_ONES)
         return direct->layout == BITS ? COUNT_BITS : COUNT_KEYS;
