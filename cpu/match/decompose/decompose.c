@@ -18,9 +18,9 @@ static const struct prices PRICES = {.node = 2000,
                                      .find = {0.15F},
                                      .add = {0.6F},
                                      .slot = 0.4F,
-                                     .search_node = 8,
-                                     .search_test = 0.3F,
-                                     .fewest_tail_test = 0.1F,
+                                     .search_node = 15,
+                                     .search_test = 0.8F,
+                                     .fewest_tail_test = 0.4F,
                                      .search_level = 2000,
                                      .kernel_pair = 0.05F};
 
