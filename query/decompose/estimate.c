@@ -327,7 +327,7 @@ static float estimate_band(struct walk *walk, const struct prices *prices, int b
     float roots = statistics->sizes[band] * label_share(walk->nodes, program->label) *
                   node_at(walk->nodes, program->weights)->share;
     float branches = walk->steps[program->step_count - 1].times, best = INFINITY, best_wait = 0;
-    for (int size = runs_in_groups(program) ? GROUP_OF_LANES : SMALL_TEAM; size >= 0; size--) {
+    for (int size = runs_in_groups(program) ? GROUP_OF_LANES : ONE_WARP; size >= 0; size--) {
         if (!prices->step[size])
             continue;
         float own_level = INFINITY;
@@ -336,16 +336,18 @@ static float estimate_band(struct walk *walk, const struct prices *prices, int b
         float parts = most(least(of_root / own_level / 4, branches / 2), 1);
         /* A task has only one team's part of the engine, but others run beside most of it. */
         float wait = of_root / parts * prices->teams[size] * least(roots, 1) / 4;
-        if (roots * of_root + wait >= best && cost->team_size[band] != GROUP_OF_LANES)
+        float time = roots * of_root + wait + (mask_has(cost->sizes, size) ? 0 : prices->launch / 2);
+        if (time >= best && size <= MEDIUM_TEAM && !(cost->sizes & mask_below(size)))
             break;
-        if (roots * of_root + wait >= best)
+        if (time >= best)
             continue;
-        best = roots * of_root + wait;
+        best = time;
         best_wait = wait;
         cost->team_size[band] = size;
         cost->of_root[band] = of_root;
         cost->most_parts[band] = parts;
     }
+    cost->sizes |= mask_of(cost->team_size[band]);
     cost->of_band[band] = isfinite(best)
                               ? roots * cost->of_root[band] + statistics->sizes[band] * prices->list
                               : best;

@@ -35,6 +35,7 @@ struct prices prices_scaled(struct prices prices, uint64_t percent);
 struct program_cost {
     float total;
     int bands; /* That were looked at. */
+    uint64_t sizes; /* The mask of those of its teams. Each takes a launch. */
     float of_band[BANDS];
     float of_root[BANDS];      /* Of one that has the label. */
     float most_parts[BANDS];   /* Each does the root's own level again. */

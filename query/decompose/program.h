@@ -107,9 +107,9 @@ struct core_program {
     uint8_t ends[2]; /* AT_Y is only ever second, and after AT_X. */
 };
 
-/* The threads that work on one root in a GPU: a block of one of three sizes, or a group of lanes.
+/* The threads that work on one root in a GPU: a block of one of four sizes, or a group of lanes.
  */
-enum team_size { LARGE_TEAM, MEDIUM_TEAM, SMALL_TEAM, GROUP_OF_LANES, TEAM_SIZES };
+enum team_size { LARGE_TEAM, MEDIUM_TEAM, SMALL_TEAM, ONE_WARP, GROUP_OF_LANES, TEAM_SIZES };
 
 /* A group keeps no tables. It can run a program whose tables are only the root's own lists. */
 static inline bool runs_in_groups(const struct core_program *program)

@@ -12,7 +12,7 @@ enum {
     RESERVED_SHARED_BYTES = 1 << 10
 };
 
-static const uint32_t TEAM_THREADS[TEAM_SIZES] = {RESIDENT_THREADS, BLOCK_THREADS, WARP_THREADS, 0};
+static const uint32_t TEAM_THREADS[TEAM_SIZES] = {RESIDENT_THREADS, BLOCK_THREADS, 2 * WARP_THREADS, WARP_THREADS, 0};
 
 static __device__ void copy_words(void *to, const void *from, uint32_t bytes)
 {
