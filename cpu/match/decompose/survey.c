@@ -1,7 +1,7 @@
 #include "cpu/match/decompose/survey.h"
 
 /* More descents are made only while they take a small part of the search's time. */
-enum { FIRST_PROBES = 2 * BANDS, GROWTH = 4, SEARCH_NS_FOR_A_PROBE = 200000 };
+enum { FIRST_PROBES = 2 * BANDS, GROWTH = 4, LAST_PROBES = 256, SEARCH_NS_FOR_A_PROBE = 200000 };
 
 struct statistics_index {
     struct cpu_index index;
@@ -82,12 +82,12 @@ double search_cost(const struct evaluation *evaluation, const struct workbench *
                                  .number_of = bench->ordered->numbers,
                                  .vertices = csr->vertices,
                                  .starts = evaluation->statistics.starts};
-    struct probe_result results[MOST_PROBES];
+    struct probe_result results[LAST_PROBES];
     for (uint32_t count = 0, end = FIRST_PROBES;; end *= GROWTH) {
         for (; count < end; count++)
             results[count] = descend(&graph, &search, count);
         double cost = estimate_search(prices, &search, results, count);
-        if (end == MOST_PROBES || cost < (double)end * SEARCH_NS_FOR_A_PROBE)
+        if (end == LAST_PROBES || cost < (double)end * SEARCH_NS_FOR_A_PROBE)
             return cost;
     }
 }
