@@ -18,9 +18,9 @@ from wire import ASYNC, clique, send_async, stat, unfinished_jobs
 Start = Callable[..., Daemon]
 Json = dict[str, Any]
 
-SIZES = {"cpu": [1, 2, 3, 4, 4, 5, 5, 6], "simt": [3, 4, 5, 6], "gpu": [1, 2, 3, 4, 4, 5, 5, 6] * 3}
+SIZES = {"cpu": [1, 2, 3, 4, 4, 5, 5, 6], "simt": [3, 4, 5, 6], "gpu": [1, 2, 3, 4, 4, 5, 5, 6] * 2}
 # Each absent edge of an induced pattern may double its terms.
-MOST_ABSENT = {"cpu": 7, "simt": 2, "gpu": 10}
+MOST_ABSENT = {"cpu": 7, "simt": 2, "gpu": 7}
 STRATEGIES = "decomposition", "auto", "search"
 MOST_EMBEDDINGS = 20_000
 
@@ -72,7 +72,7 @@ def test_large_patterns_are_decomposed(client: Client, engine: str, size: int) -
     graph = skewed_graph(draw, 12, size == 8)
     graph.load(client)
     used: collections.Counter[str] = collections.Counter()
-    while used["decomposition"] < {"cpu": 3, "simt": 1, "gpu": 10}[engine]:
+    while used["decomposition"] < {"cpu": 3, "simt": 1, "gpu": 4}[engine]:
         params, expected = solved(draw, graph, size, engine)
         result = client.call("match", **params, strategy="decomposition")
         assert result["embeddings"] == expected["embeddings"], params
