@@ -98,6 +98,7 @@ def measure_beside_long_matches(build: Path, gqd: daemon.Daemon, karate: Path) -
     K20.generate(gqd)
     for graph, pattern in ("clique", "cycle8"), (K20.name, "clique9"):
         request: dict[str, object] = {"graph": graph, "pattern": pattern, "async": True}
+        request |= {"strategy": "search"} if graph == "clique" else {}
         cancels = []
         for turn in range(CANCELS):
             job = gqd.call("match", (), **request)["job"]

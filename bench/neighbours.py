@@ -19,7 +19,7 @@ NEIGHBOUR, GROUP = 61001, 61100
 TARGET_MS = 100
 PROBES, PAUSE_S, SETTLE_S = 20, 0.02, 0.5
 TRIANGLE = [[1, 2], [2, 3], [3, 1]]
-ENDLESS = {"graph": "dense", "pattern": "cycle12"}
+ENDLESS = {"graph": "dense", "pattern": "cycle12", "strategy": "search"}
 BUDGETS = {"cpu": "4G", "gpu": "64G"}
 LARGE_SCALES = {"cpu": 21, "gpu": 25}
 

@@ -16,6 +16,8 @@
 
 /* A job takes at most these fractions of the memory, and these bytes, only to go faster. */
 enum { CEILING_DIVISOR = 8, ROOM_DIVISOR = 4, MAX_SPARE_BYTES = 1 << 30 };
+/* A job that may decompose reserves twice its spare bytes, even if it then searches. */
+enum { DOUBLING_ROOM_DIVISOR = 2 * ROOM_DIVISOR };
 /* A reply of so many values is formatted in less time than a slice takes, even of long names. */
 enum { FEW_CELLS = 1024 };
 
@@ -185,7 +187,8 @@ static uint64_t bytes(struct job *job)
     room = larger(room, context->needs_spare_bytes ? ceiling / 2 : 0);
     uint64_t full =
         smaller(ceiling / CEILING_DIVISOR, larger(context->most_spare_bytes, MAX_SPARE_BYTES));
-    uint64_t needed = fit_within(job, smaller(full, room / ROOM_DIVISOR), room);
+    uint64_t part = room / (context->most_spare_bytes ? DOUBLING_ROOM_DIVISOR : ROOM_DIVISOR);
+    uint64_t needed = fit_within(job, smaller(full, part), room);
     return needed <= room || room == ceiling ? needed : fit_within(job, full, ceiling);
 }
 

@@ -15,7 +15,7 @@ from wire import ASYNC, TRIANGLE, TRIANGLE_TEXT, clique, lines, request, send_as
 
 pytestmark = needs_root
 
-ENDLESS = {"graph": "dense", "pattern": "cycle12"}
+ENDLESS = {"graph": "dense", "pattern": "cycle12", "strategy": "search"}
 SLOW_BUILD = {"kind": "kron", "scale": 21}  # Tens of seconds on one thread, and always cancelled.
 ONE_THREAD = {"OMP_NUM_THREADS": "1"}
 

@@ -104,7 +104,7 @@ def test_a_pipe_shows_its_bytes_and_rate(start_stalled_load, pipe):
 
 def test_a_long_search_shows_the_time_left(on_terminal, connection):
     connection.call("graph.load", graph="g", edges=clique(60))
-    terminal = on_terminal("match", "g", "cycle9")
+    terminal = on_terminal("match", "g", "cycle9", "strategy=search")
     terminal.wait_for(" left")
     assert re.search(rb"searching \[#* *\] +\S+%  [\d.]+ m?s, about \S+ \w+ left", terminal.shown)
 

@@ -1,10 +1,12 @@
 """A search that would outlast its user: every 8-cycle of a clique of 200."""
 
+import itertools
+
 import pytest
 from harness import Refusal, wait_until
 from wire import TRIANGLE, clique, send_async, stat, unfinished_jobs
 
-HOPELESS = {"graph": "dense", "pattern": "cycle8"}
+HOPELESS = {"graph": "dense", "pattern": "cycle8", "strategy": "search"}
 
 
 @pytest.fixture(scope="module")
@@ -63,9 +65,11 @@ def test_it_obeys_a_timeout(asker, observer, listing):
 def test_small_jobs_run_beside_more_searches_than_workers_or_shares_of_memory(start_daemon, engine):
     daemon = start_daemon(engine, "--workers", "2", "--memory", "64M" if engine == "gpu" else "4M")
     asker, other = daemon.connect(), daemon.connect()
-    asker.call("graph.load", graph="dense", edges=clique(60))
+    asker.call("graph.load", graph="dense", edges=list(itertools.product(range(42), range(42, 84))))
     other.call("graph.load", graph="small", edges=TRIANGLE)
-    endless = {"graph": "dense", "pattern": "cycle12"}
+    # It gets the memory for a decomposition, but has far too many terms for one.
+    biclique = ", ".join(map("-".join, itertools.product("abcdef", "uvwxyz")))
+    endless = {"graph": "dense", "pattern": biclique, "induced": True}
     asker.call("match", **endless, limit=1)
     for _ in range(9):
         asker.send("match", **endless)
