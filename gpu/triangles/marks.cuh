@@ -22,11 +22,13 @@ static inline __device__ void clear_words(uint32_t *words, uint32_t count)
         ((uint4 *)words)[i] = make_uint4(0, 0, 0, 0);
 }
 
-static inline __device__ void table_insert(struct marks *marks, uint32_t vertex)
+/* Returns the slot. */
+static inline __device__ uint32_t table_insert(uint32_t *table, uint32_t vertex)
 {
     uint32_t slot = hash_slot(vertex, TABLE_SLOTS);
-    while (atomicCAS(&marks->table[slot], 0U, vertex))
+    while (atomicCAS(&table[slot], 0U, vertex))
         slot = (slot + 1) % TABLE_SLOTS;
+    return slot;
 }
 
 /* The whole block calls this, after a barrier since the marks were last read. */
@@ -48,7 +50,7 @@ static inline __device__ struct tail marks_set(struct marks *marks, const struct
         if (i < task.head_length)
             atomicOr(&marks->bits[mark_of(vertex) / 32], 1U << mark_of(vertex) % 32);
         else
-            table_insert(marks, vertex);
+            table_insert(marks->table, vertex);
     }
     __syncthreads();
     return tail;

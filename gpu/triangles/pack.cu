@@ -69,6 +69,18 @@ uint64_t pack_chunk_bound(const struct graph *graph)
     return graph->edges / TAIL_PER_CHUNK + 2 * smaller<uint64_t>(graph->vertices, graph->edges / 2);
 }
 
+uint64_t place_chunks(struct gpu_stream *stream, uint64_t *starts, uint32_t vertices)
+{
+    exclusive_sum(stream, starts, (uint64_t)vertices + 1);
+    uint64_t count = stream->failed ? 0 : stream_read(stream, starts + vertices);
+    if (count > UINT32_MAX) {
+        error_set(stream->err, ERR_TOO_LARGE,
+                  "the bitmap strategy takes up to 64 GiB of packed lists; use two-phase");
+        stream_fail(stream);
+    }
+    return count;
+}
+
 struct packed_lists pack_lists(struct gpu_stream *stream, const struct dag *dag,
                                uint32_t head_limit, struct list_layout *layouts,
                                struct arrays *kept)
@@ -76,13 +88,7 @@ struct packed_lists pack_lists(struct gpu_stream *stream, const struct dag *dag,
     uint64_t rows = (uint64_t)dag->vertices + 1;
     uint64_t *starts = arrays_add<uint64_t>(stream, kept, rows);
     launch_each(stream, lay_out_lists, rows, *dag, head_limit, layouts, starts);
-    exclusive_sum(stream, starts, rows);
-    uint64_t count = stream->failed ? 0 : stream_read(stream, starts + dag->vertices);
-    if (count > UINT32_MAX) {
-        error_set(stream->err, ERR_TOO_LARGE,
-                  "the bitmap strategy takes up to 64 GiB of packed lists; use two-phase");
-        stream_fail(stream);
-    }
+    uint64_t count = place_chunks(stream, starts, dag->vertices);
     uint4 *chunks = arrays_add_zeroed<uint4>(stream, kept, count);
     launch_each(stream, pack_items, dag->edges, *dag, layouts, starts, chunks);
     return {chunks, starts, count};

@@ -65,6 +65,9 @@ static inline __device__ struct visit chunks_of_prefix(struct list_layout layout
 
 uint64_t pack_chunk_bound(const struct graph *graph);
 
+/* Turns each list's chunks, and a last 0, into where they start. Returns their total. */
+uint64_t place_chunks(struct gpu_stream *stream, uint64_t *starts, uint32_t vertices);
+
 struct packed_lists {
     const uint4 *chunks;
     const uint64_t *starts; /* [vertices + 1] */

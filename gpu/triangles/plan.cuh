@@ -7,18 +7,8 @@
 
 #include "gpu/triangles/core.cuh"
 #include "gpu/triangles/pack.cuh"
+#include "gpu/triangles/tasks.cuh"
 #include "gpu/triangles/words.cuh"
-
-/* One block's turn: some of the visits to one middle vertex. */
-struct alignas(16) bitmap_task {
-    uint64_t first_visit;
-    uint64_t list_start; /* Of the middle vertex, in the dag's targets. */
-    uint32_t visits;
-    uint32_t middle;
-    uint32_t list_length;
-    uint16_t head_length; /* How many of the list are below head_limit. */
-    uint16_t lanes_log2;  /* For each visit. */
-};
 
 struct bitmap_plan {
     const uint4 *chunks;

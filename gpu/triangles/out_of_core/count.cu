@@ -125,7 +125,7 @@ static __device__ struct tail mark_list(struct marks *marks, struct split_list l
     for (uint32_t i = threadIdx.x; i < list.head_length; i += blockDim.x)
         atomicOr(&marks->bits[list.head[i] / 32], 1U << list.head[i] % 32);
     for (uint32_t i = threadIdx.x; tail.in_table && i < list.tail_length; i += blockDim.x)
-        table_insert(marks, list.tail[i]);
+        table_insert(marks->table, list.tail[i]);
     __syncthreads();
     return tail;
 }
