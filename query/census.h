@@ -28,7 +28,7 @@ enum census_sum {
     /* Each of these takes a kernel of its own. */
     SUM_STARS,        /* Over vertices, d choose `size`, which may be 0. */
     SUM_BOOKS,        /* Over edges, t choose `size`. */
-    SUM_CLIQUES,      /* The cliques of `size` vertices, at least 4. */
+    SUM_CLIQUES,      /* The cliques of `size` vertices, at least 4, or 3 with roles. */
     SUM_SQUARES,      /* The 4-cycles. */
     SUM_SQUARE_ROOFS, /* Over edges, q * t. */
     SUM_SQUARE_TAILS, /* Over edges, q * (d + d' - 4). */
@@ -62,6 +62,12 @@ struct census_query {
 static inline bool asks_for(struct census_query query, enum census_sum sum)
 {
     return query.sums >> sum & 1;
+}
+
+/* A triangle with roles. */
+static inline bool is_triad(const struct census_query *query)
+{
+    return query->roles.count && query->size == 3;
 }
 
 /* Whether they need the triangles at each edge. The total alone is far quicker to count. */

@@ -145,7 +145,7 @@ static const struct formula *find_with_roles(const struct pattern *pattern,
         if (pattern->pins[vertex] != NO_PIN ||
             mask_size(pattern->joined[vertex]) + 1 < pattern->vertices)
             return NULL;
-    if (pattern->vertices < 4 || !clique_roles_of(pattern, &cliques.roles))
+    if (pattern->vertices < 3 || !clique_roles_of(pattern, &cliques.roles))
         return NULL;
     *census = cliques;
     return clique_formula();

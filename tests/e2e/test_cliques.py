@@ -151,6 +151,26 @@ def test_labels_arcs_and_lists_agree_with_brute_force(
     assert sum(map(bool, counts)) >= 3
 
 
+@pytest.mark.parametrize("directed", [True, False])
+def test_triangles_with_lists_that_overlap(
+    start_daemon: Callable[..., Daemon], engine: str, directed: bool
+) -> None:
+    draw = random.Random(3)
+    tuning = "heavy_degree=18,head_limit=9,table_limit=4"
+    client = start_daemon(engine, env={"GQD_TUNING": tuning}).connect()
+    graph = dressed_graph(draw, 40, 0.5, directed)
+    graph.load(client)
+    counts = []
+    for turn in range(12):
+        pattern = dressed_clique(draw, graph, 3, turn)
+        for vertex in "abc"[: turn // 3]:
+            pattern.pins[vertex] = draw.sample(graph.vertices, 30)
+        result = client.call("match", **pattern.params())
+        counts.append(embeddings_of_clique(graph, pattern))
+        assert (result["embeddings"], result["strategy"]) == (counts[-1], "formula"), pattern
+    assert sum(map(bool, counts)) >= 6
+
+
 def test_a_role_that_few_vertices_can_take_is_searched_for(connection: Client) -> None:
     connection.call("graph.load", graph="g", edges=[*clique_edges(6), *enumerate(range(1, 2000))])
     for ids, strategy in ([0, 1], "search"), (list(range(100)), "formula"):

@@ -5,6 +5,7 @@
 #include "cpu/match/census/cycles.h"
 #include "cpu/match/census/roles.h"
 #include "cpu/match/census/terms.h"
+#include "cpu/match/census/triads.h"
 #include "cpu/triangles/triangles.h"
 
 struct census {
@@ -44,7 +45,9 @@ uint64_t census_bytes(const struct cpu_tuning *tuning, const struct cpu_graph *g
         working += terms_bytes(tuning, query, dag.vertices);
     if (query.sums & CYCLE_SUMS)
         working += cycles_bytes(tuning, query, &dag, match->spare_bytes);
-    if (asks_for(query, SUM_CLIQUES))
+    if (is_triad(&query))
+        working += triads_bytes(tuning, dag.vertices, match->spare_bytes);
+    else if (asks_for(query, SUM_CLIQUES))
         working += hub_rows_bytes(tuning, graph, ORIENT_DEGREE) +
                    cliques_bytes(tuning, &dag, query, match->spare_bytes);
     struct index_cost roles =
@@ -67,7 +70,7 @@ struct census *census_start(struct call *call, struct arrays *arrays, struct cpu
     struct census_query query = match->plan->census;
     struct census_input input = {beyond_triangles(query), match->spare_bytes,
                                  .dag = dag_get(call, graph, ORIENT_DEGREE)};
-    if (input.dag && asks_for(query, SUM_CLIQUES))
+    if (input.dag && asks_for(query, SUM_CLIQUES) && !is_triad(&query))
         input.hubs = hub_rows_get(call, graph, ORIENT_DEGREE, input.dag);
     if (query.roles.count)
         input.roles = role_graph_get(call, arrays, graph, match);
@@ -87,7 +90,9 @@ struct census *census_start(struct call *call, struct arrays *arrays, struct cpu
         terms_start(call, arrays, &input, &census->terms);
     if (ordered)
         cycles_start(call, arrays, &input, ordered, &census->cycles);
-    if (asks_for(query, SUM_CLIQUES))
+    if (is_triad(&query))
+        triads_start(call, arrays, &input, &census->cliques);
+    else if (asks_for(query, SUM_CLIQUES))
         census->leaves = cliques_start(call, arrays, &input, &census->cliques);
     census->staging =
         (struct census_staging){query, {TERM_SUMS, CYCLE_SUMS}, census->counting.units};
@@ -165,7 +170,7 @@ void census_split(struct census *census, struct job_piece *piece)
         piece_of_work(piece, &given);
     } else if (staging_halve(&census->staging, &given)) {
         piece_of_work(piece, &given);
-    } else if (census->cliques.context && cliques_give_branch(census->cliques.context, branch)) {
+    } else if (census->cliques.rebalance && cliques_give_branch(census->cliques.context, branch)) {
         piece_of_branch(piece, branch, sizeof branch);
     } else {
         *piece = (struct job_piece){0};

@@ -19,8 +19,12 @@ uint64_t census_bytes(struct gpu_engine *engine, struct graph *graph,
         for_pass = larger(for_pass, squares_bytes(graph));
     if (census->sums >> SUM_PENTAGONS & 1)
         for_pass = larger(for_pass, pentagons_bytes(graph, query->spare_bytes));
-    if (census->sums >> SUM_CLIQUES & 1)
+    if (is_triad(census)) {
+        struct index_cost cost = triads_cost(&engine->tuning, graph, &census->roles);
+        for_pass = cost.kept + cost.scratch;
+    } else if (census->sums >> SUM_CLIQUES & 1) {
         for_pass = larger(for_pass, cliques_bytes(engine, graph, *census, query->spare_bytes));
+    }
     if (census->roles.count) {
         struct index_cost cost = role_graph_cost(&engine->tuning, graph, query);
         for_pass += cost.kept + cost.scratch;
@@ -44,6 +48,8 @@ void census_begin(struct gpu_stream *stream, struct census *census, struct graph
              NULL,        query->plan->census, query->spare_bytes, query->is_distributed};
     if (pass->query.roles.count)
         pass->roles = role_graph_get(stream, &census->arrays, graph, query, indexes);
+    if (is_triad(&pass->query))
+        census->triads = triads_prepare(stream, graph, &pass->roles);
     if (pass->query.every_size)
         pass->leaves = leaves_new(stream, clique_sizes_of(pass->query), pass->dag.longest);
     if (pass->query.sums & NEEDS_EDGE_TRIANGLES) {
@@ -69,6 +75,7 @@ uint64_t census_fingerprint(struct gpu_stream *stream, const struct census *cens
         fingerprint_start("gpu census"),
         {pass->query.sums, pass->query.size, tuning->small_clique_list, tuning->pivot_size,
          (uint64_t)(tuning->pivot_percent > 0), tuning->warp_wedges, tuning->task_wedges,
+         census->triads.task_count, tuning->head_limit, tuning->tile_bytes, tuning->task_chunks,
          census->triangles ? census->triangles->base.fingerprint : 0});
     return fingerprint_add_numbering(stream, print, pass->dag.vertices, pass->dag.vertex_at,
                                      pass->dag.offsets);
@@ -112,6 +119,8 @@ static bool run_pass(struct gpu_stream *stream, struct census *census)
         pass->progress = fraction_done(portion_passed(*units));
         return !portion_count(*units);
     }
+    if (pass->sum == SUM_CLIQUES && is_triad(&pass->query))
+        return triads_step(stream, pass, &census->triads);
     if (pass->sum == SUM_CLIQUES)
         return cliques_step(stream, pass, &census->state.cliques);
     if (pass->sum == SUM_PENTAGONS)

@@ -4,12 +4,14 @@
 #include "gpu/match/census/cliques.cuh"
 #include "gpu/match/census/pentagons.cuh"
 #include "gpu/match/census/squares.cuh"
+#include "gpu/match/triads/triads.cuh"
 
 struct census {
     struct triangle_run *triangles;
     struct census_staging staging;
     struct pass pass;
-    struct arrays arrays; /* Those that outlast a pass. */
+    struct arrays arrays;     /* Those that outlast a pass. */
+    struct arc_visits triads; /* Zeroed unless the query is a triangle with roles. */
     union {
         struct cliques cliques;
         struct squares_view squares;

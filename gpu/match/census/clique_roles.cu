@@ -5,6 +5,7 @@ struct dag_arcs {
     struct hub_rows hubs;
 };
 
+/* Its parameter says whether it has the hubs' rows, which triangles do not read. */
 static const struct index_type dag_arcs_index = {"arcs of the dag"};
 
 static __global__ void find_arcs(struct adjacency graph, struct dag dag, struct hub_rows hubs,
@@ -54,9 +55,11 @@ struct index_cost role_graph_cost(const struct tuning *tuning, const struct grap
 {
     struct index_cost cost = {0, graph->vertices + query->listed_count * sizeof(uint32_t) +
                                      ARRAYS_SLACK_BYTES};
+    bool has_rows = !is_triad(&query->plan->census);
     if (query->plan->census.roles.has_arcs)
-        add_unless_built(&cost, graph, &dag_arcs_index, 0,
-                         {graph->edges * (1 + 2 * tuning->hub_row_bytes) + ARRAYS_SLACK_BYTES});
+        add_unless_built(
+            &cost, graph, &dag_arcs_index, has_rows,
+            {graph->edges * (1 + has_rows * 2 * tuning->hub_row_bytes) + ARRAYS_SLACK_BYTES});
     return cost;
 }
 
@@ -67,10 +70,9 @@ struct role_graph role_graph_get(struct gpu_stream *stream, struct arrays *array
     uint8_t *masks = arrays_add<uint8_t>(stream, arrays, graph->vertices);
     struct role_graph roles = {query->plan->census.roles, indexes.dag, masks, NULL, indexes.hubs};
     if (roles.roles.has_arcs) {
-        struct dag_arcs arcs =
-            gpu_index_view(stream, graph, &dag_arcs_index, 0, [&](struct arrays *kept) {
-                return dag_arcs_build(stream, graph, indexes, kept);
-            });
+        struct dag_arcs arcs = gpu_index_view(
+            stream, graph, &dag_arcs_index, !is_triad(&query->plan->census),
+            [&](struct arrays *kept) { return dag_arcs_build(stream, graph, indexes, kept); });
         roles.arcs = arcs.of_edge;
         roles.hubs = arcs.hubs;
     }

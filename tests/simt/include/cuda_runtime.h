@@ -117,6 +117,15 @@ static inline unsigned __reduce_add_sync(unsigned mask, unsigned value)
     return sum;
 }
 
+static inline unsigned __reduce_or_sync(unsigned mask, unsigned value)
+{
+    const uint64_t *values = simt_exchange(mask, value);
+    unsigned bits = 0;
+    for (int lane = 0; lane < 32; lane++)
+        bits |= mask >> lane & 1 ? (unsigned)values[lane] : 0;
+    return bits;
+}
+
 static inline unsigned __reduce_max_sync(unsigned mask, unsigned value)
 {
     const uint64_t *values = simt_exchange(mask, value);
@@ -180,6 +189,15 @@ static inline uint32_t __umulhi(uint32_t a, uint32_t b)
 static inline uint32_t __funnelshift_r(uint32_t low, uint32_t high, uint32_t distance)
 {
     return (uint32_t)(((uint64_t)high << 32 | low) >> distance % 32);
+}
+
+static inline uint32_t __byte_perm(uint32_t low, uint32_t high, uint32_t selectors)
+{
+    uint32_t bytes = 0;
+    for (int i = 0; i < 4; i++)
+        bytes |= (uint32_t)(uint8_t)(((uint64_t)high << 32 | low) >> (selectors >> 4 * i & 7) * 8)
+                 << 8 * i;
+    return bytes;
 }
 
 template <class T> static inline T __ldg(const T *address)

@@ -194,6 +194,11 @@ START_TEST(matching_stays_within_its_bound)
             if (takes_turn(_i, i + directed))
                 check_bounds(&subject, &ballast, jobs[i],
                              (i + directed) % 2 ? SOME_SPARE_BYTES : 0);
+        struct pattern triad = shape_clique(3);
+        triad.labels[0] = 0;
+        if (directed)
+            shape_add_arc(&triad, 1, 2);
+        check_bounds(&subject, &ballast, (struct job){triad, BY_ANY_MEANS}, 0);
         shape_add_arc(&with_roles, 1, 2);
         if (directed && takes_turn(_i, 0))
             check_bounds(&subject, &ballast, (struct job){with_roles, BY_ANY_MEANS}, 0);

@@ -413,8 +413,8 @@ START_TEST(cliques_with_roles_are_split_without_loss)
     rig_open(&rig, _i);
     struct party party = party_open(&rig, _i, 3);
     struct copies copies = copies_open(&party, untidy(sample_uniform(17, 500, 5), true, 5), 2, _i);
-    for (int size = 4; size <= 6; size++) {
-        if (!takes_turn(_i, size + 1))
+    for (int size = 3; size <= 6; size++) {
+        if (size > 3 && !takes_turn(_i, size + 1))
             continue;
         struct pattern clique = shape_clique(size);
         clique.labels[0] = 0;
