@@ -318,6 +318,11 @@ void stream_upload_ranges(struct gpu_stream *stream, const struct copy_range *ra
     transfer(stream, ranges, count, cudaMemcpyHostToDevice);
 }
 
+void stream_download_ranges(struct gpu_stream *stream, const struct copy_range *ranges, size_t count)
+{
+    transfer(stream, ranges, count, cudaMemcpyDeviceToHost);
+}
+
 void stream_upload(struct gpu_stream *stream, void *device, const void *host, uint64_t bytes)
 {
     struct copy_range range = {device, host, bytes};

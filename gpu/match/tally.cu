@@ -141,14 +141,25 @@ void tally_fill_rows(struct gpu_stream *stream, const struct vertex_tally *tally
     }
     if (!stream->failed)
         download_column(stream, rows, TALLY_VERTEX_COLUMN, order.current + rows->first);
+    /* Where the rows are in the vertices' own order, all columns go as they lie, and together. */
+    struct copy_range ranges[MAX_COLUMNS];
+    size_t range_count = 0;
     for (uint32_t column = 0; column < MAX_COLUMNS && !stream->failed; column++) {
         int source = tally_source(tally->query, column);
         if (source == NOT_TALLIED)
             continue;
+        if (!sorts && !tally->ids.vertex_at) {
+            ranges[range_count++] = {rows->columns[column].values,
+                                     tally->cells + (uint64_t)source * tally->vertices + rows->first,
+                                     rows->count * sizeof(uint64_t)};
+            continue;
+        }
         launch_each(stream, gather_column, rows->count,
                     tally->cells + (uint64_t)source * tally->vertices, order.current + rows->first,
                     rows->count, keys.spare);
         download_column(stream, rows, (int)column, keys.spare);
     }
+    if (range_count)
+        stream_download_ranges(stream, ranges, range_count);
     arrays_free(stream, &scratch);
 }

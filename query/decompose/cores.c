@@ -23,7 +23,7 @@ enum { MOST_CHUNK_SHIFT = 5, CHUNK_ENTRIES = 192 };
 /* In the clique kernels, a further vertex costs about a pass over a row for so many of its bits. */
 enum { ROWS_AT_ONCE = 64 };
 
-static const double EFFORT_PER_STEP = 80, KERNEL_EFFORT = 10000, EFFORT_SHARE = 0.1;
+static const double EFFORT_PER_STEP = 110, KERNEL_EFFORT = 10000, EFFORT_SHARE = 0.1;
 
 struct known_core {
     struct term term;
@@ -82,6 +82,16 @@ static bool has_earlier_twin(const struct term *term, int vertex, uint64_t among
     return false;
 }
 
+/* To push into a leaf of the forest is to pull from its neighbour, with a table more. That can pay only
+ * where the leaf is an end. */
+static bool may_pay(const struct term *term, uint64_t forest, const struct method_of_core *method)
+{
+    uint64_t children = term->joined[method->last] & forest;
+    if (method->passing == PUSH_ALL)
+        return mask_has_several(children) || (children && term->roles[method->last] & (FIRST | SECOND));
+    return method->passing == PULL_LAST || (children && mask_size(forest) > 2);
+}
+
 static void try_forest(struct seeker *seeker, uint64_t fixed)
 {
     const struct term *term = seeker->core.term;
@@ -92,19 +102,20 @@ static void try_forest(struct seeker *seeker, uint64_t fixed)
         method->last = mask_take(&rest);
         if (has_earlier_twin(term, method->last, forest))
             continue;
-        int passings = !(term->joined[method->last] & forest) ? 1
-                       : mask_size(forest) > 2                ? PASSINGS
-                                                              : PULL_ALL;
-        for (method->passing = 0; (int)method->passing < passings; method->passing++) {
-            struct core_program program;
-            if (!compile_core(nodes, &seeker->core, method, &program))
+        struct core_program programs[PASSINGS];
+        programs[PULL_LAST].step_count = 0;
+        for (method->passing = 0; method->passing < PASSINGS; method->passing++) {
+            struct core_program *program = &programs[method->passing];
+            if (!may_pay(term, forest, method) || !compile_core(nodes, &seeker->core, method, program) ||
+                (method->passing != PULL_LAST && program->step_count == programs[PULL_LAST].step_count &&
+                 !memcmp(program->steps, programs[PULL_LAST].steps, sizeof program->steps)))
                 continue;
             struct program_cost cost =
-                estimate_program(nodes, seeker->cores->prices, &program, &seeker->best->cost);
-            nodes_spend(nodes, EFFORT_PER_STEP * program.step_count * (cost.bands + 1));
+                estimate_program(nodes, seeker->cores->prices, program, &seeker->best->cost);
+            nodes_spend(nodes, EFFORT_PER_STEP * program->step_count * (cost.bands + 1));
             if (cost.total < seeker->best->cost.total) {
                 seeker->best->cost = cost;
-                seeker->best->program = program;
+                seeker->best->program = *program;
             }
         }
     }

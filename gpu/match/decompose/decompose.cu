@@ -16,7 +16,7 @@ static const struct prices PRICES = {
     /* outer */ 0.02F,
     /* list */ 0.08F,
     /* inner */ 0.0015F,
-    /* find */ {0.0005F, 0.012F, 0.008F, 0.03F},
+    /* find */ {0.0005F, 0.009F, 0.008F, 0.03F},
     /* add */ {0.002F, 0.02F, 0.025F, 0.06F},
     /* clear */ {0.00005F, 0.0004F},
     /* slot */ 0.005F,
