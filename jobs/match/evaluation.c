@@ -15,7 +15,7 @@ enum {
     BYTES_FOR_ANY_GRAPH = 4 << 20,
     /* Below this, an engine's own records and its scans would leave nothing for the nodes. */
     LEAST_SPARE_BYTES = 96 << 10,
-    FEWEST_VERTICES_TO_MISJUDGE = 6,
+    FEWEST_VERTICES_TO_MISJUDGE = 7,
     MOST_SHARES = 1 << 16,
 };
 
@@ -50,7 +50,7 @@ bool evaluation_has_room(const struct graph *graph, const struct match_query *qu
  */
 static double most_error_of_search(const struct match_query *query)
 {
-    return query->plan->vertices >= FEWEST_VERTICES_TO_MISJUDGE ? 200 : 4;
+    return query->plan->vertices >= FEWEST_VERTICES_TO_MISJUDGE ? 200 : 8;
 }
 
 /* Ranks could not agree on which has ended first. */

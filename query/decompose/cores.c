@@ -252,6 +252,14 @@ static int sets_to_split_by(const struct term *term, uint64_t sets[TERM_VERTICES
     return count;
 }
 
+static bool is_clique(const struct term *term)
+{
+    for (int vertex = 0; vertex < term->vertices; vertex++)
+        if (mask_size(term->joined[vertex]) != term->vertices - 1)
+            return false;
+    return true;
+}
+
 /* Adds the part to `chosen`, whole or split, which has room for `room` more. */
 static void choose_parts(struct cores *cores, uint32_t sought, uint64_t times, int room,
                          struct parts *chosen)
@@ -260,13 +268,14 @@ static void choose_parts(struct cores *cores, uint32_t sought, uint64_t times, i
     double effort = part_at(cores, sought)->effort * term.vertices;
     struct parts best = {.count = -1, .cost = part_at(cores, sought)->cost.total};
     uint64_t sets[TERM_VERTICES];
-    int choices = 2 * sets_to_split_by(&term, sets);
+    /* A clique does best in a whole order, and either end leads to that. */
+    int ways = is_clique(&term) ? 1 : 2, choices = ways * sets_to_split_by(&term, sets);
     double before = cores->nodes->effort;
     for (int i = 0;
          i < choices &&
          is_worth_seeking(cores->nodes, cores->nodes->effort - before + effort, best.cost);
          i++) {
-        struct parts parts = split(cores, &term, sets[i / 2], i % 2 == 0, best.cost);
+        struct parts parts = split(cores, &term, sets[i / ways], ways == 2 && i % 2 == 0, best.cost);
         if (parts.cost < best.cost && parts.count <= room)
             best = parts;
     }
@@ -430,7 +439,7 @@ static bool as_clique(const struct nodes *nodes, const struct term *term, struct
         clique->joined[a] = term->joined[a];
         clique->labels[a] = term->labels[a];
         clique->pins[a] = NO_PIN;
-        if (term->weights[a] || mask_size(term->joined[a]) != term->vertices - 1)
+        if (term->weights[a])
             return false;
         for (int b = 0; b < term->vertices; b++) {
             uint8_t directions = term->directions[a][b];
@@ -440,7 +449,7 @@ static bool as_clique(const struct nodes *nodes, const struct term *term, struct
             clique->arcs[a] |= directions && !(directions & ONLY_IN) ? mask_of(b) : 0;
         }
     }
-    return true;
+    return is_clique(term);
 }
 
 static weight_ref add_kernel(struct cores *cores, const struct term *term, struct planned_node node)
