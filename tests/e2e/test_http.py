@@ -237,3 +237,12 @@ def test_idle_connections_to_the_port_do_not_shut_out_a_health_check(start_site)
         ]
         assert site.curl("/healthz", on_port=True) == (200, "ok\n")
         assert idle[0].recv(1) == b""
+
+
+def test_a_census_and_counts_at_each_vertex(start_site):
+    site = start_site()
+    site.client.call("graph.load", graph="g", edges=clique(5))
+    rows = site.rpc(request(1, "census", graph="g"))["result"]["rows"]
+    assert [row["subgraphs"] for row in rows] == [0, 10]
+    reply = site.rpc(request(1, "match", graph="g", pattern="edge", per="vertex", top=1))
+    assert reply["result"]["rows"] == [{"vertex": 0, "subgraphs": 4, "a": 4, "b": 4}]
