@@ -140,7 +140,8 @@ def test_the_search_under_one_vertex_is_split_and_counted_once(start_daemon: Sta
     client = start_daemon("cpu", ranks=3).connect()
     size, length = 16, 8
     client.call("graph.load", graph="g", edges=clique(size))
-    result = client.call("match", graph="g", pattern=f"cycle{length}", pin={"a": 0})
+    ask = {"pattern": f"cycle{length}", "pin": {"a": 0}, "strategy": "search"}
+    result = client.call("match", graph="g", **ask)
     assert result["subgraphs"] == math.perm(size - 1, length - 1) // 2
     assert sum(work(client, "splits")) >= 2 and all(work(client, "pieces"))
 

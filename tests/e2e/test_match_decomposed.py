@@ -189,6 +189,15 @@ def test_counts_past_64_bits(client: Client) -> None:
     assert refusal.kind == "too_large" and "2^63" in refusal.message
 
 
+def test_a_close_choice_gives_the_same_count(client: Client, engine: str) -> None:
+    """Where the estimates are near each other, a search runs beside the decomposition."""
+    for vertices in {"cpu": [12, 16, 20, 28], "simt": [9], "gpu": [20, 30, 40, 60]}[engine]:
+        client.call("graph.load", graph="g", edges=clique(vertices), replace=True)
+        for length in 6, 7:
+            result = client.call("match", graph="g", pattern=f"cycle{length}")
+            assert result["embeddings"] == math.perm(vertices, length)
+
+
 def test_parts_are_counted_apart(client: Client, engine: str) -> None:
     edges = 3000 if engine == "simt" else 200_000
     client.load("g", "".join(f"{i} {i + 1}\n" for i in range(edges)))

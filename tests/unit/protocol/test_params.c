@@ -63,7 +63,7 @@ static const struct {
     {"match", "{`graph`: `g`, `pattern_graph`: [[1, 2]]}", "a graph's name, or a descriptor"},
     {"match", "{`graph`: `g`, `pattern`: `fd`, `pin`: {`fd`: 7}}", NULL},
     {"match", "{`graph`: `g`, `pattern`: `a`, `pin`: [7]}", "an object of pattern vertices"},
-    {"match", "{`graph`: `g`, `pattern`: `a`, `top`: 1}", "unknown parameter 'top'"},
+    {"match", "{`graph`: `g`, `pattern`: `a`, `per`: `vertex`, `top`: 1}", NULL},
     {"graph.load", "{`graph`: `g`, `columns`: [0, -1]}", "got -1 as a column"},
     {"graph.load", "{`graph`: `g`, `columns`: [0, 1, 2, 3]}", "an array of length 4"},
     {"graph.load", "{`graph`: `g`, `columns`: [0, 1, null]}", "got null as a column"},
