@@ -89,7 +89,9 @@ def test_a_pattern_and_a_plan_leave_their_graphs_on_the_host(tight, squeeze):
     tight.call("graph.load", graph="g", edges=clique(6), directed=True)
     tight.call("graph.load", graph="p", edges=[["b", "a"], ["b", "c"]], directed=True)
     squeeze.run(tight)
-    assert "plan" in tight.call("match", graph="g", pattern_graph="p", explain=True)
+    assert "plan" in tight.call(
+        "match", graph="g", pattern_graph="p", strategy="search", explain=True
+    )
     assert locations(tight) == {"g": "host", "p": "host"}
     assert tight.call("match", graph="g", pattern_graph="p")["subgraphs"] == comb(6, 3)
     assert locations(tight) == {"g": "engine", "p": "host"}
