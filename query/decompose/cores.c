@@ -343,17 +343,40 @@ static struct segment segment_of(const struct cores *cores, const struct sought_
     return segment;
 }
 
+/* Parts that differ only in where their value is kept take one pass, as a clique's do. Gives each
+ * part's `further_ends`, and leaves those that another serves with no times. */
+static void join_ends(const struct cores *cores, struct parts *chosen, uint16_t *further_ends)
+{
+    for (int i = 0; i < chosen->count; i++)
+        for (int j = 0; j < chosen->count; j++) {
+            const struct core_program *one = &part_at(cores, chosen->sought[i])->program;
+            const struct core_program *other = &part_at(cores, chosen->sought[j])->program;
+            if (!chosen->times[i] || chosen->times[i] != chosen->times[j] || runs_in_groups(one) ||
+                other->ends[0] >= one->ends[0] || (further_ends[i] & (further_ends[j] | mask_of(other->ends[0]))) ||
+                one->label != other->label || one->weights != other->weights ||
+                memcmp(one->steps, other->steps, sizeof one->steps) != 0)
+                continue;
+            further_ends[i] |= further_ends[j] | mask_of(other->ends[0]);
+            chosen->times[j] = 0;
+        }
+}
+
 /* The node for the chosen parts that are reversed, or for the others; 0 if there are none. */
 static weight_ref add_node(struct cores *cores, struct planned_node core,
-                           const struct parts *chosen, bool reversed)
+                           struct parts *chosen, bool reversed)
 {
     uint32_t programs[MAX_PARTS], count = 0;
     const struct sought_part *parts[MAX_PARTS];
+    uint16_t further_ends[MAX_PARTS] = {0};
+    if (core.node.extent == OVER_VERTICES)
+        join_ends(cores, chosen, further_ends);
     double cost = 0;
     for (int i = 0; i < chosen->count; i++) {
         const struct sought_part *part = parts[count] = part_at(cores, chosen->sought[i]);
-        if (is_reversed(&part->program) == reversed) {
-            programs[count++] = add_program(cores, part->program, chosen->times[i], reversed);
+        if (chosen->times[i] && is_reversed(&part->program) == reversed) {
+            struct core_program program = part->program;
+            program.further_ends = further_ends[i];
+            programs[count++] = add_program(cores, program, chosen->times[i], reversed);
             cost += part->cost.total;
         }
     }

@@ -105,6 +105,8 @@ struct core_program {
     uint16_t weights;                  /* Likewise. */
     uint8_t step_count;
     uint8_t ends[2]; /* AT_Y is only ever second, and after AT_X. */
+    /* For a value at vertices, the mask of the levels whose vertices get all that it finds, too. */
+    uint16_t further_ends;
 };
 
 /* The threads that work on one root in a GPU: a block of one of four sizes, or a group of lanes.

@@ -1,5 +1,7 @@
 #include "cpu/match/decompose/counter.h"
 
+#include "query/mask.h"
+
 /* What beginning a step or a list costs, in entries of a list. */
 enum { OVERHEAD_STEPS = 16 };
 
@@ -100,18 +102,21 @@ static void add_at_ends(struct burst *burst, uint32_t x, uint128_t amount)
     __atomic_fetch_add((uint64_t *)burst->result + entry, (uint64_t)amount, __ATOMIC_RELAXED);
 }
 
+static bool ends_at_x(const struct core_program *program)
+{
+    return program->ends[0] == AT_X || program->ends[1] == AT_X;
+}
+
 static void deliver(struct burst *burst, const struct core_step *step, uint32_t x, uint128_t value)
 {
     struct core_counter *counter = burst->counter;
-    const uint8_t *ends = counter->program->ends;
     if (step->action == FIX && step->level == 0 && x % counter->task.parts != counter->task.part)
         return;
+    counter->sum += value;
     if (step->action <= FIX && !step->squares)
         table_add(&counter->tables[counter->step], x, (uint64_t)value);
-    else if (step->action == ADD_TO_END && (ends[0] == AT_X || ends[1] == AT_X))
+    else if (step->action == ADD_TO_END && ends_at_x(counter->program))
         add_at_ends(burst, x, value * counter->factors[step->level]);
-    else
-        counter->sum += value;
 }
 
 /* False if the burst ends first. */
@@ -177,10 +182,13 @@ static void close_step(struct burst *burst, const struct core_step *step)
                                                   counter->tables[counter->step].count;
     if (step->action == MULTIPLY)
         counter->factors[level] *= counter->sum;
-    else if (is_last_step(step) && counter->sum)
+    else if (is_last_step(step) && counter->sum && !ends_at_x(counter->program))
         add_at_ends(burst, 0, counter->sum * counter->factors[level]);
     else if (step->action == FIX)
         counter->cursors[++level] = 0;
+    for (uint64_t ends = is_last_step(step) ? counter->program->further_ends : 0; ends;)
+        atomic_add_wide((uint128_t *)burst->result + counter->fixed[mask_take(&ends)],
+                        counter->sum * counter->factors[level]);
     counter->step++;
     if (!goes_on)
         next_vertex(counter, level);

@@ -64,6 +64,7 @@ struct alignas(TABLE_ALIGNMENT) core_team {
     uint32_t program, label; /* That which is bound, and what it asks of a root. */
     const uint128_t *root_weights;
     uint64_t times;
+    uint16_t further_ends;
     uint8_t ends[2], fixing[TERM_VERTICES]; /* The step that fixes the vertex after each level. */
 
     /* The step in hand. Its x are `items` entries of a list from `first_entry`, or a table's slots.

@@ -99,11 +99,10 @@ static __forceinline__ __device__ uint128_t work_on_step(const struct core_launc
             added |= step.action == PUSH && inner;
             value = pools || credits || step.action == PUSH ? 0 : value * inner;
         }
-        if (is_summed)
-            sum += value;
-        else if (value && is_last)
+        sum += value;
+        if (value && !is_summed && is_last)
             add_at_ends(launch, x, value);
-        else if (value)
+        else if (value && !is_summed)
             added += store(own, x, (uint64_t)value);
     }
 
@@ -115,11 +114,14 @@ static __forceinline__ __device__ uint128_t work_on_step(const struct core_launc
             atomicAdd(&team->added, added);
     } else if (is_last && team->ends[0] == NOWHERE) {
         return sum * team->factor;
-    } else if (is_summed && (sum = lanes_sum_wide(sum, WARP_THREADS)) && warp_lane() == 0) {
-        if (is_last)
-            add_at_ends(launch, 0, sum);
-        else
+    } else if ((is_summed || (is_last && team->further_ends)) &&
+               (sum = lanes_sum_wide(sum, WARP_THREADS))) {
+        if (warp_lane() == 0 && !is_last)
             atomic_add_wide(&team->sum, sum);
+        else if (warp_lane() == 0 && is_summed)
+            add_at_ends(launch, 0, sum);
+        if (is_last && team->further_ends >> warp_lane() & 1)
+            atomic_add_wide((uint128_t *)launch.result.values + team->fixed[warp_lane()], sum * team->factor);
     }
     return 0;
 }
@@ -156,6 +158,7 @@ static __forceinline__ __device__ void bind_program(const struct core_launch &la
         team->label = program->label;
         team->root_weights = (const uint128_t *)values_of(program->weights);
         team->times = program->times;
+        team->further_ends = program->further_ends;
         team->ends[0] = program->ends[0];
         team->ends[1] = program->ends[1];
     }
