@@ -252,6 +252,16 @@ static int sets_to_split_by(const struct term *term, uint64_t sets[TERM_VERTICES
     return count;
 }
 
+static bool is_bare(const struct term *term)
+{
+    for (int a = 0; a < term->vertices; a++)
+        for (int b = 0; b < term->vertices; b++)
+            if (term->weights[a] || term->labels[a] != term->labels[b] || term->edge_weights[a][b] ||
+                (term->directions[a][b] && term->directions[a][b] != ANY_WAY))
+                return false;
+    return true;
+}
+
 static bool is_clique(const struct term *term)
 {
     for (int vertex = 0; vertex < term->vertices; vertex++)
@@ -271,6 +281,14 @@ static void choose_parts(struct cores *cores, uint32_t sought, uint64_t times, i
     /* A clique does best in a whole order, and either end leads to that. */
     int ways = is_clique(&term) ? 1 : 2, choices = ways * sets_to_split_by(&term, sets);
     double before = cores->nodes->effort;
+    /* If it is bare and has a value at vertices, join_ends() repays the parts' greater cost. */
+    if (ways == 1 && choices && best.cost > cores->prices->launch &&
+        term_vertex_with(&term, FIRST) != NO_SUCH_VERTEX && term_vertex_with(&term, SECOND) == NO_SUCH_VERTEX &&
+        is_bare(&term)) {
+        struct parts parts = split(cores, &term, sets[0], false, INFINITY);
+        best = isfinite(parts.cost) && parts.count <= room ? parts : best;
+        choices = 0;
+    }
     for (int i = 0;
          i < choices &&
          is_worth_seeking(cores->nodes, cores->nodes->effort - before + effort, best.cost);

@@ -2,7 +2,7 @@
 
 #include "query/mask.h"
 
-enum { MOST_ABSENT_EDGES = 15, MAX_TERMS = 1 << 13 };
+enum { MOST_ABSENT_EDGES = 15, MOST_MERGINGS = 1 << 15, MAX_TERMS = 1 << 13 };
 
 /* In nanoseconds. */
 static const double CANONICAL_EFFORT_PER_VERTEX = 150, MERGE_EFFORT = 60;
@@ -47,6 +47,29 @@ static void merge_from(struct merging *merging, const struct term *term, int ver
     }
 }
 
+/* Whether the vertices from `vertex` on can join these blocks, or begin new ones, in no more ways than
+ * are `*left`. It passes over directions, and takes a small part of the time that merging would. */
+static bool has_few_mergings(const struct term *term, int vertex, uint64_t *blocks, int count, int *left)
+{
+    if (vertex == term->vertices)
+        return --*left >= 0;
+    uint64_t barred = term->joined[vertex];
+    for (int other = 0; other < vertex && term->labels[vertex] != NO_LABEL; other++)
+        if (term->labels[other] != NO_LABEL && term->labels[other] != term->labels[vertex])
+            barred |= mask_of(other);
+    bool is_few = true;
+    blocks[count] = 0;
+    for (int block = 0; block <= count && is_few; block++) {
+        if (blocks[block] & barred)
+            continue;
+        blocks[block] ^= mask_of(vertex);
+        is_few = has_few_mergings(term, vertex + 1, blocks, count + (block == count), left);
+        blocks[block] ^= mask_of(vertex);
+        blocks[count] = 0;
+    }
+    return is_few;
+}
+
 static uint8_t directions_of(const struct pattern *pattern, int from, int to)
 {
     bool out = mask_has(pattern->arcs[from], to), in = mask_has(pattern->arcs[to], from);
@@ -77,7 +100,9 @@ void expand_pattern(struct nodes *nodes, const struct pattern *pattern, int root
             }
         }
     }
-    nodes->has_given_up |= absent_count > MOST_ABSENT_EDGES;
+    uint64_t blocks[TERM_VERTICES];
+    nodes->has_given_up |=
+        absent_count > MOST_ABSENT_EDGES || !has_few_mergings(&plain, 0, blocks, 0, &(int){MOST_MERGINGS});
 
     struct interned denser = NO_SIGNED_TERMS;
     for (uint64_t added = 0; !nodes->has_given_up && added >> absent_count == 0; added++) {
