@@ -318,7 +318,8 @@ void stream_upload_ranges(struct gpu_stream *stream, const struct copy_range *ra
     transfer(stream, ranges, count, cudaMemcpyHostToDevice);
 }
 
-void stream_download_ranges(struct gpu_stream *stream, const struct copy_range *ranges, size_t count)
+void stream_download_ranges(struct gpu_stream *stream, const struct copy_range *ranges,
+                            size_t count)
 {
     transfer(stream, ranges, count, cudaMemcpyDeviceToHost);
 }

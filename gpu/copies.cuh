@@ -13,7 +13,8 @@ struct copy_range {
  * Large copies are staged, as below. */
 
 void stream_upload_ranges(struct gpu_stream *stream, const struct copy_range *ranges, size_t count);
-void stream_download_ranges(struct gpu_stream *stream, const struct copy_range *ranges, size_t count);
+void stream_download_ranges(struct gpu_stream *stream, const struct copy_range *ranges,
+                            size_t count);
 void stream_upload(struct gpu_stream *stream, void *device, const void *host, uint64_t bytes);
 void stream_download(struct gpu_stream *stream, void *host, const void *device, uint64_t bytes);
 

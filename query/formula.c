@@ -1,4 +1,4 @@
-/* A census sum counts the ways to lay a shape on the graph, including those where two of its
+/* A summation sum counts the ways to lay a shape on the graph, including those where two of its
  * vertices coincide. A formula takes these away again, as multiples of smaller shapes. An induced
  * count is the plain one less the copies inside denser shapes of the same size. */
 #include "query/formula.h"
@@ -17,9 +17,9 @@ struct formula {
     const char *shape; /* As shape_find() knows it. */
     int vertices;
     enum meaning meaning;
-    int8_t coefficients[CENSUS_SUMS];
+    int8_t coefficients[FORMULA_SUMS];
     int divisor;
-    int spine; /* The census's `size` is the pattern's vertices less this. */
+    int spine; /* The summation's `size` is the pattern's vertices less this. */
 };
 
 #define DEGREES "degrees"
@@ -117,15 +117,15 @@ static bool has_outline(const struct formula *formula, int vertices, const struc
            memcmp(own.with_degree, outline->with_degree, sizeof own.with_degree) == 0;
 }
 
-static struct census_query census_for(const struct formula *formula, int vertices)
+static struct summation_query summation_for(const struct formula *formula, int vertices)
 {
-    struct census_query census = {0};
-    for (int sum = 0; sum < CENSUS_SUMS; sum++)
+    struct summation_query summation = {0};
+    for (int sum = 0; sum < FORMULA_SUMS; sum++)
         if (formula->coefficients[sum])
-            census.sums |= 1U << sum;
-    if (census.sums & (1U << SUM_STARS | 1U << SUM_BOOKS | 1U << SUM_CLIQUES))
-        census.size = vertices - formula->spine;
-    return census;
+            summation.sums |= 1U << sum;
+    if (summation.sums & (1U << SUM_STARS | 1U << SUM_BOOKS | 1U << SUM_CLIQUES))
+        summation.size = vertices - formula->spine;
+    return summation;
 }
 
 static const struct formula *clique_formula(void)
@@ -138,40 +138,40 @@ static const struct formula *clique_formula(void)
 
 /* For a pattern with labels, arcs or pins. */
 static const struct formula *find_with_roles(const struct pattern *pattern,
-                                             struct census_query *census)
+                                             struct summation_query *summation)
 {
-    struct census_query cliques = {1U << SUM_CLIQUES, pattern->vertices};
+    struct summation_query cliques = {1U << SUM_CLIQUES, pattern->vertices};
     for (int vertex = 0; vertex < pattern->vertices; vertex++)
         if (pattern->pins[vertex] != NO_PIN ||
             mask_size(pattern->joined[vertex]) + 1 < pattern->vertices)
             return NULL;
     if (pattern->vertices < 3 || !clique_roles_of(pattern, &cliques.roles))
         return NULL;
-    *census = cliques;
+    *summation = cliques;
     return clique_formula();
 }
 
-const struct formula *formula_find(const struct pattern *pattern, struct census_query *census)
+const struct formula *formula_find(const struct pattern *pattern, struct summation_query *summation)
 {
     for (int vertex = 0; vertex < pattern->vertices; vertex++)
         if (pattern->arcs[vertex] || pattern->labels[vertex] != NO_LABEL ||
             pattern->pins[vertex] != NO_PIN || pattern->lists[vertex].count)
-            return find_with_roles(pattern, census);
+            return find_with_roles(pattern, summation);
     struct outline outline = outline_of(pattern->joined, pattern->vertices);
     for (size_t i = 0; i < sizeof formulas / sizeof *formulas; i++) {
         const struct formula *formula = &formulas[i];
         if (formula->meaning & (pattern->induced ? INDUCED : PLAIN) &&
             has_outline(formula, pattern->vertices, &outline)) {
-            *census = census_for(formula, pattern->vertices);
+            *summation = summation_for(formula, pattern->vertices);
             return formula;
         }
     }
     return NULL;
 }
 
-const struct formula *formula_for_every_clique(uint32_t max_size, struct census_query *census)
+const struct formula *formula_for_every_clique(uint32_t max_size, struct summation_query *summation)
 {
-    *census = (struct census_query){1U << SUM_CLIQUES, max_size, .every_size = true};
+    *summation = (struct summation_query){1U << SUM_CLIQUES, max_size, .every_size = true};
     return clique_formula();
 }
 
@@ -185,11 +185,11 @@ const char *formula_method(const struct formula *formula)
     return formula->method;
 }
 
-bool formula_evaluate(const struct formula *formula, const struct count sums[CENSUS_SUMS],
+bool formula_evaluate(const struct formula *formula, const struct count sums[FORMULA_SUMS],
                       struct count *subgraphs)
 {
     struct count added = {0}, taken = {0};
-    for (int sum = 0; sum < CENSUS_SUMS; sum++) {
+    for (int sum = 0; sum < FORMULA_SUMS; sum++) {
         int coefficient = (int)formula->coefficients[sum];
         if (!coefficient)
             continue;

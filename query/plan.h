@@ -1,8 +1,8 @@
 /* How a pattern will be counted or listed. Both engines follow the same plan. */
 #pragma once
 
-#include "query/census.h"
 #include "query/pattern.h"
+#include "query/summation.h"
 #include "runtime/control.h"
 
 /* The search maps the pattern's vertices one at a time; the i-th is level i. A step says what the
@@ -112,9 +112,9 @@ static inline const struct match_step *search_set(const struct match_search *sea
 struct formula;
 
 struct match_plan {
-    /* With a formula the engine takes the census and nothing else; without, it searches. */
+    /* With a formula the engine takes the summation and nothing else; without, it searches. */
     const struct formula *formula;
-    struct census_query census;
+    struct summation_query summation;
     struct match_search search;
     /* Their product is the number of the pattern's symmetries. */
     uint8_t orbit_sizes[MAX_PATTERN_VERTICES];
@@ -144,7 +144,7 @@ bool plan_match(struct match_plan *plan, const struct plan_request *request,
 const char *formula_name(const struct formula *formula);
 const char *formula_method(const struct formula *formula);
 /* False if the sums are those of no graph. */
-bool formula_evaluate(const struct formula *formula, const struct count sums[CENSUS_SUMS],
+bool formula_evaluate(const struct formula *formula, const struct count sums[FORMULA_SUMS],
                       struct count *subgraphs);
 
 /* Subgraphs times symmetries. */

@@ -21,8 +21,8 @@ bool plan_match(struct match_plan *plan, const struct plan_request *request,
         plan->orbit_sizes[level] = (uint8_t)mask_size(order.orbits[order.vertex_at[level]]);
     match_steps_write(&plan->search, pattern, &order);
     if (!request->listing && !request->search_only)
-        plan->formula = formula_find(pattern, &plan->census);
-    if (clique_roles_are_rare(&plan->census.roles, request->vertices, request->labels))
+        plan->formula = formula_find(pattern, &plan->summation);
+    if (clique_roles_are_rare(&plan->summation.roles, request->vertices, request->labels))
         plan->formula = NULL;
     return true;
 }

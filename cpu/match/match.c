@@ -1,11 +1,11 @@
 #include "cpu/graph/fingerprint.h"
-#include "cpu/match/census/census.h"
 #include "cpu/match/decompose/decompose.h"
 #include "cpu/match/search/search.h"
+#include "cpu/match/summation/summation.h"
 
 struct cpu_match {
     struct match_run base;
-    struct census *census; /* At most one of these two, and neither beside a decomposition. */
+    struct summation *summation; /* At most one of these two, and neither beside a decomposition. */
     struct search *search;
     struct decomposer decomposer;
     struct vertex_tally tally;
@@ -23,14 +23,14 @@ static uint64_t bytes(struct engine *engine, const struct job_args *args)
     uint64_t statistics = query->counted_count ? array_bytes(2, sizeof(struct statistics)) : 0;
     return array_bytes(1, sizeof(struct cpu_match)) + tally_bytes(tuning, args->graph, query) +
            statistics +
-           larger((query->plan->formula ? census_bytes : search_bytes)(tuning, graph, query),
+           larger((query->plan->formula ? summation_bytes : search_bytes)(tuning, graph, query),
                   decomposer_bytes(tuning, graph, query));
 }
 
 static void end_match(struct stream *stream, struct call *call, struct cpu_match *match)
 {
-    if (match->census)
-        census_end(call, match->census);
+    if (match->summation)
+        summation_end(call, match->summation);
     decomposer_free(stream, call, &match->decomposer);
     arrays_free(call, &match->arrays);
 }
@@ -40,8 +40,8 @@ static uint64_t fingerprint_of(const struct cpu_match *match, const struct graph
     if (match->base.decomposition)
         return job_fingerprint("cpu decomposition", graph, &match->base.decomposition->fingerprint,
                                1);
-    return match->census ? census_fingerprint(match->census, graph)
-                         : search_fingerprint(match->search, graph);
+    return match->summation ? summation_fingerprint(match->summation, graph)
+                            : search_fingerprint(match->search, graph);
 }
 
 static struct run *open_match(struct stream *stream, const struct job_args *args, struct error *err)
@@ -62,7 +62,7 @@ static struct run *open_match(struct stream *stream, const struct job_args *args
         tally_opened(&match->base, args->graph);
     }
     if (query->plan->formula)
-        match->census = census_start(&call, &match->arrays, graph, query);
+        match->summation = summation_start(&call, &match->arrays, graph, query);
     else if (!match->base.decomposition && !query->only_plans && !call.failed)
         match->search = search_start(&call, &match->arrays, graph, query);
     if (call.failed) {
@@ -88,8 +88,8 @@ static double with_sign_of_life(double done, uint64_t slices)
 static bool run_slice(struct stream *stream, struct call *call, struct cpu_match *match,
                       struct chunk *rows)
 {
-    if (match->census)
-        return census_slice(call, match->census, &match->base);
+    if (match->summation)
+        return summation_slice(call, match->summation, &match->base);
     if (match->base.decomposition)
         return decomposer_slice(stream, call, &match->decomposer, &match->tally, &match->base);
     if (!match->tally.cells)
@@ -125,9 +125,9 @@ static bool take_piece(struct stream *stream, struct run *run, const struct job_
         return true;
     if (match->base.decomposition)
         evaluation_take(&match->decomposer.evaluation, piece);
-    run->finished = match->census   ? !census_take(match->census, piece)
-                    : match->search ? !search_take(match->search, piece)
-                                    : evaluation_is_over(&match->decomposer.evaluation);
+    run->finished = match->summation ? !summation_take(match->summation, piece)
+                    : match->search  ? !search_take(match->search, piece)
+                                     : evaluation_is_over(&match->decomposer.evaluation);
     run->progress = run->finished ? 1 : 0;
     match->done = 0;
     match->slices = 0;
@@ -140,8 +140,8 @@ static bool split(struct stream *stream, struct run *run, struct job_piece *piec
     struct cpu_match *match = (struct cpu_match *)run;
     if (!control_check(stream->control, err))
         return false;
-    if (match->census)
-        census_split(match->census, piece);
+    if (match->summation)
+        summation_split(match->summation, piece);
     else if (match->search)
         search_split(match->search, piece);
     else

@@ -165,11 +165,11 @@ static struct needed_indexes indexes_for(const struct match_query *query)
 {
     const uint32_t from_dag_alone =
         1 << SUM_EDGE_TRIANGLES | 1 << SUM_DIAMONDS | 1 << SUM_BOOKS | 1 << SUM_CLIQUES;
-    struct census_query census = query->plan->census;
+    struct summation_query summation = query->plan->summation;
     if (query->plan->formula)
-        return {(census.sums & ~from_dag_alone) != 0,
-                asks_for(census, SUM_CLIQUES) && !is_triad(&census),
-                census.roles.has_labels && query->labels, HUBS_ONLY};
+        return {(summation.sums & ~from_dag_alone) != 0,
+                asks_for(summation, SUM_CLIQUES) && !is_triad(&summation),
+                summation.roles.has_labels && query->labels, HUBS_ONLY};
     return {true, true, search_needs_of(query).labels, ALL_VERTICES};
 }
 

@@ -1,14 +1,15 @@
-/* Gets the indexes that a plan needs, and hands it to the census, a decomposition or the search. */
+/* Gets the indexes that a plan needs, and hands it to the summation, a decomposition or the search.
+ */
 #include "gpu/graph/undirected.cuh"
 #include "gpu/job.cuh"
-#include "gpu/match/census/census.cuh"
 #include "gpu/match/decompose/decompose.cuh"
 #include "gpu/match/search/search.cuh"
+#include "gpu/match/summation/summation.cuh"
 
 struct match_state {
     struct match_run base;
-    bool is_census, only_plans;
-    struct census census;
+    bool is_summation, only_plans;
+    struct summation summation;
     struct search search;
     struct decomposer decomposer;
     struct vertex_tally tally;
@@ -29,7 +30,7 @@ static uint64_t bytes(struct engine *base, const struct job_args *args)
     struct graph *graph = args->graph;
     struct gpu_engine *engine = (struct gpu_engine *)base;
     struct index_cost total = {0, query->plan->formula
-                                      ? census_bytes(engine, graph, query)
+                                      ? summation_bytes(engine, graph, query)
                                       : search_bytes(&engine->tuning, graph, query)};
     total.kept = tally_bytes(graph, query);
     total.scratch = larger(total.scratch, evaluation_bytes(graph, query));
@@ -72,8 +73,8 @@ static void take(struct gpu_stream *, struct match_state *match, const struct jo
 {
     if (match->only_plans)
         return;
-    if (match->is_census)
-        census_take(&match->census, piece);
+    if (match->is_summation)
+        summation_take(&match->summation, piece);
     else if (match->base.decomposition)
         evaluation_take(&match->decomposer.evaluation, piece);
     else
@@ -84,7 +85,7 @@ static void take(struct gpu_stream *, struct match_state *match, const struct jo
 
 static void release(struct gpu_stream *stream, struct match_state *match)
 {
-    census_free(stream, &match->census);
+    summation_free(stream, &match->summation);
     decomposer_free(stream, &match->decomposer);
     arrays_free(stream, &match->tally.arrays);
     search_free(stream, &match->search);
@@ -103,10 +104,10 @@ static void begin(struct gpu_stream *stream, struct match_state *match, const st
         tally_begin(stream, &match->tally, graph, query);
         tally_opened(&match->base, graph);
     }
-    if ((match->is_census = query->plan->formula)) {
+    if ((match->is_summation = query->plan->formula)) {
         struct match_indexes indexes = match_indexes_get(stream, graph, query);
         if (!stream->failed)
-            census_begin(stream, &match->census, graph, query, indexes);
+            summation_begin(stream, &match->summation, graph, query, indexes);
     } else if (!match->base.decomposition && !query->only_plans) {
         struct search_graph searched = graph_to_search(stream, graph, query);
         if (!stream->failed)
@@ -116,10 +117,10 @@ static void begin(struct gpu_stream *stream, struct match_state *match, const st
     if ((match->only_plans = query->only_plans)) {
         match->base.base.finished = true;
     } else if (!stream->failed && query->is_distributed) {
-        match->base.base.fingerprint = match->is_census ? census_fingerprint(stream, &match->census)
-                                       : match->base.decomposition
-                                           ? decomposer_fingerprint(stream, &match->decomposer)
-                                           : search_fingerprint(stream, &match->search);
+        match->base.base.fingerprint =
+            match->is_summation         ? summation_fingerprint(stream, &match->summation)
+            : match->base.decomposition ? decomposer_fingerprint(stream, &match->decomposer)
+                                        : search_fingerprint(stream, &match->search);
         match->base.base.finished = true;
     } else if (!stream->failed) {
         struct job_piece whole = {0, 1};
@@ -128,20 +129,21 @@ static void begin(struct gpu_stream *stream, struct match_state *match, const st
 }
 
 /* A rank sends a report after every call, so it runs several short steps in one. */
-static void run_census(struct gpu_stream *stream, struct census *census, struct match_run *run)
+static void run_summation(struct gpu_stream *stream, struct summation *summation,
+                          struct match_run *run)
 {
     const double least_fraction_of_slice = 0.25;
     double until = now_ms() + least_fraction_of_slice * (double)stream->tuning->slice_us / 1000;
     do
-        census_step(stream, census, run);
-    while (census->pass.is_distributed && !run->base.finished && !stream->failed &&
+        summation_step(stream, summation, run);
+    while (summation->pass.is_distributed && !run->base.finished && !stream->failed &&
            now_ms() < until);
 }
 
 static void step(struct gpu_stream *stream, struct match_state *match, struct chunk *rows)
 {
-    if (match->is_census)
-        run_census(stream, &match->census, &match->base);
+    if (match->is_summation)
+        run_summation(stream, &match->summation, &match->base);
     else if (match->base.decomposition)
         decomposer_step(stream, &match->decomposer, &match->tally, &match->base);
     else
@@ -151,8 +153,8 @@ static void step(struct gpu_stream *stream, struct match_state *match, struct ch
 static void split(struct gpu_stream *stream, struct match_state *match, struct job_piece *piece)
 {
     *piece = {};
-    if (match->is_census)
-        census_split(stream, &match->census, piece);
+    if (match->is_summation)
+        summation_split(stream, &match->summation, piece);
     else if (match->base.decomposition)
         evaluation_split(&match->decomposer.evaluation, piece);
     else

@@ -150,7 +150,8 @@ void tally_fill_rows(struct gpu_stream *stream, const struct vertex_tally *tally
             continue;
         if (!sorts && !tally->ids.vertex_at) {
             ranges[range_count++] = {rows->columns[column].values,
-                                     tally->cells + (uint64_t)source * tally->vertices + rows->first,
+                                     tally->cells + (uint64_t)source * tally->vertices +
+                                         rows->first,
                                      rows->count * sizeof(uint64_t)};
             continue;
         }

@@ -1,4 +1,5 @@
-/* To the engines and the cluster this is a match, whose census asks for cliques of every size. */
+/* To the engines and the cluster this is a match, whose summation asks for cliques of every size.
+ */
 #include "jobs/cliques/leaves.h"
 #include "jobs/match/match.h"
 #include "jobs/small_table.h"
@@ -17,7 +18,7 @@ static bool begin(struct job_context *context)
 {
     struct counting *counting = context->state;
     uint32_t max_size = (uint32_t)param_integer(context->params, "max_size", INT32_MAX);
-    counting->plan.formula = formula_for_every_clique(max_size, &counting->plan.census);
+    counting->plan.formula = formula_for_every_clique(max_size, &counting->plan.summation);
     counting->query.plan = &counting->plan;
     context->args.query = &counting->query;
     context->spare_bytes = &counting->query.spare_bytes;
@@ -51,7 +52,7 @@ static bool conclude(struct job_context *context, const void *run)
 {
     const struct leaf_table *table = ((const struct match_run *)run)->leaves;
     struct leaves_extent extent = leaves_extent_of(table);
-    uint32_t max_size = ((struct counting *)context->state)->plan.census.size;
+    uint32_t max_size = ((struct counting *)context->state)->plan.summation.size;
     if (extent.held == MOST_HELD && max_size > MOST_HELD)
         return error_set(context->err, ERR_TOO_LARGE,
                          "the graph's cliques overlap too deeply to count those of over %d "

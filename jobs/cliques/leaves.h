@@ -3,7 +3,7 @@
  * engines count the leaves of each kind, and the host multiplies them out. */
 #pragma once
 
-#include "query/census.h"
+#include "query/summation.h"
 #include "runtime/arithmetic.h"
 
 #include <stdbool.h>
@@ -27,7 +27,7 @@ struct clique_sizes {
     uint32_t least, most;
 };
 
-static inline struct clique_sizes clique_sizes_of(struct census_query query)
+static inline struct clique_sizes clique_sizes_of(struct summation_query query)
 {
     struct clique_sizes sizes = {query.every_size ? 2 : query.size, query.size};
     sizes.most = (uint32_t)smaller((uint32_t)larger(sizes.most, 3U), (uint32_t)MOST_HELD);

@@ -66,7 +66,7 @@ static void add(struct run *to, const struct run *from)
         return;
     }
     count_add(&total->subgraphs, &part->subgraphs);
-    for (int sum = 0; sum < CENSUS_SUMS; sum++)
+    for (int sum = 0; sum < FORMULA_SUMS; sum++)
         count_add(&total->sums[sum], &part->sums[sum]);
     for (int i = 0; i < MAX_TOTALS; i++)
         total->totals[i] += part->totals[i];

@@ -132,9 +132,10 @@ static bool is_divisible(const struct decomposition *plan, uint32_t stage)
 
 static bool is_in_share(const struct decomposition *plan, uint32_t stage, struct portion share)
 {
-    return is_divisible(plan, stage) ? share.next < tasks_of(plan, stage)
-                                     : plan->stages[stage].is_goal &&
-                                           plan->stages[stage].goal % larger(share.stride, 1) == share.next;
+    return is_divisible(plan, stage)
+               ? share.next < tasks_of(plan, stage)
+               : plan->stages[stage].is_goal &&
+                     plan->stages[stage].goal % larger(share.stride, 1) == share.next;
 }
 
 static void mark_needed(void *context, uint16_t node)

@@ -54,8 +54,9 @@ struct match_query {
  * the pattern's vertices, in the pattern's order. */
 struct match_run {
     struct run base;
-    /* Once finished: the sums that the plan's census asked for, or what a count's search found. */
-    struct count sums[CENSUS_SUMS];
+    /* Once finished: the sums that the plan's summation asked for, or what a count's search found.
+     */
+    struct count sums[FORMULA_SUMS];
     struct count subgraphs; /* Likewise for a tally of matches, once its rows are settled. */
     /* If not NULL it has run in place of the plan, and these are its results. */
     const struct decomposition *decomposition;

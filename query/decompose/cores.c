@@ -82,13 +82,14 @@ static bool has_earlier_twin(const struct term *term, int vertex, uint64_t among
     return false;
 }
 
-/* To push into a leaf of the forest is to pull from its neighbour, with a table more. That can pay only
- * where the leaf is an end. */
+/* To push into a leaf of the forest is to pull from its neighbour, with a table more. That can pay
+ * only where the leaf is an end. */
 static bool may_pay(const struct term *term, uint64_t forest, const struct method_of_core *method)
 {
     uint64_t children = term->joined[method->last] & forest;
     if (method->passing == PUSH_ALL)
-        return mask_has_several(children) || (children && term->roles[method->last] & (FIRST | SECOND));
+        return mask_has_several(children) ||
+               (children && term->roles[method->last] & (FIRST | SECOND));
     return method->passing == PULL_LAST || (children && mask_size(forest) > 2);
 }
 
@@ -106,8 +107,10 @@ static void try_forest(struct seeker *seeker, uint64_t fixed)
         programs[PULL_LAST].step_count = 0;
         for (method->passing = 0; method->passing < PASSINGS; method->passing++) {
             struct core_program *program = &programs[method->passing];
-            if (!may_pay(term, forest, method) || !compile_core(nodes, &seeker->core, method, program) ||
-                (method->passing != PULL_LAST && program->step_count == programs[PULL_LAST].step_count &&
+            if (!may_pay(term, forest, method) ||
+                !compile_core(nodes, &seeker->core, method, program) ||
+                (method->passing != PULL_LAST &&
+                 program->step_count == programs[PULL_LAST].step_count &&
                  !memcmp(program->steps, programs[PULL_LAST].steps, sizeof program->steps)))
                 continue;
             struct program_cost cost =
@@ -256,7 +259,8 @@ static bool is_bare(const struct term *term)
 {
     for (int a = 0; a < term->vertices; a++)
         for (int b = 0; b < term->vertices; b++)
-            if (term->weights[a] || term->labels[a] != term->labels[b] || term->edge_weights[a][b] ||
+            if (term->weights[a] || term->labels[a] != term->labels[b] ||
+                term->edge_weights[a][b] ||
                 (term->directions[a][b] && term->directions[a][b] != ANY_WAY))
                 return false;
     return true;
@@ -283,8 +287,8 @@ static void choose_parts(struct cores *cores, uint32_t sought, uint64_t times, i
     double before = cores->nodes->effort;
     /* If it is bare and has a value at vertices, join_ends() repays the parts' greater cost. */
     if (ways == 1 && choices && best.cost > cores->prices->launch &&
-        term_vertex_with(&term, FIRST) != NO_SUCH_VERTEX && term_vertex_with(&term, SECOND) == NO_SUCH_VERTEX &&
-        is_bare(&term)) {
+        term_vertex_with(&term, FIRST) != NO_SUCH_VERTEX &&
+        term_vertex_with(&term, SECOND) == NO_SUCH_VERTEX && is_bare(&term)) {
         struct parts parts = split(cores, &term, sets[0], false, INFINITY);
         best = isfinite(parts.cost) && parts.count <= room ? parts : best;
         choices = 0;
@@ -293,7 +297,8 @@ static void choose_parts(struct cores *cores, uint32_t sought, uint64_t times, i
          i < choices &&
          is_worth_seeking(cores->nodes, cores->nodes->effort - before + effort, best.cost);
          i++) {
-        struct parts parts = split(cores, &term, sets[i / ways], ways == 2 && i % 2 == 0, best.cost);
+        struct parts parts =
+            split(cores, &term, sets[i / ways], ways == 2 && i % 2 == 0, best.cost);
         if (parts.cost < best.cost && parts.count <= room)
             best = parts;
     }
@@ -370,7 +375,8 @@ static void join_ends(const struct cores *cores, struct parts *chosen, uint16_t 
             const struct core_program *one = &part_at(cores, chosen->sought[i])->program;
             const struct core_program *other = &part_at(cores, chosen->sought[j])->program;
             if (!chosen->times[i] || chosen->times[i] != chosen->times[j] || runs_in_groups(one) ||
-                other->ends[0] >= one->ends[0] || (further_ends[i] & (further_ends[j] | mask_of(other->ends[0]))) ||
+                other->ends[0] >= one->ends[0] ||
+                (further_ends[i] & (further_ends[j] | mask_of(other->ends[0]))) ||
                 one->label != other->label || one->weights != other->weights ||
                 memcmp(one->steps, other->steps, sizeof one->steps) != 0)
                 continue;
@@ -380,8 +386,8 @@ static void join_ends(const struct cores *cores, struct parts *chosen, uint16_t 
 }
 
 /* The node for the chosen parts that are reversed, or for the others; 0 if there are none. */
-static weight_ref add_node(struct cores *cores, struct planned_node core,
-                           struct parts *chosen, bool reversed)
+static weight_ref add_node(struct cores *cores, struct planned_node core, struct parts *chosen,
+                           bool reversed)
 {
     uint32_t programs[MAX_PARTS], count = 0;
     const struct sought_part *parts[MAX_PARTS];

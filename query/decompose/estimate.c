@@ -336,7 +336,8 @@ static float estimate_band(struct walk *walk, const struct prices *prices, int b
         float parts = most(least(of_root / own_level / 4, branches / 2), 1);
         /* A task has only one team's part of the engine, but others run beside most of it. */
         float wait = of_root / parts * prices->teams[size] * least(roots, 1) / 4;
-        float time = roots * of_root + wait + (mask_has(cost->sizes, size) ? 0 : prices->launch / 2);
+        float time =
+            roots * of_root + wait + (mask_has(cost->sizes, size) ? 0 : prices->launch / 2);
         if (time >= best && size <= MEDIUM_TEAM && !(cost->sizes & mask_below(size)))
             break;
         if (time >= best)

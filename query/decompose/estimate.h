@@ -34,7 +34,7 @@ struct prices prices_scaled(struct prices prices, uint64_t percent);
 
 struct program_cost {
     float total;
-    int bands; /* That were looked at. */
+    int bands;      /* That were looked at. */
     uint64_t sizes; /* The mask of those of its teams. Each takes a launch. */
     float of_band[BANDS];
     float of_root[BANDS];      /* Of one that has the label. */

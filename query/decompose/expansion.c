@@ -47,9 +47,11 @@ static void merge_from(struct merging *merging, const struct term *term, int ver
     }
 }
 
-/* Whether the vertices from `vertex` on can join these blocks, or begin new ones, in no more ways than
- * are `*left`. It passes over directions, and takes a small part of the time that merging would. */
-static bool has_few_mergings(const struct term *term, int vertex, uint64_t *blocks, int count, int *left)
+/* Whether the vertices from `vertex` on can join these blocks, or begin new ones, in no more ways
+ * than are `*left`. It passes over directions, and takes a small part of the time that merging
+ * would. */
+static bool has_few_mergings(const struct term *term, int vertex, uint64_t *blocks, int count,
+                             int *left)
 {
     if (vertex == term->vertices)
         return --*left >= 0;
@@ -101,8 +103,8 @@ void expand_pattern(struct nodes *nodes, const struct pattern *pattern, int root
         }
     }
     uint64_t blocks[TERM_VERTICES];
-    nodes->has_given_up |=
-        absent_count > MOST_ABSENT_EDGES || !has_few_mergings(&plain, 0, blocks, 0, &(int){MOST_MERGINGS});
+    nodes->has_given_up |= absent_count > MOST_ABSENT_EDGES ||
+                           !has_few_mergings(&plain, 0, blocks, 0, &(int){MOST_MERGINGS});
 
     struct interned denser = NO_SIGNED_TERMS;
     for (uint64_t added = 0; !nodes->has_given_up && added >> absent_count == 0; added++) {

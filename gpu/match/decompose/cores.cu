@@ -12,7 +12,8 @@ enum {
     RESERVED_SHARED_BYTES = 1 << 10
 };
 
-static const uint32_t TEAM_THREADS[TEAM_SIZES] = {RESIDENT_THREADS, BLOCK_THREADS, 2 * WARP_THREADS, WARP_THREADS, 0};
+static const uint32_t TEAM_THREADS[TEAM_SIZES] = {RESIDENT_THREADS, BLOCK_THREADS, 2 * WARP_THREADS,
+                                                  WARP_THREADS, 0};
 
 static __device__ void copy_words(void *to, const void *from, uint32_t bytes)
 {
@@ -125,7 +126,8 @@ static void share_memory(struct gpu_stream *stream, uint64_t slab_bytes, uint64_
     uint64_t count = teams->teams =
         (uint32_t)smaller(smaller(tasks, resident), third / saved_bytes);
 
-    uint64_t own = smaller(teams->threads * tuning->own_table_bytes, third / larger<uint64_t>(count, 1));
+    uint64_t own =
+        smaller(teams->threads * tuning->own_table_bytes, third / larger<uint64_t>(count, 1));
     launch->room[OWN] = aligned_down(smaller(own, slab_bytes));
     launch->room[SLAB] = slab_bytes;
     if (launch->room[OWN] < slab_bytes)

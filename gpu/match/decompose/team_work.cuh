@@ -121,7 +121,8 @@ static __forceinline__ __device__ uint128_t work_on_step(const struct core_launc
         else if (warp_lane() == 0 && is_summed)
             add_at_ends(launch, 0, sum);
         if (is_last && team->further_ends >> warp_lane() & 1)
-            atomic_add_wide((uint128_t *)launch.result.values + team->fixed[warp_lane()], sum * team->factor);
+            atomic_add_wide((uint128_t *)launch.result.values + team->fixed[warp_lane()],
+                            sum * team->factor);
     }
     return 0;
 }

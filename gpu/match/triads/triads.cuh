@@ -1,7 +1,7 @@
 /* Counts a triangle with labels, arcs or lists of pins (query/triad.h). */
 #pragma once
 
-#include "gpu/match/census/pass.cuh"
+#include "gpu/match/summation/pass.cuh"
 #include "gpu/match/triads/visits.cuh"
 
 /* Beyond the role graph. */

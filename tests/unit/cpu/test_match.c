@@ -12,7 +12,7 @@ struct job {
     bool search_only;
 };
 
-/* Between them, every stage of a census and the search. */
+/* Between them, every stage of a summation and the search. */
 static const struct job jobs[] = {
     {"triangle", false}, {"clique4", false}, {"star6", false},  {"path5", false},
     {"house", false},    {"cycle5", false},  {"diamond", true},

@@ -1,7 +1,7 @@
 #include "tests/unit/engine/subject.h"
 
-#include "tests/unit/engine/census_oracle.h"
 #include "tests/unit/engine/match_oracle.h"
+#include "tests/unit/engine/summation_oracle.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -84,12 +84,12 @@ struct match_plan plan_of(const struct subject *subject, const struct pattern *p
     return plan;
 }
 
-struct match_plan census_plan(const struct subject *subject, struct census_query census)
+struct match_plan summation_plan(const struct subject *subject, struct summation_query summation)
 {
     struct pattern diamond = shape_book(4);
     struct match_plan plan = plan_of(subject, &diamond, BY_ANY_MEANS);
     ck_assert_ptr_nonnull(plan.formula);
-    plan.census = census;
+    plan.summation = summation;
     return plan;
 }
 
@@ -277,19 +277,20 @@ void check_every_way(const struct subject *subject, const struct pattern *patter
     }
 }
 
-void check_census(const struct subject *subject, struct census_query census, uint64_t spare_bytes)
+void check_summation(const struct subject *subject, struct summation_query summation,
+                     uint64_t spare_bytes)
 {
-    struct match_plan plan = census_plan(subject, census);
+    struct match_plan plan = summation_plan(subject, summation);
     struct match_query query = query_of(subject, &plan, spare_bytes);
     struct error err = {0};
     struct match_run result = {0};
     ck_assert_msg(try_match(subject, &query, &result, &err), "%s: %s", subject->name, err.message);
-    struct count expected[CENSUS_SUMS];
-    brute_census(&subject->dense, census, expected);
-    for (int sum = 0; sum < CENSUS_SUMS; sum++)
-        if ((census.sums >> sum & 1) &&
+    struct count expected[FORMULA_SUMS];
+    brute_summation(&subject->dense, summation, expected);
+    for (int sum = 0; sum < FORMULA_SUMS; sum++)
+        if ((summation.sums >> sum & 1) &&
             memcmp(&result.sums[sum], &expected[sum], sizeof *expected) != 0)
             ck_abort_msg("%s: sum %d of 0x%x, size %u, %" PRIu64 " spare bytes, is %s, not %s",
-                         subject->name, sum, census.sums, census.size, spare_bytes,
+                         subject->name, sum, summation.sums, summation.size, spare_bytes,
                          count_text(result.sums[sum]).text, count_text(expected[sum]).text);
 }

@@ -30,14 +30,14 @@ enum way { BY_ANY_MEANS, BY_SEARCH, BY_LISTING, BY_DECOMPOSITION };
 struct match_plan plan_of(const struct subject *subject, const struct pattern *pattern,
                           enum way way);
 /* A plan for any sums, whether or not a formula combines them. */
-struct match_plan census_plan(const struct subject *subject, struct census_query census);
+struct match_plan summation_plan(const struct subject *subject, struct summation_query summation);
 struct match_query query_of(const struct subject *subject, const struct match_plan *plan,
                             uint64_t spare_bytes);
 
 /* These return false when the engine reports an error, and fail the test when it breaks a rule. */
 bool try_slice(struct stream *stream, struct match_run *run, struct match_rows *rows,
                struct error *err);
-/* A whole count or census. `result` is a copy of the finished run. */
+/* A whole count or summation. `result` is a copy of the finished run. */
 bool try_match(const struct subject *subject, const struct match_query *query,
                struct match_run *result, struct error *err);
 bool try_count(const struct subject *subject, const struct pattern *pattern, enum way way,
@@ -61,7 +61,8 @@ void check_first_rows(const struct subject *subject, const struct pattern *patte
 /* Counts by any means and by search, and lists; with ample memory and with none to spare. */
 void check_every_way(const struct subject *subject, const struct pattern *pattern,
                      uint64_t subgraphs);
-void check_census(const struct subject *subject, struct census_query census, uint64_t spare_bytes);
+void check_summation(const struct subject *subject, struct summation_query summation,
+                     uint64_t spare_bytes);
 
 struct count_text {
     char text[COUNT_DIGITS + 1];

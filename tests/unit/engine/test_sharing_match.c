@@ -1,9 +1,9 @@
 /* Matches whose pieces are dealt to several engines and split among them, in a seeded order. */
 #include "query/decompose/decomposition.h"
-#include "tests/unit/engine/census_oracle.h"
 #include "tests/unit/engine/match_oracle.h"
 #include "tests/unit/engine/party.h"
 #include "tests/unit/engine/random_pattern.h"
+#include "tests/unit/engine/summation_oracle.h"
 #include "tests/unit/engine/trial.h"
 #include "tests/unit/engine/version.h"
 
@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_WAITING = 16, ALL_SUMS = (1 << CENSUS_SUMS) - 1 };
+enum { MOST_WAITING = 16, ALL_SUMS = (1 << FORMULA_SUMS) - 1 };
 
 /* One graph, with a copy on each rank. */
 struct copies {
@@ -168,7 +168,7 @@ static bool try_shared(struct shared_match *match, struct error *err)
     for (uint32_t rank = 0; rank < copies->ranks && match->runs[rank]; rank++) {
         const struct rig *rig = copies->subjects[rank].rig;
         count_add(&match->total.subgraphs, &match->runs[rank]->subgraphs);
-        for (int sum = 0; sum < CENSUS_SUMS; sum++)
+        for (int sum = 0; sum < FORMULA_SUMS; sum++)
             count_add(&match->total.sums[sum], &match->runs[rank]->sums[sum]);
         match_free(rig->stream, match->runs[rank]);
     }
@@ -338,19 +338,19 @@ START_TEST(every_small_shape_by_formula_and_by_search)
 }
 END_TEST
 
-static void check_shared_census(struct copies *copies, struct census_query census)
+static void check_shared_summation(struct copies *copies, struct summation_query summation)
 {
-    struct match_plan plan = census_plan(&copies->subjects[0], census);
+    struct match_plan plan = summation_plan(&copies->subjects[0], summation);
     struct shared_match match = {copies, .plan = &plan};
     struct error err = {0};
     ck_assert_msg(try_shared(&match, &err), "%s", err.message);
-    struct count expected[CENSUS_SUMS];
-    brute_census(&copies->subjects[0].dense, census, expected);
-    for (int sum = 0; sum < CENSUS_SUMS; sum++)
-        if ((census.sums >> sum & 1) &&
+    struct count expected[FORMULA_SUMS];
+    brute_summation(&copies->subjects[0].dense, summation, expected);
+    for (int sum = 0; sum < FORMULA_SUMS; sum++)
+        if ((summation.sums >> sum & 1) &&
             memcmp(&match.total.sums[sum], &expected[sum], sizeof *expected) != 0)
             ck_abort_msg("%s: sum %d of 0x%x is %s, not %s", copies->subjects[0].name, sum,
-                         census.sums, count_text(match.total.sums[sum]).text,
+                         summation.sums, count_text(match.total.sums[sum]).text,
                          count_text(expected[sum]).text);
 }
 
@@ -366,10 +366,10 @@ START_TEST(each_sum_is_counted_once)
     for (int i = 0; i < (int)(sizeof samples / sizeof *samples); i++) {
         struct copies copies = copies_open(&party, samples[i], 0, _i);
         if (takes_turn(_i, i))
-            check_shared_census(&copies, (struct census_query){ALL_SUMS, 4 + i});
-        for (int sum = 0; i == 0 && sum < CENSUS_SUMS; sum++)
+            check_shared_summation(&copies, (struct summation_query){ALL_SUMS, 4 + i});
+        for (int sum = 0; i == 0 && sum < FORMULA_SUMS; sum++)
             if (takes_turn(_i, sum))
-                check_shared_census(&copies, (struct census_query){1U << sum, 4});
+                check_shared_summation(&copies, (struct summation_query){1U << sum, 4});
         copies_close(&copies);
     }
     party_close(&party);
@@ -400,7 +400,7 @@ START_TEST(deep_work_is_split_without_loss)
 
     copies = copies_open(&party, sample_uniform(test_engine_is_slow() ? 20 : 32, 900, 5), 0, _i);
     for (uint32_t size = 5; size <= 8; size++)
-        check_shared_census(&copies, (struct census_query){1 << SUM_CLIQUES, size});
+        check_shared_summation(&copies, (struct summation_query){1 << SUM_CLIQUES, size});
     copies_close(&copies);
     party_close(&party);
     rig_close(&rig);

@@ -1,4 +1,4 @@
-/* Every formula, fed by a census taken the slow way, against brute force. */
+/* Every formula, fed by a summation taken the slow way, against brute force. */
 #include "query/mask.h"
 #include "tests/unit/match/world.h"
 #include "tests/unit/suite.h"
@@ -45,7 +45,7 @@ static void add_edge_terms(const struct world *world, int u, int v, uint32_t siz
     uint64_t d = degree(world, u), e = degree(world, v), t = triangles_on(world, u, v);
     uint64_t ends = mask_of(u) | mask_of(v), squares = count_paths(world, u, v, 3, ends);
     for (int sum = 0; sum < FIRST_VERTEX_SUM; sum++)
-        count_add_wide(&sums[sum], census_edge_term(sum, d, e, t));
+        count_add_wide(&sums[sum], summation_edge_term(sum, d, e, t));
     count_add_choices(&sums[SUM_BOOKS], 1, t, size);
     count_add_wide(&sums[SUM_SQUARES], squares);
     count_add_wide(&sums[SUM_SQUARE_ROOFS], squares * t);
@@ -54,9 +54,10 @@ static void add_edge_terms(const struct world *world, int u, int v, uint32_t siz
 }
 
 /* The sums that were not asked for come out as rubbish. */
-static void take_census(const struct world *world, struct census_query query, struct count *sums)
+static void take_summation(const struct world *world, struct summation_query query,
+                           struct count *sums)
 {
-    memset(sums, 0, CENSUS_SUMS * sizeof *sums);
+    memset(sums, 0, FORMULA_SUMS * sizeof *sums);
     for (int vertex = 0; vertex < world->vertices; vertex++) {
         uint64_t onward = 0, corners = 0;
         for (uint64_t rest = world->joined[vertex]; rest;) {
@@ -68,13 +69,13 @@ static void take_census(const struct world *world, struct census_query query, st
         }
         for (int sum = FIRST_VERTEX_SUM; sum < FIRST_KERNEL_SUM; sum++)
             count_add_wide(&sums[sum],
-                           census_vertex_term(sum, degree(world, vertex), corners / 2, onward));
+                           summation_vertex_term(sum, degree(world, vertex), corners / 2, onward));
         count_add_choices(&sums[SUM_STARS], 1, degree(world, vertex), query.size);
     }
     count_divide(&sums[SUM_SQUARES], 4);
     count_divide(&sums[SUM_PENTAGONS], 5);
     sums[SUM_CLIQUES] = count_of(count_cliques(world, mask_below(world->vertices), query.size));
-    for (int sum = 0; sum < CENSUS_SUMS; sum++)
+    for (int sum = 0; sum < FORMULA_SUMS; sum++)
         if (!mask_has(query.sums, sum))
             sums[sum] = count_of(1000003);
 }
@@ -88,9 +89,9 @@ static struct match_plan plan_count(const struct pattern *pattern)
 static uint64_t check_formula(const struct match_plan *plan, const struct pattern *pattern,
                               const struct world *world)
 {
-    struct count sums[CENSUS_SUMS], subgraphs;
-    ck_assert(!mask_has(plan->census.sums, SUM_CLIQUES) || plan->census.size >= 4);
-    take_census(world, plan->census, sums);
+    struct count sums[FORMULA_SUMS], subgraphs;
+    ck_assert(!mask_has(plan->summation.sums, SUM_CLIQUES) || plan->summation.size >= 4);
+    take_summation(world, plan->summation, sums);
     ck_assert_msg(formula_evaluate(plan->formula, sums, &subgraphs), "%s",
                   formula_name(plan->formula));
     struct count embeddings = plan_embeddings(plan, &subgraphs);
@@ -177,7 +178,7 @@ START_TEST(no_small_pattern_is_taken_for_another)
 }
 END_TEST
 
-START_TEST(the_census_asks_for_no_more_than_it_needs)
+START_TEST(the_summation_asks_for_no_more_than_it_needs)
 {
     static const struct {
         const char *pattern;
@@ -189,9 +190,9 @@ START_TEST(the_census_asks_for_no_more_than_it_needs)
                    {"cycle5", SUM_PENTAGONS, 0}, {"cycle4", SUM_SQUARES, 0}};
     for (size_t i = 0; i < sizeof queries / sizeof *queries; i++) {
         struct pattern pattern = pattern_of_text(queries[i].pattern);
-        struct census_query census = plan_count(&pattern).census;
-        ck_assert_uint_eq(census.sums, mask_of(queries[i].sum));
-        ck_assert_uint_eq(census.size, queries[i].size);
+        struct summation_query summation = plan_count(&pattern).summation;
+        ck_assert_uint_eq(summation.sums, mask_of(queries[i].sum));
+        ck_assert_uint_eq(summation.size, queries[i].size);
     }
 }
 END_TEST
@@ -207,7 +208,7 @@ END_TEST
 START_TEST(impossible_sums_are_refused)
 {
     struct pattern triangle = pattern_of_text("triangle"), house = pattern_of_text("house");
-    struct count sums[CENSUS_SUMS] = {0}, subgraphs;
+    struct count sums[FORMULA_SUMS] = {0}, subgraphs;
     sums[SUM_EDGE_TRIANGLES] = sums[SUM_DIAMONDS] = count_of(4);
     ck_assert(!formula_evaluate(plan_count(&triangle).formula, sums, &subgraphs));
     ck_assert(!formula_evaluate(plan_count(&house).formula, sums, &subgraphs));
@@ -219,7 +220,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, each_shape_has_its_formula_and_it_is_right, 0,
                         sizeof expected / sizeof *expected);
     tcase_add_loop_test(tests, no_small_pattern_is_taken_for_another, 1, 6);
-    tcase_add_test(tests, the_census_asks_for_no_more_than_it_needs);
+    tcase_add_test(tests, the_summation_asks_for_no_more_than_it_needs);
     tcase_add_test(tests, a_pin_needs_a_search);
     tcase_add_test(tests, impossible_sums_are_refused);
 }
