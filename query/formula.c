@@ -1,4 +1,4 @@
-/* A summation sum counts the ways to lay a shape on the graph, including those where two of its
+/* A sum counts the ways to lay a shape on the graph, including those where two of its
  * vertices coincide. A formula takes these away again, as multiples of smaller shapes. An induced
  * count is the plain one less the copies inside denser shapes of the same size. */
 #include "query/formula.h"
