@@ -370,10 +370,12 @@ struct clique_pivoters pivoters_new(struct gpu_stream *stream, struct pass *pass
     return pivoters;
 }
 
-static __global__ void put_subset(struct clique_pivoters pivoters,
+/* The head comes whole from the host. Asked to build an aligned struct that begins with the first
+ * member of a large parameter, nvcc 13.0 copies the parameter's first bytes instead. */
+static __global__ void put_subset(struct clique_pivoters pivoters, struct frame head,
                                   const __grid_constant__ struct clique_subset subset)
 {
-    *pivoters.tasks = {subset.root, subset.held, subset.pivots, NOT_FOUND};
+    *pivoters.tasks = head;
     for (uint32_t word = 0; word < (pivoters.frame_stride - 1) * 4; word++)
         candidates_of(pivoters.tasks)[word] = word < SUBSET_WORDS ? subset.members[word] : 0;
 }
@@ -383,7 +385,8 @@ void pivoters_reset(struct gpu_stream *stream, struct clique_pivoters *pivoters,
 {
     pivoters->tickets_taken = pivoters->launches = 0;
     pivoters->task_count = subset->root ? 1 : 0;
-    launch(stream, put_subset, pivoters->task_count, 1, *pivoters, *subset);
+    struct frame head = {subset->root, subset->held, subset->pivots, NOT_FOUND};
+    launch(stream, put_subset, pivoters->task_count, 1, *pivoters, head, *subset);
 }
 
 uint64_t pivoters_bands_begun(const struct clique_pivoters *pivoters)
