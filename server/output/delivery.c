@@ -39,7 +39,7 @@ bool delivery_range(struct job *job, uint64_t total_rows, struct row_range *rang
 {
     struct row_range replied = reply_range(job, total_rows);
     *range = has(job, "output") ? (struct row_range){0, total_rows} : replied;
-    return !replies_with_rows(job) || sink_check_reply_rows(job->method, replied.count, &job->err);
+    return !replies_with_rows(job) || sink_check_reply_rows(replied.count, false, &job->err);
 }
 
 static bool send_rows(struct job *job, enum table_format format, const struct table *table,

@@ -12,19 +12,19 @@
 /* Fewer rows at a time are not worth a thread and a memory file of their own. */
 enum { LEAST_PART_ROWS = 1 << 15 };
 
-static const char *how_to_get_fewer(const struct method *method)
+static const char *how_to_get_fewer(bool is_listing)
 {
-    return method->has_table ? "page through the rows with 'top' and 'offset'" : "lower 'limit'";
+    return is_listing ? "lower 'limit'" : "page through the rows with 'top' and 'offset'";
 }
 
-bool sink_check_reply_rows(const struct method *method, uint64_t rows, struct error *err)
+bool sink_check_reply_rows(uint64_t rows, bool is_listing, struct error *err)
 {
     return rows <= MAX_REPLY_ROWS ||
            error_set(err, ERR_TOO_LARGE,
                      "the reply would hold %" PRIu64
                      " rows%s, and takes at most %d; %s, or give 'output'",
-                     rows, method->has_table ? "" : " or more", MAX_REPLY_ROWS,
-                     how_to_get_fewer(method));
+                     rows, is_listing ? " or more" : "", MAX_REPLY_ROWS,
+                     how_to_get_fewer(is_listing));
 }
 
 static bool write_head(struct sink *sink, struct outlet *outlet, uint64_t rows, struct error *err)
@@ -157,11 +157,11 @@ static bool finish_parts(struct sink *sink, struct error *err)
 
 /* ---- The sink */
 
-static bool open_reply(struct sink *sink, struct error *err)
+static bool open_reply(struct sink *sink, bool is_listing, struct error *err)
 {
     struct job *job = sink->job;
     sink->outlets->reply = job->rows ? job->rows : text_new(job->host_memory);
-    sink->outlets->how_to_get_fewer = how_to_get_fewer(job->method);
+    sink->outlets->how_to_get_fewer = how_to_get_fewer(is_listing);
     job->rows = NULL;
     return sink->outlets->reply || error_no_host_memory(err);
 }
@@ -191,7 +191,8 @@ bool sink_open(struct sink *sink, struct job *job, enum table_format format,
 {
     *sink = (struct sink){
         job, {{table, format, COMPRESSION_NONE}, job->host_memory, &job->control, rows}};
-    return (format_is_member(format) ? open_reply(sink, err) : open_output(sink, err)) &&
+    return (format_is_member(format) ? open_reply(sink, rows == UNKNOWN_ROWS, err)
+                                     : open_output(sink, err)) &&
            (!rewrites_head(sink) || check_rewritable(sink, err)) &&
            (sink->parcel || write_head(sink, sink->outlets, rows == UNKNOWN_ROWS ? 0 : rows, err));
 }
@@ -200,7 +201,8 @@ bool sink_add(struct sink *sink, const struct chunk *chunk, struct row_range ran
               struct error *err)
 {
     sink->rows += range.count;
-    if (sink->outlets->reply && !sink_check_reply_rows(sink->job->method, sink->rows, err))
+    /* Only a listing can fail this: the rows of any other table were checked beforehand. */
+    if (sink->outlets->reply && !sink_check_reply_rows(sink->rows, true, err))
         return false;
     return sink->parcel
                ? add_to_parts(sink, chunk, range, err)

@@ -35,4 +35,4 @@ bool sink_finish(struct sink *sink, struct error *err);
 void sink_close(struct sink *sink);
 
 /* Any thread: the refusal of a reply that would hold more than MAX_REPLY_ROWS. */
-bool sink_check_reply_rows(const struct method *method, uint64_t rows, struct error *err);
+bool sink_check_reply_rows(uint64_t rows, bool is_listing, struct error *err);
