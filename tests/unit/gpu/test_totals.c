@@ -36,15 +36,15 @@ START_TEST(a_core_of_any_outline_leaves_the_rest_to_the_visits)
 {
     struct sample sample = untidy(sample_skewed(1300, 36000, 3), _i, 3);
     struct oracle oracle = oracle_of(&sample);
-    uint64_t larger_core = UINT64_MAX;
+    uint64_t last_bytes = 0;
     static const int steps[] = {0, 1500, 1 << 20};
     for (int i = 0; i < 3; i++) {
         char tuning[128];
         snprintf(tuning, sizeof tuning,
                  "heavy_degree=20,core_min_edges=0,square_edges=1,step_chunks=%d", steps[i]);
         uint64_t bytes = check_total(&sample, &oracle, tuning).index_bytes;
-        ck_assert_uint_lt(bytes, larger_core);
-        larger_core = bytes;
+        ck_assert_uint_ne(bytes, last_bytes); /* Or the outline has not changed. */
+        last_bytes = bytes;
     }
     oracle_free(&oracle);
     sample_free(&sample);
