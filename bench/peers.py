@@ -12,8 +12,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from bench import daemon, report
 from bench.graphs import K20, expect
 from bench.matches import K20_CLIQUE4
@@ -102,6 +100,8 @@ def measure_g2miner(build: Path, program: Path) -> None:
 @contextlib.contextmanager
 def as_text(edges: Any, suffix: str) -> Iterator[str]:
     """With the ids made dense."""
+    import numpy as np
+
     sources, targets = np.unique(edges, return_inverse=True)[1].reshape(-1, 2).T.tolist()
     with tempfile.NamedTemporaryFile("w", suffix=suffix) as file:
         file.write("".join(map("{} {}\n".format, sources, targets)))
@@ -170,5 +170,5 @@ def time_orca(edges: Edges, vertices: Any, *orbits: Any) -> dict[str, float]:
     graph = networkx.empty_graph(vertices.tolist())
     graph.add_edges_from(edges().tolist())
     theirs, ms = timed(lambda: orca.node_orbit_counts(graph, graphlet_size=4))
-    expect("orbits unlike ORCA's", int(np.count_nonzero(np.array(orbits) != theirs.T)), 0)
+    expect("orbits unlike ORCA's", int((orbits != theirs.T).sum()), 0)
     return {"ORCA": ms}
