@@ -78,16 +78,36 @@ template <class T> static inline __device__ T warp_max(T value)
     return lanes_reduce(value, WARP_THREADS, [](T a, T b) { return larger(a, b); });
 }
 
+/* Lane i gets bit i of every lane: the off-diagonal quarters of ever smaller squares are swapped.
+ * All 32 threads of the warp must call it. */
+static __forceinline__ __device__ uint32_t transpose_tile(uint32_t bits)
+{
+#pragma unroll
+    for (uint32_t width = 16, low = 0xffff; width; width /= 2, low ^= low << width) {
+        uint32_t other = __shfl_xor_sync(WHOLE_WARP, bits, (int)width);
+        bits = warp_lane() & width ? (bits & ~low) | (other >> width & low)
+                                   : (bits & low) | (other << width & ~low);
+    }
+    return bits;
+}
+
+/* Of the values of this lane and the earlier ones. All 32 threads of the warp must call it. */
+template <class T> static __forceinline__ __device__ T sum_through_lane(T value)
+{
+#pragma unroll
+    for (uint32_t distance = 1; distance < WARP_THREADS; distance *= 2) {
+        T earlier = __shfl_up_sync(WHOLE_WARP, value, (int)distance);
+        value += warp_lane() >= distance ? earlier : 0;
+    }
+    return value;
+}
+
 /* The sum of the earlier threads' values. Every thread of the block must call it, and there must be
  * a barrier between two calls. */
 static inline __device__ uint32_t block_sum_before(uint32_t value)
 {
     __shared__ uint32_t warp_sums[WARP_THREADS];
-    uint32_t sum = value, warp = threadIdx.x / WARP_THREADS;
-    for (uint32_t distance = 1; distance < WARP_THREADS; distance *= 2) {
-        uint32_t earlier = __shfl_up_sync(WHOLE_WARP, sum, (int)distance);
-        sum += warp_lane() >= distance ? earlier : 0;
-    }
+    uint32_t sum = sum_through_lane(value), warp = threadIdx.x / WARP_THREADS;
     if (warp_lane() == WARP_THREADS - 1)
         warp_sums[warp] = sum;
     __syncthreads();

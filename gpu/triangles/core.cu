@@ -119,19 +119,13 @@ struct core core_build(struct gpu_stream *stream, const struct dag *dag, struct 
     return core;
 }
 
-/* A block for each square, and a thread for each row. A warp transposes 32 by 32 bits by swapping
- * the off-diagonal quarters of ever smaller squares. */
+/* A block for each square, and a thread for each row. */
 static __global__ void transpose_squares(const uint4 *bits, uint4 *transposed)
 {
     const uint32_t *from = (const uint32_t *)(bits + (uint64_t)blockIdx.x * SQUARE_LOADS);
     uint32_t *to = (uint32_t *)(transposed + (uint64_t)blockIdx.x * SQUARE_LOADS);
     for (uint32_t word = 0; word < SQUARE_SIDE / 32; word++) {
-        uint32_t mine = from[word_in_square(threadIdx.x, word)];
-        for (uint32_t side = 16, low = UINT16_MAX; side; side /= 2, low ^= low << side) {
-            uint32_t other = __shfl_xor_sync(WHOLE_WARP, mine, (int)side);
-            mine = warp_lane() & side ? (mine & ~low) | (other >> side & low)
-                                      : (mine & low) | (other << side & ~low);
-        }
+        uint32_t mine = transpose_tile(from[word_in_square(threadIdx.x, word)]);
         to[word_in_square(word * 32 + warp_lane(), threadIdx.x / WARP_THREADS)] = mine;
     }
 }

@@ -26,17 +26,6 @@ static inline __device__ uint64_t entry_of(const struct node_view &lists, uint32
     return place == NOT_FOUND ? NO_ENTRY : first + place;
 }
 
-/* Of the values of this lane and the earlier ones. All 32 threads of the warp must call it. */
-template <class T> static __forceinline__ __device__ T sum_through_lane(T value)
-{
-#pragma unroll
-    for (uint32_t distance = 1; distance < WARP_THREADS; distance *= 2) {
-        T earlier = __shfl_up_sync(WHOLE_WARP, value, (int)distance);
-        value += warp_lane() >= distance ? earlier : 0;
-    }
-    return value;
-}
-
 /* The sum is whole only once all adding has ended. */
 static inline __device__ void atomic_add_wide(uint128_t *sum, uint128_t amount)
 {

@@ -94,18 +94,6 @@ static inline __device__ struct band warp_band(const struct matrices &matrices, 
     return {root, (uint32_t)(band - matrices.band_starts[root])};
 }
 
-/* Lane i gets bit i of every lane. */
-static __forceinline__ __device__ uint32_t transpose_tile(uint32_t bits)
-{
-#pragma unroll
-    for (uint32_t width = 16, low = 0xffff; width; width /= 2, low ^= low << width) {
-        uint32_t other = __shfl_xor_sync(WHOLE_WARP, bits, (int)width);
-        bits = warp_lane() & width ? (bits & ~low) | (other >> width & low)
-                                   : (bits & low) | (other << width & ~low);
-    }
-    return bits;
-}
-
 /* Copies a band that this warp has just made to the square, and mirrors it. */
 static __forceinline__ __device__ void mirror_band(const struct matrices &matrices,
                                                    struct band band)

@@ -110,11 +110,7 @@ static __forceinline__ __device__ uint32_t stream_visits(const struct triad_view
                                                          struct open_visit *open)
 {
     uint32_t lane = warp_lane(), up_to_lane = WHOLE_WARP >> (WARP_THREADS - 1 - lane);
-    uint32_t end = mine.chunks;
-    for (uint32_t distance = 1; distance < WARP_THREADS; distance *= 2) {
-        uint32_t earlier = __shfl_up_sync(WHOLE_WARP, end, (int)distance);
-        end += lane >= distance ? earlier : 0;
-    }
+    uint32_t end = sum_through_lane(mine.chunks);
     uint32_t total = __shfl_sync(WHOLE_WARP, end, WARP_THREADS - 1);
     uint32_t start = mine.chunks ? end - mine.chunks : UINT32_MAX;
     uint32_t place = __popc(__ballot_sync(WHOLE_WARP, mine.chunks) & up_to_lane) - 1;
