@@ -1,5 +1,4 @@
-/* Sums beyond 64 bits. Each 32-bit part of a term goes to a 64-bit counter of its own, so kernels
- * handle no carries. The host takes the counters after each launch, long before one could wrap. */
+/* Sums beyond 64 bits. */
 #pragma once
 
 #include "gpu/kernel.cuh"
@@ -8,8 +7,20 @@ extern "C" {
 #include "query/tail.h"
 }
 
+/* The sum is whole only once all adding has ended. */
+static inline __device__ void atomic_add_wide(uint128_t *sum, uint128_t amount)
+{
+    uint64_t *words = (uint64_t *)sum, low = (uint64_t)amount, high = (uint64_t)(amount >> 64);
+    if (low)
+        high += atomic_add(words, low) + low < low;
+    if (high)
+        atomic_add(words + 1, high);
+}
+
 enum { WIDE_PARTS = 4 };
 
+/* Each 32-bit part of a term goes to a 64-bit counter of its own, so kernels handle no carries. The
+ * host takes the counters after each launch, long before one could wrap. */
 struct wide_sum {
     uint64_t parts[WIDE_PARTS];
     uint64_t too_many; /* Some thread's term was TOO_MANY. */

@@ -2,12 +2,11 @@
  */
 #include "jobs/cliques/leaves.h"
 #include "jobs/match/match.h"
+#include "jobs/match/progress.h"
 #include "jobs/small_table.h"
 #include "protocol/params.h"
 #include "query/formula.h"
 #include "runtime/counted.h"
-
-enum { PROGRESS_UNITS = 1000000000 };
 
 struct counting {
     struct match_plan plan;
@@ -28,7 +27,7 @@ static bool begin(struct job_context *context)
 static struct progress progress(const struct job_context *context, const void *run, double fraction)
 {
     (void)context, (void)run;
-    return (struct progress){"counting", (uint64_t)(fraction * PROGRESS_UNITS), PROGRESS_UNITS};
+    return match_progress("counting", fraction);
 }
 
 /* `counts` has room for the digits of one after them all. */

@@ -4,10 +4,8 @@
 
 void leaves_add(struct leaf_table *total, const struct leaf_table *part)
 {
-    for (size_t i = 0; i < (size_t)part->rows * part->columns; i++) {
-        leaf_count_add(&total->counts[i], part->counts[i].low);
-        total->counts[i].high += part->counts[i].high;
-    }
+    for (size_t i = 0; i < (size_t)part->rows * part->columns; i++)
+        total->counts[i] += part->counts[i];
 }
 
 static void add_words(uint64_t *sum, uint32_t words, const uint64_t *term, uint32_t term_words)
@@ -26,8 +24,8 @@ void leaves_expand(const struct leaf_table *table, uint32_t column, uint32_t siz
         uint64_t *count = counts + size * words;
         add_words(count, words, count - words, words);
         if (size < table->rows) {
-            struct leaf_count leaves = table->counts[size * table->columns + column];
-            add_words(count, words, (uint64_t[]){leaves.low, leaves.high}, 2);
+            uint128_t leaves = table->counts[size * table->columns + column];
+            add_words(count, words, (uint64_t[]){(uint64_t)leaves, (uint64_t)(leaves >> 64)}, 2);
         }
     }
 }
@@ -35,10 +33,10 @@ void leaves_expand(const struct leaf_table *table, uint32_t column, uint32_t siz
 struct leaves_extent leaves_extent_of(const struct leaf_table *table)
 {
     struct leaves_extent extent = {0};
-    const struct leaf_count *leaves = table->counts;
+    const uint128_t *leaves = table->counts;
     for (uint32_t held = 0; held < table->rows; held++)
         for (uint32_t pivots = 0; pivots < table->columns; pivots++, leaves++)
-            if (leaves->low || leaves->high)
+            if (*leaves)
                 extent = (struct leaves_extent){held, larger(extent.pivots, pivots),
                                                 larger(extent.vertices, held + pivots)};
     return extent;

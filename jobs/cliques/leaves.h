@@ -12,15 +12,17 @@
  * sizes if no leaf holds so many. */
 enum { MOST_HELD = 128 };
 
-struct leaf_count {
-    uint64_t low, high;
-};
-
 /* Plain data, in one block. */
 struct leaf_table {
     uint32_t rows, columns;
-    struct leaf_count counts[]; /* [held][pivots] */
+    uint128_t counts[]; /* [held][pivots] */
 };
+
+/* Vertices of one role are never joined, so with several roles there is nothing to pivot on. */
+static inline bool cliques_may_pivot(struct summation_query query)
+{
+    return query.every_size || (query.size > 4 && query.roles.count <= 1);
+}
 
 /* The sizes that must come out right. `most` is also the most vertices that a leaf may hold. */
 struct clique_sizes {
@@ -42,13 +44,7 @@ static inline uint32_t leaves_rows(struct clique_sizes sizes, uint32_t longest)
 
 static inline size_t leaves_bytes(uint32_t rows, uint32_t columns)
 {
-    return sizeof(struct leaf_table) + (size_t)rows * columns * sizeof(struct leaf_count);
-}
-
-static inline void leaf_count_add(struct leaf_count *count, uint64_t leaves)
-{
-    count->low += leaves;
-    count->high += count->low < leaves;
+    return sizeof(struct leaf_table) + (size_t)rows * columns * sizeof(uint128_t);
 }
 
 /* `part` has the same columns, and no more rows. */

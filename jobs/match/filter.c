@@ -1,5 +1,7 @@
 #include "jobs/match/filter.h"
 
+#include <math.h>
+
 enum {
     /* A smaller pattern has few orders, and little that a filter could rule out. */
     FEWEST_VERTICES = 5,
@@ -59,4 +61,12 @@ struct filter_policy filter_policy_of(const struct graph *graph, const struct ma
     uint64_t lists = smaller(rest / 2, query->plan->search.levels *
                                            role_list_bytes(graph->vertices, 2 * graph->edges));
     return (struct filter_policy){time, bytes + lists, lists, rest - lists};
+}
+
+double filter_patience_ms(struct filter_policy policy, const struct graph *graph,
+                          uint64_t patience_us, double edges_for_as_long_again)
+{
+    return policy.time == FILTER_IF_SLOW
+               ? (double)patience_us / 1000 * (1 + (double)graph->edges / edges_for_as_long_again)
+               : INFINITY;
 }

@@ -25,3 +25,8 @@ struct filter_policy {
  * patience, which is for tests, every search that has the memory filters first. */
 struct filter_policy filter_policy_of(const struct graph *graph, const struct match_query *query,
                                       uint64_t own_bytes, bool has_patience);
+
+/* How long a search runs before it filters; infinite unless that is FILTER_IF_SLOW. The engine's
+ * `patience_us` is for an empty graph, and is taken again for each `edges_for_as_long_again`. */
+double filter_patience_ms(struct filter_policy policy, const struct graph *graph,
+                          uint64_t patience_us, double edges_for_as_long_again);

@@ -161,18 +161,16 @@ struct search *search_start(struct call *call, struct arrays *arrays, struct cpu
                               .listed = listed,
                               .space = space,
                               .space_each = space_each,
-                              .capacity = capacity,
-                              .patience_ms = INFINITY};
+                              .capacity = capacity};
     renumber_lists(query, &view, listed);
     follow_plan(call, search, &query->plan->search, view);
     const double edges_for_as_long_again = 1 << 16;
     struct filter_policy policy = policy_of(tuning, graph, query);
     search->role_list_bytes = policy.list_bytes;
+    search->patience_ms = filter_patience_ms(policy, &graph->base, tuning->patience_us,
+                                             workers * edges_for_as_long_again);
     if (policy.time == FILTER_FIRST)
         plan_again(call, search);
-    if (policy.time == FILTER_IF_SLOW)
-        search->patience_ms = (double)tuning->patience_us / 1000 *
-                              (1 + (double)graph->base.edges / workers / edges_for_as_long_again);
     return call_continues(call) ? search : NULL;
 }
 

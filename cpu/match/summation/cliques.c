@@ -85,18 +85,13 @@ static struct layout layout_of(const struct csr *dag, const struct clique_roles 
     return layout;
 }
 
-static bool may_pivot(struct summation_query query)
-{
-    return query.every_size || (query.size > 4 && query.roles.count <= 1);
-}
-
 static uint64_t worker_bytes(const struct csr *dag, struct summation_query query)
 {
     struct layout layout = layout_of(dag, &query.roles);
     return array_bytes(1, sizeof(struct clique_worker)) +
            array_bytes(layout.ids, sizeof(uint32_t)) + array_bytes(layout.bits, sizeof(uint64_t)) +
            array_bytes(layout.role_members, sizeof(uint32_t) + sizeof(struct member_rows)) +
-           (may_pivot(query) ? pivoter_bytes(clique_sizes_of(query), dag->longest) : 0);
+           (cliques_may_pivot(query) ? pivoter_bytes(clique_sizes_of(query), dag->longest) : 0);
 }
 
 uint64_t cliques_bytes(const struct cpu_tuning *tuning, const struct csr *dag,
@@ -474,7 +469,7 @@ struct leaf_table *cliques_start(struct call *call, struct arrays *arrays,
         return NULL;
     for (uint32_t i = 0; i < count; i++) {
         equip(call, arrays, layout_of(dag, &query.roles), &workers[i]);
-        if (may_pivot(query))
+        if (cliques_may_pivot(query))
             pivoter_equip(call, arrays, sizes, dag->longest, &workers[i].pivoter);
     }
     *cliques =
@@ -485,7 +480,7 @@ struct leaf_table *cliques_start(struct call *call, struct arrays *arrays,
                          call->engine->sets,
                          sizes.least,
                          call->tuning->grain,
-                         may_pivot(query),
+                         cliques_may_pivot(query),
                          query.every_size ? leaves_new(call, arrays, sizes, dag->longest) : NULL,
                          stage,
                          workers};

@@ -56,7 +56,7 @@ static void add_leaves(const struct pivoter *pivoter, uint32_t held, uint32_t pi
                        uint64_t leaves)
 {
     struct leaf_table *table = pivoter->leaves;
-    leaf_count_add(&table->counts[(size_t)held * table->columns + pivots], leaves);
+    table->counts[(size_t)held * table->columns + pivots] += leaves;
 }
 
 /* Sets `best` unless the frame is settled here, and returns how many candidates it had. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/match/indexes.cuh"
+#include "gpu/match/wide.cuh"
 
 extern "C" {
 #include "jobs/match/evaluation.h"
@@ -24,16 +25,6 @@ static inline __device__ uint64_t entry_of(const struct node_view &lists, uint32
     uint64_t end = to < from ? lists.middles[from] : lists.offsets[from + 1];
     uint32_t place = span_find({lists.ids + first, (uint32_t)(end - first)}, to);
     return place == NOT_FOUND ? NO_ENTRY : first + place;
-}
-
-/* The sum is whole only once all adding has ended. */
-static inline __device__ void atomic_add_wide(uint128_t *sum, uint128_t amount)
-{
-    uint64_t *words = (uint64_t *)sum, low = (uint64_t)amount, high = (uint64_t)(amount >> 64);
-    if (low)
-        high += atomic_add(words, low) + low < low;
-    if (high)
-        atomic_add(words + 1, high);
 }
 
 /* As lanes_sum(). */

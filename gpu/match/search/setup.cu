@@ -203,10 +203,8 @@ void search_begin(struct gpu_stream *stream, struct search *search, const struct
         search->graph.listed = upload_lists(stream, search, query);
     struct filter_policy policy = policy_of(tuning, graph, query);
     search->role_list_bytes = policy.list_bytes;
-    search->patience_ms = policy.time == FILTER_IF_SLOW
-                              ? (double)tuning->patience_us / 1000 *
-                                    (1 + (double)graph->edges / edges_for_as_long_again)
-                              : INFINITY;
+    search->patience_ms =
+        filter_patience_ms(policy, graph, tuning->patience_us, edges_for_as_long_again);
     if (policy.time == FILTER_FIRST)
         plan_again(stream, search);
     add_trie(stream, search);

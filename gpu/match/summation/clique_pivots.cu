@@ -36,9 +36,7 @@ struct pivoting {
 static __device__ void add_far(const struct clique_pivoters &pivoters, uint32_t held,
                                uint32_t pivots, uint64_t leaves)
 {
-    struct leaf_count *count = &pivoters.counts[(uint64_t)held * pivoters.columns + pivots];
-    if (atomic_add(&count->low, leaves) + leaves < leaves)
-        atomic_add(&count->high, 1);
+    atomic_add_wide(&pivoters.counts[(uint64_t)held * pivoters.columns + pivots], leaves);
 }
 
 /* Adds leaves that hold 0, 1 and 2 more vertices than `held`. */
@@ -357,14 +355,14 @@ struct clique_pivoters pivoters_new(struct gpu_stream *stream, struct pass *pass
     uint64_t task_room = (uint64_t)pivoters.task_capacity * pivoters.frame_stride;
     pivoters.tasks = arrays_add<struct frame>(
         stream, arrays, 2 * task_room + warps * pivoters.depth * pivoters.frame_stride);
-    char *zeros = arrays_add_zeroed<char>(
-        stream, arrays,
-        cells * sizeof(struct leaf_count) + sizeof(struct pivot_totals) + warps * sizeof(uint32_t));
+    char *zeros = arrays_add_zeroed<char>(stream, arrays,
+                                          cells * sizeof(uint128_t) + sizeof(struct pivot_totals) +
+                                              warps * sizeof(uint32_t));
     if (stream->failed)
         return {};
     pivoters.next_tasks = pivoters.tasks + task_room;
     pivoters.stacks = pivoters.next_tasks + task_room;
-    pivoters.counts = (struct leaf_count *)zeros;
+    pivoters.counts = (uint128_t *)zeros;
     pivoters.totals = (struct pivot_totals *)(pivoters.counts + cells);
     pivoters.frames = (uint32_t *)(pivoters.totals + 1);
     return pivoters;

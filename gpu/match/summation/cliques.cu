@@ -32,11 +32,10 @@ struct ways {
 /* In smaller matrices the tensor cores count 5-cliques about as fast as pivoting ever does. */
 enum { FEWEST_ROWS_TO_PIVOT_FIVE = 128 };
 
-/* Rows of one role are never joined, so with several roles there is nothing to pivot on. */
 static struct ways ways_for(const struct tuning *tuning, const struct summation_query *query,
                             uint32_t longest)
 {
-    bool may_pivot = query->size > 4 && query->roles.count <= 1, has_roles = query->roles.count;
+    bool may_pivot = cliques_may_pivot(*query), has_roles = query->roles.count;
     if (query->every_size || (may_pivot && query->size >= tuning->pivot_size))
         return {false, true, has_roles};
     may_pivot &= query->size > 5 || longest >= FEWEST_ROWS_TO_PIVOT_FIVE;

@@ -151,7 +151,7 @@ struct clique_pivoters {
     uint64_t tickets_taken, launches;
     struct frame *stacks, *tasks, *next_tasks;
     uint32_t *frames; /* [blocks * warps]: how many are on each stack. */
-    struct leaf_count *counts;
+    uint128_t *counts;
     struct pivot_totals *totals;
 };
 
