@@ -59,18 +59,29 @@ static bool may_race(const struct match_query *query)
     return query->decomposing == IF_QUICKER && !query->is_distributed && !query->tally.columns;
 }
 
+/* One step of a search can take a slice, so a shorter head start cannot be kept to. */
+static double head_start_ms(const struct match_query *query, double guess_ms)
+{
+    const double share = 0.25, least_ms = 4;
+    return query->plan->vertices >= FEWEST_VERTICES_TO_MISJUDGE && share * guess_ms >= least_ms
+               ? share * guess_ms
+               : 0;
+}
+
+/* Progress counts the tasks begun, so it says nothing once the last few have far overrun. */
 bool evaluation_tries_search(const struct evaluation *evaluation)
 {
-    const double least_ms = 3, nearly_done = 0.8;
+    const double least_ms = 3, nearly_done = 0.8, far_overrun = 2;
     const struct match_query *query = evaluation->query;
     double guess_ms = (USUAL_ERROR * evaluation->plan->cost + evaluation->plan->nodes.effort) / 1e6;
     double expected_ms = fmax(guess_ms, evaluation->own_ms);
     if (!evaluation->race_bytes || expected_ms < least_ms ||
         evaluation->search_cost / 1e6 > most_error_of_search(query) * expected_ms)
         return false;
-    double head_start_ms = query->plan->vertices >= FEWEST_VERTICES_TO_MISJUDGE ? guess_ms / 2 : 0;
-    return evaluation->search_ms < head_start_ms + 2 * fmax(evaluation->own_ms - guess_ms, 0) &&
-           evaluation_progress(evaluation) < nearly_done;
+    return evaluation->search_ms <
+               head_start_ms(query, guess_ms) + fmax(evaluation->own_ms - guess_ms, 0) &&
+           (evaluation_progress(evaluation) < nearly_done ||
+            evaluation->own_ms > far_overrun * guess_ms);
 }
 
 bool evaluation_plan(struct evaluation *evaluation, const struct prices *prices,

@@ -93,6 +93,17 @@ bool clique_count_step(struct stream *stream, struct inner_count *count,
     return ok || error_set(err, ERR_DEVICE_FAULT, "the engine's sums are those of no graph");
 }
 
+/* The job was admitted with enough for either way, which is often far more for the search. A
+ * quarter of that is left for the records of the two runs. */
+static uint64_t room_to_race(struct engine *engine, const struct evaluation *evaluation,
+                             struct match_query *search)
+{
+    uint64_t alone =
+        impl_of(engine)->bytes(engine, &(struct job_args){JOB_match, evaluation->graph, search});
+    return evaluation->race_bytes +
+           minus(alone / 4 * 3, evaluation_bytes(evaluation->graph, evaluation->query));
+}
+
 bool race_step(struct stream *stream, struct inner_count *count, struct evaluation *evaluation,
                struct match_run *run, struct error *err)
 {
@@ -102,8 +113,9 @@ bool race_step(struct stream *stream, struct inner_count *count, struct evaluati
     if (!count->run) {
         count->query = *evaluation->query;
         count->query.counted_count = 0;
-        ok = least_bytes(stream->engine, evaluation->graph, count) <= evaluation->race_bytes &&
-             open_count(stream, count, evaluation->graph, evaluation->race_bytes, &failure);
+        uint64_t room = room_to_race(stream->engine, evaluation, &count->query);
+        ok = least_bytes(stream->engine, evaluation->graph, count) <= room &&
+             open_count(stream, count, evaluation->graph, room, &failure);
     }
     ok = ok && (count->run->finished ||
                 impl_of(stream->engine)->step(stream, count->run, NULL, &failure));

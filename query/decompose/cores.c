@@ -16,6 +16,9 @@
 #include <string.h>
 
 enum { MAX_PARTS = 64, MAX_PROGRAMS = 1 << 13, MOST_MERGED = 6, TASKS_PER_TEAM = 16 };
+/* A program that fixes three vertices or more has tasks that vary far more, so it gets shorter
+ * ones. Each sharer of a hub does its level again. */
+enum { TASKS_PER_TEAM_IF_DEEP = 48, HUB_BANDS = 5, MOST_SHARERS = 32, REPEAT_DIVISOR = 3 };
 enum { MOST_TASK_ROOTS = 32, GROUP_TASK_ROOTS = 64 };
 /* A warp's chunk has up to 32 lists, and fewer only if they still have so many entries. */
 enum { MOST_CHUNK_SHIFT = 5, CHUNK_ENTRIES = 192 };
@@ -341,7 +344,9 @@ static struct segment segment_of(const struct cores *cores, const struct sought_
 {
     const struct statistics *statistics = cores->nodes->statistics;
     int size = part->cost.team_size[band];
-    double task_cost = whole_cost / (cores->prices->teams[size] * TASKS_PER_TEAM);
+    bool is_deep = part->program.steps[part->program.step_count - 1].level >= 2;
+    double task_cost = whole_cost / cores->prices->teams[size] /
+                       (is_deep ? TASKS_PER_TEAM_IF_DEEP : TASKS_PER_TEAM);
     double root_cost = part->cost.of_root[band];
     struct segment segment = {.first_root = statistics->starts.at[band],
                               .end_root = statistics->starts.at[band + 1],
@@ -361,6 +366,9 @@ static struct segment segment_of(const struct cores *cores, const struct sought_
             (uint32_t)fmax(fmin(fmin(root_cost / task_cost, part->cost.most_parts[band]),
                                 (double)UINT32_MAX / (roots + 1)),
                            1);
+    segment.hubs = statistics->starts.at[HUB_BANDS];
+    double sharers = is_deep ? 1 + part->cost.depth_ratio[band] / REPEAT_DIVISOR : 1;
+    segment.sharers = (uint32_t)fmin(fmin(sharers, MOST_SHARERS), segment.parts);
     segment.end_task =
         (uint64_t)(roots + segment.task_roots - 1) / segment.task_roots * segment.parts;
     return segment;
@@ -385,6 +393,14 @@ static void join_ends(const struct cores *cores, struct parts *chosen, uint16_t 
         }
 }
 
+struct segment *cores_room(struct cores *cores, uint32_t count)
+{
+    struct segment *segments =
+        realloc(cores->segments, ((size_t)cores->segment_count + count + 1) * sizeof *segments);
+    cores->segments = segments ? segments : cores->segments;
+    return segments ? segments + cores->segment_count : NULL;
+}
+
 /* The node for the chosen parts that are reversed, or for the others; 0 if there are none. */
 static weight_ref add_node(struct cores *cores, struct planned_node core, struct parts *chosen,
                            bool reversed)
@@ -406,12 +422,9 @@ static weight_ref add_node(struct cores *cores, struct planned_node core, struct
     }
     if (!count)
         return 0;
-    struct segment *segments =
-        realloc(cores->segments, (cores->segment_count + (size_t)count * BANDS) * sizeof *segments);
-    cores->nodes->has_given_up |= !segments;
-    if (!segments)
+    cores->nodes->has_given_up |= !cores_room(cores, count * BANDS);
+    if (cores->nodes->has_given_up)
         return 0;
-    cores->segments = segments;
     core.node.first = cores->segment_count;
     core.cost = (float)cost;
     uint64_t tasks = 0;
@@ -424,7 +437,7 @@ static weight_ref add_node(struct cores *cores, struct planned_node core, struct
             segment.program = programs[i % count];
             segment.first_task = tasks;
             tasks = segment.end_task += tasks;
-            segments[cores->segment_count++] = segment;
+            cores->segments[cores->segment_count++] = segment;
         }
         core.cost += tasks > earlier_tasks ? cores->prices->launch : 0;
     }

@@ -29,6 +29,8 @@ struct cores {
 struct cores cores_start(struct nodes *nodes, const struct prices *prices,
                          const struct kernels *kernels);
 void cores_free(struct cores *cores);
+/* For so many segments after those that there are. NULL if the host has no memory. */
+struct segment *cores_room(struct cores *cores, uint32_t count);
 
 /* The value of a canonical term of three vertices or more, which must have no weights at its FIRST
  * and SECOND or between them. It is kept on the lists that lead from the one to the other. */

@@ -2,6 +2,7 @@
 
 #include "query/decompose/cutting.h"
 #include "query/decompose/expansion.h"
+#include "query/decompose/fusion.h"
 #include "query/mask.h"
 #include "query/symmetry.h"
 #include "runtime/arithmetic.h"
@@ -223,6 +224,47 @@ static uint64_t lasting_bytes(struct decomposition *plan)
                                TABLE_BYTES_PER_VERTEX * (uint64_t)plan->nodes.statistics->vertices);
 }
 
+/* A fused core reads all its parts' inputs at once. It has its own copy of their programs. */
+static bool has_room_to_fuse(struct decomposition *plan, uint64_t most_bytes)
+{
+    uint64_t bytes = 2 * lasting_bytes(plan);
+    for (uint32_t node = 0; node < plan->nodes.all.count; node++)
+        bytes += bytes_of(plan->nodes.statistics, decomposition_node(plan, node));
+    return bytes <= most_bytes / 2;
+}
+
+/* Fuses the cores that are summands by themselves, with one sign. There must be only one output. */
+static void fuse_summands(struct decomposition *plan, int sign)
+{
+    struct fusion fusion = {&plan->cores};
+    for (uint32_t i = 0; i < plan->summands.count; i++) {
+        struct summand *summand = interned_at(&plan->summands, i);
+        if (summand->factor_count == 1 && summand->coefficient * sign > 0 &&
+            decomposition_node(plan, summand->factors[0])->kind == NODE_CORE &&
+            fusion_add(&fusion, summand->factors[0], (uint64_t)llabs(summand->coefficient)))
+            summand->coefficient = 0;
+    }
+    uint16_t fused = fusion_finish(&fusion);
+    if (fused)
+        add_summand(plan, 0, &(struct cut_term){.count = 1, .factors = {2 * fused}}, sign);
+}
+
+/* Not where a core is a factor of a product too, and would be counted twice. */
+static bool may_fuse(const struct decomposition *plan)
+{
+    uint32_t cores = 0;
+    for (uint32_t i = 0; i < plan->summands.count; i++) {
+        const struct summand *summand = interned_at(&plan->summands, i);
+        for (uint32_t j = 0; j < summand->factor_count && summand->coefficient; j++) {
+            bool is_core = decomposition_node(plan, summand->factors[j])->kind == NODE_CORE;
+            if (summand->output || (is_core && summand->factor_count > 1))
+                return false;
+            cores += is_core;
+        }
+    }
+    return cores > 1;
+}
+
 /* False if they do not fit. */
 static bool lay_out_stages(struct decomposition *plan, uint64_t most_bytes)
 {
@@ -290,6 +332,11 @@ struct decomposition *decompose(const struct decomposition_request *request)
     plan->term_count = known.count;
     interned_free(&known);
     interned_free(&plan->cores.parts);
+    if (!plan->nodes.has_given_up && may_fuse(plan) &&
+        has_room_to_fuse(plan, request->most_bytes)) {
+        fuse_summands(plan, 1);
+        fuse_summands(plan, -1);
+    }
     if (nodes_spend(&plan->nodes, 0) && lay_out_stages(plan, request->most_bytes) &&
         plan->cost < most_cost)
         return plan;

@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-#define EACH_BAND(band) for (int(band) = 0; (band) < BANDS; (band)++)
+/* Left whole, such a loop becomes vector instructions. Unrolled first, it mostly stays scalar. */
+#define EACH_BAND(band) _Pragma("GCC unroll 1") for (int(band) = 0; (band) < BANDS; (band)++)
 
 /* The members that a set has in each band; or, for one vertex, how likely it is to be there. */
 struct spread {
@@ -228,9 +229,9 @@ static float walk_step(struct walk *walk, const struct core_step *step, struct s
                               : 1; /* None ends the level. */
 }
 
-/* Of one root, on teams of this size. `*own_level` gets what its level 0 takes. */
+/* Of one root, on teams of this size. `through` gets what it takes up to level 0 and to level 1. */
 static float price_walk(const struct walk *walk, const struct prices *prices, int size,
-                        float *own_level)
+                        float through[2])
 {
     const struct core_program *program = walk->program;
     uint32_t near = (uint32_t)prices->near_bytes[size];
@@ -274,7 +275,8 @@ static float price_walk(const struct walk *walk, const struct prices *prices, in
         if (is_last && !credits && (program->ends[0] == AT_X || program->ends[1] == AT_X))
             cost += work->entries * prices->list * (program->ends[1] == NOWHERE ? 0.5F : 1);
         total += work->times * cost;
-        *own_level = step->level ? *own_level : total;
+        for (int level = step->level; level < 2; level++)
+            through[level] = total;
     }
     return total;
 }
@@ -330,10 +332,10 @@ static float estimate_band(struct walk *walk, const struct prices *prices, int b
     for (int size = runs_in_groups(program) ? GROUP_OF_LANES : ONE_WARP; size >= 0; size--) {
         if (!prices->step[size])
             continue;
-        float own_level = INFINITY;
+        float through[2] = {INFINITY, INFINITY};
         float of_root = size == GROUP_OF_LANES ? price_in_group(walk, prices)
-                                               : price_walk(walk, prices, size, &own_level);
-        float parts = most(least(of_root / own_level / 4, branches / 2), 1);
+                                               : price_walk(walk, prices, size, through);
+        float parts = most(least(of_root / through[0] / 4, branches / 2), 1);
         /* A task has only one team's part of the engine, but others run beside most of it. */
         float wait = of_root / parts * prices->teams[size] * least(roots, 1) / 4;
         float time =
@@ -347,6 +349,7 @@ static float estimate_band(struct walk *walk, const struct prices *prices, int b
         cost->team_size[band] = size;
         cost->of_root[band] = of_root;
         cost->most_parts[band] = parts;
+        cost->depth_ratio[band] = of_root / through[1];
     }
     cost->sizes |= mask_of(cost->team_size[band]);
     cost->of_band[band] = isfinite(best)

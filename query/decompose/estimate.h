@@ -39,6 +39,7 @@ struct program_cost {
     float of_band[BANDS];
     float of_root[BANDS];      /* Of one that has the label. */
     float most_parts[BANDS];   /* Each does the root's own level again. */
+    float depth_ratio[BANDS];  /* Of what a root takes, to what its first two levels take. */
     float inner_length[BANDS]; /* On average. */
     uint8_t team_size[BANDS];
 };

@@ -124,18 +124,18 @@ static inline bool runs_in_groups(const struct core_program *program)
     return true;
 }
 
-/* Tasks that run one program. Each has some roots, or a part of one's work: the vertices of level 1
- * that leave a certain remainder by `parts`. A core's segments go by team size. */
+/* Tasks that run one program. Each has some roots, or a part of one's work: see task_takes(). A
+ * core's segments go by team size. */
 struct segment {
     uint64_t first_task, end_task; /* Counted through all of the core's. */
     uint32_t first_root, end_root, task_roots, parts;
-    uint32_t program;
+    uint32_t program, hubs, sharers;
     uint16_t team_size;
     uint16_t chunk_shift; /* The logarithm of how many inner lists are worth a warp's while. */
 };
 
 struct root_task {
-    uint32_t program, root, end_root, part, parts;
+    uint32_t program, root, end_root, part, parts, hubs, sharers;
 };
 
 PORTABLE_FUNCTION struct root_task root_task_at(const struct segment *segments, uint32_t count,
@@ -146,10 +146,26 @@ PORTABLE_FUNCTION struct root_task root_task_at(const struct segment *segments, 
     uint32_t index = (uint32_t)(task - segments->first_task), parts = segments->parts;
     uint32_t root = segments->first_root + index / parts * segments->task_roots;
     uint32_t end = root + segments->task_roots;
-    struct root_task found = {segments->program, root,
-                              end < segments->end_root ? end : segments->end_root, index % parts,
-                              parts};
+    struct root_task found = {
+        segments->program, root,  end < segments->end_root ? end : segments->end_root,
+        index % parts,     parts, segments->hubs,
+        segments->sharers};
     return found;
+}
+
+/* Whether the task goes on with `x` as the vertex after `level`. A root's parts take the vertices
+ * of level 1 in turn. But under two hubs lies far more than a part should have, so each of the
+ * first `hubs` goes to several parts, no more than there are, and those divide its level 2. */
+PORTABLE_FUNCTION bool task_takes(const struct root_task *task, uint32_t level,
+                                  const uint32_t *fixed, uint32_t x)
+{
+    if (task->parts == 1 || level > 1)
+        return true;
+    uint32_t first = level ? fixed[1] : x, sharers = first < task->hubs ? task->sharers : 1;
+    if (level && sharers == 1)
+        return true;
+    uint32_t turn = (task->part + task->parts - first * sharers % task->parts) % task->parts;
+    return level ? x % sharers == turn : turn < sharers;
 }
 
 /* The step that a level begins with, after the one that fixes its vertex. */

@@ -8,6 +8,9 @@ enum {
     /* A block stays in its core's cache, and beside writing it, system calls cost little. */
     MOST_ROOM = 1 << 20,
     LEAST_ROOM = 64 << 10,
+    /* Of a block's memory, where its size leaves no mark on the output. Fresh pages take longer
+     * to clear than to fill. */
+    LEAST_USES = 64,
     MOST_ENCODERS = 32,
     LEAST_BLOCK_ROWS = 1 << 13, /* Fewer are not worth a thread. */
     MOST_FILLED_ROWS = 1 << 15,
@@ -71,8 +74,11 @@ static bool size_for(struct encoders *encoders, uint64_t rows, struct error *err
     encoders_free(encoders);
     uint64_t spare = budget_left(encoders->budget) / BUDGET_DIVISOR;
     uint64_t count = smaller(smaller(parallel_threads(), MOST_ENCODERS), rows / LEAST_BLOCK_ROWS);
-    size_t room = smaller(divide_up(rows, larger(count, 1)) * guessed_row_bytes(table),
-                          larger(smaller(spare, MOST_ROOM), LEAST_ROOM));
+    uint64_t share = divide_up(rows, larger(count, 1)) * guessed_row_bytes(table);
+    uint64_t most = smaller(spare, MOST_ROOM);
+    if (encoders->total_rows != UNKNOWN_ROWS && !encoding_needs_scratch(encoding))
+        most = smaller(most, share / LEAST_USES);
+    size_t room = smaller(share, larger(most, LEAST_ROOM));
     count = larger(smaller(count, spare / ((SETS + 1) * block_bytes(encoding, room))), 1);
     encoders->sized_for_rows = rows;
     encoders->block_rows = room / guessed_row_bytes(table);

@@ -198,6 +198,16 @@ def test_a_close_choice_gives_the_same_count(client: Client, engine: str) -> Non
             assert result["embeddings"] == math.perm(vertices, length)
 
 
+def test_a_deep_core_is_divided_at_two_levels(start_daemon: Start, engine: str) -> None:
+    """The octahedron has no forest until three vertices are fixed, and terms of both signs."""
+    client = start_daemon(engine, env={"GQD_TUNING": TUNINGS[engine][1]}).connect()
+    vertices = {"cpu": 24, "simt": 8, "gpu": 40}[engine]
+    client.call("graph.load", graph="g", edges=clique(vertices))
+    pattern = "a-b-c-a, d-e-f-d, b-d-c-e-a-f-b"
+    result = client.call("match", graph="g", pattern=pattern, strategy="decomposition")
+    assert (result["embeddings"], result["strategy"]) == (math.perm(vertices, 6), "decomposition")
+
+
 def test_parts_are_counted_apart(client: Client, engine: str) -> None:
     edges = 3000 if engine == "simt" else 200_000
     client.load("g", "".join(f"{i} {i + 1}\n" for i in range(edges)))

@@ -110,7 +110,7 @@ static bool ends_at_x(const struct core_program *program)
 static void deliver(struct burst *burst, const struct core_step *step, uint32_t x, uint128_t value)
 {
     struct core_counter *counter = burst->counter;
-    if (step->action == FIX && step->level == 0 && x % counter->task.parts != counter->task.part)
+    if (step->action == FIX && !task_takes(&counter->task, step->level, counter->fixed, x))
         return;
     counter->sum += value;
     if (step->action <= FIX && !step->squares)

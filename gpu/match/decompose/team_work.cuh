@@ -38,7 +38,7 @@ static __forceinline__ __device__ bool store(const struct bound_step *own, uint3
         table_add(made, x, value, false);
         return true;
     }
-    if (own->step.level == 0 && team->task.parts > 1 && x % team->task.parts != team->task.part)
+    if (!task_takes(&team->task, own->step.level, team->fixed, x))
         return false;
     uint32_t slot = atomicAdd(&team->added, 1U);
     table_keys(made)[slot] = x + 1;
