@@ -123,6 +123,13 @@ static struct slice_result slice_run(struct gpu_stream *stream,
     return slice_wait(stream);
 }
 
+/* A step that is made of short launches begins no more of them after so long. */
+static inline double short_launches_ms(const struct gpu_stream *stream)
+{
+    const double fraction_of_slice = 0.25;
+    return fraction_of_slice * (double)stream->tuning->slice_us / 1000;
+}
+
 /* Tasks that are worked through slice by slice. */
 struct task_range {
     uint64_t next, end;

@@ -132,8 +132,7 @@ static void begin(struct gpu_stream *stream, struct match_state *match, const st
 static void run_summation(struct gpu_stream *stream, struct summation *summation,
                           struct match_run *run)
 {
-    const double least_fraction_of_slice = 0.25;
-    double until = now_ms() + least_fraction_of_slice * (double)stream->tuning->slice_us / 1000;
+    double until = now_ms() + short_launches_ms(stream);
     do
         summation_step(stream, summation, run);
     while (summation->pass.is_distributed && !run->base.finished && !stream->failed &&

@@ -129,7 +129,7 @@ static json_t *describe_core(const struct decomposition *decomposition,
         const struct core_program *program =
             &decomposition_programs(decomposition)[segments[i].program];
         programs += segments[i].first_root == 0;
-        levels = (int)larger(levels, program->steps[program->step_count - 1].level + 1);
+        levels = (int)larger(levels, levels_of(program));
     }
     return json_pack("{ss si si so*}", "at", extents[node->extent], "programs", programs,
                      "searched_levels", levels, "estimated_ms", milliseconds(stage->cost));

@@ -344,7 +344,7 @@ static struct segment segment_of(const struct cores *cores, const struct sought_
 {
     const struct statistics *statistics = cores->nodes->statistics;
     int size = part->cost.team_size[band];
-    bool is_deep = part->program.steps[part->program.step_count - 1].level >= 2;
+    bool is_deep = levels_of(&part->program) >= 3;
     double task_cost = whole_cost / cores->prices->teams[size] /
                        (is_deep ? TASKS_PER_TEAM_IF_DEEP : TASKS_PER_TEAM);
     double root_cost = part->cost.of_root[band];
@@ -401,6 +401,40 @@ struct segment *cores_room(struct cores *cores, uint32_t count)
     return segments ? segments + cores->segment_count : NULL;
 }
 
+float cores_launch_cost(const struct cores *cores, const struct node *node)
+{
+    uint64_t sizes = 0;
+    for (uint32_t i = 0; i < node->count; i++)
+        sizes |= mask_of(cores->segments[node->first + i].team_size);
+    return (float)mask_size(sizes) * cores->prices->launch;
+}
+
+/* By team size, and then the hubs first. Every rank must get the same order. */
+static int compare_segments(const void *first, const void *second)
+{
+    const struct segment *a = first, *b = second;
+    if (a->team_size != b->team_size)
+        return a->team_size - b->team_size;
+    if (a->first_root != b->first_root)
+        return a->first_root < b->first_root ? -1 : 1;
+    if (a->program != b->program)
+        return a->program < b->program ? -1 : 1;
+    return a->parts != b->parts ? (a->parts < b->parts ? -1 : 1)
+                                : (int)a->task_roots - (int)b->task_roots;
+}
+
+void cores_arrange_tasks(struct cores *cores, struct planned_node *core)
+{
+    struct segment *segments = cores->segments + core->node.first;
+    qsort(segments, core->node.count, sizeof *segments, compare_segments);
+    for (uint32_t i = 0; i < core->node.count; i++) {
+        uint64_t tasks = segments[i].end_task - segments[i].first_task;
+        segments[i].first_task = i ? segments[i - 1].end_task : 0;
+        segments[i].end_task = segments[i].first_task + tasks;
+    }
+    core->cost += cores_launch_cost(cores, &core->node);
+}
+
 /* The node for the chosen parts that are reversed, or for the others; 0 if there are none. */
 static weight_ref add_node(struct cores *cores, struct planned_node core, struct parts *chosen,
                            bool reversed)
@@ -427,21 +461,14 @@ static weight_ref add_node(struct cores *cores, struct planned_node core, struct
         return 0;
     core.node.first = cores->segment_count;
     core.cost = (float)cost;
-    uint64_t tasks = 0;
-    for (uint32_t size = 0; size < TEAM_SIZES; size++) {
-        uint64_t earlier_tasks = tasks;
-        for (uint32_t i = 0; i < count * BANDS; i++) {
-            struct segment segment = segment_of(cores, parts[i % count], (int)(i / count), cost);
-            if (segment.team_size != size || !segment.end_task)
-                continue;
-            segment.program = programs[i % count];
-            segment.first_task = tasks;
-            tasks = segment.end_task += tasks;
+    for (uint32_t i = 0; i < count * BANDS; i++) {
+        struct segment segment = segment_of(cores, parts[i % count], (int)(i / count), cost);
+        segment.program = programs[i % count];
+        if (segment.end_task)
             cores->segments[cores->segment_count++] = segment;
-        }
-        core.cost += tasks > earlier_tasks ? cores->prices->launch : 0;
     }
     core.node.count = cores->segment_count - core.node.first;
+    cores_arrange_tasks(cores, &core);
     cores->cost += core.cost;
     return node_add(cores->nodes, &core);
 }

@@ -31,6 +31,9 @@ struct cores cores_start(struct nodes *nodes, const struct prices *prices,
 void cores_free(struct cores *cores);
 /* For so many segments after those that there are. NULL if the host has no memory. */
 struct segment *cores_room(struct cores *cores, uint32_t count);
+/* Orders a core's segments, numbers their tasks, and adds what its launches cost. */
+void cores_arrange_tasks(struct cores *cores, struct planned_node *core);
+float cores_launch_cost(const struct cores *cores, const struct node *node);
 
 /* The value of a canonical term of three vertices or more, which must have no weights at its FIRST
  * and SECOND or between them. It is kept on the lists that lead from the one to the other. */

@@ -113,7 +113,7 @@ static void add_output(struct decomposition *plan, const struct decomposition_re
             add_summand(plan, output, cut, term->coefficient);
         else if (cut)
             add_to_column(nodes, &sum, cut, term->coefficient);
-        nodes->has_given_up |= plan->cores.cost > plan->most_cost;
+        nodes->has_given_up |= plan->cores.cost > request->most_cost;
     }
     interned_free(&terms);
     plan->symmetries[output] = count_symmetries(counted, request->control);
@@ -211,11 +211,9 @@ static float cost_of(const struct decomposition *plan, const struct planned_node
 }
 
 /* The plan itself, and one team's tables at their largest. */
-static uint64_t lasting_bytes(struct decomposition *plan)
+static uint64_t lasting_bytes(const struct decomposition *plan)
 {
     const struct cores *cores = &plan->cores;
-    for (uint32_t i = 0; i < cores->programs.count; i++)
-        plan->most_steps = larger(plan->most_steps, decomposition_programs(plan)[i].step_count);
     return cores->triangle_bytes + cores->clique_bytes +
            cores->programs.count * sizeof(struct core_program) +
            cores->segment_count * sizeof(struct segment) +
@@ -225,7 +223,7 @@ static uint64_t lasting_bytes(struct decomposition *plan)
 }
 
 /* A fused core reads all its parts' inputs at once. It has its own copy of their programs. */
-static bool has_room_to_fuse(struct decomposition *plan, uint64_t most_bytes)
+static bool has_room_to_fuse(const struct decomposition *plan, uint64_t most_bytes)
 {
     uint64_t bytes = 2 * lasting_bytes(plan);
     for (uint32_t node = 0; node < plan->nodes.all.count; node++)
@@ -317,7 +315,6 @@ struct decomposition *decompose(const struct decomposition_request *request)
         return NULL;
     plan->nodes = nodes;
     plan->nodes.most_effort = fmin(MOST_EFFORT, EFFORT_SHARE_OF_SEARCH * most_cost);
-    plan->most_cost = most_cost;
     plan->prices = *request->prices;
     plan->cores = cores_start(&plan->nodes, &plan->prices, request->kernels);
     plan->summands =
@@ -332,6 +329,8 @@ struct decomposition *decompose(const struct decomposition_request *request)
     plan->term_count = known.count;
     interned_free(&known);
     interned_free(&plan->cores.parts);
+    for (uint32_t i = 0; i < plan->cores.programs.count; i++)
+        plan->most_steps = larger(plan->most_steps, decomposition_programs(plan)[i].step_count);
     if (!plan->nodes.has_given_up && may_fuse(plan) &&
         has_room_to_fuse(plan, request->most_bytes)) {
         fuse_summands(plan, 1);

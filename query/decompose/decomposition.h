@@ -36,8 +36,8 @@ struct decomposition {
     struct stage_of_plan *stages; /* Each comes after those that it reads. */
     uint16_t *stage_of;           /* By node. */
     uint32_t stage_count, total_count, term_count, most_steps;
-    uint64_t bytes; /* The most that it holds at once, with one team at work. */
-    double cost, most_cost, search_cost; /* In nanoseconds. The last is the caller's to note. */
+    uint64_t bytes;           /* The most that it holds at once, with one team at work. */
+    double cost, search_cost; /* In nanoseconds. The last is the caller's to note. */
     uint64_t fingerprint;
 };
 

@@ -109,6 +109,12 @@ struct core_program {
     uint16_t further_ends;
 };
 
+/* The vertices that it fixes, with the root. */
+static inline int levels_of(const struct core_program *program)
+{
+    return program->steps[program->step_count - 1].level + 1;
+}
+
 /* The threads that work on one root in a GPU: a block of one of four sizes, or a group of lanes.
  */
 enum team_size { LARGE_TEAM, MEDIUM_TEAM, SMALL_TEAM, ONE_WARP, GROUP_OF_LANES, TEAM_SIZES };

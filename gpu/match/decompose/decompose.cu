@@ -177,7 +177,6 @@ static bool work_on_stage(struct gpu_stream *stream, struct decomposer *decompos
 void decomposer_step(struct gpu_stream *stream, struct decomposer *decomposer,
                      const struct vertex_tally *tally, struct match_run *run)
 {
-    const double least_fraction_of_slice = 0.25;
     struct evaluation *evaluation = &decomposer->evaluation;
     struct freeing freeing = {stream, decomposer->bench.records};
     if (evaluation_tries_search(evaluation)) {
@@ -188,7 +187,7 @@ void decomposer_step(struct gpu_stream *stream, struct decomposer *decomposer,
         return;
     }
     double started = now_ms();
-    double until = started + least_fraction_of_slice * (double)stream->tuning->slice_us / 1000;
+    double until = started + short_launches_ms(stream);
     for (bool is_first = true;
          !evaluation_is_over(evaluation) && !stream->failed && (is_first || now_ms() < until);
          is_first = false) {

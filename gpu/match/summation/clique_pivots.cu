@@ -419,8 +419,7 @@ static double run_round(struct gpu_stream *stream, const struct matrices *matric
 double pivoters_slice(struct gpu_stream *stream, const struct matrices *matrices,
                       struct clique_pivoters *pivoters)
 {
-    const double least_fraction_of_slice = 0.25;
-    double until = now_ms() + least_fraction_of_slice * (double)stream->tuning->slice_us / 1000;
+    double until = now_ms() + short_launches_ms(stream);
     for (;;)
         if (double done = run_round(stream, matrices, pivoters);
             done == 1 || stream->failed || now_ms() >= until)
