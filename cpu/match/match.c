@@ -2,6 +2,7 @@
 #include "cpu/match/decompose/decompose.h"
 #include "cpu/match/search/search.h"
 #include "cpu/match/summation/summation.h"
+#include "jobs/match/progress.h"
 
 struct cpu_match {
     struct match_run base;
@@ -10,8 +11,7 @@ struct cpu_match {
     struct decomposer decomposer;
     struct vertex_tally tally;
     bool only_plans;
-    uint64_t slices;
-    double done;          /* Never falls, and stays below 1 while the last work is still in hand. */
+    struct slice_progress progress;
     struct arrays arrays; /* The run itself is the first of them. */
 };
 
@@ -77,14 +77,6 @@ static struct run *open_match(struct stream *stream, const struct job_args *args
     return &match->base.base;
 }
 
-/* What a slice adds to a hopeless job is lost in rounding. So a thousandth of what remains is given
- * to the slices themselves, ever more slowly, and a watcher can tell that the job is alive. */
-static double with_sign_of_life(double done, uint64_t slices)
-{
-    const double fraction = 1e-3, slices_for_half = 1e3;
-    return done + (1 - done) * fraction * (double)slices / ((double)slices + slices_for_half);
-}
-
 static bool run_slice(struct stream *stream, struct call *call, struct cpu_match *match,
                       struct chunk *rows)
 {
@@ -108,10 +100,10 @@ static bool step(struct stream *stream, struct run *under_way, struct chunk *row
     struct cpu_match *match = (struct cpu_match *)run;
     if (!run_slice(stream, &call, match, rows))
         return false;
-    double done = match->search ? search_done(match->search) : run->base.progress;
-    const double nearly_all = 0.999;
-    match->done = fmax(match->done, fmin(done, nearly_all));
-    run->base.progress = run->base.finished ? 1 : with_sign_of_life(match->done, ++match->slices);
+    double done = match->search        ? search_done(match->search)
+                  : run->decomposition ? evaluation_progress(&match->decomposer.evaluation)
+                                       : run->base.progress;
+    progress_after_slice(&match->progress, done, &run->base);
     return true;
 }
 
@@ -129,8 +121,7 @@ static bool take_piece(struct stream *stream, struct run *run, const struct job_
                     : match->search  ? !search_take(match->search, piece)
                                      : evaluation_is_over(&match->decomposer.evaluation);
     run->progress = run->finished ? 1 : 0;
-    match->done = 0;
-    match->slices = 0;
+    match->progress = (struct slice_progress){0};
     return true;
 }
 

@@ -6,12 +6,17 @@
 #include "gpu/match/search/search.cuh"
 #include "gpu/match/summation/summation.cuh"
 
+extern "C" {
+#include "jobs/match/progress.h"
+}
+
 struct match_state {
     struct match_run base;
     bool is_summation, only_plans;
     struct summation summation;
     struct search search;
     struct decomposer decomposer;
+    struct slice_progress progress; /* Of a decomposition. */
     struct vertex_tally tally;
 };
 
@@ -81,6 +86,7 @@ static void take(struct gpu_stream *, struct match_state *match, const struct jo
         search_take(&match->search, piece);
     match->base.base.finished = false;
     match->base.base.progress = 0;
+    match->progress = {};
 }
 
 static void release(struct gpu_stream *stream, struct match_state *match)
@@ -139,12 +145,19 @@ static void run_summation(struct gpu_stream *stream, struct summation *summation
            now_ms() < until);
 }
 
+static void run_decomposition(struct gpu_stream *stream, struct match_state *match)
+{
+    decomposer_step(stream, &match->decomposer, &match->tally, &match->base);
+    progress_after_slice(&match->progress, evaluation_progress(&match->decomposer.evaluation),
+                         &match->base.base);
+}
+
 static void step(struct gpu_stream *stream, struct match_state *match, struct chunk *rows)
 {
     if (match->is_summation)
         run_summation(stream, &match->summation, &match->base);
     else if (match->base.decomposition)
-        decomposer_step(stream, &match->decomposer, &match->tally, &match->base);
+        run_decomposition(stream, match);
     else
         search_step(stream, &match->search, &match->base, rows);
 }

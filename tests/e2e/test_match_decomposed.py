@@ -265,7 +265,7 @@ def test_progress_cancel_and_timeout(client: Client, engine: str, more: Json) ->
         assert status["state"] in ("queued", "running"), seen[-1]
         progress = status["progress"]
         seen.append(progress["fraction"] if progress["phase"] == "counting" else 0)
-        return len(set(seen)) > 2
+        return len(set(seen)) > 6  # More than the first tasks give by being begun.
 
     wait_until(has_moved)
     assert seen == sorted(seen) and seen[-1] < 1

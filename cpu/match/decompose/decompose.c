@@ -167,7 +167,6 @@ bool decomposer_slice(struct stream *stream, struct call *call, struct decompose
         if (work_on_stage(stream, call, decomposer, tally, deadline_ms))
             evaluation_advance(evaluation, free_node, &freeing);
     evaluation->own_ms += now_ms() - started;
-    run->base.progress = evaluation_progress(evaluation);
     run->base.finished = evaluation_is_over(evaluation);
     for (uint32_t i = 0; i < evaluation->plan->total_count && run->base.finished; i++) {
         run->totals[i] += decomposer->bench.totals[i];

@@ -198,7 +198,6 @@ void decomposer_step(struct gpu_stream *stream, struct decomposer *decomposer,
             evaluation_advance(evaluation, free_node, &freeing);
     }
     evaluation->own_ms += now_ms() - started;
-    run->base.progress = evaluation_progress(evaluation);
     if (!(run->base.finished = evaluation_is_over(evaluation)))
         return;
     uint128_t totals[MAX_TOTALS] = {};
